@@ -1,0 +1,29 @@
+# Each target here first installs what it needs, then hands over to build.mk, which can only be
+# read once pkg-config knows the libraries.
+JOBS ?= $(shell nproc)
+BUILD_MAKE = $(MAKE) --no-print-directory -f build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: all deps run test test-sanitized lint format clean
+
+all:
+	@scripts/install-packages build
+	@$(BUILD_MAKE) programs
+
+deps:
+	@scripts/install-packages build test
+
+run: all
+	@exec build/stackyardd
+
+test: deps
+	@$(BUILD_MAKE) --output-sync=target test
+
+test-sanitized: deps
+	@$(BUILD_MAKE) --output-sync=target VARIANT=sanitized test
+
+lint format:
+	@scripts/install-packages build test lint
+	@$(BUILD_MAKE) --output-sync=target $@
+
+clean:
+	rm -rf build

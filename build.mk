@@ -1,0 +1,100 @@
+# The build rules. VARIANT=sanitized builds into build/sanitized, under ASan and UBSan.
+VARIANT ?=
+BUILD := build$(if $(VARIANT),/$(VARIANT))
+
+CFLAGS ?= -O2 -g
+VARIANT_FLAGS_sanitized := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
+	$(if $(WERROR),-Werror)
+
+# Debian 12 ships llhttp only as sources, and that version is lax unless it is built strict.
+ifeq ($(shell pkg-config --exists libllhttp && echo found),found)
+LLHTTP_PACKAGE := libllhttp
+else
+LLHTTP_FLAGS := -isystem /usr/share/include/llhttp -DLLHTTP_STRICT_MODE=1
+LLHTTP_OBJECTS := $(patsubst /usr/share/%.c,$(BUILD)/objects/%.o,$(wildcard /usr/share/llhttp/*.c))
+endif
+
+SERVER_PACKAGES := libuv jansson libseccomp libsodium $(LLHTTP_PACKAGE)
+CLIENT_PACKAGES := jansson libsodium libcurl libedit
+TEST_PACKAGES := $(SERVER_PACKAGES) $(CLIENT_PACKAGES) cmocka yaml-0.1
+libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lm
+
+PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(SERVER_PACKAGES) $(CLIENT_PACKAGES)))
+# Contracting a*b+c into one rounding would make results depend on the processor.
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -ffp-contract=off $(WARNINGS) $(PACKAGE_FLAGS) \
+	$(LLHTTP_FLAGS)
+TEST_FLAGS := -DSY_BUILD_DIRECTORY='"$(BUILD)"'
+COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(FILE_FLAGS)
+LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
+
+sources = $(sort $(shell find $(1) -name node_modules -prune -o -name '$(2)' -print 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+
+ALL_SOURCES := $(call sources,vm protocol server client tests,*.c)
+TEST_SOURCES := $(call sources,tests,test_*.c)
+TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+PROGRAMS := $(BUILD)/stackyard $(BUILD)/stackyardd
+SERVER_ARCHIVES := $(BUILD)/libserver.a $(BUILD)/libprotocol.a $(BUILD)/libstackyard.a
+CLIENT_ARCHIVES := $(BUILD)/libclient.a $(BUILD)/libprotocol.a $(BUILD)/libstackyard.a
+
+.PHONY: programs test lint format
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+programs: $(PROGRAMS)
+
+$(BUILD)/libstackyard.a: $(call objects,$(filter vm/%,$(ALL_SOURCES)))
+$(BUILD)/libprotocol.a: $(call objects,$(filter protocol/%,$(ALL_SOURCES)))
+$(BUILD)/libserver.a: $(call objects,$(filter-out %/main.c,$(filter server/%,$(ALL_SOURCES)))) $(LLHTTP_OBJECTS)
+$(BUILD)/libclient.a: $(call objects,$(filter-out %/main.c,$(filter client/%,$(ALL_SOURCES))))
+$(BUILD)/libtests.a: $(call objects,$(filter tests/support/%,$(ALL_SOURCES)))
+
+$(BUILD)/%.a:
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/stackyardd: $(call objects,server/main.c) $(SERVER_ARCHIVES)
+	@echo "  link $@"
+	@$(LINK) -o $@ $^ $(call libraries,$(SERVER_PACKAGES))
+
+$(BUILD)/stackyard: $(call objects,client/main.c) $(CLIENT_ARCHIVES)
+	@echo "  link $@"
+	@$(LINK) -o $@ $^ $(call libraries,$(CLIENT_PACKAGES))
+
+$(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libtests.a $(BUILD)/libclient.a $(SERVER_ARCHIVES)
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ $(call libraries,$(TEST_PACKAGES))
+
+$(BUILD)/objects/tests/%.o: FILE_FLAGS = $(TEST_FLAGS)
+
+$(BUILD)/objects/%.o: %.c
+	@echo "  compile $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/objects/llhttp/%.o: /usr/share/llhttp/%.c
+	@mkdir -p $(@D)
+	@$(COMPILE) -w -c -o $@ $<
+
+# `make -f build.mk run/tests/vm/test_limits` runs one test program.
+test: $(TEST_SOURCES:%.c=run/%)
+
+run/%: $(BUILD)/% $(PROGRAMS)
+	@$< 2>&1
+
+FORMATTED := $(call sources,vm protocol server client tests,*.[ch])
+
+format:
+	@clang-format -i $(FORMATTED)
+
+lint: $(ALL_SOURCES:%=tidy/%)
+	@scripts/check-includes
+	@clang-format --dry-run --Werror $(FORMATTED)
+
+tidy/%: %
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TEST_FLAGS) -fno-caret-diagnostics
+
+-include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

@@ -1,0 +1,216 @@
+/* libstackyard: compile assembly, Lox or bytecode to a module, and run it counted and bounded.
+ *
+ * The library does no I/O and keeps no global state. A module never changes once it is made, so
+ * any number of threads may run the same one. */
+#ifndef STACKYARD_H
+#define STACKYARD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SY_VERSION "0.1.0"
+
+/* Changes whenever Lox code generation, a surcharge or random() does. */
+#define SY_COST_MODEL 1
+
+#define SY_MAXIMUM_SOURCE_BYTES ((size_t)4 << 20)
+/* An encoded module is larger than its source; this holds whatever the largest source makes. */
+#define SY_MAXIMUM_MODULE_BYTES ((size_t)23 << 20)
+#define SY_MAXIMUM_NESTING 500
+#define SY_MAXIMUM_ERRORS 100
+#define SY_MAXIMUM_BACKTRACE_FRAMES 32
+#define SY_MAXIMUM_GC_EVENTS 2000
+#define SY_MAXIMUM_PROMOTE_AGE 255
+#define SY_MINIMUM_YOUNG_BYTES 1024
+#define SY_UNLIMITED UINT64_MAX
+
+/* ---- Statuses and errors ---- */
+
+#define SY_STATUSES(X)                           \
+    X(SY_OK, "ok")                               \
+    X(SY_COMPILE_ERROR, "compile_error")         \
+    X(SY_INVALID_BYTECODE, "invalid_bytecode")   \
+    X(SY_RUNTIME_ERROR, "runtime_error")         \
+    X(SY_INSTRUCTION_LIMIT, "instruction_limit") \
+    X(SY_HEAP_LIMIT, "heap_limit")               \
+    X(SY_STACK_LIMIT, "stack_limit")             \
+    X(SY_OUTPUT_LIMIT, "output_limit")           \
+    X(SY_TIME_LIMIT, "time_limit")               \
+    X(SY_CANCELLED, "cancelled")                 \
+    X(SY_INTERNAL_ERROR, "internal_error") /* also: the host had no memory left */
+
+#define SY_STATUS_CONSTANT(constant, name) constant,
+typedef enum { SY_STATUSES(SY_STATUS_CONSTANT) SY_STATUS_COUNT } sy_status;
+#undef SY_STATUS_CONSTANT
+
+const char *sy_status_name(sy_status status);
+
+typedef struct {
+    char *function; /* "script" for the main program */
+    uint32_t line;
+    uint32_t column;
+} sy_backtrace_frame;
+
+/* Messages and names are short and hold no NUL, but may quote bytes that are not UTF-8. */
+typedef struct {
+    char *message;
+    uint32_t line;             /* counted from 1; 0 when the error has no place in a source */
+    uint32_t column;           /* in characters, counted from 1; 0 likewise */
+    sy_backtrace_frame *trace; /* innermost call first */
+    size_t trace_count;
+    size_t trace_omitted; /* calls left out just before the last frame, which is the script's */
+} sy_error;
+
+/* Starts zeroed. */
+typedef struct {
+    sy_error *items;
+    size_t count;
+    size_t omitted; /* errors past SY_MAXIMUM_ERRORS */
+} sy_errors;
+
+void sy_errors_free(sy_errors *errors);
+
+/* ---- Modules ---- */
+
+typedef enum { SY_LANGUAGE_ASSEMBLY, SY_LANGUAGE_LOX, SY_LANGUAGE_BYTECODE } sy_language;
+
+typedef struct sy_module sy_module;
+
+/* Compiles or loads, then verifies. Sets *module on SY_OK, and otherwise adds to *errors.
+ * The module keeps no pointer into the source. */
+sy_status sy_compile(sy_language language, const char *source, size_t length, sy_module **module,
+                     sy_errors *errors);
+void sy_module_free(sy_module *module);
+
+/* The module as a .syb file. The caller frees it; NULL when memory ran out. */
+char *sy_module_encode(const sy_module *module, size_t *length);
+
+typedef struct {
+    char *text; /* assembles back to the same module; ends with a NUL that length leaves out */
+    size_t length;
+    uint32_t *source_lines; /* for each line of text, its instruction's source line, or 0 */
+    size_t line_count;
+} sy_listing;
+
+sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing);
+void sy_listing_free(sy_listing *listing);
+
+/* ---- Running ---- */
+
+/* Each may be SY_UNLIMITED. */
+typedef struct {
+    uint64_t instructions;
+    uint64_t heap_bytes;
+    uint64_t call_depth; /* calls in progress; the main program is depth 0 */
+    uint64_t output_bytes;
+    uint64_t time_ms;
+} sy_limits;
+
+typedef struct {
+    uint64_t young_bytes; /* raised to SY_MINIMUM_YOUNG_BYTES */
+    uint32_t promote_age; /* collections to survive: 1 to SY_MAXIMUM_PROMOTE_AGE */
+    bool events;          /* keep a record of each collection in the result */
+    bool stress;          /* collect at every allocation and check the heap; for tests */
+} sy_gc_options;
+
+typedef struct {
+    bool major;
+    uint64_t instruction; /* the count when it began */
+    uint64_t young_bytes_before;
+    uint64_t old_bytes_before;
+    uint64_t young_bytes_after;
+    uint64_t old_bytes_after;
+    uint64_t freed_objects;
+    uint64_t promoted_objects;
+    uint64_t pause_us;
+} sy_gc_event;
+
+typedef enum { SY_STDOUT, SY_STDERR } sy_stream;
+
+/* What a run asks of its host. Any callback may be NULL. */
+typedef struct {
+    void *context;
+    /* Output, in order and in pieces of any size. Returning false cancels the run. */
+    bool (*write)(void *context, sy_stream stream, const char *bytes, size_t length);
+    /* More input, once sy_options.input is used up. Returns 0 at the end. */
+    size_t (*read)(void *context, char *bytes, size_t capacity);
+    /* Called about every 250,000 instructions, after output so far has been written.
+     * Returning false cancels the run. */
+    bool (*poll)(void *context);
+    /* Each collection that goes into the result's events, as it ends. */
+    void (*collected)(void *context, const sy_gc_event *event);
+} sy_host;
+
+typedef struct {
+    sy_limits limits;
+    sy_gc_options gc;
+    sy_host host;
+    const char *input; /* borrowed until the run ends */
+    size_t input_length;
+    uint64_t seed;
+    uint64_t spent_us;  /* CPU time already used by compiling, which time_ms includes */
+    bool optimize;      /* false keeps one step per public instruction */
+    bool counted_clock; /* clock() is derived from the instruction count */
+} sy_options;
+
+/* The service's default limits and collector settings, optimised, with no host. */
+sy_options sy_default_options(void);
+
+typedef struct {
+    uint64_t instructions;
+    uint64_t peak_heap_bytes;
+    uint64_t max_call_depth;
+    uint64_t run_us;
+} sy_stats;
+
+typedef struct {
+    uint64_t minor_collections;
+    uint64_t major_collections;
+    uint64_t allocated_bytes;
+    uint64_t allocated_objects;
+    uint64_t freed_bytes;
+    uint64_t freed_objects;
+    uint64_t promoted_objects;
+    uint64_t live_bytes; /* allocated and not freed when the run ended */
+    uint64_t total_pause_us;
+    uint64_t max_pause_us;
+    sy_gc_event *events;
+    size_t event_count;
+    uint64_t events_omitted; /* collections past SY_MAXIMUM_GC_EVENTS */
+} sy_gc_report;
+
+typedef struct {
+    sy_status status;
+    int exit_code;    /* 0, the argument of exit(), or sy_status_exit_code(status) */
+    sy_errors errors; /* one error, unless the program ended by itself or through exit() */
+    sy_stats stats;
+    sy_gc_report gc;
+} sy_result;
+
+/* 0 for SY_OK, 65 for a program that does not compile or verify, otherwise 70. */
+int sy_status_exit_code(sy_status status);
+
+/* Runs the module in a fresh VM. Always fills *result, which the caller frees. */
+void sy_run(const sy_module *module, const sy_options *options, sy_result *result);
+void sy_result_free(sy_result *result);
+
+/* ---- Interactive sessions ---- */
+
+/* Compiles one Lox entry. If it is a bare expression, with or without its semicolon, the module
+ * prints its value. On a compile error, *incomplete says whether more lines could mend it. */
+sy_status sy_compile_entry(const char *source, size_t length, sy_module **module, sy_errors *errors,
+                           bool *incomplete);
+
+/* One VM whose successive modules share their globals, whatever way each one ends. */
+typedef struct sy_session sy_session;
+
+/* NULL when memory ran out. The instruction, output and time limits apply to each run. */
+sy_session *sy_session_create(const sy_options *options);
+/* Takes the module over, since its functions may outlive the run. */
+void sy_session_run(sy_session *session, sy_module *module, sy_result *result);
+/* Whether the last run ended through exit(). */
+bool sy_session_exited(const sy_session *session);
+void sy_session_free(sy_session *session);
+
+#endif

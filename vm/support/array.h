@@ -1,0 +1,15 @@
+/* Growth of arrays that malloc holds. */
+#ifndef SY_SUPPORT_ARRAY_H
+#define SY_SUPPORT_ARRAY_H
+
+#include "vm/support/base.h"
+
+/* `items` is the address of the array's pointer. On failure the array is as it was. */
+bool sy_array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
+
+/* Makes room for `needed` items in all; false when memory ran out. */
+#define SY_ARRAY_RESERVE(items, capacity, needed) \
+    ((needed) <= (capacity) ||                    \
+     sy_array_grow(&(items), &(capacity), (needed), sizeof(__typeof__(*(items)))))
+
+#endif

@@ -1,0 +1,30 @@
+/* Small things that every part of the library uses. */
+#ifndef SY_SUPPORT_BASE_H
+#define SY_SUPPORT_BASE_H
+
+#include "vm/stackyard.h"
+
+#define SY_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define SY_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define SY_INLINE static inline __attribute__((always_inline))
+#define SY_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define SY_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define SY_MIN(left, right) ((left) < (right) ? (left) : (right))
+#define SY_MAX(left, right) ((left) > (right) ? (left) : (right))
+
+/* Returns from the calling function unless the status is SY_OK. */
+#define SY_TRY(expression)                 \
+    do {                                   \
+        sy_status tried = (expression);    \
+        if (SY_UNLIKELY(tried != SY_OK)) { \
+            return tried;                  \
+        }                                  \
+    } while (0)
+
+/* Borrowed bytes, with no terminator. */
+typedef struct {
+    const char *bytes;
+    size_t length;
+} sy_text;
+
+#endif

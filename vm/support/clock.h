@@ -1,0 +1,23 @@
+/* The two clocks that the library reads. */
+#ifndef SY_SUPPORT_CLOCK_H
+#define SY_SUPPORT_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+static inline uint64_t sy_clock_nanoseconds(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t sy_wall_nanoseconds(void) {
+    return sy_clock_nanoseconds(CLOCK_MONOTONIC);
+}
+
+/* A system call, unlike the wall clock, so short runs never read it. */
+static inline uint64_t sy_cpu_nanoseconds(void) {
+    return sy_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
+#endif

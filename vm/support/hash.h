@@ -1,0 +1,24 @@
+/* Seeded hashing. No table's order is ever visible, so the seed changes no output or count; it
+ * only keeps a program from choosing keys that collide. */
+#ifndef SY_SUPPORT_HASH_H
+#define SY_SUPPORT_HASH_H
+
+#include "vm/support/base.h"
+
+SY_INLINE uint64_t sy_hash_fold(uint64_t left, uint64_t right) {
+    unsigned __int128 product = (unsigned __int128)left * right;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Both factors are masked by the seed, so that no input can be picked to zero the product. */
+SY_INLINE uint64_t sy_hash_words(uint64_t seed, uint64_t first, uint64_t second) {
+    const uint64_t golden = 0x9E3779B97F4A7C15U;
+    return sy_hash_fold(sy_hash_fold(first ^ seed, second ^ (seed * golden)), golden);
+}
+
+uint64_t sy_hash_bytes(uint64_t seed, const char *bytes, size_t length);
+
+/* A seed that a program cannot predict, from the clock and the address space's layout. */
+uint64_t sy_hash_seed(void);
+
+#endif
