@@ -1,0 +1,22 @@
+/* Bytes as text: UTF-8 and base64. */
+#ifndef SY_PROTOCOL_ENCODING_H
+#define SY_PROTOCOL_ENCODING_H
+
+#include "protocol/buffer.h"
+
+#define SY_REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+
+/* The length of the first character of text, which is not empty. If *valid comes back false, it is
+ * the length of the damaged part that one U+FFFD stands for. */
+size_t sy_utf8_next(sy_bytes text, bool *valid);
+bool sy_utf8_is_valid(sy_bytes text);
+/* Appends the text with U+FFFD for each damaged part. */
+void sy_utf8_repair(sy_buffer *out, sy_bytes text);
+
+/* Appends the standard alphabet, padded. */
+void sy_base64_encode(sy_buffer *out, sy_bytes bytes);
+/* Appends the decoded bytes, passing over white space. False if the text is not base64, or if the
+ * buffer failed. */
+bool sy_base64_decode(sy_buffer *out, sy_bytes text);
+
+#endif

@@ -1,0 +1,22 @@
+/* Why a request was refused: an RFC 9457 problem document. */
+#ifndef SY_PROTOCOL_PROBLEM_H
+#define SY_PROTOCOL_PROBLEM_H
+
+#include "protocol/buffer.h"
+
+typedef struct {
+    int status; /* the HTTP status */
+    char detail[320];
+} sy_problem;
+
+/* Fills the problem and returns false, so that a reader can end with `return sy_refuse(...)`. */
+bool sy_refuse(sy_problem *problem, int status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+bool sy_refuse_for_memory(sy_problem *problem);
+
+/* The title is the status's reason phrase. */
+void sy_problem_write_json(sy_buffer *out, const sy_problem *problem, const char *title);
+/* False, with *problem untouched, if the text is not a problem document. */
+bool sy_problem_read_json(sy_bytes text, sy_problem *problem);
+
+#endif

@@ -1,0 +1,38 @@
+/* What running or compiling a program comes back with, and its JSON form. */
+#ifndef SY_PROTOCOL_REPLY_H
+#define SY_PROTOCOL_REPLY_H
+
+#include "protocol/buffer.h"
+#include "protocol/problem.h"
+#include "vm/stackyard.h"
+
+/* Starts zeroed, and owns all that it points to. */
+typedef struct {
+    sy_result result;
+    sy_buffer output[2]; /* by sy_stream */
+    uint64_t cost_model;
+    uint64_t compile_us;
+    uint64_t queue_us;
+} sy_run_reply;
+
+/* Starts zeroed, and owns all that it points to. */
+typedef struct {
+    sy_status status;
+    sy_errors errors;
+    sy_buffer bytecode; /* this and the listing are empty unless the status is SY_OK */
+    sy_listing listing;
+} sy_compile_reply;
+
+void sy_run_reply_free(sy_run_reply *reply);
+void sy_compile_reply_free(sy_compile_reply *reply);
+
+/* Each appends one JSON object, with no newline. */
+void sy_run_reply_write_json(sy_buffer *out, const sy_run_reply *reply);
+void sy_compile_reply_write_json(sy_buffer *out, const sy_compile_reply *reply);
+
+/* Each fills a zeroed reply, which the caller frees whatever the outcome. Output comes back as the
+ * program's own bytes. Unknown fields are passed over. On false, problem->detail says why. */
+bool sy_run_reply_read_json(sy_bytes text, sy_run_reply *reply, sy_problem *problem);
+bool sy_compile_reply_read_json(sy_bytes text, sy_compile_reply *reply, sy_problem *problem);
+
+#endif

@@ -1,0 +1,39 @@
+/* Requests to run or compile a program, and their JSON form. */
+#ifndef SY_PROTOCOL_REQUEST_H
+#define SY_PROTOCOL_REQUEST_H
+
+#include "protocol/buffer.h"
+#include "vm/stackyard.h"
+
+#define SY_MAXIMUM_BODY_BYTES ((size_t)32 << 20)
+
+/* Each member of sy_limits, whose name is also its key in JSON. */
+#define SY_LIMITS(X) X(instructions) X(heap_bytes) X(call_depth) X(output_bytes) X(time_ms)
+
+typedef struct {
+    sy_language language;
+    sy_bytes source; /* for bytecode, the module's own bytes */
+} sy_program;
+
+/* How to run a program once. */
+typedef struct {
+    sy_bytes input;
+    sy_limits limits;
+    sy_gc_options gc;
+    uint64_t seed; /* at most INT64_MAX */
+} sy_run_settings;
+
+typedef struct {
+    sy_program program;
+    sy_run_settings settings;
+} sy_run_request;
+
+const char *sy_language_name(sy_language language);
+
+/* Each appends a request body. A limit of SY_UNLIMITED, and a young_bytes or promote_age of 0, are
+ * left out, so that the server's default applies. Source or input that is not UTF-8 is sent as
+ * source_base64 or stdin_base64. */
+void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request);
+void sy_compile_request_write_json(sy_buffer *out, const sy_program *program);
+
+#endif
