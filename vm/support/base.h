@@ -12,6 +12,14 @@
 #define SY_MIN(left, right) ((left) < (right) ? (left) : (right))
 #define SY_MAX(left, right) ((left) > (right) ? (left) : (right))
 
+#if defined(__has_feature)
+#define SY_ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#elif defined(__SANITIZE_ADDRESS__)
+#define SY_ADDRESS_SANITIZER 1
+#else
+#define SY_ADDRESS_SANITIZER 0
+#endif
+
 /* Returns from the calling function unless the status is SY_OK. */
 #define SY_TRY(expression)                 \
     do {                                   \
