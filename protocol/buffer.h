@@ -25,6 +25,11 @@ static inline sy_bytes sy_bytes_of(const char *string) {
     return (sy_bytes){string, strlen(string)};
 }
 
+/* All but the first `count` bytes. */
+static inline sy_bytes sy_bytes_after(sy_bytes bytes, size_t count) {
+    return count == 0 ? bytes : (sy_bytes){bytes.bytes + count, bytes.length - count};
+}
+
 static inline bool sy_bytes_equal(sy_bytes bytes, const char *string) {
     return bytes.length == strlen(string) &&
            (bytes.length == 0 || memcmp(bytes.bytes, string, bytes.length) == 0);

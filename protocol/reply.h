@@ -35,4 +35,14 @@ void sy_compile_reply_write_json(sy_buffer *out, const sy_compile_reply *reply);
 bool sy_run_reply_read_json(sy_bytes text, sy_run_reply *reply, sy_problem *problem);
 bool sy_compile_reply_read_json(sy_bytes text, sy_compile_reply *reply, sy_problem *problem);
 
+/* Members of an open object, for replies that share them. */
+void sy_errors_write_json(sy_buffer *out, const sy_errors *errors);
+void sy_stats_write_json(sy_buffer *out, const sy_run_reply *reply);
+void sy_gc_report_write_json(sy_buffer *out, const sy_gc_report *report);
+/* One whole object. */
+void sy_gc_event_write_json(sy_buffer *out, const sy_gc_event *event);
+
+/* Makes the reply that of a run which the service ended, keeping the output so far. */
+void sy_run_reply_fail(sy_run_reply *reply, sy_status status, const char *message);
+
 #endif

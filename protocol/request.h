@@ -2,7 +2,7 @@
 #ifndef SY_PROTOCOL_REQUEST_H
 #define SY_PROTOCOL_REQUEST_H
 
-#include "protocol/buffer.h"
+#include "protocol/json_reader.h"
 #include "vm/stackyard.h"
 
 #define SY_MAXIMUM_BODY_BYTES ((size_t)32 << 20)
@@ -35,5 +35,21 @@ const char *sy_language_name(sy_language language);
  * source_base64 or stdin_base64. */
 void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request);
 void sy_compile_request_write_json(sy_buffer *out, const sy_program *program);
+
+void sy_limits_write_json(sy_buffer *out, const char *name, const sy_limits *limits);
+
+/* Lowers each limit to its ceiling. */
+void sy_limits_lower(sy_limits *limits, const sy_limits *ceilings);
+/* The library's default limits, each lowered to its ceiling, and its collector settings. */
+sy_run_settings sy_default_run_settings(const sy_limits *ceilings);
+
+/* Each validates a whole request body. What it fills in borrows from the document. */
+bool sy_run_request_read(const sy_fields *body, const sy_limits *ceilings, sy_run_request *request);
+bool sy_compile_request_read(const sy_fields *body, sy_program *program);
+
+/* The parts, for requests that share them. Limits that are not given stay as they are. */
+#define SY_PROGRAM_FIELDS "language", "source", "source_base64"
+bool sy_program_read(const sy_fields *fields, sy_program *program);
+bool sy_limits_read(const sy_fields *fields, const sy_limits *ceilings, sy_limits *limits);
 
 #endif

@@ -1,0 +1,55 @@
+/* Writes JSON straight into a buffer: a tree for each reply would cost more than a small job.
+ *
+ * Each function takes the member's name, which must need no escaping, or NULL for an item of an
+ * array or the outermost value. Commas are added where they belong. */
+#ifndef SY_PROTOCOL_JSON_WRITER_H
+#define SY_PROTOCOL_JSON_WRITER_H
+
+#include "protocol/buffer.h"
+
+#include <stdint.h>
+
+/* Inline, so that a literal name becomes a few stores. */
+static inline __attribute__((always_inline)) void sy_json_name(sy_buffer *out, const char *name) {
+    size_t length = name == NULL ? 0 : strlen(name);
+    char *room = sy_buffer_reserve(out, length + sizeof ",\"\":");
+    if (room == NULL) {
+        return;
+    }
+    /* Any other byte ends a value. White space is what may come before an outermost one. */
+    int last = out->length == 0 ? ' ' : (unsigned char)room[-1];
+    if (last != '{' && last != '[' && last > ' ') {
+        *room++ = ',';
+    }
+    if (name != NULL) {
+        *room++ = '"';
+        room = __builtin_mempcpy(room, name, length);
+        *room++ = '"';
+        *room++ = ':';
+    }
+    out->length = (size_t)(room - out->bytes);
+}
+
+/* The bracket is '{' or '['. */
+static inline void sy_json_open(sy_buffer *out, const char *name, char bracket) {
+    sy_json_name(out, name);
+    sy_buffer_append(out, &bracket, 1);
+}
+
+static inline void sy_json_close(sy_buffer *out, char bracket) {
+    sy_buffer_append(out, &bracket, 1);
+}
+
+static inline __attribute__((always_inline)) void sy_json_number(sy_buffer *out, const char *name,
+                                                                 uint64_t value) {
+    sy_json_name(out, name);
+    sy_buffer_append_decimal(out, value);
+}
+
+void sy_json_flag(sy_buffer *out, const char *name, bool value);
+/* Shows bytes that are not UTF-8 as U+FFFD, and returns whether there were none. */
+bool sy_json_text(sy_buffer *out, const char *name, sy_bytes text);
+void sy_json_string(sy_buffer *out, const char *name, const char *string);
+void sy_json_base64(sy_buffer *out, const char *name, sy_bytes bytes);
+
+#endif
