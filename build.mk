@@ -17,7 +17,7 @@ LLHTTP_OBJECTS := $(patsubst /usr/share/%.c,$(BUILD)/objects/%.o,$(wildcard /usr
 endif
 
 SERVER_PACKAGES := libuv jansson libseccomp libsodium $(LLHTTP_PACKAGE)
-CLIENT_PACKAGES := jansson libsodium libcurl libedit
+CLIENT_PACKAGES := jansson libsodium libcurl libedit libarchive yaml-0.1
 TEST_PACKAGES := $(SERVER_PACKAGES) $(CLIENT_PACKAGES) cmocka yaml-0.1
 libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lm
 
@@ -26,6 +26,9 @@ PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(SERVER_
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -ffp-contract=off $(WARNINGS) $(PACKAGE_FLAGS) \
 	$(LLHTTP_FLAGS)
 TEST_FLAGS := -DSY_BUILD_DIRECTORY='"$(BUILD)"'
+# The client loads these libraries on first use, by the names that linking would have recorded.
+soname = $(shell objdump -p "$$($(CC) $(LDFLAGS) -print-file-name=lib$(1).so)" | sed -n 's/ *SONAME *//p')
+CLIENT_FLAGS := $(foreach library,curl edit archive yaml,-DSY_SONAME_$(library)='"$(call soname,$(library))"')
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(FILE_FLAGS)
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 
@@ -69,6 +72,7 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libtests.a $(BUILD)/libcli
 	@$(LINK) -o $@ $^ $(call libraries,$(TEST_PACKAGES))
 
 $(BUILD)/objects/tests/%.o: FILE_FLAGS = $(TEST_FLAGS)
+$(BUILD)/objects/client/%.o: FILE_FLAGS = $(CLIENT_FLAGS)
 
 $(BUILD)/objects/%.o: %.c
 	@echo "  compile $<"
@@ -95,6 +99,6 @@ lint: $(ALL_SOURCES:%=tidy/%)
 	@clang-format --dry-run --Werror $(FORMATTED)
 
 tidy/%: %
-	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TEST_FLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(CLIENT_FLAGS) -fno-caret-diagnostics
 
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

@@ -1,0 +1,43 @@
+/* The commands, and the options that several of them share. */
+#ifndef SY_CLIENT_COMMANDS_H
+#define SY_CLIENT_COMMANDS_H
+
+#include "client/net/http.h"
+#include "client/support/arguments.h"
+#include "protocol/problem.h"
+#include "vm/stackyard.h"
+
+int sy_command_run(sy_arguments *arguments);
+int sy_command_compile(sy_arguments *arguments);
+int sy_command_disasm(sy_arguments *arguments);
+
+/* By sy_language. */
+extern const char *const sy_language_choices[];
+
+/* clang-format off */
+#define SY_LANGUAGE_OPTION(language) \
+    {"language", "NAME", "override the extension", .choice = (language), .choices = sy_language_choices}
+
+#define SY_SERVER_OPTION(endpoint) \
+    {"server", "URL", "use this server, with the token in STACKYARD_TOKEN if any", .text = &(endpoint)->address}
+
+#define SY_LIMIT_OPTIONS(limits) \
+    {"instructions", "N", "limit on instructions", .number = &(limits)->instructions}, \
+    {"heap-bytes", "N", "limit on the heap", .number = &(limits)->heap_bytes}, \
+    {"call-depth", "N", "limit on calls in progress", .number = &(limits)->call_depth}, \
+    {"output-bytes", "N", "limit on output", .number = &(limits)->output_bytes}, \
+    {"time-ms", "N", "limit on CPU time", .number = &(limits)->time_ms}
+/* clang-format on */
+
+/* Limits before SY_LIMIT_OPTIONS sets any: no option can give SY_UNLIMITED. */
+#define SY_LIMITS_NOT_GIVEN \
+    ((sy_limits){SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED})
+void sy_apply_given_limits(sy_limits *limits, const sy_limits *given);
+
+/* No address yet, and the environment's token. */
+sy_endpoint sy_default_endpoint(void);
+
+/* Always false: complains that a reply could not be read. */
+bool sy_complain_of_reply(const sy_problem *problem);
+
+#endif

@@ -1,0 +1,116 @@
+/* stackyard compile and stackyard disasm */
+#include "client/commands/commands.h"
+#include "client/program/diagnostics.h"
+#include "client/support/complaint.h"
+#include "client/support/files.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    bool wants_listing; /* otherwise bytecode */
+    const char *output_path;
+    sy_endpoint server;
+    sy_source source;
+    sy_compile_reply reply;
+} compile_job;
+
+static bool compile_here(compile_job *job) {
+    const sy_program *program = &job->source.program;
+    sy_compile_reply *reply = &job->reply;
+    sy_module *module = NULL;
+    reply->status = sy_compile(program->language, program->source.bytes, program->source.length,
+                               &module, &reply->errors);
+    if (reply->status != SY_OK) {
+        return true;
+    }
+    bool made = false;
+    if (job->wants_listing) {
+        made = sy_module_disassemble(module, &reply->listing) == SY_OK;
+    } else {
+        reply->bytecode.bytes = sy_module_encode(module, &reply->bytecode.length);
+        made = reply->bytecode.bytes != NULL;
+    }
+    sy_module_free(module);
+    return made || SY_OUT_OF_MEMORY();
+}
+
+static bool compile_on_server(compile_job *job) {
+    sy_buffer body = {0};
+    sy_buffer reply = {0};
+    sy_problem problem;
+    sy_compile_request_write_json(&body, &job->source.program);
+    bool answered = sy_http_call(&job->server, "POST", "/v1/compile", &body, &reply) &&
+                    (sy_compile_reply_read_json(sy_buffer_bytes(&reply), &job->reply, &problem) ||
+                     sy_complain_of_reply(&problem));
+    sy_buffer_free(&body);
+    sy_buffer_free(&reply);
+    return answered;
+}
+
+static bool check_output_path(const compile_job *job, const char *input_path) {
+    if (sy_is_standard_stream(job->output_path)) {
+        return job->wants_listing || !isatty(STDOUT_FILENO) ||
+               SY_COMPLAIN(EX_USAGE, "bytecode is not for a terminal; name a file with -o");
+    }
+    struct stat input;
+    struct stat output;
+    bool same = stat(input_path, &input) == 0 && stat(job->output_path, &output) == 0 &&
+                input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+    return !same ||
+           SY_COMPLAIN(EX_USAGE, "that would overwrite %s; name another file with -o", input_path);
+}
+
+static void write_result(const compile_job *job) {
+    const sy_compile_reply *reply = &job->reply;
+    sy_buffer listing = {.bytes = reply->listing.text, .length = reply->listing.length};
+    if (reply->status == SY_OK) {
+        sy_write_file(job->output_path, job->wants_listing ? &listing : &reply->bytecode);
+    } else {
+        sy_print_errors(&job->source, reply->status, &reply->errors);
+    }
+}
+
+static bool choose_output_path(compile_job *job, const char *input_path, sy_buffer *storage) {
+    if (job->output_path == NULL && (job->wants_listing || sy_is_standard_stream(input_path))) {
+        job->output_path = "-";
+    } else if (job->output_path == NULL) {
+        sy_buffer_format(storage, "%.*s.syb", (int)(sy_extension(input_path) - input_path),
+                         input_path);
+        job->output_path = sy_buffer_string(storage);
+    }
+    return job->output_path != NULL ? check_output_path(job, input_path) : SY_OUT_OF_MEMORY();
+}
+
+static int translate(sy_arguments *arguments, bool wants_listing) {
+    compile_job job = {.wants_listing = wants_listing, .server = sy_default_endpoint()};
+    int language = SY_LANGUAGE_FROM_NAME;
+    const sy_option options[] = {
+        {"output", "FILE",
+         wants_listing ? "write here, not to standard output" : "write here, not beside the source",
+         'o', .text = &job.output_path},
+        SY_LANGUAGE_OPTION(&language),
+        SY_SERVER_OPTION(&job.server),
+        {0},
+    };
+    sy_buffer default_path = {0};
+    if (sy_arguments_parse(arguments, options) &&
+        sy_source_load(&job.source, arguments->words[0], language) &&
+        choose_output_path(&job, arguments->words[0], &default_path) &&
+        (job.server.address != NULL ? compile_on_server(&job) : compile_here(&job))) {
+        write_result(&job);
+    }
+    int exit_code = sy_status_exit_code(job.reply.status);
+    sy_compile_reply_free(&job.reply);
+    sy_buffer_free(&job.source.contents);
+    sy_buffer_free(&default_path);
+    return exit_code;
+}
+
+int sy_command_compile(sy_arguments *arguments) {
+    return translate(arguments, false);
+}
+
+int sy_command_disasm(sy_arguments *arguments) {
+    return translate(arguments, true);
+}

@@ -1,0 +1,171 @@
+/* stackyard run */
+#include "client/commands/commands.h"
+#include "client/program/diagnostics.h"
+#include "client/program/local.h"
+#include "client/support/complaint.h"
+#include "client/support/files.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+typedef struct {
+    sy_source source;
+    sy_run_settings given; /* what the options set, in the form that a request leaves out */
+    sy_endpoint server;
+    const char *input_path; /* NULL for standard input */
+    int input_descriptor;
+    bool input_failed;
+    bool no_optimize;
+    bool json;
+    bool stats;
+    sy_run_reply reply;
+} run_job;
+
+/* ---- In this process ---- */
+
+static size_t read_input(void *context, char *bytes, size_t capacity) {
+    run_job *job = context;
+    ssize_t count = read(job->input_descriptor, bytes, capacity);
+    if (count < 0) {
+        sy_record_complaint(EX_IOERR, "cannot read %s: %s",
+                            job->input_path != NULL ? job->input_path : "standard input",
+                            strerror(errno));
+        job->input_failed = true;
+    }
+    return count < 0 ? 0 : (size_t)count;
+}
+
+static bool input_is_sound(void *context) {
+    return !((run_job *)context)->input_failed;
+}
+
+static bool keep_output(void *context, sy_stream stream, const char *bytes, size_t length) {
+    sy_buffer *output = &((run_job *)context)->reply.output[stream];
+    sy_buffer_append(output, bytes, length);
+    return !output->failed || SY_OUT_OF_MEMORY();
+}
+
+static bool run_here(run_job *job) {
+    if (job->input_path != NULL && !sy_open_input(job->input_path, &job->input_descriptor)) {
+        return false;
+    }
+    const sy_gc_options *gc = &job->given.gc;
+    sy_options options = sy_local_options();
+    sy_apply_given_limits(&options.limits, &job->given.limits);
+    options.gc.young_bytes = gc->young_bytes != 0 ? gc->young_bytes : options.gc.young_bytes;
+    options.gc.promote_age = gc->promote_age != 0 ? gc->promote_age : options.gc.promote_age;
+    options.gc.events = gc->events;
+    options.gc.stress = gc->stress;
+    options.seed = job->given.seed;
+    options.optimize = !job->no_optimize;
+    options.host = (sy_host){.context = job,
+                             .write = job->json ? keep_output : sy_write_stream,
+                             .read = read_input,
+                             .poll = input_is_sound};
+    sy_run_locally(&job->source.program, &options, &job->reply);
+    return sy_exit_code(0) == 0; /* the host's callbacks may have complained */
+}
+
+/* ---- On a server ---- */
+
+/* A request carries all of its input, so standard input must be read to its end first. That wait is
+ * spared to a source that cannot name readLine, readWord, readNumber or readByte. */
+static bool may_read_input(const sy_program *program) {
+    return program->language == SY_LANGUAGE_BYTECODE ||
+           memmem(program->source.bytes, program->source.length, "read", strlen("read")) != NULL;
+}
+
+static bool load_input(const run_job *job, sy_buffer *input) {
+    if (job->input_path == NULL && !may_read_input(&job->source.program)) {
+        return true;
+    }
+    if (job->input_path == NULL && isatty(STDIN_FILENO)) {
+        sy_notice("type the program's input, if any, then Ctrl-D");
+    }
+    return sy_read_file(job->input_path != NULL ? job->input_path : "-", SY_MAXIMUM_BODY_BYTES,
+                        input);
+}
+
+static bool post_run(run_job *job, sy_bytes input) {
+    sy_run_request request = {job->source.program, job->given};
+    request.settings.input = input;
+    sy_buffer body = {0};
+    sy_buffer reply = {0};
+    sy_problem problem;
+    sy_run_request_write_json(&body, &request);
+    bool answered = sy_http_call(&job->server, "POST", "/v1/run", &body, &reply) &&
+                    (sy_run_reply_read_json(sy_buffer_bytes(&reply), &job->reply, &problem) ||
+                     sy_complain_of_reply(&problem));
+    sy_buffer_free(&body);
+    sy_buffer_free(&reply);
+    return answered;
+}
+
+static bool run_on_server(run_job *job) {
+    if (job->no_optimize || job->given.gc.stress) {
+        return SY_COMPLAIN(EX_USAGE, "--%s does not work with --server",
+                           job->no_optimize ? "no-optimize" : "gc-stress");
+    }
+    sy_buffer input = {0};
+    bool ran = load_input(job, &input) && post_run(job, sy_buffer_bytes(&input));
+    sy_buffer_free(&input);
+    for (sy_stream stream = SY_STDOUT; ran && !job->json && stream <= SY_STDERR; stream++) {
+        const sy_buffer *output = &job->reply.output[stream];
+        ran = sy_write_stream(NULL, stream, output->bytes, output->length);
+    }
+    return ran;
+}
+
+/* ---- The command ---- */
+
+static void print_result(const run_job *job) {
+    const sy_result *result = &job->reply.result;
+    if (job->json) {
+        sy_buffer json = {0};
+        sy_run_reply_write_json(&json, &job->reply);
+        sy_buffer_append_string(&json, "\n");
+        sy_write_file("-", &json);
+        sy_buffer_free(&json);
+    } else {
+        sy_print_errors(&job->source, result->status, &result->errors);
+    }
+    if (job->stats || (job->given.gc.events && !job->json)) {
+        sy_print_stats(&job->reply);
+    }
+}
+
+int sy_command_run(sy_arguments *arguments) {
+    run_job job = {.given.limits = SY_LIMITS_NOT_GIVEN,
+                   .server = sy_default_endpoint(),
+                   .input_descriptor = STDIN_FILENO};
+    sy_gc_options *gc = &job.given.gc;
+    int language = SY_LANGUAGE_FROM_NAME;
+    uint64_t promote_age = 0;
+    const sy_option options[] = {
+        SY_LANGUAGE_OPTION(&language),
+        {"stdin", "FILE", "take the program's input from FILE", .text = &job.input_path},
+        {"json", NULL, "print the whole result as JSON", .flag = &job.json},
+        {"stats", NULL, "print a summary on standard error", .flag = &job.stats},
+        SY_SERVER_OPTION(&job.server),
+        SY_LIMIT_OPTIONS(&job.given.limits),
+        {"seed", "N", "seed of random()", .number = &job.given.seed},
+        {"young-bytes", "N", "size of the nursery", .number = &gc->young_bytes, .minimum = 1},
+        {"promote-age", "N", "collections that an object survives to become old",
+         .number = &promote_age, .minimum = 1, .maximum = SY_MAXIMUM_PROMOTE_AGE},
+        {"gc-events", NULL, "report each collection", .flag = &gc->events},
+        {"gc-stress", NULL, "collect at every allocation, and check the heap", .flag = &gc->stress},
+        {"no-optimize", NULL, "take one step for each instruction", .flag = &job.no_optimize},
+        {0},
+    };
+    if (sy_arguments_parse(arguments, options) &&
+        sy_source_load(&job.source, arguments->words[0], language)) {
+        gc->promote_age = (uint32_t)promote_age;
+        if (job.server.address != NULL ? run_on_server(&job) : run_here(&job)) {
+            print_result(&job);
+        }
+    }
+    int exit_code = job.reply.result.exit_code;
+    sy_run_reply_free(&job.reply);
+    sy_buffer_free(&job.source.contents);
+    return exit_code;
+}

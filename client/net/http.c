@@ -1,0 +1,230 @@
+#include "client/net/http.h"
+
+#include "client/support/complaint.h"
+#include "client/support/library.h"
+#include "protocol/problem.h"
+#include "vm/stackyard.h"
+
+#include <curl/curl.h>
+#include <stdlib.h>
+
+#define CURL_FUNCTIONS(X)               \
+    X(curl, curl_, easy_cleanup)        \
+    X(curl, curl_, easy_getinfo)        \
+    X(curl, curl_, easy_init)           \
+    X(curl, curl_, easy_setopt)         \
+    X(curl, curl_, easy_strerror)       \
+    X(curl, curl_, multi_add_handle)    \
+    X(curl, curl_, multi_cleanup)       \
+    X(curl, curl_, multi_info_read)     \
+    X(curl, curl_, multi_init)          \
+    X(curl, curl_, multi_perform)       \
+    X(curl, curl_, multi_poll)          \
+    X(curl, curl_, multi_remove_handle) \
+    X(curl, curl_, multi_strerror)      \
+    X(curl, curl_, slist_append)        \
+    X(curl, curl_, slist_free_all)
+SY_LIBRARY(curl, CURL_FUNCTIONS)
+
+#define UNIX_SCHEME "unix:"
+#define MAXIMUM_REPLY_BYTES ((size_t)1 << 30)
+enum { CONNECT_SECONDS = 15, POLL_MILLISECONDS = 1000 };
+
+struct sy_http {
+    sy_endpoint endpoint;
+    CURLM *transfers;
+    struct curl_slist *headers;
+    char error[CURL_ERROR_SIZE];
+};
+
+static const char *socket_path(const sy_endpoint *endpoint) {
+    bool is_socket = strncmp(endpoint->address, UNIX_SCHEME, strlen(UNIX_SCHEME)) == 0;
+    return is_socket ? endpoint->address + strlen(UNIX_SCHEME) : NULL;
+}
+
+static bool check_endpoint(const sy_endpoint *endpoint) {
+    const char *address = endpoint->address;
+    if (socket_path(endpoint) == NULL && strstr(address, "://") != NULL &&
+        strncasecmp(address, "http://", strlen("http://")) != 0 &&
+        strncasecmp(address, "https://", strlen("https://")) != 0) {
+        return SY_COMPLAIN(EX_USAGE, "a server is an http:// or https:// URL or unix:PATH, not %s",
+                           address);
+    }
+    for (const char *next = endpoint->token; next != NULL && *next != '\0'; next++) {
+        if (*next <= ' ' || *next > '~') {
+            return SY_COMPLAIN(EX_USAGE, "the token holds a space or a character no token has");
+        }
+    }
+    return true;
+}
+
+static bool add_header(sy_http *http, const char *start, const char *rest) {
+    sy_buffer header = {0};
+    sy_buffer_format(&header, "%s%s", start, rest);
+    const char *text = sy_buffer_string(&header);
+    struct curl_slist *longer = text != NULL ? curl.slist_append(http->headers, text) : NULL;
+    sy_buffer_free(&header);
+    http->headers = longer != NULL ? longer : http->headers;
+    return longer != NULL;
+}
+
+bool sy_http_open(const sy_endpoint *endpoint, sy_http **opened) {
+    if (!check_endpoint(endpoint) || !load_curl()) {
+        return false;
+    }
+    sy_http *http = calloc(1, sizeof *http);
+    if (http == NULL) {
+        return SY_OUT_OF_MEMORY();
+    }
+    http->endpoint = *endpoint;
+    /* curl_easy_init is what sets libcurl up, and curl_multi_init needs that done. */
+    curl.easy_cleanup(curl.easy_init());
+    http->transfers = curl.multi_init();
+    if (http->transfers == NULL || !add_header(http, "Content-Type: ", "application/json") ||
+        !add_header(http, "User-Agent: ", "stackyard/" SY_VERSION) ||
+        (endpoint->token != NULL && !add_header(http, "Authorization: Bearer ", endpoint->token))) {
+        sy_http_close(http);
+        return SY_OUT_OF_MEMORY();
+    }
+    *opened = http;
+    return true;
+}
+
+void sy_http_close(sy_http *http) {
+    if (http != NULL) {
+        curl.multi_cleanup(http->transfers);
+        curl.slist_free_all(http->headers);
+        free(http);
+    }
+}
+
+static size_t collect_reply(char *bytes, size_t size, size_t count, void *context) {
+    sy_buffer *reply = context;
+    if (size * count > MAXIMUM_REPLY_BYTES - reply->length) {
+        return 0;
+    }
+    sy_buffer_append(reply, bytes, size * count);
+    return reply->failed ? 0 : size * count;
+}
+
+static const char *make_url(sy_buffer *url, const sy_endpoint *endpoint, const char *path) {
+    const char *base = socket_path(endpoint) != NULL ? "localhost" : endpoint->address;
+    size_t length = strlen(base);
+    while (length > 0 && base[length - 1] == '/') {
+        length--;
+    }
+    /* Left to itself, libcurl would guess a scheme from the host's name. */
+    sy_buffer_format(url, "%s%.*s%s", strstr(base, "://") != NULL ? "" : "http://", (int)length,
+                     base, path);
+    return sy_buffer_string(url);
+}
+
+/* Redirects are never followed, so a token reaches no server but the one that was named. */
+static bool configure(sy_http *http, sy_exchange *exchange, const char *url) {
+#define SET(option, value) (curl.easy_setopt(exchange->transfer, option, value) == CURLE_OK)
+    const char *socket = socket_path(&http->endpoint);
+    return SET(CURLOPT_URL, url) && SET(CURLOPT_CUSTOMREQUEST, exchange->method) &&
+           SET(CURLOPT_HTTPHEADER, http->headers) && SET(CURLOPT_PRIVATE, exchange) &&
+           SET(CURLOPT_ERRORBUFFER, http->error) && SET(CURLOPT_WRITEFUNCTION, collect_reply) &&
+           SET(CURLOPT_WRITEDATA, &exchange->reply) && SET(CURLOPT_TCP_KEEPALIVE, 1L) &&
+           SET(CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
+           (socket == NULL || (SET(CURLOPT_UNIX_SOCKET_PATH, socket) && SET(CURLOPT_PROXY, ""))) &&
+           (exchange->body.bytes == NULL ||
+            (SET(CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)exchange->body.length) &&
+             SET(CURLOPT_POSTFIELDS, exchange->body.bytes)));
+#undef SET
+}
+
+static void end_transfer(sy_http *http, sy_exchange *exchange) {
+    if (exchange->transfer != NULL) {
+        curl.multi_remove_handle(http->transfers, exchange->transfer);
+        curl.easy_cleanup(exchange->transfer);
+        exchange->transfer = NULL;
+    }
+}
+
+void sy_http_drop(sy_http *http, sy_exchange *exchange) {
+    end_transfer(http, exchange);
+    sy_buffer_free(&exchange->reply);
+}
+
+bool sy_http_start(sy_http *http, sy_exchange *exchange) {
+    sy_buffer url = {0};
+    const char *text = make_url(&url, &http->endpoint, exchange->path);
+    exchange->transfer = curl.easy_init();
+    bool started = text != NULL && exchange->transfer != NULL && configure(http, exchange, text) &&
+                   curl.multi_add_handle(http->transfers, exchange->transfer) == CURLM_OK;
+    sy_buffer_free(&url);
+    if (!started) {
+        end_transfer(http, exchange);
+    }
+    return started || SY_OUT_OF_MEMORY();
+}
+
+static bool finish(sy_http *http, const CURLMsg *message, sy_exchange **finished) {
+    CURLcode code = message->data.result;
+    char *exchange = NULL;
+    curl.easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &exchange);
+    *finished = (sy_exchange *)exchange;
+    curl.easy_getinfo(message->easy_handle, CURLINFO_RESPONSE_CODE, &(*finished)->status);
+    end_transfer(http, *finished);
+    return code == CURLE_OK ||
+           SY_COMPLAIN(code == CURLE_URL_MALFORMAT ? EX_USAGE : EX_IOERR, "no reply from %s: %s",
+                       http->endpoint.address,
+                       *http->error != '\0' ? http->error : curl.easy_strerror(code));
+}
+
+bool sy_http_wait(sy_http *http, sy_exchange **finished) {
+    CURLMcode code = CURLM_OK;
+    while (code == CURLM_OK) {
+        int count = 0;
+        code = curl.multi_perform(http->transfers, &count);
+        const CURLMsg *message = curl.multi_info_read(http->transfers, &count);
+        if (message != NULL) {
+            return finish(http, message, finished);
+        }
+        if (code == CURLM_OK) {
+            code = curl.multi_poll(http->transfers, NULL, 0, POLL_MILLISECONDS, NULL);
+        }
+    }
+    return SY_COMPLAIN(EX_IOERR, "no reply from %s: %s", http->endpoint.address,
+                       curl.multi_strerror(code));
+}
+
+bool sy_http_succeeded(const sy_exchange *exchange) {
+    long status = exchange->status;
+    if (status >= 200 && status < 300) {
+        return true;
+    }
+    if (status >= 300 && status < 400) {
+        return SY_COMPLAIN(EX_IOERR,
+                           "the server redirects (%ld); name the address that it leads to", status);
+    }
+    sy_problem problem = {.detail = "that is not a Stackyard server's reply"};
+    bool ours = sy_problem_read_json(sy_buffer_bytes(&exchange->reply), &problem);
+    bool mistaken = ours && status < 500 && status != 404 && status != 429;
+    return SY_COMPLAIN(mistaken ? EX_USAGE : EX_IOERR, "the server answered %ld: %s", status,
+                       problem.detail);
+}
+
+bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,
+                  const sy_buffer *body, sy_buffer *reply) {
+    sy_exchange exchange = {.method = method, .path = path};
+    if (body != NULL) {
+        if (body->failed) {
+            return SY_OUT_OF_MEMORY();
+        }
+        exchange.body = sy_buffer_bytes(body);
+    }
+    sy_http *http = NULL;
+    if (!sy_http_open(endpoint, &http)) {
+        return false;
+    }
+    sy_exchange *finished = NULL;
+    bool succeeded = sy_http_start(http, &exchange) && sy_http_wait(http, &finished) &&
+                     sy_http_succeeded(&exchange);
+    end_transfer(http, &exchange);
+    sy_http_close(http);
+    *reply = exchange.reply;
+    return succeeded;
+}

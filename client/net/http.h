@@ -1,0 +1,42 @@
+/* Requests to a Stackyard server. */
+#ifndef SY_CLIENT_HTTP_H
+#define SY_CLIENT_HTTP_H
+
+#include "protocol/buffer.h"
+
+typedef struct {
+    const char *address; /* an http:// or https:// URL, HOST:PORT, or unix:PATH */
+    const char *token;   /* may be NULL */
+} sy_endpoint;
+
+/* The caller fills the first three members, and keeps the exchange in place while it runs. */
+typedef struct {
+    const char *method;
+    const char *path;
+    sy_bytes body; /* JSON; none if its bytes are NULL */
+    long status;
+    sy_buffer reply; /* the caller frees it */
+    void *transfer;  /* private */
+} sy_exchange;
+
+/* Keeps connections open between exchanges, and runs any number side by side. */
+typedef struct sy_http sy_http;
+
+/* Borrows the endpoint's strings. */
+bool sy_http_open(const sy_endpoint *endpoint, sy_http **http);
+bool sy_http_start(sy_http *http, sy_exchange *exchange);
+/* Waits for any started exchange to end with a reply, whatever its status. */
+bool sy_http_wait(sy_http *http, sy_exchange **finished);
+/* Drops an exchange, whether or not it is still running, and frees its reply. */
+void sy_http_drop(sy_http *http, sy_exchange *exchange);
+/* Every exchange must have finished or been dropped. Accepts NULL. */
+void sy_http_close(sy_http *http);
+
+/* Complains, in the server's own words, unless the status is 2xx. */
+bool sy_http_succeeded(const sy_exchange *exchange);
+
+/* One exchange, which must succeed. The caller frees *reply whatever the outcome. */
+bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,
+                  const sy_buffer *body, sy_buffer *reply);
+
+#endif

@@ -1,0 +1,52 @@
+#include "client/program/local.h"
+
+#include "client/support/files.h"
+
+#include <malloc.h>
+#include <time.h>
+#include <unistd.h>
+
+#define LOCAL_HEAP_BYTES ((uint64_t)2 << 30)
+
+/* By default glibc hands freed memory back to the kernel, so that a heap which shrinks at each
+ * collection pays a page fault for every 4 KiB that it grows again. */
+static void keep_freed_memory(void) {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20); /* the most that glibc accepts */
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    mallopt(M_TOP_PAD, 4 << 20);
+}
+
+bool sy_write_stream(void *context, sy_stream stream, const char *bytes, size_t length) {
+    (void)context;
+    sy_bytes output = {bytes, length};
+    return stream == SY_STDOUT ? sy_write_all(STDOUT_FILENO, "standard output", output)
+                               : sy_write_all(STDERR_FILENO, "standard error", output);
+}
+
+sy_options sy_local_options(void) {
+    keep_freed_memory();
+    sy_options options = sy_default_options();
+    options.limits.instructions = SY_UNLIMITED;
+    options.limits.time_ms = SY_UNLIMITED;
+    options.limits.output_bytes = SY_UNLIMITED;
+    options.limits.heap_bytes = LOCAL_HEAP_BYTES;
+    options.host.write = sy_write_stream;
+    return options;
+}
+
+void sy_run_locally(const sy_program *program, sy_options *options, sy_run_reply *reply) {
+    sy_result *result = &reply->result;
+    sy_module *module = NULL;
+    clock_t start = clock();
+    result->status = sy_compile(program->language, program->source.bytes, program->source.length,
+                                &module, &result->errors);
+    reply->compile_us = (uint64_t)(clock() - start) * 1000000 / CLOCKS_PER_SEC;
+    reply->cost_model = SY_COST_MODEL;
+    if (result->status != SY_OK) {
+        result->exit_code = sy_status_exit_code(result->status);
+        return;
+    }
+    options->spent_us = reply->compile_us;
+    sy_run(module, options, result);
+    sy_module_free(module);
+}

@@ -1,0 +1,18 @@
+/* Running programs inside this process. */
+#ifndef SY_CLIENT_LOCAL_H
+#define SY_CLIENT_LOCAL_H
+
+#include "protocol/reply.h"
+#include "protocol/request.h"
+
+/* No instruction, time or output limit, a 2 GiB heap, and output to this process's own streams.
+ * Also tunes malloc for a process that is about to run a VM. */
+sy_options sy_local_options(void);
+
+/* A sy_host's write, to this process's own streams. It ignores the context. */
+bool sy_write_stream(void *context, sy_stream stream, const char *bytes, size_t length);
+
+/* Compiles and runs, filling all of a zeroed reply but its output, which goes to the host. */
+void sy_run_locally(const sy_program *program, sy_options *options, sy_run_reply *reply);
+
+#endif

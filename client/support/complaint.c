@@ -1,0 +1,40 @@
+#include "client/support/complaint.h"
+
+#include "client/support/terminal.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static int first_exit_code;
+
+static __attribute__((format(printf, 1, 0))) void print_line(const char *format,
+                                                             va_list arguments) {
+    char message[2048];
+    vsnprintf(message, sizeof message, format, arguments);
+    sy_buffer shown = {0};
+    sy_append_harmless(&shown, sy_bytes_of(message));
+    const char *text = sy_buffer_string(&shown);
+    fprintf(stderr, "stackyard: %s\n", text != NULL ? text : "out of memory");
+    sy_buffer_free(&shown);
+}
+
+void sy_notice(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+}
+
+void sy_record_complaint(int exit_code, const char *format, ...) {
+    if (first_exit_code == 0) {
+        first_exit_code = exit_code;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+}
+
+int sy_exit_code(int otherwise) {
+    return first_exit_code != 0 ? first_exit_code : otherwise;
+}

@@ -1,0 +1,137 @@
+#include "client/support/files.h"
+
+#include "client/support/complaint.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool sy_is_standard_stream(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+const char *sy_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
+const char *sy_extension(const char *path) {
+    const char *dot = strrchr(sy_base_name(path), '.');
+    return dot != NULL ? dot : path + strlen(path);
+}
+
+bool sy_has_extension(const char *path, const char *extension) {
+    return strcasecmp(sy_extension(path), extension) == 0;
+}
+
+int sy_read_all(int descriptor, size_t maximum, sy_buffer *out) {
+    size_t start = out->length;
+    for (;;) {
+        char *room = sy_buffer_reserve(out, 1 + (out->length - start) / 2);
+        if (room == NULL) {
+            return ENOMEM;
+        }
+        ssize_t count = read(descriptor, room, out->capacity - out->length);
+        if (count <= 0) {
+            return count == 0 ? 0 : errno;
+        }
+        out->length += (size_t)count;
+        if (out->length - start > maximum) {
+            return EFBIG;
+        }
+    }
+}
+
+bool sy_open_input(const char *path, int *descriptor) {
+    *descriptor = sy_is_standard_stream(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    return *descriptor >= 0 || SY_COMPLAIN(EX_IOERR, "cannot open %s: %s", path, strerror(errno));
+}
+
+bool sy_read_file(const char *path, size_t maximum, sy_buffer *out) {
+    int descriptor = -1;
+    if (!sy_open_input(path, &descriptor)) {
+        return false;
+    }
+    int error = sy_read_all(descriptor, maximum, out);
+    const char *name = "standard input";
+    if (!sy_is_standard_stream(path)) {
+        close(descriptor);
+        name = path;
+    }
+    if (error == EFBIG) {
+        return SY_COMPLAIN(EX_DATAERR, "%s is over the limit of %zu bytes", name, maximum);
+    }
+    return error == 0 || SY_COMPLAIN(EX_IOERR, "cannot read %s: %s", name, strerror(error));
+}
+
+static bool complain_of_writing(const char *name) {
+    return SY_COMPLAIN(EX_IOERR, "cannot write %s: %s", name, strerror(errno));
+}
+
+bool sy_write_all(int descriptor, const char *name, sy_bytes bytes) {
+    for (size_t done = 0; done < bytes.length;) {
+        ssize_t count = write(descriptor, bytes.bytes + done, bytes.length - done);
+        if (count < 0 && errno != EINTR) {
+            return complain_of_writing(name);
+        }
+        done += count < 0 ? 0 : (size_t)count;
+    }
+    return true;
+}
+
+static bool write_and_close(int descriptor, const char *name, sy_bytes bytes) {
+    if (descriptor < 0) {
+        return complain_of_writing(name);
+    }
+    bool written = sy_write_all(descriptor, name, bytes);
+    return close(descriptor) == 0 ? written : written && complain_of_writing(name);
+}
+
+static bool replace_file(const char *path, mode_t mode, sy_bytes bytes) {
+    char draft[PATH_MAX + 32];
+    snprintf(draft, sizeof draft, "%.*s.stackyard-%d", (int)(sy_base_name(path) - path), path,
+             getpid());
+    int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    bool replaced = write_and_close(descriptor, path, bytes) &&
+                    (rename(draft, path) == 0 || complain_of_writing(path));
+    if (!replaced && descriptor >= 0) {
+        unlink(draft);
+    }
+    return replaced;
+}
+
+bool sy_write_file(const char *path, const sy_buffer *contents) {
+    sy_bytes bytes = sy_buffer_bytes(contents);
+    if (contents->failed) {
+        return SY_OUT_OF_MEMORY();
+    }
+    if (sy_is_standard_stream(path)) {
+        return sy_write_all(STDOUT_FILENO, "standard output", bytes);
+    }
+    struct stat old;
+    if (lstat(path, &old) != 0) {
+        return replace_file(path, 0666, bytes);
+    }
+    if (S_ISREG(old.st_mode)) {
+        return replace_file(path, old.st_mode & 0777, bytes);
+    }
+    return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path, bytes);
+}
+
+int sy_make_parents(const char *path, mode_t mode) {
+    char *folder = strdup(path);
+    int error = folder == NULL ? ENOMEM : 0;
+    for (size_t index = 0; error == 0 && path[index] != '\0'; index++) {
+        if (index > 0 && path[index] == '/') {
+            folder[index] = '\0';
+            error = mkdir(folder, mode) == 0 || errno == EEXIST ? 0 : errno;
+            folder[index] = '/';
+        }
+    }
+    free(folder);
+    return error;
+}

@@ -1,0 +1,29 @@
+/* Whole files and standard streams. The path "-" means standard input or output. */
+#ifndef SY_CLIENT_FILES_H
+#define SY_CLIENT_FILES_H
+
+#include "protocol/buffer.h"
+
+#include <sys/types.h>
+
+bool sy_is_standard_stream(const char *path);
+/* The part after the last slash. */
+const char *sy_base_name(const char *path);
+/* The base name's last dot and what follows it, or the empty end of the path. */
+const char *sy_extension(const char *path);
+/* Letter case does not matter. The extension includes its dot. */
+bool sy_has_extension(const char *path, const char *extension);
+
+/* Appends the rest of the descriptor. Returns 0 or an errno value, EFBIG past the maximum. */
+int sy_read_all(int descriptor, size_t maximum, sy_buffer *out);
+
+bool sy_open_input(const char *path, int *descriptor);
+bool sy_read_file(const char *path, size_t maximum, sy_buffer *out);
+
+bool sy_write_all(int descriptor, const char *name, sy_bytes bytes);
+/* Replaces a regular file only once all of the new one is written. */
+bool sy_write_file(const char *path, const sy_buffer *contents);
+/* Makes the folders that lead to the path. Returns 0 or an errno value. */
+int sy_make_parents(const char *path, mode_t mode);
+
+#endif
