@@ -11,6 +11,9 @@
  * source can ask for. */
 #define SY_MAXIMUM_SLOTS ((uint32_t)1 << 22)
 #define SY_MAXIMUM_INSTRUCTIONS ((uint32_t)1 << 23) /* in the whole module */
+#define SY_MAXIMUM_FUNCTIONS ((uint32_t)1 << 20)
+#define SY_MAXIMUM_CAPTURES ((uint32_t)1 << 20)      /* in the whole module */
+#define SY_MAXIMUM_TABLE_ENTRIES ((uint32_t)1 << 21) /* names, and likewise constants */
 #define SY_MAIN_FUNCTION 0
 #define SY_UNREACHABLE UINT32_MAX
 

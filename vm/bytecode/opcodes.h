@@ -3,6 +3,7 @@
 #ifndef SY_BYTECODE_OPCODES_H
 #define SY_BYTECODE_OPCODES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -114,5 +115,18 @@ typedef struct {
 } sy_opcode_info;
 
 extern const sy_opcode_info sy_opcodes[256];
+
+/* Whether instructions of this kind use their `operand` field. */
+static inline bool sy_operand_has_value(sy_operand_kind kind) {
+    return kind != SY_OPERAND_NONE && kind != SY_OPERAND_ARGUMENTS;
+}
+
+static inline bool sy_operand_has_arguments(sy_operand_kind kind) {
+    return kind == SY_OPERAND_ARGUMENTS || kind == SY_OPERAND_METHOD || kind == SY_OPERAND_BUILTIN;
+}
+
+static inline bool sy_operand_is_name(sy_operand_kind kind) {
+    return kind == SY_OPERAND_NAME || kind == SY_OPERAND_METHOD;
+}
 
 #endif

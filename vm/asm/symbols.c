@@ -1,0 +1,136 @@
+/* Labels, function identifiers and the constant table, and the second pass that looks them up. */
+#include <stdlib.h>
+
+#include "vm/asm/state.h"
+#include "vm/bytecode/builtin_table.h"
+
+void sy_asm_define(sy_assembler *self, sy_asm_symbols *symbols, const char *kind, sy_text name,
+                   sy_place place, uint32_t value) {
+    uint32_t count = symbols->names.count;
+    uint32_t number = SY_NO_NAME;
+    if (SY_ARRAY_RESERVE(symbols->definitions, symbols->capacity, count + 1)) {
+        number = sy_names_add(&symbols->names, name, NULL);
+    }
+    if (!sy_builder_allocated(&self->builder, number != SY_NO_NAME)) {
+        return;
+    }
+    if (number == count) {
+        symbols->definitions[number] = (sy_asm_definition){value, place.line};
+        return;
+    }
+    sy_asm_error(self, place, "%s '%s' is already defined on line %u.", kind,
+                 sy_excerpt_of(name).text, symbols->definitions[number].line);
+    sy_asm_mark_damaged(self, self->scope->function);
+}
+
+void sy_asm_symbols_free(sy_asm_symbols *symbols) {
+    sy_names_free(&symbols->names);
+    free(symbols->definitions);
+}
+
+static bool look_up(sy_assembler *self, const sy_asm_symbols *symbols, const char *problem,
+                    const sy_asm_reference *reference, uint32_t *value) {
+    enum { MOST_CANDIDATES = 1000 };
+    uint32_t number = sy_names_find(&symbols->names, reference->text);
+    if (number != SY_NO_NAME) {
+        *value = symbols->definitions[number].value;
+        return true;
+    }
+    sy_guess guess = {.word = reference->text};
+    size_t candidates = sy_asm_may_guess(self) ? SY_MIN(symbols->names.count, MOST_CANDIDATES) : 0;
+    for (size_t index = 0; index < candidates; index++) {
+        sy_guess_consider(&guess, symbols->names.items[index]);
+    }
+    return sy_asm_unknown(self, reference->place, problem, reference->text, guess.best);
+}
+
+/* Leaves the verifier nothing more to say about an instruction that has its error. */
+static void strike_out(sy_assembler *self, uint32_t function, sy_instruction *instruction) {
+    *instruction = (sy_instruction){.opcode = SY_OP_HALT};
+    sy_asm_mark_damaged(self, function);
+}
+
+static bool resolve_jump(sy_assembler *self, const sy_asm_scope *scope,
+                         const sy_asm_reference *jump, uint32_t *target) {
+    if (scope != &self->main && sy_names_find(&scope->labels.names, jump->text) == SY_NO_NAME &&
+        sy_names_find(&self->main.labels.names, jump->text) != SY_NO_NAME) {
+        return sy_asm_error(self, jump->place,
+                            "Undefined label '%s'. A jump cannot leave its function.",
+                            sy_excerpt_of(jump->text).text);
+    }
+    return look_up(self, &scope->labels, "Undefined label", jump, target);
+}
+
+void sy_asm_close_scope(sy_assembler *self, sy_asm_scope *scope) {
+    for (size_t index = 0; index < scope->jumps.count && !self->builder.out_of_memory; index++) {
+        const sy_asm_reference *jump = &scope->jumps.items[index];
+        sy_instruction *instruction = &scope->body.code[jump->instruction];
+        if (!resolve_jump(self, scope, jump, &instruction->operand)) {
+            strike_out(self, scope->function, instruction);
+        }
+    }
+    sy_builder_define(&self->builder, scope->function, scope->arity, &scope->body);
+    sy_asm_symbols_free(&scope->labels);
+    free(scope->jumps.items);
+    *scope = (sy_asm_scope){0};
+}
+
+static bool resolve_function(sy_assembler *self, const sy_asm_reference *reference,
+                             uint32_t *function) {
+    sy_text name = reference->text;
+    if (sy_names_find(&self->identifiers.names, name) == SY_NO_NAME &&
+        sy_builtin_find(name.bytes, name.length) != SY_BUILTIN_COUNT) {
+        return sy_asm_error(self, reference->place,
+                            "Undefined function '%s'. For the builtin, use CALL_BUILTIN.",
+                            sy_excerpt_of(name).text);
+    }
+    return look_up(self, &self->identifiers, "Undefined function", reference, function);
+}
+
+/* Literals follow the .const entries in the table, wherever in the file they stand. */
+static void add_literals_to_table(sy_assembler *self) {
+    uint32_t count = self->builder.module->constant_count;
+    bool *declared = calloc(count + 1, sizeof *declared);
+    if (!sy_builder_allocated(&self->builder, declared != NULL)) {
+        return;
+    }
+    for (size_t index = 0; index < self->table.count; index++) {
+        declared[self->table.items[index]] = true;
+    }
+    for (uint32_t constant = 0; constant < count; constant++) {
+        if (!declared[constant]) {
+            SY_ASM_APPEND(self, self->table, constant);
+        }
+    }
+    free(declared);
+}
+
+static bool resolve_constant(sy_assembler *self, const sy_asm_reference *reference,
+                             uint32_t *operand) {
+    if (*operand >= self->table.count) {
+        return sy_asm_error(self, reference->place,
+                            "There is no constant %u: the table has %zu. To push the number "
+                            "itself, use ICONST.",
+                            *operand, self->table.count);
+    }
+    *operand = self->table.items[*operand];
+    return true;
+}
+
+void sy_asm_resolve(sy_assembler *self) {
+    if (self->references.count == 0 || self->builder.out_of_memory) {
+        return;
+    }
+    add_literals_to_table(self);
+    for (size_t index = 0; index < self->references.count; index++) {
+        const sy_asm_reference *reference = &self->references.items[index];
+        sy_function *function = &self->builder.module->functions[reference->function];
+        sy_instruction *instruction = &function->code[reference->instruction];
+        bool resolved = instruction->opcode == SY_OP_LOADCONST
+                            ? resolve_constant(self, reference, &instruction->operand)
+                            : resolve_function(self, reference, &instruction->operand);
+        if (!resolved) {
+            strike_out(self, reference->function, instruction);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+/* The way in to the three front ends. */
+#include <string.h>
+
+#include "vm/asm/assembler.h"
+#include "vm/bytecode/format.h"
+#include "vm/lox/compiler.h"
+#include "vm/support/errors.h"
+
+static bool starts_with(sy_text text, const char *prefix) {
+    return text.length >= strlen(prefix) && memcmp(text.bytes, prefix, strlen(prefix)) == 0;
+}
+
+/* Drops a byte-order mark, and refuses what would only give a page of baffling errors. */
+static sy_status prepare_source(sy_text *source, sy_errors *errors) {
+    static const char utf8_mark[] = "\xEF\xBB\xBF";
+    if (source->length > SY_MAXIMUM_SOURCE_BYTES) {
+        sy_errors_add(errors, 1, 1, "The source is %zu bytes long, and the limit is %zu (4 MiB).",
+                      source->length, SY_MAXIMUM_SOURCE_BYTES);
+        return SY_COMPILE_ERROR;
+    }
+    if (starts_with(*source, "\xFF\xFE") || starts_with(*source, "\xFE\xFF")) {
+        sy_errors_add(errors, 1, 1, "The source is saved as UTF-16. Save it as UTF-8.");
+        return SY_COMPILE_ERROR;
+    }
+    if (sy_has_module_magic(*source)) {
+        sy_errors_add(errors, 1, 1, "This is a compiled module, not source. Run it as bytecode.");
+        return SY_COMPILE_ERROR;
+    }
+    if (starts_with(*source, utf8_mark)) {
+        source->bytes += strlen(utf8_mark);
+        source->length -= strlen(utf8_mark);
+    }
+    return SY_OK;
+}
+
+static sy_text text_of(const char *source, size_t length) {
+    return (sy_text){length == 0 ? "" : source, length};
+}
+
+sy_status sy_compile(sy_language language, const char *source, size_t length, sy_module **module,
+                     sy_errors *errors) {
+    sy_text text = text_of(source, length);
+    if (language != SY_LANGUAGE_BYTECODE) {
+        SY_TRY(prepare_source(&text, errors));
+        return language == SY_LANGUAGE_LOX ? sy_lox_compile(text, module, errors, NULL)
+                                           : sy_assemble(text, module, errors);
+    }
+    if (length > SY_MAXIMUM_MODULE_BYTES) {
+        sy_errors_add(errors, 0, 0, "The module is %zu bytes long, and the limit is %zu.", length,
+                      SY_MAXIMUM_MODULE_BYTES);
+        return SY_INVALID_BYTECODE;
+    }
+    return sy_load(text, module, errors);
+}
+
+sy_status sy_compile_entry(const char *source, size_t length, sy_module **module, sy_errors *errors,
+                           bool *incomplete) {
+    sy_text text = text_of(source, length);
+    *incomplete = false;
+    SY_TRY(prepare_source(&text, errors));
+    return sy_lox_compile(text, module, errors, incomplete);
+}
