@@ -119,7 +119,8 @@ typedef struct sy_class {
     sy_text name;
     sy_map *methods;
     sy_closure *initializer; /* may be NULL */
-    sy_shape *empty_shape;   /* made with the first instance; from then on the methods are fixed */
+    sy_shape *empty_shape;   /* made when the class is first used, which fixes its methods */
+    uint32_t id;             /* the empty shape's, or 0 before that */
 } sy_class;
 
 typedef struct {
