@@ -17,6 +17,10 @@ SY_INLINE bool sy_is_stack(sy_value value) {
     return sy_is_other(value, SY_TYPE_STACK);
 }
 
+SY_INLINE bool sy_is_list_or_stack(sy_value value) {
+    return sy_is_list(value) || sy_is_stack(value);
+}
+
 SY_INLINE void sy_container_start(sy_container *container, size_t capacity) {
     container->items = container->first_items;
     container->capacity = (uint32_t)capacity;

@@ -35,6 +35,17 @@ SY_INLINE bool sy_as_whole(sy_value value, int64_t *whole) {
     return (double)*whole == real;
 }
 
+/* As sy_as_whole, but a whole float beyond an int's range gives the nearest int. For sizes and
+ * positions, where any such number is simply too large. */
+SY_INLINE bool sy_as_clamped_whole(sy_value value, int64_t *whole) {
+    if (sy_as_whole(value, whole)) {
+        return true;
+    }
+    double real = sy_as_float(value);
+    *whole = real < 0 ? INT64_MIN : INT64_MAX;
+    return __builtin_isfinite(real) && __builtin_fabs(real) >= 0x1p63;
+}
+
 /* An int is wide only if it cannot be small. */
 SY_INLINE sy_status sy_make_int(sy_runtime *runtime, int64_t integer, sy_value *result) {
     sy_value value = sy_small_int(integer);

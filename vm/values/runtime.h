@@ -8,10 +8,7 @@
 
 #include "vm/heap/heap.h"
 #include "vm/support/errors.h"
-
-/* The units of the surcharge for work that grows with size. */
-#define SY_BYTES_PER_CHARGE 64
-#define SY_ITEMS_PER_CHARGE 8
+#include "vm/values/surcharges.h"
 
 /* The most bytes in a string, and items in a container. */
 #define SY_MAXIMUM_LENGTH ((size_t)INT32_MAX)
@@ -38,6 +35,19 @@ SY_INLINE sy_status sy_charge_bytes(sy_runtime *runtime, uint64_t bytes) {
 
 SY_INLINE sy_status sy_charge_items(sy_runtime *runtime, uint64_t items) {
     return sy_charge(runtime, items / SY_ITEMS_PER_CHARGE);
+}
+
+/* For items that are dearer than copying: `rate` for each full group of them. */
+SY_INLINE sy_status sy_charge_items_at(sy_runtime *runtime, uint64_t items, uint64_t rate) {
+    return sy_charge(runtime, items / SY_ITEMS_PER_CHARGE * rate);
+}
+
+/* Adds to a running count of items, and charges for the groups that this completes. */
+SY_INLINE sy_status sy_charge_more_items(sy_runtime *runtime, uint64_t *items, uint64_t more,
+                                         uint64_t rate) {
+    uint64_t unpaid = *items % SY_ITEMS_PER_CHARGE + more;
+    *items += more;
+    return sy_charge_items_at(runtime, unpaid, rate);
 }
 
 /* Refuses a result that could never fit, before it is charged for: an absurd size is always
