@@ -8,9 +8,9 @@ static sy_status add_joined(sy_text_builder *builder, const sy_value *items, siz
                             sy_text separator) {
     for (size_t index = 0; index < count; index++) {
         if (index > 0) {
-            SY_TRY(sy_builder_add_text(builder, separator));
+            SY_TRY(sy_text_add(builder, separator));
         }
-        SY_TRY(sy_builder_add_value(builder, items[index]));
+        SY_TRY(sy_text_add_value(builder, items[index]));
     }
     return SY_OK;
 }
@@ -18,12 +18,12 @@ static sy_status add_joined(sy_text_builder *builder, const sy_value *items, siz
 static sy_status join_values(const sy_builtin_call *call, const sy_value *items, size_t count,
                              sy_text separator) {
     sy_text_builder builder;
-    sy_builder_start(&builder, call->runtime, SY_MAXIMUM_LENGTH);
+    sy_text_start(&builder, call->runtime, SY_MAXIMUM_LENGTH);
     sy_status status = add_joined(&builder, items, count, separator);
     if (status == SY_OK) {
-        status = sy_builder_finish(&builder, call->result);
+        status = sy_text_finish(&builder, call->result);
     }
-    sy_builder_free(&builder);
+    sy_text_free(&builder);
     return status == SY_OUTPUT_LIMIT ? SY_HEAP_LIMIT : status;
 }
 

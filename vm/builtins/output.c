@@ -40,13 +40,13 @@ static sy_status emit(sy_world *world, sy_text text) {
 /* The text is built first, so that a value that cannot be paid for prints nothing. */
 static sy_status emit_object(sy_world *world, sy_value value) {
     sy_text_builder builder;
-    sy_builder_start(&builder, &world->runtime, world->output_left);
-    sy_status status = sy_builder_add_value(&builder, value);
+    sy_text_start(&builder, &world->runtime, world->output_left);
+    sy_status status = sy_text_add_value(&builder, value);
     if (status == SY_OK || status == SY_OUTPUT_LIMIT) {
-        sy_status emitted = emit(world, sy_builder_text(&builder));
+        sy_status emitted = emit(world, sy_text_so_far(&builder));
         status = emitted == SY_OK ? status : emitted;
     }
-    sy_builder_free(&builder);
+    sy_text_free(&builder);
     return status;
 }
 

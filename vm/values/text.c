@@ -40,7 +40,7 @@ uint64_t sy_fixed_text_cost(double value, int decimals, size_t length) {
                : SY_COST_TEXT_EXTREME + length * SY_COST_TEXT_LONG_FIXED_BYTE;
 }
 
-void sy_builder_start(sy_text_builder *builder, sy_runtime *runtime, size_t limit) {
+void sy_text_start(sy_text_builder *builder, sy_runtime *runtime, size_t limit) {
     builder->runtime = runtime;
     builder->length = 0;
     builder->limit = limit;
@@ -48,7 +48,7 @@ void sy_builder_start(sy_text_builder *builder, sy_runtime *runtime, size_t limi
     sy_scratch_start(&builder->bytes);
 }
 
-void sy_builder_free(sy_text_builder *builder) {
+void sy_text_free(sy_text_builder *builder) {
     sy_scratch_free(&builder->runtime->heap, &builder->bytes);
 }
 
@@ -66,15 +66,15 @@ SY_INLINE sy_status append(sy_text_builder *builder, sy_text text) {
     return end - start < text.length ? SY_OUTPUT_LIMIT : SY_OK;
 }
 
-sy_status sy_builder_add_text(sy_text_builder *builder, sy_text text) {
+sy_status sy_text_add(sy_text_builder *builder, sy_text text) {
     /* One byte too many is enough to pass the limit. */
     size_t room = builder->limit - builder->length;
     return append(builder, (sy_text){text.bytes, text.length > room ? room + 1 : text.length});
 }
 
-sy_status sy_builder_finish(sy_text_builder *builder, sy_value *result) {
+sy_status sy_text_finish(sy_text_builder *builder, sy_value *result) {
     SY_TRY(sy_charge(builder->runtime, builder->owed));
-    return sy_string_make(builder->runtime, sy_builder_text(builder), result);
+    return sy_string_make(builder->runtime, sy_text_so_far(builder), result);
 }
 
 /* ---- Values that hold no others ---- */
@@ -82,7 +82,7 @@ sy_status sy_builder_finish(sy_text_builder *builder, sy_value *result) {
 SY_INLINE sy_status add_between(sy_text_builder *builder, sy_text before, sy_text text,
                                 sy_text after) {
     SY_TRY(append(builder, before));
-    SY_TRY(sy_builder_add_text(builder, text));
+    SY_TRY(sy_text_add(builder, text));
     return append(builder, after);
 }
 
@@ -120,13 +120,13 @@ static sy_status add_leaf(sy_text_builder *builder, sy_value value, bool quoted)
     case SY_TYPE_BUILTIN:
         return append(builder, LITERAL("<native fn>"));
     case SY_TYPE_CLASS:
-        return sy_builder_add_text(builder, ((const sy_class *)object)->name);
+        return sy_text_add(builder, ((const sy_class *)object)->name);
     case SY_TYPE_INSTANCE:
-        SY_TRY(sy_builder_add_text(builder, ((const sy_instance *)object)->shape->owner->name));
+        SY_TRY(sy_text_add(builder, ((const sy_instance *)object)->shape->owner->name));
         return append(builder, LITERAL(" instance"));
     default:
         return quoted ? add_between(builder, LITERAL("\""), sy_string_text(value), LITERAL("\""))
-                      : sy_builder_add_text(builder, sy_string_text(value));
+                      : sy_text_add(builder, sy_string_text(value));
     }
 }
 
@@ -199,7 +199,7 @@ static sy_status advance(text_walk *walk) {
     return holds_values(item) ? enter(walk, item) : add_leaf(walk->builder, item, true);
 }
 
-sy_status sy_builder_add_value(sy_text_builder *builder, sy_value value) {
+sy_status sy_text_add_value(sy_text_builder *builder, sy_value value) {
     if (!holds_values(value)) {
         return add_leaf(builder, value, false);
     }

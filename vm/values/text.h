@@ -27,18 +27,18 @@ typedef struct {
     sy_scratch bytes;
 } sy_text_builder;
 
-void sy_builder_start(sy_text_builder *builder, sy_runtime *runtime, size_t limit);
-void sy_builder_free(sy_text_builder *builder);
+void sy_text_start(sy_text_builder *builder, sy_runtime *runtime, size_t limit);
+void sy_text_free(sy_text_builder *builder);
 
 /* The text may lie inside a rooted string. */
-sy_status sy_builder_add_text(sy_text_builder *builder, sy_text text);
-sy_status sy_builder_add_value(sy_text_builder *builder, sy_value value);
+sy_status sy_text_add(sy_text_builder *builder, sy_text text);
+sy_status sy_text_add_value(sy_text_builder *builder, sy_value value);
 
-SY_INLINE sy_text sy_builder_text(const sy_text_builder *builder) {
+SY_INLINE sy_text sy_text_so_far(const sy_text_builder *builder) {
     return (sy_text){builder->bytes.memory, builder->length};
 }
 
 /* Pays what is still owed, and makes the string. */
-sy_status sy_builder_finish(sy_text_builder *builder, sy_value *result);
+sy_status sy_text_finish(sy_text_builder *builder, sy_value *result);
 
 #endif
