@@ -111,6 +111,7 @@ SY_DEFINE_BUILTIN(repeat) {
     SY_TRY(sy_require(call, 0, sy_is_string(sequence) || sy_is_list_or_stack(sequence),
                       "a string, list or stack"));
     SY_TRY(sy_ranged_argument(call, 1, 0, INT64_MAX, &times));
+    SY_TRY(sy_charge(call->runtime, SY_COST_SHORT_RESULT));
     return sy_repeat(call->runtime, sequence, (uint64_t)times, call->result);
 }
 

@@ -11,15 +11,15 @@
 /* For each group of items. */
 enum {
     SY_RATE_COMPARED_ITEMS = 4,
-    SY_RATE_COMPARED_LISTS = 24,
+    SY_RATE_COMPARED_LISTS = 96,
     SY_RATE_CLONED_ITEMS = 2,
-    SY_RATE_CLONED_KEYS = 16,
-    SY_RATE_CLONED_OBJECTS = 96,
+    SY_RATE_CLONED_KEYS = 64,
+    SY_RATE_CLONED_OBJECTS = 256,
     SY_RATE_CONVERTED_ITEMS = 2, /* keys() and Vector() */
     SY_RATE_JOINED_STRINGS = 8,
     SY_RATE_SPLIT_PIECES = 48,
     SY_RATE_SORTED_NUMBERS = 8, /* in each of the sort's rounds */
-    SY_RATE_SORTED_STRINGS = 16,
+    SY_RATE_SORTED_STRINGS = 24,
     SY_RATE_REMAINDER_BITS = 2, /* between the exponents of a float remainder's operands */
 };
 
@@ -32,8 +32,8 @@ enum {
 
 /* For each value that is turned into text. */
 enum {
-    SY_COST_TEXT_SIMPLE = 1,
-    SY_COST_TEXT_CONTAINER = 6,
+    SY_COST_TEXT_SIMPLE = 2,
+    SY_COST_TEXT_CONTAINER = 16,
     SY_COST_TEXT_FRACTION = 4,
     SY_COST_TEXT_EXTREME = 64, /* a float that is written with an exponent */
     SY_COST_TEXT_LONG_FIXED_BYTE = 3,
@@ -43,11 +43,11 @@ enum {
 enum {
     SY_COST_SHORT_RESULT = 1, /* making a string or list, however short */
     SY_COST_READ = 2,
-    SY_COST_PARSE = 2,
+    SY_COST_PARSE = 3,
     SY_COST_PARSE_SLOWLY = 64,
     SY_COST_JOIN = 4,
     SY_COST_SPLIT = 12,
-    SY_COST_SEARCH = 8,
+    SY_COST_SEARCH = 12,
     SY_COST_SORT = 8,
     SY_COST_CLONE = 12,
     SY_COST_MATHEMATICS = 8,
