@@ -71,6 +71,9 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libtests.a $(BUILD)/libcli
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(call libraries,$(TEST_PACKAGES))
 
+$(BUILD)/tests/front/test_out_of_memory: private LDFLAGS += \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
+
 $(BUILD)/objects/tests/%.o: FILE_FLAGS = $(TEST_FLAGS)
 $(BUILD)/objects/client/%.o: FILE_FLAGS = $(CLIENT_FLAGS)
 

@@ -7,7 +7,10 @@
 #include "vm/support/number.h"
 
 enum {
+    /* Positions line up at this column, for as long as someone might be reading. Further down,
+     * the spaces would only double the listing. */
     PLACE_COLUMN = 36,
+    ALIGNED_LINES = 20000,
     /* Past these lengths a thing is written once and referred to, which keeps a listing in
      * proportion to its module. */
     LONGEST_REPEATED_STRING = 60,
@@ -212,7 +215,8 @@ static const char *mnemonic_of(const disassembler *self, const sy_instruction *i
 static void put_place(disassembler *self, const sy_instruction *instruction) {
     static const char spaces[PLACE_COLUMN] = {[0 ... PLACE_COLUMN - 1] = ' '};
     size_t width = self->text.length - self->line_start;
-    sy_write_bytes(&self->text, spaces, width < PLACE_COLUMN ? PLACE_COLUMN - width : 1);
+    bool aligned = width < PLACE_COLUMN && self->line_count < ALIGNED_LINES;
+    sy_write_bytes(&self->text, spaces, aligned ? PLACE_COLUMN - width : 1);
     put(self, "@");
     if (self->one_per_line) {
         put_int(self, instruction->line);

@@ -8,7 +8,7 @@
     { #name, SY_OP_##opcode, SY_LITERAL_NONE }
 
 /* clang-format off */
-static const sy_mnemonic mnemonics[] = {
+const sy_mnemonic sy_mnemonics[] = {
     SY_OPCODES(OWN_NAME)
     {"PUSH_INT", SY_OP_ICONST, SY_LITERAL_INT},
     {"PUSH_FLOAT", SY_OP_LOADCONST, SY_LITERAL_FLOAT},
@@ -33,7 +33,8 @@ static const sy_mnemonic mnemonics[] = {
 };
 /* clang-format on */
 
-_Static_assert(SY_COUNT_OF(mnemonics) <= UINT8_MAX, "the cache keeps a row in a byte");
+const size_t sy_mnemonic_count = SY_COUNT_OF(sy_mnemonics);
+_Static_assert(SY_COUNT_OF(sy_mnemonics) <= UINT8_MAX, "the cache keeps a row in a byte");
 
 static int upper(char byte) {
     return byte >= 'a' && byte <= 'z' ? byte - 'a' + 'A' : byte;
@@ -67,13 +68,13 @@ const sy_mnemonic *sy_mnemonic_find(sy_mnemonic_cache *cache, sy_text word) {
         hash = hash * 33 + (uint8_t)word.bytes[index];
     }
     uint8_t *cached = &cache->rows[hash % sizeof cache->rows];
-    if (sy_spelled_as(word, mnemonics[*cached].name)) {
-        return &mnemonics[*cached];
+    if (sy_spelled_as(word, sy_mnemonics[*cached].name)) {
+        return &sy_mnemonics[*cached];
     }
-    for (size_t row = 0; row < SY_COUNT_OF(mnemonics); row++) {
-        if (sy_spelled_as(word, mnemonics[row].name)) {
+    for (size_t row = 0; row < SY_COUNT_OF(sy_mnemonics); row++) {
+        if (sy_spelled_as(word, sy_mnemonics[row].name)) {
             *cached = (uint8_t)row;
-            return &mnemonics[row];
+            return &sy_mnemonics[row];
         }
     }
     return NULL;
@@ -118,8 +119,9 @@ void sy_guess_consider(sy_guess *guess, sy_text candidate) {
 
 sy_guess sy_guess_mnemonic(sy_text word) {
     sy_guess guess = {.word = without_prefix(word)};
-    for (size_t row = 0; row < SY_COUNT_OF(mnemonics); row++) {
-        sy_guess_consider(&guess, (sy_text){mnemonics[row].name, strlen(mnemonics[row].name)});
+    for (size_t row = 0; row < SY_COUNT_OF(sy_mnemonics); row++) {
+        sy_guess_consider(&guess,
+                          (sy_text){sy_mnemonics[row].name, strlen(sy_mnemonics[row].name)});
     }
     return guess;
 }

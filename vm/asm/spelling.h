@@ -20,6 +20,10 @@ typedef struct {
     sy_literal_form literal;
 } sy_mnemonic;
 
+/* Each opcode's own name, then the other spellings. */
+extern const sy_mnemonic sy_mnemonics[];
+extern const size_t sy_mnemonic_count;
+
 /* Recent finds, since a program repeats a few mnemonics many times. Starts zeroed. */
 typedef struct {
     uint8_t rows[128];

@@ -18,7 +18,8 @@ static inline void sy_write_bytes(sy_writer *writer, const void *bytes, size_t l
     if (length == 0 || writer->failed) {
         return;
     }
-    if (!SY_ARRAY_RESERVE(writer->bytes, writer->capacity, writer->length + length)) {
+    bool fits = writer->bytes != NULL && length <= writer->capacity - writer->length;
+    if (!fits && !sy_array_grow(&writer->bytes, &writer->capacity, writer->length + length, 1)) {
         writer->failed = true;
         return;
     }

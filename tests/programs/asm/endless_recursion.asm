@@ -1,0 +1,6 @@
+    CALL dive
+.func dive 0
+    CALL dive
+    RET
+.end
+; expect status: stack_limit

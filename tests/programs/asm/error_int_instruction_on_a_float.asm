@@ -1,0 +1,3 @@
+    ICONST 1
+    PUSH_FLOAT 1
+    IADD                    ; expect runtime error: ?

@@ -1,0 +1,1 @@
+    LOAD missing            ; expect runtime error: Undefined variable 'missing'.

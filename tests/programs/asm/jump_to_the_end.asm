@@ -1,0 +1,5 @@
+    JUMP end
+    ICONST 1
+    PRINT
+end:
+; expect count: 1

@@ -1,0 +1,1 @@
+; expect count: 0
