@@ -74,6 +74,11 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libtests.a $(BUILD)/libcli
 $(BUILD)/tests/front/test_out_of_memory: private LDFLAGS += \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
 
+# The handlers end in tail calls, which gcc makes only when it optimises. A sanitized build goes
+# without them. A square root that may set errno would not be a single instruction.
+HANDLER_FLAGS := $(if $(VARIANT),,-O2 -foptimize-sibling-calls -DSY_SIBLING_CALLS -g1) -fno-math-errno \
+	-fno-stack-protector -fcf-protection=none -fno-tree-vectorize
+$(BUILD)/objects/vm/exec/fast/%.o: FILE_FLAGS = $(HANDLER_FLAGS)
 $(BUILD)/objects/tests/%.o: FILE_FLAGS = $(TEST_FLAGS)
 $(BUILD)/objects/client/%.o: FILE_FLAGS = $(CLIENT_FLAGS)
 

@@ -82,6 +82,9 @@ static void check_function_use(verifier *self, const sy_instruction *instruction
             fault(self, "CALL cannot reach a function that captures variables; "
                         "use CLOSURE and CALL_VALUE.");
         }
+        if (self->module->functions[instruction->operand].arity > SY_MAXIMUM_ARGUMENTS) {
+            fault(self, "CALL can pass at most %d arguments.", SY_MAXIMUM_ARGUMENTS);
+        }
         return;
     }
     capture_needs needs = self->needs[instruction->operand];

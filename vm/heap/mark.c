@@ -30,8 +30,7 @@ void sy_heap_remember_items(sy_heap *heap, sy_container *container, uint32_t fro
         sy_heap_remember(heap, &container->object);
     }
     if (from < to) {
-        container->dirty_from = SY_MIN(container->dirty_from, from);
-        container->dirty_to = SY_MAX(container->dirty_to, to);
+        sy_widen_dirty_range(container, from, to);
     }
 }
 
@@ -67,8 +66,7 @@ static bool shade_items(sy_heap *heap, sy_container *container, uint32_t from, u
     clear_dirty_range(container);
     for (uint32_t index = from; index < to; index++) {
         if (sy_visit_value(shade, heap, container->items[index])) {
-            container->dirty_from = SY_MIN(container->dirty_from, index);
-            container->dirty_to = index + 1;
+            sy_widen_dirty_range(container, index, index + 1);
         }
     }
     return container->dirty_to != 0;

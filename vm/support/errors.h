@@ -5,6 +5,7 @@
 #include "vm/support/base.h"
 
 #define SY_MAXIMUM_MESSAGE_BYTES 320
+#define SY_NO_MEMORY_MESSAGE "The host ran out of memory."
 
 /* The new error, or NULL if it was only counted: the list is full or memory ran out. */
 sy_error *sy_errors_add(sy_errors *errors, uint32_t line, uint32_t column, const char *format, ...)

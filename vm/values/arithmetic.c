@@ -5,89 +5,30 @@
 
 #include "vm/values/numbers.h"
 
-static sy_status overflow(sy_runtime *runtime, int64_t left, char symbol, int64_t right) {
-    return sy_fail(runtime, "Integer overflow: %" PRId64 " %c %" PRId64 " does not fit in 64 bits.",
-                   left, symbol, right);
-}
-
-static sy_status divide(sy_runtime *runtime, sy_opcode opcode, int64_t left, int64_t right,
-                        int64_t *result) {
-    if (right == 0) {
-        return sy_fail(runtime, "Integer division by zero.");
+static char symbol_of(sy_opcode opcode) {
+    if (opcode == SY_OP_ADD || opcode == SY_OP_IADD) {
+        return '+';
     }
-    if (opcode == SY_OP_MOD) {
-        *result = sy_floored_remainder(left, right);
-    } else if (opcode == SY_OP_IREM) {
-        *result = right == -1 ? 0 : left % right;
-    } else if (left == INT64_MIN && right == -1) {
-        return overflow(runtime, left, '/', right);
-    } else {
-        *result = left / right;
+    if (opcode == SY_OP_SUB || opcode == SY_OP_ISUB) {
+        return '-';
     }
-    return SY_OK;
-}
-
-static sy_status shift(sy_runtime *runtime, sy_opcode opcode, int64_t left, int64_t right,
-                       int64_t *result) {
-    if (right < 0 || right > 63) {
-        return sy_fail(runtime, "%s needs a count from 0 to 63, but got %" PRId64 ".",
-                       sy_opcodes[opcode].mnemonic, right);
-    }
-    if (opcode == SY_OP_SHR) {
-        *result = left >> right;
-    } else {
-        uint64_t bits = (uint64_t)left;
-        *result = (int64_t)(opcode == SY_OP_SHL ? bits << right : bits >> right);
-    }
-    return SY_OK;
-}
-
-static uint64_t combine_bits(sy_opcode opcode, uint64_t left, uint64_t right) {
-    switch (opcode) {
-    case SY_OP_BIT_AND:
-        return left & right;
-    case SY_OP_BIT_OR:
-        return left | right;
-    case SY_OP_BIT_XOR:
-        return left ^ right;
-    case SY_OP_WRAP_ADD:
-        return left + right;
-    case SY_OP_WRAP_SUB:
-        return left - right;
-    default:
-        assert(opcode == SY_OP_WRAP_MUL);
-        return left * right;
-    }
+    return opcode == SY_OP_MUL || opcode == SY_OP_IMUL ? '*' : '/';
 }
 
 sy_status sy_int_arithmetic(sy_runtime *runtime, sy_opcode opcode, int64_t left, int64_t right,
                             int64_t *result) {
-    switch (opcode) {
-    case SY_OP_ADD:
-    case SY_OP_IADD:
-        return __builtin_add_overflow(left, right, result) ? overflow(runtime, left, '+', right)
-                                                           : SY_OK;
-    case SY_OP_SUB:
-    case SY_OP_ISUB:
-        return __builtin_sub_overflow(left, right, result) ? overflow(runtime, left, '-', right)
-                                                           : SY_OK;
-    case SY_OP_MUL:
-    case SY_OP_IMUL:
-        return __builtin_mul_overflow(left, right, result) ? overflow(runtime, left, '*', right)
-                                                           : SY_OK;
-    case SY_OP_DIV:
-    case SY_OP_IDIV:
-    case SY_OP_MOD:
-    case SY_OP_IREM:
-        return divide(runtime, opcode, left, right, result);
-    case SY_OP_SHL:
-    case SY_OP_SHR:
-    case SY_OP_USHR:
-        return shift(runtime, opcode, left, right, result);
-    default:
-        *result = (int64_t)combine_bits(opcode, (uint64_t)left, (uint64_t)right);
+    if (sy_combine_ints(opcode, left, right, result)) {
         return SY_OK;
     }
+    if (opcode == SY_OP_SHL || opcode == SY_OP_SHR || opcode == SY_OP_USHR) {
+        return sy_fail(runtime, "%s needs a count from 0 to 63, but got %" PRId64 ".",
+                       sy_opcodes[opcode].mnemonic, right);
+    }
+    if (right == 0) {
+        return sy_fail(runtime, "Integer division by zero.");
+    }
+    return sy_fail(runtime, "Integer overflow: %" PRId64 " %c %" PRId64 " does not fit in 64 bits.",
+                   left, symbol_of(opcode), right);
 }
 
 /* What fmod gives. It takes a step for each bit between its operands' exponents, so the common

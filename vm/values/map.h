@@ -17,6 +17,14 @@ sy_status sy_map_make(sy_runtime *runtime, sy_value *result);
  * this before the functions below, which do neither. */
 sy_status sy_map_admit_key(sy_runtime *runtime, sy_value key);
 
+/* The common keys, which need neither. */
+SY_INLINE bool sy_is_free_key(sy_value key) {
+    if (sy_has_tag(key, SY_TAG_STRING)) {
+        return sy_as_object(key)->count < SY_BYTES_PER_CHARGE;
+    }
+    return sy_is_object(key) ? sy_has_tag(key, SY_TAG_INSTANCE) : key != SY_NAN;
+}
+
 /* Where the key's value is, or NULL. */
 sy_value *sy_map_find(const sy_heap *heap, const sy_map *map, sy_value key);
 

@@ -1,0 +1,38 @@
+/* Running a program through the library, for tests. */
+#ifndef SY_TESTS_SUPPORT_RUN_H
+#define SY_TESTS_SUPPORT_RUN_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "vm/stackyard.h"
+
+typedef struct {
+    sy_result result; /* after a compile error, only its status, exit code and errors are set */
+    char *output;     /* standard output, with a NUL after it */
+    size_t output_length;
+    char *error_output;
+    size_t error_output_length;
+} sy_test_run;
+
+/* `options` may be NULL for the defaults. Its host's context and write callback are replaced. */
+sy_test_run sy_test_run_module(const sy_module *module, const sy_options *options);
+sy_test_run sy_test_run_source(sy_language language, const char *source, const sy_options *options);
+void sy_test_run_free(sy_test_run *run);
+
+/* The first error's message, or "". */
+const char *sy_test_message(const sy_test_run *run);
+
+/* Fails the test unless the source compiles. */
+sy_module *sy_test_compile(sy_language language, const char *source);
+
+/* Fails the test unless the program ends with that status and output, and with the same count,
+ * when optimised, when not, and under collector stress. Returns the count. */
+uint64_t sy_test_expect(sy_language language, const char *source, sy_status status,
+                        const char *output);
+
+#endif

@@ -1,0 +1,49 @@
+/* The handlers that run one step, and the choice of a handler. */
+#include "vm/exec/fast/calls.h"
+#include "vm/exec/fast/tests.h"
+
+__attribute__((noinline, cold)) int sy_decline(sy_step *step, char *base, sy_vm *vm,
+                                               sy_frame *frame, int64_t fuel) {
+    sy_settle(&(sy_machine){step, base, vm, frame, fuel, 0});
+    return SY_EXIT_DECLINED;
+}
+
+__attribute__((noinline, cold)) int sy_pause(sy_step *step, char *base, sy_vm *vm, sy_frame *frame,
+                                             int64_t fuel) {
+    sy_settle(&(sy_machine){step, base, vm, frame, fuel, 0});
+    return SY_EXIT_PAUSED;
+}
+
+/* Each applies X to every combination of places that its operands can have. */
+#define PLACES_NONE(X, name) X(name, 0)
+#define PLACES_A(X, name) X(name, 0) X(name, 1)
+#define PLACES_B(X, name) X(name, 0) X(name, 2)
+#define PLACES_AB(X, name) X(name, 0) X(name, 1) X(name, 2) X(name, 3)
+#define PLACES_BC(X, name) X(name, 0) X(name, 2) X(name, 4) X(name, 6)
+#define PLACES_ABC(X, name) PLACES_AB(X, name) X(name, 4) X(name, 5) X(name, 6) X(name, 7)
+#define PLACES_ANY(X, name) X(name, 64)
+
+_Static_assert(SY_STATIC_A == 1 && SY_STATIC_B == 2 && SY_STATIC_C == 4 && SY_ANY_PLACES == 64,
+               "the lists above spell the places out, to make names of them");
+
+enum { MASK_NONE, MASK_A, MASK_B, MASK_AB, MASK_BC = 6, MASK_ABC, MASK_ANY = 0 };
+
+#define DEFINE_HANDLER(name, places) SY_HANDLER(name##_##places, SY_STEP(name, places))
+#define DEFINE_HANDLERS(name, operands) PLACES_##operands(DEFINE_HANDLER, name)
+SY_OPERATIONS(DEFINE_HANDLERS)
+
+#define LIST_HANDLER(name, places) [(places) % SY_ANY_PLACES] = name##_##places,
+#define LIST_HANDLERS(name, operands) \
+    [SY_OPERATION_##name] = {MASK_##operands, {PLACES_##operands(LIST_HANDLER, name)}},
+
+static const struct {
+    int operands;
+    sy_handler *by_places[MASK_ABC + 1];
+} handlers[SY_OPERATION_COUNT] = {[SY_OPERATION_NONE] = {MASK_NONE, {sy_decline}},
+                                  SY_OPERATIONS(LIST_HANDLERS)};
+
+void sy_choose_handler(sy_step *step, const sy_step *end) {
+    (void)end;
+    int places = step->statics & handlers[step->operation].operands;
+    step->handler = handlers[step->operation].by_places[places];
+}
