@@ -7,8 +7,6 @@
 #include "vm/lower/lowering.h"
 
 /* Entering a function costs one instruction more for this many locals, which it may clear. */
-enum { LOCALS_PER_CHARGE = 64 };
-
 /* Jumps hold their distance in bytes, in 32 bits. */
 #define MOST_STEPS (INT32_MAX / sizeof(sy_step))
 
@@ -271,7 +269,8 @@ static void lower_instruction(sy_lowering *lowering, const sy_instruction *instr
 /* Steps emitted from now on belong to the instruction, with `counted` of them behind. */
 static void stand_at(sy_lowering *lowering, uint32_t instruction, uint32_t counted) {
     lowering->origin = (sy_step_origin){instruction, lowering->stack_start + lowering->depth};
-    lowering->position = (int32_t)(counted + lowering->function->local_count / LOCALS_PER_CHARGE);
+    lowering->position =
+        (int32_t)(counted + lowering->function->local_count / SY_LOCALS_PER_CHARGE);
 }
 
 static void lower_entry(sy_lowering *lowering) {

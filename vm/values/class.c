@@ -3,8 +3,6 @@
 #include "vm/values/map.h"
 
 enum {
-    CLASS_COST = 8,
-    SHAPE_COST = 8,
     /* One odd instance must not make all the later ones of its class huge. */
     MOST_INLINE_FIELDS = 29,
 };
@@ -34,7 +32,7 @@ static sy_status set_name(sy_runtime *runtime, sy_object *holder, sy_map **place
 /* ---- Classes ---- */
 
 sy_status sy_class_make(sy_runtime *runtime, sy_text name, sy_value *result) {
-    SY_TRY(sy_charge(runtime, CLASS_COST));
+    SY_TRY(sy_charge(runtime, SY_COST_CLASS));
     sy_class *class = sy_heap_allocate(&runtime->heap, SY_TYPE_CLASS, sizeof *class, 0);
     if (class == NULL) {
         return SY_HEAP_LIMIT;
@@ -167,7 +165,7 @@ static sy_status shape_with_field(sy_runtime *runtime, sy_shape *parent, uint32_
         *child = sy_as_pointer(*known);
         return SY_OK;
     }
-    SY_TRY(sy_charge(runtime, SHAPE_COST));
+    SY_TRY(sy_charge(runtime, SY_COST_SHAPE));
     SY_TRY(make_shape(runtime, parent->owner, parent->object.count + 1, child));
     sy_value rooted = sy_object_value(*child);
     sy_heap_protect(&runtime->heap, &rooted);

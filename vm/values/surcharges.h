@@ -1,4 +1,4 @@
-/* What operators and builtins cost beyond their one instruction. The aim is that a charged
+/* What instructions and builtins cost beyond their count of one. The aim is that a charged
  * instruction never stands for much more than 15 ns of work. A change here needs a new
  * SY_COST_MODEL, and a change to docs/limits.md. */
 #ifndef SY_VALUES_SURCHARGES_H
@@ -7,6 +7,7 @@
 /* Work that grows with size is charged by the full group, at a rate of 1 unless one is given. */
 #define SY_BYTES_PER_CHARGE 64
 #define SY_ITEMS_PER_CHARGE 8
+#define SY_LOCALS_PER_CHARGE 64 /* on entering a function */
 
 /* For each group of items. */
 enum {
@@ -39,7 +40,7 @@ enum {
     SY_COST_TEXT_LONG_FIXED_BYTE = 3,
 };
 
-/* For each call. */
+/* For each use. */
 enum {
     SY_COST_SHORT_RESULT = 1, /* making a string or list, however short */
     SY_COST_READ = 2,
@@ -54,6 +55,8 @@ enum {
     SY_COST_MULMOD = 2,
     SY_COST_POWMOD_BIT = 2,
     SY_COST_CLOCK = 64,
+    SY_COST_CLASS = 8,
+    SY_COST_SHAPE = 8, /* a new order of fields */
 };
 
 #endif
