@@ -8,6 +8,7 @@
 static const sy_command commands[] = {
     {"run", "FILE", 1, 1, "Run a .lox, .asm or .syb program (- for standard input)",
      sy_command_run},
+    {"repl", "", 0, 0, "Run Lox entry by entry", sy_command_repl},
     {"compile", "FILE", 1, 1, "Compile a program to a .syb module", sy_command_compile},
     {"disasm", "FILE", 1, 1, "Show a program as assembly", sy_command_disasm},
     {0},
@@ -65,6 +66,9 @@ static int dispatch(char **words, size_t count) {
 int main(int count, char **words) {
     if (count > 1) {
         return sy_exit_code(dispatch(words + 1, (size_t)count - 1));
+    }
+    if (isatty(STDIN_FILENO)) {
+        return sy_exit_code(dispatch((char *[]){"repl", NULL}, 1));
     }
     print_overview(STDERR_FILENO);
     return EX_USAGE;

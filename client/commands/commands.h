@@ -8,6 +8,7 @@
 #include "vm/stackyard.h"
 
 int sy_command_run(sy_arguments *arguments);
+int sy_command_repl(sy_arguments *arguments);
 int sy_command_compile(sy_arguments *arguments);
 int sy_command_disasm(sy_arguments *arguments);
 

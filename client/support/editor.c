@@ -1,0 +1,125 @@
+#include "client/support/editor.h"
+
+#include "client/support/complaint.h"
+#include "client/support/files.h"
+#include "client/support/library.h"
+
+#include <histedit.h>
+#include <locale.h>
+#include <stdlib.h>
+
+#define EDIT_FUNCTIONS(X)  \
+    X(edit, el_, end)      \
+    X(edit, el_, gets)     \
+    X(edit, el_, init)     \
+    X(edit, el_, set)      \
+    X(edit, el_, source)   \
+    X(edit, , history)     \
+    X(edit, , history_end) \
+    X(edit, , history_init)
+SY_LIBRARY(edit, EDIT_FUNCTIONS)
+
+enum { HISTORY_LINES = 1000 };
+
+struct sy_editor {
+    EditLine *line;
+    History *history;
+    sy_buffer history_path; /* empty if the user has no home */
+};
+
+/* libedit asks for the prompt through a callback. */
+static const char *current_prompt;
+
+static const char *give_prompt(EditLine *line) {
+    (void)line;
+    return current_prompt;
+}
+
+static void find_history(sy_buffer *path) {
+    const char *state = getenv("XDG_STATE_HOME");
+    const char *home = getenv("HOME");
+    if (state != NULL && *state == '/') {
+        sy_buffer_format(path, "%s/stackyard-history", state);
+    } else if (home != NULL) {
+        sy_buffer_format(path, "%s/.local/state/stackyard-history", home);
+    }
+    if (sy_buffer_string(path) == NULL || sy_make_parents(path->bytes, 0700) != 0) {
+        sy_buffer_free(path);
+    }
+}
+
+static void configure(sy_editor *editor) {
+    HistEvent event;
+    edit.history(editor->history, &event, H_SETSIZE, HISTORY_LINES);
+    edit.history(editor->history, &event, H_SETUNIQUE, 1);
+    find_history(&editor->history_path);
+    if (editor->history_path.length > 0) {
+        edit.history(editor->history, &event, H_LOAD, editor->history_path.bytes);
+    }
+    edit.set(editor->line, EL_EDITOR, "emacs");
+    edit.set(editor->line, EL_SIGNAL, 1);
+    edit.set(editor->line, EL_PROMPT, give_prompt);
+    edit.set(editor->line, EL_HIST, edit.history, editor->history);
+    /* Pasted code is indented with tabs, and the Delete key has no binding by default. */
+    edit.set(editor->line, EL_BIND, "^I", "ed-insert", NULL);
+    edit.set(editor->line, EL_BIND, "\\e[3~", "ed-delete-next-char", NULL);
+    edit.set(editor->line, EL_BIND, "^R", "em-inc-search-prev", NULL);
+    edit.source(editor->line, NULL);
+}
+
+bool sy_editor_open(sy_editor **opened) {
+    if (!load_edit()) {
+        return false;
+    }
+    /* Source is UTF-8 whatever the user's locale, and libedit drops what it cannot decode. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    sy_editor *editor = calloc(1, sizeof *editor);
+    if (editor == NULL || (editor->history = edit.history_init()) == NULL ||
+        (editor->line = edit.init("stackyard", stdin, stdout, stderr)) == NULL) {
+        sy_editor_close(editor);
+        return SY_OUT_OF_MEMORY();
+    }
+    configure(editor);
+    *opened = editor;
+    return true;
+}
+
+/* Saved at once, since closing the terminal gives no later chance. */
+static void remember(sy_editor *editor, const char *text) {
+    HistEvent event;
+    edit.history(editor->history, &event, H_ENTER, text);
+    if (editor->history_path.length > 0) {
+        edit.history(editor->history, &event, H_SAVE, editor->history_path.bytes);
+    }
+}
+
+bool sy_editor_read(sy_editor *editor, const char *prompt, sy_buffer *line) {
+    current_prompt = prompt;
+    /* el_gets shows the prompt before it takes the terminal, and keys pressed between the two
+     * would be handled by the terminal's own editing. */
+    edit.set(editor->line, EL_PREP_TERM, 1);
+    int count = 0;
+    const char *text = edit.gets(editor->line, &count);
+    if (text == NULL) {
+        return false;
+    }
+    sy_buffer_append_string(line, text);
+    if (text[strspn(text, " \t\n")] != '\0') {
+        remember(editor, text);
+    }
+    return true;
+}
+
+void sy_editor_close(sy_editor *editor) {
+    if (editor == NULL) {
+        return;
+    }
+    if (editor->line != NULL) {
+        edit.end(editor->line);
+    }
+    if (editor->history != NULL) {
+        edit.history_end(editor->history);
+    }
+    sy_buffer_free(&editor->history_path);
+    free(editor);
+}
