@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 /* The characters of a long line that are shown on each side of the caret. */
 enum { EXCERPT_REACH = 60 };
 
@@ -33,10 +32,6 @@ static sy_bytes after(sy_bytes text, size_t count) {
 
 /* Empty if there is no such line. */
 static sy_bytes find_line(sy_bytes text, uint32_t number) {
-    size_t mark_length = strlen(BYTE_ORDER_MARK);
-    if (text.length >= mark_length && memcmp(text.bytes, BYTE_ORDER_MARK, mark_length) == 0) {
-        text = after(text, mark_length);
-    }
     for (; text.length > 0; number--) {
         const char *end = memchr(text.bytes, '\n', text.length);
         size_t length = end != NULL ? (size_t)(end - text.bytes) : text.length;

@@ -2,6 +2,7 @@
 
 #include "client/support/complaint.h"
 #include "client/support/files.h"
+#include "client/support/text.h"
 
 bool sy_language_of_path(const char *path, sy_language *language) {
     static const char *const extensions[] = {[SY_LANGUAGE_ASSEMBLY] = ".asm",
@@ -30,6 +31,8 @@ bool sy_source_load(sy_source *source, const char *path, int language) {
                            path);
     }
     bool read = sy_read_file(path, sy_maximum_source_bytes(program->language), &source->contents);
+    read = read && (program->language == SY_LANGUAGE_BYTECODE ||
+                    sy_text_decode(&source->contents, source->name));
     program->source = sy_buffer_bytes(&source->contents);
     return read;
 }

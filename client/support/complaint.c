@@ -6,11 +6,16 @@
 #include <stdio.h>
 
 static int first_exit_code;
+static sy_buffer *diversion;
 
-static __attribute__((format(printf, 1, 0))) void print_line(const char *format,
-                                                             va_list arguments) {
+static __attribute__((format(printf, 2, 0))) void deliver(sy_buffer *into, const char *format,
+                                                          va_list arguments) {
     char message[2048];
     vsnprintf(message, sizeof message, format, arguments);
+    if (into != NULL) {
+        sy_buffer_append_string(into, message);
+        return;
+    }
     sy_buffer shown = {0};
     sy_append_harmless(&shown, sy_bytes_of(message));
     const char *text = sy_buffer_string(&shown);
@@ -21,18 +26,22 @@ static __attribute__((format(printf, 1, 0))) void print_line(const char *format,
 void sy_notice(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    print_line(format, arguments);
+    deliver(NULL, format, arguments);
     va_end(arguments);
 }
 
 void sy_record_complaint(int exit_code, const char *format, ...) {
-    if (first_exit_code == 0) {
+    if (first_exit_code == 0 && diversion == NULL) {
         first_exit_code = exit_code;
     }
     va_list arguments;
     va_start(arguments, format);
-    print_line(format, arguments);
+    deliver(diversion, format, arguments);
     va_end(arguments);
+}
+
+void sy_divert_complaints(sy_buffer *into) {
+    diversion = into;
 }
 
 int sy_exit_code(int otherwise) {

@@ -2,7 +2,8 @@
 #ifndef SY_CLIENT_COMPLAINT_H
 #define SY_CLIENT_COMPLAINT_H
 
-#include <stdbool.h>
+#include "protocol/buffer.h"
+
 #include <sysexits.h>
 
 #define SY_FORMAT(index) __attribute__((format(printf, index, (index) + 1)))
@@ -16,6 +17,10 @@ void sy_record_complaint(int exit_code, const char *format, ...) SY_FORMAT(2);
  * a function that returns false has already complained. */
 #define SY_COMPLAIN(...) (sy_record_complaint(__VA_ARGS__), false)
 #define SY_OUT_OF_MEMORY() SY_COMPLAIN(EX_SOFTWARE, "out of memory")
+
+/* Until this is called with NULL, complaints only go into the buffer: one student's trouble is a
+ * row of the report, and not the command's failure. */
+void sy_divert_complaints(sy_buffer *into);
 
 /* The first complaint's exit code, or `otherwise` if there was none. */
 int sy_exit_code(int otherwise);

@@ -51,6 +51,10 @@ bool sy_open_input(const char *path, int *descriptor) {
     return *descriptor >= 0 || SY_COMPLAIN(EX_IOERR, "cannot open %s: %s", path, strerror(errno));
 }
 
+bool sy_complain_of_size(const char *name, size_t maximum) {
+    return SY_COMPLAIN(EX_DATAERR, "%s is over the limit of %zu bytes", name, maximum);
+}
+
 bool sy_read_file(const char *path, size_t maximum, sy_buffer *out) {
     int descriptor = -1;
     if (!sy_open_input(path, &descriptor)) {
@@ -63,7 +67,7 @@ bool sy_read_file(const char *path, size_t maximum, sy_buffer *out) {
         name = path;
     }
     if (error == EFBIG) {
-        return SY_COMPLAIN(EX_DATAERR, "%s is over the limit of %zu bytes", name, maximum);
+        return sy_complain_of_size(name, maximum);
     }
     return error == 0 || SY_COMPLAIN(EX_IOERR, "cannot read %s: %s", name, strerror(error));
 }

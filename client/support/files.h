@@ -18,6 +18,8 @@ bool sy_has_extension(const char *path, const char *extension);
 int sy_read_all(int descriptor, size_t maximum, sy_buffer *out);
 
 bool sy_open_input(const char *path, int *descriptor);
+/* Always false. */
+bool sy_complain_of_size(const char *name, size_t maximum);
 bool sy_read_file(const char *path, size_t maximum, sy_buffer *out);
 
 bool sy_write_all(int descriptor, const char *name, sy_bytes bytes);

@@ -1,0 +1,35 @@
+/* Finding each student's program among files, folders and archives. */
+#ifndef SY_CLIENT_SUBMISSIONS_H
+#define SY_CLIENT_SUBMISSIONS_H
+
+#include "client/grading/student_names.h"
+#include "client/program/source.h"
+#include "client/tree/tree.h"
+
+/* In lasting memory. */
+typedef struct {
+    sy_owner owner;
+    const char *file; /* the program's path, or "" */
+    sy_program program;
+    /* Why there is no program to judge, as a verdict and in words; both NULL if there is one. */
+    const char *fault;
+    const char *explanation;
+} sy_submission;
+
+typedef struct {
+    const char *file_name; /* which of a student's several programs to take; may be NULL */
+    int language;          /* the only one accepted, or SY_LANGUAGE_FROM_NAME */
+} sy_submission_rules;
+
+/* Adds a submission for every student under the paths, in order of their names. */
+bool sy_find_class(char *const *paths, size_t count, const sy_submission_rules *rules,
+                   sy_pointers *submissions);
+
+/* All that is in these files, folders and archives, as one student's work. */
+sy_submission *sy_submission_of(sy_owner owner, sy_pointers nodes,
+                                const sy_submission_rules *rules);
+
+/* A sy_node_filter for archives of submissions. */
+size_t sy_wanted_of_students(const char *name);
+
+#endif

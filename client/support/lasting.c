@@ -1,0 +1,65 @@
+#include "client/support/lasting.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Every block handed out, so that a leak checker can tell them from memory that was lost. */
+static sy_buffer blocks;
+
+void *sy_must_have(void *pointer) {
+    if (pointer == NULL) {
+        sy_notice("out of memory");
+        exit(EX_SOFTWARE);
+    }
+    return pointer;
+}
+
+static void *keep(void *block) {
+    sy_must_have(block);
+    sy_buffer_append(&blocks, &block, sizeof block);
+    return block;
+}
+
+void *sy_lasting(size_t size) {
+    return keep(calloc(1, size > 0 ? size : 1));
+}
+
+char *sy_lasting_format(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return keep(length >= 0 ? text : NULL);
+}
+
+sy_bytes sy_lasting_bytes(sy_buffer *buffer) {
+    sy_must_have((void *)sy_buffer_string(buffer));
+    sy_bytes bytes = {keep(realloc(buffer->bytes, buffer->length + 1)), buffer->length};
+    *buffer = (sy_buffer){0};
+    return bytes;
+}
+
+void sy_pointers_add(sy_pointers *list, void *item) {
+    if (list->count == list->capacity) {
+        list->capacity = 2 * list->capacity + 2;
+        void **items = sy_lasting(list->capacity * sizeof *items);
+        for (size_t index = 0; index < list->count; index++) {
+            items[index] = list->items[index];
+        }
+        list->items = items;
+    }
+    list->items[list->count++] = item;
+}
+
+static int compare_items(const void *left, const void *right, void *context) {
+    int (**compare)(const void *, const void *) = context;
+    return (*compare)(*(void *const *)left, *(void *const *)right);
+}
+
+void sy_pointers_sort(sy_pointers *list, int (*compare)(const void *, const void *)) {
+    if (list->count > 1) {
+        qsort_r(list->items, list->count, sizeof *list->items, compare_items, &compare);
+    }
+}

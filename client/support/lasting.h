@@ -1,0 +1,35 @@
+/* Memory that lasts until the command ends: what is loaded once and needed to the last report.
+ *
+ * Nothing here returns NULL. When memory runs out, the command says so and exits. */
+#ifndef SY_CLIENT_LASTING_H
+#define SY_CLIENT_LASTING_H
+
+#include "client/support/complaint.h"
+
+/* Returns the pointer, or exits if it is NULL. */
+void *sy_must_have(void *pointer) __attribute__((returns_nonnull));
+
+/* Zeroed. */
+void *sy_lasting(size_t size) __attribute__((returns_nonnull));
+char *sy_lasting_format(const char *format, ...) SY_FORMAT(1) __attribute__((returns_nonnull));
+/* Takes over the buffer's storage, and leaves the buffer zeroed. A NUL follows the bytes. */
+sy_bytes sy_lasting_bytes(sy_buffer *buffer);
+
+/* Pointers in lasting memory. Starts zeroed. */
+typedef struct {
+    void **items;
+    size_t count;
+    size_t capacity;
+} sy_pointers;
+
+void sy_pointers_add(sy_pointers *list, void *item);
+/* The comparison gets the items themselves. */
+void sy_pointers_sort(sy_pointers *list, int (*compare)(const void *, const void *));
+
+/* Runs the statement that follows with `variable` set to each item. */
+#define SY_EACH(variable, list)                                                                \
+    for (size_t each_##variable = 0;                                                           \
+         each_##variable < (list).count && ((variable) = (list).items[each_##variable], true); \
+         each_##variable++)
+
+#endif
