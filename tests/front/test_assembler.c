@@ -142,6 +142,9 @@ static void test_hints(void **state) {
 static void test_a_faulty_line_causes_no_false_underflow(void **state) {
     (void)state;
     refused("ICONST x\nPRINT\nPRINT", "1:8: ICONST needs an int, not 'x'.");
+    refused("JUMP b\na: PRINT\nHALT\nb: ICONST\nJUMP a", "4:10: ICONST needs an int.");
+    refused("POP\nICONST", "1:1: Stack underflow: POP needs 1 value, but the stack has 0.\n"
+                           "2:7: ICONST needs an int.");
     refused("CALL f\nPRINT\n.func f\n.end", "3:8: .func needs an arity.");
     refused("CALL f\n.func f 300\n.end", "2:9: .func needs an arity from 0 to 256, not '300'.");
 }

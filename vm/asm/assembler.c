@@ -35,7 +35,8 @@ static void read_line(sy_assembler *self) {
 }
 
 static void read_source(sy_assembler *self) {
-    SY_ASM_APPEND(self, self->functions, ((sy_asm_function){.place = {1, 1}}));
+    SY_ASM_APPEND(self, self->functions,
+                  ((sy_asm_function){.place = {1, 1}, .straight_length = UINT32_MAX}));
     for (bool more = true; more && !self->builder.out_of_memory;
          more = sy_asm_next_line(&self->scanner)) {
         read_line(self);
@@ -59,7 +60,8 @@ static bool report_fault(void *context, const sy_fault *fault) {
             &self->builder.module->functions[fault->function].code[fault->instruction];
         place = (sy_place){instruction->line, instruction->column};
     }
-    if (!fault->about_depth || !function->damaged) {
+    if (!fault->about_depth || !function->damaged ||
+        fault->instruction < function->straight_length) {
         sy_asm_error(self, place, "%s", fault->message);
     }
     return true;

@@ -33,7 +33,8 @@ static bool read_func(sy_assembler *self, sy_place place) {
     }
     self->inner.function = sy_builder_declare(&self->builder, 0);
     self->scope = &self->inner;
-    SY_ASM_APPEND(self, self->functions, (sy_asm_function){.place = place});
+    SY_ASM_APPEND(self, self->functions,
+                  ((sy_asm_function){.place = place, .straight_length = UINT32_MAX}));
     sy_text printed_name = {0};
     bool read = read_signature(self, &printed_name);
     self->builder.module->functions[self->inner.function].name =
@@ -121,5 +122,5 @@ void sy_asm_directive(sy_assembler *self, sy_asm_token word) {
         sy_guess_consider(&guess, (sy_text){name, strlen(name)});
     }
     sy_asm_unknown(self, word.place, "Unknown directive", word.text, guess.best);
-    sy_asm_mark_damaged(self, self->scope->function);
+    sy_asm_mark_damaged(self);
 }

@@ -178,6 +178,7 @@ static void emit(sy_assembler *self, const reading *line) {
     }
     if (line->deferred && sy_opcodes[line->instruction.opcode].operand == SY_OPERAND_LABEL) {
         SY_ASM_APPEND(self, scope->jumps, line->reference);
+        sy_asm_end_straight_run(self, scope->function, scope->body.length + 1, false);
     } else if (line->deferred) {
         SY_ASM_APPEND(self, self->references, line->reference);
     }
@@ -212,6 +213,6 @@ void sy_asm_instruction(sy_assembler *self, sy_asm_token word) {
     if (read_instruction(self, word, &line)) {
         emit(self, &line);
     } else {
-        sy_asm_mark_damaged(self, self->scope->function);
+        sy_asm_mark_damaged(self);
     }
 }

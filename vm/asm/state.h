@@ -57,7 +57,10 @@ typedef struct {
 
 typedef struct {
     sy_place place;
-    bool damaged; /* an instruction is missing, so stack depths mean nothing */
+    /* An instruction is missing, so stack depths only mean something in the straight run that
+     * starts the function and ends at its first jump or gap. */
+    bool damaged;
+    uint32_t straight_length;
 } sy_asm_function;
 
 typedef struct {
@@ -132,10 +135,18 @@ void sy_asm_close_scope(sy_assembler *self, sy_asm_scope *scope);
 /* Resolves the other references, once every scope is closed. */
 void sy_asm_resolve(sy_assembler *self);
 
-static inline void sy_asm_mark_damaged(sy_assembler *self, uint32_t function) {
+static inline void sy_asm_end_straight_run(sy_assembler *self, uint32_t function,
+                                           uint32_t instruction, bool damaged) {
     if (function < self->functions.count) {
-        self->functions.items[function].damaged = true;
+        sy_asm_function *marked = &self->functions.items[function];
+        marked->damaged |= damaged;
+        marked->straight_length = SY_MIN(marked->straight_length, instruction);
     }
+}
+
+/* Notes that the line being read may have been meant as code. */
+static inline void sy_asm_mark_damaged(sy_assembler *self) {
+    sy_asm_end_straight_run(self, self->scope->function, self->scope->body.length, true);
 }
 
 #endif

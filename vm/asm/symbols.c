@@ -20,7 +20,7 @@ void sy_asm_define(sy_assembler *self, sy_asm_symbols *symbols, const char *kind
     }
     sy_asm_error(self, place, "%s '%s' is already defined on line %u.", kind,
                  sy_excerpt_of(name).text, symbols->definitions[number].line);
-    sy_asm_mark_damaged(self, self->scope->function);
+    sy_asm_mark_damaged(self);
 }
 
 void sy_asm_symbols_free(sy_asm_symbols *symbols) {
@@ -45,9 +45,10 @@ static bool look_up(sy_assembler *self, const sy_asm_symbols *symbols, const cha
 }
 
 /* Leaves the verifier nothing more to say about an instruction that has its error. */
-static void strike_out(sy_assembler *self, uint32_t function, sy_instruction *instruction) {
+static void strike_out(sy_assembler *self, const sy_asm_reference *reference,
+                       sy_instruction *instruction) {
     *instruction = (sy_instruction){.opcode = SY_OP_HALT};
-    sy_asm_mark_damaged(self, function);
+    sy_asm_end_straight_run(self, reference->function, reference->instruction, true);
 }
 
 static bool resolve_jump(sy_assembler *self, const sy_asm_scope *scope,
@@ -66,7 +67,7 @@ void sy_asm_close_scope(sy_assembler *self, sy_asm_scope *scope) {
         const sy_asm_reference *jump = &scope->jumps.items[index];
         sy_instruction *instruction = &scope->body.code[jump->instruction];
         if (!resolve_jump(self, scope, jump, &instruction->operand)) {
-            strike_out(self, scope->function, instruction);
+            strike_out(self, jump, instruction);
         }
     }
     sy_builder_define(&self->builder, scope->function, scope->arity, &scope->body);
@@ -130,7 +131,7 @@ void sy_asm_resolve(sy_assembler *self) {
                             ? resolve_constant(self, reference, &instruction->operand)
                             : resolve_function(self, reference, &instruction->operand);
         if (!resolved) {
-            strike_out(self, reference->function, instruction);
+            strike_out(self, reference, instruction);
         }
     }
 }
