@@ -4,7 +4,7 @@
 .func divide 0
     ICONST 1
     ICONST 0
-    IDIV                    ; expect runtime error: ?
+    IDIV                    ; expect runtime error: Integer division by zero.
 .end
 ; expect trace: divide:7 script:3
 ; expect count: 6

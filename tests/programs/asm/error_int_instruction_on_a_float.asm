@@ -1,3 +1,3 @@
     ICONST 1
     PUSH_FLOAT 1
-    IADD                    ; expect runtime error: ?
+    IADD                    ; expect runtime error: IADD needs two ints, but got int and float.

@@ -4,7 +4,7 @@
 .func drain 0
     ICONST 1
 again:
-    PRINT                   ; expect runtime error: ?
+    PRINT                   ; expect runtime error: Stack underflow.
     JUMP again
 .end
 ; expect: 1
