@@ -58,7 +58,7 @@ static void test_ints_on_both_sides_of_each_width(void **state) {
                                  "ICONST -2147483649\nICONST 0xFFFFFFFFFFFFFFFF";
     static const uint8_t opcodes[] = {SY_OP_ICONST, SY_OP_ICONST, SY_OP_LOADCONST, SY_OP_LOADCONST,
                                       SY_OP_ICONST};
-    sy_module *module = sy_test_module(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
+    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
     for (size_t index = 0; index < sizeof opcodes; index++) {
         assert_int_equal(module->functions[0].code[index].opcode, opcodes[index]);
     }
@@ -159,7 +159,7 @@ static void test_positions(void **state) {
     static const char source[] =
         " HALT\nHALT @5\n.line 9\nHALT\nHALT @3\nHALT @7:8\n.line 4294967295 0\nHALT";
     static const uint32_t places[][2] = {{1, 2}, {2, 5}, {9, 1}, {9, 3}, {7, 8}, {UINT32_MAX, 0}};
-    sy_module *module = sy_test_module(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
+    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
     for (size_t index = 0; index < SY_COUNT_OF(places); index++) {
         assert_int_equal(module->functions[0].code[index].line, places[index][0]);
         assert_int_equal(module->functions[0].code[index].column, places[index][1]);
@@ -196,7 +196,7 @@ static void test_listing_writes_a_long_string_once(void **state) {
     (void)state;
     char *source =
         SY_TEST_GENERATE({".const \"", 1}, {"x", 100000}, {"\"\n", 1}, {"LOADCONST 0\n", 1000});
-    sy_module *module = sy_test_module(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
+    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
     sy_listing listing;
     assert_int_equal(sy_module_disassemble(module, &listing), SY_OK);
     assert_in_range(listing.length, 100000, 200000);
@@ -210,7 +210,7 @@ static void test_listing_maps_its_lines_to_the_source(void **state) {
     (void)state;
     static const char source[] = "\nprint 1;\n\nprint 2;";
     static const uint32_t lines[] = {0, 0, 2, 2, 0, 4, 4};
-    sy_module *module = sy_test_module(SY_LANGUAGE_LOX, source, strlen(source));
+    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_LOX, source, strlen(source));
     sy_listing listing;
     assert_int_equal(sy_module_disassemble(module, &listing), SY_OK);
     assert_int_equal(listing.line_count, SY_COUNT_OF(lines));

@@ -140,11 +140,11 @@ static void test_the_densest_source_encodes_to_a_file_that_loads(void **state) {
     char *source = SY_TEST_GENERATE({"g#;", 17000}, {"{", 1}, {"var v#;", 2000}, {"fun f(){", 499},
                                     {"v#;", 2000}, {"}", 500}, {"z;", 2020000});
     assert_in_range(strlen(source), SY_MAXIMUM_SOURCE_BYTES - 20000, SY_MAXIMUM_SOURCE_BYTES);
-    sy_module *module = sy_test_module(SY_LANGUAGE_LOX, source, strlen(source));
+    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_LOX, source, strlen(source));
     size_t length = 0;
     char *bytes = sy_module_encode(module, &length);
     sy_module_free(module);
-    sy_module_free(sy_test_module(SY_LANGUAGE_BYTECODE, bytes, length));
+    sy_module_free(sy_test_compile_bytes(SY_LANGUAGE_BYTECODE, bytes, length));
     free(bytes);
     free(source);
 }

@@ -18,7 +18,7 @@
 #define LARGEST "\xFF\xFF\xFF\xFF\x0F"
 #define REFUSED(bytes, error) \
     sy_test_refused(SY_LANGUAGE_BYTECODE, bytes, sizeof(bytes) - 1, "0:0: Invalid " error)
-#define LOADED(bytes) sy_test_module(SY_LANGUAGE_BYTECODE, bytes, sizeof(bytes) - 1)
+#define LOADED(bytes) sy_test_compile_bytes(SY_LANGUAGE_BYTECODE, bytes, sizeof(bytes) - 1)
 
 /* A file with every kind of constant and operand. */
 static char *sample_file(size_t *length) {
@@ -28,7 +28,7 @@ static char *sample_file(size_t *length) {
         ".func f 1\nCLOSURE g\nRET\n.end\n"
         ".func g 0\n.capture local 0\nLOAD_UPVALUE 0\nSTORE_LOCAL 2\nCLOSURE h\n.end\n"
         ".func h 0\n.capture upvalue 0\n.end";
-    sy_module *module = sy_test_module(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
+    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
     char *bytes = sy_module_encode(module, length);
     sy_module_free(module);
     return bytes;

@@ -88,7 +88,7 @@ static void test_columns_point_at_the_operation(void **state) {
     static const char source[] = "\"é✓\" + f(x).y -\n  z;";
     static const uint32_t places[][2] = {{1, 1},  {1, 8}, {1, 10}, {1, 9},
                                          {1, 13}, {1, 6}, {2, 3},  {2, 3}};
-    sy_module *module = sy_test_module(SY_LANGUAGE_LOX, source, strlen(source));
+    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_LOX, source, strlen(source));
     for (size_t index = 0; index < SY_COUNT_OF(places); index++) {
         assert_int_equal(module->functions[0].code[index].line, places[index][0]);
         assert_int_equal(module->functions[0].code[index].column, places[index][1]);
@@ -124,7 +124,7 @@ static void test_255_arguments_and_no_more(void **state) {
     (void)state;
     char *source = SY_TEST_GENERATE({"class A { m(", 1}, {"p#,", 254}, {"z) { this.m(", 1},
                                     {"p#,", 254}, {"z); } }", 1});
-    sy_module *module = sy_test_module(SY_LANGUAGE_LOX, source, strlen(source));
+    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_LOX, source, strlen(source));
     assert_int_equal(module->functions[1].arity, 256);
     sy_test_round_trips(module);
     sy_module_free(module);

@@ -127,7 +127,7 @@ static void test_format_example_is_what_the_encoder_writes(void **state) {
     enum { HEX_WIDTH = 16 };
     char *page = read_page("docs/module-format.md");
     const char *source = after(page, "```text\n");
-    sy_module *module = sy_test_module(SY_LANGUAGE_ASSEMBLY, source, strcspn(source, "`"));
+    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strcspn(source, "`"));
     char shown[64];
     size_t shown_length = 0;
     for (char *line = after(page, "```hex\n"); *line != '`'; line = after(line, "\n")) {

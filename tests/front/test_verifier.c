@@ -13,7 +13,7 @@
 #include "vm/bytecode/verifier.h"
 
 static sy_module *assembled(const char *source) {
-    return sy_test_module(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
+    return sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
 }
 
 static void refused(const char *source, const char *errors) {

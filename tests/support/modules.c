@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-sy_module *sy_test_module(sy_language language, const char *source, size_t length) {
+sy_module *sy_test_compile_bytes(sy_language language, const char *source, size_t length) {
     sy_module *module = NULL;
     sy_errors errors = {0};
     if (sy_compile(language, source, length, &module, &errors) != SY_OK) {
@@ -33,7 +33,7 @@ static sy_module *checked_copy(const sy_module *module, sy_module *copy) {
 sy_module *sy_test_reloaded(const sy_module *module) {
     size_t length = 0;
     char *bytes = sy_module_encode(module, &length);
-    sy_module *copy = sy_test_module(SY_LANGUAGE_BYTECODE, bytes, length);
+    sy_module *copy = sy_test_compile_bytes(SY_LANGUAGE_BYTECODE, bytes, length);
     free(bytes);
     return checked_copy(module, copy);
 }
@@ -41,7 +41,7 @@ sy_module *sy_test_reloaded(const sy_module *module) {
 sy_module *sy_test_reassembled(const sy_module *module) {
     sy_listing listing;
     assert_int_equal(sy_module_disassemble(module, &listing), SY_OK);
-    sy_module *copy = sy_test_module(SY_LANGUAGE_ASSEMBLY, listing.text, listing.length);
+    sy_module *copy = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, listing.text, listing.length);
     sy_listing_free(&listing);
     return checked_copy(module, copy);
 }
@@ -65,7 +65,7 @@ static void write_without_position(FILE *stream, const char *line) {
 }
 
 void sy_test_listing(sy_language language, const char *source, const char *expected) {
-    sy_module *module = sy_test_module(language, source, strlen(source));
+    sy_module *module = sy_test_compile_bytes(language, source, strlen(source));
     sy_test_round_trips(module);
     sy_listing listing;
     assert_int_equal(sy_module_disassemble(module, &listing), SY_OK);

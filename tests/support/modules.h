@@ -4,7 +4,7 @@
 
 #include "vm/stackyard.h"
 
-sy_module *sy_test_module(sy_language language, const char *source, size_t length);
+sy_module *sy_test_compile_bytes(sy_language language, const char *source, size_t length);
 
 /* The module after a trip through its file, or through its listing. Both must encode as it does. */
 sy_module *sy_test_reloaded(const sy_module *module);
