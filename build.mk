@@ -80,6 +80,7 @@ HANDLER_FLAGS := $(if $(VARIANT),,-O2 -foptimize-sibling-calls -DSY_SIBLING_CALL
 	-fno-stack-protector -fcf-protection=none -fno-tree-vectorize
 $(BUILD)/objects/vm/exec/fast/%.o: FILE_FLAGS = $(HANDLER_FLAGS)
 $(BUILD)/objects/tests/%.o: FILE_FLAGS = $(TEST_FLAGS)
+$(BUILD)/objects/server/api/info.o: openapi.yaml
 $(BUILD)/objects/client/%.o: FILE_FLAGS = $(CLIENT_FLAGS)
 
 $(BUILD)/objects/%.o: %.c

@@ -5,15 +5,8 @@
 
 #include <stdlib.h>
 
-/* A reply's parts come from the library or from a reader here; both use malloc. */
-static void free_result(sy_result *result) {
-    sy_errors_free(&result->errors);
-    free(result->gc.events);
-    *result = (sy_result){0};
-}
-
 void sy_run_reply_free(sy_run_reply *reply) {
-    free_result(&reply->result);
+    sy_result_free(&reply->result);
     sy_buffer_free(&reply->output[SY_STDOUT]);
     sy_buffer_free(&reply->output[SY_STDERR]);
 }
@@ -21,14 +14,13 @@ void sy_run_reply_free(sy_run_reply *reply) {
 void sy_compile_reply_free(sy_compile_reply *reply) {
     sy_errors_free(&reply->errors);
     sy_buffer_free(&reply->bytecode);
-    free(reply->listing.text);
-    free(reply->listing.source_lines);
+    sy_listing_free(&reply->listing);
     *reply = (sy_compile_reply){0};
 }
 
 void sy_run_reply_fail(sy_run_reply *reply, sy_status status, const char *message) {
     sy_result *result = &reply->result;
-    free_result(result);
+    sy_result_free(result);
     result->status = status;
     result->exit_code = sy_status_exit_code(status);
     reply->cost_model = SY_COST_MODEL;

@@ -1,0 +1,30 @@
+/* The routes, and what their handlers share. */
+#ifndef SY_SERVER_API_H
+#define SY_SERVER_API_H
+
+#include "server/http/exchange.h"
+#include "server/pool/pool.h"
+
+/* Each exchange's context. It does not change while the server runs, so any thread may read it. */
+typedef struct {
+    uv_loop_t *loop;
+    sy_pool *pool;
+    size_t worker_count;
+    sy_limits ceilings;
+    sy_limits open_ceilings; /* for callers without a token */
+} sy_api;
+
+/* Ends with a zeroed route. */
+extern const sy_route sy_api_routes[];
+
+/* Who takes turns with whom: an IPv4 address, or an IPv6 network of 64 bits. */
+sy_caller_key sy_api_caller_of(const struct sockaddr_storage *peer);
+
+sy_handler sy_handle_run;
+sy_handler sy_handle_compile;
+sy_handler sy_handle_info;
+sy_handler sy_handle_openapi;
+sy_handler sy_handle_health;
+sy_handler sy_handle_readiness;
+
+#endif

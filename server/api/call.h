@@ -1,0 +1,44 @@
+/* The life of a request with a JSON body and a JSON reply: read it, start its work, and write the
+ * outcome, with the large ones read and written off the loop. */
+#ifndef SY_SERVER_CALL_H
+#define SY_SERVER_CALL_H
+
+#include "protocol/json_reader.h"
+#include "server/api/api.h"
+#include "server/base/offload.h"
+
+typedef struct sy_call sy_call;
+
+typedef struct {
+    size_t size; /* of the route's own struct, which starts with a sy_call and starts zeroed */
+    /* On any thread. Validates call->body, or fills call->problem. */
+    bool (*read)(sy_call *call);
+    /* Leads, at once or later, to sy_call_reply or sy_call_refuse. */
+    void (*start)(sy_call *call);
+    /* The caller has gone since start, so the work should end soon. May be NULL. */
+    void (*abandon)(sy_call *call);
+    /* On any thread. */
+    void (*write)(const sy_call *call, sy_buffer *out);
+    /* Frees what the route's struct holds, however far the call got. May be NULL. */
+    void (*release)(sy_call *call);
+} sy_call_steps;
+
+struct sy_call {
+    sy_exchange *exchange;
+    const sy_api *api;
+    sy_fields body; /* lives as long as the call */
+    sy_problem problem;
+
+    const sy_call_steps *steps;
+    sy_offload offload;
+    bool is_valid;
+    int status;
+};
+
+void sy_call_begin(sy_exchange *exchange, const sy_call_steps *steps);
+
+/* Each of these ends the call. held_bytes is about what the results take up in memory. */
+void sy_call_reply(sy_call *call, int status, size_t held_bytes);
+void sy_call_refuse(sy_call *call);
+
+#endif

@@ -1,0 +1,70 @@
+/* What the server says about itself. */
+#include "protocol/json_writer.h"
+#include "server/api/api.h"
+
+__asm__(".pushsection .rodata\n"
+        ".globl sy_openapi_text\n"
+        "sy_openapi_text: .incbin \"openapi.yaml\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char sy_openapi_text[];
+
+void sy_handle_openapi(sy_exchange *exchange) {
+    sy_buffer_append_string(&exchange->reply, sy_openapi_text);
+    sy_http_respond(exchange, 200, "application/yaml");
+}
+
+static void write_sizes(sy_buffer *out) {
+    sy_json_open(out, "maximums", '{');
+    sy_json_number(out, "source_bytes", SY_MAXIMUM_SOURCE_BYTES);
+    sy_json_number(out, "bytecode_bytes", SY_MAXIMUM_MODULE_BYTES);
+    sy_json_number(out, "body_bytes", SY_MAXIMUM_BODY_BYTES);
+    sy_json_number(out, "json_values", SY_MAXIMUM_JSON_VALUES);
+    sy_json_number(out, "nesting", SY_MAXIMUM_NESTING);
+    sy_json_number(out, "gc_events", SY_MAXIMUM_GC_EVENTS);
+    sy_json_close(out, '}');
+}
+
+void sy_handle_info(sy_exchange *exchange) {
+    const sy_api *api = exchange->context;
+    sy_run_settings defaults = sy_default_run_settings(&api->open_ceilings);
+    sy_buffer *out = &exchange->reply;
+    sy_json_open(out, NULL, '{');
+    sy_json_string(out, "name", "stackyard");
+    sy_json_string(out, "version", SY_VERSION);
+    sy_json_number(out, "cost_model", SY_COST_MODEL);
+    sy_json_open(out, "languages", '[');
+    for (sy_language language = 0; language <= SY_LANGUAGE_BYTECODE; language++) {
+        sy_json_string(out, NULL, sy_language_name(language));
+    }
+    sy_json_close(out, ']');
+    sy_json_number(out, "workers", api->worker_count);
+    sy_json_open(out, "limits", '{');
+    sy_limits_write_json(out, "default", &defaults.limits);
+    sy_limits_write_json(out, "ceiling", &api->ceilings);
+    sy_limits_write_json(out, "ceiling_without_token", &api->open_ceilings);
+    sy_json_close(out, '}');
+    sy_json_open(out, "gc", '{');
+    sy_json_number(out, "young_bytes", defaults.gc.young_bytes);
+    sy_json_number(out, "promote_age", defaults.gc.promote_age);
+    sy_json_close(out, '}');
+    write_sizes(out);
+    sy_json_close(out, '}');
+    sy_buffer_append_string(out, "\n");
+    sy_http_respond(exchange, 200, "application/json");
+}
+
+void sy_handle_health(sy_exchange *exchange) {
+    sy_buffer_append_string(&exchange->reply, "{\"status\":\"ok\"}\n");
+    sy_http_respond(exchange, 200, "application/json");
+}
+
+void sy_handle_readiness(sy_exchange *exchange) {
+    const sy_api *api = exchange->context;
+    sy_problem problem;
+    if (sy_pool_is_ready(api->pool, &problem)) {
+        sy_handle_health(exchange);
+    } else {
+        sy_http_refuse(exchange, &problem);
+    }
+}

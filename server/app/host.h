@@ -1,0 +1,17 @@
+/* What the server needs from the machine that it runs on. */
+#ifndef SY_SERVER_HOST_H
+#define SY_SERVER_HOST_H
+
+#include "protocol/buffer.h"
+
+/* Creates the directory that was asked for, or the default one if that is NULL, and appends its
+ * path. Says why, if it cannot. */
+bool sy_host_prepare_data_directory(const char *wanted, sy_buffer *path);
+
+/* Raises the limit on open files as far as it goes, and returns it. */
+size_t sy_host_descriptor_limit(void);
+
+/* Sets up signals, malloc and libraries for the whole process. */
+bool sy_host_prepare_process(void);
+
+#endif

@@ -1,0 +1,179 @@
+#include "server/app/options.h"
+
+#include "server/base/log.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef enum { TEXT, NUMBER, SIZE } option_kind;
+
+typedef struct {
+    const char *name;
+    const char *placeholder;
+    option_kind kind;
+    size_t offset;
+    uint64_t minimum;
+    uint64_t maximum;
+    const char *preset; /* as it would be typed; NULL if the help explains it */
+    const char *help;
+} option_entry;
+
+#define AT(member) offsetof(sy_server_options, member)
+#define MEBIBYTE ((uint64_t)1 << 20)
+#define TEBIBYTE ((uint64_t)1 << 40)
+#define DAY_MS 86400000
+/* Every JSON reader holds whole numbers exactly up to here. */
+#define LARGEST_COUNT ((uint64_t)1 << 53)
+
+static const option_entry entries[] = {
+    {"listen", "ADDRESS", TEXT, AT(listen), 0, 0, "127.0.0.1:8080",
+     "HOST:PORT, [IPv6]:PORT or unix:PATH; port 0 takes a free one"},
+    {"data-dir", "DIR", TEXT, AT(data_directory), 0, 0, NULL,
+     "where state is kept (default: stackyard in the XDG state directory)"},
+    {"workers", "N", NUMBER, AT(workers), 1, 1024, NULL,
+     "sandboxed processes (default: 2 for each processor, plus 2)"},
+    {"max-instructions", "N", NUMBER, AT(ceilings.instructions), 1, LARGEST_COUNT, "20000000000",
+     "ceiling of limits.instructions"},
+    {"max-heap-bytes", "SIZE", SIZE, AT(ceilings.heap_bytes), 1, TEBIBYTE, "512MiB",
+     "ceiling of limits.heap_bytes"},
+    {"max-call-depth", "N", NUMBER, AT(ceilings.call_depth), 1, LARGEST_COUNT, "1000000",
+     "ceiling of limits.call_depth"},
+    {"max-output-bytes", "SIZE", SIZE, AT(ceilings.output_bytes), 1, 1024 * MEBIBYTE, "16MiB",
+     "ceiling of limits.output_bytes"},
+    {"max-time-ms", "MS", NUMBER, AT(ceilings.time_ms), 1, DAY_MS, "120000",
+     "ceiling of limits.time_ms"},
+    {"max-open-instructions", "N", NUMBER, AT(open_instructions), 1, LARGEST_COUNT, "2000000000",
+     "ceiling of limits.instructions without a token"},
+    {"max-open-heap-bytes", "SIZE", SIZE, AT(open_heap_bytes), 1, TEBIBYTE, "128MiB",
+     "ceiling of limits.heap_bytes without a token"},
+    {"memory-budget", "SIZE", SIZE, AT(memory_budget), 16 * MEBIBYTE, 64 * TEBIBYTE, NULL,
+     "for uploads, jobs and replies (default: half of the host or control group)"},
+    {"queue-limit", "N", NUMBER, AT(queue_limit), 1, 100000000, "20000",
+     "jobs waiting or running; one caller may hold three quarters"},
+    {"client-timeout-ms", "MS", NUMBER, AT(client_timeout_ms), 1, DAY_MS, "10000",
+     "time for a request's head, or for 64 KiB of a body or reply"},
+    {"idle-timeout-ms", "MS", NUMBER, AT(idle_timeout_ms), 1, DAY_MS, "75000",
+     "time that a connection is kept between requests"},
+    {"watchdog-ms", "MS", NUMBER, AT(watchdog_ms), 200, DAY_MS, "10000",
+     "silence after which a busy worker is killed"},
+    {"drain-ms", "MS", NUMBER, AT(drain_ms), 0, DAY_MS, "3000",
+     "time that requests get to finish on SIGTERM or SIGINT"},
+};
+
+enum { ENTRY_COUNT = sizeof entries / sizeof *entries, HELP = ENTRY_COUNT, VERSION };
+
+/* ---- Values ---- */
+
+static bool parse_number(const char *text, bool takes_unit, uint64_t *value) {
+    static const char *const units[] = {"", "KiB", "MiB", "GiB"};
+    char *unit = NULL;
+    errno = 0;
+    uint64_t number = strtoull(text, &unit, 10);
+    if (!isdigit((unsigned char)text[0]) || errno != 0) {
+        return false;
+    }
+    unit += strspn(unit, " ");
+    for (unsigned power = 0; power < (takes_unit ? 4 : 1); power++) {
+        if (strcasecmp(unit, units[power]) == 0) {
+            return !__builtin_mul_overflow(number, (uint64_t)1 << (10 * power), value);
+        }
+    }
+    return false;
+}
+
+/* The origin is how the user spelled the option, for the message. */
+static bool set(const option_entry *entry, const char *origin, const char *text,
+                sy_server_options *options) {
+    void *member = (char *)options + entry->offset;
+    if (entry->kind == TEXT) {
+        *(const char **)member = text;
+        return text[0] != '\0' || sy_complain("%s cannot be empty", origin);
+    }
+    uint64_t *value = member;
+    if (!parse_number(text, entry->kind == SIZE, value) || *value < entry->minimum ||
+        *value > entry->maximum) {
+        return sy_complain("%s takes a whole number from %" PRIu64 " to %" PRIu64 "%s, not '%s'",
+                           origin, entry->minimum, entry->maximum,
+                           entry->kind == SIZE ? " (KiB, MiB or GiB may follow)" : "", text);
+    }
+    return true;
+}
+
+/* A flag wins over the environment, and that over the preset. An empty variable counts as unset. */
+static bool settle(const option_entry *entry, const char *flag_text, sy_server_options *options) {
+    char origin[64];
+    if (flag_text != NULL) {
+        snprintf(origin, sizeof origin, "--%s", entry->name);
+        return set(entry, origin, flag_text, options);
+    }
+    snprintf(origin, sizeof origin, "STACKYARD_%s", entry->name);
+    for (char *letter = origin; *letter != '\0'; letter++) {
+        *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
+    }
+    const char *text = getenv(origin);
+    if (text == NULL || text[0] == '\0') {
+        text = entry->preset;
+    }
+    return text == NULL || set(entry, origin, text, options);
+}
+
+/* ---- The command line ---- */
+
+static void print_help(void) {
+    puts("Usage: stackyardd [OPTION]...\n"
+         "Runs assembly, bytecode and Lox programs posted over HTTP, counted and sandboxed.\n");
+    for (size_t index = 0; index < ENTRY_COUNT; index++) {
+        const option_entry *entry = &entries[index];
+        printf("  --%s %s\n      %s", entry->name, entry->placeholder, entry->help);
+        if (entry->preset != NULL) {
+            printf(" (default: %s)", entry->preset);
+        }
+        putchar('\n');
+    }
+    puts("  --help\n  --version\n\n"
+         "A SIZE is in bytes, or ends with KiB, MiB or GiB. Each option can also be set in the\n"
+         "environment: --data-dir as STACKYARD_DATA_DIR, and so on.");
+}
+
+sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server_options *options) {
+    struct option known[ENTRY_COUNT + 3] = {
+        [HELP] = {"help", no_argument, NULL, HELP},
+        [VERSION] = {"version", no_argument, NULL, VERSION},
+    };
+    for (int index = 0; index < ENTRY_COUNT; index++) {
+        known[index] = (struct option){entries[index].name, required_argument, NULL, index};
+    }
+    const char *given[ENTRY_COUNT] = {0};
+    for (int found = 0; (found = getopt_long(count, arguments, "h", known, NULL)) != -1;) {
+        if (found == HELP || found == 'h') {
+            print_help();
+            return SY_OPTIONS_ANSWERED;
+        }
+        if (found == VERSION) {
+            puts("stackyardd " SY_VERSION);
+            return SY_OPTIONS_ANSWERED;
+        }
+        if (found >= ENTRY_COUNT) { /* getopt_long has said what is wrong. */
+            sy_complain("--help lists the options");
+            return SY_OPTIONS_WRONG;
+        }
+        given[found] = optarg;
+    }
+    if (optind < count) {
+        sy_complain("unexpected argument '%s'; --help lists the options", arguments[optind]);
+        return SY_OPTIONS_WRONG;
+    }
+    *options = (sy_server_options){0};
+    for (size_t index = 0; index < ENTRY_COUNT; index++) {
+        if (!settle(&entries[index], given[index], options)) {
+            return SY_OPTIONS_WRONG;
+        }
+    }
+    return SY_OPTIONS_SERVE;
+}

@@ -1,0 +1,31 @@
+/* The server's flags, each of which can also be given in the environment. */
+#ifndef SY_SERVER_OPTIONS_H
+#define SY_SERVER_OPTIONS_H
+
+#include "vm/stackyard.h"
+
+/* A default that depends on the machine is NULL or 0 here. Text is borrowed from the process. */
+typedef struct {
+    const char *listen;
+    const char *data_directory;
+    uint64_t workers;
+    sy_limits ceilings;
+    uint64_t open_instructions;
+    uint64_t open_heap_bytes;
+    uint64_t memory_budget;
+    uint64_t queue_limit;
+    uint64_t client_timeout_ms;
+    uint64_t idle_timeout_ms;
+    uint64_t watchdog_ms;
+    uint64_t drain_ms;
+} sy_server_options;
+
+typedef enum {
+    SY_OPTIONS_SERVE,
+    SY_OPTIONS_ANSWERED, /* --help or --version has been printed */
+    SY_OPTIONS_WRONG,    /* and the reason has been */
+} sy_options_outcome;
+
+sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server_options *options);
+
+#endif

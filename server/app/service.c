@@ -1,0 +1,202 @@
+#include "server/app/service.h"
+
+#include "server/api/api.h"
+#include "server/app/host.h"
+#include "server/base/log.h"
+#include "server/http/server.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+enum {
+    MAXIMUM_DEFAULT_WORKERS = 66,
+    /* For libuv, the standard streams, files, and a worker that is being replaced. */
+    RESERVED_DESCRIPTORS = 32,
+    STOP_CHECK_MS = 10,
+    /* After the drain, cancelled jobs get this long to send what they have. */
+    FAREWELL_MS = 1000,
+};
+
+static const int stop_signals[] = {SIGTERM, SIGINT};
+enum { SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
+
+typedef struct {
+    const sy_server_options *options;
+    uv_loop_t loop;
+    sy_buffer data_directory;
+    sy_budget budget;
+    sy_api api;
+    sy_http_server http;
+    uv_signal_t signals[SIGNAL_COUNT];
+    uv_timer_t stop_timer;
+    enum { SERVING, DRAINING, CANCELLING, CLOSED } phase;
+    uint64_t phase_deadline;
+    bool failed;
+} service;
+
+/* ---- Stopping ---- */
+
+/* The loop ends once the last callbacks of all this have run. */
+static void close_everything(service *self) {
+    self->phase = CLOSED;
+    sy_http_server_close(&self->http);
+    if (self->api.pool != NULL) {
+        sy_pool_close(self->api.pool);
+    }
+    uv_close((uv_handle_t *)&self->stop_timer, NULL);
+    for (size_t index = 0; index < SIGNAL_COUNT; index++) {
+        uv_close((uv_handle_t *)&self->signals[index], NULL);
+    }
+}
+
+static void fail_to_start(service *self) {
+    self->failed = true;
+    close_everything(self);
+}
+
+static void on_stop_timer(uv_timer_t *timer) {
+    service *self = timer->data;
+    bool is_late = uv_now(&self->loop) >= self->phase_deadline;
+    if (!sy_http_server_is_busy(&self->http) || (is_late && self->phase == CANCELLING)) {
+        close_everything(self);
+    } else if (is_late) {
+        self->phase = CANCELLING;
+        self->phase_deadline = uv_now(&self->loop) + FAREWELL_MS;
+        sy_http_server_abandon(&self->http);
+    }
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    (void)number;
+    service *self = handle->data;
+    if (self->phase != SERVING) { /* A second signal ends the wait. */
+        self->phase_deadline = 0;
+        return;
+    }
+    self->phase = DRAINING;
+    self->phase_deadline = uv_now(&self->loop) + self->options->drain_ms;
+    self->http.stopping = true;
+    sy_pool_drain(self->api.pool);
+    uv_timer_start(&self->stop_timer, on_stop_timer, STOP_CHECK_MS, STOP_CHECK_MS);
+}
+
+static void watch_signals(service *self) {
+    uv_timer_init(&self->loop, &self->stop_timer);
+    self->stop_timer.data = self;
+    for (size_t index = 0; index < SIGNAL_COUNT; index++) {
+        uv_signal_init(&self->loop, &self->signals[index]);
+        self->signals[index].data = self;
+        uv_signal_start(&self->signals[index], on_signal, stop_signals[index]);
+    }
+}
+
+/* ---- Starting ---- */
+
+static void print_shell_word(const char *word) {
+    putchar('\'');
+    for (; *word != '\0'; word++) {
+        if (*word == '\'') {
+            fputs("'\\'", stdout);
+        }
+        putchar(*word);
+    }
+    putchar('\'');
+}
+
+static void announce(const char *address) {
+    printf("stackyardd " SY_VERSION " is listening on %s\nTry it:\n  curl ", address);
+    if (strncmp(address, "unix:", strlen("unix:")) == 0) {
+        fputs("--unix-socket ", stdout);
+        print_shell_word(address + strlen("unix:"));
+        fputs(" http://localhost/v1/run", stdout);
+    } else {
+        printf(strchr(address, '[') != NULL ? "'%s/v1/run'" : "%s/v1/run", address);
+    }
+    puts(" -d '{\"language\": \"assembly\", "
+         "\"source\": \"ICONST 10\\nICONST 20\\nIADD\\nPRINT\\nHALT\"}'");
+    fflush(stdout);
+}
+
+static void on_pool_started(void *context, bool succeeded) {
+    service *self = context;
+    sy_buffer address = {0};
+    sy_listener_describe(&self->http.listener, &address);
+    if (succeeded && sy_buffer_string(&address) != NULL && sy_http_server_listen(&self->http)) {
+        announce(address.bytes);
+    } else {
+        fail_to_start(self);
+    }
+    sy_buffer_free(&address);
+}
+
+static void describe_api(service *self) {
+    const sy_server_options *options = self->options;
+    sy_api *api = &self->api;
+    size_t default_workers = MIN(2 * uv_available_parallelism() + 2, MAXIMUM_DEFAULT_WORKERS);
+    api->loop = &self->loop;
+    api->worker_count = options->workers != 0 ? options->workers : default_workers;
+    api->ceilings = options->ceilings;
+    api->open_ceilings = options->ceilings;
+    api->open_ceilings.instructions = options->open_instructions;
+    api->open_ceilings.heap_bytes = options->open_heap_bytes;
+    sy_limits_lower(&api->open_ceilings, &api->ceilings);
+}
+
+static bool open_http(service *self) {
+    size_t descriptors = sy_host_descriptor_limit();
+    size_t reserved = RESERVED_DESCRIPTORS + 2 * self->api.worker_count + SY_HTTP_SPARE_CONNECTIONS;
+    sy_http_settings settings = {
+        .routes = sy_api_routes,
+        .context = &self->api,
+        .budget = &self->budget,
+        .maximum_body_bytes = SY_MAXIMUM_BODY_BYTES,
+        .maximum_connections = descriptors - MIN(descriptors, reserved),
+        .client_timeout_ms = self->options->client_timeout_ms,
+        .idle_timeout_ms = self->options->idle_timeout_ms,
+    };
+    return sy_http_server_open(&self->http, &self->loop, &settings, self->options->listen) &&
+           (descriptors > reserved ||
+            sy_complain("the limit of %zu open files is too low; more than %zu are needed",
+                        descriptors, reserved));
+}
+
+static bool start_pool(service *self) {
+    sy_pool_settings settings = {
+        /* Not our path, which an upgrade may by now have given to another version. */
+        .executable = "/proc/self/exe",
+        .worker_count = self->api.worker_count,
+        .processor_count = uv_available_parallelism(),
+        .queue_limit = self->options->queue_limit,
+        .watchdog_ms = self->options->watchdog_ms,
+        .maximum_heap_bytes = self->api.ceilings.heap_bytes,
+        .budget = &self->budget,
+        .on_started = on_pool_started,
+        .context = self,
+    };
+    self->api.pool = sy_pool_start(&self->loop, &settings);
+    return self->api.pool != NULL || sy_complain("out of memory");
+}
+
+bool sy_service_run(const sy_server_options *options) {
+    service self = {.options = options};
+    int error = uv_loop_init(&self.loop);
+    if (error != 0) {
+        return sy_complain("cannot start the event loop: %s", uv_strerror(error));
+    }
+    self.budget.limit =
+        options->memory_budget != 0 ? options->memory_budget : sy_available_memory() / 2;
+    describe_api(&self);
+    watch_signals(&self);
+    if (!open_http(&self) ||
+        !sy_host_prepare_data_directory(options->data_directory, &self.data_directory) ||
+        !start_pool(&self)) {
+        fail_to_start(&self);
+    }
+    uv_run(&self.loop, UV_RUN_DEFAULT);
+    bool is_clean = uv_loop_close(&self.loop) == 0 && self.budget.used == 0;
+    sy_pool_free(self.api.pool);
+    sy_http_server_free(&self.http);
+    sy_buffer_free(&self.data_directory);
+    return (is_clean || sy_complain("something was still held at the end")) && !self.failed;
+}

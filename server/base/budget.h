@@ -1,0 +1,42 @@
+/* The one account of memory held for callers: uploads, queued jobs, running heaps and unsent
+ * replies. Only the loop's thread touches it. */
+#ifndef SY_SERVER_BUDGET_H
+#define SY_SERVER_BUDGET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    size_t limit;
+    size_t used; /* may pass the limit, through sy_budget_force */
+} sy_budget;
+
+static inline size_t sy_budget_left(const sy_budget *budget) {
+    return budget->used < budget->limit ? budget->limit - budget->used : 0;
+}
+
+/* For memory that is already held, and can only count against the next request. */
+static inline void sy_budget_force(sy_budget *budget, size_t bytes) {
+    budget->used += bytes;
+}
+
+static inline bool sy_budget_take(sy_budget *budget, size_t bytes) {
+    if (bytes > sy_budget_left(budget)) {
+        return false;
+    }
+    budget->used += bytes;
+    return true;
+}
+
+static inline void sy_budget_return(sy_budget *budget, size_t bytes) {
+    budget->used -= bytes;
+}
+
+/* The host's memory, or this process's control group's if that is less. */
+uint64_t sy_available_memory(void);
+
+/* The lowest memory.max of a version 2 control group and its ancestors, or UINT64_MAX. */
+uint64_t sy_control_group_memory(const char *mount_point, const char *group);
+
+#endif

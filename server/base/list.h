@@ -1,0 +1,44 @@
+/* A circular list whose links live inside its members. A link that is in no list points to itself,
+ * as the head of an empty list does. */
+#ifndef SY_SERVER_LIST_H
+#define SY_SERVER_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define SY_CONTAINER(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+typedef struct sy_link {
+    struct sy_link *next;
+    struct sy_link *previous;
+} sy_link;
+
+static inline void sy_link_init(sy_link *link) {
+    link->next = link;
+    link->previous = link;
+}
+
+static inline bool sy_link_is_alone(const sy_link *link) {
+    return link->next == link;
+}
+
+static inline void sy_link_remove(sy_link *link) {
+    link->previous->next = link->next;
+    link->next->previous = link->previous;
+    sy_link_init(link);
+}
+
+/* Each of these first takes the link out of any list that it is in. */
+static inline void sy_list_put_first(sy_link *list, sy_link *link) {
+    sy_link_remove(link);
+    *link = (sy_link){.next = list->next, .previous = list};
+    list->next->previous = link;
+    list->next = link;
+}
+
+static inline void sy_list_put_last(sy_link *list, sy_link *link) {
+    sy_link_remove(link);
+    sy_list_put_first(list->previous, link);
+}
+
+#endif

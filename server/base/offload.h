@@ -1,0 +1,23 @@
+/* Work that is done at once when it is small, and on libuv's thread pool when it is not. */
+#ifndef SY_SERVER_OFFLOAD_H
+#define SY_SERVER_OFFLOAD_H
+
+#include <uv.h>
+
+/* The most bytes of JSON that the loop's own thread reads or writes in one go. */
+#define SY_INLINE_WORK_BYTES ((size_t)16 << 10)
+
+typedef struct sy_offload sy_offload;
+typedef void sy_offload_step(sy_offload *offload);
+
+struct sy_offload {
+    uv_work_t request;
+    sy_offload_step *work;
+    sy_offload_step *then;
+};
+
+/* Calls work, perhaps on another thread, and then `then` on the loop's, which may free *offload. */
+void sy_offload_run(uv_loop_t *loop, sy_offload *offload, size_t bytes, sy_offload_step *work,
+                    sy_offload_step *then);
+
+#endif

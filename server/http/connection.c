@@ -1,0 +1,278 @@
+#include "server/http/connection.h"
+
+#include "server/base/stream.h"
+
+#include <stdlib.h>
+
+#define MAXIMUM_BACKLOG_BYTES ((size_t)64 << 10)
+/* Enough for a client that sends several times the body limit before it reads our refusal. */
+#define MAXIMUM_DROPPED_BYTES ((size_t)128 << 20)
+
+static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer);
+
+static sy_budget *budget_of(const sy_connection *connection) {
+    return connection->server->settings.budget;
+}
+
+void sy_connection_enter(sy_connection *connection, sy_connection_state state) {
+    connection->state = state;
+    connection->entered_at = uv_now(connection->server->loop);
+    connection->body_mark = connection->request.body_bytes;
+}
+
+/* ---- Closing ---- */
+
+static void drop_backlog(sy_connection *connection) {
+    sy_budget_return(budget_of(connection), connection->backlog.length);
+    sy_buffer_free(&connection->backlog);
+    connection->backlog_offset = 0;
+}
+
+static void free_if_unused(sy_connection *connection) {
+    if (!connection->socket_closed || connection->in_exchange) {
+        return;
+    }
+    sy_exchange *exchange = &connection->exchange;
+    drop_backlog(connection);
+    sy_budget_return(budget_of(connection), SY_CONNECTION_BYTES + exchange->charged);
+    sy_buffer_free(&exchange->head);
+    sy_buffer_free(&exchange->body);
+    sy_buffer_free(&exchange->reply);
+    sy_buffer_free(&exchange->reply_headers);
+    free(connection);
+}
+
+static void on_socket_closed(uv_handle_t *handle) {
+    sy_connection *connection = handle->data;
+    sy_link_remove(&connection->link);
+    connection->socket_closed = true;
+    free_if_unused(connection);
+}
+
+void sy_connection_abandon(sy_connection *connection) {
+    sy_exchange *exchange = &connection->exchange;
+    if (connection->in_exchange && !exchange->abandoned) {
+        exchange->abandoned = true;
+        if (exchange->on_abandoned != NULL) {
+            exchange->on_abandoned(exchange);
+        }
+    }
+}
+
+void sy_connection_close(sy_connection *connection) {
+    if (connection->state != SY_CONNECTION_CLOSED) {
+        connection->state = SY_CONNECTION_CLOSED;
+        connection->server->connection_count--;
+        uv_close(&connection->socket.handle, on_socket_closed);
+        sy_connection_abandon(connection);
+    }
+}
+
+static void resume_reading(sy_connection *connection) {
+    if (connection->read_paused && connection->state != SY_CONNECTION_CLOSED) {
+        connection->read_paused = false;
+        if (uv_read_start(&connection->socket.stream, sy_stream_lend_buffer, on_read) != 0) {
+            sy_connection_close(connection);
+        }
+    }
+}
+
+/* Closing with input unread sends a reset, which can destroy our reply before it is read. */
+static void linger(sy_connection *connection) {
+    if (connection->input_ended ||
+        uv_shutdown(&connection->shutdown, &connection->socket.stream, NULL) != 0) {
+        sy_connection_close(connection);
+        return;
+    }
+    sy_connection_enter(connection, SY_CONNECTION_LINGERING);
+    resume_reading(connection);
+}
+
+/* ---- Reading ---- */
+
+static sy_bytes parse(sy_connection *connection, sy_bytes input) {
+    connection->parsing = true;
+    while (input.length > 0 && sy_connection_is_reading(connection)) {
+        input = sy_parser_feed(connection, input);
+    }
+    connection->parsing = false;
+    return input;
+}
+
+static void parse_backlog(sy_connection *connection) {
+    sy_buffer *backlog = &connection->backlog;
+    if (backlog->length > 0) {
+        sy_bytes rest = sy_bytes_after(sy_buffer_bytes(backlog), connection->backlog_offset);
+        connection->backlog_offset = backlog->length - parse(connection, rest).length;
+        if (connection->backlog_offset == backlog->length) {
+            drop_backlog(connection);
+        }
+    }
+    if (backlog->length == 0) {
+        resume_reading(connection);
+    }
+    if (connection->input_ended && sy_connection_is_reading(connection)) {
+        sy_connection_close(connection);
+    }
+}
+
+/* We go on reading during an exchange, since that is how a hang-up shows. */
+static void keep_for_later(sy_connection *connection, sy_bytes input) {
+    sy_buffer *backlog = &connection->backlog;
+    sy_buffer_append(backlog, input.bytes, input.length);
+    if (backlog->failed) {
+        sy_connection_close(connection);
+        return;
+    }
+    sy_budget_force(budget_of(connection), input.length);
+    if (backlog->length >= MAXIMUM_BACKLOG_BYTES || sy_budget_left(budget_of(connection)) == 0) {
+        connection->read_paused = true;
+        uv_read_stop(&connection->socket.stream);
+    }
+}
+
+static bool is_answering(const sy_connection *connection) {
+    return connection->state == SY_CONNECTION_HANDLING ||
+           connection->state == SY_CONNECTION_WRITING;
+}
+
+static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer) {
+    sy_connection *connection = stream->data;
+    if (length == UV_EOF && is_answering(connection)) {
+        /* It may only have shut its sending side, so the exchange gets some grace from now. */
+        connection->input_ended = true;
+        sy_connection_enter(connection, connection->state);
+    } else if (length < 0) {
+        sy_connection_close(connection);
+    } else if (connection->state == SY_CONNECTION_LINGERING) {
+        connection->dropped_bytes += (size_t)length;
+        if (connection->dropped_bytes > MAXIMUM_DROPPED_BYTES) {
+            sy_connection_close(connection);
+        }
+    } else {
+        sy_bytes rest = parse(connection, (sy_bytes){buffer->base, (size_t)length});
+        if (rest.length > 0 && is_answering(connection)) {
+            keep_for_later(connection, rest);
+        }
+    }
+}
+
+/* ---- Exchanges ---- */
+
+static void await_next_request(sy_connection *connection) {
+    if (!connection->request.keep_alive) {
+        linger(connection);
+        return;
+    }
+    connection->served = true;
+    sy_parser_reset(connection);
+    sy_connection_enter(connection, SY_CONNECTION_IDLE);
+    sy_list_put_last(&connection->server->connections, &connection->link);
+    if (!connection->parsing) {
+        parse_backlog(connection);
+    }
+}
+
+static void on_sent(uv_stream_t *stream, int status) {
+    sy_connection *connection = stream->data;
+    sy_exchange *exchange = &connection->exchange;
+    if (status != 0) {
+        sy_connection_close(connection);
+    } else if (sy_http_unsent_bytes(exchange) > 0) {
+        return;
+    } else if (connection->state == SY_CONNECTION_WRITING) {
+        await_next_request(connection);
+    } else if (connection->state == SY_CONNECTION_HANDLING && exchange->on_drained != NULL) {
+        exchange->on_drained(exchange);
+    }
+}
+
+void sy_connection_send(sy_connection *connection, sy_buffer *first, sy_buffer *second) {
+    if (connection->state == SY_CONNECTION_CLOSED) {
+        sy_buffer_clear(first);
+        sy_buffer_clear(second);
+        return;
+    }
+    connection->sent_bytes += first->length + second->length;
+    uv_stream_t *stream = &connection->socket.stream;
+    if (sy_stream_send(stream, first, second, budget_of(connection), on_sent) != 0) {
+        sy_connection_close(connection);
+    }
+}
+
+void sy_connection_begin_exchange(sy_connection *connection) {
+    sy_exchange *exchange = &connection->exchange;
+    sy_connection_enter(connection, SY_CONNECTION_HANDLING);
+    connection->in_exchange = true;
+    if (connection->refusal.status != 0) {
+        sy_http_refuse(exchange, &connection->refusal);
+    } else {
+        exchange->route->handle(exchange);
+    }
+}
+
+void sy_connection_end_exchange(sy_connection *connection) {
+    sy_exchange *exchange = &connection->exchange;
+    sy_budget_return(budget_of(connection), exchange->charged);
+    sy_buffer_clear(&exchange->head);
+    sy_buffer_clear(&exchange->body);
+    sy_buffer_clear(&exchange->reply_headers);
+    *exchange = (sy_exchange){.context = exchange->context,
+                              .peer = exchange->peer,
+                              .head = exchange->head,
+                              .body = exchange->body,
+                              .reply = exchange->reply,
+                              .reply_headers = exchange->reply_headers};
+    connection->in_exchange = false;
+    if (connection->state == SY_CONNECTION_CLOSED) {
+        free_if_unused(connection);
+    } else if (sy_http_unsent_bytes(exchange) > 0) {
+        sy_connection_enter(connection, SY_CONNECTION_WRITING);
+    } else {
+        await_next_request(connection);
+    }
+}
+
+/* ---- Accepting ---- */
+
+static int open_socket(sy_connection *connection) {
+    sy_http_server *server = connection->server;
+    sy_socket *socket = &connection->socket;
+    bool is_tcp = server->listener.handle.type == UV_TCP;
+    if (is_tcp) {
+        uv_tcp_init(server->loop, &socket->tcp);
+    } else {
+        uv_pipe_init(server->loop, &socket->pipe, 0);
+    }
+    socket->handle.data = connection;
+    connection->peer.ss_family = AF_UNIX;
+    int error = uv_accept(&server->listener.stream, &socket->stream);
+    if (error == 0 && is_tcp) {
+        error = uv_tcp_getpeername(&socket->tcp, (struct sockaddr *)&connection->peer,
+                                   &(int){sizeof connection->peer});
+    }
+    return error != 0 ? error : uv_read_start(&socket->stream, sy_stream_lend_buffer, on_read);
+}
+
+bool sy_connection_accept(sy_http_server *server) {
+    sy_connection *connection = calloc(1, sizeof *connection);
+    if (connection == NULL) {
+        return false;
+    }
+    connection->server = server;
+    connection->exchange.context = server->settings.context;
+    connection->exchange.peer = &connection->peer;
+    sy_budget_force(budget_of(connection), SY_CONNECTION_BYTES);
+    sy_link_init(&connection->link);
+    sy_list_put_last(&server->connections, &connection->link);
+    server->connection_count++;
+    sy_parser_reset(connection);
+    sy_connection_enter(connection, SY_CONNECTION_IDLE);
+    if (open_socket(connection) != 0) {
+        sy_connection_close(connection);
+    } else if (server->connection_count > server->settings.maximum_connections) {
+        sy_refuse(&connection->refusal, 503, "The server has as many connections as it can hold.");
+        sy_connection_begin_exchange(connection);
+    }
+    return true;
+}

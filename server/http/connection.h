@@ -1,0 +1,100 @@
+/* One client's connection. It serves one exchange at a time, which keeps pipelined replies in
+ * order and bounds what a client that never reads can make us hold. Private to this folder. */
+#ifndef SY_SERVER_CONNECTION_H
+#define SY_SERVER_CONNECTION_H
+
+#include "server/http/server.h"
+
+#include <llhttp.h>
+
+typedef enum {
+    SY_CONNECTION_IDLE, /* between requests */
+    SY_CONNECTION_HEAD,
+    SY_CONNECTION_BODY,
+    SY_CONNECTION_HANDLING,
+    SY_CONNECTION_WRITING,   /* the reply is complete, and some of it is unsent */
+    SY_CONNECTION_LINGERING, /* our side is shut, and input is dropped */
+    SY_CONNECTION_CLOSED,
+} sy_connection_state;
+
+/* What is known of the current request. Zeroed for each. */
+typedef struct {
+    size_t head_bytes; /* on the wire */
+    size_t body_bytes;
+    char last_head_byte;
+    bool complete;
+    bool keep_alive;
+    bool is_head;
+    bool is_http_1_0;
+    bool chunked_reply;
+} sy_request_progress;
+
+typedef struct {
+    sy_socket socket;
+    sy_http_server *server;
+    sy_link link;
+    struct sockaddr_storage peer;
+    sy_connection_state state;
+
+    llhttp_t parser;
+    sy_request_progress request;
+    sy_problem refusal; /* its status is 0 unless the request is to be refused */
+    sy_exchange exchange;
+
+    sy_buffer backlog; /* input that came before we were ready for it */
+    size_t backlog_offset;
+
+    uint64_t entered_at; /* when the state, or its current allowance of time, began */
+    size_t body_mark;    /* request.body_bytes at that time */
+    uint64_t sent_bytes;
+    uint64_t delivered_mark; /* how many of them the client had taken at write_checked_at */
+    uint64_t write_checked_at;
+    size_t dropped_bytes;
+    uv_shutdown_t shutdown;
+
+    bool served;      /* it has had a reply */
+    bool parsing;     /* the parser is on the call stack */
+    bool read_paused; /* the backlog is full */
+    bool input_ended;
+    bool in_exchange; /* a handler holds the exchange, so the memory must stay */
+    bool socket_closed;
+} sy_connection;
+
+/* Memory that each connection is charged for, with its small buffers. */
+#define SY_CONNECTION_BYTES (sizeof(sy_connection) + 4096)
+
+static inline sy_connection *sy_connection_of(const sy_exchange *exchange) {
+    return SY_CONTAINER(exchange, sy_connection, exchange);
+}
+
+static inline bool sy_connection_is_reading(const sy_connection *connection) {
+    return connection->state <= SY_CONNECTION_BODY;
+}
+
+/* connection.c */
+/* False if memory ran out, in which case the client is still waiting to be accepted. */
+bool sy_connection_accept(sy_http_server *server);
+void sy_connection_enter(sy_connection *connection, sy_connection_state state);
+/* Sends both buffers and leaves them empty. */
+void sy_connection_send(sy_connection *connection, sy_buffer *first, sy_buffer *second);
+/* Gives the exchange to its route's handler, or sends connection->refusal if that is set. */
+void sy_connection_begin_exchange(sy_connection *connection);
+/* May free the connection. */
+void sy_connection_end_exchange(sy_connection *connection);
+void sy_connection_abandon(sy_connection *connection);
+/* The memory outlives this turn of the loop. */
+void sy_connection_close(sy_connection *connection);
+
+/* parser.c */
+void sy_parser_reset(sy_connection *connection);
+/* Reads input up to the end of a request's head or body, acts on that, and returns the rest. */
+sy_bytes sy_parser_feed(sy_connection *connection, sy_bytes input);
+
+/* router.c */
+/* Sets the exchange's path, query and route, or fills the problem. */
+bool sy_router_find(sy_exchange *exchange, const sy_route *routes, sy_problem *problem);
+
+/* deadlines.c */
+void sy_connection_check_deadlines(sy_connection *connection);
+
+#endif

@@ -1,0 +1,66 @@
+/* One request and its reply, as a handler sees them.
+ *
+ * A handler ends its exchange exactly once, at once or later, with sy_http_respond, sy_http_refuse
+ * or sy_http_stream_end. The exchange stays valid until then, even if the caller has gone. */
+#ifndef SY_SERVER_EXCHANGE_H
+#define SY_SERVER_EXCHANGE_H
+
+#include "protocol/problem.h"
+
+#include <sys/socket.h>
+
+typedef struct sy_exchange sy_exchange;
+typedef void sy_handler(sy_exchange *exchange);
+
+typedef struct {
+    const char *method;  /* a GET route answers HEAD too */
+    const char *pattern; /* such as "/v1/jobs/{id}", where {id} is any one segment */
+    sy_handler *handle;
+} sy_route;
+
+struct sy_exchange {
+    void *context; /* the server's */
+    const sy_route *route;
+    const char *method;
+    sy_bytes path; /* these two are still percent-encoded */
+    sy_bytes query;
+    sy_buffer body; /* a handler may free it early */
+    const struct sockaddr_storage *peer;
+    bool abandoned; /* the caller has gone, or the server is about to stop */
+
+    /* For the handler to set. */
+    sy_buffer reply; /* the body of the reply, or the next piece of a stream */
+    void *data;
+    sy_handler *on_abandoned; /* end the exchange soon */
+    sy_handler *on_drained;   /* sy_http_unsent_bytes has come back to 0 */
+
+    /* Private to this folder. */
+    sy_buffer head; /* the target, then each header's name and value, each ending with a NUL */
+    sy_buffer reply_headers;
+    size_t charged;
+};
+
+/* The first header of that name, in any letter case. Its bytes are NULL if there is none. */
+sy_bytes sy_http_header(const sy_exchange *exchange, const char *name);
+/* Each appends the decoded value, or returns false if there is none of that name. */
+bool sy_http_path_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);
+bool sy_http_query_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);
+
+/* Takes from the memory budget until the exchange ends. */
+bool sy_http_charge(sy_exchange *exchange, size_t bytes);
+
+/* A value that holds a line break is refused, and the reply becomes a 503. */
+void sy_http_add_header(sy_exchange *exchange, const char *name, const char *value);
+
+/* Sends exchange->reply. With a NULL content type there is no body, as for a 204. */
+void sy_http_respond(sy_exchange *exchange, int status, const char *content_type);
+/* Sends application/problem+json, with Retry-After for a 429 or 503. */
+void sy_http_refuse(sy_exchange *exchange, const sy_problem *problem);
+
+/* A reply of unknown length. Flushing and ending each send exchange->reply and empty it. */
+void sy_http_stream_begin(sy_exchange *exchange, int status, const char *content_type);
+void sy_http_stream_flush(sy_exchange *exchange);
+void sy_http_stream_end(sy_exchange *exchange);
+size_t sy_http_unsent_bytes(const sy_exchange *exchange);
+
+#endif

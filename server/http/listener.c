@@ -1,0 +1,112 @@
+#include "server/http/listener.h"
+
+#include "server/base/log.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+static bool cannot_listen(const char *address, const char *reason) {
+    return sy_complain("cannot listen on %s: %s", address, reason);
+}
+
+/* A server that was killed leaves its socket's file behind, with nobody answering on it. */
+static bool is_stale_socket(const struct sockaddr_un *name) {
+    struct stat file;
+    if (lstat(name->sun_path, &file) != 0 || !S_ISSOCK(file.st_mode)) {
+        return false;
+    }
+    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (probe < 0) {
+        return false;
+    }
+    bool refused =
+        connect(probe, (const struct sockaddr *)name, sizeof *name) != 0 && errno == ECONNREFUSED;
+    close(probe);
+    return refused;
+}
+
+static bool bind_path(uv_pipe_t *listener, const char *address, const char *path) {
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    /* libuv would cut a longer one short without a word. */
+    if (path[0] == '\0' || strlen(path) >= sizeof name.sun_path) {
+        return cannot_listen(address, "the path must be 1 to 107 bytes long");
+    }
+    memcpy(name.sun_path, path, strlen(path));
+    if (is_stale_socket(&name)) {
+        unlink(path);
+    }
+    int error = uv_pipe_bind(listener, path);
+    if (error == UV_EACCES) { /* libuv reports a missing directory as this too. */
+        return cannot_listen(address, "its directory is missing or cannot be written");
+    }
+    return error == 0 || cannot_listen(address, uv_strerror(error));
+}
+
+static bool split_address(const char *address, char host[NI_MAXHOST], const char **port) {
+    const char *colon = strrchr(address, ':');
+    if (colon == NULL) {
+        return false;
+    }
+    *port = colon + 1;
+    int length = (int)(colon - address);
+    bool bracketed = length >= 2 && address[0] == '[' && colon[-1] == ']';
+    snprintf(host, NI_MAXHOST, "%.*s", bracketed ? length - 2 : length, address + bracketed);
+    size_t digits = strspn(*port, "0123456789");
+    return host[0] != '\0' && (bracketed || strchr(host, ':') == NULL) && digits > 0 &&
+           (*port)[digits] == '\0' && strtoul(*port, NULL, 10) <= UINT16_MAX;
+}
+
+static bool bind_port(uv_tcp_t *listener, const char *address) {
+    char host[NI_MAXHOST];
+    const char *port = NULL;
+    if (!split_address(address, host, &port)) {
+        return cannot_listen(address, "--listen takes HOST:PORT, [IPv6]:PORT or unix:PATH");
+    }
+    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *found = NULL;
+    int error = getaddrinfo(host, port, &hints, &found);
+    if (error != 0) {
+        return cannot_listen(address, gai_strerror(error));
+    }
+    error = uv_tcp_bind(listener, found->ai_addr, 0);
+    freeaddrinfo(found);
+    if (error == 0) {
+        /* libuv holds back "address in use" until the socket is next asked anything. */
+        struct sockaddr_storage name;
+        error = uv_tcp_getsockname(listener, (struct sockaddr *)&name, &(int){sizeof name});
+    }
+    if (error == 0) {
+        error = uv_tcp_nodelay(listener, 1); /* Linux passes this on to each connection. */
+    }
+    return error == 0 || cannot_listen(address, uv_strerror(error));
+}
+
+bool sy_listener_bind(sy_socket *listener, uv_loop_t *loop, const char *address) {
+    if (strncmp(address, "unix:", strlen("unix:")) == 0) {
+        uv_pipe_init(loop, &listener->pipe, 0);
+        return bind_path(&listener->pipe, address, address + strlen("unix:"));
+    }
+    uv_tcp_init(loop, &listener->tcp);
+    return bind_port(&listener->tcp, address);
+}
+
+void sy_listener_describe(const sy_socket *listener, sy_buffer *out) {
+    char host[NI_MAXHOST] = "";
+    if (listener->handle.type == UV_NAMED_PIPE) {
+        uv_pipe_getsockname(&listener->pipe, host, &(size_t){sizeof host});
+        sy_buffer_format(out, "unix:%s", host);
+        return;
+    }
+    char port[NI_MAXSERV] = "";
+    struct sockaddr_storage name = {0};
+    int length = sizeof name;
+    uv_tcp_getsockname(&listener->tcp, (struct sockaddr *)&name, &length);
+    getnameinfo((struct sockaddr *)&name, (socklen_t)length, host, sizeof host, port, sizeof port,
+                NI_NUMERICHOST | NI_NUMERICSERV);
+    sy_buffer_format(out, name.ss_family == AF_INET6 ? "http://[%s]:%s" : "http://%s:%s", host,
+                     port);
+}

@@ -1,0 +1,22 @@
+/* Listening addresses: HOST:PORT, [IPv6]:PORT or unix:PATH. */
+#ifndef SY_SERVER_LISTENER_H
+#define SY_SERVER_LISTENER_H
+
+#include "protocol/buffer.h"
+
+#include <uv.h>
+
+typedef union {
+    uv_handle_t handle;
+    uv_stream_t stream;
+    uv_tcp_t tcp;
+    uv_pipe_t pipe;
+} sy_socket;
+
+/* Says why, if it fails. Either way the listener must be closed. */
+bool sy_listener_bind(sy_socket *listener, uv_loop_t *loop, const char *address);
+
+/* Appends where the listener really is: "http://HOST:PORT" or "unix:PATH". */
+void sy_listener_describe(const sy_socket *listener, sy_buffer *out);
+
+#endif

@@ -1,0 +1,227 @@
+/* Turns input into a request. llhttp's callbacks only gather; it is paused at the end of the head
+ * and of the body, so that handlers and replies never run inside it. */
+#include "server/http/connection.h"
+
+#include <strings.h>
+
+enum {
+    /* A body is held, then scanned and copied by jansson, then copied for a worker. */
+    BODY_COPIES = 4,
+    /* A head up to this size is covered by the connection's own charge. */
+    FREE_HEAD_BYTES = 2048,
+    /* A refused request's body is read and dropped up to this size, to keep the connection. */
+    SKIPPED_BODY_BYTES = 64 << 10,
+};
+
+/* ---- Gathering ---- */
+
+static int on_head_text(llhttp_t *parser, const char *bytes, size_t length) {
+    sy_connection *connection = parser->data;
+    if (connection->state == SY_CONNECTION_HEAD) { /* Trailers come here too, and are dropped. */
+        sy_buffer_append(&connection->exchange.head, bytes, length);
+    }
+    return HPE_OK;
+}
+
+static int on_head_text_end(llhttp_t *parser) {
+    return on_head_text(parser, "", 1);
+}
+
+static int on_headers_complete(llhttp_t *parser) {
+    parser->upgrade = 0; /* We speak nothing else, so what follows is still HTTP/1.1. */
+    return HPE_PAUSED;
+}
+
+static bool refuse_large_body(sy_connection *connection) {
+    return sy_refuse(&connection->refusal, 413, "The body is over the limit of %zu bytes.",
+                     connection->server->settings.maximum_body_bytes);
+}
+
+static bool keep_body(sy_connection *connection, const char *bytes, size_t length) {
+    sy_exchange *exchange = &connection->exchange;
+    if (connection->request.body_bytes > connection->server->settings.maximum_body_bytes) {
+        return refuse_large_body(connection);
+    }
+    /* Charged as it comes: a mere Content-Length must not be able to hold the budget. */
+    if (!sy_http_charge(exchange, length * BODY_COPIES)) {
+        return sy_refuse_for_memory(&connection->refusal);
+    }
+    sy_buffer_append(&exchange->body, bytes, length);
+    return !exchange->body.failed || sy_refuse_for_memory(&connection->refusal);
+}
+
+static int on_body(llhttp_t *parser, const char *bytes, size_t length) {
+    sy_connection *connection = parser->data;
+    connection->request.body_bytes += length;
+    return connection->refusal.status != 0 || keep_body(connection, bytes, length) ? HPE_OK : -1;
+}
+
+static int on_message_complete(llhttp_t *parser) {
+    sy_connection *connection = parser->data;
+    connection->request.complete = true;
+    return HPE_PAUSED;
+}
+
+void sy_parser_reset(sy_connection *connection) {
+    static const llhttp_settings_t callbacks = {
+        .on_url = on_head_text,
+        .on_url_complete = on_head_text_end,
+        .on_header_field = on_head_text,
+        .on_header_field_complete = on_head_text_end,
+        .on_header_value = on_head_text,
+        .on_header_value_complete = on_head_text_end,
+        .on_headers_complete = on_headers_complete,
+        .on_body = on_body,
+        .on_message_complete = on_message_complete,
+    };
+    llhttp_init(&connection->parser, HTTP_REQUEST, &callbacks);
+    connection->parser.data = connection;
+    connection->request = (sy_request_progress){0};
+    connection->refusal.status = 0;
+}
+
+/* ---- The head ---- */
+
+static bool is_blank(char byte) {
+    return byte == ' ' || byte == '\t';
+}
+
+/* llhttp joins folded lines, which a proxy in front of us may have read another way. */
+static bool has_folded_line(char byte_before, sy_bytes text) {
+    const char *end = text.bytes + text.length;
+    for (const char *newline = memchr(text.bytes, '\n', text.length);
+         newline != NULL && newline + 1 < end;
+         newline = memchr(newline + 1, '\n', (size_t)(end - newline - 1))) {
+        if (is_blank(newline[1])) {
+            return true;
+        }
+    }
+    return byte_before == '\n' && is_blank(text.bytes[0]);
+}
+
+static bool check_head_text(sy_connection *connection, sy_bytes text) {
+    sy_request_progress *request = &connection->request;
+    const sy_buffer *head = &connection->exchange.head;
+    if (text.length == 0) {
+        return true;
+    }
+    request->head_bytes += text.length;
+    if (request->head_bytes > SY_MAXIMUM_HEAD_BYTES) {
+        bool in_target = head->length > 0 && memchr(head->bytes, '\0', head->length) == NULL;
+        return sy_refuse(&connection->refusal, in_target ? 414 : 431,
+                         "The request line and headers are over the limit of %zu bytes.",
+                         SY_MAXIMUM_HEAD_BYTES);
+    }
+    if (head->failed || (request->head_bytes > FREE_HEAD_BYTES &&
+                         !sy_http_charge(&connection->exchange, text.length))) {
+        return sy_refuse_for_memory(&connection->refusal);
+    }
+    if (has_folded_line(request->last_head_byte, text)) {
+        return sy_refuse(&connection->refusal, 400, "A header is folded over several lines.");
+    }
+    request->last_head_byte = text.bytes[text.length - 1];
+    return true;
+}
+
+static bool is_word(sy_bytes text, const char *word) {
+    return text.length == strlen(word) && strncasecmp(text.bytes, word, text.length) == 0;
+}
+
+static bool check_framing(sy_connection *connection) {
+    const llhttp_t *parser = &connection->parser;
+    const sy_http_settings *settings = &connection->server->settings;
+    if (parser->http_major != 1) {
+        return sy_refuse(&connection->refusal, 505, "This server speaks HTTP/1.0 and HTTP/1.1.");
+    }
+    if ((parser->flags & F_TRANSFER_ENCODING) != 0 &&
+        !is_word(sy_http_header(&connection->exchange, "transfer-encoding"), "chunked")) {
+        return sy_refuse(&connection->refusal, 400, "The only Transfer-Encoding is chunked.");
+    }
+    if (parser->content_length > settings->maximum_body_bytes) {
+        return refuse_large_body(connection);
+    }
+    return parser->content_length * BODY_COPIES <= sy_budget_left(settings->budget) ||
+           sy_refuse_for_memory(&connection->refusal);
+}
+
+/* False if the request is to be refused without reading its body. */
+static bool accept_head(sy_connection *connection) {
+    const llhttp_t *parser = &connection->parser;
+    sy_exchange *exchange = &connection->exchange;
+    connection->request.is_head = parser->method == HTTP_HEAD;
+    connection->request.is_http_1_0 = parser->http_major == 1 && parser->http_minor == 0;
+    exchange->method = llhttp_method_name(parser->method);
+    if (!check_framing(connection)) {
+        return false;
+    }
+    sy_bytes expectation = sy_http_header(exchange, "expect");
+    bool is_waiting = expectation.bytes != NULL && !connection->request.is_http_1_0;
+    if (is_waiting && !is_word(expectation, "100-continue")) {
+        return sy_refuse(&connection->refusal, 417, "The only Expect value is 100-continue.");
+    }
+    if (!sy_router_find(exchange, connection->server->settings.routes, &connection->refusal) &&
+        (is_waiting || (parser->flags & F_CHUNKED) != 0 ||
+         parser->content_length > SKIPPED_BODY_BYTES)) {
+        return false;
+    }
+    connection->request.keep_alive = llhttp_should_keep_alive(parser);
+    sy_connection_enter(connection, SY_CONNECTION_BODY);
+    if (is_waiting) {
+        sy_buffer_append_string(&exchange->reply, "HTTP/1.1 100 Continue\r\n\r\n");
+        sy_connection_send(connection, &exchange->reply, &(sy_buffer){0});
+    }
+    return true;
+}
+
+/* ---- Feeding ---- */
+
+/* Runs llhttp to its next pause, and takes what it read off the input. */
+static bool advance(sy_connection *connection, sy_bytes *input, bool *paused) {
+    llhttp_t *parser = &connection->parser;
+    llhttp_errno_t outcome = llhttp_execute(parser, input->bytes, input->length);
+    *paused = outcome == HPE_PAUSED;
+    if (outcome != HPE_OK && !*paused) {
+        if (connection->refusal.status == 0) {
+            sy_refuse(&connection->refusal, 400, "The request is not valid HTTP: %s.",
+                      llhttp_get_error_reason(parser));
+        }
+        return false;
+    }
+    size_t length = *paused ? (size_t)(llhttp_get_error_pos(parser) - input->bytes) : input->length;
+    *input = sy_bytes_after(*input, length);
+    llhttp_resume(parser);
+    return true;
+}
+
+static bool read_head(sy_connection *connection, sy_bytes *input) {
+    /* One byte past the limit is enough to refuse on. */
+    size_t room = SY_MAXIMUM_HEAD_BYTES + 1 - connection->request.head_bytes;
+    sy_bytes rest = {input->bytes, input->length < room ? input->length : room};
+    bool ended = false;
+    if (!advance(connection, &rest, &ended)) {
+        return false;
+    }
+    sy_bytes text = {input->bytes, (size_t)(rest.bytes - input->bytes)};
+    *input = sy_bytes_after(*input, text.length);
+    return check_head_text(connection, text) && (!ended || accept_head(connection));
+}
+
+sy_bytes sy_parser_feed(sy_connection *connection, sy_bytes input) {
+    if (connection->state == SY_CONNECTION_IDLE) {
+        /* Some clients end a body with a spare line break, which starts no request. */
+        if (input.bytes[0] == '\r' || input.bytes[0] == '\n') {
+            return sy_bytes_after(input, 1);
+        }
+        sy_connection_enter(connection, SY_CONNECTION_HEAD);
+    }
+    bool paused = false;
+    bool sound = connection->state != SY_CONNECTION_HEAD || read_head(connection, &input);
+    /* Even with no input left: a request without a body still has to be completed. */
+    if (sound && connection->state == SY_CONNECTION_BODY) {
+        sound = advance(connection, &input, &paused);
+    }
+    if (!sound || connection->request.complete) {
+        sy_connection_begin_exchange(connection);
+    }
+    return input;
+}

@@ -1,0 +1,175 @@
+/* Writing replies. */
+#include "server/http/connection.h"
+
+#include <time.h>
+
+/* llhttp_status_name gives "NOT_FOUND", which will not do as a problem's title. */
+static const char *reason_phrase(int status) {
+    static const struct {
+        int status;
+        const char *phrase;
+    } phrases[] = {
+        {200, "OK"},
+        {201, "Created"},
+        {202, "Accepted"},
+        {204, "No Content"},
+        {304, "Not Modified"},
+        {400, "Bad Request"},
+        {401, "Unauthorized"},
+        {403, "Forbidden"},
+        {404, "Not Found"},
+        {405, "Method Not Allowed"},
+        {408, "Request Timeout"},
+        {409, "Conflict"},
+        {413, "Content Too Large"},
+        {414, "URI Too Long"},
+        {417, "Expectation Failed"},
+        {422, "Unprocessable Content"},
+        {429, "Too Many Requests"},
+        {431, "Request Header Fields Too Large"},
+        {500, "Internal Server Error"},
+        {503, "Service Unavailable"},
+        {505, "HTTP Version Not Supported"},
+    };
+    for (size_t index = 0; index < sizeof phrases / sizeof *phrases; index++) {
+        if (phrases[index].status == status) {
+            return phrases[index].phrase;
+        }
+    }
+    return "";
+}
+
+bool sy_http_charge(sy_exchange *exchange, size_t bytes) {
+    if (!sy_budget_take(sy_connection_of(exchange)->server->settings.budget, bytes)) {
+        return false;
+    }
+    exchange->charged += bytes;
+    return true;
+}
+
+size_t sy_http_unsent_bytes(const sy_exchange *exchange) {
+    return uv_stream_get_write_queue_size(&sy_connection_of(exchange)->socket.stream);
+}
+
+void sy_http_add_header(sy_exchange *exchange, const char *name, const char *value) {
+    if (strpbrk(value, "\r\n") != NULL) {
+        exchange->reply_headers.failed = true;
+        return;
+    }
+    sy_buffer_format(&exchange->reply_headers, "%s: %s\r\n", name, value);
+}
+
+static const char *date_header(sy_http_server *server) {
+    time_t now = time(NULL);
+    if (now != server->date_time) {
+        struct tm parts;
+        server->date_time = now;
+        strftime(server->date, sizeof server->date, "Date: %a, %d %b %Y %H:%M:%S GMT\r\n",
+                 gmtime_r(&now, &parts));
+    }
+    return server->date;
+}
+
+/* All of the head but the header that frames the body, and the blank line. */
+static sy_buffer *begin_head(sy_connection *connection, int status, const char *content_type) {
+    sy_request_progress *request = &connection->request;
+    const sy_buffer *added = &connection->exchange.reply_headers;
+    sy_buffer *head = &connection->server->head;
+    request->keep_alive &= request->complete && !connection->server->stopping;
+    sy_buffer_append_string(head, "HTTP/1.1 ");
+    sy_buffer_append_decimal(head, (unsigned)status);
+    sy_buffer_append_string(head, " ");
+    sy_buffer_append_string(head, reason_phrase(status));
+    sy_buffer_append_string(head, "\r\n");
+    sy_buffer_append_string(head, date_header(connection->server));
+    if (!request->keep_alive) {
+        sy_buffer_append_string(head, "Connection: close\r\n");
+    } else if (request->is_http_1_0) {
+        sy_buffer_append_string(head, "Connection: keep-alive\r\n");
+    }
+    sy_buffer_append(head, added->bytes, added->length);
+    if (content_type != NULL) {
+        sy_buffer_append_string(head, "Content-Type: ");
+        sy_buffer_append_string(head, content_type);
+        sy_buffer_append_string(head, "\r\nX-Content-Type-Options: nosniff\r\n");
+    }
+    return head;
+}
+
+static void send_whole(sy_exchange *exchange, int status, const char *content_type) {
+    sy_connection *connection = sy_connection_of(exchange);
+    sy_buffer *head = begin_head(connection, status, content_type);
+    if (status != 204 && status != 304) {
+        sy_buffer_append_string(head, "Content-Length: ");
+        sy_buffer_append_decimal(head, exchange->reply.length);
+        sy_buffer_append_string(head, "\r\n");
+    }
+    sy_buffer_append_string(head, "\r\n");
+    if (connection->request.is_head) {
+        sy_buffer_clear(&exchange->reply);
+    }
+    sy_connection_send(connection, head, &exchange->reply);
+    sy_connection_end_exchange(connection);
+}
+
+void sy_http_refuse(sy_exchange *exchange, const sy_problem *problem) {
+    if (problem->status == 429 || problem->status == 503) {
+        sy_http_add_header(exchange, "Retry-After", "1");
+    }
+    sy_buffer_clear(&exchange->reply);
+    sy_problem_write_json(&exchange->reply, problem, reason_phrase(problem->status));
+    sy_buffer_append_string(&exchange->reply, "\n");
+    send_whole(exchange, problem->status, "application/problem+json");
+}
+
+void sy_http_respond(sy_exchange *exchange, int status, const char *content_type) {
+    if (exchange->reply.failed || exchange->reply_headers.failed) {
+        sy_problem problem;
+        sy_refuse_for_memory(&problem);
+        sy_buffer_clear(&exchange->reply_headers);
+        sy_http_refuse(exchange, &problem);
+        return;
+    }
+    send_whole(exchange, status, content_type);
+}
+
+/* ---- Streams ---- */
+
+void sy_http_stream_begin(sy_exchange *exchange, int status, const char *content_type) {
+    sy_connection *connection = sy_connection_of(exchange);
+    sy_request_progress *request = &connection->request;
+    /* HTTP/1.0 has no chunks, so there the end of the connection ends the body. */
+    request->keep_alive &= !request->is_http_1_0;
+    request->chunked_reply = !request->is_http_1_0 && !request->is_head;
+    sy_buffer *head = begin_head(connection, status, content_type);
+    sy_buffer_append_string(head,
+                            request->is_http_1_0 ? "\r\n" : "Transfer-Encoding: chunked\r\n\r\n");
+    head->failed |= exchange->reply_headers.failed;
+    sy_connection_send(connection, head, &(sy_buffer){0});
+}
+
+static void send_piece(sy_exchange *exchange, bool is_last) {
+    sy_connection *connection = sy_connection_of(exchange);
+    sy_buffer *size_line = &connection->server->head;
+    sy_buffer *piece = &exchange->reply;
+    if (connection->request.is_head) {
+        sy_buffer_clear(piece);
+    }
+    if (connection->request.chunked_reply && piece->length > 0) {
+        sy_buffer_format(size_line, "%zx\r\n", piece->length);
+        sy_buffer_append_string(piece, "\r\n");
+    }
+    if (connection->request.chunked_reply && is_last) {
+        sy_buffer_append_string(piece, "0\r\n\r\n");
+    }
+    sy_connection_send(connection, size_line, piece);
+}
+
+void sy_http_stream_flush(sy_exchange *exchange) {
+    send_piece(exchange, false);
+}
+
+void sy_http_stream_end(sy_exchange *exchange) {
+    send_piece(exchange, true);
+    sy_connection_end_exchange(sy_connection_of(exchange));
+}

@@ -1,0 +1,113 @@
+#include "server/http/server.h"
+
+#include "server/base/log.h"
+#include "server/http/connection.h"
+
+#include <sys/param.h>
+
+enum {
+    SWEEP_INTERVAL_MS = 100,
+    /* A connection that has been idle for less may have a request on its way. */
+    EXPENDABLE_AFTER_MS = 1000,
+    EXPENDABLE_SEARCH_LENGTH = 256,
+};
+
+static sy_connection *connection_at(const sy_link *link) {
+    return SY_CONTAINER(link, sy_connection, link);
+}
+
+/* The action may move its connection to the end of the list, where it is met once more. */
+static void for_each_connection(sy_http_server *server, void (*action)(sy_connection *)) {
+    sy_link *next = NULL;
+    for (sy_link *link = server->connections.next; link != &server->connections; link = next) {
+        next = link->next;
+        action(connection_at(link));
+    }
+}
+
+static void close_an_idle_connection(sy_http_server *server) {
+    sy_link *link = server->connections.next;
+    for (int tried = 0; tried < EXPENDABLE_SEARCH_LENGTH && link != &server->connections; tried++) {
+        sy_connection *connection = connection_at(link);
+        if (connection->state == SY_CONNECTION_IDLE &&
+            uv_now(server->loop) - connection->entered_at >= EXPENDABLE_AFTER_MS) {
+            sy_connection_close(connection);
+            return;
+        }
+        link = link->next;
+    }
+}
+
+/* Until a connection is accepted, libuv holds it and takes no more, so the rest wait in the
+ * system's backlog and descriptors never run out. */
+static void accept_connection(sy_http_server *server) {
+    size_t maximum = server->settings.maximum_connections;
+    if (server->connection_count >= maximum) {
+        close_an_idle_connection(server);
+    }
+    server->accept_postponed = server->connection_count >= maximum + SY_HTTP_SPARE_CONNECTIONS ||
+                               !sy_connection_accept(server);
+}
+
+static void on_connection(uv_stream_t *listener, int status) {
+    if (status == 0) {
+        accept_connection(listener->data);
+    }
+}
+
+static void on_sweep(uv_timer_t *timer) {
+    sy_http_server *server = timer->data;
+    for_each_connection(server, sy_connection_check_deadlines);
+    if (server->accept_postponed) {
+        accept_connection(server);
+    }
+}
+
+bool sy_http_server_open(sy_http_server *server, uv_loop_t *loop, const sy_http_settings *settings,
+                         const char *address) {
+    *server = (sy_http_server){.settings = *settings, .loop = loop};
+    /* Connections alone may not take more than a quarter of the budget. */
+    server->settings.maximum_connections =
+        MIN(settings->maximum_connections, settings->budget->limit / 4 / SY_CONNECTION_BYTES);
+    sy_link_init(&server->connections);
+    uv_timer_init(loop, &server->sweep);
+    server->sweep.data = server;
+    bool bound = sy_listener_bind(&server->listener, loop, address);
+    server->listener.handle.data = server;
+    return bound;
+}
+
+bool sy_http_server_listen(sy_http_server *server) {
+    int error = uv_listen(&server->listener.stream, SOMAXCONN, on_connection);
+    if (error != 0) {
+        return sy_complain("cannot listen: %s", uv_strerror(error));
+    }
+    uv_timer_start(&server->sweep, on_sweep, SWEEP_INTERVAL_MS, SWEEP_INTERVAL_MS);
+    return true;
+}
+
+bool sy_http_server_is_busy(const sy_http_server *server) {
+    const sy_link *list = &server->connections;
+    for (const sy_link *link = list->next; link != list; link = link->next) {
+        sy_connection_state state = connection_at(link)->state;
+        if (state >= SY_CONNECTION_BODY && state <= SY_CONNECTION_WRITING) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void sy_http_server_abandon(sy_http_server *server) {
+    for_each_connection(server, sy_connection_abandon);
+}
+
+void sy_http_server_close(sy_http_server *server) {
+    server->stopping = true;
+    uv_close(&server->listener.handle, NULL);
+    uv_close((uv_handle_t *)&server->sweep, NULL);
+    for_each_connection(server, sy_connection_close);
+}
+
+void sy_http_server_free(sy_http_server *server) {
+    sy_buffer_free(&server->head);
+}

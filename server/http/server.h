@@ -1,0 +1,52 @@
+/* An HTTP/1.1 server on libuv and llhttp. */
+#ifndef SY_SERVER_HTTP_SERVER_H
+#define SY_SERVER_HTTP_SERVER_H
+
+#include "server/base/budget.h"
+#include "server/base/list.h"
+#include "server/http/exchange.h"
+#include "server/http/listener.h"
+
+#define SY_MAXIMUM_HEAD_BYTES ((size_t)16 << 10)
+
+typedef struct {
+    const sy_route *routes; /* ends with a zeroed route */
+    void *context;          /* for handlers */
+    sy_budget *budget;
+    size_t maximum_body_bytes;
+    size_t maximum_connections; /* a few more are accepted, only to be told 503 */
+    uint64_t client_timeout_ms;
+    uint64_t idle_timeout_ms;
+} sy_http_settings;
+
+/* Descriptors that the server may hold beyond maximum_connections. */
+#define SY_HTTP_SPARE_CONNECTIONS 16
+
+typedef struct {
+    sy_http_settings settings;
+    uv_loop_t *loop;
+    sy_socket listener;
+    uv_timer_t sweep;
+    sy_link connections; /* the one that has been quiet longest comes first */
+    size_t connection_count;
+    bool accept_postponed;
+    bool stopping;  /* when set, every reply ends its connection */
+    sy_buffer head; /* scratch, for the head of each reply */
+    time_t date_time;
+    char date[64]; /* the Date header for date_time */
+} sy_http_server;
+
+/* Binds the address, or says why not. Either way the server must be closed. */
+bool sy_http_server_open(sy_http_server *server, uv_loop_t *loop, const sy_http_settings *settings,
+                         const char *address);
+/* Starts accepting connections, or says why not. */
+bool sy_http_server_listen(sy_http_server *server);
+/* Whether any request is being uploaded, handled or answered. */
+bool sy_http_server_is_busy(const sy_http_server *server);
+/* Asks every handler to end its exchange. */
+void sy_http_server_abandon(sy_http_server *server);
+void sy_http_server_close(sy_http_server *server);
+/* Once the loop has ended. */
+void sy_http_server_free(sy_http_server *server);
+
+#endif

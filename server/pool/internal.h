@@ -1,0 +1,84 @@
+/* What the pool's own files share. */
+#ifndef SY_SERVER_POOL_INTERNAL_H
+#define SY_SERVER_POOL_INTERNAL_H
+
+#include "server/pool/process.h"
+#include "server/pool/queue.h"
+
+enum {
+    SY_POOL_TICK_MS = 50,
+    SY_MAXIMUM_BATCH_JOBS = 64,
+    /* Compiling cannot be interrupted, so a job with more source or input skips the quick lane. */
+    SY_QUICK_JOB_BYTES = 32 << 10,
+    /* A module and its lowered code, at most. */
+    SY_BYTES_PER_SOURCE_BYTE = 40,
+};
+
+typedef enum { SY_WORKER_DOWN, SY_WORKER_STARTING, SY_WORKER_IDLE, SY_WORKER_BUSY } sy_worker_state;
+
+/* The server's record of one worker. Time is counted in ticks, so that a server which was itself
+ * paused does not take that for its workers' silence. */
+typedef struct sy_worker {
+    sy_pool *pool;
+    sy_process *process;
+    sy_worker_state state;
+    uint64_t quiet_ticks; /* since its last frame or change of state */
+    uint64_t busy_ticks;
+    bool is_rested;
+    uint64_t module_ids[SY_MODULE_SLOTS]; /* what each slot is sure to hold */
+
+    /* While it is busy. */
+    sy_job *batch[SY_MAXIMUM_BATCH_JOBS];
+    bool modules_sent[SY_MAXIMUM_BATCH_JOBS]; /* whether each job was to fill its slot */
+    size_t batch_count;
+    size_t current;
+    sy_lane lane;
+    size_t reserved_bytes;
+    bool is_running;  /* it has reported the current job as running */
+    bool is_stopping; /* and has been told to stop it */
+} sy_worker;
+
+struct sy_pool {
+    sy_pool_settings settings;
+    uv_loop_t *loop;
+    uv_prepare_t before_waiting;
+    uv_timer_t tick;
+    sy_queue queue;
+    sy_link ended;      /* jobs whose owners are yet to be told */
+    sy_buffer outgoing; /* scratch, for frames to a worker */
+    size_t task_count;
+    size_t admitted_jobs;
+    uint64_t last_module_id;
+    size_t batch_limit;
+    bool medium_goes_first;
+    bool has_started; /* on_started has been called */
+    bool is_draining;
+    bool is_closed;
+    sy_worker workers[];
+};
+
+/* pool.c */
+void sy_pool_end_job(sy_pool *pool, sy_job *job);
+void sy_pool_fail_job(sy_pool *pool, sy_job *job, sy_status status, const char *message);
+/* Forgets the attempt, and queues the job in its lane. */
+void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first);
+void sy_pool_note_start(sy_pool *pool, bool succeeded);
+sy_buffer *sy_job_channel(sy_job *job, sy_channel channel);
+
+/* scheduler.c */
+/* Gives waiting jobs to idle workers. */
+void sy_pool_dispatch(sy_pool *pool);
+/* Moves a running job's worker to the job's lane, if that lane has room and no queue. */
+bool sy_pool_promote(sy_worker *worker, const sy_job *job);
+
+/* worker.c */
+void sy_worker_start(sy_worker *worker);
+/* Adds a job to the batch that is being written into pool->outgoing. */
+void sy_worker_add_job(sy_worker *worker, sy_job *job);
+/* Stops the job that it has reported as running. */
+void sy_worker_stop_job(sy_worker *worker);
+void sy_worker_tick(sy_worker *worker);
+/* Kills its process, and queues or fails its jobs. */
+void sy_worker_discard(sy_worker *worker, const char *reason);
+
+#endif

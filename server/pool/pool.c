@@ -1,0 +1,226 @@
+#include "server/pool/internal.h"
+
+#include <stdlib.h>
+
+#define CANCELLED_MESSAGE "The job was cancelled."
+
+/* ---- Jobs ---- */
+
+sy_buffer *sy_job_channel(sy_job *job, sy_channel channel) {
+    return channel <= SY_CHANNEL_STDERR ? &job->reply.output[channel]
+                                        : &job->compiled[channel - SY_CHANNEL_BYTECODE];
+}
+
+void sy_job_free_results(sy_job *job) {
+    sy_run_reply_free(&job->reply);
+    for (size_t index = 0; index < sizeof job->compiled / sizeof *job->compiled; index++) {
+        sy_buffer_free(&job->compiled[index]);
+    }
+    job->received_bytes = 0;
+}
+
+sy_compile_reply sy_job_compile_reply(const sy_job *job) {
+    sy_compile_reply reply = {.status = job->reply.result.status,
+                              .errors = job->reply.result.errors};
+    if (reply.status == SY_OK) {
+        const sy_buffer *text = &job->compiled[SY_CHANNEL_ASSEMBLY - SY_CHANNEL_BYTECODE];
+        const sy_buffer *lines = &job->compiled[SY_CHANNEL_SOURCE_LINES - SY_CHANNEL_BYTECODE];
+        reply.bytecode = job->compiled[0];
+        reply.bytecode.failed |= text->failed || lines->failed;
+        reply.listing = (sy_listing){text->bytes, text->length, (uint32_t *)(void *)lines->bytes,
+                                     lines->length / sizeof(uint32_t)};
+    }
+    return reply;
+}
+
+void sy_pool_end_job(sy_pool *pool, sy_job *job) {
+    uint64_t left_queue = job->state == SY_JOB_SENT ? job->sent_ns : uv_hrtime();
+    job->reply.queue_us = (left_queue - job->submitted_ns) / 1000;
+    job->state = SY_JOB_ENDED;
+    sy_list_put_last(&pool->ended, &job->link);
+}
+
+void sy_pool_fail_job(sy_pool *pool, sy_job *job, sy_status status, const char *message) {
+    sy_run_reply_fail(&job->reply, status, message);
+    sy_pool_end_job(pool, job);
+}
+
+static void enqueue(sy_pool *pool, sy_job *job, bool goes_first) {
+    job->state = SY_JOB_QUEUED;
+    sy_queue_add(&pool->queue, job, goes_first);
+    if (job->cancelled || pool->is_closed) {
+        sy_job_cancel(job);
+    }
+}
+
+void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first) {
+    sy_job_free_results(job);
+    enqueue(pool, job, goes_first);
+}
+
+void sy_job_submit(sy_job *job, sy_task *task) {
+    bool is_large = task->program.source.length > SY_QUICK_JOB_BYTES ||
+                    job->settings.input.length > SY_QUICK_JOB_BYTES;
+    job->task = task;
+    job->lane = is_large ? SY_LANE_MEDIUM : SY_LANE_QUICK;
+    job->submitted_ns = uv_hrtime();
+    job->lost_workers = 0;
+    job->cancelled = false;
+    sy_link_init(&job->link);
+    enqueue(task->pool, job, false);
+}
+
+void sy_job_cancel(sy_job *job) {
+    job->cancelled = true;
+    if (job->state == SY_JOB_QUEUED) {
+        sy_queue_remove(job);
+        sy_pool_fail_job(job->task->pool, job, SY_CANCELLED, CANCELLED_MESSAGE);
+    } else if (job->state == SY_JOB_SENT) {
+        sy_worker_stop_job(job->worker);
+    }
+}
+
+/* ---- Tasks ---- */
+
+static bool has_live_worker(const sy_pool *pool) {
+    for (size_t index = 0; index < pool->settings.worker_count; index++) {
+        if (pool->workers[index].state != SY_WORKER_DOWN) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool sy_pool_is_ready(const sy_pool *pool, sy_problem *problem) {
+    if (pool->is_draining) {
+        return sy_refuse(problem, 503, "The server is stopping.");
+    }
+    return has_live_worker(pool) || sy_refuse(problem, 503, "The server cannot start a worker.");
+}
+
+bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const sy_program *program,
+                  size_t job_count, sy_problem *problem) {
+    size_t limit = pool->settings.queue_limit;
+    if (!sy_pool_is_ready(pool, problem)) {
+        return false;
+    }
+    if (pool->admitted_jobs + job_count > limit) {
+        return sy_refuse(problem, 503, "The queue is full.");
+    }
+    *task = (sy_task){.pool = pool, .program = *program, .job_count = job_count};
+    if (!sy_queue_join(&pool->queue, task, key)) {
+        return sy_refuse_for_memory(problem);
+    }
+    if (task->caller->admitted_jobs + job_count > limit - limit / 4) {
+        sy_queue_leave(&pool->queue, task);
+        return sy_refuse(problem, 429, "You have too many jobs in the queue.");
+    }
+    task->module_id = job_count > 1 ? ++pool->last_module_id : 0;
+    task->caller->admitted_jobs += job_count;
+    pool->admitted_jobs += job_count;
+    pool->task_count++;
+    return true;
+}
+
+void sy_task_close(sy_task *task) {
+    sy_pool *pool = task->pool;
+    task->caller->admitted_jobs -= task->job_count;
+    pool->admitted_jobs -= task->job_count;
+    pool->task_count--;
+    sy_queue_leave(&pool->queue, task);
+}
+
+/* ---- The pool ---- */
+
+/* Once for each turn of the loop, so that all the requests which that turn read go out as one
+ * batch. Workers get their next jobs first, and run them while we write replies. */
+static void before_waiting(uv_prepare_t *handle) {
+    sy_pool *pool = handle->data;
+    sy_pool_dispatch(pool);
+    if (!sy_link_is_alone(&pool->ended)) {
+        do {
+            sy_job *job = SY_CONTAINER(pool->ended.next, sy_job, link);
+            sy_link_remove(&job->link);
+            job->state = SY_JOB_AT_REST;
+            job->on_ended(job);
+        } while (!sy_link_is_alone(&pool->ended));
+        sy_pool_dispatch(pool);
+    }
+    if (pool->is_closed && pool->task_count == 0) {
+        uv_close((uv_handle_t *)&pool->before_waiting, NULL);
+        uv_close((uv_handle_t *)&pool->tick, NULL);
+    }
+}
+
+static void for_each_worker(sy_pool *pool, void (*action)(sy_worker *)) {
+    for (size_t index = 0; index < pool->settings.worker_count && !pool->is_closed; index++) {
+        action(&pool->workers[index]);
+    }
+}
+
+static void on_tick(uv_timer_t *timer) {
+    for_each_worker(timer->data, sy_worker_tick);
+}
+
+static void on_first_tick(uv_timer_t *timer) {
+    uv_timer_start(timer, on_tick, SY_POOL_TICK_MS, SY_POOL_TICK_MS);
+    for_each_worker(timer->data, sy_worker_start);
+}
+
+void sy_pool_note_start(sy_pool *pool, bool succeeded) {
+    for (size_t index = 0; succeeded && index < pool->settings.worker_count; index++) {
+        if (pool->workers[index].state < SY_WORKER_IDLE) {
+            return;
+        }
+    }
+    if (!pool->has_started) {
+        pool->has_started = true;
+        pool->settings.on_started(pool->settings.context, succeeded);
+    }
+}
+
+sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings) {
+    sy_pool *pool = calloc(1, sizeof *pool + settings->worker_count * sizeof(sy_worker));
+    if (pool == NULL) {
+        return NULL;
+    }
+    pool->settings = *settings;
+    pool->loop = loop;
+    pool->batch_limit = SY_MAXIMUM_BATCH_JOBS;
+    sy_queue_init(&pool->queue);
+    sy_link_init(&pool->ended);
+    for (size_t index = 0; index < settings->worker_count; index++) {
+        pool->workers[index].pool = pool;
+    }
+    uv_prepare_init(loop, &pool->before_waiting);
+    uv_timer_init(loop, &pool->tick);
+    pool->before_waiting.data = pool;
+    pool->tick.data = pool;
+    uv_prepare_start(&pool->before_waiting, before_waiting);
+    uv_timer_start(&pool->tick, on_first_tick, 0, 0); /* So on_started comes after we return. */
+    return pool;
+}
+
+void sy_pool_drain(sy_pool *pool) {
+    pool->is_draining = true;
+}
+
+void sy_pool_close(sy_pool *pool) {
+    pool->is_draining = true;
+    pool->is_closed = true;
+    for (size_t index = 0; index < pool->settings.worker_count; index++) {
+        sy_worker_discard(&pool->workers[index], "was stopped");
+    }
+    for (sy_lane lane = 0; lane < SY_LANE_COUNT; lane++) {
+        for (sy_job *job = NULL; (job = sy_queue_next(&pool->queue, lane)) != NULL;) {
+            sy_job_cancel(job);
+        }
+    }
+}
+
+void sy_pool_free(sy_pool *pool) {
+    if (pool != NULL) {
+        sy_buffer_free(&pool->outgoing);
+        free(pool);
+    }
+}

@@ -1,0 +1,110 @@
+/* The workers, and the queue in front of them.
+ *
+ * A task is one program on behalf of one caller, and a job is one run of it. Callers take turns job
+ * by job, and so do the tasks of one caller. Runs are deterministic, so the pool may stop a job and
+ * start it again later; the owner sees only the last attempt. */
+#ifndef SY_SERVER_POOL_H
+#define SY_SERVER_POOL_H
+
+#include "protocol/frames.h"
+#include "server/base/budget.h"
+#include "server/base/list.h"
+
+#include <uv.h>
+
+typedef struct sy_pool sy_pool;
+typedef struct sy_caller sy_caller;
+typedef struct sy_job sy_job;
+
+/* How long a job is known to take. Each lane leaves a worker for the ones before it. */
+typedef enum { SY_LANE_QUICK, SY_LANE_MEDIUM, SY_LANE_LONG, SY_LANE_COUNT } sy_lane;
+
+/* Compared as bytes, so it starts zeroed. */
+typedef struct {
+    bool has_token; /* such callers get three turns in four */
+    unsigned char identity[16];
+} sy_caller_key;
+
+/* A place in a round, and the round of what waits in that place. */
+typedef struct {
+    sy_link link;
+    sy_link members;
+} sy_turn;
+
+/* Its members are the pool's. */
+typedef struct {
+    sy_pool *pool;
+    sy_caller *caller;
+    sy_program program;
+    size_t job_count;
+    uint64_t module_id; /* 0 if its module is not worth keeping */
+    sy_turn turns[SY_LANE_COUNT];
+} sy_task;
+
+struct sy_job {
+    /* For the owner to set; the rest starts zeroed. */
+    sy_job_kind kind;
+    sy_run_settings settings; /* its input is borrowed until the job ends */
+    bool counted_clock;
+    void (*on_ended)(sy_job *job);
+
+    /* Complete when on_ended is called. A compile job's status and errors are in the reply too. */
+    sy_run_reply reply;
+    sy_buffer compiled[SY_CHANNEL_COUNT - SY_CHANNEL_BYTECODE];
+
+    /* The pool's. */
+    sy_task *task;
+    sy_link link;
+    enum { SY_JOB_AT_REST, SY_JOB_QUEUED, SY_JOB_SENT, SY_JOB_ENDED } state;
+    sy_lane lane;
+    struct sy_worker *worker;
+    uint64_t submitted_ns;
+    uint64_t sent_ns;
+    size_t received_bytes;
+    unsigned lost_workers;
+    bool cancelled;
+};
+
+typedef struct {
+    const char *executable; /* run as a worker */
+    size_t worker_count;
+    size_t processor_count;
+    size_t queue_limit; /* jobs admitted at once, running ones included */
+    uint64_t watchdog_ms;
+    uint64_t maximum_heap_bytes;
+    sy_budget *budget;
+    /* Called once: when every worker is in its sandbox, or when one has said why it cannot be. */
+    void (*on_started)(void *context, bool succeeded);
+    void *context;
+} sy_pool_settings;
+
+/* NULL when memory ran out. */
+sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings);
+/* Whether a new job would be taken and some worker could run it. If not, says why. */
+bool sy_pool_is_ready(const sy_pool *pool, sy_problem *problem);
+/* Refuses new tasks from now on. */
+void sy_pool_drain(sy_pool *pool);
+/* Kills the workers. Every job, present or to come, ends as cancelled. */
+void sy_pool_close(sy_pool *pool);
+/* Once the loop has ended. */
+void sy_pool_free(sy_pool *pool);
+
+/* Admits a task with room for job_count jobs at a time, or fills the problem with a 429 or 503.
+ * The source is borrowed until the task is closed. With room for more than one job, each worker
+ * compiles it only once. */
+bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const sy_program *program,
+                  size_t job_count, sy_problem *problem);
+/* Each of its jobs must have ended. */
+void sy_task_close(sy_task *task);
+
+/* on_ended is called exactly once, and never from inside one of the functions here. It may submit,
+ * cancel, close the task and free the job. */
+void sy_job_submit(sy_job *job, sy_task *task);
+/* Ends the job soon, as cancelled unless it finishes first. Does nothing to one that has ended. */
+void sy_job_cancel(sy_job *job);
+/* Frees what the job came back with. */
+void sy_job_free_results(sy_job *job);
+/* What a compile job came back with, still owned by the job. */
+sy_compile_reply sy_job_compile_reply(const sy_job *job);
+
+#endif

@@ -1,0 +1,136 @@
+/* Which job goes to which worker, and when. */
+#include "server/pool/internal.h"
+
+#include <sys/param.h>
+
+enum {
+    /* A batch stops growing here, so that it usually fits the pipe in one write. */
+    BATCH_BYTES = 32 << 10,
+    /* A quick batch that has been out this long is stuck, and is using no processor. */
+    STUCK_TICKS = 2,
+};
+
+static size_t workers_in(const sy_pool *pool, sy_lane first_lane, sy_lane last_lane) {
+    size_t count = 0;
+    for (size_t index = 0; index < pool->settings.worker_count; index++) {
+        const sy_worker *worker = &pool->workers[index];
+        count += worker->state == SY_WORKER_BUSY && worker->lane >= first_lane &&
+                 worker->lane <= last_lane &&
+                 (worker->lane != SY_LANE_QUICK || worker->quiet_ticks < STUCK_TICKS);
+    }
+    return count;
+}
+
+/* Whether one more worker can be in this lane or a later one, and still leave a worker for each
+ * earlier lane. */
+static bool has_room_from(const sy_pool *pool, sy_lane lane) {
+    size_t total = pool->settings.worker_count;
+    return workers_in(pool, lane, SY_LANE_LONG) < (total > lane ? total - lane : 1);
+}
+
+static size_t memory_needed(const sy_job *job) {
+    size_t module_bytes = job->task->program.source.length * SY_BYTES_PER_SOURCE_BYTE;
+    if (job->kind == SY_JOB_COMPILE) {
+        return 2 * module_bytes;
+    }
+    /* Free lists and growth can take a heap's real size to twice what it is charged. */
+    return module_bytes + 2 * job->settings.limits.heap_bytes + job->settings.limits.output_bytes;
+}
+
+/* Heaps leave a quarter of the budget for requests and replies. One job can always run, since the
+ * waiting ones hold memory that only running will free. */
+static bool reserve_memory(sy_worker *worker, const sy_job *job) {
+    sy_budget *budget = worker->pool->settings.budget;
+    size_t share = budget->limit / 4 * 3;
+    size_t needed = MIN(memory_needed(job), share);
+    if (budget->used + needed > share &&
+        workers_in(worker->pool, SY_LANE_MEDIUM, SY_LANE_LONG) > 0) {
+        return false;
+    }
+    sy_budget_force(budget, needed);
+    worker->reserved_bytes = needed;
+    return true;
+}
+
+static bool enter_lane(sy_worker *worker, const sy_job *job) {
+    const sy_pool *pool = worker->pool;
+    if (job->lane == SY_LANE_LONG && !has_room_from(pool, SY_LANE_LONG)) {
+        return false;
+    }
+    if (worker->lane == SY_LANE_QUICK &&
+        !(has_room_from(pool, SY_LANE_MEDIUM) && reserve_memory(worker, job))) {
+        return false;
+    }
+    worker->lane = job->lane;
+    return true;
+}
+
+bool sy_pool_promote(sy_worker *worker, const sy_job *job) {
+    return sy_queue_next(&worker->pool->queue, job->lane) == NULL && enter_lane(worker, job);
+}
+
+/* Quick jobs take the first idle worker and slow ones the last, which keeps a few workers' caches
+ * warm and lets the others rest. */
+static sy_worker *idle_worker(sy_pool *pool, sy_lane lane) {
+    size_t count = pool->settings.worker_count;
+    for (size_t index = 0; index < count; index++) {
+        sy_worker *worker = &pool->workers[lane == SY_LANE_QUICK ? index : count - 1 - index];
+        if (worker->state == SY_WORKER_IDLE) {
+            return worker;
+        }
+    }
+    return NULL;
+}
+
+/* A job that has lost a worker goes alone, since it may have been the cause. */
+static bool travels_alone(const sy_job *job) {
+    return job->lane != SY_LANE_QUICK || job->lost_workers > 0;
+}
+
+static void send_batch(sy_worker *worker, sy_job *job) {
+    sy_pool *pool = worker->pool;
+    uint64_t now = uv_hrtime();
+    size_t start = sy_frame_begin(&pool->outgoing, SY_FRAME_BATCH);
+    bool has_room = !travels_alone(job);
+    do {
+        sy_queue_take(&pool->queue, job);
+        job->sent_ns = now;
+        sy_worker_add_job(worker, job);
+        has_room &= worker->batch_count < pool->batch_limit && pool->outgoing.length < BATCH_BYTES;
+        job = has_room ? sy_queue_next(&pool->queue, SY_LANE_QUICK) : NULL;
+    } while (job != NULL && !travels_alone(job));
+    sy_frame_end(&pool->outgoing, start);
+    sy_process_send(worker->process, &pool->outgoing, pool->settings.budget);
+}
+
+static bool dispatch_from(sy_pool *pool, sy_lane lane) {
+    sy_job *job = sy_queue_next(&pool->queue, lane);
+    sy_worker *worker = job == NULL ? NULL : idle_worker(pool, lane);
+    if (worker == NULL) {
+        return false;
+    }
+    bool may_start = lane == SY_LANE_QUICK
+                         ? workers_in(pool, lane, lane) < pool->settings.processor_count
+                         : enter_lane(worker, job);
+    if (may_start) {
+        send_batch(worker, job);
+    }
+    return may_start;
+}
+
+static bool dispatch_slow_job(sy_pool *pool) {
+    for (int tried = 0; tried < 2; tried++) {
+        pool->medium_goes_first = !pool->medium_goes_first;
+        if (dispatch_from(pool, pool->medium_goes_first ? SY_LANE_MEDIUM : SY_LANE_LONG)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Slow jobs go first: they cannot take the quick lane's worker, while a stream of quick jobs could
+ * take theirs for ever. */
+void sy_pool_dispatch(sy_pool *pool) {
+    while (dispatch_slow_job(pool) || dispatch_from(pool, SY_LANE_QUICK)) {
+    }
+}

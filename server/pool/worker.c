@@ -1,0 +1,285 @@
+/* Follows one worker through its batches, believing nothing that it says without a check. */
+#include "server/base/log.h"
+#include "server/pool/internal.h"
+
+#include <stdio.h>
+#include <sys/param.h>
+
+enum {
+    LONG_JOB_US = 100000, /* of CPU time */
+    /* A job that was never seen running is blamed only for this many lost workers. */
+    MAXIMUM_LOST_WORKERS = 3,
+    /* A first attempt in the quick lane is tried elsewhere after this silence. */
+    QUICK_WATCHDOG_MS = 1000,
+    /* Workers share processors, so a job's time_ms may take this much longer by the clock. */
+    SLOWDOWN_ALLOWED = 20,
+    REST_AFTER_MS = 250,
+    RETRY_START_AFTER_MS = 1000,
+    START_PATIENCE_MS = 30000,
+};
+
+static void enter(sy_worker *worker, sy_worker_state state) {
+    sy_budget_return(worker->pool->settings.budget, worker->reserved_bytes);
+    worker->reserved_bytes = 0;
+    worker->state = state;
+    worker->lane = SY_LANE_QUICK;
+    worker->quiet_ticks = worker->busy_ticks = 0;
+    worker->batch_count = worker->current = 0;
+    worker->is_running = worker->is_stopping = false;
+}
+
+static void send_signal_frame(sy_worker *worker, sy_frame_type type) {
+    sy_buffer frame = {0};
+    sy_frame_write(&frame, type, (sy_bytes){0});
+    sy_process_send(worker->process, &frame, worker->pool->settings.budget);
+    sy_buffer_free(&frame);
+}
+
+/* ---- Sending jobs ---- */
+
+/* Large modules all share one slot, which bounds what a worker keeps. */
+static uint32_t module_slot(const sy_task *task) {
+    if (task->program.source.length > SY_QUICK_JOB_BYTES) {
+        return 0;
+    }
+    return 1 + (uint32_t)(task->module_id % (SY_MODULE_SLOTS - 1));
+}
+
+void sy_worker_add_job(sy_worker *worker, sy_job *job) {
+    const sy_task *task = job->task;
+    sy_order order = {.kind = job->kind,
+                      .counted_clock = job->counted_clock,
+                      .program = task->program,
+                      .settings = job->settings};
+    if (task->module_id != 0) {
+        order.module_slot = module_slot(task);
+        uint64_t *kept = &worker->module_ids[order.module_slot];
+        order.module_use = *kept == task->module_id ? SY_MODULE_REUSE : SY_MODULE_KEEP;
+        *kept = task->module_id;
+    }
+    sy_order_write_frame(&worker->pool->outgoing, &order);
+    job->state = SY_JOB_SENT;
+    job->worker = worker;
+    worker->batch[worker->batch_count++] = job;
+    worker->modules_sent[worker->batch_count - 1] = order.module_use == SY_MODULE_KEEP;
+    worker->state = SY_WORKER_BUSY;
+    worker->quiet_ticks = 0;
+    worker->is_rested = false;
+}
+
+void sy_worker_stop_job(sy_worker *worker) {
+    if (worker->is_running && !worker->is_stopping) {
+        worker->is_stopping = true;
+        send_signal_frame(worker, SY_FRAME_CANCEL);
+    }
+}
+
+/* Queues all but the first `kept` jobs of the batch again, in their order. */
+static void hand_back(sy_worker *worker, size_t kept) {
+    while (worker->batch_count > kept) {
+        sy_job *job = worker->batch[--worker->batch_count];
+        if (worker->modules_sent[worker->batch_count]) {
+            worker->module_ids[module_slot(job->task)] = 0;
+        }
+        sy_pool_requeue(worker->pool, job, true);
+    }
+}
+
+/* ---- Frames from a busy worker ---- */
+
+static bool on_data(sy_job *job, sy_bytes payload) {
+    if (payload.length == 0) {
+        return false;
+    }
+    uint8_t channel = (uint8_t)payload.bytes[0];
+    sy_bytes data = sy_bytes_after(payload, 1);
+    bool is_run = job->kind == SY_JOB_RUN;
+    uint64_t limit = is_run ? job->settings.limits.output_bytes : SY_MAXIMUM_COMPILED_BYTES;
+    job->received_bytes += data.length;
+    if (channel >= SY_CHANNEL_COUNT || (channel <= SY_CHANNEL_STDERR) != is_run ||
+        job->received_bytes > limit) {
+        return false;
+    }
+    sy_buffer_append(sy_job_channel(job, channel), data.bytes, data.length);
+    return true;
+}
+
+static bool on_running(sy_worker *worker, sy_job *job, sy_bytes payload) {
+    uint64_t cpu_us = 0;
+    if (payload.length != sizeof cpu_us) {
+        return false;
+    }
+    memcpy(&cpu_us, payload.bytes, sizeof cpu_us);
+    worker->is_running = true;
+    hand_back(worker, worker->current + 1);
+    job->lane = MAX(job->lane, cpu_us < LONG_JOB_US ? SY_LANE_MEDIUM : SY_LANE_LONG);
+    if (job->cancelled ||
+        (job->lane != worker->lane && !worker->is_stopping && !sy_pool_promote(worker, job))) {
+        sy_worker_stop_job(worker);
+    }
+    return true;
+}
+
+static bool on_result(sy_worker *worker, sy_job *job, sy_bytes payload) {
+    sy_pool *pool = worker->pool;
+    if (!sy_run_reply_read_frame(payload, &job->reply)) {
+        return false;
+    }
+    if (job->reply.result.status == SY_CANCELLED && worker->is_stopping && !job->cancelled) {
+        sy_pool_requeue(pool, job, false);
+    } else {
+        sy_pool_end_job(pool, job);
+    }
+    if (++worker->current == worker->batch_count) {
+        if (worker->batch_count >= pool->batch_limit && !worker->is_running) {
+            pool->batch_limit = MIN(pool->batch_limit * 2, SY_MAXIMUM_BATCH_JOBS);
+        }
+        enter(worker, SY_WORKER_IDLE);
+    }
+    return true;
+}
+
+/* Smaller batches let several workers share jobs that each take a good part of a slice. */
+static bool on_hand_back(sy_worker *worker) {
+    if (worker->current == 0) {
+        return false;
+    }
+    worker->pool->batch_limit = worker->current;
+    hand_back(worker, worker->current);
+    enter(worker, SY_WORKER_IDLE);
+    return true;
+}
+
+static bool on_batch_frame(sy_worker *worker, const sy_frame *frame) {
+    sy_job *job = worker->batch[worker->current];
+    switch (frame->type) {
+    case SY_FRAME_DATA:
+        return on_data(job, frame->payload);
+    case SY_FRAME_RUNNING:
+        return on_running(worker, job, frame->payload);
+    case SY_FRAME_RESULT:
+        return on_result(worker, job, frame->payload);
+    case SY_FRAME_HAND_BACK:
+        return !worker->is_running && on_hand_back(worker);
+    default:
+        return false;
+    }
+}
+
+/* ---- Starting and losing ---- */
+
+void sy_worker_discard(sy_worker *worker, const char *reason) {
+    sy_pool *pool = worker->pool;
+    if (worker->process != NULL) {
+        sy_process_destroy(worker->process);
+        worker->process = NULL;
+    }
+    /* Results are sent together, so any job without one may be the cause. */
+    while (worker->batch_count > worker->current) {
+        sy_job *job = worker->batch[--worker->batch_count];
+        job->lost_workers++;
+        if (!pool->is_closed && (worker->is_running || job->lost_workers >= MAXIMUM_LOST_WORKERS)) {
+            char message[128];
+            snprintf(message, sizeof message, "The worker that ran this job %s.", reason);
+            sy_pool_fail_job(pool, job, SY_INTERNAL_ERROR, message);
+        } else {
+            sy_pool_requeue(pool, job, true);
+        }
+    }
+    enter(worker, SY_WORKER_DOWN);
+}
+
+static void on_lost(void *owner, const char *reason) {
+    sy_worker *worker = owner;
+    bool had_started = worker->state != SY_WORKER_STARTING;
+    sy_complain("a worker %s%s", reason, had_started ? "; starting another" : " while starting");
+    sy_worker_discard(worker, reason);
+    if (had_started) {
+        sy_worker_start(worker);
+    } else {
+        sy_pool_note_start(worker->pool, false);
+    }
+}
+
+static bool on_frame(void *owner, const sy_frame *frame) {
+    sy_worker *worker = owner;
+    worker->quiet_ticks = 0;
+    if (worker->state == SY_WORKER_BUSY) {
+        return on_batch_frame(worker, frame);
+    }
+    if (worker->state == SY_WORKER_STARTING && frame->type == SY_FRAME_READY) {
+        enter(worker, SY_WORKER_IDLE);
+        sy_pool_note_start(worker->pool, true);
+        return true;
+    }
+    if (worker->state == SY_WORKER_STARTING && frame->type == SY_FRAME_UNFIT) {
+        /* It has seen no job yet, so these are our own words. */
+        sy_complain("a worker cannot enter its sandbox: %.*s", (int)frame->payload.length,
+                    frame->payload.bytes);
+        sy_worker_discard(worker, "could not start");
+        sy_pool_note_start(worker->pool, false);
+        return true;
+    }
+    return false;
+}
+
+void sy_worker_start(sy_worker *worker) {
+    sy_pool *pool = worker->pool;
+    /* Generous, since addresses are not memory: the heap limit is what a program should meet. */
+    uint64_t address_space = 4 * pool->settings.maximum_heap_bytes +
+                             2 * SY_MAXIMUM_MODULE_BYTES * SY_BYTES_PER_SOURCE_BYTE;
+    sy_process_events events = {worker, on_frame, on_lost};
+    int error = sy_process_start(pool->loop, pool->settings.executable, address_space, &events,
+                                 &worker->process);
+    memset(worker->module_ids, 0, sizeof worker->module_ids);
+    worker->is_rested = true;
+    enter(worker, error == 0 ? SY_WORKER_STARTING : SY_WORKER_DOWN);
+    if (error != 0) {
+        sy_complain("cannot start a worker: %s", uv_strerror(error));
+        sy_pool_note_start(pool, false);
+    }
+}
+
+/* ---- The watchdog ---- */
+
+static bool is_overdue(const sy_worker *worker) {
+    const sy_job *job = worker->batch[worker->current];
+    uint64_t patience_ms = worker->pool->settings.watchdog_ms;
+    uint64_t quiet_ms = worker->quiet_ticks * SY_POOL_TICK_MS;
+    if (worker->lane == SY_LANE_QUICK && !worker->is_running && job->lost_workers == 0) {
+        return quiet_ms > MIN(patience_ms, QUICK_WATCHDOG_MS) ||
+               worker->busy_ticks * SY_POOL_TICK_MS > patience_ms;
+    }
+    return quiet_ms > patience_ms ||
+           worker->busy_ticks * SY_POOL_TICK_MS >
+               patience_ms + job->settings.limits.time_ms * SLOWDOWN_ALLOWED;
+}
+
+void sy_worker_tick(sy_worker *worker) {
+    uint64_t quiet_ms = ++worker->quiet_ticks * SY_POOL_TICK_MS;
+    switch (worker->state) {
+    case SY_WORKER_DOWN:
+        if (quiet_ms >= RETRY_START_AFTER_MS) {
+            sy_worker_start(worker);
+        }
+        break;
+    case SY_WORKER_STARTING:
+        if (quiet_ms > START_PATIENCE_MS) {
+            on_lost(worker, "stopped answering");
+        }
+        break;
+    case SY_WORKER_IDLE:
+        if (!worker->is_rested && quiet_ms >= REST_AFTER_MS) {
+            worker->is_rested = true;
+            memset(worker->module_ids, 0, sizeof worker->module_ids);
+            send_signal_frame(worker, SY_FRAME_REST);
+        }
+        break;
+    case SY_WORKER_BUSY:
+        worker->busy_ticks++;
+        if (is_overdue(worker)) {
+            on_lost(worker, "stopped answering");
+        }
+        break;
+    }
+}

@@ -1,0 +1,25 @@
+/* A worker's side of its pipes. Any failure here ends the process, and the server replaces it. */
+#ifndef SY_SERVER_PIPES_H
+#define SY_SERVER_PIPES_H
+
+#include "protocol/frames.h"
+
+/* Starts zeroed. */
+typedef struct {
+    sy_buffer input;
+    size_t taken; /* bytes of input that are already handed out */
+    sy_buffer output;
+} sy_pipes;
+
+/* Waits for the next frame, which is valid until the next call. */
+sy_frame sy_pipes_receive(sy_pipes *pipes);
+bool sy_pipes_have_news(void);
+
+/* Frames gather in pipes->output until it is flushed. */
+void sy_pipes_flush(sy_pipes *pipes);
+void sy_pipes_send_data(sy_pipes *pipes, sy_channel channel, sy_bytes bytes);
+
+/* Frees what the buffers do not need, which ends the life of the last frame received. */
+void sy_pipes_shrink(sy_pipes *pipes);
+
+#endif

@@ -1,0 +1,129 @@
+#include "server/worker/sandbox.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <linux/capability.h>
+#include <seccomp.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { NOBODY = 65534, STACK_BYTES = 8 << 20 };
+
+/* Each step returns 0 or an errno. */
+static int outcome_of(long result) {
+    return result == 0 ? 0 : errno;
+}
+
+static int drop_privileges(void) {
+    /* Root cannot become nobody in a namespace that maps no such user, or without the capability
+     * to; it then stays root in name, with no capability left. */
+    if (geteuid() == 0 && setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) != 0 &&
+        errno != EPERM && errno != EINVAL) {
+        return errno;
+    }
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+    return outcome_of(syscall(SYS_capset, &header, none));
+}
+
+static int set_limits(uint64_t address_space_bytes) {
+    const struct {
+        int resource;
+        rlim_t value;
+    } limits[] = {
+        {RLIMIT_CORE, 0},
+        {RLIMIT_NPROC, 0},
+        {RLIMIT_NOFILE, 1}, /* poll refuses more descriptors than this, and 0 is taken. */
+        {RLIMIT_STACK, STACK_BYTES},
+        {RLIMIT_FSIZE, SY_SANITIZED ? RLIM_INFINITY : 0},
+        {RLIMIT_AS, SY_SANITIZED ? RLIM_INFINITY : address_space_bytes},
+    };
+    for (size_t index = 0; index < sizeof limits / sizeof *limits; index++) {
+        struct rlimit limit;
+        if (getrlimit(limits[index].resource, &limit) != 0) {
+            return errno;
+        }
+        if (limits[index].value < limit.rlim_max) {
+            limit.rlim_max = limits[index].value;
+        }
+        limit.rlim_cur = limit.rlim_max;
+        if (setrlimit(limits[index].resource, &limit) != 0) {
+            return errno;
+        }
+    }
+    return 0;
+}
+
+typedef struct {
+    int call;
+    unsigned condition_count;
+    struct scmp_arg_cmp conditions[2];
+} rule;
+
+static const rule allowed_calls[] = {
+    {SCMP_SYS(read), 1, {{0, SCMP_CMP_EQ, STDIN_FILENO, 0}}},
+    {SCMP_SYS(write), 1, {{0, SCMP_CMP_EQ, STDOUT_FILENO, 0}}},
+    {.call = SCMP_SYS(ppoll)},
+    {SCMP_SYS(mmap),
+     2,
+     {{2, SCMP_CMP_MASKED_EQ, PROT_EXEC, 0},
+      {3, SCMP_CMP_MASKED_EQ, MAP_ANONYMOUS, MAP_ANONYMOUS}}},
+    {.call = SCMP_SYS(brk)},
+    {.call = SCMP_SYS(mremap)},
+    {.call = SCMP_SYS(munmap)},
+    {SCMP_SYS(madvise), 1, {{2, SCMP_CMP_EQ, MADV_DONTNEED, 0}}},
+    {.call = SCMP_SYS(clock_gettime)},
+    {.call = SCMP_SYS(getrandom)},
+    {.call = SCMP_SYS(sysinfo)}, /* glibc's qsort asks how much memory there is. */
+    {.call = SCMP_SYS(restart_syscall)},
+    {.call = SCMP_SYS(exit_group)},
+#if SY_SANITIZED
+    {SCMP_SYS(write), 1, {{0, SCMP_CMP_EQ, STDERR_FILENO, 0}}},
+    {.call = SCMP_SYS(sigaltstack)},
+    {.call = SCMP_SYS(gettid)},
+    {.call = SCMP_SYS(getpid)},
+#endif
+};
+
+static int load_filter(void) {
+    /* A sanitizer's report tries many calls on its way out, and copes when they fail. */
+    uint32_t refusal = SY_SANITIZED ? SCMP_ACT_ERRNO(EPERM) : SCMP_ACT_KILL_PROCESS;
+    scmp_filter_ctx filter = seccomp_init(refusal);
+    if (filter == NULL) {
+        return ENOSYS;
+    }
+    int result = seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1);
+    for (size_t index = 0; result == 0 && index < sizeof allowed_calls / sizeof(rule); index++) {
+        const rule *allowed = &allowed_calls[index];
+        result = seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, allowed->call,
+                                        allowed->condition_count, allowed->conditions);
+    }
+    if (result == 0) {
+        result = seccomp_load(filter); /* This also sets no_new_privs. */
+    }
+    seccomp_release(filter);
+    return -result;
+}
+
+static bool succeeded(const char *step, int error, sy_buffer *reason) {
+    if (error != 0) {
+        sy_buffer_format(reason, "%s: %s", step, strerror(error));
+    }
+    return error == 0;
+}
+
+bool sy_sandbox_enter(uint64_t address_space_bytes, sy_buffer *reason) {
+    closefrom(STDERR_FILENO + 1);
+    /* A change of user clears the parent-death signal, so that comes after it. If the parent has
+     * died by then, the first read finds its pipe closed. */
+    return succeeded("leaving the working directory", outcome_of(chdir("/")), reason) &&
+           succeeded("dropping privileges", drop_privileges(), reason) &&
+           succeeded("following the server", outcome_of(prctl(PR_SET_PDEATHSIG, SIGKILL)),
+                     reason) &&
+           succeeded("setting resource limits", set_limits(address_space_bytes), reason) &&
+           succeeded("loading the seccomp filter", load_filter(), reason);
+}

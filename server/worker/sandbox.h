@@ -1,0 +1,22 @@
+/* What a worker gives up before it reads its first job. */
+#ifndef SY_SERVER_SANDBOX_H
+#define SY_SERVER_SANDBOX_H
+
+#include "protocol/buffer.h"
+
+#include <stdint.h>
+
+/* AddressSanitizer reserves terabytes of addresses, and needs standard error for its reports. */
+#if defined(__SANITIZE_ADDRESS__)
+#define SY_SANITIZED true
+#elif defined(__has_feature)
+#define SY_SANITIZED __has_feature(address_sanitizer)
+#else
+#define SY_SANITIZED false
+#endif
+
+/* Leaves the process able to read standard input, write standard output, manage its memory and
+ * read clocks, and ties its life to its parent's. On false, appends the reason. */
+bool sy_sandbox_enter(uint64_t address_space_bytes, sy_buffer *reason);
+
+#endif

@@ -1,0 +1,236 @@
+#include "server/worker/worker.h"
+
+#include "server/worker/pipes.h"
+#include "server/worker/sandbox.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    /* How long a job, or a whole batch, may hold up the jobs behind it. */
+    SLICE_US = 3000,
+    REPORT_INTERVAL_US = 50000,
+    LISTEN_INTERVAL_US = 500,
+    /* malloc keeps this much between jobs, so that small ones make no system calls. */
+    RETAINED_BYTES = 8 << 20,
+    LARGE_SOURCE_BYTES = 128 << 10,
+};
+
+typedef struct {
+    sy_status status;
+    sy_module *module;
+    sy_errors errors;
+    uint64_t compile_us;
+} compiled_program;
+
+typedef struct {
+    sy_pipes pipes;
+    compiled_program slots[SY_MODULE_SLOTS];
+    bool used_much_memory;
+
+    /* The current job. */
+    bool is_slow; /* the server has been told so */
+    uint64_t cpu_when_slow;
+    uint64_t next_report;
+    uint64_t next_listen;
+} worker;
+
+static uint64_t microseconds(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+/* ---- The host of a run ---- */
+
+static bool on_write(void *context, sy_stream stream, const char *bytes, size_t length) {
+    worker *self = context;
+    sy_pipes_send_data(&self->pipes, (sy_channel)stream, (sy_bytes){bytes, length});
+    return true;
+}
+
+static void report_running(worker *self) {
+    uint64_t cpu = microseconds(CLOCK_THREAD_CPUTIME_ID);
+    if (!self->is_slow) {
+        self->is_slow = true;
+        self->cpu_when_slow = cpu;
+    }
+    uint64_t used = cpu - self->cpu_when_slow;
+    sy_frame_write(&self->pipes.output, SY_FRAME_RUNNING, (sy_bytes){(char *)&used, sizeof used});
+    sy_pipes_flush(&self->pipes);
+}
+
+/* All that the server ever sends to a running job is SY_FRAME_CANCEL, so there is no need to read
+ * it here. The main loop will, and will pass it over, as it does one that came too late. */
+static bool on_poll(void *context) {
+    worker *self = context;
+    uint64_t now = microseconds(CLOCK_MONOTONIC);
+    if (now >= self->next_report) {
+        self->next_report = now + REPORT_INTERVAL_US;
+        report_running(self);
+    }
+    if (!self->is_slow || now < self->next_listen) {
+        return true;
+    }
+    self->next_listen = now + LISTEN_INTERVAL_US;
+    return !sy_pipes_have_news();
+}
+
+/* ---- Jobs ---- */
+
+static void forget(compiled_program *compiled) {
+    if (compiled->module != NULL) {
+        sy_module_free(compiled->module);
+    }
+    sy_errors_free(&compiled->errors);
+    *compiled = (compiled_program){.status = SY_INTERNAL_ERROR};
+}
+
+static void compile(const sy_program *program, uint64_t started, compiled_program *compiled) {
+    forget(compiled);
+    compiled->status = sy_compile(program->language, program->source.bytes, program->source.length,
+                                  &compiled->module, &compiled->errors);
+    compiled->compile_us = microseconds(CLOCK_MONOTONIC) - started;
+}
+
+static void run(worker *self, const sy_order *order, const sy_module *module, sy_run_reply *reply) {
+    sy_options options = sy_default_options();
+    options.limits = order->settings.limits;
+    options.gc = order->settings.gc;
+    options.seed = order->settings.seed;
+    options.input = order->settings.input.bytes;
+    options.input_length = order->settings.input.length;
+    options.counted_clock = order->counted_clock;
+    options.spent_us = reply->compile_us;
+    options.host = (sy_host){.context = self, .write = on_write, .poll = on_poll};
+    sy_run(module, &options, &reply->result);
+    self->used_much_memory |= reply->result.stats.peak_heap_bytes > RETAINED_BYTES / 2;
+}
+
+static void describe(worker *self, const sy_module *module, sy_run_reply *reply) {
+    sy_listing listing = {0};
+    size_t length = 0;
+    char *bytecode = sy_module_encode(module, &length);
+    bool listed = bytecode != NULL && sy_module_disassemble(module, &listing) == SY_OK;
+    sy_bytes lines = {(char *)listing.source_lines, listing.line_count * sizeof(uint32_t)};
+    if (!listed) {
+        sy_run_reply_fail(reply, SY_INTERNAL_ERROR, "There was no memory to list the module.");
+    } else if (length + listing.length + lines.length > SY_MAXIMUM_COMPILED_BYTES) {
+        sy_run_reply_fail(reply, SY_OUTPUT_LIMIT, "The module and its listing are over 256 MiB.");
+    } else {
+        sy_pipes_send_data(&self->pipes, SY_CHANNEL_BYTECODE, (sy_bytes){bytecode, length});
+        sy_pipes_send_data(&self->pipes, SY_CHANNEL_ASSEMBLY,
+                           (sy_bytes){listing.text, listing.length});
+        sy_pipes_send_data(&self->pipes, SY_CHANNEL_SOURCE_LINES, lines);
+    }
+    free(bytecode);
+    sy_listing_free(&listing);
+}
+
+static void answer(worker *self, const sy_order *order, const compiled_program *compiled) {
+    sy_run_reply reply = {.cost_model = SY_COST_MODEL, .compile_us = compiled->compile_us};
+    if (compiled->status != SY_OK) {
+        reply.result.status = compiled->status;
+        reply.result.exit_code = sy_status_exit_code(compiled->status);
+        reply.result.errors = compiled->errors; /* only borrowed */
+        sy_run_reply_write_frame(&self->pipes.output, &reply);
+        return;
+    }
+    if (order->kind == SY_JOB_RUN) {
+        run(self, order, compiled->module, &reply);
+    } else {
+        describe(self, compiled->module, &reply);
+    }
+    sy_run_reply_write_frame(&self->pipes.output, &reply);
+    sy_result_free(&reply.result);
+}
+
+static void do_job(worker *self, const sy_order *order, uint64_t started) {
+    compiled_program once = {0};
+    compiled_program *compiled =
+        order->module_use == SY_MODULE_ONCE ? &once : &self->slots[order->module_slot];
+    self->is_slow = false;
+    self->next_report = started + SLICE_US;
+    self->used_much_memory |= order->program.source.length > LARGE_SOURCE_BYTES;
+    if (order->module_use != SY_MODULE_REUSE) {
+        compile(&order->program, started, compiled);
+    }
+    answer(self, order, compiled);
+    forget(&once);
+}
+
+static void do_batch(worker *self, sy_bytes jobs) {
+    uint64_t batch_started = microseconds(CLOCK_MONOTONIC);
+    uint64_t now = batch_started;
+    sy_frame frame;
+    while (sy_frame_take(&jobs, SIZE_MAX, &frame) == SY_FRAME_TAKEN) {
+        if (now - batch_started > SLICE_US) {
+            sy_frame_write(&self->pipes.output, SY_FRAME_HAND_BACK, (sy_bytes){0});
+            break;
+        }
+        sy_order order;
+        if (!sy_order_read_frame(frame.payload, &order)) {
+            _exit(EXIT_FAILURE);
+        }
+        do_job(self, &order, now);
+        if (self->is_slow) {
+            break;
+        }
+        now = microseconds(CLOCK_MONOTONIC);
+    }
+    sy_pipes_flush(&self->pipes);
+}
+
+/* ---- The process ---- */
+
+static void give_memory_back(worker *self) {
+    sy_pipes_shrink(&self->pipes);
+    malloc_trim(0);
+    self->used_much_memory = false;
+}
+
+static void rest(worker *self) {
+    for (size_t slot = 0; slot < SY_MODULE_SLOTS; slot++) {
+        forget(&self->slots[slot]);
+    }
+    give_memory_back(self);
+}
+
+static void start(worker *self, uint64_t address_space_bytes) {
+    prctl(PR_SET_NAME, "stackyardd-work"); /* Or it would be listed as "exe". */
+    /* A terminal or a service manager signals us with the server, which still needs us. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    mallopt(M_TRIM_THRESHOLD, RETAINED_BYTES);
+    mallopt(M_MMAP_THRESHOLD, RETAINED_BYTES / 2);
+    mallopt(M_TOP_PAD, RETAINED_BYTES / 8);
+    sy_buffer reason = {0};
+    bool entered = sy_sandbox_enter(address_space_bytes, &reason);
+    sy_frame_write(&self->pipes.output, entered ? SY_FRAME_READY : SY_FRAME_UNFIT,
+                   sy_buffer_bytes(&reason));
+    sy_pipes_flush(&self->pipes);
+    if (!entered) {
+        _exit(EXIT_FAILURE);
+    }
+    rest(self);
+}
+
+void sy_worker_main(const char *address_space_bytes) {
+    worker self = {0};
+    start(&self, strtoull(address_space_bytes, NULL, 10));
+    for (;;) {
+        sy_frame frame = sy_pipes_receive(&self.pipes);
+        if (frame.type == SY_FRAME_BATCH) {
+            do_batch(&self, frame.payload);
+        } else if (frame.type == SY_FRAME_REST) {
+            rest(&self);
+        }
+        if (self.used_much_memory) {
+            give_memory_back(&self);
+        }
+    }
+}
