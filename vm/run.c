@@ -45,6 +45,10 @@ void sy_run(const sy_module *module, const sy_options *options, sy_result *resul
 void sy_result_free(sy_result *result) {
     sy_errors_free(&result->errors);
     free(result->gc.events);
+    if (result->storage != NULL) {
+        sy_arena_free(result->storage);
+        free(result->storage);
+    }
     *result = (sy_result){0};
 }
 

@@ -21,6 +21,8 @@
 #define SY_MAXIMUM_ERRORS 100
 #define SY_MAXIMUM_BACKTRACE_FRAMES 32
 #define SY_MAXIMUM_GC_EVENTS 2000
+#define SY_MAXIMUM_TRACE_STEPS 10000
+#define SY_MAXIMUM_TRACE_BYTES ((size_t)4 << 20) /* of the texts in a trace */
 #define SY_MAXIMUM_PROMOTE_AGE 100
 #define SY_MINIMUM_YOUNG_BYTES 1024
 #define SY_UNLIMITED UINT64_MAX
@@ -87,10 +89,18 @@ void sy_module_free(sy_module *module);
 char *sy_module_encode(const sy_module *module, size_t *length);
 
 typedef struct {
+    size_t offset;   /* of its mnemonic in the listing's text */
+    uint32_t length; /* with its operands */
+    uint32_t line;   /* of the listing, counted from 1 */
+} sy_listed_instruction;
+
+typedef struct {
     char *text; /* assembles back to the same module; ends with a NUL that length leaves out */
     size_t length;
     uint32_t *source_lines; /* for each line of text, its instruction's source line, or 0 */
     size_t line_count;
+    sy_listed_instruction *instructions; /* of the main program, then of each function */
+    size_t instruction_count;
 } sy_listing;
 
 sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing);
@@ -149,9 +159,15 @@ typedef struct {
     const char *input; /* borrowed until the run ends */
     size_t input_length;
     uint64_t seed;
-    uint64_t spent_us;  /* CPU time already used by compiling, which time_ms includes */
-    bool optimize;      /* false keeps one step per public instruction */
-    bool counted_clock; /* clock() is derived from the instruction count */
+    uint64_t spent_us; /* CPU time already used by compiling, which time_ms includes */
+    bool optimize;     /* false keeps one step per public instruction */
+    bool profile;
+    /* Records up to this many instructions, from the first that begins at that count or later. */
+    struct {
+        uint64_t from;
+        uint64_t steps;
+    } trace;
+    bool counted_clock; /* clock() is derived from the instruction count, as it is in a trace */
 } sy_options;
 
 /* The service's default limits and collector settings, optimised, with no host. */
@@ -181,11 +197,64 @@ typedef struct {
 } sy_gc_report;
 
 typedef struct {
+    uint32_t line;
+    uint64_t instructions;
+} sy_line_cost;
+
+typedef struct {
+    const char *name;
+    uint32_t line; /* of its first instruction */
+    uint64_t calls;
+    uint64_t instructions; /* its own, not its callees' */
+} sy_function_cost;
+
+/* Each list holds only what ran, and sums to stats.instructions. */
+typedef struct {
+    sy_line_cost *lines; /* by line */
+    size_t line_count;
+    sy_function_cost *functions; /* the costliest first */
+    size_t function_count;
+} sy_profile;
+
+/* Values as short texts, with strings in quotes. */
+typedef struct {
+    const char **values;
+    const char **names; /* for globals only */
+    size_t count;
+    size_t omitted; /* the bottom of a stack, or the last locals or globals */
+} sy_traced_values;
+
+/* The state just before one instruction. */
+typedef struct {
+    uint64_t count; /* instructions so far, surcharges included, so it may skip numbers */
+    const char *instruction;
+    uint32_t listing_line; /* in sy_module_disassemble's text */
+    uint32_t line;
+    uint32_t column;
+    uint64_t stdout_bytes;  /* how much of the output exists so far */
+    sy_traced_values stack; /* the current call's, bottom first */
+    sy_traced_values locals;
+    sy_traced_values globals;   /* those that the program has stored */
+    sy_backtrace_frame *frames; /* innermost first */
+    size_t frame_count;
+    size_t frames_omitted;
+} sy_trace_step;
+
+typedef struct {
+    sy_trace_step *steps;
+    size_t step_count;
+    bool truncated; /* the program went on after the last step */
+} sy_trace;
+
+typedef struct {
     sy_status status;
     int exit_code;    /* 0, the argument of exit(), or sy_status_exit_code(status) */
     sy_errors errors; /* one error, unless the program ended by itself or through exit() */
     sy_stats stats;
     sy_gc_report gc;
+    sy_profile profile;
+    sy_trace trace;
+    struct sy_arena *storage; /* what those two point into */
 } sy_result;
 
 /* 0 for SY_OK, 65 for a program that does not compile or verify, otherwise 70. */

@@ -24,6 +24,9 @@ typedef struct {
     uint32_t *source_lines;
     size_t line_count;
     size_t line_capacity;
+    sy_listed_instruction *instructions;
+    size_t instruction_count;
+    size_t instruction_capacity;
 
     sy_arena arena;
     sy_text *identifiers; /* for each function */
@@ -225,6 +228,17 @@ static void put_place(disassembler *self, const sy_instruction *instruction) {
     put_int(self, instruction->column);
 }
 
+/* For the instruction whose text runs from `start` to here. */
+static void note_instruction(disassembler *self, size_t start) {
+    if (SY_ARRAY_RESERVE(self->instructions, self->instruction_capacity,
+                         self->instruction_count + 1)) {
+        self->instructions[self->instruction_count++] = (sy_listed_instruction){
+            start, (uint32_t)(self->text.length - start), (uint32_t)self->line_count + 1};
+    } else {
+        self->text.failed = true;
+    }
+}
+
 static void put_instruction(disassembler *self, const sy_instruction *instruction,
                             const uint32_t *labels) {
     if (!self->one_per_line && (!self->has_line || self->line != instruction->line)) {
@@ -236,6 +250,7 @@ static void put_instruction(disassembler *self, const sy_instruction *instructio
     }
     sy_operand_kind kind = sy_opcodes[instruction->opcode].operand;
     put(self, "    ");
+    size_t start = self->text.length;
     put(self, mnemonic_of(self, instruction));
     if (sy_operand_has_value(kind)) {
         put(self, " ");
@@ -245,6 +260,7 @@ static void put_instruction(disassembler *self, const sy_instruction *instructio
         put(self, " ");
         put_int(self, instruction->argument_count);
     }
+    note_instruction(self, start);
     put_place(self, instruction);
     end_line(self, instruction->line);
 }
@@ -334,7 +350,9 @@ sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing) {
     size_t length = self.text.length;
     sy_write_byte(&self.text, '\0');
     sy_arena_free(&self.arena);
-    *listing = (sy_listing){self.text.bytes, length, self.source_lines, self.line_count};
+    *listing = (sy_listing){self.text.bytes,   length,
+                            self.source_lines, self.line_count,
+                            self.instructions, self.instruction_count};
     if (self.text.failed) {
         sy_listing_free(listing);
         return SY_INTERNAL_ERROR;
@@ -345,5 +363,6 @@ sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing) {
 void sy_listing_free(sy_listing *listing) {
     free(listing->text);
     free(listing->source_lines);
+    free(listing->instructions);
     *listing = (sy_listing){0};
 }

@@ -27,6 +27,7 @@ static sy_status make_room(sy_world *world, size_t length) {
 static sy_status emit(sy_world *world, sy_text text) {
     size_t length = SY_MIN(text.length, world->output_left);
     world->output_left -= length;
+    world->stdout_bytes += world->output_stream == SY_STDOUT ? length : 0;
     SY_TRY(make_room(world, length));
     if (length > SY_OUTPUT_BUFFER_BYTES) {
         SY_TRY(deliver(world, (sy_text){text.bytes, length}));

@@ -31,6 +31,7 @@ typedef struct {
     uint64_t random_state;
 
     uint64_t output_left;
+    uint64_t stdout_bytes;
     sy_stream output_stream; /* whose bytes are in the buffer */
     size_t output_length;
 

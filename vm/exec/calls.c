@@ -22,7 +22,7 @@ static sy_status prepare(sy_vm *vm, const sy_closure *closure, bool is_method) {
     if (closure->routine->entry != NULL) {
         return SY_OK;
     }
-    return sy_lower(closure->routine, vm->world.options.optimize, sy_decline);
+    return sy_lower(closure->routine, !vm->lowers_plainly, sy_decline);
 }
 
 /* A receiver goes in at `first`, unless it is SY_UNDEFINED. */

@@ -2,11 +2,16 @@
  * themselves, and takes over when one declines or the time has come to look up from the program. */
 #include "vm/exec/general.h"
 #include "vm/exec/handlers.h"
+#include "vm/exec/observer.h"
 
 enum { INSTRUCTIONS_BETWEEN_PAUSES = 250000 };
 
 static void plan_pause(sy_vm *vm) {
-    vm->pause_at = SY_MAX(sy_vm_runtime(vm)->meter.left - INSTRUCTIONS_BETWEEN_PAUSES, 0);
+    int64_t stretch = INSTRUCTIONS_BETWEEN_PAUSES;
+    if (vm->observer != NULL) {
+        stretch = sy_observer_plan(vm, stretch);
+    }
+    vm->pause_at = SY_MAX(sy_vm_runtime(vm)->meter.left - stretch, 0);
 }
 
 static sy_status take_pause(sy_vm *vm) {
@@ -35,7 +40,10 @@ sy_status sy_interpret(sy_vm *vm) {
             SY_TRY(take_pause(vm));
         }
         sy_step *step = vm->step;
-        if (exit == SY_EXIT_DECLINED || step->operation == SY_OPERATION_NONE) {
+        if (SY_UNLIKELY(vm->watched)) {
+            SY_TRY(sy_observe(vm));
+            SY_TRY(sy_execute(vm));
+        } else if (exit == SY_EXIT_DECLINED || step->operation == SY_OPERATION_NONE) {
             exit = SY_EXIT_PAUSED;
             SY_TRY(sy_execute(vm));
         } else {

@@ -30,11 +30,11 @@ static sy_error *add_message(const sy_vm *vm, sy_status status, sy_errors *error
     }
 }
 
-static sy_backtrace_frame describe_frame(const sy_vm *vm, const sy_frame *frame) {
+sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_frame *frame) {
     const sy_routine *routine = frame->closure->routine;
     const sy_function *function = sy_routine_function(routine);
     const sy_step *step = frame == vm->frame ? vm->step : frame[1].call;
-    sy_backtrace_frame described = {.function = strdup(sy_excerpt_of(routine->name).text)};
+    sy_backtrace_frame described = {0};
     if (function->length > 0) {
         uint32_t index = SY_MIN(sy_origin_of(routine, step)->instruction, function->length - 1);
         described.line = function->code[index].line;
@@ -48,8 +48,9 @@ static void add_backtrace(const sy_vm *vm, sy_error *error) {
     size_t shown = SY_MIN(frame_count, (size_t)SY_MAXIMUM_BACKTRACE_FRAMES);
     error->trace = calloc(shown, sizeof *error->trace);
     for (size_t index = 0; error->trace != NULL && index < shown; index++) {
-        error->trace[index] =
-            describe_frame(vm, index + 1 < shown ? vm->frame - index : vm->frames);
+        const sy_frame *frame = index + 1 < shown ? vm->frame - index : vm->frames;
+        error->trace[index] = sy_frame_place(vm, frame);
+        error->trace[index].function = strdup(sy_excerpt_of(frame->closure->routine->name).text);
         if (error->trace[index].function == NULL) {
             break;
         }

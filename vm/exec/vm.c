@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "vm/exec/handlers.h"
+#include "vm/exec/observer.h"
 #include "vm/exec/stack.h"
 #include "vm/heap/collector.h"
 #include "vm/lower/lower.h"
@@ -31,6 +32,8 @@ sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shar
     }
     memset(vm, 0, offsetof(sy_vm, world.output));
     vm->world.options = *options;
+    vm->world.options.counted_clock |= options->trace.steps > 0;
+    vm->lowers_plainly = !options->optimize || sy_is_observed(options);
     sy_heap_start(sy_vm_heap(vm), &vm->world.options, &sy_vm_runtime(vm)->meter, mark_roots);
     sy_statics_start(&vm->statics, vm->static_values, static_capacity, shared_globals);
     sy_world_start(&vm->world);
@@ -59,15 +62,16 @@ static sy_status link_and_interpret(sy_vm *vm, const sy_module *module) {
     vm->newest_unit = unit;
     SY_TRY(sy_unit_link(unit, sy_vm_runtime(vm)));
     sy_closure *main = sy_as_pointer(vm->static_values[unit->first_closure + SY_MAIN_FUNCTION]);
-    SY_TRY(sy_lower(main->routine, vm->world.options.optimize, sy_decline));
+    SY_TRY(sy_lower(main->routine, !vm->lowers_plainly, sy_decline));
     SY_TRY(sy_stack_begin(vm, main));
     sy_vm_runtime(vm)->meter.left -= vm->step->position;
+    SY_TRY(sy_is_observed(&vm->world.options) ? sy_observer_start(vm) : SY_OK);
     return sy_interpret(vm);
 }
 
 static void conclude(sy_vm *vm, sy_status status, sy_result *result) {
     sy_status flushed = sy_world_flush(&vm->world);
-    if (vm->world.exited && flushed == SY_OK) {
+    if (vm->world.exited && status == SY_CANCELLED && flushed == SY_OK) {
         result->exit_code = vm->world.exit_code;
         result->status = result->exit_code == 0 ? SY_OK : SY_RUNTIME_ERROR;
         return;
@@ -88,11 +92,15 @@ void sy_vm_run(sy_vm *vm, const sy_module *module, sy_result *result) {
         (int64_t)SY_MIN(vm->world.options.limits.instructions, LARGEST_INSTRUCTION_LIMIT);
     runtime->meter = (sy_meter){.limit = limit, .left = limit};
     runtime->float_numbers = module->float_numbers;
-    vm->halted = vm->world.exited = false;
+    vm->halted = false;
     sy_world_begin_run(&vm->world);
 
     *result = (sy_result){0};
-    conclude(vm, link_and_interpret(vm, module), result);
+    sy_status status = link_and_interpret(vm, module);
+    if (vm->observer != NULL && sy_observer_finish(vm, result) != SY_OK) {
+        status = SY_INTERNAL_ERROR;
+    }
+    conclude(vm, status, result);
     result->stats.instructions = sy_meter_count(&runtime->meter);
     result->stats.max_call_depth =
         vm->frames == NULL ? 0 : (uint64_t)(vm->deepest_frame - vm->frames);

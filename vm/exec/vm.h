@@ -31,6 +31,9 @@ typedef struct sy_vm {
     int64_t pause_at;  /* the meter's reading at which to look up from the program */
     sy_status failure; /* of a fast path that called out */
     bool halted;
+    bool watched;                 /* the observer must see each step */
+    bool lowers_plainly;          /* one step for each public instruction */
+    struct sy_observer *observer; /* NULL unless the run is profiled or traced */
 
     /* A call that would pass either end takes the general path, which moves that end. */
     sy_frame *deepest_frame;
@@ -61,6 +64,9 @@ void sy_vm_run(sy_vm *vm, const sy_module *module, sy_result *result);
 
 /* Runs from the current step until the program halts or fails. */
 sy_status sy_interpret(sy_vm *vm);
+
+/* The place where a call in progress stands. It leaves the function's name to the caller. */
+sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_frame *frame);
 
 /* Adds the error for a status other than SY_OK, with the calls in progress. */
 void sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors);

@@ -5,7 +5,7 @@
 #include "vm/support/base.h"
 
 /* Starts zeroed. */
-typedef struct {
+typedef struct sy_arena {
     struct sy_arena_block *newest;
     size_t used; /* of the newest block */
 } sy_arena;

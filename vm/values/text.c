@@ -44,6 +44,7 @@ void sy_text_start(sy_text_builder *builder, sy_runtime *runtime, size_t limit) 
     builder->runtime = runtime;
     builder->length = 0;
     builder->limit = limit;
+    builder->longest_map = UINT32_MAX;
     builder->owed = 0;
     sy_scratch_start(&builder->bytes);
 }
@@ -167,7 +168,8 @@ static sy_status enter(text_walk *walk, sy_value container) {
     sy_text_builder *builder = walk->builder;
     sy_heap *heap = &builder->runtime->heap;
     builder->owed += SY_COST_TEXT_CONTAINER;
-    if (is_open(walk, container)) {
+    if (is_open(walk, container) ||
+        ((const sy_container *)sy_as_pointer(container))->key_count > builder->longest_map) {
         return append(builder, sy_is_map(container) ? LITERAL("{...}") : LITERAL("[...]"));
     }
     if (walk->depth >= SEARCHED_DEPTH) {

@@ -22,7 +22,8 @@ uint64_t sy_fixed_text_cost(double value, int decimals, size_t length);
 typedef struct {
     sy_runtime *runtime;
     size_t length;
-    size_t limit; /* bytes past it are dropped, with SY_OUTPUT_LIMIT */
+    size_t limit;         /* bytes past it are dropped, with SY_OUTPUT_LIMIT */
+    uint32_t longest_map; /* one with more keys is written as if it were already open */
     uint64_t owed;
     sy_scratch bytes;
 } sy_text_builder;

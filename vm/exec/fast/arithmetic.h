@@ -89,8 +89,7 @@ SY_FAST_PATH(float_root) {
 
 SY_FAST_PATH(float_floor) {
     double real = sy_float_b(machine, places);
-    SY_DECLINE_UNLESS(__builtin_fabs(real) < SY_MODEST_FLOAT &&
-                      sy_ordered_float(real) != sy_ordered_float(-0.0));
+    SY_DECLINE_UNLESS(__builtin_fabs(real) < SY_MODEST_FLOAT);
     double nearest = sy_nearest_whole(real);
     return sy_give(machine, places, sy_ordered_float(sy_add_if_less(nearest, -1, real, nearest)));
 }
