@@ -11,6 +11,7 @@ info:
     identifier: MIT
 servers:
   - url: http://127.0.0.1:8080
+security: [{}, {token: []}]
 paths:
   /v1/run:
     post:
@@ -95,8 +96,527 @@ paths:
         "200": {$ref: "#/components/responses/Healthy"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
+  /v1/me:
+    get:
+      operationId: me
+      summary: The token's own name, role and storage
+      security: [{token: []}]
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Person"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/tokens:
+    post:
+      operationId: createToken
+      summary: Issue or replace a token (admin)
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TokenRequest"}
+      responses:
+        "201":
+          description: The person, with the token, which is never shown again.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/IssuedToken"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+    get:
+      operationId: listTokens
+      summary: List the people who have or had a token (admin)
+      security: [{token: []}]
+      parameters:
+        - {name: role, in: query, schema: {$ref: "#/components/schemas/Role"}}
+        - {name: name, in: query, schema: {type: string}}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/After"}
+      responses:
+        "200":
+          description: One page, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/TokenList"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/tokens/{id}:
+    delete:
+      operationId: revokeToken
+      summary: Revoke a token, keeping its person's work (admin)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "204":
+          description: It is revoked.
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/roster:
+    post:
+      operationId: importRoster
+      summary: Issue tokens to the students in a CSV file (admin)
+      security: [{token: []}]
+      parameters:
+        - {name: column, in: query, schema: {type: string}}
+        - {name: replace, in: query, schema: {type: boolean}}
+      requestBody:
+        required: true
+        content:
+          text/csv:
+            schema: {type: string}
+      responses:
+        "200":
+          description: Each student, in the order of the file.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Roster"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems:
+    get:
+      operationId: listProblems
+      summary: List the problems
+      security: [{token: []}]
+      parameters:
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/ProblemState"}}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/After"}
+      responses:
+        "200":
+          description: One page, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ProblemList"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}:
+    put:
+      operationId: putProblem
+      summary: Create or replace a problem (instructor)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ProblemRequest"}
+      responses:
+        "200":
+          description: It was replaced.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CourseProblem"}
+        "201":
+          description: It was created.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CourseProblem"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+    get:
+      operationId: getProblem
+      summary: Read a problem; students get what is not hidden
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+      responses:
+        "200":
+          description: The problem.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/CourseProblem"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+    delete:
+      operationId: deleteProblem
+      summary: Remove a problem that has no submissions (instructor)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+      responses:
+        "204":
+          description: It is gone.
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/extensions/{name}:
+    put:
+      operationId: putExtension
+      summary: Give a student more time or attempts (instructor)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+        - {$ref: "#/components/parameters/Name"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ExtensionRequest"}
+      responses:
+        "200":
+          description: The extension.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Extension"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+    delete:
+      operationId: deleteExtension
+      summary: Withdraw an extension (instructor)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+        - {$ref: "#/components/parameters/Name"}
+      responses:
+        "204":
+          description: It is gone.
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/submissions:
+    post:
+      operationId: submit
+      summary: Submit a program to be judged
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/CompileRequest"}
+      responses:
+        "202":
+          description: It is stored durably.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Submission"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Conflict"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/rejudge:
+    post:
+      operationId: rejudge
+      summary: Judge every submission again (instructor)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+      responses:
+        "202":
+          description: They are queued.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Rejudge"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/gradebook.csv:
+    get:
+      operationId: gradebookCsv
+      summary: Every student's grade, for a spreadsheet (instructor)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+      responses:
+        "200":
+          description: The rows of the JSON gradebook.
+          content:
+            text/csv:
+              schema: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/gradebook:
+    get:
+      operationId: gradebook
+      summary: Every student's grade (instructor)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+      responses:
+        "200":
+          description: A row for each student, by name.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Gradebook"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/leaderboard:
+    get:
+      operationId: leaderboard
+      summary: The students who have a grade, best first
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+      responses:
+        "200":
+          description: The ranking.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Leaderboard"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/gradebook.csv:
+    get:
+      operationId: courseGradebookCsv
+      summary: Every student's grade on every problem (instructor)
+      security: [{token: []}]
+      responses:
+        "200":
+          description: A row for each student and a column for each problem.
+          content:
+            text/csv:
+              schema: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/rejudges/{id}:
+    get:
+      operationId: getRejudge
+      summary: A rejudge's progress, and then who changed (instructor)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: The rejudge.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Rejudge"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/submissions:
+    get:
+      operationId: listSubmissions
+      summary: List submissions; students get their own
+      security: [{token: []}]
+      parameters:
+        - {name: problem, in: query, schema: {type: string}}
+        - {name: student, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/WorkState"}}
+        - {name: verdict, in: query, schema: {type: string}}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/After"}
+      responses:
+        "200":
+          description: One page, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SubmissionList"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/submissions/{id}:
+    get:
+      operationId: getSubmission
+      summary: Read a submission and its result
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: The submission.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Submission"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/jobs:
+    post:
+      operationId: createJob
+      summary: Store a run, to be read later
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RunRequest"}
+      responses:
+        "202":
+          description: It is stored durably.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "422": {$ref: "#/components/responses/Conflict"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+    get:
+      operationId: listJobs
+      summary: List the caller's jobs
+      security: [{token: []}]
+      parameters:
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/WorkState"}}
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
+        - {$ref: "#/components/parameters/Limit"}
+        - {$ref: "#/components/parameters/After"}
+      responses:
+        "200":
+          description: One page, newest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobList"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/jobs/{id}:
+    get:
+      operationId: getJob
+      summary: Read a job and its result
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - {$ref: "#/components/parameters/Wait"}
+      responses:
+        "200":
+          description: The job.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+    delete:
+      operationId: deleteJob
+      summary: Cancel an unfinished job, or remove a finished one
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      responses:
+        "200":
+          description: It is cancelled.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job"}
+        "204":
+          description: It is gone.
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
 components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {type: string}}
+    Slug: {name: slug, in: path, required: true, schema: {type: string}}
+    Name: {name: name, in: path, required: true, schema: {type: string}}
+    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    After:
+      name: after
+      in: query
+      description: The previous page's next.
+      schema: {type: string}
+    Wait:
+      name: wait
+      in: query
+      description: Seconds to hold the reply while the work is unfinished. More than 60 counts as 60.
+      schema: {type: number, minimum: 0}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: Sending the same request again with the same key stores nothing more.
+      schema: {type: string, minLength: 1, maxLength: 255}
   responses:
+    Unauthorized:
+      description: The token is missing, unknown or revoked.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Forbidden:
+      description: The role is too low, or the problem's dates or attempt limit forbid it.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    NotFound:
+      description: There is no such thing, or it is someone else's.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Conflict:
+      description: It contradicts what is stored.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
     Healthy:
       description: It is.
       content:
@@ -342,6 +862,291 @@ components:
           type: array
           description: For each line of assembly, the source line of its instruction, or 0.
           items: {$ref: "#/components/schemas/Count"}
+    Time:
+      type: string
+      format: date-time
+    Role: {type: string, enum: [student, instructor, admin]}
+    WorkState: {type: string, enum: [queued, running, done]}
+    ProblemState: {type: string, enum: [upcoming, open, late, closed]}
+    Person:
+      type: object
+      required: [id, name, role, created_at, revoked]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        full_name: {type: string}
+        email: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+        revoked: {type: boolean}
+        storage: {$ref: "#/components/schemas/Storage"}
+    Storage:
+      type: object
+      description: The limit applies to each of the two by itself.
+      required: [submission_bytes, job_bytes, limit_bytes]
+      properties:
+        submission_bytes: {$ref: "#/components/schemas/Count"}
+        job_bytes: {$ref: "#/components/schemas/Count"}
+        limit_bytes: {$ref: "#/components/schemas/Count"}
+    TokenRequest:
+      type: object
+      required: [name, role]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        role: {type: string, enum: [student, instructor]}
+        full_name: {type: string}
+        email: {type: string}
+        replace: {type: boolean}
+    IssuedToken:
+      type: object
+      required: [id, name, role, token]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        full_name: {type: string}
+        email: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+        revoked: {type: boolean}
+        token: {type: string}
+    TokenList:
+      type: object
+      required: [tokens]
+      properties:
+        tokens: {type: array, items: {$ref: "#/components/schemas/Person"}}
+        next: {type: string}
+    RosterStudent:
+      type: object
+      required: [id, name, status]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        full_name: {type: string}
+        email: {type: string}
+        status: {type: string, enum: [created, existing, revoked, replaced]}
+        token: {type: string}
+    Roster:
+      type: object
+      required: [column, created, students]
+      properties:
+        column: {type: string}
+        created: {$ref: "#/components/schemas/Count"}
+        students: {type: array, items: {$ref: "#/components/schemas/RosterStudent"}}
+    LatePolicy:
+      type: object
+      additionalProperties: false
+      properties:
+        penalty: {type: number, minimum: 0, maximum: 1}
+        penalty_per_day: {type: number, minimum: 0, maximum: 1}
+        days: {type: number, minimum: 0}
+    ProblemRequest:
+      type: object
+      required: [title, tests]
+      additionalProperties: false
+      properties:
+        title: {type: string}
+        statement: {type: string}
+        opens_at: {$ref: "#/components/schemas/Time"}
+        due_at: {$ref: "#/components/schemas/Time"}
+        late: {$ref: "#/components/schemas/LatePolicy"}
+        max_attempts: {type: integer, minimum: 1}
+        counting: {type: string, enum: [best, last]}
+        languages: {type: array, items: {$ref: "#/components/schemas/Language"}}
+        leaderboard: {type: boolean}
+        tests: {type: array, items: {type: object}}
+        groups: {type: array, items: {type: object}}
+        seed: {$ref: "#/components/schemas/Count"}
+        limits: {$ref: "#/components/schemas/Limits"}
+        checker: {type: object}
+        cost: {type: array, items: {type: object}}
+        hidden: {type: boolean}
+        scoring: {type: string}
+        points: {type: number}
+        pass: {type: string}
+        zero_if_failed: {type: boolean}
+        stop_at_first_failure: {type: boolean}
+    CourseProblem:
+      type: object
+      description: The fields from statement on come only from reading one problem.
+      required: [slug, title, revision, state, max_score, test_count, hidden_test_count, attempts]
+      properties:
+        slug: {type: string}
+        title: {type: string}
+        revision: {$ref: "#/components/schemas/Count"}
+        state: {$ref: "#/components/schemas/ProblemState"}
+        max_score: {type: number}
+        test_count: {$ref: "#/components/schemas/Count"}
+        hidden_test_count: {$ref: "#/components/schemas/Count"}
+        attempts: {$ref: "#/components/schemas/Count"}
+        opens_at: {$ref: "#/components/schemas/Time"}
+        due_at: {$ref: "#/components/schemas/Time"}
+        late: {$ref: "#/components/schemas/LatePolicy"}
+        max_attempts: {type: integer, minimum: 1}
+        counting: {type: string, enum: [best, last]}
+        languages: {type: array, items: {$ref: "#/components/schemas/Language"}}
+        leaderboard: {type: boolean}
+        closes_at: {$ref: "#/components/schemas/Time"}
+        statement: {type: string}
+        extensions: {type: array, items: {$ref: "#/components/schemas/Extension"}}
+        tests: {type: array, items: {type: object}}
+        groups: {type: array, items: {type: object}}
+        seed: {$ref: "#/components/schemas/Count"}
+        limits: {$ref: "#/components/schemas/Limits"}
+        checker: {type: object}
+        cost: {type: array, items: {type: object}}
+        hidden: {type: boolean}
+        scoring: {type: string}
+        points: {type: number}
+        pass: {type: string}
+        zero_if_failed: {type: boolean}
+        stop_at_first_failure: {type: boolean}
+    ProblemList:
+      type: object
+      required: [problems]
+      properties:
+        problems: {type: array, items: {$ref: "#/components/schemas/CourseProblem"}}
+        next: {type: string}
+    ExtensionRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        due_at: {$ref: "#/components/schemas/Time"}
+        extra_attempts: {$ref: "#/components/schemas/Count"}
+    Extension:
+      type: object
+      required: [student, extra_attempts]
+      properties:
+        student: {type: string}
+        due_at: {$ref: "#/components/schemas/Time"}
+        extra_attempts: {$ref: "#/components/schemas/Count"}
+    Submission:
+      type: object
+      description: The source and result come only from reading one submission.
+      required: [id, state, problem, student, language, submitted_at, attempt, late, penalty]
+      properties:
+        id: {type: string}
+        state: {$ref: "#/components/schemas/WorkState"}
+        problem: {type: string}
+        student: {type: string}
+        language: {$ref: "#/components/schemas/Language"}
+        submitted_at: {$ref: "#/components/schemas/Time"}
+        attempt: {$ref: "#/components/schemas/Count"}
+        late: {type: boolean}
+        penalty: {type: number, minimum: 0, maximum: 1}
+        verdict: {type: string}
+        graded: {type: boolean}
+        score: {type: number}
+        max_score: {type: number}
+        final_score: {type: number}
+        revision: {$ref: "#/components/schemas/Count"}
+        cost_model: {$ref: "#/components/schemas/Count"}
+        source: {$ref: "#/components/schemas/Source"}
+        source_base64: {$ref: "#/components/schemas/SourceBase64"}
+        result: {type: object}
+    SubmissionList:
+      type: object
+      required: [submissions]
+      properties:
+        submissions: {type: array, items: {$ref: "#/components/schemas/Submission"}}
+        next: {type: string}
+    Job:
+      type: object
+      required: [id, state, language, submitted_at]
+      properties:
+        id: {type: string}
+        state: {$ref: "#/components/schemas/WorkState"}
+        language: {$ref: "#/components/schemas/Language"}
+        submitted_at: {$ref: "#/components/schemas/Time"}
+        status: {$ref: "#/components/schemas/Status"}
+        expires_at: {$ref: "#/components/schemas/Time"}
+        result: {$ref: "#/components/schemas/RunResult"}
+    JobList:
+      type: object
+      required: [jobs]
+      properties:
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        next: {type: string}
+    Grade:
+      type: object
+      required: [student, max_score, status, attempts]
+      properties:
+        student: {type: string}
+        full_name: {type: string}
+        email: {type: string}
+        score: {type: number}
+        max_score: {type: number}
+        status: {type: string, enum: [graded, missing, pending, not_graded]}
+        verdict: {type: string}
+        raw_score: {type: number}
+        penalty: {type: number, minimum: 0, maximum: 1}
+        late: {type: boolean}
+        attempts: {$ref: "#/components/schemas/Count"}
+        submission: {type: string}
+        submitted_at: {$ref: "#/components/schemas/Time"}
+        revision: {$ref: "#/components/schemas/Count"}
+        cost_model: {$ref: "#/components/schemas/Count"}
+        note: {type: string}
+    Gradebook:
+      type: object
+      required: [problem, revision, max_score, warnings, students]
+      properties:
+        problem: {type: string}
+        revision: {$ref: "#/components/schemas/Count"}
+        max_score: {type: number}
+        warnings: {type: array, items: {type: string}}
+        students: {type: array, items: {$ref: "#/components/schemas/Grade"}}
+    LeaderboardEntry:
+      type: object
+      required: [rank, student, score, instructions, submitted_at, you]
+      properties:
+        rank: {$ref: "#/components/schemas/Count"}
+        student: {type: string}
+        score: {type: number}
+        instructions: {$ref: "#/components/schemas/Count"}
+        submitted_at: {$ref: "#/components/schemas/Time"}
+        you: {type: boolean}
+    Leaderboard:
+      type: object
+      required: [problem, max_score, entries]
+      properties:
+        problem: {type: string}
+        max_score: {type: number}
+        entries: {type: array, items: {$ref: "#/components/schemas/LeaderboardEntry"}}
+    RejudgedMark:
+      type: object
+      description: A result that is not a grade has no score.
+      required: [verdict]
+      properties:
+        verdict: {type: string}
+        score: {type: number}
+    RejudgedSubmission:
+      type: object
+      required: [submission, student, before, after]
+      properties:
+        submission: {type: string}
+        student: {type: string}
+        before: {$ref: "#/components/schemas/RejudgedMark"}
+        after: {$ref: "#/components/schemas/RejudgedMark"}
+    RejudgedStudent:
+      type: object
+      required: [student]
+      properties:
+        student: {type: string}
+        before: {type: number}
+        after: {type: number}
+    Rejudge:
+      type: object
+      required: [id, problem, revision, state, submissions, remaining, students, changes]
+      properties:
+        id: {type: string}
+        problem: {type: string}
+        revision: {$ref: "#/components/schemas/Count"}
+        state: {type: string, enum: [running, done]}
+        submissions: {$ref: "#/components/schemas/Count"}
+        remaining: {$ref: "#/components/schemas/Count"}
+        students: {type: array, items: {$ref: "#/components/schemas/RejudgedStudent"}}
+        changes: {type: array, items: {$ref: "#/components/schemas/RejudgedSubmission"}}
     Info:
       type: object
       required: [name, version, cost_model, languages, workers, limits, gc, maximums]
