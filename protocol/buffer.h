@@ -30,9 +30,13 @@ static inline sy_bytes sy_bytes_after(sy_bytes bytes, size_t count) {
     return count == 0 ? bytes : (sy_bytes){bytes.bytes + count, bytes.length - count};
 }
 
+static inline bool sy_bytes_same(sy_bytes left, sy_bytes right) {
+    return left.length == right.length && (left.length == 0 || left.bytes == right.bytes ||
+                                           memcmp(left.bytes, right.bytes, left.length) == 0);
+}
+
 static inline bool sy_bytes_equal(sy_bytes bytes, const char *string) {
-    return bytes.length == strlen(string) &&
-           (bytes.length == 0 || memcmp(bytes.bytes, string, bytes.length) == 0);
+    return sy_bytes_same(bytes, sy_bytes_of(string));
 }
 
 static inline sy_bytes sy_buffer_bytes(const sy_buffer *buffer) {

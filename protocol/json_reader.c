@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Every value but the outermost follows a comma or an opening bracket. An empty array or object
  * therefore counts twice. */
@@ -129,6 +130,17 @@ bool sy_fields_number(const sy_fields *fields, const char *name, uint64_t minimu
     return true;
 }
 
+bool sy_fields_real(const sy_fields *fields, const char *name, double maximum, double *value) {
+    const json_t *field = sy_fields_get(fields, name);
+    double number = json_number_value(field);
+    if (json_is_number(field) && number >= 0 && number <= maximum) {
+        *value = number;
+        return true;
+    }
+    return field == NULL ||
+           sy_fields_refuse(fields, name, "must be a number from 0 to %.12g", maximum);
+}
+
 bool sy_fields_flag(const sy_fields *fields, const char *name, bool *value) {
     const json_t *field = sy_fields_get(fields, name);
     if (json_is_boolean(field)) {
@@ -202,4 +214,37 @@ bool sy_fields_object(const sy_fields *fields, const char *name, const char *pat
     json_t *field = sy_fields_get(fields, name);
     *inner = (sy_fields){json_is_object(field) ? field : NULL, path, fields->problem};
     return inner->object == field || sy_fields_refuse(fields, name, "must be an object");
+}
+
+bool sy_fields_items(const sy_fields *fields, const char *name, size_t item_size,
+                     bool (*read_item)(const sy_fields *, void *), void **items, size_t *count) {
+    json_t *array = NULL;
+    if (!sy_fields_array(fields, name, &array)) {
+        return false;
+    }
+    if (json_array_size(array) == 0) {
+        return true;
+    }
+    *items = calloc(json_array_size(array), item_size);
+    if (*items == NULL) {
+        return sy_refuse_for_memory(fields->problem);
+    }
+    *count = json_array_size(array);
+    for (size_t index = 0; index < *count; index++) {
+        sy_fields item = {json_array_get(array, index), "", fields->problem};
+        if (!read_item(&item, (char *)*items + index * item_size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool sy_fields_item(const sy_fields *fields, const char *name, size_t index,
+                    char path[SY_ITEM_PATH_BYTES], sy_fields *inner) {
+    json_t *item = json_array_get(sy_fields_get(fields, name), index);
+    snprintf(path, SY_ITEM_PATH_BYTES, "%s%s[%zu].", fields->path, name, index);
+    *inner = (sy_fields){json_is_object(item) ? item : NULL, path, fields->problem};
+    return inner->object != NULL ||
+           sy_refuse(fields->problem, 400, "`%s%s[%zu]` must be an object.", fields->path, name,
+                     index);
 }

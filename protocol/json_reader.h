@@ -33,6 +33,8 @@ bool sy_fields_refuse(const sy_fields *fields, const char *name, const char *for
 /* Each of these leaves its result as it is when the field is absent or null. */
 bool sy_fields_number(const sy_fields *fields, const char *name, uint64_t minimum, uint64_t maximum,
                       uint64_t *value);
+/* From 0 to the maximum. */
+bool sy_fields_real(const sy_fields *fields, const char *name, double maximum, double *value);
 bool sy_fields_flag(const sy_fields *fields, const char *name, bool *value);
 bool sy_fields_text(const sy_fields *fields, const char *name, sy_bytes *text);
 /* The decoded bytes replace the string in the document, so a field can be read this way once. */
@@ -44,9 +46,17 @@ bool sy_fields_bytes(const sy_fields *fields, const char *text_name, const char 
 bool sy_fields_choice(const sy_fields *fields, const char *name, const char *const *choices,
                       size_t count, size_t *index);
 bool sy_fields_array(const sy_fields *fields, const char *name, json_t **array);
+/* Reads an array of objects. What is put in *items is the caller's even after a failure. */
+bool sy_fields_items(const sy_fields *fields, const char *name, size_t item_size,
+                     bool (*read_item)(const sy_fields *, void *), void **items, size_t *count);
 
 /* Always sets *inner, which borrows the path. */
 bool sy_fields_object(const sy_fields *fields, const char *name, const char *path,
                       sy_fields *inner);
+
+/* Likewise for an item of an array, whose path is written into the room given. */
+#define SY_ITEM_PATH_BYTES 64
+bool sy_fields_item(const sy_fields *fields, const char *name, size_t index,
+                    char path[SY_ITEM_PATH_BYTES], sy_fields *inner);
 
 #endif

@@ -2,6 +2,23 @@
 
 #include "protocol/encoding.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
+void sy_json_real(sy_buffer *out, const char *name, double value) {
+    if (value >= 0 && value < 0x1p53 && value == (double)(uint64_t)value) {
+        sy_json_number(out, name, (uint64_t)value);
+        return;
+    }
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", value);
+    if (strtod(text, NULL) != value) {
+        snprintf(text, sizeof text, "%.17e", value);
+    }
+    sy_json_name(out, name);
+    sy_buffer_append_string(out, text);
+}
+
 void sy_json_flag(sy_buffer *out, const char *name, bool value) {
     sy_json_name(out, name);
     sy_buffer_append_string(out, value ? "true" : "false");
@@ -47,6 +64,12 @@ bool sy_json_text(sy_buffer *out, const char *name, sy_bytes text) {
     return all_valid;
 }
 
+void sy_json_text_unless_empty(sy_buffer *out, const char *name, sy_bytes text) {
+    if (text.length > 0) {
+        sy_json_text(out, name, text);
+    }
+}
+
 void sy_json_string(sy_buffer *out, const char *name, const char *string) {
     sy_json_text(out, name, sy_bytes_of(string));
 }
@@ -56,4 +79,12 @@ void sy_json_base64(sy_buffer *out, const char *name, sy_bytes bytes) {
     sy_buffer_append_string(out, "\"");
     sy_base64_encode(out, bytes);
     sy_buffer_append_string(out, "\"");
+}
+
+void sy_json_bytes(sy_buffer *out, const char *text_name, const char *base64_name, sy_bytes bytes) {
+    if (sy_utf8_is_valid(bytes)) {
+        sy_json_text(out, text_name, bytes);
+    } else {
+        sy_json_base64(out, base64_name, bytes);
+    }
 }

@@ -46,10 +46,22 @@ static inline __attribute__((always_inline)) void sy_json_number(sy_buffer *out,
     sy_buffer_append_decimal(out, value);
 }
 
+static inline void sy_json_number_unless(sy_buffer *out, const char *name, uint64_t value,
+                                         uint64_t left_out) {
+    if (value != left_out) {
+        sy_json_number(out, name, value);
+    }
+}
+
+/* The value is finite, and reads back exactly. */
+void sy_json_real(sy_buffer *out, const char *name, double value);
 void sy_json_flag(sy_buffer *out, const char *name, bool value);
 /* Shows bytes that are not UTF-8 as U+FFFD, and returns whether there were none. */
 bool sy_json_text(sy_buffer *out, const char *name, sy_bytes text);
+void sy_json_text_unless_empty(sy_buffer *out, const char *name, sy_bytes text);
 void sy_json_string(sy_buffer *out, const char *name, const char *string);
 void sy_json_base64(sy_buffer *out, const char *name, sy_bytes bytes);
+/* Text under one name if it is UTF-8, and otherwise base64 under the other. */
+void sy_json_bytes(sy_buffer *out, const char *text_name, const char *base64_name, sy_bytes bytes);
 
 #endif

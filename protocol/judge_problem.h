@@ -79,6 +79,7 @@ typedef enum { SY_PASS_ALL, SY_PASS_ANY, SY_PASS_ALWAYS } sy_pass_rule;
 typedef struct {
     sy_bytes name;
     size_t parent; /* an earlier group */
+    size_t depth;  /* 0 for the root */
     sy_scoring scoring;
     sy_pass_rule pass;
     double points;

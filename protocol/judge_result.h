@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     sy_mark mark;
     bool hidden;
+    bool is_concealed;  /* read from a student's view, so it has only a name, verdict and score */
     sy_buffer feedback; /* lines for the student, whose only control character is the newline */
     sy_difference difference;
     sy_limits limits;

@@ -14,14 +14,17 @@ bool sy_judge_result_start(sy_judge_result *result, const sy_judge_problem *prob
 /* How a group stands, given the members counted so far. */
 typedef struct {
     double score;
+    double max_score;
     size_t scored_count;
+    bool any_ran;
     bool any_passed;
     bool any_failed;
     bool any_short;     /* a scored member earned less than it could */
     sy_verdict verdict; /* the first that is not SY_ACCEPTED */
 } sy_tally;
 
-/* Counts a result's tests one by one, in listed order, into its groups' rows and its total. */
+/* Counts a result's tests one by one, in listed order, into its groups' rows and its total. It
+ * starts with only the problem and the result set. */
 typedef struct {
     const sy_judge_problem *problem;
     sy_judge_result *result;

@@ -31,12 +31,6 @@ void sy_run_reply_fail(sy_run_reply *reply, sy_status status, const char *messag
     }
 }
 
-static void write_omitted(sy_buffer *out, const char *name, uint64_t count) {
-    if (count > 0) {
-        sy_json_number(out, name, count);
-    }
-}
-
 static void write_error(sy_buffer *out, const sy_error *error) {
     sy_json_open(out, NULL, '{');
     sy_json_string(out, "message", error->message);
@@ -52,7 +46,7 @@ static void write_error(sy_buffer *out, const sy_error *error) {
         sy_json_close(out, '}');
     }
     sy_json_close(out, ']');
-    write_omitted(out, "trace_omitted", error->trace_omitted);
+    sy_json_number_unless(out, "trace_omitted", error->trace_omitted, 0);
     sy_json_close(out, '}');
 }
 
@@ -62,7 +56,7 @@ void sy_errors_write_json(sy_buffer *out, const sy_errors *errors) {
         write_error(out, &errors->items[index]);
     }
     sy_json_close(out, ']');
-    write_omitted(out, "errors_omitted", errors->omitted);
+    sy_json_number_unless(out, "errors_omitted", errors->omitted, 0);
 }
 
 void sy_stats_write_json(sy_buffer *out, const sy_run_reply *reply) {
@@ -89,7 +83,7 @@ void sy_gc_report_write_json(sy_buffer *out, const sy_gc_report *report) {
         sy_gc_event_write_json(out, &report->events[index]);
     }
     sy_json_close(out, ']');
-    write_omitted(out, "events_omitted", report->events_omitted);
+    sy_json_number_unless(out, "events_omitted", report->events_omitted, 0);
     sy_json_close(out, '}');
 }
 
@@ -101,8 +95,7 @@ static void write_stream(sy_buffer *out, const char *text_name, const char *base
     }
 }
 
-void sy_run_reply_write_json(sy_buffer *out, const sy_run_reply *reply) {
-    sy_json_open(out, NULL, '{');
+void sy_run_reply_write_members(sy_buffer *out, const sy_run_reply *reply) {
     sy_json_string(out, "status", sy_status_name(reply->result.status));
     write_stream(out, "stdout", "stdout_base64", &reply->output[SY_STDOUT]);
     write_stream(out, "stderr", "stderr_base64", &reply->output[SY_STDERR]);
@@ -114,6 +107,11 @@ void sy_run_reply_write_json(sy_buffer *out, const sy_run_reply *reply) {
     sy_errors_write_json(out, &reply->result.errors);
     sy_stats_write_json(out, reply);
     sy_gc_report_write_json(out, &reply->result.gc);
+}
+
+void sy_run_reply_write_json(sy_buffer *out, const sy_run_reply *reply) {
+    sy_json_open(out, NULL, '{');
+    sy_run_reply_write_members(out, reply);
     sy_json_close(out, '}');
 }
 

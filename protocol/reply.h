@@ -3,7 +3,7 @@
 #define SY_PROTOCOL_REPLY_H
 
 #include "protocol/buffer.h"
-#include "protocol/problem.h"
+#include "protocol/json_reader.h"
 #include "vm/stackyard.h"
 
 /* Starts zeroed, and owns all that it points to. */
@@ -34,8 +34,12 @@ void sy_compile_reply_write_json(sy_buffer *out, const sy_compile_reply *reply);
  * program's own bytes. Unknown fields are passed over. On false, problem->detail says why. */
 bool sy_run_reply_read_json(sy_bytes text, sy_run_reply *reply, sy_problem *problem);
 bool sy_compile_reply_read_json(sy_bytes text, sy_compile_reply *reply, sy_problem *problem);
+/* Likewise, from an object that holds a run's members, or "errors". */
+bool sy_run_reply_read(const sy_fields *body, sy_run_reply *reply);
+bool sy_errors_read(const sy_fields *fields, sy_errors *errors);
 
 /* Members of an open object, for replies that share them. */
+void sy_run_reply_write_members(sy_buffer *out, const sy_run_reply *reply);
 void sy_errors_write_json(sy_buffer *out, const sy_errors *errors);
 void sy_stats_write_json(sy_buffer *out, const sy_run_reply *reply);
 void sy_gc_report_write_json(sy_buffer *out, const sy_gc_report *report);

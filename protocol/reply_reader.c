@@ -39,30 +39,6 @@ static bool copy_bytes(const sy_fields *fields, sy_bytes bytes, sy_buffer *copy)
     return !copy->failed || sy_refuse_for_memory(fields->problem);
 }
 
-/* Reads an array of objects. What is put in *items is the caller's even after a failure. */
-static bool read_items(const sy_fields *fields, const char *name, size_t item_size,
-                       bool (*read_item)(const sy_fields *, void *), void **items, size_t *count) {
-    json_t *array = NULL;
-    if (!sy_fields_array(fields, name, &array)) {
-        return false;
-    }
-    if (json_array_size(array) == 0) {
-        return true;
-    }
-    *items = calloc(json_array_size(array), item_size);
-    if (*items == NULL) {
-        return sy_refuse_for_memory(fields->problem);
-    }
-    *count = json_array_size(array);
-    for (size_t index = 0; index < *count; index++) {
-        sy_fields item = {json_array_get(array, index), "", fields->problem};
-        if (!read_item(&item, (char *)*items + index * item_size)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool read_frame(const sy_fields *fields, void *item) {
     sy_backtrace_frame *frame = item;
     return copy_string(fields, "function", &frame->function) &&
@@ -72,12 +48,21 @@ static bool read_frame(const sy_fields *fields, void *item) {
 static bool read_error(const sy_fields *fields, void *item) {
     sy_error *error = item;
     void *trace = NULL;
-    bool read =
-        copy_string(fields, "message", &error->message) &&
-        read_place(fields, &error->line, &error->column) &&
-        read_size(fields, "trace_omitted", &error->trace_omitted) &&
-        read_items(fields, "trace", sizeof *error->trace, read_frame, &trace, &error->trace_count);
+    bool read = copy_string(fields, "message", &error->message) &&
+                read_place(fields, &error->line, &error->column) &&
+                read_size(fields, "trace_omitted", &error->trace_omitted) &&
+                sy_fields_items(fields, "trace", sizeof *error->trace, read_frame, &trace,
+                                &error->trace_count);
     error->trace = trace;
+    return read;
+}
+
+bool sy_errors_read(const sy_fields *fields, sy_errors *errors) {
+    void *items = NULL;
+    bool read = read_size(fields, "errors_omitted", &errors->omitted) &&
+                sy_fields_items(fields, "errors", sizeof *errors->items, read_error, &items,
+                                &errors->count);
+    errors->items = items;
     return read;
 }
 
@@ -85,14 +70,10 @@ static bool read_outcome(const sy_fields *fields, sy_status *status, sy_errors *
 #define STATUS_NAME(constant, name) name,
     static const char *const names[] = {SY_STATUSES(STATUS_NAME)};
     size_t index = 0;
-    void *items = NULL;
-    bool read =
-        sy_fields_require(fields, "status") &&
-        sy_fields_choice(fields, "status", names, SY_STATUS_COUNT, &index) &&
-        read_size(fields, "errors_omitted", &errors->omitted) &&
-        read_items(fields, "errors", sizeof *errors->items, read_error, &items, &errors->count);
+    bool read = sy_fields_require(fields, "status") &&
+                sy_fields_choice(fields, "status", names, SY_STATUS_COUNT, &index) &&
+                sy_errors_read(fields, errors);
     *status = (sy_status)index;
-    errors->items = items;
     return read;
 }
 
@@ -112,10 +93,10 @@ static bool read_gc(const sy_fields *body, sy_gc_report *report) {
     sy_fields gc;
     void *events = NULL;
 #define READ_GC_FIELD(key) &&read_count(&gc, #key, &report->key)
-    bool read =
-        sy_fields_object(body, "gc", "gc.", &gc) SY_GC_FIELDS(READ_GC_FIELD) &&
-        read_count(&gc, "events_omitted", &report->events_omitted) &&
-        read_items(&gc, "events", sizeof(sy_gc_event), read_event, &events, &report->event_count);
+    bool read = sy_fields_object(body, "gc", "gc.", &gc) SY_GC_FIELDS(READ_GC_FIELD) &&
+                read_count(&gc, "events_omitted", &report->events_omitted) &&
+                sy_fields_items(&gc, "events", sizeof(sy_gc_event), read_event, &events,
+                                &report->event_count);
     report->events = events;
     return read;
 }
@@ -139,14 +120,17 @@ static bool read_exit_code(const sy_fields *body, int *exit_code) {
     return json_is_integer(field) || sy_fields_refuse(body, "exit_code", "must be an integer");
 }
 
+bool sy_run_reply_read(const sy_fields *body, sy_run_reply *reply) {
+    return read_outcome(body, &reply->result.status, &reply->result.errors) &&
+           read_stream(body, "stdout", "stdout_base64", &reply->output[SY_STDOUT]) &&
+           read_stream(body, "stderr", "stderr_base64", &reply->output[SY_STDERR]) &&
+           read_exit_code(body, &reply->result.exit_code) && read_stats(body, reply) &&
+           read_gc(body, &reply->result.gc);
+}
+
 bool sy_run_reply_read_json(sy_bytes text, sy_run_reply *reply, sy_problem *problem) {
     sy_fields body;
-    bool read = sy_fields_parse(&body, text, SIZE_MAX, problem) &&
-                read_outcome(&body, &reply->result.status, &reply->result.errors) &&
-                read_stream(&body, "stdout", "stdout_base64", &reply->output[SY_STDOUT]) &&
-                read_stream(&body, "stderr", "stderr_base64", &reply->output[SY_STDERR]) &&
-                read_exit_code(&body, &reply->result.exit_code) && read_stats(&body, reply) &&
-                read_gc(&body, &reply->result.gc);
+    bool read = sy_fields_parse(&body, text, SIZE_MAX, problem) && sy_run_reply_read(&body, reply);
     json_decref(body.object);
     return read;
 }

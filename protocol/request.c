@@ -1,6 +1,5 @@
 #include "protocol/request.h"
 
-#include "protocol/encoding.h"
 #include "protocol/json_writer.h"
 
 #include <inttypes.h>
@@ -18,33 +17,18 @@ const char *sy_language_name(sy_language language) {
 
 /* ---- Writing ---- */
 
-static void write_bytes(sy_buffer *out, const char *text_name, const char *base64_name,
-                        sy_bytes bytes) {
-    if (sy_utf8_is_valid(bytes)) {
-        sy_json_text(out, text_name, bytes);
-    } else {
-        sy_json_base64(out, base64_name, bytes);
-    }
-}
-
-static void write_program(sy_buffer *out, const sy_program *program) {
+void sy_program_write_json(sy_buffer *out, const sy_program *program) {
     sy_json_string(out, "language", sy_language_name(program->language));
     if (program->language == SY_LANGUAGE_BYTECODE) {
         sy_json_base64(out, "source", program->source);
     } else {
-        write_bytes(out, "source", "source_base64", program->source);
-    }
-}
-
-static void write_unless(sy_buffer *out, const char *name, uint64_t value, uint64_t left_out) {
-    if (value != left_out) {
-        sy_json_number(out, name, value);
+        sy_json_bytes(out, "source", "source_base64", program->source);
     }
 }
 
 void sy_limits_write_json(sy_buffer *out, const char *name, const sy_limits *limits) {
     sy_json_open(out, name, '{');
-#define WRITE_LIMIT(key) write_unless(out, #key, limits->key, SY_UNLIMITED);
+#define WRITE_LIMIT(key) sy_json_number_unless(out, #key, limits->key, SY_UNLIMITED);
     SY_LIMITS(WRITE_LIMIT)
     sy_json_close(out, '}');
 }
@@ -52,13 +36,13 @@ void sy_limits_write_json(sy_buffer *out, const char *name, const sy_limits *lim
 void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request) {
     const sy_run_settings *settings = &request->settings;
     sy_json_open(out, NULL, '{');
-    write_program(out, &request->program);
-    write_bytes(out, "stdin", "stdin_base64", settings->input);
+    sy_program_write_json(out, &request->program);
+    sy_json_bytes(out, "stdin", "stdin_base64", settings->input);
     sy_limits_write_json(out, "limits", &settings->limits);
     sy_json_number(out, "seed", settings->seed);
     sy_json_open(out, "gc", '{');
-    write_unless(out, "young_bytes", settings->gc.young_bytes, 0);
-    write_unless(out, "promote_age", settings->gc.promote_age, 0);
+    sy_json_number_unless(out, "young_bytes", settings->gc.young_bytes, 0);
+    sy_json_number_unless(out, "promote_age", settings->gc.promote_age, 0);
     sy_json_flag(out, "events", settings->gc.events);
     sy_json_close(out, '}');
     sy_json_close(out, '}');
@@ -66,7 +50,7 @@ void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request) {
 
 void sy_compile_request_write_json(sy_buffer *out, const sy_program *program) {
     sy_json_open(out, NULL, '{');
-    write_program(out, program);
+    sy_program_write_json(out, program);
     sy_json_close(out, '}');
 }
 

@@ -28,6 +28,10 @@ typedef struct {
     sy_run_settings settings;
 } sy_run_request;
 
+static inline bool sy_same_program(const sy_program *left, const sy_program *right) {
+    return left->language == right->language && sy_bytes_same(left->source, right->source);
+}
+
 const char *sy_language_name(sy_language language);
 
 /* Each appends a request body. A limit of SY_UNLIMITED, and a young_bytes or promote_age of 0, are
@@ -36,6 +40,8 @@ const char *sy_language_name(sy_language language);
 void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request);
 void sy_compile_request_write_json(sy_buffer *out, const sy_program *program);
 
+/* Members of an open object. */
+void sy_program_write_json(sy_buffer *out, const sy_program *program);
 void sy_limits_write_json(sy_buffer *out, const char *name, const sy_limits *limits);
 
 /* Lowers each limit to its ceiling. */
