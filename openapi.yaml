@@ -59,6 +59,34 @@ paths:
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
+  /v1/judge:
+    post:
+      operationId: judge
+      summary: Run a program on tests, check its output and score it
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/JudgeRequest"}
+            example:
+              language: lox
+              source: "print readNumber() * 2;"
+              groups:
+                - {name: large, scoring: all_or_nothing}
+              tests:
+                - {stdin: "2", expected: "4"}
+                - {stdin: "50", expected: "101", group: large}
+      responses:
+        "200":
+          description: The verdicts and scores.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JudgeResult"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
   /v1/info:
     get:
       operationId: info
@@ -862,6 +890,170 @@ components:
           type: array
           description: For each line of assembly, the source line of its instruction, or 0.
           items: {$ref: "#/components/schemas/Count"}
+    Points: {type: number, minimum: 0, maximum: 1000000000}
+    Scoring: {type: string, enum: [sum, min, max, avg, all_or_nothing]}
+    PassRule: {type: string, enum: [all, any, always]}
+    Checker:
+      type: object
+      description: >
+        Without a mode, it changes the options of the inherited checker. The flags and tolerances
+        are for the mode tokens; language, source, limits and args are for the mode program.
+      additionalProperties: false
+      properties:
+        mode: {type: string, enum: [lines, exact, tokens, program]}
+        case_sensitive: {type: boolean}
+        space_change_sensitive: {type: boolean}
+        float_tolerance: {type: number, minimum: 0}
+        float_absolute_tolerance: {type: number, minimum: 0}
+        float_relative_tolerance: {type: number, minimum: 0}
+        language: {$ref: "#/components/schemas/Language"}
+        source: {$ref: "#/components/schemas/Source"}
+        source_base64: {$ref: "#/components/schemas/SourceBase64"}
+        limits: {$ref: "#/components/schemas/Limits"}
+        args: {type: string}
+    CostTiers:
+      type: array
+      description: An accepted test earns the largest share among the tiers that it stays within.
+      maxItems: 8
+      items:
+        type: object
+        required: [share]
+        additionalProperties: false
+        properties:
+          instructions: {$ref: "#/components/schemas/Count"}
+          heap_bytes: {$ref: "#/components/schemas/Count"}
+          share: {type: number, minimum: 0, maximum: 1}
+    Test:
+      type: object
+      description: Needs expected or expected_base64.
+      additionalProperties: false
+      properties:
+        name: {type: string, description: By default its position.}
+        stdin: {type: string}
+        stdin_base64: {type: string, contentEncoding: base64}
+        expected: {type: string}
+        expected_base64: {type: string, contentEncoding: base64}
+        points: {$ref: "#/components/schemas/Points"}
+        failed_points: {$ref: "#/components/schemas/Points"}
+        hint: {type: string}
+        group: {type: string}
+        limits: {$ref: "#/components/schemas/Limits"}
+        checker: {$ref: "#/components/schemas/Checker"}
+        cost: {$ref: "#/components/schemas/CostTiers"}
+        hidden: {type: boolean}
+    TestGroup:
+      type: object
+      description: Its tests must be listed together.
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        group: {type: string, description: An earlier group that it lies within.}
+        requires: {type: array, items: {type: string}}
+        scored: {type: boolean}
+        scoring: {$ref: "#/components/schemas/Scoring"}
+        points: {$ref: "#/components/schemas/Points"}
+        pass: {$ref: "#/components/schemas/PassRule"}
+        zero_if_failed: {type: boolean}
+        stop_at_first_failure: {type: boolean}
+        limits: {$ref: "#/components/schemas/Limits"}
+        checker: {$ref: "#/components/schemas/Checker"}
+        cost: {$ref: "#/components/schemas/CostTiers"}
+        hidden: {type: boolean}
+    JudgeRequest:
+      type: object
+      required: [language, tests]
+      additionalProperties: false
+      properties:
+        language: {$ref: "#/components/schemas/Language"}
+        source: {$ref: "#/components/schemas/Source"}
+        source_base64: {$ref: "#/components/schemas/SourceBase64"}
+        tests: {type: array, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/Test"}}
+        groups: {type: array, items: {$ref: "#/components/schemas/TestGroup"}}
+        seed: {$ref: "#/components/schemas/Count"}
+        scoring: {$ref: "#/components/schemas/Scoring"}
+        points: {$ref: "#/components/schemas/Points"}
+        pass: {$ref: "#/components/schemas/PassRule"}
+        zero_if_failed: {type: boolean}
+        stop_at_first_failure: {type: boolean}
+        limits: {$ref: "#/components/schemas/Limits"}
+        checker: {$ref: "#/components/schemas/Checker"}
+        cost: {$ref: "#/components/schemas/CostTiers"}
+        hidden: {type: boolean}
+    Verdict:
+      type: string
+      enum:
+        - accepted
+        - wrong_answer
+        - skipped
+        - checker_error
+        - compile_error
+        - invalid_bytecode
+        - runtime_error
+        - instruction_limit
+        - heap_limit
+        - stack_limit
+        - output_limit
+        - time_limit
+        - cancelled
+        - internal_error
+    GroupResult:
+      type: object
+      required: [name, verdict, score, max_score]
+      properties:
+        name: {type: string}
+        group: {type: string}
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        score: {type: number}
+        max_score: {type: number}
+    TestResult:
+      type: object
+      description: >
+        A student gets only the required fields of a hidden test. The fields from status on are
+        present if the test ran, with each stream cut to 2,048 bytes.
+      required: [name, verdict, score]
+      properties:
+        name: {type: string}
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        score: {type: number}
+        max_score: {type: number}
+        group: {type: string}
+        hidden: {type: boolean}
+        feedback: {type: string}
+        difference:
+          type: object
+          required: [line, column, expected, got]
+          properties:
+            line: {$ref: "#/components/schemas/Count"}
+            column: {$ref: "#/components/schemas/Count"}
+            expected: {type: string}
+            got: {type: string}
+        limits: {$ref: "#/components/schemas/Limits"}
+        stats: {$ref: "#/components/schemas/Stats"}
+        gc: {$ref: "#/components/schemas/GcReport"}
+        status: {$ref: "#/components/schemas/Status"}
+        exit_code: {type: integer}
+        errors: {type: array, items: {$ref: "#/components/schemas/ProgramError"}}
+        stdout: {type: string}
+        stdout_base64: {type: string, contentEncoding: base64}
+        stdout_omitted: {$ref: "#/components/schemas/Count"}
+        stderr: {type: string}
+        stderr_base64: {type: string, contentEncoding: base64}
+        stderr_omitted: {$ref: "#/components/schemas/Count"}
+    JudgeResult:
+      type: object
+      required: [verdict, score, max_score, graded, cost_model, errors, groups, tests]
+      properties:
+        verdict: {$ref: "#/components/schemas/Verdict"}
+        score: {type: number}
+        max_score: {type: number}
+        graded: {type: boolean, description: "If false, the score is no mark."}
+        not_graded: {type: string, description: Why not.}
+        cost_model: {$ref: "#/components/schemas/Count"}
+        errors: {type: array, items: {$ref: "#/components/schemas/ProgramError"}}
+        errors_omitted: {$ref: "#/components/schemas/Count"}
+        groups: {type: array, items: {$ref: "#/components/schemas/GroupResult"}}
+        tests: {type: array, items: {$ref: "#/components/schemas/TestResult"}}
     Time:
       type: string
       format: date-time
@@ -954,16 +1146,16 @@ components:
         counting: {type: string, enum: [best, last]}
         languages: {type: array, items: {$ref: "#/components/schemas/Language"}}
         leaderboard: {type: boolean}
-        tests: {type: array, items: {type: object}}
-        groups: {type: array, items: {type: object}}
+        tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
+        groups: {type: array, items: {$ref: "#/components/schemas/TestGroup"}}
         seed: {$ref: "#/components/schemas/Count"}
         limits: {$ref: "#/components/schemas/Limits"}
-        checker: {type: object}
-        cost: {type: array, items: {type: object}}
+        checker: {$ref: "#/components/schemas/Checker"}
+        cost: {$ref: "#/components/schemas/CostTiers"}
         hidden: {type: boolean}
-        scoring: {type: string}
-        points: {type: number}
-        pass: {type: string}
+        scoring: {$ref: "#/components/schemas/Scoring"}
+        points: {$ref: "#/components/schemas/Points"}
+        pass: {$ref: "#/components/schemas/PassRule"}
         zero_if_failed: {type: boolean}
         stop_at_first_failure: {type: boolean}
     CourseProblem:

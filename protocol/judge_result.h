@@ -20,6 +20,14 @@ enum {
 
 const char *sy_verdict_name(sy_verdict verdict);
 
+/* Whether it is the submission's own doing. */
+static inline bool sy_verdict_is_mark(sy_verdict verdict) {
+    return verdict != SY_CHECKER_ERROR && verdict != SY_INTERNAL_ERROR && verdict != SY_CANCELLED;
+}
+
+/* Stands for the excerpt of a text that has nothing left. */
+#define SY_END_OF_OUTPUT "<end of output>"
+
 /* The first place where the output is wrong. The excerpts have invisible characters spelt out. */
 typedef struct {
     uint64_t line; /* of the output, counted from 1; 0 when there is no difference to show */

@@ -3,15 +3,21 @@
 #define SY_SERVER_API_H
 
 #include "server/http/exchange.h"
+#include "server/judge/judge.h"
 #include "server/pool/pool.h"
 
 /* Each exchange's context. It does not change while the server runs, so any thread may read it. */
 typedef struct {
     uv_loop_t *loop;
     sy_pool *pool;
+    sy_judge *judge;
     size_t worker_count;
     sy_limits ceilings;
-    sy_limits open_ceilings; /* for callers without a token */
+    sy_limits open_ceilings;      /* for callers without a token */
+    uint64_t open_judging_budget; /* their instructions for all of a request's tests */
+    size_t maximum_body_bytes;
+    size_t maximum_json_values;
+    size_t maximum_tests;
 } sy_api;
 
 /* Ends with a zeroed route. */
@@ -22,6 +28,7 @@ sy_caller_key sy_api_caller_of(const struct sockaddr_storage *peer);
 
 sy_handler sy_handle_run;
 sy_handler sy_handle_compile;
+sy_handler sy_handle_judge;
 sy_handler sy_handle_info;
 sy_handler sy_handle_openapi;
 sy_handler sy_handle_health;

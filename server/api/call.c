@@ -28,8 +28,8 @@ void sy_call_refuse(sy_call *call) {
 static void read_body(sy_offload *offload) {
     sy_call *call = call_of(offload);
     sy_buffer *text = &call->exchange->body;
-    call->is_valid = sy_fields_parse(&call->body, sy_buffer_bytes(text), SY_MAXIMUM_JSON_VALUES,
-                                     &call->problem) &&
+    call->is_valid = sy_fields_parse(&call->body, sy_buffer_bytes(text),
+                                     call->api->maximum_json_values, &call->problem) &&
                      call->steps->read(call);
     sy_buffer_clear(text);
     if (!call->is_valid) { /* It may be a large tree, so it is freed on this thread. */

@@ -14,12 +14,13 @@ void sy_handle_openapi(sy_exchange *exchange) {
     sy_http_respond(exchange, 200, "application/yaml");
 }
 
-static void write_sizes(sy_buffer *out) {
+static void write_sizes(sy_buffer *out, const sy_api *api) {
     sy_json_open(out, "maximums", '{');
     sy_json_number(out, "source_bytes", SY_MAXIMUM_SOURCE_BYTES);
     sy_json_number(out, "bytecode_bytes", SY_MAXIMUM_MODULE_BYTES);
-    sy_json_number(out, "body_bytes", SY_MAXIMUM_BODY_BYTES);
-    sy_json_number(out, "json_values", SY_MAXIMUM_JSON_VALUES);
+    sy_json_number(out, "body_bytes", api->maximum_body_bytes);
+    sy_json_number(out, "json_values", api->maximum_json_values);
+    sy_json_number(out, "tests", api->maximum_tests);
     sy_json_number(out, "nesting", SY_MAXIMUM_NESTING);
     sy_json_number(out, "gc_events", SY_MAXIMUM_GC_EVENTS);
     sy_json_close(out, '}');
@@ -48,7 +49,7 @@ void sy_handle_info(sy_exchange *exchange) {
     sy_json_number(out, "young_bytes", defaults.gc.young_bytes);
     sy_json_number(out, "promote_age", defaults.gc.promote_age);
     sy_json_close(out, '}');
-    write_sizes(out);
+    write_sizes(out, api);
     sy_json_close(out, '}');
     sy_buffer_append_string(out, "\n");
     sy_http_respond(exchange, 200, "application/json");

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
-typedef enum { TEXT, NUMBER, SIZE } option_kind;
+typedef enum { TEXT, NUMBER, SIZE, SWITCH } option_kind;
 
 typedef struct {
     const char *name;
@@ -64,6 +64,8 @@ static const option_entry entries[] = {
      "silence after which a busy worker is killed"},
     {"drain-ms", "MS", NUMBER, AT(drain_ms), 0, DAY_MS, "3000",
      "time that requests get to finish on SIGTERM or SIGINT"},
+    {"private", "", SWITCH, AT(is_private), 0, 0, NULL,
+     "serve one trusted user on a Unix socket, with the full ceilings"},
 };
 
 enum { ENTRY_COUNT = sizeof entries / sizeof *entries, HELP = ENTRY_COUNT, VERSION };
@@ -94,6 +96,12 @@ static bool set(const option_entry *entry, const char *origin, const char *text,
     if (entry->kind == TEXT) {
         *(const char **)member = text;
         return text[0] != '\0' || sy_complain("%s cannot be empty", origin);
+    }
+    if (entry->kind == SWITCH) {
+        bool *is_on = member;
+        *is_on = strcmp(text, "1") == 0 || strcasecmp(text, "true") == 0;
+        return *is_on || strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0 ||
+               sy_complain("%s takes true, false, 1 or 0, not '%s'", origin, text);
     }
     uint64_t *value = member;
     if (!parse_number(text, entry->kind == SIZE, value) || *value < entry->minimum ||
@@ -147,7 +155,8 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
         [VERSION] = {"version", no_argument, NULL, VERSION},
     };
     for (int index = 0; index < ENTRY_COUNT; index++) {
-        known[index] = (struct option){entries[index].name, required_argument, NULL, index};
+        int argument = entries[index].kind == SWITCH ? optional_argument : required_argument;
+        known[index] = (struct option){entries[index].name, argument, NULL, index};
     }
     const char *given[ENTRY_COUNT] = {0};
     for (int found = 0; (found = getopt_long(count, arguments, "h", known, NULL)) != -1;) {
@@ -163,7 +172,7 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
             sy_complain("--help lists the options");
             return SY_OPTIONS_WRONG;
         }
-        given[found] = optarg;
+        given[found] = optarg != NULL ? optarg : "true";
     }
     if (optind < count) {
         sy_complain("unexpected argument '%s'; --help lists the options", arguments[optind]);
@@ -174,6 +183,10 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
         if (!settle(&entries[index], given[index], options)) {
             return SY_OPTIONS_WRONG;
         }
+    }
+    if (options->is_private && strncmp(options->listen, "unix:", strlen("unix:")) != 0) {
+        sy_complain("--private lifts the limits on callers, so it needs --listen unix:PATH");
+        return SY_OPTIONS_WRONG;
     }
     return SY_OPTIONS_SERVE;
 }

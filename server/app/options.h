@@ -18,6 +18,7 @@ typedef struct {
     uint64_t idle_timeout_ms;
     uint64_t watchdog_ms;
     uint64_t drain_ms;
+    bool is_private;
 } sy_server_options;
 
 typedef enum {

@@ -1,5 +1,6 @@
 #include "server/app/service.h"
 
+#include "protocol/judge_problem.h"
 #include "server/api/api.h"
 #include "server/app/host.h"
 #include "server/base/log.h"
@@ -26,6 +27,7 @@ typedef struct {
     uv_loop_t loop;
     sy_buffer data_directory;
     sy_budget budget;
+    sy_judge judge;
     sy_api api;
     sy_http_server http;
     uv_signal_t signals[SIGNAL_COUNT];
@@ -41,6 +43,7 @@ typedef struct {
 static void close_everything(service *self) {
     self->phase = CLOSED;
     sy_http_server_close(&self->http);
+    sy_judge_close(&self->judge);
     if (self->api.pool != NULL) {
         sy_pool_close(self->api.pool);
     }
@@ -138,19 +141,33 @@ static void describe_api(service *self) {
     api->worker_count = options->workers != 0 ? options->workers : default_workers;
     api->ceilings = options->ceilings;
     api->open_ceilings = options->ceilings;
+    api->judge = &self->judge;
+    if (options->is_private) {
+        api->open_judging_budget = SY_UNLIMITED;
+        api->maximum_body_bytes = SY_PRIVATE_MAXIMUM_BODY_BYTES;
+        api->maximum_json_values =
+            (size_t)SY_MAXIMUM_JSON_VALUES * (SY_PRIVATE_MAXIMUM_TESTS / SY_MAXIMUM_TESTS);
+        api->maximum_tests = SY_PRIVATE_MAXIMUM_TESTS;
+        return;
+    }
     api->open_ceilings.instructions = options->open_instructions;
     api->open_ceilings.heap_bytes = options->open_heap_bytes;
     sy_limits_lower(&api->open_ceilings, &api->ceilings);
+    api->open_judging_budget = api->open_ceilings.instructions;
+    api->maximum_body_bytes = SY_MAXIMUM_BODY_BYTES;
+    api->maximum_json_values = SY_MAXIMUM_JSON_VALUES;
+    api->maximum_tests = SY_MAXIMUM_TESTS;
 }
 
 static bool open_http(service *self) {
     size_t descriptors = sy_host_descriptor_limit();
-    size_t reserved = RESERVED_DESCRIPTORS + 2 * self->api.worker_count + SY_HTTP_SPARE_CONNECTIONS;
+    /* Two pipes for each worker, and at most as many workers again for checker programs. */
+    size_t reserved = RESERVED_DESCRIPTORS + 4 * self->api.worker_count + SY_HTTP_SPARE_CONNECTIONS;
     sy_http_settings settings = {
         .routes = sy_api_routes,
         .context = &self->api,
         .budget = &self->budget,
-        .maximum_body_bytes = SY_MAXIMUM_BODY_BYTES,
+        .maximum_body_bytes = self->api.maximum_body_bytes,
         .maximum_connections = descriptors - MIN(descriptors, reserved),
         .client_timeout_ms = self->options->client_timeout_ms,
         .idle_timeout_ms = self->options->idle_timeout_ms,
@@ -175,6 +192,7 @@ static bool start_pool(service *self) {
         .context = self,
     };
     self->api.pool = sy_pool_start(&self->loop, &settings);
+    sy_judge_open(&self->judge, &self->loop, self->api.pool, &settings);
     return self->api.pool != NULL || sy_complain("out of memory");
 }
 
@@ -195,6 +213,7 @@ bool sy_service_run(const sy_server_options *options) {
     }
     uv_run(&self.loop, UV_RUN_DEFAULT);
     bool is_clean = uv_loop_close(&self.loop) == 0 && self.budget.used == 0;
+    sy_judge_free(&self.judge);
     sy_pool_free(self.api.pool);
     sy_http_server_free(&self.http);
     sy_buffer_free(&self.data_directory);

@@ -27,8 +27,10 @@ sy_compile_reply sy_job_compile_reply(const sy_job *job) {
         const sy_buffer *lines = &job->compiled[SY_CHANNEL_SOURCE_LINES - SY_CHANNEL_BYTECODE];
         reply.bytecode = job->compiled[0];
         reply.bytecode.failed |= text->failed || lines->failed;
-        reply.listing = (sy_listing){text->bytes, text->length, (uint32_t *)(void *)lines->bytes,
-                                     lines->length / sizeof(uint32_t)};
+        reply.listing = (sy_listing){.text = text->bytes,
+                                     .length = text->length,
+                                     .source_lines = (uint32_t *)(void *)lines->bytes,
+                                     .line_count = lines->length / sizeof(uint32_t)};
     }
     return reply;
 }
@@ -95,7 +97,8 @@ bool sy_pool_is_ready(const sy_pool *pool, sy_problem *problem) {
     if (pool->is_draining) {
         return sy_refuse(problem, 503, "The server is stopping.");
     }
-    return has_live_worker(pool) || sy_refuse(problem, 503, "The server cannot start a worker.");
+    return !pool->has_started || has_live_worker(pool) ||
+           sy_refuse(problem, 503, "The server cannot start a worker.");
 }
 
 bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const sy_program *program,

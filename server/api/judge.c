@@ -1,0 +1,50 @@
+/* POST /v1/judge. */
+#include "server/api/call.h"
+#include "server/judge/judging.h"
+
+typedef struct {
+    sy_call call;
+    sy_judge_problem problem;
+    sy_judging judging;
+} judge_call;
+
+static bool read_request(sy_call *call) {
+    judge_call *self = (judge_call *)call;
+    return sy_judge_request_read(&call->body, &call->api->open_ceilings, call->api->maximum_tests,
+                                 &self->judging.program, &self->problem);
+}
+
+static void on_judged(sy_judging *judging) {
+    sy_call_reply(&SY_CONTAINER(judging, judge_call, judging)->call, 200, judging->result_bytes);
+}
+
+static void start(sy_call *call) {
+    judge_call *self = (judge_call *)call;
+    self->judging.problem = &self->problem;
+    self->judging.caller = sy_api_caller_of(call->exchange->peer);
+    self->judging.instruction_budget = call->api->open_judging_budget;
+    self->judging.on_ended = on_judged;
+    if (!sy_judging_start(&self->judging, call->api->judge, &call->problem)) {
+        sy_call_refuse(call);
+    }
+}
+
+static void abandon(sy_call *call) {
+    sy_judging_cancel(&((judge_call *)call)->judging);
+}
+
+static void write_result(const sy_call *call, sy_buffer *out) {
+    sy_judge_result_write_json(out, &((const judge_call *)call)->judging.result, SY_VIEW_FULL);
+}
+
+static void release(sy_call *call) {
+    judge_call *self = (judge_call *)call;
+    sy_judge_result_free(&self->judging.result);
+    sy_judge_problem_free(&self->problem);
+}
+
+void sy_handle_judge(sy_exchange *exchange) {
+    static const sy_call_steps steps = {sizeof(judge_call), read_request, start,
+                                        abandon,            write_result, release};
+    sy_call_begin(exchange, &steps);
+}

@@ -1,0 +1,18 @@
+/* What a checker program is given, and what its answer means. docs/judge.md states both. */
+#ifndef SY_SERVER_JUDGE_CHECKER_PROGRAM_H
+#define SY_SERVER_JUDGE_CHECKER_PROGRAM_H
+
+#include "protocol/judge_result.h"
+
+typedef struct {
+    sy_verdict verdict; /* SY_ACCEPTED or SY_WRONG_ANSWER */
+    double share;       /* or SY_NOT_GIVEN */
+    sy_bytes message;
+} sy_checker_answer;
+
+void sy_checker_write_input(sy_buffer *out, const sy_judge_test *test, sy_bytes output);
+
+/* False if what the checker printed is no answer. The message borrows from it. */
+bool sy_checker_read_answer(sy_bytes printed, sy_checker_answer *answer);
+
+#endif

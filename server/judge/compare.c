@@ -1,0 +1,244 @@
+#include "server/judge/compare.h"
+
+#include "server/judge/visible.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/param.h>
+
+/* ---- Pieces of text ---- */
+
+static bool is_space(char byte) {
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static sy_bytes take(sy_bytes *text, size_t length) {
+    sy_bytes piece = {text->bytes, length};
+    *text = sy_bytes_after(*text, length);
+    return piece;
+}
+
+static sy_bytes take_run(sy_bytes *text, bool of_space) {
+    size_t length = 0;
+    while (length < text->length && is_space(text->bytes[length]) == of_space) {
+        length++;
+    }
+    return take(text, length);
+}
+
+sy_bytes sy_take_space(sy_bytes *text) {
+    return take_run(text, true);
+}
+
+sy_bytes sy_take_token(sy_bytes *text) {
+    return take_run(text, false);
+}
+
+sy_bytes sy_take_line(sy_bytes *text) {
+    const char *end = text->length == 0 ? NULL : memchr(text->bytes, '\n', text->length);
+    sy_bytes line = take(text, end == NULL ? text->length : (size_t)(end - text->bytes));
+    take(text, end != NULL);
+    return line;
+}
+
+sy_bytes sy_trim_end(sy_bytes text) {
+    while (text.length > 0 && is_space(text.bytes[text.length - 1])) {
+        text.length--;
+    }
+    return text;
+}
+
+size_t sy_count_newlines(sy_bytes text) {
+    size_t count = 0;
+    for (size_t index = 0; index < text.length; index++) {
+        count += text.bytes[index] == '\n';
+    }
+    return count;
+}
+
+bool sy_token_number(sy_bytes token, sy_buffer *scratch, double *number) {
+    scratch->length = 0;
+    sy_buffer_append(scratch, token.bytes, token.length);
+    const char *text = sy_buffer_string(scratch);
+    if (text == NULL || token.length == 0) {
+        return false;
+    }
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return end == text + token.length && isfinite(*number);
+}
+
+static size_t common_prefix(sy_bytes left, sy_bytes right) {
+    size_t length = 0;
+    while (length < MIN(left.length, right.length) && left.bytes[length] == right.bytes[length]) {
+        length++;
+    }
+    return length;
+}
+
+/* ---- Differences ---- */
+
+/* Where one of the two texts goes wrong. */
+typedef struct {
+    sy_bytes piece; /* the line or token to show */
+    size_t offset;  /* within it */
+    bool has_ended;
+} place;
+
+typedef struct {
+    place expected;
+    place got;
+} mismatch;
+
+static size_t line_start(sy_bytes text, size_t offset) {
+    const char *newline = memrchr(text.bytes, '\n', offset);
+    return newline == NULL ? 0 : (size_t)(newline + 1 - text.bytes);
+}
+
+/* For checkers to which white space matters: the whole line, with its newline. */
+static place place_in_line(sy_bytes text, size_t offset) {
+    size_t start = line_start(text, offset);
+    sy_bytes rest = sy_bytes_after(text, start);
+    sy_take_line(&rest);
+    sy_bytes line = {text.bytes + start, text.length - start - rest.length};
+    return (place){line, offset - start, line.length == 0};
+}
+
+static void show(sy_buffer *out, place where) {
+    if (where.has_ended) {
+        sy_buffer_append_string(out, SY_END_OF_OUTPUT);
+    } else {
+        sy_append_excerpt(out, where.piece, where.offset);
+    }
+}
+
+static void describe(const mismatch *found, sy_bytes output, sy_difference *difference) {
+    size_t offset = (size_t)(found->got.piece.bytes - output.bytes) + found->got.offset;
+    while (offset > 0 && offset < output.length && found->got.offset > 0 &&
+           sy_is_continuation(output.bytes[offset])) {
+        offset--;
+    }
+    difference->line = 1 + sy_count_newlines((sy_bytes){output.bytes, offset});
+    difference->column = 1;
+    for (size_t index = line_start(output, offset); index < offset; index++) {
+        difference->column += !sy_is_continuation(output.bytes[index]);
+    }
+    show(&difference->expected, found->expected);
+    show(&difference->got, found->got);
+}
+
+/* ---- The checkers, each of which returns whether it found a mismatch ---- */
+
+static bool differs_exactly(sy_bytes expected, sy_bytes output, mismatch *found) {
+    size_t offset = common_prefix(expected, output);
+    *found = (mismatch){place_in_line(expected, offset), place_in_line(output, offset)};
+    return expected.length != output.length || offset < expected.length;
+}
+
+static bool differs_in_lines(sy_bytes expected, sy_bytes output, mismatch *found,
+                             bool *lacks_newline) {
+    const char *start = output.bytes;
+    while (expected.length > 0 || output.length > 0) {
+        bool expected_has_ended = expected.length == 0;
+        bool output_has_ended = output.length == 0;
+        sy_bytes wanted = sy_trim_end(sy_take_line(&expected));
+        sy_bytes got = sy_trim_end(sy_take_line(&output));
+        if (!sy_bytes_same(wanted, got)) {
+            size_t offset = common_prefix(wanted, got);
+            *found =
+                (mismatch){{wanted, offset, expected_has_ended}, {got, offset, output_has_ended}};
+            *lacks_newline = output_has_ended && got.bytes != start && got.bytes[-1] != '\n';
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The ICPC validator holds tokens as C strings. */
+static sy_bytes up_to_nul(sy_bytes token) {
+    return (sy_bytes){token.bytes, strnlen(token.bytes, token.length)};
+}
+
+static bool tokens_match(const sy_checker *checker, sy_bytes wanted, sy_bytes got,
+                         sy_buffer *scratch) {
+    if (sy_bytes_same(wanted, got)) {
+        return true;
+    }
+    if (wanted.length == 0 || got.length == 0) {
+        return false;
+    }
+    wanted = up_to_nul(wanted);
+    got = up_to_nul(got);
+    bool has_absolute = checker->absolute_tolerance >= 0;
+    bool has_relative = checker->relative_tolerance >= 0;
+    double answer = 0;
+    double number = 0;
+    if ((has_absolute || has_relative) && sy_token_number(wanted, scratch, &answer)) {
+        return sy_token_number(got, scratch, &number) &&
+               ((has_absolute && fabs(answer - number) <= checker->absolute_tolerance) ||
+                (has_relative &&
+                 fabs(answer - number) <= checker->relative_tolerance * fabs(answer)));
+    }
+    if (checker->case_sensitive) {
+        return sy_bytes_same(wanted, got);
+    }
+    return wanted.length == got.length && strncasecmp(wanted.bytes, got.bytes, got.length) == 0;
+}
+
+static bool differs_in_tokens(const sy_checker *checker, sy_bytes expected, sy_bytes output,
+                              sy_buffer *scratch, mismatch *found) {
+    sy_bytes expected_rest = expected;
+    sy_bytes output_rest = output;
+    while (expected_rest.length > 0 || output_rest.length > 0) {
+        sy_bytes wanted = sy_take_space(&expected_rest);
+        sy_bytes got = sy_take_space(&output_rest);
+        if (checker->space_change_sensitive && !sy_bytes_same(wanted, got)) {
+            size_t same = common_prefix(wanted, got);
+            found->expected =
+                place_in_line(expected, (size_t)(wanted.bytes - expected.bytes) + same);
+            found->got = place_in_line(output, (size_t)(got.bytes - output.bytes) + same);
+            return true;
+        }
+        wanted = sy_take_token(&expected_rest);
+        got = sy_take_token(&output_rest);
+        if (!tokens_match(checker, wanted, got, scratch)) {
+            size_t same = common_prefix(wanted, got);
+            *found = (mismatch){{wanted, same, wanted.length == 0}, {got, same, got.length == 0}};
+            return true;
+        }
+    }
+    return false;
+}
+
+sy_verdict sy_compare(const sy_checker *checker, sy_bytes expected, sy_bytes output,
+                      sy_difference *difference) {
+    if (sy_bytes_same(expected, output)) {
+        return SY_ACCEPTED;
+    }
+    /* Places are pointers, so even an empty text needs an address. */
+    expected = expected.length == 0 ? sy_bytes_of("") : expected;
+    output = output.length == 0 ? sy_bytes_of("") : output;
+    mismatch found = {0};
+    sy_buffer scratch = {0};
+    bool lacks_newline = false;
+    bool differs = false;
+    if (checker->mode == SY_CHECK_TOKENS) {
+        differs = differs_in_tokens(checker, expected, output, &scratch, &found);
+    } else if (checker->mode == SY_CHECK_LINES) {
+        differs = differs_in_lines(expected, output, &found, &lacks_newline);
+    } else {
+        differs = differs_exactly(expected, output, &found);
+    }
+    bool failed = scratch.failed;
+    sy_buffer_free(&scratch);
+    if (failed || !differs) {
+        return failed ? SY_INTERNAL_ERROR : SY_ACCEPTED;
+    }
+    describe(&found, output, difference);
+    if (lacks_newline) { /* What is missing is the next line, not the end of the last. */
+        difference->line++;
+        difference->column = 1;
+    }
+    return SY_WRONG_ANSWER;
+}

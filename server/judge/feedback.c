@@ -1,0 +1,177 @@
+#include "server/judge/feedback.h"
+
+#include "server/judge/visible.h"
+
+#include <inttypes.h>
+
+enum { MESSAGE_BYTES = 400, NAME_BYTES = 80, REMARK_BYTES = 2048, SHOWN_FRAMES = 8 };
+
+static void say(sy_buffer *out, const char *words) {
+    sy_buffer_append_string(out, words);
+}
+
+/* With commas between the thousands. */
+static void say_count(sy_buffer *out, uint64_t count, const char *after) {
+    uint64_t unit = 1;
+    while (count / unit >= 1000) {
+        unit *= 1000;
+    }
+    sy_buffer_append_decimal(out, count / unit);
+    while ((unit /= 1000) > 0) {
+        unsigned part = (unsigned)(count / unit % 1000);
+        char digits[] = {',', (char)('0' + part / 100), (char)('0' + part / 10 % 10),
+                         (char)('0' + part % 10)};
+        sy_buffer_append(out, digits, sizeof digits);
+    }
+    say(out, after);
+}
+
+/* ---- Endings ---- */
+
+static void explain_frame(sy_buffer *out, const sy_backtrace_frame *frame) {
+    say(out, "  in ");
+    sy_append_message(out, sy_bytes_of(frame->function), NAME_BYTES);
+    sy_buffer_format(out, ", line %" PRIu32 "\n", frame->line);
+}
+
+static void explain_error(sy_buffer *out, const sy_error *error) {
+    if (error->line != 0) {
+        sy_buffer_format(out, "Line %" PRIu32 ": ", error->line);
+    }
+    sy_append_message(out, sy_bytes_of(error->message), MESSAGE_BYTES);
+    say(out, "\n");
+    if (error->trace_count < 2) { /* The script alone adds nothing to the line. */
+        return;
+    }
+    size_t inner = error->trace_count - 1;
+    size_t shown = inner < SHOWN_FRAMES ? inner : SHOWN_FRAMES;
+    for (size_t index = 0; index < shown; index++) {
+        explain_frame(out, &error->trace[index]);
+    }
+    if (inner - shown + error->trace_omitted > 0) {
+        say(out, "  and ");
+        say_count(out, inner - shown + error->trace_omitted, " more calls\n");
+    }
+    explain_frame(out, &error->trace[inner]);
+}
+
+static void explain_limit(sy_buffer *out, uint64_t limit, const char *unit) {
+    say(out, "went over its limit of ");
+    say_count(out, limit, unit);
+}
+
+static void explain_status(sy_buffer *out, const sy_result *result, const sy_limits *limits) {
+    switch (result->status) {
+    case SY_COMPILE_ERROR:
+        say(out, "does not compile");
+        break;
+    case SY_INVALID_BYTECODE:
+        say(out, "is not valid bytecode");
+        break;
+    case SY_INSTRUCTION_LIMIT:
+        explain_limit(out, limits->instructions, " instructions");
+        break;
+    case SY_HEAP_LIMIT:
+        explain_limit(out, limits->heap_bytes, " bytes of heap");
+        break;
+    case SY_STACK_LIMIT:
+        explain_limit(out, limits->call_depth, " nested calls");
+        break;
+    case SY_OUTPUT_LIMIT:
+        explain_limit(out, limits->output_bytes, " bytes of output");
+        break;
+    case SY_TIME_LIMIT:
+        explain_limit(out, limits->time_ms, " ms of processor time");
+        break;
+    case SY_RUNTIME_ERROR:
+        if (result->errors.count == 0) {
+            sy_buffer_format(out, "exited with code %d", result->exit_code);
+        } else {
+            say(out, "stopped with an error");
+        }
+        break;
+    default:
+        say(out, "could not be run to its end, through no fault of its own");
+    }
+}
+
+void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *result,
+                       const sy_limits *limits) {
+    sy_buffer_format(out, "The %s ", subject);
+    explain_status(out, result, limits);
+    say(out, ".\n");
+    if (result->errors.count > 0) {
+        explain_error(out, &result->errors.items[0]);
+    }
+}
+
+/* ---- Answers ---- */
+
+static void explain_excerpt(sy_buffer *out, const char *label, const sy_buffer *excerpt) {
+    const char *quote = sy_bytes_equal(sy_buffer_bytes(excerpt), SY_END_OF_OUTPUT) ? "" : "\"";
+    say(out, label);
+    say(out, quote);
+    sy_buffer_append(out, excerpt->bytes, excerpt->length);
+    say(out, quote);
+    say(out, "\n");
+}
+
+void sy_explain_difference(sy_buffer *out, const sy_difference *difference) {
+    sy_buffer_format(out, "The output differs at line %" PRIu64 ", column %" PRIu64 ".\n",
+                     difference->line, difference->column);
+    explain_excerpt(out, "  expected ", &difference->expected);
+    explain_excerpt(out, "  got      ", &difference->got);
+}
+
+void sy_explain_remark(sy_buffer *out, const char *label, sy_bytes remark) {
+    if (remark.length > 0) {
+        say(out, label);
+        sy_append_message(out, remark, REMARK_BYTES);
+        say(out, "\n");
+    }
+}
+
+/* ---- Costs and skips ---- */
+
+void sy_explain_cost(sy_buffer *out, const sy_stats *stats, const sy_limits *limits) {
+    say(out, "Used ");
+    say_count(out, stats->instructions, " of ");
+    say_count(out, limits->instructions, " instructions and ");
+    say_count(out, stats->peak_heap_bytes, " of ");
+    say_count(out, limits->heap_bytes, " bytes of heap.\n");
+}
+
+void sy_explain_cost_share(sy_buffer *out, const sy_judge_settings *settings, double share) {
+    const sy_cost_tier *next = NULL;
+    for (size_t index = 0; index < settings->cost_count; index++) {
+        const sy_cost_tier *tier = &settings->cost[index];
+        if (tier->share > share && (next == NULL || tier->share < next->share)) {
+            next = tier;
+        }
+    }
+    if (next == NULL) {
+        return;
+    }
+    sy_buffer_format(out, "At this cost it earns %g%% of its points. For %g%%, use at most ",
+                     share * 100, next->share * 100);
+    if (next->instructions != SY_UNLIMITED) {
+        say_count(out, next->instructions, " instructions");
+        say(out, next->heap_bytes != SY_UNLIMITED ? " and " : "");
+    }
+    if (next->heap_bytes != SY_UNLIMITED) {
+        say_count(out, next->heap_bytes, " bytes of heap");
+    }
+    say(out, ".\n");
+}
+
+void sy_explain_skip(sy_buffer *out, const sy_judge_problem *problem, sy_skip skip) {
+    if (skip.group == SY_ROOT_GROUP) {
+        say(out, "Skipped, since an earlier test failed.\n");
+        return;
+    }
+    bool is_required = skip.cause == SY_SKIP_REQUIRED;
+    say(out,
+        is_required ? "Skipped, since the group \"" : "Skipped after a failure in the group \"");
+    sy_append_message(out, problem->groups[skip.group].name, NAME_BYTES);
+    say(out, is_required ? "\" must pass first.\n" : "\".\n");
+}

@@ -1,0 +1,37 @@
+/* What all judging shares: the pool that runs submissions, and another for checker programs.
+ *
+ * Checkers see expected outputs, so they never share a worker with a submission. Whoever may
+ * supply a checker can run code beside the others of the same judge; problems whose expected
+ * outputs are secret from such callers need a judge of their own. */
+#ifndef SY_SERVER_JUDGE_JUDGE_H
+#define SY_SERVER_JUDGE_JUDGE_H
+
+#include "server/pool/pool.h"
+
+/* Starts zeroed, and only the loop's thread touches it. */
+typedef struct {
+    uv_loop_t *loop;
+    sy_budget *budget;
+    sy_pool *pool;
+    sy_pool *checker_pool; /* NULL until a problem needs it */
+    sy_pool_settings checker_settings;
+    uv_idle_t waker;
+    bool is_open;
+} sy_judge;
+
+/* The settings are those of the pool, which must outlive the judge. */
+void sy_judge_open(sy_judge *judge, uv_loop_t *loop, sy_pool *pool,
+                   const sy_pool_settings *settings);
+/* Kills the checkers' workers. Every judging still ends through its own callback. */
+void sy_judge_close(sy_judge *judge);
+/* Once the loop has ended. */
+void sy_judge_free(sy_judge *judge);
+
+/* Starts the checkers' workers on first use. NULL when memory ran out. */
+sy_pool *sy_judge_checker_pool(sy_judge *judge);
+
+/* A pool acts just before the loop waits, so it may miss what another pool's callback then asks of
+ * it. This keeps the loop from waiting, once. */
+void sy_judge_wake_pools(sy_judge *judge);
+
+#endif

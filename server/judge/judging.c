@@ -1,0 +1,354 @@
+/* Tests run side by side and end in any order, but are settled strictly in listed order, and only
+ * settling decides what is skipped. So the result is that of running them one after another. */
+#include "server/judge/judging.h"
+
+#include "server/judge/feedback.h"
+#include "server/judge/trial.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    /* Tests of one submission under way at once: enough to fill the workers' batches. */
+    MAXIMUM_SEATS = 32,
+    /* Set aside for each row: its echoed output, errors and feedback. */
+    RESERVED_ROW_BYTES = 8 << 10,
+    PLAIN_ROW_BYTES = 600,
+};
+
+typedef struct sy_progress progress;
+
+typedef struct {
+    sy_trial trial;
+    progress *owner; /* NULL while it is free */
+    size_t test;
+    size_t reserved_bytes;
+} seat;
+
+typedef struct {
+    enum { WAITING, UNDER_WAY, DONE } state;
+    uint64_t cost;
+    size_t checker; /* its place in checkers, if it has a checker program */
+} test_state;
+
+typedef struct {
+    const sy_program *program;
+    size_t uses;
+    sy_task task;
+} checker;
+
+struct sy_progress {
+    sy_judging *judging;
+    sy_judge *judge;
+    sy_scorer scorer; /* scorer.counted tests are settled */
+    test_state *tests;
+    size_t first_waiting; /* none before it is waiting to start */
+    uint64_t settled_cost;
+    uint64_t done_cost; /* of settled and unsettled tests alike */
+    sy_status fatal;    /* unless SY_OK, the verdict of every test that is left */
+    size_t charged_bytes;
+    sy_task task;
+    checker *checkers;
+    size_t checker_count;
+    size_t busy_seats;
+    size_t seat_count;
+    seat seats[];
+};
+
+/* ---- Settling ---- */
+
+/* Replaces all that a run decides in the row, and takes over the outcome. */
+static void fill_row(sy_test_result *row, sy_test_result *outcome) {
+    sy_test_result filled = *outcome;
+    filled.mark.name = row->mark.name;
+    filled.mark.group = row->mark.group;
+    filled.mark.max_score = row->mark.max_score;
+    filled.hidden = row->hidden;
+    filled.limits = row->limits;
+    row->mark = (sy_mark){0};
+    sy_test_result_free(row);
+    *row = filled;
+    *outcome = (sy_test_result){0};
+}
+
+/* Only the first reason is kept. */
+static bool withhold_grade(sy_judge_result *result) {
+    bool was_graded = result->graded;
+    result->graded = false;
+    return was_graded;
+}
+
+/* Whether the test is decided without its run. If so, fills the zeroed outcome. */
+static bool rule_out(progress *self, size_t test, sy_test_result *outcome) {
+    sy_judging *judging = self->judging;
+    sy_judge_result *result = &judging->result;
+    sy_skip skip = sy_scorer_skip(&self->scorer, test);
+    outcome->mark.verdict = self->fatal != SY_OK ? (sy_verdict)self->fatal : SY_SKIPPED;
+    if (self->fatal != SY_OK) {
+        sy_result ending = {.status = self->fatal, .errors = result->errors};
+        sy_explain_ending(&outcome->feedback, "program", &ending, &result->tests[test].limits);
+    } else if (skip.cause != SY_SKIP_NONE) {
+        sy_explain_skip(&outcome->feedback, judging->problem, skip);
+    } else if (self->settled_cost >= judging->instruction_budget) {
+        sy_buffer_append_string(&outcome->feedback, "Skipped, since the budget is used up.\n");
+        if (withhold_grade(result)) {
+            sy_buffer_format(&result->not_graded,
+                             "The submission was not graded: without a token, all tests share a "
+                             "budget of %" PRIu64 " instructions, which ran out before test %zu.",
+                             judging->instruction_budget, test + 1);
+        }
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static size_t row_bytes(const sy_test_result *row) {
+    const sy_errors *errors = &row->run.result.errors;
+    size_t frames = errors->count > 0 ? errors->items[0].trace_count : 0;
+    return PLAIN_ROW_BYTES + row->mark.name.length + row->mark.group.length +
+           2 * row->feedback.length + frames * sizeof(sy_error) +
+           row->run.output[SY_STDOUT].length + row->run.output[SY_STDERR].length;
+}
+
+static void settle(progress *self) {
+    sy_judge_result *result = &self->judging->result;
+    while (self->scorer.counted < result->test_count) {
+        size_t test = self->scorer.counted;
+        sy_test_result *row = &result->tests[test];
+        sy_test_result outcome = {0};
+        if (rule_out(self, test, &outcome)) {
+            fill_row(row, &outcome);
+        } else if (self->tests[test].state == DONE) {
+            self->settled_cost += self->tests[test].cost;
+        } else {
+            return;
+        }
+        if (!sy_verdict_is_mark(row->mark.verdict) && withhold_grade(result)) {
+            sy_buffer_format(&result->not_graded,
+                             "The submission was not graded: test %zu ended as %s, which is no "
+                             "fault of the submission's.",
+                             test + 1, sy_verdict_name(row->mark.verdict));
+        }
+        self->judging->result_bytes += row_bytes(row);
+        sy_scorer_count(&self->scorer);
+    }
+}
+
+/* ---- Running ---- */
+
+/* The first test that the budget would not reach, going by the costs known so far. */
+static size_t horizon(const progress *self) {
+    uint64_t budget = self->judging->instruction_budget;
+    size_t count = self->judging->result.test_count;
+    if (self->done_cost < budget) {
+        return count;
+    }
+    size_t test = self->scorer.counted;
+    for (uint64_t cost = self->settled_cost; test < count && cost < budget; test++) {
+        cost += self->tests[test].cost;
+    }
+    return test;
+}
+
+/* Outputs may pile up in front of slow checker programs. One test can always go; each further one
+ * needs room for its worst case, out of a quarter of the budget. */
+static bool reserve_for_checker(progress *self, const sy_judge_test *test, size_t *bytes) {
+    sy_budget *budget = self->judge->budget;
+    if (test->settings.checker.mode != SY_CHECK_PROGRAM || self->busy_seats == 0) {
+        return true;
+    }
+    *bytes = test->input.length + test->expected.length + test->settings.checker.arguments.length +
+             test->settings.limits.output_bytes;
+    return budget->used + *bytes <= budget->limit / 4 && sy_budget_take(budget, *bytes);
+}
+
+static void on_trial_ended(sy_trial *trial);
+
+static bool start_trial(progress *self, size_t index) {
+    const sy_judge_problem *problem = self->judging->problem;
+    const sy_judge_test *test = &problem->tests[index];
+    size_t reserved_bytes = 0;
+    if (self->busy_seats == self->seat_count || !reserve_for_checker(self, test, &reserved_bytes)) {
+        return false;
+    }
+    seat *place = self->seats;
+    while (place->owner != NULL) {
+        place++;
+    }
+    *place = (seat){.owner = self, .test = index, .reserved_bytes = reserved_bytes};
+    place->trial.judge = self->judge;
+    place->trial.test = test;
+    place->trial.seed = problem->seed;
+    place->trial.task = &self->task;
+    place->trial.on_ended = on_trial_ended;
+    if (test->settings.checker.mode == SY_CHECK_PROGRAM) {
+        place->trial.checker_task = &self->checkers[self->tests[index].checker].task;
+    }
+    self->tests[index].state = UNDER_WAY;
+    self->busy_seats++;
+    sy_trial_start(&place->trial);
+    return true;
+}
+
+/* Has the unsettled tests before `end` run, and no others. */
+static void run_up_to(progress *self, size_t end) {
+    for (size_t index = 0; index < self->seat_count; index++) {
+        seat *place = &self->seats[index];
+        if (place->owner != NULL && (place->test < self->scorer.counted || place->test >= end)) {
+            sy_trial_cancel(&place->trial);
+        }
+    }
+    size_t test = MAX(self->first_waiting, self->scorer.counted);
+    while (test < end &&
+           (self->tests[test].state != WAITING ||
+            sy_scorer_skip(&self->scorer, test).cause != SY_SKIP_NONE || start_trial(self, test))) {
+        test++;
+    }
+    self->first_waiting = test;
+    sy_judge_wake_pools(self->judge);
+}
+
+static void release(progress *self) {
+    if (self->task.caller != NULL) {
+        sy_task_close(&self->task);
+    }
+    for (size_t index = 0; index < self->checker_count; index++) {
+        if (self->checkers[index].task.caller != NULL) {
+            sy_task_close(&self->checkers[index].task);
+        }
+    }
+    sy_budget_return(self->judge->budget, self->charged_bytes);
+    self->judging->progress = NULL;
+    free(self->checkers);
+    free(self->tests);
+    free(self);
+}
+
+static void take_outcome(progress *self, size_t test, sy_trial *trial) {
+    sy_judge_result *result = &self->judging->result;
+    sy_verdict verdict = trial->row.mark.verdict;
+    if (trial->cancelled) { /* If it was only past the horizon, it may yet be wanted. */
+        self->tests[test].state = WAITING;
+        self->first_waiting = MIN(self->first_waiting, test);
+    } else if (verdict == SY_COMPILE_ERROR || verdict == SY_INVALID_BYTECODE) {
+        self->fatal = (sy_status)verdict;
+        result->errors = trial->row.run.result.errors;
+        trial->row.run.result.errors = (sy_errors){0};
+    } else {
+        self->tests[test].state = DONE;
+        self->tests[test].cost = trial->cost;
+        self->done_cost += trial->cost;
+        fill_row(&result->tests[test], &trial->row);
+    }
+    sy_test_result_free(&trial->row);
+}
+
+static void on_trial_ended(sy_trial *trial) {
+    seat *place = SY_CONTAINER(trial, seat, trial);
+    progress *self = place->owner;
+    sy_judging *judging = self->judging;
+    place->owner = NULL;
+    self->busy_seats--;
+    sy_budget_return(self->judge->budget, place->reserved_bytes);
+    take_outcome(self, place->test, trial);
+    settle(self);
+    run_up_to(self, horizon(self));
+    if (self->busy_seats == 0) {
+        release(self);
+        judging->on_ended(judging);
+    }
+}
+
+void sy_judging_cancel(sy_judging *judging) {
+    progress *self = judging->progress;
+    if (self->fatal == SY_OK) {
+        self->fatal = SY_CANCELLED;
+    }
+    run_up_to(self, 0);
+}
+
+/* ---- Starting ---- */
+
+/* Tests that inherit a checker share its source, and so its task and its compiled module. */
+static bool note_checker(progress *self, size_t test) {
+    const sy_judge_problem *problem = self->judging->problem;
+    const sy_program *program = &problem->tests[test].settings.checker.program;
+    if (self->checkers == NULL) {
+        self->checkers = calloc(problem->test_count - test, sizeof *self->checkers);
+        if (self->checkers == NULL) {
+            return false;
+        }
+    }
+    size_t index = 0;
+    while (index < self->checker_count &&
+           self->checkers[index].program->source.bytes != program->source.bytes) {
+        index++;
+    }
+    self->checker_count = MAX(self->checker_count, index + 1);
+    self->checkers[index].program = program;
+    self->checkers[index].uses++;
+    self->tests[test].checker = index;
+    return true;
+}
+
+static bool open_checkers(progress *self, sy_problem *refusal) {
+    const sy_judge_problem *problem = self->judging->problem;
+    for (size_t test = 0; test < problem->test_count; test++) {
+        if (problem->tests[test].settings.checker.mode == SY_CHECK_PROGRAM &&
+            !note_checker(self, test)) {
+            return sy_refuse_for_memory(refusal);
+        }
+    }
+    for (size_t index = 0; index < self->checker_count; index++) {
+        checker *each = &self->checkers[index];
+        sy_pool *pool = sy_judge_checker_pool(self->judge);
+        if (pool == NULL) {
+            return sy_refuse_for_memory(refusal);
+        }
+        if (!sy_task_open(&each->task, pool, &self->judging->caller, each->program,
+                          MIN(each->uses, self->seat_count), refusal)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool prepare(progress *self, sy_problem *refusal) {
+    sy_judging *judging = self->judging;
+    const sy_judge_problem *problem = judging->problem;
+    size_t bytes = problem->test_count * RESERVED_ROW_BYTES;
+    if (!sy_budget_take(self->judge->budget, bytes)) {
+        return sy_refuse_for_memory(refusal);
+    }
+    self->charged_bytes = bytes;
+    self->scorer = (sy_scorer){.problem = problem, .result = &judging->result};
+    self->tests = calloc(problem->test_count, sizeof *self->tests);
+    if (self->tests == NULL || !sy_judge_result_start(&judging->result, problem)) {
+        return sy_refuse_for_memory(refusal);
+    }
+    return sy_task_open(&self->task, self->judge->pool, &judging->caller, &judging->program,
+                        self->seat_count, refusal) &&
+           open_checkers(self, refusal);
+}
+
+bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_problem *refusal) {
+    size_t seat_count = MIN(judging->problem->test_count, MAXIMUM_SEATS);
+    /* Or a small queue could never admit a large problem. */
+    seat_count = MIN(seat_count, MAX(judge->checker_settings.queue_limit / 2, 1));
+    progress *self = calloc(1, sizeof *self + seat_count * sizeof(seat));
+    if (self == NULL) {
+        return sy_refuse_for_memory(refusal);
+    }
+    self->judging = judging;
+    self->judge = judge;
+    self->seat_count = seat_count;
+    judging->progress = self;
+    if (!prepare(self, refusal)) {
+        release(self);
+        return false;
+    }
+    run_up_to(self, judging->problem->test_count);
+    return true;
+}
