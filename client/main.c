@@ -11,6 +11,11 @@ static const sy_command commands[] = {
     {"repl", "", 0, 0, "Run Lox entry by entry", sy_command_repl},
     {"compile", "FILE", 1, 1, "Compile a program to a .syb module", sy_command_compile},
     {"disasm", "FILE", 1, 1, "Show a program as assembly", sy_command_disasm},
+    {"grade", "PROBLEM SUBMISSION...", 2, SIZE_MAX,
+     "Mark files, folders or a class's zip archive against a problem", sy_command_grade},
+    {"problem init", "FOLDER", 1, 1, "Make a problem to start from", sy_command_problem_init},
+    {"problem check", "PROBLEM", 1, 1, "Try a problem's reference solutions, and suggest limits",
+     sy_command_problem_check},
     {0},
 };
 

@@ -3,14 +3,19 @@
 #define SY_CLIENT_COMMANDS_H
 
 #include "client/net/http.h"
+#include "client/program/limits.h"
 #include "client/support/arguments.h"
-#include "protocol/problem.h"
-#include "vm/stackyard.h"
 
 int sy_command_run(sy_arguments *arguments);
 int sy_command_repl(sy_arguments *arguments);
 int sy_command_compile(sy_arguments *arguments);
 int sy_command_disasm(sy_arguments *arguments);
+int sy_command_grade(sy_arguments *arguments);
+int sy_command_problem_init(sy_arguments *arguments);
+int sy_command_problem_check(sy_arguments *arguments);
+
+/* The command worked, and what it was asked to check does not hold. */
+enum { SY_EXIT_UNMET = 1 };
 
 /* By sy_language. */
 extern const char *const sy_language_choices[];
@@ -30,15 +35,7 @@ extern const char *const sy_language_choices[];
     {"time-ms", "N", "limit on CPU time", .number = &(limits)->time_ms}
 /* clang-format on */
 
-/* Limits before SY_LIMIT_OPTIONS sets any: no option can give SY_UNLIMITED. */
-#define SY_LIMITS_NOT_GIVEN \
-    ((sy_limits){SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED})
-void sy_apply_given_limits(sy_limits *limits, const sy_limits *given);
-
 /* No address yet, and the environment's token. */
 sy_endpoint sy_default_endpoint(void);
-
-/* Always false: complains that a reply could not be read. */
-bool sy_complain_of_reply(const sy_problem *problem);
 
 #endif

@@ -149,7 +149,7 @@ static bool choose_program(sy_submission *submission, const holdings *held) {
                               list_names(candidates.count > 1 ? candidates : held->archives)));
     } else if (held->others.count + held->archives.count > 0) {
         int language = held->rules->language;
-        set_fault(submission, "wrong_language",
+        set_fault(submission, SY_WRONG_LANGUAGE,
                   sy_lasting_format(
                       "no %s program, only %s",
                       language == SY_LANGUAGE_FROM_NAME ? ".lox, .asm or .syb"
@@ -173,4 +173,10 @@ sy_submission *sy_submission_of(sy_owner owner, sy_pointers nodes,
     }
     sy_divert_complaints(NULL);
     return submission;
+}
+
+sy_submission *sy_submission_at(sy_node *node, const sy_submission_rules *rules) {
+    sy_pointers nodes = {0};
+    sy_pointers_add(&nodes, node);
+    return sy_submission_of(sy_owner_of(node->name, node->kind == SY_NODE_FOLDER), nodes, rules);
 }

@@ -6,6 +6,8 @@
 #include "client/program/source.h"
 #include "client/tree/tree.h"
 
+#define SY_WRONG_LANGUAGE "wrong_language"
+
 /* In lasting memory. */
 typedef struct {
     sy_owner owner;
@@ -28,6 +30,7 @@ bool sy_find_class(char *const *paths, size_t count, const sy_submission_rules *
 /* All that is in these files, folders and archives, as one student's work. */
 sy_submission *sy_submission_of(sy_owner owner, sy_pointers nodes,
                                 const sy_submission_rules *rules);
+sy_submission *sy_submission_at(sy_node *node, const sy_submission_rules *rules);
 
 /* A sy_node_filter for archives of submissions. */
 size_t sy_wanted_of_students(const char *name);

@@ -2,7 +2,6 @@
 
 #include "client/support/complaint.h"
 #include "client/support/library.h"
-#include "protocol/problem.h"
 #include "vm/stackyard.h"
 
 #include <curl/curl.h>
@@ -205,6 +204,10 @@ bool sy_http_succeeded(const sy_exchange *exchange) {
     bool mistaken = ours && status < 500 && status != 404 && status != 429;
     return SY_COMPLAIN(mistaken ? EX_USAGE : EX_IOERR, "the server answered %ld: %s", status,
                        problem.detail);
+}
+
+bool sy_complain_of_reply(const sy_problem *problem) {
+    return SY_COMPLAIN(EX_IOERR, "cannot read the server's reply: %s", problem->detail);
 }
 
 bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,

@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_HTTP_H
 #define SY_CLIENT_HTTP_H
 
-#include "protocol/buffer.h"
+#include "protocol/problem.h"
 
 typedef struct {
     const char *address; /* an http:// or https:// URL, HOST:PORT, or unix:PATH */
@@ -34,6 +34,9 @@ void sy_http_close(sy_http *http);
 
 /* Complains, in the server's own words, unless the status is 2xx. */
 bool sy_http_succeeded(const sy_exchange *exchange);
+
+/* Always false: complains that a reply could not be read. */
+bool sy_complain_of_reply(const sy_problem *problem);
 
 /* One exchange, which must succeed. The caller frees *reply whatever the outcome. */
 bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,

@@ -1,6 +1,7 @@
 #include "client/program/diagnostics.h"
 
 #include "client/support/terminal.h"
+#include "client/support/text.h"
 #include "protocol/encoding.h"
 
 #include <inttypes.h>
@@ -33,12 +34,11 @@ static sy_bytes after(sy_bytes text, size_t count) {
 /* Empty if there is no such line. */
 static sy_bytes find_line(sy_bytes text, uint32_t number) {
     for (; text.length > 0; number--) {
-        const char *end = memchr(text.bytes, '\n', text.length);
-        size_t length = end != NULL ? (size_t)(end - text.bytes) : text.length;
+        sy_bytes line = sy_take_line(&text);
         if (number == 1) {
-            return (sy_bytes){text.bytes, length - (length > 0 && text.bytes[length - 1] == '\r')};
+            line.length -= line.length > 0 && line.bytes[line.length - 1] == '\r';
+            return line;
         }
-        text = after(text, length + (end != NULL));
     }
     return text;
 }

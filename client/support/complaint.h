@@ -8,6 +8,9 @@
 
 #define SY_FORMAT(index) __attribute__((format(printf, index, (index) + 1)))
 
+/* A sy_bytes or sy_buffer as the two arguments of "%.*s". */
+#define SY_SPREAD(text) (int)(text).length, (text).length > 0 ? (text).bytes : ""
+
 /* Prints a line on standard error. Its arguments may hold anyone's text. */
 void sy_notice(const char *format, ...) SY_FORMAT(1);
 /* Prints like sy_notice, and remembers the exit code if it is the first. */

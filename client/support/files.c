@@ -28,6 +28,16 @@ bool sy_has_extension(const char *path, const char *extension) {
     return strcasecmp(sy_extension(path), extension) == 0;
 }
 
+bool sy_is_within(const char *path, const char *other) {
+    char inner[PATH_MAX];
+    char outer[PATH_MAX];
+    if (realpath(path, inner) == NULL || realpath(other, outer) == NULL) {
+        return false;
+    }
+    size_t length = strlen(outer);
+    return strncmp(inner, outer, length) == 0 && (inner[length] == '/' || inner[length] == '\0');
+}
+
 int sy_read_all(int descriptor, size_t maximum, sy_buffer *out) {
     size_t start = out->length;
     for (;;) {

@@ -13,6 +13,8 @@ const char *sy_base_name(const char *path);
 const char *sy_extension(const char *path);
 /* Letter case does not matter. The extension includes its dot. */
 bool sy_has_extension(const char *path, const char *extension);
+/* Whether both exist, and the path is the other one or lies inside it. */
+bool sy_is_within(const char *path, const char *other);
 
 /* Appends the rest of the descriptor. Returns 0 or an errno value, EFBIG past the maximum. */
 int sy_read_all(int descriptor, size_t maximum, sy_buffer *out);

@@ -125,11 +125,10 @@ static bool find_target_on_disk(const sy_node *link, sy_node **start, const char
     if (realpath((*start)->path, root) == NULL || realpath(link->path, whole) == NULL) {
         return complain_of_opening(link->path);
     }
-    size_t length = strlen(root);
-    if (strncmp(whole, root, length) != 0 || (whole[length] != '/' && whole[length] != '\0')) {
+    if (!sy_is_within(whole, root)) {
         return complain_of_escape(link, *start);
     }
-    *target = sy_lasting_format("%s", whole + length);
+    *target = sy_lasting_format("%s", whole + strlen(root));
     return true;
 }
 

@@ -1,0 +1,123 @@
+/* stackyard grade */
+#include "client/commands/commands.h"
+#include "client/reports/reports.h"
+#include "client/support/files.h"
+#include "client/support/terminal.h"
+
+#include <unistd.h>
+
+enum { TABLE, JSON, CSV, JUNIT, GRADESCOPE };
+static const char *const formats[] = {"table", "json", "csv", "junit", "gradescope", NULL};
+static sy_report *const reports[] = {sy_report_table, sy_report_json, sy_report_csv,
+                                     sy_report_junit, sy_report_gradescope};
+static const char *const visibilities[] = {"after_published", "after_due_date", "hidden", "visible",
+                                           NULL};
+
+typedef struct {
+    char *const *paths; /* of the submissions */
+    size_t path_count;
+    int format;
+    int visibility;
+    const char *output_path;
+    bool feedback;
+    bool strict;
+    sy_submission_rules rules;
+    sy_loaded_problem problem;
+    sy_marks marks;
+} grading;
+
+/* If the class's folder is inside the problem's, a student's own tests would count as its tests. */
+static bool check_kept_apart(const grading *job) {
+    const sy_judge_problem *judge = &job->problem.judge;
+    for (size_t index = SY_ROOT_GROUP + 1; index < judge->group_count; index++) {
+        const char *folder = sy_lasting_format("%s/%.*s", job->problem.root->path,
+                                               SY_SPREAD(judge->groups[index].name));
+        for (size_t path = 0;
+             judge->groups[index].parent == SY_ROOT_GROUP && path < job->path_count; path++) {
+            if (sy_is_within(job->paths[path], folder)) {
+                return SY_COMPLAIN(
+                    EX_USAGE,
+                    "%s holds both tests and submissions; move the submissions out of the problem",
+                    folder);
+            }
+        }
+    }
+    return true;
+}
+
+/* Gradescope runs its autograder on one student's files at a time. */
+static bool find_submissions(const grading *job, sy_pointers *submissions) {
+    if (job->format != GRADESCOPE) {
+        return sy_find_class(job->paths, job->path_count, &job->rules, submissions);
+    }
+    if (job->path_count > 1) {
+        return SY_COMPLAIN(EX_USAGE, "--format gradescope takes one student's file or folder");
+    }
+    sy_node *node = NULL;
+    if (!sy_tree_open(job->paths[0], &node)) {
+        return false;
+    }
+    sy_pointers_add(submissions, sy_submission_at(node, &job->rules));
+    return true;
+}
+
+static bool write_report(const grading *job) {
+    sy_report_style style = {.colour = sy_is_standard_stream(job->output_path) &&
+                                       sy_wants_colour(STDOUT_FILENO),
+                             .feedback = job->feedback || job->marks.count == 1,
+                             .secret_visibility = visibilities[job->visibility]};
+    sy_buffer report = {0};
+    reports[job->format](&report, &job->marks, &style);
+    bool written = sy_write_file(job->output_path, &report);
+    sy_buffer_free(&report);
+    return written;
+}
+
+static int conclude(const grading *job) {
+    /* Gradescope would record any score as a mark, but shows a missing report as a failed run. */
+    if ((job->format != GRADESCOPE || job->marks.rows[0].result.graded) && !write_report(job)) {
+        return EX_IOERR;
+    }
+    bool all_accepted = true;
+    for (const sy_row *row = job->marks.rows; row < job->marks.rows + job->marks.count; row++) {
+        all_accepted = all_accepted && sy_row_is_accepted(row);
+        if (!row->result.graded) {
+            sy_record_complaint(EX_SOFTWARE, "%s: %s", row->submission->owner.student,
+                                sy_row_note(row));
+        }
+    }
+    return job->strict && !all_accepted ? SY_EXIT_UNMET : 0;
+}
+
+int sy_command_grade(sy_arguments *arguments) {
+    grading job = {.output_path = "-", .rules.language = SY_LANGUAGE_FROM_NAME};
+    sy_limits limits = SY_LIMITS_NOT_GIVEN;
+    const sy_option options[] = {
+        {"format", "NAME", "the report", 'f', .choice = &job.format, .choices = formats},
+        {"output", "FILE", "write the report here", 'o', .text = &job.output_path},
+        {"feedback", NULL, "follow the table with each failed test's feedback",
+         .flag = &job.feedback},
+        {"program", "NAME", "which file to take, where a student has several",
+         .text = &job.rules.file_name},
+        {"language", "NAME", "accept only this language", .choice = &job.rules.language,
+         .choices = sy_language_choices},
+        {"strict", NULL, "exit with 1 unless every submission is accepted", .flag = &job.strict},
+        {"secret", "WHEN", "when Gradescope shows secret tests' verdicts",
+         .choice = &job.visibility, .choices = visibilities},
+        SY_LIMIT_OPTIONS(&limits),
+        {0},
+    };
+    if (!sy_arguments_parse(arguments, options)) {
+        return 0;
+    }
+    job.paths = arguments->words + 1;
+    job.path_count = arguments->count - 1;
+    sy_pointers submissions = {0};
+    bool marked = sy_load_problem(arguments->words[0], &limits, &job.problem) &&
+                  check_kept_apart(&job) && find_submissions(&job, &submissions) &&
+                  sy_mark_submissions(&job.problem, submissions, &job.marks);
+    int exit_code = marked ? conclude(&job) : 0;
+    sy_marks_free(&job.marks);
+    sy_loaded_problem_free(&job.problem);
+    return exit_code;
+}

@@ -1,0 +1,218 @@
+/* stackyard problem check */
+#include "client/commands/commands.h"
+#include "client/grading/marking.h"
+#include "client/reports/grid.h"
+#include "client/support/files.h"
+#include "client/support/terminal.h"
+#include "protocol/judge_scoring.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* Verdicts as the package format groups them. */
+enum { RIGHT = 1, WRONG = 2, SLOW = 4, CRASHED = 8, ANY = 15, BROKEN = 16 };
+
+/* What a folder of submissions/ promises: every test's verdict is permitted, and one required. */
+typedef struct {
+    const char *folder;
+    unsigned permitted;
+    unsigned required;
+    bool earns_part;
+} expectation;
+
+static const expectation expectations[] = {
+    {"accepted", RIGHT, RIGHT, false},
+    {"partially_accepted", ANY, RIGHT, true},
+    {"wrong_answer", RIGHT | WRONG, WRONG, false},
+    {"time_limit_exceeded", RIGHT | WRONG | SLOW, SLOW, false},
+    {"brute_force", RIGHT | SLOW | CRASHED, SLOW | CRASHED, false},
+    {"run_time_error", ANY, CRASHED, false},
+    {"rejected", ANY, WRONG | SLOW | CRASHED, false},
+};
+
+/* Room for a student's solution that is sound, but less tidy than the reference. */
+enum { HEADROOM = 4, LEAST_INSTRUCTIONS = 100000, LEAST_HEAP_BYTES = 1000000 };
+
+typedef struct {
+    sy_pointers submissions;
+    sy_pointers promises; /* the expectation of each */
+} references;
+
+static const expectation *find_expectation(const char *folder) {
+    for (size_t index = 0; index < sizeof expectations / sizeof *expectations; index++) {
+        if (strcasecmp(folder, expectations[index].folder) == 0) {
+            return &expectations[index];
+        }
+    }
+    return NULL;
+}
+
+static bool add_folder(references *found, sy_node *folder) {
+    const expectation *promise = find_expectation(folder->name);
+    if (promise == NULL) {
+        sy_notice("%s is passed over: its name is not a verdict", folder->path);
+        return true;
+    }
+    if (!sy_node_list(folder)) {
+        return false;
+    }
+    sy_node *node = NULL;
+    SY_EACH(node, folder->children) {
+        sy_submission *solution =
+            sy_submission_at(node, &(sy_submission_rules){.language = SY_LANGUAGE_FROM_NAME});
+        solution->owner.student = sy_lasting_format("%s/%s", folder->name, node->name);
+        if (solution->fault == NULL || strcmp(solution->fault, SY_WRONG_LANGUAGE) != 0) {
+            sy_pointers_add(&found->submissions, solution);
+            sy_pointers_add(&found->promises, (void *)promise);
+        }
+    }
+    return true;
+}
+
+static bool find_references(const sy_node *root, references *found) {
+    sy_node *submissions = sy_node_child(root, "submissions");
+    if (submissions == NULL || submissions->kind != SY_NODE_FOLDER) {
+        return true;
+    }
+    bool listed = sy_node_list(submissions);
+    sy_node *folder = NULL;
+    SY_EACH(folder, submissions->children) {
+        listed = listed && (folder->kind != SY_NODE_FOLDER || add_folder(found, folder));
+    }
+    return listed;
+}
+
+static unsigned kind_of(sy_verdict verdict) {
+    switch (verdict) {
+    case SY_ACCEPTED:
+        return RIGHT;
+    case SY_SKIPPED:
+        return 0;
+    case SY_WRONG_ANSWER:
+    case SY_OUTPUT_LIMIT:
+        return WRONG;
+    case SY_INSTRUCTION_LIMIT:
+    case SY_TIME_LIMIT:
+        return SLOW;
+    case SY_RUNTIME_ERROR:
+    case SY_HEAP_LIMIT:
+    case SY_STACK_LIMIT:
+        return CRASHED;
+    default:
+        return BROKEN;
+    }
+}
+
+static bool keeps_promise(const sy_judge_result *result, const expectation *promise) {
+    unsigned kinds = 0;
+    for (size_t index = 0; index < result->test_count; index++) {
+        kinds |= kind_of(result->tests[index].mark.verdict);
+    }
+    return (kinds & ~promise->permitted) == 0 && (kinds & promise->required) != 0 &&
+           (!promise->earns_part || (result->score > 0 && result->score < result->max_score));
+}
+
+/* Raises each cost to that of the result's dearest test. */
+static void take_highest(sy_stats *highest, const sy_judge_result *result) {
+    for (size_t index = 0; index < result->test_count; index++) {
+        const sy_stats *stats = &result->tests[index].run.result.stats;
+        highest->instructions = MAX(highest->instructions, stats->instructions);
+        highest->peak_heap_bytes = MAX(highest->peak_heap_bytes, stats->peak_heap_bytes);
+    }
+}
+
+/* With headroom, and rounded up to one significant digit. */
+static uint64_t suggest(uint64_t cost, uint64_t least, uint64_t ceiling) {
+    uint64_t limit = MAX(cost * HEADROOM, least);
+    uint64_t unit = 1;
+    while (limit / unit >= 10) {
+        unit *= 10;
+    }
+    return MIN(roundup(limit, unit), ceiling);
+}
+
+static void write_suggestion(sy_buffer *out, const sy_stats *accepted) {
+    sy_buffer_format(
+        out,
+        "\nSuggested for stackyard.yaml, at %d times the accepted solutions' cost or more:\n"
+        "limits:\n  instructions: %" PRIu64 "\n  heap_bytes: %" PRIu64 "\n",
+        HEADROOM,
+        suggest(accepted->instructions, LEAST_INSTRUCTIONS, sy_problem_ceilings.instructions),
+        suggest(accepted->peak_heap_bytes, LEAST_HEAP_BYTES, sy_problem_ceilings.heap_bytes));
+}
+
+static void add_row(sy_grid *grid, const sy_row *row, bool kept) {
+    sy_stats cost = {0};
+    take_highest(&cost, &row->result);
+    sy_grid_add(grid, NULL, row->submission->owner.student);
+    sy_grid_add(grid, NULL, sy_row_verdict(row));
+    sy_grid_add(grid, NULL, sy_lasting_format("%g", row->result.score));
+    sy_grid_add(grid, NULL, sy_lasting_format("%" PRIu64, cost.instructions));
+    sy_grid_add(grid, !kept && sy_wants_colour(STDOUT_FILENO) ? SY_STYLE_RED : NULL,
+                kept ? "yes" : sy_lasting_format("NO  %s", sy_row_note(row)));
+}
+
+/* Returns whether every solution did as expected. */
+static bool write_solutions(sy_buffer *out, const sy_marks *marks, sy_pointers promises) {
+    static const char *const headings[] = {"solution", "verdict", "score", "instructions",
+                                           "as expected"};
+    sy_grid grid = {.alignments = "llrrl"};
+    for (size_t index = 0; index < sizeof headings / sizeof *headings; index++) {
+        sy_grid_add(&grid, NULL, headings[index]);
+    }
+    bool all_kept = true;
+    bool has_accepted = false;
+    sy_stats accepted = {0};
+    for (size_t index = 0; index < marks->count; index++) {
+        const sy_row *row = &marks->rows[index];
+        const expectation *promise = promises.items[index];
+        bool kept = keeps_promise(&row->result, promise);
+        all_kept = all_kept && kept;
+        add_row(&grid, row, kept);
+        if (kept && promise->permitted == RIGHT) {
+            has_accepted = true;
+            take_highest(&accepted, &row->result);
+        }
+    }
+    sy_grid_write(out, &grid);
+    if (has_accepted) {
+        write_suggestion(out, &accepted);
+    }
+    return all_kept;
+}
+
+static int report(const sy_marks *marks, sy_pointers promises) {
+    const sy_judge_problem *judge = &marks->problem->judge;
+    sy_buffer out = {0};
+    sy_append_harmless(&out, sy_bytes_of(marks->problem->title));
+    sy_buffer_format(&out, ": %zu test%s, worth %g\n\n", judge->test_count,
+                     judge->test_count == 1 ? "" : "s", sy_judge_problem_max_score(judge));
+    bool all_kept = true;
+    if (marks->count > 0) {
+        all_kept = write_solutions(&out, marks, promises);
+    } else {
+        sy_buffer_append_string(
+            &out,
+            "The answers are unchecked: submissions/accepted holds no Lox or assembly solution.\n");
+    }
+    sy_write_file("-", &out);
+    sy_buffer_free(&out);
+    return all_kept ? 0 : SY_EXIT_UNMET;
+}
+
+int sy_command_problem_check(sy_arguments *arguments) {
+    sy_limits limits = SY_LIMITS_NOT_GIVEN;
+    const sy_option options[] = {SY_LIMIT_OPTIONS(&limits), {0}};
+    sy_loaded_problem problem = {0};
+    references found = {0};
+    sy_marks marks = {0};
+    bool marked = sy_arguments_parse(arguments, options) &&
+                  sy_load_problem(arguments->words[0], &limits, &problem) &&
+                  find_references(problem.root, &found) &&
+                  sy_mark_submissions(&problem, found.submissions, &marks);
+    int exit_code = marked ? report(&marks, found.promises) : 0;
+    sy_marks_free(&marks);
+    sy_loaded_problem_free(&problem);
+    return exit_code;
+}

@@ -1,0 +1,259 @@
+/* A Kattis package's problem.yaml, and its validator. */
+#include "client/problem/package.h"
+
+#include "client/program/source.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+
+#define INSTRUCTIONS_PER_SECOND 1e9
+#define MEBIBYTE (1 << 20)
+/* The format leaves these to the judging system. */
+enum { DEFAULT_MEMORY_MIB = 256, DEFAULT_OUTPUT_MIB = 8 };
+
+/* ---- Keys ---- */
+
+/* Whether at most this many letters added, dropped or changed turn one word into the other. */
+static bool is_near(const char *left, const char *right, int edits) {
+    while (*left != '\0' && tolower((unsigned char)*left) == *right) {
+        left++, right++;
+    }
+    if (*left == '\0' || *right == '\0') {
+        return strlen(left) + strlen(right) <= (size_t)edits;
+    }
+    return edits > 0 &&
+           (is_near(left + 1, right + 1, edits - 1) || is_near(left + 1, right, edits - 1) ||
+            is_near(left, right + 1, edits - 1));
+}
+
+/* Packages carry all kinds of metadata, so only what looks meant for the judge is refused. */
+static bool check_spelling(const sy_package_file *file) {
+    static const char *const keys[] = {"problem_format_version", "type",    "limits",  "validation",
+                                       "validator_flags",        "scoring", "grading", NULL};
+    static const char *const misplaced[] = {"time_limit",
+                                            "timelimit",
+                                            "memory",
+                                            "memory_limit",
+                                            "output_validator_flags",
+                                            "output_validator_args",
+                                            "checker",
+                                            NULL};
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(file->values, key, value) {
+        if (sy_is_among(key, misplaced)) {
+            return SY_PACKAGE_FAULT(file, "`%s` would have no effect at the top of this file", key);
+        }
+        for (size_t index = 0; !sy_is_among(key, keys) && keys[index] != NULL; index++) {
+            if (is_near(key, keys[index], strlen(keys[index]) > 4 ? 2 : 1)) {
+                return SY_PACKAGE_FAULT(file, "unknown key `%s`; is it `%s`?", key, keys[index]);
+            }
+        }
+    }
+    return true;
+}
+
+static bool holds_group_file(sy_node *folder, int depth) {
+    if (folder->kind != SY_NODE_FOLDER || !sy_node_list(folder)) {
+        return false;
+    }
+    bool holds = sy_node_child(folder, "test_group.yaml") != NULL;
+    sy_node *child = NULL;
+    SY_EACH(child, folder->children) {
+        holds = holds || (depth > 0 && holds_group_file(child, depth - 1));
+    }
+    return holds;
+}
+
+/* The drafts of 2025-09 describe groups in either way. */
+static bool read_version(sy_package *package, const sy_package_file *file, sy_node *data,
+                         bool *has_new_folders) {
+    const char *version = sy_package_text(file, "problem_format_version", "legacy");
+    bool is_draft = sy_is_among(version, (const char *[]){"2023-07-draft", "2023-07", NULL});
+    *has_new_folders = is_draft || strcmp(version, "2025-09") == 0;
+    package->is_legacy = is_draft ? !holds_group_file(data, 2) : !*has_new_folders;
+    return *has_new_folders ||
+           sy_is_among(version, (const char *[]){"legacy", "legacy-icpc", NULL}) ||
+           SY_PACKAGE_FAULT(file, "problem_format_version %s is not legacy, 2023-07 or 2025-09",
+                            version);
+}
+
+/* `type` and `validation` are lists of words, and either can make a problem interactive. */
+static bool read_kind(sy_package *package, const sy_package_file *file, const char *key,
+                      const char *const *known, bool *is_custom) {
+    static const char *const refused[] = {"interactive", "multi-pass", "submit-answer", NULL};
+    sy_pointers words = sy_package_words(sy_package_text(file, key, ""));
+    const char *word = NULL;
+    SY_EACH(word, words) {
+        if (sy_is_among(word, refused)) {
+            return SY_PACKAGE_UNSUPPORTED(file, sy_lasting_format("%s problems", word));
+        }
+        if (!sy_is_among(word, known)) {
+            return SY_PACKAGE_FAULT(file, "unknown `%s`: %s", key, sy_package_text(file, key, ""));
+        }
+        package->is_scoring = package->is_scoring || strcmp(word, "scoring") == 0;
+        *is_custom = *is_custom || strcmp(word, "custom") == 0;
+    }
+    return true;
+}
+
+static bool check_objective(const sy_package_file *file, const char *key) {
+    sy_package_file scoring = {file->path, json_object_get(file->values, key)};
+    return strcmp(sy_package_text(&scoring, "objective", "max"), "max") == 0 ||
+           SY_PACKAGE_UNSUPPORTED(file, "problems whose objective is the lowest score");
+}
+
+static void read_title(sy_draft *draft, const sy_package_file *file) {
+    json_t *name = json_object_get(file->values, "name");
+    sy_package_file names = {file->path, name};
+    if (json_object_size(name) > 0) {
+        const char *first = json_object_iter_key(json_object_iter(name));
+        draft->title = sy_package_text(&names, "en", sy_package_text(&names, first, ""));
+    } else {
+        draft->title = sy_package_text(file, "name", draft->title);
+    }
+}
+
+/* ---- Limits ---- */
+
+typedef struct {
+    const char *key;
+    double otherwise; /* 0 leaves the judge's default */
+    double unit;
+    const char *our_key;
+    uint64_t ceiling;
+} limit_rule;
+
+static bool read_limit(const sy_package_file *limits, const limit_rule *rule, json_t *ours) {
+    double given = rule->otherwise;
+    if (!sy_package_number(limits, rule->key, &given)) {
+        return false;
+    }
+    if (given == 0) {
+        return json_object_get(limits->values, rule->key) == NULL ||
+               SY_PACKAGE_FAULT(limits, "the limit `%s` must be more than 0", rule->key);
+    }
+    double limit = round(given * rule->unit);
+    if (limit > (double)rule->ceiling) {
+        limit = (double)rule->ceiling;
+        sy_notice("%s: the limit `%s` is lowered from %g to the ceiling of %g (%s %" PRIu64 ")",
+                  limits->path, rule->key, given, limit / rule->unit, rule->our_key, rule->ceiling);
+    }
+    json_object_set_new(ours, rule->our_key, json_integer((json_int_t)limit));
+    return true;
+}
+
+static bool read_limits(const sy_draft *draft, const sy_package_file *file) {
+    static const char *const keys[] = {"time_limit",
+                                       "memory",
+                                       "output",
+                                       "code",
+                                       "time_multiplier",
+                                       "time_multipliers",
+                                       "time_safety_margin",
+                                       "time_resolution",
+                                       "compilation_time",
+                                       "compilation_memory",
+                                       "validation_time",
+                                       "validation_memory",
+                                       "validation_output",
+                                       "validation_passes",
+                                       NULL};
+    const limit_rule rules[] = {
+        {"time_limit", 0, INSTRUCTIONS_PER_SECOND, "instructions",
+         sy_problem_ceilings.instructions},
+        {"memory", DEFAULT_MEMORY_MIB, MEBIBYTE, "heap_bytes", sy_problem_ceilings.heap_bytes},
+        {"output", DEFAULT_OUTPUT_MIB, MEBIBYTE, "output_bytes", sy_problem_ceilings.output_bytes},
+    };
+    sy_package_file limits = {file->path, json_object_get(file->values, "limits")};
+    json_t *ours = json_object_get(draft->problem, "limits");
+    /* Solutions to contest problems count on a stack as large as their memory. */
+    json_object_set_new(ours, "call_depth",
+                        json_integer((json_int_t)sy_problem_ceilings.call_depth));
+    bool read = (limits.values == NULL || json_is_object(limits.values) ||
+                 SY_PACKAGE_FAULT(file, "`limits` must hold lines like 'memory: 256'")) &&
+                sy_package_check_keys(file, limits.values, keys);
+    for (size_t index = 0; read && index < sizeof rules / sizeof *rules; index++) {
+        read = read_limit(&limits, &rules[index], ours);
+    }
+    return read;
+}
+
+/* ---- The validator ---- */
+
+/* The folder's only file, at any depth, or else where the search ended. */
+static sy_node *only_file(sy_node *node) {
+    while (node->kind == SY_NODE_FOLDER && sy_node_list(node) && node->children.count == 1) {
+        node = node->children.items[0];
+    }
+    return node;
+}
+
+static bool read_validator(sy_package *package, const sy_package_file *file, bool is_custom,
+                           bool has_new_folders) {
+    const sy_draft *draft = package->draft;
+    json_t *chosen = json_object_get(draft->settings, "checker");
+    if (json_is_string(chosen) || json_object_get(chosen, "mode") != NULL ||
+        json_object_get(chosen, "file") != NULL) {
+        package->flag_use = SY_FLAGS_UNUSED;
+        return true;
+    }
+    sy_node *validator = sy_node_child(draft->root, "output_validator");
+    if (validator == NULL && (is_custom || has_new_folders)) {
+        validator = sy_node_child(draft->root, "output_validators");
+    }
+    if (validator == NULL) {
+        return !is_custom ||
+               SY_PACKAGE_FAULT(file, "validation is custom, but there is no output validator");
+    }
+    validator = only_file(validator);
+    sy_language language;
+    if (validator->kind == SY_NODE_FOLDER || !sy_language_of_path(validator->name, &language)) {
+        return SY_COMPLAIN(
+            EX_DATAERR,
+            "Stackyard cannot run the custom output validator %s; write it as one Lox "
+            "or assembly checker, or choose a checker in " SY_SETTINGS_FILE,
+            validator->path);
+    }
+    package->flag_use = SY_FLAGS_FOR_PROGRAM;
+    json_object_set_new(draft->problem, "checker", json_object());
+    return sy_draft_program_checker(json_object_get(draft->problem, "checker"), validator);
+}
+
+static bool find_data(const sy_draft *draft, sy_node **data) {
+    *data = sy_node_child(draft->root, "data");
+    if (*data == NULL) {
+        return SY_COMPLAIN(EX_DATAERR,
+                           "%s has a package's problem.yaml but no data/secret; a plain folder's "
+                           "settings go in " SY_SETTINGS_FILE,
+                           draft->root->path);
+    }
+    return sy_node_follow(data);
+}
+
+bool sy_draft_package(sy_draft *draft) {
+    static const char *const types[] = {"pass-fail", "scoring", NULL};
+    static const char *const validations[] = {"default", "custom", "score", NULL};
+    sy_package package = {.draft = draft};
+    sy_package_file file;
+    sy_node *data = NULL;
+    bool is_custom = false;
+    bool has_new_folders = false;
+    if (!sy_package_file_read(sy_node_child(draft->root, "problem.yaml"), NULL, &file) ||
+        !read_kind(&package, &file, "type", types, &is_custom) ||
+        !read_kind(&package, &file, "validation", validations, &is_custom)) {
+        return false;
+    }
+    const sy_node *static_validator = sy_node_child(draft->root, "static_validator");
+    read_title(draft, &file);
+    package.common_flags = sy_package_text(&file, "validator_flags", "");
+    return (static_validator == NULL ||
+            SY_PACKAGE_UNSUPPORTED(static_validator, "problems with a static validator")) &&
+           find_data(draft, &data) && read_version(&package, &file, data, &has_new_folders) &&
+           check_spelling(&file) && check_objective(&file, "scoring") &&
+           check_objective(&file, "grading") &&
+           read_validator(&package, &file, is_custom, has_new_folders) &&
+           sy_package_set_flags(&package, &file, "", draft->problem) && read_limits(draft, &file) &&
+           sy_package_add_data(&package, data);
+}

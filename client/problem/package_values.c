@@ -1,0 +1,129 @@
+/* The values in a package's settings files. */
+#include "client/problem/package.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+bool sy_is_among(const char *word, const char *const *words) {
+    while (*words != NULL && strcmp(word, *words) != 0) {
+        words++;
+    }
+    return *words != NULL;
+}
+
+bool sy_package_check_keys(const sy_package_file *file, json_t *object, const char *const *keys) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(object, key, value) {
+        if (!sy_is_among(key, keys)) {
+            sy_buffer known = {0};
+            for (; *keys != NULL; keys++) {
+                sy_buffer_format(&known, "%s%s", known.length > 0 ? ", " : "", *keys);
+            }
+            return SY_PACKAGE_FAULT(file, "unknown key `%s`; the keys here are %s", key,
+                                    sy_lasting_bytes(&known).bytes);
+        }
+    }
+    return true;
+}
+
+bool sy_package_file_read(sy_node *file, const char *const *keys, sy_package_file *read) {
+    read->path = file != NULL ? file->path : "";
+    return sy_yaml_read(file, &read->values) &&
+           (keys == NULL || sy_package_check_keys(read, read->values, keys));
+}
+
+static void append_value(sy_buffer *out, json_t *value) {
+    size_t index = 0;
+    json_t *item = NULL;
+    json_array_foreach(value, index, item) {
+        sy_buffer_append_string(out, index > 0 ? " " : "");
+        append_value(out, item);
+    }
+    if (json_is_string(value)) {
+        sy_buffer_append_string(out, json_string_value(value));
+    } else if (!json_is_array(value)) {
+        char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+        sy_buffer_append_string(out, text != NULL ? text : "?");
+        free(text);
+    }
+}
+
+const char *sy_package_text(const sy_package_file *file, const char *key, const char *otherwise) {
+    json_t *value = json_object_get(file->values, key);
+    if (value == NULL) {
+        return otherwise;
+    }
+    sy_buffer text = {0};
+    append_value(&text, value);
+    return sy_lasting_bytes(&text).bytes;
+}
+
+static bool parse_number(const char *text, double *number) {
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*number) && *number >= 0;
+}
+
+bool sy_package_number(const sy_package_file *file, const char *key, double *number) {
+    const char *text = sy_package_text(file, key, NULL);
+    return text == NULL || parse_number(text, number) ||
+           SY_PACKAGE_FAULT(file, "`%s` must be a number, 0 or more, not %s", key, text);
+}
+
+sy_pointers sy_package_words(const char *text) {
+    sy_pointers words = {0};
+    char *rest = sy_lasting_format("%s", text);
+    for (char *word = NULL; (word = strsep(&rest, " \t\r\n")) != NULL;) {
+        if (*word != '\0') {
+            sy_pointers_add(&words, word);
+        }
+    }
+    return words;
+}
+
+/* The judge's options have the flags' own names. Of two tolerances, the later one holds. */
+static bool read_token_flags(const sy_package_file *file, sy_pointers words, json_t *checker) {
+    static const char *const switches[] = {"case_sensitive", "space_change_sensitive", NULL};
+    static const char *const halves[] = {"float_absolute_tolerance", "float_relative_tolerance",
+                                         NULL};
+    for (size_t index = 0; index < words.count; index++) {
+        const char *flag = words.items[index];
+        bool sets_both = strcmp(flag, "float_tolerance") == 0;
+        double tolerance = 0;
+        if (sy_is_among(flag, switches)) {
+            json_object_set_new(checker, flag, json_true());
+        } else if (!sets_both && !sy_is_among(flag, halves)) {
+            return SY_PACKAGE_FAULT(
+                file,
+                "unknown validator flag `%s`; the flags are %s, %s, %s, %s and float_tolerance",
+                flag, switches[0], switches[1], halves[0], halves[1]);
+        } else if (++index == words.count || !parse_number(words.items[index], &tolerance)) {
+            return SY_PACKAGE_FAULT(file, "the validator flag `%s` needs a number, 0 or more",
+                                    flag);
+        } else {
+            json_object_set_new(checker, sets_both ? halves[0] : flag, json_real(tolerance));
+            json_object_set_new(checker, sets_both ? halves[1] : flag, json_real(tolerance));
+        }
+    }
+    return true;
+}
+
+bool sy_package_set_flags(const sy_package *package, const sy_package_file *file, const char *flags,
+                          json_t *target) {
+    if (package->flag_use == SY_FLAGS_UNUSED) {
+        return true;
+    }
+    bool has_both = *package->common_flags != '\0' && *flags != '\0';
+    const char *all =
+        sy_lasting_format("%s%s%s", package->common_flags, has_both ? " " : "", flags);
+    if (package->flag_use == SY_FLAGS_FOR_PROGRAM) {
+        json_t *change = json_pack("{s{so}}", "checker", "args", json_string_nocheck(all));
+        json_object_update_recursive(target, change);
+        json_decref(change);
+        return true;
+    }
+    json_t *checker = json_pack("{ss}", "mode", "tokens");
+    json_object_set_new(target, "checker", checker);
+    return read_token_flags(file, sy_package_words(all), checker);
+}

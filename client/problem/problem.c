@@ -1,0 +1,206 @@
+#include "client/problem/draft.h"
+
+#include "client/program/limits.h"
+#include "client/support/files.h"
+#include "client/support/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define MAXIMUM_DATA_BYTES ((size_t)512 << 20)
+
+const sy_limits sy_problem_ceilings = {.instructions = 20000000000,
+                                       .heap_bytes = (uint64_t)512 << 20,
+                                       .call_depth = 1000000,
+                                       .output_bytes = (uint64_t)16 << 20,
+                                       .time_ms = 120000};
+
+/* ---- Finding the problem ---- */
+
+static size_t wanted_of_problems(const char *name) {
+    (void)name;
+    return MAXIMUM_DATA_BYTES;
+}
+
+static bool is_wrapper(const sy_node *folder) {
+    const sy_node *only = folder->children.count == 1 ? folder->children.items[0] : NULL;
+    return only != NULL && only->kind == SY_NODE_FOLDER && strcasecmp(only->name, "data") != 0 &&
+           strcasecmp(only->name, "secret") != 0 && strcasecmp(only->name, "hidden") != 0;
+}
+
+static bool open_root(const char *path, sy_node **root) {
+    if (!sy_tree_open(path, root)) {
+        return false;
+    }
+    if ((*root)->kind == SY_NODE_FOLDER) {
+        return sy_node_list(*root);
+    }
+    if (!sy_has_extension(path, ".zip") && !sy_has_extension(path, ".kpp")) {
+        return SY_COMPLAIN(EX_USAGE, "%s is not a problem, which is a folder, a .zip or a .kpp",
+                           path);
+    }
+    if (!sy_tree_unzip(*root, wanted_of_problems, root)) {
+        return false;
+    }
+    if (is_wrapper(*root)) {
+        *root = (*root)->children.items[0];
+    }
+    return true;
+}
+
+/* A settings file that is all but rightly named would otherwise change marks without a word. */
+static bool check_settings_name(const sy_node *root) {
+    static const char *const mistakes[] = {"stackyard.yml", "stackyard.yaml.txt", "problem.yml",
+                                           "problem.yaml.txt"};
+    for (size_t index = 0; index < sizeof mistakes / sizeof *mistakes; index++) {
+        const sy_node *file = sy_node_child(root, mistakes[index]);
+        if (file != NULL) {
+            return SY_COMPLAIN(EX_DATAERR, "%s would not be read; end its name with .yaml",
+                               file->path);
+        }
+    }
+    return true;
+}
+
+static bool is_package(const sy_node *root) {
+    sy_node *data = sy_node_child(root, "data");
+    return sy_node_child(root, "problem.yaml") != NULL ||
+           (data != NULL && data->kind == SY_NODE_FOLDER && sy_node_list(data) &&
+            sy_node_child(data, "secret") != NULL);
+}
+
+/* ---- Checking it ---- */
+
+/* The judge's reader knows tests and groups by position, which the user never sees. */
+static const char *name_the_subject(const sy_draft *draft, const char *detail) {
+    static const char *const kinds[] = {"tests", "groups"};
+    for (size_t index = 0; index < 2; index++) {
+        const char *start = strstr(detail, sy_lasting_format("`%s[", kinds[index]));
+        if (start != NULL) {
+            char *end = NULL;
+            size_t position = strtoul(strchr(start, '[') + 1, &end, 10);
+            json_t *member =
+                json_array_get(json_object_get(draft->problem, kinds[index]), position);
+            const char *name = json_string_value(json_object_get(member, "name"));
+            return sy_lasting_format("%.*s`%s.%s%s", (int)(start - detail), detail, kinds[index],
+                                     name != NULL ? name : "", end + (*end == ']'));
+        }
+    }
+    return detail;
+}
+
+static bool read_draft(const sy_draft *draft, sy_judge_problem *judge) {
+    static const char *const names[] = {SY_JUDGE_PROBLEM_FIELDS, NULL};
+    sy_problem refusal = {0};
+    sy_fields fields = {draft->problem, "", &refusal};
+    const sy_node *settings = sy_node_child(draft->root, SY_SETTINGS_FILE);
+    return (sy_fields_allow(&fields, names) &&
+            sy_judge_problem_read(&fields, &sy_problem_ceilings, SY_PRIVATE_MAXIMUM_TESTS,
+                                  judge)) ||
+           SY_COMPLAIN(EX_DATAERR, "%s: %s", (settings != NULL ? settings : draft->root)->path,
+                       name_the_subject(draft, refusal.detail));
+}
+
+static bool check_given_limits(const sy_limits *given) {
+#define CHECK_LIMIT(key)                                                                      \
+    if (given->key != SY_UNLIMITED && given->key > sy_problem_ceilings.key) {                 \
+        return SY_COMPLAIN(EX_USAGE, "the limit on " #key " is over the ceiling of %" PRIu64, \
+                           sy_problem_ceilings.key);                                          \
+    }
+    SY_LIMITS(CHECK_LIMIT)
+    return true;
+}
+
+/* ---- The tests' data ---- */
+
+static bool read_text(const sy_node *file, size_t maximum, bool tidies, sy_bytes *text) {
+    sy_buffer contents = {0};
+    bool read = sy_node_read(file, maximum, &contents) && sy_text_decode(&contents, file->path);
+    if (tidies) {
+        sy_text_tidy_lines(&contents);
+    }
+    *text = sy_lasting_bytes(&contents);
+    return read;
+}
+
+static bool read_case(const sy_case *files, sy_judge_test *test) {
+    const sy_checker *checker = &test->settings.checker;
+    bool tidies = checker->mode != SY_CHECK_EXACT &&
+                  !(checker->mode == SY_CHECK_TOKENS && checker->space_change_sensitive);
+    bool read = read_text(files->input, MAXIMUM_DATA_BYTES, tidies, &test->input) &&
+                read_text(files->answer, MAXIMUM_DATA_BYTES, tidies, &test->expected) &&
+                (files->hint == NULL ||
+                 read_text(files->hint, SY_MAXIMUM_HINT_BYTES - 1, true, &test->hint));
+    if (read && !tidies && memchr(test->expected.bytes, '\r', test->expected.length) != NULL) {
+        sy_notice("%s holds carriage returns, which its checker will ask for", files->answer->path);
+    }
+    return read;
+}
+
+/* Unless the problem sets an output limit, a long answer raises it. */
+static void fit_limits(const sy_case *files, const sy_limits *given, bool sets_output,
+                       sy_judge_test *test) {
+    sy_limits *limits = &test->settings.limits;
+    if (!sets_output && limits->output_bytes == sy_default_options().limits.output_bytes) {
+        limits->output_bytes = MIN(MAX(limits->output_bytes, 2 * test->expected.length),
+                                   sy_problem_ceilings.output_bytes);
+    }
+    sy_apply_given_limits(limits, given);
+    if (test->expected.length > limits->output_bytes &&
+        test->settings.checker.mode != SY_CHECK_PROGRAM) {
+        sy_notice("%s is longer than the output limit of %" PRIu64 " bytes", files->answer->path,
+                  limits->output_bytes);
+    }
+}
+
+static bool read_data(const sy_draft *draft, const sy_limits *given, sy_judge_problem *judge) {
+    bool sets_output =
+        json_object_get(json_object_get(draft->problem, "limits"), "output_bytes") != NULL;
+    size_t total = 0;
+    for (size_t index = 0; index < judge->test_count; index++) {
+        sy_judge_test *test = &judge->tests[index];
+        if (!read_case(draft->cases.items[index], test)) {
+            return false;
+        }
+        fit_limits(draft->cases.items[index], given, sets_output, test);
+        total += test->input.length + test->expected.length;
+        if (total > MAXIMUM_DATA_BYTES) {
+            return SY_COMPLAIN(EX_DATAERR, "the tests of %s are over the limit of %zu MiB in all",
+                               draft->root->path, MAXIMUM_DATA_BYTES >> 20);
+        }
+    }
+    return true;
+}
+
+static void *must_allocate(size_t size) {
+    return sy_must_have(malloc(size));
+}
+
+bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem *problem) {
+    json_set_alloc_funcs(must_allocate, free);
+    if (!check_given_limits(given) || !open_root(path, &problem->root)) {
+        return false;
+    }
+    /* The time limit alone depends on the machine, so it is kept as far off as can be. */
+    problem->document = json_pack("{s[]s[]s{sI}}", "groups", "tests", "limits", "time_ms",
+                                  (json_int_t)sy_problem_ceilings.time_ms);
+    sy_draft draft = {.root = problem->root,
+                      .title = problem->root->name,
+                      .problem = problem->document,
+                      .groups = json_object_get(problem->document, "groups"),
+                      .tests = json_object_get(problem->document, "tests")};
+    bool loaded =
+        check_settings_name(draft.root) &&
+        sy_yaml_read(sy_node_child(draft.root, SY_SETTINGS_FILE), &draft.settings) &&
+        (is_package(draft.root) ? sy_draft_package(&draft) : sy_draft_plain_folder(&draft)) &&
+        sy_draft_apply_settings(&draft) && read_draft(&draft, &problem->judge) &&
+        read_data(&draft, given, &problem->judge);
+    problem->title = draft.title;
+    return loaded;
+}
+
+void sy_loaded_problem_free(sy_loaded_problem *problem) {
+    sy_judge_problem_free(&problem->judge);
+    json_decref(problem->document);
+}

@@ -1,0 +1,23 @@
+/* A problem on disk: a plain folder of tests or a Kattis package, as a folder or a zip archive. */
+#ifndef SY_CLIENT_PROBLEM_H
+#define SY_CLIENT_PROBLEM_H
+
+#include "client/tree/tree.h"
+#include "protocol/judge_problem.h"
+
+/* The most that a problem may ask for, and so what its private server is told to allow. */
+extern const sy_limits sy_problem_ceilings;
+
+typedef struct {
+    const char *title;
+    sy_node *root;
+    sy_judge_problem judge; /* finished; what it borrows is in lasting memory */
+    json_t *document;       /* private */
+} sy_loaded_problem;
+
+/* Each of the `given` limits that is not SY_UNLIMITED replaces that of every test. The caller frees
+ * the zeroed problem whatever the outcome. */
+bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem *problem);
+void sy_loaded_problem_free(sy_loaded_problem *problem);
+
+#endif

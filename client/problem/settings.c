@@ -1,0 +1,132 @@
+/* stackyard.yaml: the judge's own fields, laid over what the layout says. */
+#include "client/problem/draft.h"
+
+#include "client/program/diagnostics.h"
+#include "client/support/text.h"
+#include "protocol/encoding.h"
+
+static bool compiles(const sy_source *source) {
+    const sy_program *program = &source->program;
+    sy_module *module = NULL;
+    sy_errors errors = {0};
+    sy_status status = sy_compile(program->language, program->source.bytes, program->source.length,
+                                  &module, &errors);
+    sy_print_errors(source, status, &errors);
+    sy_errors_free(&errors);
+    sy_module_free(module);
+    return status == SY_OK ||
+           SY_COMPLAIN(EX_DATAERR, "the checker %s does not compile", source->name);
+}
+
+bool sy_draft_program_checker(json_t *checker, sy_node *file) {
+    sy_source source = {.name = file->path};
+    sy_program *program = &source.program;
+    if (!sy_language_of_path(file->name, &program->language)) {
+        return SY_COMPLAIN(EX_DATAERR, "the checker %s is not a .lox, .asm or .syb program",
+                           file->path);
+    }
+    bool read =
+        sy_node_follow(&file) &&
+        sy_node_read(file, sy_maximum_source_bytes(program->language), &source.contents) &&
+        (program->language == SY_LANGUAGE_BYTECODE || sy_text_decode(&source.contents, file->path));
+    program->source = sy_lasting_bytes(&source.contents);
+    if (!read || !compiles(&source)) {
+        return false;
+    }
+    sy_buffer encoded = {0};
+    sy_base64_encode(&encoded, program->source);
+    json_object_update_new(checker, json_pack("{ssssss}", "mode", "program", "language",
+                                              sy_language_name(program->language), "source_base64",
+                                              sy_lasting_bytes(&encoded).bytes));
+    return true;
+}
+
+static bool complain(const sy_draft *draft, const char *reason) {
+    return SY_COMPLAIN(EX_DATAERR, "%s/" SY_SETTINGS_FILE ": %s", draft->root->path, reason);
+}
+
+static sy_node *find_file(sy_node *node, const char *path) {
+    char *rest = sy_lasting_format("%s", path);
+    for (const char *part = NULL; node != NULL && (part = strsep(&rest, "/")) != NULL;) {
+        if (strcmp(part, ".") != 0) {
+            node = node->kind == SY_NODE_FOLDER && sy_node_list(node) ? sy_node_child(node, part)
+                                                                      : NULL;
+        }
+    }
+    return node;
+}
+
+/* Besides the judge's own form, a checker may be a mode's name, or name a program's `file`. */
+static bool expand_checker(const sy_draft *draft, json_t *settings) {
+    json_t *checker = json_object_get(settings, "checker");
+    if (json_is_string(checker)) {
+        json_object_set_new(settings, "checker", json_pack("{sO}", "mode", checker));
+    }
+    const char *path = json_string_value(json_object_get(checker, "file"));
+    if (path == NULL) {
+        return true;
+    }
+    sy_node *file = find_file(draft->root, path);
+    if (file == NULL) {
+        return complain(draft, sy_lasting_format("the checker %s is not in the problem", path));
+    }
+    json_object_del(checker, "file");
+    return sy_draft_program_checker(checker, file);
+}
+
+static bool lay_over(const sy_draft *draft, json_t *target, json_t *settings) {
+    static const char *const from_files[] = {"name",         "group",    "stdin",
+                                             "stdin_base64", "expected", "expected_base64"};
+    for (size_t index = 0; index < sizeof from_files / sizeof *from_files; index++) {
+        if (json_object_get(settings, from_files[index]) != NULL) {
+            return complain(draft, sy_lasting_format("`%s` is not a setting", from_files[index]));
+        }
+    }
+    if (!expand_checker(draft, settings)) {
+        return false;
+    }
+    if (json_object_get(json_object_get(settings, "checker"), "mode") != NULL) {
+        json_object_del(target, "checker");
+    }
+    /* A copy, because aliases share values, and the judge's reader decodes base64 in place. */
+    json_t *copy = json_deep_copy(settings);
+    json_object_update_recursive(target, copy);
+    json_decref(copy);
+    return true;
+}
+
+/* `kind` is "groups" or "tests", under which the file holds settings by name. */
+static bool lay_over_members(const sy_draft *draft, const char *kind) {
+    json_t *named = json_object_get(draft->settings, kind);
+    if (named != NULL && !json_is_object(named)) {
+        return complain(draft,
+                        sy_lasting_format("`%s` must hold lines like 'NAME: {points: 2}'", kind));
+    }
+    size_t index = 0;
+    json_t *member = NULL;
+    json_array_foreach(json_object_get(draft->problem, kind), index, member) {
+        const char *name = json_string_value(json_object_get(member, "name"));
+        json_t *settings = json_object_get(named, name);
+        if (settings != NULL && !json_is_object(settings)) {
+            return complain(draft, sy_lasting_format("%s needs settings, as in {points: 2}", name));
+        }
+        if (settings != NULL && !lay_over(draft, member, settings)) {
+            return false;
+        }
+        json_object_del(named, name);
+    }
+    if (json_object_size(named) > 0) {
+        return complain(draft, sy_lasting_format("none of the %s is named %s", kind,
+                                                 json_object_iter_key(json_object_iter(named))));
+    }
+    json_object_del(draft->settings, kind);
+    return true;
+}
+
+bool sy_draft_apply_settings(sy_draft *draft) {
+    const char *title = json_string_value(json_object_get(draft->settings, "title"));
+    draft->title = title != NULL ? sy_lasting_format("%s", title) : draft->title;
+    json_object_del(draft->settings, "title");
+    return lay_over_members(draft, "groups") && lay_over_members(draft, "tests") &&
+           lay_over(draft, draft->problem, draft->settings);
+}

@@ -1,0 +1,211 @@
+#include "client/problem/yaml.h"
+
+#include "client/support/library.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <yaml.h>
+
+#define YAML_FUNCTIONS(X)             \
+    X(yaml, yaml_, event_delete)      \
+    X(yaml, yaml_, parser_delete)     \
+    X(yaml, yaml_, parser_initialize) \
+    X(yaml, yaml_, parser_parse)      \
+    X(yaml, yaml_, parser_set_input_string)
+SY_LIBRARY(yaml, YAML_FUNCTIONS)
+
+enum { MAXIMUM_DEPTH = 32, MAXIMUM_WEIGHT = 4 * SY_MAXIMUM_YAML_BYTES };
+
+typedef struct {
+    const char *path;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    json_t *anchors; /* for each name, a value and its weight */
+    size_t weight;   /* about the bytes that the values would take with every alias spelt out */
+} reader;
+
+/* Values are never released, so no path needs to. The list tells a leak checker as much. */
+static json_t *lasting(json_t *value) {
+    static sy_pointers values;
+    sy_pointers_add(&values, value);
+    return value;
+}
+
+static bool complain(const reader *in, const char *reason) {
+    return SY_COMPLAIN(EX_DATAERR, "%s:%zu: %s", in->path, in->event.start_mark.line + 1, reason);
+}
+
+static bool advance(reader *in) {
+    yaml.event_delete(&in->event);
+    if (yaml.parser_parse(&in->parser, &in->event)) {
+        return true;
+    }
+    in->event.start_mark = in->parser.problem_mark;
+    return complain(in, in->parser.problem != NULL ? in->parser.problem : "out of memory");
+}
+
+static json_t *number_of(const char *text) {
+    char digits[64];
+    size_t length = 0;
+    for (; *text != '\0' && length + 1 < sizeof digits; text++) {
+        digits[length] = *text;
+        length += *text != '_';
+    }
+    digits[length] = '\0';
+    char *end = NULL;
+    double number = strtod(digits, &end);
+    if (length == 0 || *text != '\0' || *end != '\0' || !isfinite(number) ||
+        strspn(digits, "0123456789+-.eE") != length) {
+        return NULL;
+    }
+    bool is_whole = number == floor(number) && fabs(number) <= 0x1p53;
+    return is_whole ? json_integer((json_int_t)number) : json_real(number);
+}
+
+static json_t *scalar_of(const yaml_event_t *event) {
+    const char *text = (const char *)event->data.scalar.value;
+    if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) {
+        return json_stringn_nocheck(text, event->data.scalar.length);
+    }
+    if (*text == '\0' || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0) {
+        return json_null();
+    }
+    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "yes") == 0) {
+        return json_true();
+    }
+    if (strcasecmp(text, "false") == 0 || strcasecmp(text, "no") == 0) {
+        return json_false();
+    }
+    json_t *number = number_of(text);
+    return number != NULL ? number : json_string_nocheck(text);
+}
+
+static bool read_value(reader *in, int depth, json_t **value);
+
+static bool read_sequence(reader *in, int depth, json_t *array) {
+    while (advance(in)) {
+        json_t *item = NULL;
+        if (in->event.type == YAML_SEQUENCE_END_EVENT) {
+            return true;
+        }
+        if (!read_value(in, depth, &item)) {
+            break;
+        }
+        json_array_append(array, item);
+    }
+    return false;
+}
+
+static bool read_entry(reader *in, int depth, json_t *object) {
+    if (in->event.type != YAML_SCALAR_EVENT) {
+        return complain(in, "a key must be plain text");
+    }
+    const char *key = sy_lasting_format("%s", (const char *)in->event.data.scalar.value);
+    in->weight += strlen(key);
+    if (json_object_get(object, key) != NULL) {
+        return complain(in, sy_lasting_format("%s is given twice", key));
+    }
+    json_t *value = NULL;
+    if (!advance(in) || !read_value(in, depth, &value)) {
+        return false;
+    }
+    if (!json_is_null(value)) {
+        json_object_set(object, key, value);
+    }
+    return true;
+}
+
+static bool read_mapping(reader *in, int depth, json_t *object) {
+    while (advance(in)) {
+        if (in->event.type == YAML_MAPPING_END_EVENT) {
+            json_object_update_missing(object, json_object_get(object, "<<"));
+            json_object_del(object, "<<");
+            return true;
+        }
+        if (!read_entry(in, depth, object)) {
+            break;
+        }
+    }
+    return false;
+}
+
+static bool read_alias(reader *in, json_t **value) {
+    json_t *anchor = json_object_get(in->anchors, (const char *)in->event.data.alias.anchor);
+    in->weight += (size_t)json_integer_value(json_array_get(anchor, 1));
+    if (anchor == NULL || in->weight > MAXIMUM_WEIGHT) {
+        return complain(in, anchor == NULL ? "this alias has no anchor" : "aliases expand too far");
+    }
+    *value = json_array_get(anchor, 0);
+    return true;
+}
+
+static const char *anchor_of(const yaml_event_t *event) {
+    const yaml_char_t *name = event->type == YAML_SCALAR_EVENT ? event->data.scalar.anchor
+                              : event->type == YAML_SEQUENCE_START_EVENT
+                                  ? event->data.sequence_start.anchor
+                                  : event->data.mapping_start.anchor;
+    return name != NULL ? sy_lasting_format("%s", (const char *)name) : NULL;
+}
+
+/* Reads the value that the current event starts. */
+static bool read_value(reader *in, int depth, json_t **value) {
+    if (in->event.type == YAML_ALIAS_EVENT) {
+        return read_alias(in, value);
+    }
+    if (depth > MAXIMUM_DEPTH) {
+        return complain(in, "this is nested too deeply");
+    }
+    const char *anchor = anchor_of(&in->event);
+    size_t earlier_weight = in->weight++;
+    bool read = true;
+    if (in->event.type == YAML_SCALAR_EVENT) {
+        in->weight += in->event.data.scalar.length;
+        *value = lasting(scalar_of(&in->event));
+    } else if (in->event.type == YAML_SEQUENCE_START_EVENT) {
+        read = read_sequence(in, depth + 1, *value = lasting(json_array()));
+    } else {
+        read = read_mapping(in, depth + 1, *value = lasting(json_object()));
+    }
+    if (anchor != NULL) {
+        json_object_set_new(in->anchors, anchor,
+                            json_pack("[OI]", *value, (json_int_t)(in->weight - earlier_weight)));
+    }
+    return read;
+}
+
+static bool read_document(reader *in, json_t *settings) {
+    while (advance(in) && in->event.type != YAML_STREAM_END_EVENT) {
+        json_t *value = NULL;
+        if (in->event.type != YAML_DOCUMENT_START_EVENT) {
+            continue;
+        }
+        if (!advance(in) || !read_value(in, 0, &value)) {
+            return false;
+        }
+        if (!json_is_null(value) && (!json_is_object(value) || json_object_size(settings) > 0)) {
+            return complain(in, "expected one set of lines like 'key: value'");
+        }
+        json_object_update(settings, value);
+    }
+    return in->event.type == YAML_STREAM_END_EVENT;
+}
+
+bool sy_yaml_read(sy_node *file, json_t **settings) {
+    *settings = lasting(json_object());
+    if (file == NULL) {
+        return true;
+    }
+    reader in = {.path = file->path, .anchors = lasting(json_object())};
+    sy_buffer text = {0};
+    bool read = load_yaml() && sy_node_follow(&file) &&
+                sy_node_read(file, SY_MAXIMUM_YAML_BYTES, &text) &&
+                (yaml.parser_initialize(&in.parser) || SY_OUT_OF_MEMORY());
+    sy_bytes bytes = sy_lasting_bytes(&text);
+    if (read) {
+        yaml.parser_set_input_string(&in.parser, (const unsigned char *)bytes.bytes, bytes.length);
+        read = read_document(&in, *settings);
+        yaml.event_delete(&in.event);
+        yaml.parser_delete(&in.parser);
+    }
+    return read;
+}

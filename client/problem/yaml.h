@@ -1,0 +1,15 @@
+/* Settings files in YAML, read into jansson's values. */
+#ifndef SY_CLIENT_YAML_H
+#define SY_CLIENT_YAML_H
+
+#include "client/tree/tree.h"
+
+#include <jansson.h>
+
+#define SY_MAXIMUM_YAML_BYTES ((size_t)1 << 20)
+
+/* Sets *settings to an object that lasts until the command ends: an empty one if the file is NULL
+ * or says nothing. Keys with no value are left out. */
+bool sy_yaml_read(sy_node *file, json_t **settings);
+
+#endif

@@ -1,0 +1,63 @@
+#include "client/reports/reports.h"
+
+#include "client/support/terminal.h"
+
+/* Quoted, and behind an apostrophe if a spreadsheet would take it for a formula. */
+static void write_text(sy_buffer *out, const char *separator, sy_bytes text) {
+    sy_buffer shown = {0};
+    sy_append_harmless(&shown, text);
+    const char *next = sy_must_have((void *)sy_buffer_string(&shown));
+    bool is_formula = strspn(next + strspn(next, " "), "=+-@") > 0;
+    sy_buffer_format(out, "%s\"%s", separator, is_formula ? "'" : "");
+    for (; *next != '\0'; next++) {
+        sy_buffer_append(out, *next == '"' ? "\"\"" : next, *next == '"' ? 2 : 1);
+    }
+    sy_buffer_append_string(out, "\"");
+    sy_buffer_free(&shown);
+}
+
+/* What is no mark stays empty, so that it cannot pass for a zero. */
+static void write_score(sy_buffer *out, const sy_row *row, double score) {
+    sy_buffer_append_string(out, ",");
+    if (row->result.graded) {
+        sy_buffer_format(out, SY_SCORE_FORMAT, score);
+    }
+}
+
+static void write_row(sy_buffer *out, const sy_row *row) {
+    const sy_owner *owner = &row->submission->owner;
+    write_text(out, "", sy_bytes_of(owner->student));
+    sy_buffer_format(out, ",%s", sy_row_verdict(row));
+    write_score(out, row, row->result.score);
+    sy_buffer_format(out, "," SY_SCORE_FORMAT ",%s,%s", row->result.max_score, owner->id,
+                     owner->late ? "yes" : "no");
+    write_text(out, ",", sy_bytes_of(sy_row_note(row)));
+    for (size_t index = 0; index < row->result.test_count; index++) {
+        write_score(out, row, row->result.tests[index].mark.score);
+    }
+    sy_buffer_append_string(out, "\r\n");
+}
+
+void sy_report_csv(sy_buffer *out, const sy_marks *marks, const sy_report_style *style) {
+    (void)style;
+    const sy_judge_problem *problem = &marks->problem->judge;
+    sy_buffer rows = {0};
+    sy_buffer_append_string(&rows, "student,verdict,score,max_score,id,late,note");
+    for (size_t index = 0; index < problem->test_count; index++) {
+        write_text(
+            &rows, ",",
+            sy_bytes_of(sy_lasting_format("test %.*s", SY_SPREAD(problem->tests[index].name))));
+    }
+    sy_buffer_append_string(&rows, "\r\n");
+    for (size_t index = 0; index < marks->count; index++) {
+        write_row(&rows, &marks->rows[index]);
+    }
+    /* Without a byte-order mark, Excel garbles whatever is not ASCII. */
+    sy_bytes text = sy_lasting_bytes(&rows);
+    bool is_ascii = true;
+    for (size_t index = 0; index < text.length; index++) {
+        is_ascii = is_ascii && (unsigned char)text.bytes[index] < 0x80;
+    }
+    sy_buffer_append_string(out, is_ascii ? "" : "\xEF\xBB\xBF");
+    sy_buffer_append(out, text.bytes, text.length);
+}

@@ -1,0 +1,16 @@
+/* Columns of text, lined up for a terminal. */
+#ifndef SY_CLIENT_GRID_H
+#define SY_CLIENT_GRID_H
+
+#include "client/support/lasting.h"
+
+typedef struct {
+    const char *alignments; /* 'l' or 'r' for each column */
+    sy_pointers cells;      /* starts zeroed */
+} sy_grid;
+
+/* Fills the rows from left to right. The text may be anyone's, and the style NULL. */
+void sy_grid_add(sy_grid *grid, const char *style, const char *text);
+void sy_grid_write(sy_buffer *out, const sy_grid *grid);
+
+#endif

@@ -1,0 +1,25 @@
+/* The forms in which marks are reported. Students' names and output stay text in each. */
+#ifndef SY_CLIENT_REPORTS_H
+#define SY_CLIENT_REPORTS_H
+
+#include "client/grading/marking.h"
+
+/* Scores have at most nine decimals and ten digits before them. */
+#define SY_SCORE_FORMAT "%.15g"
+
+typedef struct {
+    bool colour;
+    bool feedback;                 /* the table is followed by each failed test's feedback */
+    const char *secret_visibility; /* in Gradescope's words */
+} sy_report_style;
+
+typedef void sy_report(sy_buffer *out, const sy_marks *marks, const sy_report_style *style);
+
+sy_report sy_report_table;
+sy_report sy_report_json;
+sy_report sy_report_csv;
+sy_report sy_report_junit;
+/* Of the first row alone. */
+sy_report sy_report_gradescope;
+
+#endif

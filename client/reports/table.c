@@ -1,0 +1,69 @@
+#include "client/reports/reports.h"
+
+#include "client/reports/grid.h"
+#include "client/support/terminal.h"
+#include "client/support/text.h"
+
+static const char *style_of(const sy_report_style *style, bool is_accepted) {
+    return !style->colour ? NULL : is_accepted ? SY_STYLE_GREEN : SY_STYLE_RED;
+}
+
+static void add_row(sy_grid *grid, const sy_row *row, const sy_report_style *style) {
+    const sy_judge_result *result = &row->result;
+    const sy_owner *owner = &row->submission->owner;
+    sy_grid_add(grid, NULL,
+                sy_lasting_format("%s%s", owner->student, owner->late ? " (late)" : ""));
+    sy_grid_add(grid, style_of(style, sy_row_is_accepted(row)), sy_row_verdict(row));
+    sy_grid_add(grid, NULL,
+                result->graded ? sy_lasting_format("%g/%g", result->score, result->max_score)
+                               : "-");
+    sy_grid_add(grid, NULL,
+                sy_lasting_format("%zu/%zu", sy_row_passed_count(row), result->test_count));
+    sy_grid_add(grid, NULL, sy_row_note(row));
+}
+
+static void write_feedback(sy_buffer *out, const sy_row *row, const sy_report_style *style) {
+    for (size_t index = 0; index < row->result.test_count; index++) {
+        const sy_test_result *test = &row->result.tests[index];
+        const sy_mark *mark = &test->mark;
+        if (mark->verdict == SY_SKIPPED ||
+            (mark->verdict == SY_ACCEPTED && mark->score == mark->max_score)) {
+            continue;
+        }
+        sy_buffer_append_string(out, "\n");
+        sy_append_harmless(
+            out, sy_bytes_of(sy_lasting_format("%s, test %.*s: ", row->submission->owner.student,
+                                               SY_SPREAD(mark->name))));
+        sy_append_styled(out, style_of(style, mark->verdict == SY_ACCEPTED),
+                         sy_bytes_of(sy_verdict_name(mark->verdict)));
+        sy_buffer_append_string(out, "\n");
+        for (sy_bytes rest = sy_buffer_bytes(&test->feedback); rest.length > 0;) {
+            sy_buffer_append_string(out, "    ");
+            sy_append_harmless(out, sy_take_line(&rest));
+            sy_buffer_append_string(out, "\n");
+        }
+        if (row->result.errors.count > 0) { /* every test would say the same */
+            return;
+        }
+    }
+}
+
+void sy_report_table(sy_buffer *out, const sy_marks *marks, const sy_report_style *style) {
+    static const char *const headings[] = {"student", "verdict", "score", "passed", "note"};
+    sy_grid grid = {.alignments = "llrrl"};
+    for (size_t index = 0; index < sizeof headings / sizeof *headings; index++) {
+        sy_grid_add(&grid, style->colour ? SY_STYLE_DIM : NULL, headings[index]);
+    }
+    size_t accepted = 0;
+    for (size_t index = 0; index < marks->count; index++) {
+        add_row(&grid, &marks->rows[index], style);
+        accepted += sy_row_is_accepted(&marks->rows[index]);
+    }
+    sy_grid_write(out, &grid);
+    for (size_t index = 0; style->feedback && index < marks->count; index++) {
+        write_feedback(out, &marks->rows[index], style);
+    }
+    if (marks->count > 1) {
+        sy_buffer_format(out, "\n%zu of %zu accepted\n", accepted, marks->count);
+    }
+}
