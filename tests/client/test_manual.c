@@ -1,0 +1,97 @@
+/* The manual's examples, and the example problems. */
+#include "client/support/files.h"
+#include "client/support/lasting.h"
+#include "client/support/text.h"
+#include "tests/support/scratch.h"
+#include "tests/support/shell.h"
+
+#include <stdlib.h>
+
+/* The contents of each block of that kind, one after another. */
+static sy_bytes blocks_of(const char *page, const char *fence) {
+    sy_buffer text = {0};
+    sy_buffer blocks = {0};
+    assert_true(
+        sy_read_file(sy_lasting_format("%s/%s", getenv("REPOSITORY"), page), SIZE_MAX, &text));
+    bool is_inside = false;
+    for (sy_bytes rest = sy_lasting_bytes(&text); rest.length > 0;) {
+        sy_bytes line = sy_take_line(&rest);
+        is_inside = is_inside && !sy_bytes_equal(line, "```");
+        if (is_inside) {
+            sy_buffer_format(&blocks, "%.*s\n", SY_SPREAD(line));
+        }
+        is_inside = is_inside || sy_bytes_equal(line, fence);
+    }
+    assert_int_not_equal(blocks.length, 0);
+    return sy_lasting_bytes(&blocks);
+}
+
+/* Runs each line that starts with a prompt, and expects the transcript that the page shows. */
+static void replay(const char *page) {
+    sy_bytes shown = blocks_of(page, "```console");
+    sy_buffer transcript = {0};
+    for (sy_bytes rest = shown; rest.length > 0;) {
+        sy_bytes taken = sy_take_line(&rest);
+        const char *line = sy_lasting_format("%.*s", SY_SPREAD(taken));
+        if (strncmp(line, "$ ", 2) == 0) {
+            sy_outcome outcome = sy_shell(sy_lasting_format("exec 2>&1; %s", line + 2));
+            sy_buffer_format(&transcript, "%s\n%s", line, outcome.out);
+        }
+    }
+    assert_string_equal(sy_lasting_bytes(&transcript).bytes, shown.bytes);
+}
+
+static void test_the_command_line_page(void **state) {
+    (void)state;
+    replay("docs/command-line.md");
+}
+
+static void test_the_grading_page(void **state) {
+    (void)state;
+    replay("docs/grading.md");
+}
+
+static void test_the_settings_on_the_problems_page(void **state) {
+    (void)state;
+    assert_int_equal(sy_shell("stackyard problem init p").exit_code, 0);
+    sy_scratch_write("p/stackyard.yaml", blocks_of("docs/problems.md", "```yaml").bytes);
+    sy_outcome checked = sy_shell("stackyard problem check p");
+    assert_contains(checked.out, "Count the primes: 3 tests, worth 10\n");
+    assert_int_equal(checked.exit_code, 0);
+}
+
+static void test_each_example_has_right_wrong_and_slow_solutions(void **state) {
+    (void)state;
+    static const char *const names[] = {"triangle", "primes", "pair"};
+    for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
+        sy_outcome checked = sy_shell(sy_lasting_format(
+            "stackyard problem check \"$REPOSITORY/examples/problems/%s\"", names[index]));
+        assert_string_equal(checked.err, "");
+        assert_contains(checked.out, " accepted ");
+        assert_contains(checked.out, " wrong_answer ");
+        assert_contains(checked.out, " instruction_limit ");
+        assert_int_equal(checked.exit_code, 0);
+    }
+}
+
+static void test_the_autograder_in_gradescopes_layout(void **state) {
+    (void)state;
+    sy_outcome graded = sy_shell(
+        "examples=$REPOSITORY/examples; mkdir -p source/stackyard submission results && "
+        "ln -s \"$REPOSITORY/" SY_BUILD_DIRECTORY "\" source/stackyard/build && "
+        "cp -r \"$examples/problems/pair\" source/problem && cp \"$examples\"/gradescope/run* . && "
+        "cp source/problem/submissions/time_limit_exceeded/* submission && "
+        "./run_autograder && cat results/results.json");
+    assert_contains(graded.out, "{\"score\":40,");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SY_SCRATCH_TEST(test_the_command_line_page),
+        SY_SCRATCH_TEST(test_the_grading_page),
+        SY_SCRATCH_TEST(test_the_settings_on_the_problems_page),
+        SY_SCRATCH_TEST(test_each_example_has_right_wrong_and_slow_solutions),
+        SY_SCRATCH_TEST(test_the_autograder_in_gradescopes_layout),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

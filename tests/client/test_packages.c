@@ -1,0 +1,181 @@
+/* Kattis problem packages. */
+#include "tests/support/grading.h"
+
+#define MODERN "problem_format_version: 2025-09\nname: {en: Twice}\n"
+
+/* The small student passes the sample, all of group a, and the middle test of group b. */
+static void write_package(const char *metadata) {
+    sy_scratch_write("p/problem.yaml", metadata);
+    sy_write_doubling_test("p/data/sample/1", 1);
+    sy_write_doubling_test("p/data/secret/a/1", 2);
+    sy_write_doubling_test("p/data/secret/a/2", 3);
+    sy_write_doubling_test("p/data/secret/b/1", 10);
+    sy_write_doubling_test("p/data/secret/b/10", 4);
+    sy_write_doubling_test("p/data/secret/b/2", 11);
+    sy_scratch_write("p/data/invalid_input/1.in", "");
+    sy_scratch_write("p/input_validators/check.py", "pass");
+    sy_scratch_write("c/right.lox", SY_DOUBLER);
+    sy_scratch_write("c/small.lox", SY_RIGHT_BELOW_TEN);
+}
+
+static void assert_file_refused(const char *path, const char *text, const char *complaint) {
+    assert_done("rm -rf kept; cp -r p kept");
+    sy_scratch_write(path, text);
+    assert_refused("stackyard grade p c", 65, complaint);
+    assert_done("rm -r p; mv kept p");
+}
+
+static void test_pass_fail_as_a_folder_and_zipped(void **state) {
+    (void)state;
+    write_package("name: Twice\nauthor: Someone\nlicense: cc by-sa\nhouse_style: 3\n");
+    assert_done("cd p/data/secret; ln -s ../sample c; ln -s ../b/10.in a/3.in; ln -s "
+                "../c/../secret/b/10.ans a/3.ans");
+    assert_done("zip -qry p.kpp p; cd p; zip -qry ../flat.ZIP .");
+    assert_marks("p c", "right,accepted,1,1\nsmall,wrong_answer,0,1\n");
+    assert_marks("p.kpp c", "right,accepted,1,1\nsmall,wrong_answer,0,1\n");
+    assert_shell("stackyard grade flat.ZIP c/small.lox -f csv | cut -d, -f8- | sed 's/\"//g; "
+                 "s/test //g; 2d'",
+                 0,
+                 "sample/1,secret/a/1,secret/a/2,secret/a/3,secret/b/1,secret/b/10,secret/b/"
+                 "2,secret/c/1\r\n",
+                 "");
+    assert_contains(sy_shell("stackyard grade p c/small.lox -f junit").out,
+                    "failures=\"1\" errors=\"0\" skipped=\"3\"");
+}
+
+static void test_settings_can_give_part_marks(void **state) {
+    (void)state;
+    write_package(MODERN);
+    sy_scratch_write("p/stackyard.yaml", "{scoring: sum, points: 12}");
+    assert_marks("p c", "right,accepted,12,12\nsmall,wrong_answer,8,12\n");
+}
+
+static void test_legacy_scoring(void **state) {
+    (void)state;
+    write_package("type: scoring\n");
+    assert_marks("p c", "right,accepted,6,6\nsmall,wrong_answer,0,6\n");
+    sy_scratch_write("p/data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample\n");
+    sy_scratch_write(
+        "p/data/secret/testdata.yaml",
+        "grader_flags: first_error accept_if_any_accepted\naccept_score: 30\nrange: 0 100");
+    sy_scratch_write("p/data/secret/a/testdata.yaml", "grader_flags: min\n");
+    sy_scratch_write("p/data/secret/b/testdata.yaml", "grader_flags: min\naccept_score: '70'\n");
+    assert_marks("p c", "right,accepted,100,100\nsmall,wrong_answer,30,100\n");
+    sy_scratch_write("p/data/secret/b/testdata.yaml",
+                     "grader_flags: min avg always_accept\nreject_score: 3\n");
+    sy_scratch_write("p/problem.yaml", "problem_format_version: 2023-07-draft\ntype: [scoring]\n");
+    assert_marks("p c", "right,accepted,60,60\nsmall,wrong_answer,42,60\n");
+}
+
+static void test_modern_scoring(void **state) {
+    (void)state;
+    write_package(MODERN "type: scoring\n");
+    assert_marks("p c", "right,accepted,100,100\nsmall,wrong_answer,60,100\n");
+    sy_scratch_write("p/data/secret/a/test_group.yaml", "max_score: 40\nrequire_pass: sample\n");
+    assert_refused("stackyard grade p c", 65, "both groups and tests");
+    sy_scratch_write("p/data/secret/b/test_group.yaml",
+                     "max_score: 60\nscore_aggregation: sum\nrequire_pass: [secret/a]\n");
+    assert_marks("p c", "right,accepted,100,100\nsmall,wrong_answer,60,100\n");
+    sy_write_doubling_test("p/data/secret/a/3", 12);
+    assert_marks("p c", "right,accepted,100,100\nsmall,wrong_answer,0,100\n");
+    assert_done(
+        "rm -r p/data/sample/* p/data/secret/a/3.*; sed -i s/sum/min/ p/data/secret/b/*.yaml");
+    assert_marks("p c", "right,accepted,100,100\nsmall,wrong_answer,40,100\n");
+    assert_file_refused("p/data/secret/b/test_group.yaml", "", "unbounded scores");
+    assert_file_refused("p/data/secret/b/test_group.yaml", "max_score: 1\nrequire_pass: secret/z",
+                        "secret/z");
+}
+
+static void test_validator_flags(void **state) {
+    (void)state;
+    write_package("validator_flags: float_absolute_tolerance 1e-3\n");
+    sy_scratch_write("near.lox", "print readNumber() * 2 + 0.01;");
+    assert_marks("p near.lox", "near,wrong_answer,0,1\n");
+    sy_scratch_write("p/data/testdata.yaml",
+                     "output_validator_flags: float_relative_tolerance 0.01");
+    assert_marks("p near.lox", "near,accepted,1,1\n");
+
+    assert_done("rm p/data/testdata.yaml");
+    sy_scratch_write("p/problem.yaml", MODERN);
+    sy_scratch_write("p/data/sample/1.yaml", "output_validator_args: [float_tolerance, 0.1]");
+    sy_scratch_write("p/data/secret/test_group.yaml",
+                     "output_validator_args: [float_tolerance, '0.1']");
+    assert_marks("p near.lox", "near,accepted,1,1\n");
+    sy_scratch_write("p/data/secret/b/2.yaml", "output_validator_args: []\nhint: Be exact.");
+    assert_contains(sy_shell("stackyard grade p near.lox").out, "Be exact.");
+}
+
+static void test_limits(void **state) {
+    (void)state;
+    write_package(MODERN "limits: {time_limit: 1.5, memory: 2048, output: 2}\n");
+    sy_outcome graded = sy_shell("stackyard grade p c/right.lox -f json");
+    assert_contains(graded.err, "`memory` is lowered from 2048 to the ceiling of 512");
+    assert_contains(graded.out, "\"instructions\":1500000000,\"heap_bytes\":536870912,");
+    assert_contains(graded.out, "\"output_bytes\":2097152,");
+    sy_scratch_write("p/problem.yaml", "");
+    assert_contains(sy_shell("stackyard grade p c/right.lox -f json").out,
+                    "\"instructions\":1000000000,");
+}
+
+static void test_mistakes_are_named(void **state) {
+    (void)state;
+    write_package("");
+    assert_file_refused("p/problem.yaml", "limits: {memroy: 5}", "unknown key `memroy`");
+    assert_file_refused("p/problem.yaml", "limits: {memory: lots}", "`memory` must be a number");
+    assert_file_refused("p/problem.yaml", "limts: {memory: 5}", "is it `limits`?");
+    assert_file_refused("p/problem.yaml", "validator_flags: float_tolerence 1",
+                        "`float_tolerence`");
+    assert_file_refused("p/problem.yaml", "validator_flags: float_tolerance", "needs a number");
+    assert_file_refused("p/problem.yaml", "problem_format_version: 2031-01", "2031-01");
+    assert_file_refused("p/data/testdata.yaml", "on_rejet: break", "unknown key `on_rejet`");
+    assert_file_refused("p/data/testdata.yaml", "grader_flags: mini", "grader flag `mini`");
+    assert_file_refused("p/data/secret/test_group.yaml", "max_score: 5", "reads testdata.yaml");
+    assert_file_refused("p/data/secret/9.in", "", "9.ans is missing");
+    assert_refused("rm -r p/data/secret; stackyard grade p c", 65, "secret holds no tests");
+}
+
+static void test_what_would_be_misjudged_is_refused(void **state) {
+    (void)state;
+    write_package(MODERN);
+    assert_file_refused("p/problem.yaml", "validation: custom interactive", "interactive problems");
+    assert_file_refused("p/problem.yaml", MODERN "type: [scoring, multi-pass]",
+                        "multi-pass problems");
+    assert_file_refused("p/problem.yaml", MODERN "type: submit-answer", "submit-answer problems");
+    assert_file_refused("p/problem.yaml", "validation: custom", "there is no output validator");
+    assert_file_refused("p/problem.yaml", "scoring: {objective: min}", "lowest score");
+    assert_file_refused("p/output_validator/check.cpp", "",
+                        "custom output validator p/output_validator/check.cpp");
+    assert_file_refused("p/static_validator/check.py", "", "static validator");
+    assert_file_refused("p/data/sample/1.yaml", "args: [x]", "command-line `args`");
+    assert_file_refused("p/data/sample/1.files/x", "", "files to read");
+    sy_scratch_write("p/problem.yaml", "");
+    assert_file_refused("p/data/testdata.yaml", "grading: custom", "custom grader");
+}
+
+static void test_a_validator_in_lox_gets_the_flags(void **state) {
+    (void)state;
+    write_package("validation: custom\nvalidator_flags: ignored\n");
+    sy_scratch_write("p/data/testdata.yaml", "output_validator_flags: accepted");
+    sy_scratch_write(
+        "p/output_validators/last/word.lox",
+        "var last; for (var word = \"\"; word; word = readWord()) last = word; print last;");
+    assert_marks("p c/small.lox", "small,accepted,1,1\n");
+    sy_scratch_write("p/output_validators/second.cpp", "");
+    sy_scratch_write("p/stackyard.yaml", "checker: lines");
+    assert_marks("p c/small.lox", "small,wrong_answer,0,1\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SY_SCRATCH_TEST(test_pass_fail_as_a_folder_and_zipped),
+        SY_SCRATCH_TEST(test_settings_can_give_part_marks),
+        SY_SCRATCH_TEST(test_legacy_scoring),
+        SY_SCRATCH_TEST(test_modern_scoring),
+        SY_SCRATCH_TEST(test_validator_flags),
+        SY_SCRATCH_TEST(test_limits),
+        SY_SCRATCH_TEST(test_mistakes_are_named),
+        SY_SCRATCH_TEST(test_what_would_be_misjudged_is_refused),
+        SY_SCRATCH_TEST(test_a_validator_in_lox_gets_the_flags),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

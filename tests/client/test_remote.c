@@ -1,0 +1,131 @@
+/* run, compile and disasm with --server. */
+#include "client/support/lasting.h"
+#include "tests/support/pseudo_terminal.h"
+#include "tests/support/scratch.h"
+#include "tests/support/shell.h"
+
+#include <netinet/in.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Puts its address in SERVER. */
+static sy_pseudo_terminal start_server(const char *listen) {
+    sy_pseudo_terminal server = sy_pseudo_terminal_start(
+        sy_lasting_format("exec stackyardd --listen %s --data-dir data --workers 2", listen));
+    sy_pseudo_terminal_expect(&server, "listening on ");
+    size_t start = server.seen;
+    sy_pseudo_terminal_expect(&server, "\n");
+    setenv("SERVER",
+           sy_lasting_format("%.*s", (int)(server.seen - start - 1), server.screen.bytes + start),
+           1);
+    return server;
+}
+
+static void stop_server(sy_pseudo_terminal *server) {
+    sy_pseudo_terminal_type(server, "\003");
+    assert_int_equal(sy_pseudo_terminal_finish(server), 0);
+}
+
+static void assert_same_as_here(const char *command, int exit_code) {
+    sy_outcome here = sy_shell(command);
+    assert_int_equal(here.exit_code, exit_code);
+    const char *out = sy_lasting_format("%s", here.out);
+    const char *err = sy_lasting_format("%s", here.err);
+    assert_shell(sy_lasting_format("%s --server $SERVER", command), exit_code, out, err);
+}
+
+static void test_a_server_gives_the_same_results(void **state) {
+    (void)state;
+    sy_pseudo_terminal server = start_server("127.0.0.1:0");
+    sy_scratch_write("echo.lox", "print readLine(); eprint(random()); exit(3);");
+    sy_scratch_write("deep.lox", "fun f(n) {\n  if (n > 0) f(n - 1);\n  -nil;\n}\nprint 1; f(99);");
+    sy_scratch_write("bad.lox", "print ;\nvar;");
+    sy_scratch_write("bad.asm", "HALT\n NONSENSE");
+    assert_same_as_here("printf 'a\\377b\\n' | stackyard run echo.lox --seed 5", 3);
+    assert_same_as_here("stackyard run echo.lox --stdin bad.lox", 3);
+    assert_same_as_here("stackyard run deep.lox", 70);
+    assert_same_as_here("stackyard run deep.lox --instructions 50", 70);
+    assert_same_as_here("stackyard run bad.lox", 65);
+    assert_same_as_here("stackyard compile bad.asm", 65);
+    assert_same_as_here("stackyard disasm deep.lox", 0);
+    assert_shell("stackyard compile deep.lox && stackyard compile deep.lox -o - --server $SERVER/ "
+                 "| cmp - deep.syb",
+                 0, "", "");
+    assert_same_as_here("stackyard run deep.syb", 70);
+    assert_contains(sy_shell("stackyard run deep.lox --json --server ${SERVER#http://}").out,
+                    "\"status\":\"runtime_error\"");
+    assert_refused("stackyard run echo.lox --server $SERVER --instructions 900G", 64,
+                   "`limits.instructions` is over the ceiling");
+    assert_refused("stackyard run echo.lox --server $SERVER --no-optimize", 64,
+                   "does not work with --server");
+    stop_server(&server);
+}
+
+static void test_a_unix_socket_and_input_that_is_not_needed(void **state) {
+    (void)state;
+    sy_pseudo_terminal server = start_server("unix:socket");
+    sy_scratch_write("one.lox", "print 1;");
+    assert_shell("echo left | (stackyard run one.lox --server unix:socket; cat)", 0, "1\nleft\n",
+                 "");
+    stop_server(&server);
+    assert_refused("stackyard run one.lox --server unix:socket", 74, "no reply from unix:socket");
+}
+
+/* A stand-in server on loopback that saves one request, and answers it with this. */
+static pid_t answer_once(const char *reply) {
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    assert_int_equal(bind(listener, (struct sockaddr *)&address, sizeof address), 0);
+    assert_int_equal(
+        getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}), 0);
+    assert_int_equal(listen(listener, 1), 0);
+    setenv("SERVER", sy_lasting_format("http://127.0.0.1:%d", ntohs(address.sin_port)), 1);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        int connection = accept(listener, NULL, NULL);
+        close(listener);
+        char request[4096] = "";
+        dprintf(connection, "%s", reply);
+        recv(connection, request, sizeof request - 1, MSG_WAITALL);
+        sy_scratch_write("request", request);
+        _exit(0);
+    }
+    close(listener);
+    return child;
+}
+
+static void test_a_token_goes_only_to_the_named_server(void **state) {
+    (void)state;
+    sy_scratch_write("one.lox", "print 1;");
+    pid_t server =
+        answer_once("HTTP/1.1 307 Moved\r\nLocation: /elsewhere\r\nContent-Length: 0\r\n\r\n");
+    assert_refused("STACKYARD_TOKEN=abc stackyard run one.lox --server $SERVER", 74,
+                   "redirects (307)");
+    waitpid(server, NULL, 0);
+    assert_shell("grep -c 'Authorization: Bearer abc' request", 0, "1\n", "");
+    assert_refused("STACKYARD_TOKEN='a\nb: c' stackyard run one.lox --server unix:none", 64,
+                   "the token holds");
+    assert_refused("stackyard run one.lox --server \"file://$PWD/one.lox\"", 64,
+                   "http:// or https://");
+}
+
+static void test_a_strange_reply_is_an_error(void **state) {
+    (void)state;
+    sy_scratch_write("one.lox", "print 1;");
+    pid_t server = answer_once("HTTP/1.1 200 OK\r\nContent-Length: 6\r\n\r\n<html>");
+    assert_refused("stackyard run one.lox --server $SERVER", 74, "cannot read the server's reply");
+    waitpid(server, NULL, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SY_SCRATCH_TEST(test_a_server_gives_the_same_results),
+        SY_SCRATCH_TEST(test_a_unix_socket_and_input_that_is_not_needed),
+        SY_SCRATCH_TEST(test_a_token_goes_only_to_the_named_server),
+        SY_SCRATCH_TEST(test_a_strange_reply_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
