@@ -57,6 +57,11 @@ sy_judge_test *sy_judge_problem_add_test(sy_judge_problem *problem, size_t group
 }
 
 bool sy_judge_group_require(sy_judge_group *group, size_t required) {
+    for (size_t index = 0; index < group->required_count; index++) {
+        if (group->required[index] == required) {
+            return true;
+        }
+    }
     size_t *items = with_room(group->required, group->required_count, sizeof *items);
     if (items != NULL) {
         group->required = items;

@@ -34,12 +34,7 @@ static void explain_frame(sy_buffer *out, const sy_backtrace_frame *frame) {
     sy_buffer_format(out, ", line %" PRIu32 "\n", frame->line);
 }
 
-static void explain_error(sy_buffer *out, const sy_error *error) {
-    if (error->line != 0) {
-        sy_buffer_format(out, "Line %" PRIu32 ": ", error->line);
-    }
-    sy_append_message(out, sy_bytes_of(error->message), MESSAGE_BYTES);
-    say(out, "\n");
+static void explain_trace(sy_buffer *out, const sy_error *error) {
     if (error->trace_count < 2) { /* The script alone adds nothing to the line. */
         return;
     }
@@ -63,10 +58,10 @@ static void explain_limit(sy_buffer *out, uint64_t limit, const char *unit) {
 static void explain_status(sy_buffer *out, const sy_result *result, const sy_limits *limits) {
     switch (result->status) {
     case SY_COMPILE_ERROR:
-        say(out, "does not compile");
+        say(out, "fails to compile");
         break;
     case SY_INVALID_BYTECODE:
-        say(out, "is not valid bytecode");
+        say(out, "fails to verify");
         break;
     case SY_INSTRUCTION_LIMIT:
         explain_limit(out, limits->instructions, " instructions");
@@ -99,10 +94,20 @@ void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *res
                        const sy_limits *limits) {
     sy_buffer_format(out, "The %s ", subject);
     explain_status(out, result, limits);
-    say(out, ".\n");
-    if (result->errors.count > 0) {
-        explain_error(out, &result->errors.items[0]);
+    const sy_error *error = result->errors.count > 0 ? &result->errors.items[0] : NULL;
+    if (error != NULL && error->line != 0) {
+        sy_buffer_format(out, " at line %" PRIu32, error->line);
     }
+    say(out, ".\n");
+    if (error == NULL) {
+        return;
+    }
+    /* A limit's own message would only say the same again. */
+    if (result->status < SY_INSTRUCTION_LIMIT || result->status > SY_TIME_LIMIT) {
+        sy_append_message(out, sy_bytes_of(error->message), MESSAGE_BYTES);
+        say(out, "\n");
+    }
+    explain_trace(out, error);
 }
 
 /* ---- Answers ---- */

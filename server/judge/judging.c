@@ -2,6 +2,7 @@
  * settling decides what is skipped. So the result is that of running them one after another. */
 #include "server/judge/judging.h"
 
+#include "server/judge/checker_tasks.h"
 #include "server/judge/feedback.h"
 #include "server/judge/trial.h"
 
@@ -29,14 +30,7 @@ typedef struct {
 typedef struct {
     enum { WAITING, UNDER_WAY, DONE } state;
     uint64_t cost;
-    size_t checker; /* its place in checkers, if it has a checker program */
 } test_state;
-
-typedef struct {
-    const sy_program *program;
-    size_t uses;
-    sy_task task;
-} checker;
 
 struct sy_progress {
     sy_judging *judging;
@@ -49,8 +43,7 @@ struct sy_progress {
     sy_status fatal;    /* unless SY_OK, the verdict of every test that is left */
     size_t charged_bytes;
     sy_task task;
-    checker *checkers;
-    size_t checker_count;
+    sy_checker_tasks checkers;
     size_t busy_seats;
     size_t seat_count;
     seat seats[];
@@ -183,9 +176,7 @@ static bool start_trial(progress *self, size_t index) {
     place->trial.seed = problem->seed;
     place->trial.task = &self->task;
     place->trial.on_ended = on_trial_ended;
-    if (test->settings.checker.mode == SY_CHECK_PROGRAM) {
-        place->trial.checker_task = &self->checkers[self->tests[index].checker].task;
-    }
+    place->trial.checker_task = sy_checker_tasks_find(self->checkers, &test->settings.checker);
     self->tests[index].state = UNDER_WAY;
     self->busy_seats++;
     sy_trial_start(&place->trial);
@@ -214,14 +205,9 @@ static void release(progress *self) {
     if (self->task.caller != NULL) {
         sy_task_close(&self->task);
     }
-    for (size_t index = 0; index < self->checker_count; index++) {
-        if (self->checkers[index].task.caller != NULL) {
-            sy_task_close(&self->checkers[index].task);
-        }
-    }
+    sy_checker_tasks_close(self->checkers);
     sy_budget_return(self->judge->budget, self->charged_bytes);
     self->judging->progress = NULL;
-    free(self->checkers);
     free(self->tests);
     free(self);
 }
@@ -271,66 +257,24 @@ void sy_judging_cancel(sy_judging *judging) {
 
 /* ---- Starting ---- */
 
-/* Tests that inherit a checker share its source, and so its task and its compiled module. */
-static bool note_checker(progress *self, size_t test) {
-    const sy_judge_problem *problem = self->judging->problem;
-    const sy_program *program = &problem->tests[test].settings.checker.program;
-    if (self->checkers == NULL) {
-        self->checkers = calloc(problem->test_count - test, sizeof *self->checkers);
-        if (self->checkers == NULL) {
-            return false;
-        }
-    }
-    size_t index = 0;
-    while (index < self->checker_count &&
-           self->checkers[index].program->source.bytes != program->source.bytes) {
-        index++;
-    }
-    self->checker_count = MAX(self->checker_count, index + 1);
-    self->checkers[index].program = program;
-    self->checkers[index].uses++;
-    self->tests[test].checker = index;
-    return true;
-}
-
-static bool open_checkers(progress *self, sy_problem *refusal) {
-    const sy_judge_problem *problem = self->judging->problem;
-    for (size_t test = 0; test < problem->test_count; test++) {
-        if (problem->tests[test].settings.checker.mode == SY_CHECK_PROGRAM &&
-            !note_checker(self, test)) {
-            return sy_refuse_for_memory(refusal);
-        }
-    }
-    for (size_t index = 0; index < self->checker_count; index++) {
-        checker *each = &self->checkers[index];
-        sy_pool *pool = sy_judge_checker_pool(self->judge);
-        if (pool == NULL) {
-            return sy_refuse_for_memory(refusal);
-        }
-        if (!sy_task_open(&each->task, pool, &self->judging->caller, each->program,
-                          MIN(each->uses, self->seat_count), refusal)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool prepare(progress *self, sy_problem *refusal) {
+static bool allocate(progress *self) {
     sy_judging *judging = self->judging;
-    const sy_judge_problem *problem = judging->problem;
-    size_t bytes = problem->test_count * RESERVED_ROW_BYTES;
+    size_t bytes = judging->problem->test_count * RESERVED_ROW_BYTES;
     if (!sy_budget_take(self->judge->budget, bytes)) {
-        return sy_refuse_for_memory(refusal);
+        return false;
     }
     self->charged_bytes = bytes;
-    self->scorer = (sy_scorer){.problem = problem, .result = &judging->result};
-    self->tests = calloc(problem->test_count, sizeof *self->tests);
-    if (self->tests == NULL || !sy_judge_result_start(&judging->result, problem)) {
-        return sy_refuse_for_memory(refusal);
-    }
+    self->scorer = (sy_scorer){.problem = judging->problem, .result = &judging->result};
+    self->tests = calloc(judging->problem->test_count, sizeof *self->tests);
+    return self->tests != NULL && sy_judge_result_start(&judging->result, judging->problem);
+}
+
+static bool open_tasks(progress *self, sy_problem *refusal) {
+    const sy_judging *judging = self->judging;
     return sy_task_open(&self->task, self->judge->pool, &judging->caller, &judging->program,
                         self->seat_count, refusal) &&
-           open_checkers(self, refusal);
+           sy_checker_tasks_open(&self->checkers, self->judge, judging->problem, &judging->caller,
+                                 self->seat_count, refusal);
 }
 
 bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_problem *refusal) {
@@ -345,7 +289,11 @@ bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_problem *refusal)
     self->judge = judge;
     self->seat_count = seat_count;
     judging->progress = self;
-    if (!prepare(self, refusal)) {
+    if (!allocate(self)) {
+        release(self);
+        return sy_refuse_for_memory(refusal);
+    }
+    if (!open_tasks(self, refusal)) {
         release(self);
         return false;
     }

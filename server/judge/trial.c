@@ -5,6 +5,9 @@
 #include "server/judge/feedback.h"
 #include "server/judge/visible.h"
 
+/* Starting a VM takes time in proportion to the program, which no instruction pays for. */
+enum { COST_PER_SOURCE_BYTE = 16 };
+
 /* ---- Marking, on any thread ---- */
 
 static void keep_start_of_output(sy_test_result *row) {
@@ -126,8 +129,8 @@ static bool accept_reply(sy_trial *trial) {
         sy_job_submit(job, job->task);
         return false;
     }
-    /* Starting a VM takes time in proportion to the program, which no instruction pays for. */
-    trial->cost += job->reply.result.stats.instructions + job->task->program.source.length;
+    trial->cost += job->reply.result.stats.instructions +
+                   job->task->program.source.length * COST_PER_SOURCE_BYTE;
     return true;
 }
 
