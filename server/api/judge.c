@@ -44,7 +44,7 @@ static void release(sy_call *call) {
 }
 
 void sy_handle_judge(sy_exchange *exchange) {
-    static const sy_call_steps steps = {sizeof(judge_call), read_request, start,
-                                        abandon,            write_result, release};
+    static const sy_call_steps steps = {sizeof(judge_call), read_request, start, abandon,
+                                        write_result,       release};
     sy_call_begin(exchange, &steps);
 }
