@@ -198,6 +198,6 @@ sy_status sy_execute(sy_vm *vm) {
     default:
         SY_TRY(perform(vm));
     }
-    sy_go_to(vm, jumps ? sy_jump_target(step) : step + 1, jumps ? step->jump.cost : 0);
+    sy_go_to(vm, jumps ? step->jump.target : step + 1, jumps ? step->jump.cost : 0);
     return SY_OK;
 }

@@ -119,8 +119,4 @@ SY_INLINE void sy_go_to(sy_vm *vm, sy_step *target, int64_t cost) {
     vm->step = target;
 }
 
-SY_INLINE sy_step *sy_jump_target(sy_step *step) {
-    return (sy_step *)((char *)step + step->jump.offset);
-}
-
 #endif

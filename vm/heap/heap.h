@@ -89,10 +89,11 @@ SY_INLINE void *sy_heap_take_reserved(sy_heap *heap, sy_type type, size_t size, 
     size_class->reserved = reserved & (reserved - 1);
     size_t cell = (size_t)__builtin_ctzll(reserved);
     sy_object *object = (sy_object *)(size_class->page->cells + cell * class_index * SY_CELL_UNIT);
-    *object = (sy_object){.type = (uint8_t)type,
-                          .size_class = (uint8_t)class_index,
-                          .cell = (uint8_t)cell,
-                          .count = count};
+    /* As one word, which compilers do not manage from the fields. */
+    uint64_t header = type | class_index << 8 * offsetof(sy_object, size_class) |
+                      cell << 8 * offsetof(sy_object, cell) |
+                      (uint64_t)count << 8 * offsetof(sy_object, count);
+    memcpy(object, &header, sizeof header);
     return object;
 }
 

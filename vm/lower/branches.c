@@ -1,11 +1,11 @@
-/* Tests and jumps. Until sy_resolve_jumps, a jump's offset holds its target: an instruction's
+/* Tests and jumps. Until sy_resolve_jumps, a jump's label holds its target: an instruction's
  * index, or the complement of a step's. */
 #include "vm/lower/lowering.h"
 
 enum { LONGEST_COPIED_CONDITION = 5 };
 
 static void aim(sy_step *step, sy_edge edge) {
-    step->jump.offset = (int32_t)edge.target;
+    step->jump.label = (int32_t)edge.target;
     step->jump.cost = edge.cost;
 }
 
@@ -108,15 +108,15 @@ static void repeat_loop_test(sy_lowering *lowering, size_t first, size_t branch,
         lowering->origin = lowering->origins[index];
         copy = sy_emit(lowering, SY_ACTION_NOTHING, SY_NO_OPERAND, SY_NO_OPERAND, SY_NO_OPERAND);
         *copy = lowering->steps[index];
-        copy->position += jump->jump.cost;
+        copy->position += (int32_t)jump->jump.cost;
     }
     if (copy != NULL) {
-        int32_t back_cost = jump->jump.cost;
+        int64_t back_cost = jump->jump.cost;
         jump->position = copy->position;
-        jump->jump.offset = copy->jump.offset;
+        jump->jump.label = copy->jump.label;
         jump->jump.cost = back_cost + copy->jump.cost;
         copy->sense = !copy->sense;
-        copy->jump.offset = ~(int32_t)(branch + 1);
+        copy->jump.label = ~(int32_t)(branch + 1);
         copy->jump.cost = back_cost;
     }
 }
@@ -143,9 +143,9 @@ void sy_resolve_jumps(sy_lowering *lowering) {
     for (size_t index = 0; index < lowering->step_count; index++) {
         sy_step *step = &lowering->steps[index];
         if (step->action == SY_ACTION_JUMP || step->action == SY_ACTION_BRANCH) {
-            int32_t target = step->jump.offset;
+            int32_t target = step->jump.label;
             target = target < 0 ? ~target : (int32_t)lowering->flow.points[target].step;
-            step->jump.offset = (target - (int32_t)index) * (int32_t)sizeof *step;
+            step->jump.target = &lowering->steps[target];
         }
     }
 }

@@ -7,9 +7,6 @@
 #include "vm/lower/lowering.h"
 
 /* Entering a function costs one instruction more for this many locals, which it may clear. */
-/* Jumps hold their distance in bytes, in 32 bits. */
-#define MOST_STEPS (INT32_MAX / sizeof(sy_step))
-
 static sy_step *emit_bare(sy_lowering *lowering, sy_action action) {
     return sy_emit(lowering, action, SY_NO_OPERAND, SY_NO_OPERAND, SY_NO_OPERAND);
 }
@@ -353,7 +350,7 @@ sy_status sy_lower(sy_routine *routine, bool optimize, sy_handler *handler) {
     if (!lowering.out_of_memory) {
         lower_function(&lowering);
     }
-    bool lowered = !lowering.out_of_memory && lowering.step_count <= MOST_STEPS;
+    bool lowered = !lowering.out_of_memory;
     if (lowered) {
         sy_resolve_jumps(&lowering);
         routine->entry = lowering.steps;

@@ -78,8 +78,11 @@ typedef struct sy_step {
      * members keep a shape's id in d, and point only to what that shape keeps alive. */
     union {
         struct {
-            int32_t offset; /* in bytes */
-            int32_t cost;
+            union {
+                struct sy_step *target;
+                int32_t label; /* until lowering ends */
+            };
+            int64_t cost;
         } jump;
         sy_routine *routine;
         struct {

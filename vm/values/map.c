@@ -5,28 +5,24 @@
 #include "vm/values/numbers.h"
 #include "vm/values/string.h"
 
-enum { FIRST_CAPACITY = 8 };
+enum { FIRST_CAPACITY = 8, NEIGHBOURS = 8 };
 
 SY_INLINE uint32_t *index_of(const sy_map *map) {
     return (uint32_t *)(map->items + map->capacity);
-}
-
-/* Equal numbers must hash alike, so an int that a float can hold hashes as that float. */
-SY_INLINE uint64_t number_bits(sy_value key) {
-    if (sy_is_float(key)) {
-        return sy_ordered_float(sy_as_float(key) + 0.0); /* which turns -0 into 0 */
-    }
-    int64_t integer = sy_as_int(key);
-    sy_value rounded = sy_ordered_float((double)integer);
-    int64_t restored;
-    return sy_as_whole(rounded, &restored) && restored == integer ? rounded : (uint64_t)integer;
 }
 
 SY_INLINE uint32_t hash_key(const sy_heap *heap, sy_value key) {
     if (sy_is_string(key)) {
         return (uint32_t)sy_string_hash(heap, sy_as_pointer(key));
     }
-    return (uint32_t)sy_hash_words(heap->hash_seed, sy_is_number(key) ? number_bits(key) : key, 0);
+    int64_t whole;
+    if (!sy_as_whole(key, &whole)) {
+        return (uint32_t)sy_hash_words(heap->hash_seed, key, 1);
+    }
+    /* Ints and floats that are equal meet here. Neighbours get neighbouring slots, since programs
+     * that count through their keys would otherwise miss the cache at each one. */
+    uint32_t offset = (uint32_t)whole % NEIGHBOURS;
+    return (uint32_t)sy_hash_words(heap->hash_seed, (uint64_t)whole / NEIGHBOURS, 0) + offset * 0x20000001U;
 }
 
 /* For two keys whose bits differ. */

@@ -2,7 +2,7 @@
 
 #include "vm/support/hash.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "short strings are joined by shifting");
+
 
 /* Keeps a hash from being 0, with a bit that no table indexes by. */
 #define HASH_IS_SET ((uint64_t)1 << 47)

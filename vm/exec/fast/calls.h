@@ -5,8 +5,8 @@
 #include "vm/exec/fast/variables.h"
 
 SY_INLINE bool sy_has_room(const sy_machine *machine, const sy_closure *callee, const char *base) {
-    return machine->frame != machine->vm->deepest_frame &&
-           base + callee->routine->frame_size * sizeof(sy_value) <= machine->vm->stack_end;
+    return SY_LIKELY(machine->frame != machine->vm->deepest_frame) &&
+           SY_LIKELY(base + callee->routine->frame_size * sizeof(sy_value) <= machine->vm->stack_end);
 }
 
 SY_INLINE sy_outcome sy_push_frame(sy_machine *machine, sy_closure *callee, char *base,
@@ -61,7 +61,7 @@ SY_FAST_PATH(call_any) {
 /* Whether operand b is the class that the step has cached. */
 SY_INLINE bool sy_has_cached_class(const sy_machine *machine, int places, const sy_class **class) {
     return sy_untag(sy_read_b(machine, places), SY_TAG_CLASS, class) &&
-           (*class)->id == machine->step->d;
+           SY_LIKELY((*class)->id == machine->step->d);
 }
 
 SY_INLINE bool sy_try_new_instance(const sy_machine *machine, const sy_class *class,

@@ -2,6 +2,10 @@
 #ifndef SY_EXEC_FAST_COLLECTIONS_H
 #define SY_EXEC_FAST_COLLECTIONS_H
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "vm/exec/fast/arithmetic.h"
 #include "vm/exec/general.h"
 #include "vm/values/list.h"
@@ -16,12 +20,20 @@
         return sy_resume(machine, call);                  \
     }
 
-/* Whether the value is a whole float below the count. Adding 2^52 leaves such a float in the low
- * bits of the sum, and anything else far outside that range, or changed by rounding. */
+/* Cuts toward zero. A NaN, or anything too large, gives a number that no count exceeds. */
+SY_INLINE uint32_t sy_truncate(double real) {
+#ifdef __SSE2__
+    return (uint32_t)_mm_cvttsd_si32((__m128d){real, real});
+#else
+    return real > -1 && real < INT32_MAX ? (uint32_t)real : UINT32_MAX;
+#endif
+}
+
 SY_INLINE bool sy_float_index(sy_value value, uint32_t count, size_t *index) {
-    double shifted = sy_as_float(value) + 0x1p52;
-    *index = sy_ordered_float(shifted) - sy_ordered_float(0x1p52);
-    return *index < count && !__builtin_islessgreater(shifted - 0x1p52, sy_as_float(value));
+    uint32_t whole = sy_truncate(sy_as_float(value));
+    *index = whole;
+    return SY_LIKELY(whole < count) &&
+           SY_LIKELY(!__builtin_islessgreater((double)(int32_t)whole, sy_as_float(value)));
 }
 
 SY_INLINE bool sy_int_index(sy_value value, uint32_t count, size_t *index) {
@@ -41,7 +53,7 @@ SY_INLINE sy_outcome sy_list_get(sy_machine *machine, int places, sy_index_reade
 
 /* Stores the item, unless that means adding the list to the remembered set. */
 SY_INLINE bool sy_try_store_item(sy_list *list, size_t index, sy_value item) {
-    if (sy_is_object(item) && sy_is_old(&list->object) && !sy_is_old(sy_as_object(item))) {
+    if (SY_UNLIKELY(sy_is_object(item)) && sy_is_old(&list->object) && !sy_is_old(sy_as_object(item))) {
         if (SY_UNLIKELY(list->object.age != SY_AGE_REMEMBERED)) {
             return false;
         }

@@ -1,5 +1,6 @@
 /* The handlers that run one step, and the choice of a handler. */
 #include "vm/exec/fast/calls.h"
+#include "vm/exec/fast/families.h"
 #include "vm/exec/fast/tests.h"
 
 __attribute__((noinline, cold)) int sy_decline(sy_step *step, char *base, sy_vm *vm,
@@ -42,8 +43,18 @@ static const struct {
 } handlers[SY_OPERATION_COUNT] = {[SY_OPERATION_NONE] = {MASK_NONE, {sy_decline}},
                                   SY_OPERATIONS(LIST_HANDLERS)};
 
+int sy_places_of(const sy_step *step) {
+    return step->statics & handlers[step->operation].operands;
+}
+
 void sy_choose_handler(sy_step *step, const sy_step *end) {
-    (void)end;
-    int places = step->statics & handlers[step->operation].operands;
-    step->handler = handlers[step->operation].by_places[places];
+    sy_fusion floats = sy_fuse_floats(step, end - step);
+    sy_fusion ints = sy_fuse_ints(step, end - step);
+    if (ints.handler != NULL && (floats.handler == NULL || ints.step_count > floats.step_count)) {
+        step->handler = ints.handler;
+    } else if (floats.handler != NULL) {
+        step->handler = floats.handler;
+    } else {
+        step->handler = handlers[step->operation].by_places[sy_places_of(step)];
+    }
 }

@@ -68,15 +68,16 @@ SY_INLINE sy_outcome sy_give(sy_machine *machine, int places, sy_value result) {
 
 SY_INLINE sy_outcome sy_take_jump(sy_machine *machine) {
     machine->fuel -= machine->step->jump.cost;
-    machine->step = sy_jump_target(machine->step);
+    machine->step = machine->step->jump.target;
     return SY_JUMPED;
 }
 
-/* The object that the value points to, if it has the tag. */
+/* The object that the value points to, if it has the tag. Rotating needs no wide constant. */
 SY_INLINE bool sy_untag(sy_value value, sy_tag tag, void *pointer) {
-    void *object = (void *)(uintptr_t)(value ^ (sy_value)tag << SY_TAG_SHIFT);
+    uint64_t rotated = value << (64 - SY_TAG_SHIFT) | value >> SY_TAG_SHIFT;
+    void *object = (void *)(uintptr_t)(rotated >> (64 - SY_TAG_SHIFT));
     memcpy(pointer, &object, sizeof object);
-    return (uintptr_t)object >> SY_TAG_SHIFT == 0;
+    return SY_LIKELY((uint16_t)rotated == tag);
 }
 
 /* Brings the VM up to date. False if the step lies past the instruction limit. */

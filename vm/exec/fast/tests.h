@@ -29,8 +29,8 @@
 SY_TEST(float_less) {
     double left = sy_float_b(machine, places);
     double right = sy_float_c(machine, places);
-    *holds = __builtin_isless(left, right);
-    return !__builtin_isunordered(right, left);
+    *holds = !__builtin_isgreaterequal(left, right);
+    return !__builtin_isunordered(left, right);
 }
 
 SY_TEST(float_equal) {

@@ -49,7 +49,7 @@ SY_FAST_PATH(unspill) {
 
 /* Whether storing the value would add its holder to the remembered set. */
 SY_INLINE bool sy_needs_remembering(const sy_object *holder, sy_value value) {
-    return SY_UNLIKELY(sy_is_object(value) && holder->age == SY_AGE_OLD &&
+    return SY_UNLIKELY(SY_UNLIKELY(sy_is_object(value)) && holder->age == SY_AGE_OLD &&
                        !sy_is_old(sy_as_object(value)));
 }
 
@@ -86,7 +86,7 @@ SY_CALLING_PATH(make_closure, true, sy_make_closure(vm, vm->step->routine, &SY_A
 SY_INLINE bool sy_has_cached_shape(const sy_machine *machine, sy_value value,
                                    sy_instance **instance) {
     return sy_untag(value, SY_TAG_INSTANCE, instance) &&
-           (*instance)->object.count == machine->step->d;
+           SY_LIKELY((*instance)->object.count == machine->step->d);
 }
 
 /* The VM's entry for the instance's shape and the step's name, if it is of that kind. */
