@@ -36,8 +36,8 @@
     SY_TEST_OPERATIONS(X, truthy, B) SY_TEST_OPERATIONS(X, zero, B) \
     \
     X(list_get_float, ABC) X(list_get_int, ABC) X(list_set_float, ABC) X(list_set_int, ABC) \
-    X(string_get, ABC) X(map_get, ABC) X(map_set, ABC) X(any_set, ANY) \
-    X(length_float, AB) X(length_int, AB) X(list_push, BC) X(list_build, ANY) \
+    X(string_get, ABC) X(map_get, ABC) X(map_has, ABC) X(map_set, ABC) X(any_set, ANY) \
+    X(length_float, AB) X(length_int, AB) X(list_push, BC) X(list_pop, AB) X(list_build, ANY) \
     X(first_byte, AB) X(concatenate, ABC) X(builtin, ANY) \
     \
     X(get_field, AB) X(get_any_field, AB) X(set_field, AB) X(add_field, AB) X(set_any_field, AB) \

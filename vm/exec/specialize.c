@@ -151,6 +151,12 @@ static sy_operation for_builtin(sy_vm *vm) {
     if (builtin == SY_BUILTIN_push && sy_is_list(SY_B(vm)) && !(vm->step->statics & SY_STATIC_A)) {
         return SY_OPERATION_list_push;
     }
+    if (builtin == SY_BUILTIN_pop && sy_is_list(SY_B(vm))) {
+        return SY_OPERATION_list_pop;
+    }
+    if (builtin == SY_BUILTIN_has && sy_is_map(SY_B(vm))) {
+        return SY_OPERATION_map_has;
+    }
     if (builtin == SY_BUILTIN_ord) {
         return SY_OPERATION_first_byte;
     }

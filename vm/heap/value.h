@@ -15,7 +15,8 @@
 
 #include "vm/support/base.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers and short strings are shifted together");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "headers and short strings are shifted together");
 
 typedef uint64_t sy_value;
 

@@ -1,28 +1,17 @@
 #include "vm/values/map.h"
 
-#include "vm/support/hash.h"
 #include "vm/values/list.h"
 #include "vm/values/numbers.h"
 #include "vm/values/string.h"
 
-enum { FIRST_CAPACITY = 8, NEIGHBOURS = 8 };
+enum { FIRST_CAPACITY = 8 };
 
-SY_INLINE uint32_t *index_of(const sy_map *map) {
-    return (uint32_t *)(map->items + map->capacity);
-}
-
-SY_INLINE uint32_t hash_key(const sy_heap *heap, sy_value key) {
+SY_INLINE uint64_t hash_key(const sy_heap *heap, sy_value key) {
     if (sy_is_string(key)) {
-        return (uint32_t)sy_string_hash(heap, sy_as_pointer(key));
+        return sy_string_hash(heap, sy_as_pointer(key));
     }
     int64_t whole;
-    if (!sy_as_whole(key, &whole)) {
-        return (uint32_t)sy_hash_words(heap->hash_seed, key, 1);
-    }
-    /* Ints and floats that are equal meet here. Neighbours get neighbouring slots, since programs
-     * that count through their keys would otherwise miss the cache at each one. */
-    uint32_t offset = (uint32_t)whole % NEIGHBOURS;
-    return (uint32_t)sy_hash_words(heap->hash_seed, (uint64_t)whole / NEIGHBOURS, 0) + offset * 0x20000001U;
+    return sy_as_whole(key, &whole) ? (uint64_t)whole : sy_hash_words(heap->hash_seed, key, 1);
 }
 
 /* For two keys whose bits differ. */
@@ -36,44 +25,47 @@ static bool keys_equal(sy_value left, sy_value right) {
            left_whole == right_whole;
 }
 
-/* The slot of the key, or the empty one where it belongs. The map must have a buffer. */
-SY_INLINE uint32_t *find_slot(const sy_map *map, sy_value key, uint32_t hash) {
-    uint32_t *index = index_of(map);
+/* The key's slot, or NULL. */
+SY_INLINE uint32_t *find_slot(const sy_heap *heap, const sy_map *map, sy_value key, uint64_t hash) {
+    if (map->key_count == 0) {
+        return NULL;
+    }
     uint32_t mask = map->capacity - 1;
-    for (uint32_t position = hash & mask;; position = (position + 1) & mask) {
-        uint32_t slot = index[position];
-        if (slot == 0) {
-            return &index[position];
+    for (uint32_t position = (uint32_t)hash;;
+         position = sy_map_next_position(heap, hash, position)) {
+        uint32_t *slot = &sy_map_index(map)[position & mask];
+        if (*slot == SY_SLOT_EMPTY) {
+            return NULL;
         }
-        if (((slot ^ hash) & ~mask) == 0) {
-            sy_value held = map->items[(slot & mask) - 1];
+        if (sy_slot_matches(*slot, hash, mask)) {
+            sy_value held = map->items[(*slot & mask) - 1];
             if (SY_LIKELY(held == key) || keys_equal(held, key)) {
-                return &index[position];
+                return slot;
             }
         }
     }
 }
 
-SY_INLINE uint32_t slot_for(const sy_map *map, uint32_t hash, uint32_t value_item) {
-    return (hash & ~(map->capacity - 1)) | value_item;
+/* Taking a removed slot keeps one key, added and removed over and over, from building a chain. */
+SY_INLINE void index_item(const sy_heap *heap, sy_map *map, uint64_t hash, uint32_t value_item) {
+    uint32_t *index = sy_map_index(map);
+    uint32_t mask = map->capacity - 1;
+    uint32_t position = (uint32_t)hash;
+    while (index[position & mask] % 2 == 1) {
+        position = sy_map_next_position(heap, hash, position);
+    }
+    index[position & mask] = ((uint32_t)hash & ~mask) | value_item;
 }
 
 /* Copies the entries that remain into the map, which may be their own, and indexes them. */
 static void rebuild(sy_heap *heap, sy_map *map, const sy_value *items, uint32_t count) {
-    uint32_t *index = index_of(map);
-    uint32_t mask = map->capacity - 1;
-    memset(index, 0, map->capacity * sizeof *index);
+    memset(sy_map_index(map), SY_SLOT_EMPTY, map->capacity * sizeof(uint32_t));
     uint32_t kept = 0;
     for (uint32_t item = 0; item < count; item += 2) {
         if (items[item] != SY_UNDEFINED) {
-            uint32_t hash = hash_key(heap, items[item]);
-            uint32_t position = hash & mask;
-            while (index[position] != 0) {
-                position = (position + 1) & mask;
-            }
+            index_item(heap, map, hash_key(heap, items[item]), kept + 1);
             map->items[kept++] = items[item];
             map->items[kept++] = items[item + 1];
-            index[position] = slot_for(map, hash, kept - 1);
         }
     }
     map->object.count = kept;
@@ -126,44 +118,26 @@ sy_status sy_map_admit_key(sy_runtime *runtime, sy_value key) {
 }
 
 sy_value *sy_map_find(const sy_heap *heap, const sy_map *map, sy_value key) {
-    if (map->key_count == 0) {
-        return NULL;
-    }
-    uint32_t slot = *find_slot(map, key, hash_key(heap, key));
-    return slot == 0 ? NULL : &map->items[slot & (map->capacity - 1)];
+    const uint32_t *slot = find_slot(heap, map, key, hash_key(heap, key));
+    return slot == NULL ? NULL : &map->items[*slot & (map->capacity - 1)];
 }
 
 sy_status sy_map_set(sy_runtime *runtime, sy_map *map, sy_value key, sy_value value) {
     sy_heap *heap = &runtime->heap;
-    uint32_t hash = hash_key(heap, key);
-    uint32_t *slot = map->capacity == 0 ? NULL : find_slot(map, key, hash);
-    if (slot == NULL || *slot == 0) {
-        if (slot == NULL || map->object.count == map->capacity) {
-            SY_TRY(refill(runtime, map, map));
-            slot = find_slot(map, key, hash);
-        }
-        sy_container_set(heap, map, map->object.count, key);
-        *slot = slot_for(map, hash, map->object.count + 1);
-        map->object.count += 2;
-        map->key_count++;
+    uint64_t hash = hash_key(heap, key);
+    const uint32_t *slot = find_slot(heap, map, key, hash);
+    if (slot != NULL) {
+        sy_container_set(heap, map, *slot & (map->capacity - 1), value);
+        return SY_OK;
     }
-    sy_container_set(heap, map, *slot & (map->capacity - 1), value);
+    if (map->object.count == map->capacity) {
+        SY_TRY(refill(runtime, map, map));
+    }
+    sy_container_set(heap, map, map->object.count++, key);
+    index_item(heap, map, hash, map->object.count);
+    sy_container_set(heap, map, map->object.count++, value);
+    map->key_count++;
     return SY_OK;
-}
-
-/* Empties a slot, and moves back those that had to probe past it. Leaving it behind would let one
- * key, added and removed over and over, build a chain that every lookup must walk. */
-static void vacate(const sy_heap *heap, sy_map *map, uint32_t hole) {
-    uint32_t *index = index_of(map);
-    uint32_t mask = map->capacity - 1;
-    for (uint32_t next = (hole + 1) & mask; index[next] != 0; next = (next + 1) & mask) {
-        uint32_t home = hash_key(heap, map->items[(index[next] & mask) - 1]);
-        if (((next - home) & mask) >= ((next - hole) & mask)) {
-            index[hole] = index[next];
-            hole = next;
-        }
-    }
-    index[hole] = 0;
 }
 
 /* Closes the gaps in time proportional to the entries, by using less of the same buffer. */
@@ -175,13 +149,13 @@ static void compact(sy_heap *heap, sy_map *map) {
 }
 
 sy_value sy_map_remove(sy_heap *heap, sy_map *map, sy_value key) {
-    uint32_t *slot = map->key_count == 0 ? NULL : find_slot(map, key, hash_key(heap, key));
-    if (slot == NULL || *slot == 0) {
+    uint32_t *slot = find_slot(heap, map, key, hash_key(heap, key));
+    if (slot == NULL) {
         return SY_UNDEFINED;
     }
     sy_value *entry = &map->items[(*slot & (map->capacity - 1)) - 1];
     sy_value removed = entry[1];
-    vacate(heap, map, (uint32_t)(slot - index_of(map)));
+    *slot = SY_SLOT_REMOVED;
     entry[0] = SY_UNDEFINED;
     entry[1] = SY_NIL;
     if (--map->key_count < (map->object.count + 3) / 4) {

@@ -1,14 +1,57 @@
 /* Maps, in insertion order. The items are key, value, key, value; a removed entry's key is
  * SY_UNDEFINED. Behind them in the buffer lies a hash index with one 32-bit slot for each item, so
- * it is at most half full. A slot holds its value's item number, and some bits of the hash above
- * that, or 0. */
+ * it is at most half full. A slot is empty, removed, or holds its value's item number, which is
+ * odd, under some bits of the hash.
+ *
+ * A whole number is its own hash, so a map that stands in for an array is as compact as one and
+ * has no collisions. After a collision the stride depends on the VM's seed, so no choice of keys
+ * makes probing slow. */
 #ifndef SY_VALUES_MAP_H
 #define SY_VALUES_MAP_H
 
+#include "vm/support/hash.h"
 #include "vm/values/runtime.h"
+
+enum { SY_SLOT_EMPTY = 0, SY_SLOT_REMOVED = 2 };
 
 SY_INLINE bool sy_is_map(sy_value value) {
     return sy_has_tag(value, SY_TAG_MAP);
+}
+
+SY_INLINE uint32_t *sy_map_index(const sy_map *map) {
+    return (uint32_t *)(map->items + map->capacity);
+}
+
+/* The slot to try after `position`. Equal keys have the same 64-bit hash. */
+SY_INLINE uint32_t sy_map_next_position(const sy_heap *heap, uint64_t hash, uint32_t position) {
+    return position + ((uint32_t)sy_hash_words(heap->hash_seed, hash, 0) | 1);
+}
+
+/* Whether the slot may be the key's. */
+SY_INLINE bool sy_slot_matches(uint32_t slot, uint64_t hash, uint32_t mask) {
+    return ((slot ^ (uint32_t)hash) & ~mask) == 0 && slot != SY_SLOT_REMOVED;
+}
+
+/* A search that calls nothing, for the interpreter. It sets *item to the number of the key's value,
+ * or to 0 if there is none, unless it meets a key that only the full comparison can tell apart. */
+SY_INLINE bool sy_map_try_find(const sy_heap *heap, const sy_map *map, sy_value key, uint64_t hash,
+                               uint32_t *item) {
+    *item = 0;
+    if (SY_UNLIKELY(map->capacity == 0)) {
+        return true;
+    }
+    uint32_t mask = map->capacity - 1;
+    for (uint32_t position = (uint32_t)hash;;
+         position = sy_map_next_position(heap, hash, position)) {
+        uint32_t slot = sy_map_index(map)[position & mask];
+        if (slot == SY_SLOT_EMPTY) {
+            return true;
+        }
+        if (SY_LIKELY(sy_slot_matches(slot, hash, mask))) {
+            *item = slot & mask;
+            return map->items[*item - 1] == key;
+        }
+    }
 }
 
 sy_status sy_map_make(sy_runtime *runtime, sy_value *result);

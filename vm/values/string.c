@@ -2,8 +2,6 @@
 
 #include "vm/support/hash.h"
 
-
-
 /* Keeps a hash from being 0, with a bit that no table indexes by. */
 #define HASH_IS_SET ((uint64_t)1 << 47)
 

@@ -6,7 +6,8 @@
 
 SY_INLINE bool sy_has_room(const sy_machine *machine, const sy_closure *callee, const char *base) {
     return SY_LIKELY(machine->frame != machine->vm->deepest_frame) &&
-           SY_LIKELY(base + callee->routine->frame_size * sizeof(sy_value) <= machine->vm->stack_end);
+           SY_LIKELY(base + callee->routine->frame_size * sizeof(sy_value) <=
+                     machine->vm->stack_end);
 }
 
 SY_INLINE sy_outcome sy_push_frame(sy_machine *machine, sy_closure *callee, char *base,

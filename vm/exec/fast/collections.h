@@ -53,7 +53,8 @@ SY_INLINE sy_outcome sy_list_get(sy_machine *machine, int places, sy_index_reade
 
 /* Stores the item, unless that means adding the list to the remembered set. */
 SY_INLINE bool sy_try_store_item(sy_list *list, size_t index, sy_value item) {
-    if (SY_UNLIKELY(sy_is_object(item)) && sy_is_old(&list->object) && !sy_is_old(sy_as_object(item))) {
+    if (SY_UNLIKELY(sy_is_object(item)) && sy_is_old(&list->object) &&
+        !sy_is_old(sy_as_object(item))) {
         if (SY_UNLIKELY(list->object.age != SY_AGE_REMEMBERED)) {
             return false;
         }
@@ -97,6 +98,13 @@ SY_FAST_PATH(list_push) {
     SY_DECLINE_UNLESS(sy_try_store_item(list, count, sy_read_c(machine, places)));
     list->object.count = count + 1;
     return sy_give(machine, places, SY_NIL);
+}
+
+SY_FAST_PATH(list_pop) {
+    sy_list *list;
+    SY_DECLINE_UNLESS(sy_untag(sy_read_b(machine, places), SY_TAG_LIST, &list));
+    SY_DECLINE_UNLESS(list->object.count > 0);
+    return sy_give(machine, places, list->items[--list->object.count]);
 }
 
 SY_FAST_PATH(list_build) {
@@ -150,19 +158,69 @@ SY_FAST_PATH(first_byte) {
                    sy_small_whole(sy_vm_runtime(machine->vm), (uint8_t)string->bytes[0]));
 }
 
-SY_FAST_PATH(map_get) {
+/* For short strings and whole numbers. Any other key, it leaves to a call. */
+SY_INLINE bool sy_try_find_key(const sy_machine *machine, const sy_map *map, sy_value key,
+                               uint32_t *item) {
+    const sy_string *string;
+    size_t whole;
+    uint64_t hash;
+    if (sy_untag(key, SY_TAG_STRING, &string)) {
+        if (string->object.type != SY_TYPE_SHORT_STRING) {
+            return false;
+        }
+        hash = string->hash;
+    } else if (sy_float_index(key, INT32_MAX, &whole) || sy_int_index(key, INT32_MAX, &whole)) {
+        hash = whole;
+    } else {
+        return false;
+    }
+    return SY_LIKELY(sy_map_try_find(sy_vm_heap(machine->vm), map, key, hash, item));
+}
+
+/* Where the value of key c is in map b, or NULL. False to decline. */
+SY_INLINE bool sy_look_up(const sy_machine *machine, int places, const sy_value **value) {
     const sy_map *map;
     sy_value key = sy_read_c(machine, places);
-    SY_DECLINE_UNLESS(sy_untag(sy_read_b(machine, places), SY_TAG_MAP, &map) &&
-                      sy_is_free_key(key));
-    const sy_value *value = sy_map_find(sy_vm_heap(machine->vm), map, key);
+    uint32_t item;
+    if (!sy_untag(sy_read_b(machine, places), SY_TAG_MAP, &map)) {
+        return false;
+    }
+    if (sy_try_find_key(machine, map, key, &item)) {
+        *value = item == 0 ? NULL : &map->items[item];
+        return true;
+    }
+    if (!sy_is_free_key(key)) {
+        return false;
+    }
+    *value = sy_map_find(sy_vm_heap(machine->vm), map, key);
+    return true;
+}
+
+SY_FAST_PATH(map_get) {
+    const sy_value *value;
+    SY_DECLINE_UNLESS(sy_look_up(machine, places, &value));
     return sy_give(machine, places, value == NULL ? SY_NIL : *value);
 }
 
-SY_CALLING_PATH(map_set,
-                sy_is_map(sy_read_a(machine, places)) && sy_is_free_key(sy_read_b(machine, places)),
-                sy_map_set(sy_vm_runtime(vm), sy_as_pointer(sy_read_a(machine, places)),
-                           sy_read_b(machine, places), sy_read_c(machine, places)))
+SY_FAST_PATH(map_has) {
+    const sy_value *value;
+    SY_DECLINE_UNLESS(sy_look_up(machine, places, &value));
+    return sy_give(machine, places, sy_bool(value != NULL));
+}
+
+SY_FAST_PATH(map_set) {
+    sy_map *map;
+    sy_value key = sy_read_b(machine, places);
+    sy_value value = sy_read_c(machine, places);
+    uint32_t item;
+    SY_DECLINE_UNLESS(sy_untag(sy_read_a(machine, places), SY_TAG_MAP, &map));
+    if (sy_try_find_key(machine, map, key, &item) && item != 0 &&
+        sy_try_store_item(map, item, value)) {
+        return SY_NEXT;
+    }
+    SY_DECLINE_UNLESS(sy_is_free_key(key) && sy_settle(machine));
+    return sy_resume(machine, sy_map_set(sy_vm_runtime(machine->vm), map, key, value));
+}
 
 SY_CALLING_PATH(concatenate,
                 sy_is_string(sy_read_b(machine, places)) &&

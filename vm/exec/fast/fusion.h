@@ -23,7 +23,8 @@
 #define PLACE_F 0
 #define PLACE_S 1
 #define PLACE_L (1 << SY_LAST_SHIFT)
-#define PLACES(a, b, c) (PLACE_##a * SY_STATIC_A | PLACE_##b * SY_STATIC_B | PLACE_##c * SY_STATIC_C)
+#define PLACES(a, b, c) \
+    (PLACE_##a * SY_STATIC_A | PLACE_##b * SY_STATIC_B | PLACE_##c * SY_STATIC_C)
 
 #define LEADERS(X, ...) SY_PRODUCERS(X, __VA_ARGS__) SY_OTHERS(X, __VA_ARGS__)
 #define FOLLOWERS(X, ...) LEADERS(X, __VA_ARGS__) SY_ENDINGS(X, __VA_ARGS__)
@@ -31,7 +32,8 @@
 /* ---- The forms' numbers, from 1, with the leaders first ---- */
 
 #define FORM_CONSTANT(name, a, b, c, ...) FORM_##name##_##a##b##c,
-#define FORM_ENTRY(name, a, b, c, ...) [SY_OPERATION_##name][PLACES(a, b, c)] = FORM_##name##_##a##b##c,
+#define FORM_ENTRY(name, a, b, c, ...) \
+    [SY_OPERATION_##name][PLACES(a, b, c)] = FORM_##name##_##a##b##c,
 #define COUNT_ONE(...) +1 /* NOLINT(bugprone-macro-parentheses) */
 
 enum { NO_FORM, FOLLOWERS(FORM_CONSTANT, ) SY_CONSUMERS(FORM_CONSTANT, ) FORM_COUNT };
@@ -47,27 +49,29 @@ static const uint8_t forms[SY_OPERATION_COUNT][SY_PLACES_COUNT] = {FOLLOWERS(FOR
 #define FOLLOWERS_LATER() FOLLOWERS
 #define RESCAN(...) __VA_ARGS__
 
-#define WITH_FOLLOWERS(name, a, b, c, X) \
-    FOLLOWERS_LATER NOTHING()()(X, name, a, b, c)
+#define WITH_FOLLOWERS(name, a, b, c, X) FOLLOWERS_LATER NOTHING()()(X, name, a, b, c)
 #define WITH_CONSUMERS(name, a, b, c, X) SY_CONSUMERS(X, name, a, b, c)
 #define WITH_LOOP_ENDS(name, a, b, c, X) SY_LOOP_ENDS(X, name, a, b, c)
 #define PAIRS(X) RESCAN(LEADERS(WITH_FOLLOWERS, X)) SY_PRODUCERS(WITH_CONSUMERS, X)
 
-#define DEFINE_PAIR(second, d, e, f, first, a, b, c)         \
+#define DEFINE_PAIR(second, d, e, f, first, a, b, c)     \
     SY_HANDLER(first##_##a##b##c##_##second##_##d##e##f, \
                SY_STEP(first, PLACES(a, b, c)) SY_STEP(second, PLACES(d, e, f)))
-#define LIST_PAIR(second, d, e, f, first, a, b, c) \
-    [FORM_##first##_##a##b##c][FORM_##second##_##d##e##f] = first##_##a##b##c##_##second##_##d##e##f,
+#define LIST_PAIR(second, d, e, f, first, a, b, c)          \
+    [FORM_##first##_##a##b##c][FORM_##second##_##d##e##f] = \
+        first##_##a##b##c##_##second##_##d##e##f,
 
-#define DEFINE_TRIPLE(second, d, e, f, third, g, h, i, first, a, b, c)                 \
-    SY_HANDLER(first##_##a##b##c##_##second##_##d##e##f##_##third##_##g##h##i,     \
+#define DEFINE_TRIPLE(second, d, e, f, third, g, h, i, first, a, b, c)          \
+    SY_HANDLER(first##_##a##b##c##_##second##_##d##e##f##_##third##_##g##h##i,  \
                SY_STEP(first, PLACES(a, b, c)) SY_STEP(second, PLACES(d, e, f)) \
                    SY_STEP(third, PLACES(g, h, i)))
-#define LIST_TRIPLE(second, d, e, f, third, g, h, i, first, a, b, c) \
+#define LIST_TRIPLE(second, d, e, f, third, g, h, i, first, a, b, c)              \
     [FORM_##first##_##a##b##c][LOOP_##second##_##d##e##f##_##third##_##g##h##i] = \
         first##_##a##b##c##_##second##_##d##e##f##_##third##_##g##h##i,
-#define LOOP_CONSTANT(second, d, e, f, third, g, h, i, ...) LOOP_##second##_##d##e##f##_##third##_##g##h##i,
-#define LOOP_FORMS(second, d, e, f, third, g, h, i, ...) {FORM_##second##_##d##e##f, FORM_##third##_##g##h##i},
+#define LOOP_CONSTANT(second, d, e, f, third, g, h, i, ...) \
+    LOOP_##second##_##d##e##f##_##third##_##g##h##i,
+#define LOOP_FORMS(second, d, e, f, third, g, h, i, ...) \
+    {FORM_##second##_##d##e##f, FORM_##third##_##g##h##i},
 
 enum { SY_LOOP_ENDS(LOOP_CONSTANT, ) LOOP_END_COUNT };
 
@@ -75,7 +79,8 @@ PAIRS(DEFINE_PAIR)
 LEADERS(WITH_LOOP_ENDS, DEFINE_TRIPLE)
 
 static sy_handler *const pairs[LEADER_COUNT][FORM_COUNT] = {PAIRS(LIST_PAIR)};
-static sy_handler *const triples[LEADER_COUNT][LOOP_END_COUNT] = {LEADERS(WITH_LOOP_ENDS, LIST_TRIPLE)};
+static sy_handler *const triples[LEADER_COUNT][LOOP_END_COUNT] = {
+    LEADERS(WITH_LOOP_ENDS, LIST_TRIPLE)};
 static const uint8_t loop_ends[LOOP_END_COUNT][2] = {SY_LOOP_ENDS(LOOP_FORMS, )};
 
 /* ---- Choosing one ---- */
