@@ -115,13 +115,16 @@ void sy_expect_value(const char *expression, const char *expected) {
 }
 
 const char *sy_test_format(const char *format, ...) {
-    static char texts[8][4096];
+    static char *texts[8];
     static size_t turn;
-    char *text = texts[turn++ % SY_COUNT_OF(texts)];
+    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(text, sizeof texts[0], format, arguments);
+    int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    assert_in_range(length, 0, sizeof texts[0] - 1);
+    assert_true(length >= 0);
+    turn = (turn + 1) % SY_COUNT_OF(texts);
+    free(texts[turn]);
+    texts[turn] = text;
     return text;
 }

@@ -1,0 +1,242 @@
+/* The pool through its own interface, with real workers and with this program as a broken one. */
+#include "server/pool/pool.h"
+#include "server/worker/pipes.h"
+#include "server/worker/worker.h"
+#include "tests/support/expect.h"
+#include "tests/support/server.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum { MOST_JOBS = 300 };
+
+static struct {
+    uv_loop_t loop;
+    sy_budget budget;
+    sy_pool *pool;
+    sy_task tasks[26];
+    sy_job jobs[MOST_JOBS];
+    char inputs[MOST_JOBS][24];
+    size_t job_count;
+    char order[MOST_JOBS + 1]; /* each ended job's task, as a letter */
+    size_t ended;
+} rig;
+
+static void on_started(void *context, bool succeeded) {
+    (void)context;
+    assert_true(succeeded);
+    uv_stop(&rig.loop);
+}
+
+static void start_pool(const char *executable, size_t workers, size_t queue_limit) {
+    memset(&rig, 0, sizeof rig);
+    rig.budget.limit = (size_t)1 << 30;
+    uv_loop_init(&rig.loop);
+    sy_pool_settings settings = {executable, workers,     2,          queue_limit, 10000,
+                                 64 << 20,   &rig.budget, on_started, NULL};
+    rig.pool = sy_pool_start(&rig.loop, &settings);
+    uv_run(&rig.loop, UV_RUN_DEFAULT);
+}
+
+static int open_task(char letter, sy_caller_key caller, const char *source, size_t job_count) {
+    sy_program program = {SY_LANGUAGE_LOX, sy_bytes_of(source)};
+    sy_problem problem = {0};
+    sy_task_open(&rig.tasks[letter - 'a'], rig.pool, &caller, &program, job_count, &problem);
+    return problem.status;
+}
+
+static void on_ended(sy_job *job) {
+    rig.order[rig.ended++] = (char)('a' + (job->task - rig.tasks));
+}
+
+/* Each job's input is its own index. */
+static void submit(char letter, sy_caller_key caller, const char *source, size_t count) {
+    assert_int_equal(open_task(letter, caller, source, count), 0);
+    for (; count > 0; count--, rig.job_count++) {
+        sy_job *job = &rig.jobs[rig.job_count];
+        snprintf(rig.inputs[rig.job_count], sizeof *rig.inputs, "%zu", rig.job_count);
+        job->settings = sy_default_run_settings(&(sy_limits){1e9, 1 << 20, 100, 100, 100000});
+        job->settings.input = sy_bytes_of(rig.inputs[rig.job_count]);
+        job->on_ended = on_ended;
+        sy_job_submit(job, &rig.tasks[letter - 'a']);
+    }
+}
+
+static void run_all(void) {
+    while (rig.ended < rig.job_count) {
+        uv_run(&rig.loop, UV_RUN_ONCE);
+    }
+}
+
+static int stop_pool(void **state) {
+    (void)state;
+    for (size_t index = 0; index < SY_COUNT_OF(rig.tasks); index++) {
+        if (rig.tasks[index].caller != NULL) {
+            sy_task_close(&rig.tasks[index]);
+        }
+    }
+    for (size_t index = 0; index < rig.job_count; index++) {
+        sy_job_free_results(&rig.jobs[index]);
+    }
+    sy_pool_close(rig.pool);
+    uv_run(&rig.loop, UV_RUN_DEFAULT);
+    sy_pool_free(rig.pool);
+    assert_int_equal(rig.budget.used, 0);
+    return uv_loop_close(&rig.loop);
+}
+
+static const char *output_of(size_t index) {
+    return sy_buffer_string(&rig.jobs[index].reply.output[SY_STDOUT]);
+}
+
+static const sy_caller_key ann = {false, "ann"};
+static const sy_caller_key bob = {false, "bob"};
+static const sy_caller_key holder = {true, "holder"};
+
+static void test_tasks_that_share_workers_keep_their_own_modules(void **state) {
+    (void)state;
+    enum { TASKS = 20, EACH = 15 };
+    static char sources[TASKS][160];
+    start_pool(sy_test_server_program(), 3, 1000);
+    for (size_t task = 0; task < TASKS; task++) { /* Some are slow, so batches are handed back. */
+        snprintf(
+            sources[task], sizeof *sources,
+            "var n = readNumber(); if (n %% 9 == 0) for (var i = 0; i < n * 5000; i = i + 1) {}"
+            "print %zu + n;",
+            task * 1000);
+        submit((char)('a' + task), task % 2 ? ann : bob, task == 7 ? "print;" : sources[task],
+               EACH);
+    }
+    run_all();
+    for (size_t index = 0; index < rig.job_count; index++) {
+        bool is_broken = index / EACH == 7;
+        assert_int_equal(rig.jobs[index].reply.result.errors.count, is_broken);
+        assert_string_equal(output_of(index),
+                            is_broken ? "" : sy_test_format("%zu\n", index / EACH * 1000 + index));
+    }
+}
+
+static void test_cancelled_jobs_end_once_wherever_they_are(void **state) {
+    (void)state;
+    start_pool(sy_test_server_program(), 2, 1000);
+    submit('a', ann, "print 1; while (true) for (var i = 0; i < 9; i = i + 1) sqrt(i);", 10);
+    sy_job_cancel(&rig.jobs[9]);
+    assert_int_equal(rig.ended, 0);
+    while (rig.jobs[0].received_bytes + rig.jobs[1].received_bytes == 0) {
+        uv_run(&rig.loop, UV_RUN_ONCE);
+    }
+    for (size_t index = 0; index < 20; index++) {
+        sy_job_cancel(&rig.jobs[index % 10]);
+    }
+    submit('b', ann, "print 2;", 1);
+    run_all();
+    for (size_t index = 0; index < 10; index++) {
+        assert_int_equal(rig.jobs[index].reply.result.status, SY_CANCELLED);
+    }
+    assert_string_equal(output_of(10), "2\n");
+    assert_int_equal(rig.ended, 11);
+}
+
+static void test_one_caller_cannot_fill_the_queue(void **state) {
+    (void)state;
+    start_pool(sy_test_server_program(), 1, 8);
+    assert_int_equal(open_task('a', ann, "", 7), 429);
+    assert_int_equal(open_task('a', ann, "", 6), 0);
+    assert_int_equal(open_task('b', ann, "", 1), 429);
+    assert_int_equal(open_task('b', bob, "", 3), 503);
+    assert_int_equal(open_task('b', bob, "", 2), 0);
+}
+
+/* ---- With a stand-in for the worker, which does as each source says ---- */
+
+static void misbehave(sy_pipes *pipes, sy_bytes wish) {
+    sy_buffer *out = &pipes->output;
+    if (sy_bytes_equal(wish, "die")) {
+        _exit(1);
+    } else if (sy_bytes_equal(wish, "huge frame")) {
+        sy_buffer_append_string(out, "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF");
+    } else if (sy_bytes_equal(wish, "too much output")) {
+        sy_pipes_send_data(pipes, SY_CHANNEL_STDOUT, (sy_bytes){(char[101]){0}, 101});
+    } else if (sy_bytes_equal(wish, "wrong channel")) {
+        sy_pipes_send_data(pipes, SY_CHANNEL_COUNT, wish);
+    } else if (sy_bytes_equal(wish, "empty data")) {
+        sy_frame_write(out, SY_FRAME_DATA, (sy_bytes){0});
+    } else if (sy_bytes_equal(wish, "bad result")) {
+        sy_frame_write(out, SY_FRAME_RESULT, wish);
+    } else if (sy_bytes_equal(wish, "bad report")) {
+        sy_frame_write(out, SY_FRAME_RUNNING, wish);
+    } else if (sy_bytes_equal(wish, "wrong type")) {
+        sy_frame_write(out, SY_FRAME_READY, (sy_bytes){0});
+    }
+}
+
+static _Noreturn void be_a_stand_in(void) {
+    sy_pipes pipes = {0};
+    sy_frame_write(&pipes.output, SY_FRAME_READY, (sy_bytes){0});
+    for (;;) {
+        sy_pipes_flush(&pipes);
+        sy_bytes jobs = sy_pipes_receive(&pipes).payload;
+        sy_frame frame;
+        sy_order order;
+        while (sy_frame_take(&jobs, SIZE_MAX, &frame) == SY_FRAME_TAKEN &&
+               sy_order_read_frame(frame.payload, &order)) {
+            misbehave(&pipes, order.program.source);
+            sy_pipes_send_data(&pipes, SY_CHANNEL_STDOUT, order.settings.input);
+            sy_run_reply_write_frame(&pipes.output, &(sy_run_reply){0});
+        }
+    }
+}
+
+static void test_callers_and_their_tasks_take_turns(void **state) {
+    (void)state;
+    start_pool("/proc/self/exe", 1, 1000);
+    submit('a', ann, "", 5);
+    submit('b', ann, "", 2);
+    submit('c', bob, "", 3);
+    run_all();
+    assert_string_equal(rig.order, "acbcacbaaa");
+}
+
+static void test_tokens_go_first_without_starving_the_rest(void **state) {
+    (void)state;
+    start_pool("/proc/self/exe", 1, 1000);
+    submit('a', ann, "", 4);
+    submit('t', holder, "", 7);
+    run_all();
+    assert_string_equal(rig.order, "tttatttataa");
+}
+
+static void test_a_worker_that_talks_nonsense_costs_only_that_job(void **state) {
+    (void)state;
+    static const char *const wishes[] = {"die",        "huge frame", "too much output",
+                                         "empty data", "bad result", "wrong channel",
+                                         "bad report", "wrong type"};
+    start_pool("/proc/self/exe", 2, 1000);
+    for (size_t index = 0; index < SY_COUNT_OF(wishes); index++) {
+        submit((char)('a' + 3 * index), ann, "", 1);
+        submit((char)('b' + 3 * index), ann, wishes[index], 1);
+        submit((char)('c' + 3 * index), ann, "", 1);
+    }
+    run_all();
+    for (size_t index = 0; index < rig.job_count; index++) {
+        bool is_bad = index % 3 == 1;
+        assert_int_equal(rig.jobs[index].reply.result.status, is_bad ? SY_INTERNAL_ERROR : SY_OK);
+        assert_string_equal(output_of(index), is_bad ? "" : rig.inputs[index]);
+    }
+}
+
+int main(int count, char **arguments) {
+    if (count > 1 && strcmp(arguments[1], SY_WORKER_ARGUMENT) == 0) {
+        be_a_stand_in();
+    }
+    signal(SIGPIPE, SIG_IGN);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(test_tasks_that_share_workers_keep_their_own_modules, stop_pool),
+        cmocka_unit_test_teardown(test_cancelled_jobs_end_once_wherever_they_are, stop_pool),
+        cmocka_unit_test_teardown(test_one_caller_cannot_fill_the_queue, stop_pool),
+        cmocka_unit_test_teardown(test_callers_and_their_tasks_take_turns, stop_pool),
+        cmocka_unit_test_teardown(test_tokens_go_first_without_starving_the_rest, stop_pool),
+        cmocka_unit_test_teardown(test_a_worker_that_talks_nonsense_costs_only_that_job, stop_pool),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

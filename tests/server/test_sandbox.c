@@ -1,0 +1,166 @@
+/* Each attempt is made in a child of this test, on things that the test owns: once outside the
+ * sandbox, where it must work, and once inside. */
+#include "server/worker/sandbox.h"
+#include "tests/support/scratch.h"
+#include "tests/support/server.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <seccomp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { WORKED = 0, FAILED = 1, NOT_ENTERED = 2, ADDRESS_SPACE_BYTES = 1 << 30 };
+
+static pid_t test_pid;
+
+static int wait_status_of(bool (*attempt)(void), bool sandboxed) {
+    test_pid = getpid();
+    pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        sy_buffer reason = {0};
+        signal(SIGSYS, SIG_DFL);
+        if (sandboxed && !sy_sandbox_enter(ADDRESS_SPACE_BYTES, &reason)) {
+            _exit(NOT_ENTERED);
+        }
+        _exit(attempt() ? WORKED : FAILED);
+    }
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    return status;
+}
+
+static void assert_forbidden(bool (*attempt)(void)) {
+    assert_int_equal(wait_status_of(attempt, false), W_EXITCODE(WORKED, 0));
+    int status = wait_status_of(attempt, true);
+    if (SY_SANITIZED) {
+        assert_int_equal(status, W_EXITCODE(FAILED, 0));
+    } else {
+        assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS);
+    }
+}
+
+static bool open_a_file(void) {
+    return open("/dev/null", O_RDONLY) >= 0;
+}
+
+static bool look_at_a_file(void) {
+    return access("/dev/null", F_OK) == 0;
+}
+
+static bool make_a_socket(void) {
+    return socket(AF_UNIX, SOCK_STREAM, 0) >= 0;
+}
+
+static bool start_a_process(void) {
+    pid_t child = fork();
+    if (child == 0) {
+        _exit(0);
+    }
+    return child > 0;
+}
+
+static bool start_a_program(void) {
+    return execv("/bin/true", (char *[]){"true", NULL}) == 0;
+}
+
+/* Signal 0 is only a question, and is never delivered. */
+static bool signal_the_parent(void) {
+    return kill(test_pid, 0) == 0;
+}
+
+static bool signal_the_parents_thread(void) {
+    return syscall(SYS_tgkill, test_pid, test_pid, 0) == 0;
+}
+
+static bool map_executable_memory(void) {
+    return mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+           MAP_FAILED;
+}
+
+static void test_files_are_forbidden(void **state) {
+    (void)state;
+    assert_forbidden(open_a_file);
+    assert_forbidden(look_at_a_file);
+}
+
+static void test_sockets_are_forbidden(void **state) {
+    (void)state;
+    assert_forbidden(make_a_socket);
+}
+
+static void test_processes_are_forbidden(void **state) {
+    (void)state;
+    assert_forbidden(start_a_process);
+    assert_forbidden(start_a_program);
+}
+
+static void test_signals_are_forbidden(void **state) {
+    (void)state;
+    assert_forbidden(signal_the_parent);
+    assert_forbidden(signal_the_parents_thread);
+}
+
+static void test_new_code_is_forbidden(void **state) {
+    (void)state;
+    assert_forbidden(map_executable_memory);
+}
+
+static int compare_bytes(const void *left, const void *right) {
+    return memcmp(left, right, 8);
+}
+
+static bool use_memory(void) {
+    char *block = calloc(1, 20 << 20);
+    if (block == NULL) {
+        return false;
+    }
+    qsort(block, 10000, 8, compare_bytes);
+    free(block);
+    void *too_much = mmap(NULL, ADDRESS_SPACE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return SY_SANITIZED || too_much == MAP_FAILED;
+}
+
+static void test_memory_is_allowed_up_to_its_limit(void **state) {
+    (void)state;
+    assert_int_equal(wait_status_of(use_memory, true), W_EXITCODE(WORKED, 0));
+}
+
+/* As on a host whose own policy allows no filters. */
+static bool start_a_server_without_seccomp(void) {
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(seccomp), 0);
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(prctl), 1,
+                     SCMP_A0(SCMP_CMP_EQ, PR_SET_SECCOMP));
+    return seccomp_load(filter) == 0 &&
+           execl("/bin/sh", "sh", "-c",
+                 "exec timeout 60 stackyardd --listen 127.0.0.1:0 --data-dir data >out 2>errors",
+                 (char *)NULL) == 0;
+}
+
+static void test_a_server_without_a_sandbox_does_not_start(void **state) {
+    (void)state;
+    assert_int_equal(wait_status_of(start_a_server_without_seccomp, false), W_EXITCODE(1, 0));
+    assert_contains(sy_shell("cat errors").out, "cannot enter its sandbox: loading the seccomp");
+    assert_shell("cat out", 0, "", "");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_files_are_forbidden),
+        cmocka_unit_test(test_sockets_are_forbidden),
+        cmocka_unit_test(test_processes_are_forbidden),
+        cmocka_unit_test(test_signals_are_forbidden),
+        cmocka_unit_test(test_new_code_is_forbidden),
+        cmocka_unit_test(test_memory_is_allowed_up_to_its_limit),
+        cmocka_unit_test(test_a_server_without_a_sandbox_does_not_start),
+    };
+    return cmocka_run_group_tests(tests, sy_scratch_enter, sy_scratch_leave);
+}
