@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 BUILD_MAKE = $(MAKE) --no-print-directory -f build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all deps run test test-sanitized lint format clean
+.PHONY: all deps run test test-sanitized bench lint format clean
 
 all:
 	@scripts/install-packages build
@@ -20,6 +20,11 @@ test: deps
 
 test-sanitized: deps
 	@$(BUILD_MAKE) --output-sync=target VARIANT=sanitized test
+
+# BENCH=engine runs one of them: a tests/bench/bench_NAME.c or a tests/bench/NAME.sh.
+bench:
+	@scripts/install-packages build test bench
+	@$(BUILD_MAKE) bench
 
 lint format:
 	@scripts/install-packages build test lint

@@ -42,7 +42,7 @@ PROGRAMS := $(BUILD)/stackyard $(BUILD)/stackyardd
 SERVER_ARCHIVES := $(BUILD)/libserver.a $(BUILD)/libprotocol.a $(BUILD)/libstackyard.a
 CLIENT_ARCHIVES := $(BUILD)/libclient.a $(BUILD)/libprotocol.a $(BUILD)/libstackyard.a
 
-.PHONY: programs test lint format
+.PHONY: programs bench test lint format
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -69,7 +69,7 @@ $(BUILD)/stackyard: $(call objects,client/main.c) $(CLIENT_ARCHIVES)
 
 $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libtests.a $(BUILD)/libclient.a $(SERVER_ARCHIVES)
 	@mkdir -p $(@D)
-	@$(LINK) -o $@ $^ $(call libraries,$(TEST_PACKAGES))
+	@$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libraries,$(TEST_PACKAGES))
 
 $(BUILD)/tests/front/test_out_of_memory: private LDFLAGS += \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
@@ -97,6 +97,18 @@ test: $(TEST_SOURCES:%.c=run/%)
 
 run/%: $(BUILD)/% $(PROGRAMS)
 	@$< 2>&1
+
+BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/bench_*.c))
+BENCH ?= $(sort $(patsubst bench_%,%,$(notdir $(BENCH_PROGRAMS) $(basename $(wildcard tests/bench/*.sh)))))
+
+$(BENCH_PROGRAMS): $(BUILD)/objects/tests/bench/measure.o
+
+# One at a time, and only once everything is built, so that nothing else is running.
+bench: $(BENCH_PROGRAMS) $(PROGRAMS)
+	@set -e; for name in $(BENCH); do \
+		printf '\n== %s\n' $$name; \
+		if [ -f tests/bench/$$name.sh ]; then tests/bench/$$name.sh; else $(BUILD)/tests/bench/bench_$$name; fi; \
+	done
 
 FORMATTED := $(call sources,vm protocol server client tests,*.[ch])
 
