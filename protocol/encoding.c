@@ -1,5 +1,6 @@
 #include "protocol/encoding.h"
 
+#include <iconv.h>
 #include <sodium.h>
 
 /* The ranges are table 3-7 of the Unicode standard. */
@@ -55,6 +56,37 @@ void sy_utf8_repair(sy_buffer *out, sy_bytes text) {
         }
         text = sy_bytes_after(text, length + damaged);
     }
+}
+
+bool sy_text_recode(sy_buffer *text, const char *encoding) {
+    sy_buffer decoded = {0};
+    size_t room = text->length * 3;
+    char *output = sy_buffer_reserve(&decoded, room);
+    char *input = text->bytes;
+    size_t left = text->length;
+    iconv_t converter = output == NULL ? (iconv_t)-1 : iconv_open("UTF-8", encoding);
+    if (converter != (iconv_t)-1) {
+        iconv(converter, &input, &left, &output, &room);
+        iconv_close(converter);
+        decoded.length = (size_t)(output - decoded.bytes);
+    }
+    sy_buffer_free(text);
+    *text = decoded;
+    return left == 0 && !text->failed;
+}
+
+static bool starts_with(const sy_buffer *text, const char *mark) {
+    return text->length >= strlen(mark) && memcmp(text->bytes, mark, strlen(mark)) == 0;
+}
+
+bool sy_text_unmark(sy_buffer *text) {
+    if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF")) {
+        return sy_text_recode(text, "UTF-16");
+    }
+    if (starts_with(text, SY_BYTE_ORDER_MARK)) {
+        sy_buffer_consume(text, strlen(SY_BYTE_ORDER_MARK));
+    }
+    return true;
 }
 
 void sy_base64_encode(sy_buffer *out, sy_bytes bytes) {

@@ -5,6 +5,7 @@
 #include "protocol/buffer.h"
 
 #define SY_REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+#define SY_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* The length of the first character of text, which is not empty. If *valid comes back false, it is
  * the length of the damaged part that one U+FFFD stands for. */
@@ -12,6 +13,12 @@ size_t sy_utf8_next(sy_bytes text, bool *valid);
 bool sy_utf8_is_valid(sy_bytes text);
 /* Appends the text with U+FFFD for each damaged part. */
 void sy_utf8_repair(sy_buffer *out, sy_bytes text);
+
+/* Turns text in that encoding, as iconv names it, into UTF-8. False, leaving what could be read, if
+ * it is not such text or the buffer failed. */
+bool sy_text_recode(sy_buffer *text, const char *encoding);
+/* Drops a byte-order mark, and recodes the text if the mark says that it is UTF-16. */
+bool sy_text_unmark(sy_buffer *text);
 
 /* Appends the standard alphabet, padded. */
 void sy_base64_encode(sy_buffer *out, sy_bytes bytes);

@@ -59,10 +59,12 @@ static sy_bytes text_of(sy_buffer *out, const sy_buffer *text) {
     return sy_buffer_bytes(text);
 }
 
-/* Rounded, so that three thirds of 100 are 100. */
+double sy_round_score(double score) {
+    return floor(score) == score ? score : round(score * 1e9) / 1e9;
+}
+
 static void write_score(sy_buffer *out, const char *name, double score) {
-    double whole = floor(score);
-    sy_json_real(out, name, whole == score ? whole : round(score * 1e9) / 1e9);
+    sy_json_real(out, name, sy_round_score(score));
 }
 
 static void write_outcome(sy_buffer *out, const sy_mark *mark) {

@@ -72,6 +72,9 @@ typedef struct {
     size_t group_count;
 } sy_judge_result;
 
+/* As scores are written, so that three thirds of 100 are 100. */
+double sy_round_score(double score);
+
 void sy_test_result_free(sy_test_result *test);
 void sy_judge_result_free(sy_judge_result *result);
 

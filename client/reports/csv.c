@@ -1,18 +1,13 @@
 #include "client/reports/reports.h"
 
 #include "client/support/terminal.h"
+#include "protocol/spreadsheet.h"
 
-/* Quoted, and behind an apostrophe if a spreadsheet would take it for a formula. */
 static void write_text(sy_buffer *out, const char *separator, sy_bytes text) {
     sy_buffer shown = {0};
     sy_append_harmless(&shown, text);
-    const char *next = sy_must_have((void *)sy_buffer_string(&shown));
-    bool is_formula = strspn(next + strspn(next, " "), "=+-@") > 0;
-    sy_buffer_format(out, "%s\"%s", separator, is_formula ? "'" : "");
-    for (; *next != '\0'; next++) {
-        sy_buffer_append(out, *next == '"' ? "\"\"" : next, *next == '"' ? 2 : 1);
-    }
-    sy_buffer_append_string(out, "\"");
+    sy_buffer_append_string(out, separator);
+    sy_spreadsheet_text(out, sy_must_have((void *)sy_buffer_string(&shown)));
     sy_buffer_free(&shown);
 }
 
@@ -52,12 +47,7 @@ void sy_report_csv(sy_buffer *out, const sy_marks *marks, const sy_report_style 
     for (size_t index = 0; index < marks->count; index++) {
         write_row(&rows, &marks->rows[index]);
     }
-    /* Without a byte-order mark, Excel garbles whatever is not ASCII. */
+    sy_spreadsheet_finish(&rows);
     sy_bytes text = sy_lasting_bytes(&rows);
-    bool is_ascii = true;
-    for (size_t index = 0; index < text.length; index++) {
-        is_ascii = is_ascii && (unsigned char)text.bytes[index] < 0x80;
-    }
-    sy_buffer_append_string(out, is_ascii ? "" : "\xEF\xBB\xBF");
     sy_buffer_append(out, text.bytes, text.length);
 }

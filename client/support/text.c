@@ -1,43 +1,17 @@
 #include "client/support/text.h"
 
 #include "client/support/complaint.h"
-
-#include <iconv.h>
-
-static bool starts_with(const sy_buffer *text, const char *mark) {
-    return text->length >= strlen(mark) && memcmp(text->bytes, mark, strlen(mark)) == 0;
-}
-
-static bool decode_utf16(sy_buffer *text, const char *name) {
-    sy_buffer decoded = {0};
-    size_t room = text->length / 2 * 3;
-    char *output = sy_buffer_reserve(&decoded, room);
-    if (output == NULL) {
-        return SY_OUT_OF_MEMORY();
-    }
-    char *input = text->bytes;
-    size_t left = text->length;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (converter != (iconv_t)-1) {
-        iconv(converter, &input, &left, &output, &room);
-        iconv_close(converter);
-    }
-    decoded.length = (size_t)(output - decoded.bytes);
-    sy_buffer_free(text);
-    *text = decoded;
-    return left == 0 ||
-           SY_COMPLAIN(EX_DATAERR,
-                       "%s starts as UTF-16 but cannot be read as that; save it as UTF-8", name);
-}
+#include "protocol/encoding.h"
 
 bool sy_text_decode(sy_buffer *text, const char *name) {
-    if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF")) {
-        return decode_utf16(text, name);
+    if (sy_text_unmark(text)) {
+        return true;
     }
-    if (starts_with(text, "\xEF\xBB\xBF")) {
-        sy_buffer_consume(text, 3);
+    if (text->failed) {
+        return SY_OUT_OF_MEMORY();
     }
-    return true;
+    return SY_COMPLAIN(EX_DATAERR,
+                       "%s starts as UTF-16 but cannot be read as that; save it as UTF-8", name);
 }
 
 void sy_text_tidy_lines(sy_buffer *text) {
