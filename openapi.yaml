@@ -31,6 +31,13 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/RunResult"}
+            text/event-stream:
+              schema:
+                type: string
+                description: >
+                  When Accept names this type. The data of a `stdout` or `stderr` event is an
+                  OutputPiece, and that of a `gc` event a GcEvent. The last event is `result`: a
+                  RunResult whose stdout and stderr are empty.
         "400": {$ref: "#/components/responses/BadRequest"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/Busy"}
@@ -753,6 +760,15 @@ components:
         limits: {$ref: "#/components/schemas/Limits"}
         seed: {$ref: "#/components/schemas/Count"}
         gc: {$ref: "#/components/schemas/GcSettings"}
+        profile: {type: boolean, description: Asks for the cost of each line and function.}
+        trace:
+          type: object
+          additionalProperties: false
+          properties:
+            from:
+              $ref: "#/components/schemas/Count"
+              description: The instruction count at which the window starts; 0 if absent.
+            steps: {type: integer, minimum: 1, maximum: 10000, description: 1000 if absent.}
     CompileRequest:
       type: object
       required: [language]
@@ -874,6 +890,84 @@ components:
           description: Errors after the first 100. Absent when there are none.
         stats: {$ref: "#/components/schemas/Stats"}
         gc: {$ref: "#/components/schemas/GcReport"}
+        profile: {$ref: "#/components/schemas/Profile"}
+        trace: {$ref: "#/components/schemas/Trace"}
+    OutputPiece:
+      type: object
+      required: [text]
+      properties:
+        text: {type: string, description: Bytes that are not UTF-8 are shown as U+FFFD.}
+        base64:
+          type: string
+          contentEncoding: base64
+          description: The exact bytes, present only when they are not UTF-8.
+    Profile:
+      type: object
+      description: Each list holds only what ran, and sums to stats.instructions.
+      required: [lines, functions]
+      properties:
+        lines:
+          type: array
+          description: In the order of the source.
+          items:
+            type: object
+            required: [line, instructions]
+            properties:
+              line: {$ref: "#/components/schemas/Count"}
+              instructions: {$ref: "#/components/schemas/Count"}
+        functions:
+          type: array
+          description: The costliest first. A function's cost leaves out that of its callees.
+          items:
+            type: object
+            required: [name, line, calls, instructions]
+            properties:
+              name: {type: string}
+              line: {$ref: "#/components/schemas/Count"}
+              calls: {$ref: "#/components/schemas/Count"}
+              instructions: {$ref: "#/components/schemas/Count"}
+    Trace:
+      type: object
+      required: [from, truncated, steps]
+      properties:
+        from: {$ref: "#/components/schemas/Count"}
+        truncated: {type: boolean, description: The program went on after the last step.}
+        steps: {type: array, items: {$ref: "#/components/schemas/TraceStep"}}
+    TraceStep:
+      type: object
+      description: The state just before one instruction. Values are short texts.
+      required:
+        [step, instruction, assembly_line, line, column, stdout_bytes, stack, stack_omitted, locals,
+         locals_omitted, globals, globals_omitted, frames, frames_omitted]
+      properties:
+        step:
+          $ref: "#/components/schemas/Count"
+          description: The instruction count so far. A surcharge makes it skip numbers.
+        instruction: {type: string}
+        assembly_line:
+          $ref: "#/components/schemas/Count"
+          description: In the assembly that /v1/compile gives for the same source.
+        line: {$ref: "#/components/schemas/Count"}
+        column: {$ref: "#/components/schemas/Count"}
+        stdout_bytes: {$ref: "#/components/schemas/Count"}
+        stack: {type: array, description: Bottom first., items: {type: string}}
+        stack_omitted: {$ref: "#/components/schemas/Count"}
+        locals: {type: array, items: {type: string}}
+        locals_omitted: {$ref: "#/components/schemas/Count"}
+        globals:
+          type: array
+          items:
+            type: object
+            required: [name, value]
+            properties:
+              name: {type: string}
+              value: {type: string}
+        globals_omitted: {$ref: "#/components/schemas/Count"}
+        frames:
+          type: array
+          description: Innermost first.
+          items: {$ref: "#/components/schemas/Call"}
+        frames_omitted: {$ref: "#/components/schemas/Count"}
     CompileResult:
       type: object
       description: The last three fields are empty unless the status is ok.

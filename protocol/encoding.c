@@ -46,6 +46,18 @@ bool sy_utf8_is_valid(sy_bytes text) {
     return valid_prefix(text, &damaged) == text.length;
 }
 
+size_t sy_utf8_unfinished_length(sy_bytes text) {
+    for (size_t length = 1; length <= 3 && length <= text.length; length++) {
+        sy_bytes tail = sy_bytes_after(text, text.length - length);
+        unsigned char first = (unsigned char)tail.bytes[0];
+        if (first >= 0xC2 && first <= 0xF4) {
+            bool valid = false;
+            return sy_utf8_next(tail, &valid) == length && !valid ? length : 0;
+        }
+    }
+    return 0;
+}
+
 void sy_utf8_repair(sy_buffer *out, sy_bytes text) {
     while (text.length > 0) {
         size_t damaged = 0;

@@ -11,6 +11,8 @@
  * the length of the damaged part that one U+FFFD stands for. */
 size_t sy_utf8_next(sy_bytes text, bool *valid);
 bool sy_utf8_is_valid(sy_bytes text);
+/* How many bytes at the end are the start of a character that more bytes could complete. */
+size_t sy_utf8_unfinished_length(sy_bytes text);
 /* Appends the text with U+FFFD for each damaged part. */
 void sy_utf8_repair(sy_buffer *out, sy_bytes text);
 

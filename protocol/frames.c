@@ -107,6 +107,10 @@ static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *co
     X(module_use, SY_MODULE_REUSE)                     \
     X(module_slot, SY_MODULE_SLOTS - 1)                \
     X(counted_clock, 1)                                \
+    X(reports_collections, 1)                          \
+    X(settings.profile, 1)                             \
+    X(settings.trace.from, UINT64_MAX)                 \
+    X(settings.trace.steps, SY_MAXIMUM_TRACE_STEPS)    \
     X(program.language, SY_LANGUAGE_BYTECODE)          \
     X(settings.seed, UINT64_MAX)                       \
     X(settings.gc.young_bytes, UINT64_MAX)             \
@@ -165,28 +169,49 @@ static void take_error(reader *in, sy_error *error) {
     }
 }
 
+static void put_event(sy_buffer *out, const sy_gc_event *event) {
+#define PUT_EVENT_FIELD(key) put(out, event->key);
+    put(out, event->major);
+    SY_GC_EVENT_FIELDS(PUT_EVENT_FIELD)
+}
+
+static void take_event(reader *in, sy_gc_event *event) {
+#define TAKE_EVENT_FIELD(key) event->key = take(in, INT64_MAX);
+    event->major = take(in, 1);
+    SY_GC_EVENT_FIELDS(TAKE_EVENT_FIELD)
+}
+
+void sy_collection_write_frame(sy_buffer *out, const sy_gc_event *event) {
+    size_t start = sy_frame_begin(out, SY_FRAME_DATA);
+    sy_buffer_append(out, &(uint8_t){SY_CHANNEL_COLLECTIONS}, 1);
+    put_event(out, event);
+    sy_frame_end(out, start);
+}
+
+bool sy_collection_read(sy_bytes data, sy_gc_event *event) {
+    reader in = {.rest = data};
+    take_event(&in, event);
+    return !in.damaged && in.rest.length == 0;
+}
+
 static void put_gc(sy_buffer *out, const sy_gc_report *report) {
 #define PUT_GC_FIELD(key) put(out, report->key);
-#define PUT_EVENT_FIELD(key) put(out, report->events[index].key);
     SY_GC_FIELDS(PUT_GC_FIELD)
     put(out, report->events_omitted);
     put(out, report->event_count);
     for (size_t index = 0; index < report->event_count; index++) {
-        put(out, report->events[index].major);
-        SY_GC_EVENT_FIELDS(PUT_EVENT_FIELD)
+        put_event(out, &report->events[index]);
     }
 }
 
 static void take_gc(reader *in, sy_gc_report *report) {
 #define TAKE_GC_FIELD(key) report->key = take(in, INT64_MAX);
-#define TAKE_EVENT_FIELD(key) report->events[index].key = take(in, INT64_MAX);
     SY_GC_FIELDS(TAKE_GC_FIELD)
     report->events_omitted = take(in, INT64_MAX);
     report->events =
         take_array(in, SY_MAXIMUM_GC_EVENTS, sizeof *report->events, &report->event_count);
     for (size_t index = 0; index < report->event_count; index++) {
-        report->events[index].major = take(in, 1);
-        SY_GC_EVENT_FIELDS(TAKE_EVENT_FIELD)
+        take_event(in, &report->events[index]);
     }
 }
 

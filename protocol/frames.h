@@ -27,6 +27,9 @@ typedef enum {
 typedef enum {
     SY_CHANNEL_STDOUT = SY_STDOUT,
     SY_CHANNEL_STDERR = SY_STDERR,
+    SY_CHANNEL_COLLECTIONS, /* one in each frame, as it happens */
+    SY_CHANNEL_PROFILE,
+    SY_CHANNEL_TRACE,
     SY_CHANNEL_BYTECODE,
     SY_CHANNEL_ASSEMBLY,
     SY_CHANNEL_SOURCE_LINES,
@@ -34,7 +37,7 @@ typedef enum {
 } sy_channel;
 
 #define SY_MAXIMUM_WORKER_FRAME_BYTES ((size_t)1 << 20)
-/* All channels of a compile job together. */
+/* All channels of a compile job together, or a profile and a trace. */
 #define SY_MAXIMUM_COMPILED_BYTES ((size_t)256 << 20)
 
 /* A worker keeps this many modules for jobs that share one. The server chooses the slots. */
@@ -53,6 +56,7 @@ typedef struct {
     sy_module_use module_use;
     uint32_t module_slot;
     bool counted_clock;
+    bool reports_collections;
     sy_program program;
     sy_run_settings settings;
 } sy_order;
@@ -76,7 +80,11 @@ void sy_order_write_frame(sy_buffer *out, const sy_order *order);
 /* The order borrows from the payload. */
 bool sy_order_read_frame(sy_bytes payload, sy_order *order);
 
-/* All of a reply but its output. */
+/* A whole frame of SY_CHANNEL_COLLECTIONS, and what follows the channel's byte in it. */
+void sy_collection_write_frame(sy_buffer *out, const sy_gc_event *event);
+bool sy_collection_read(sy_bytes data, sy_gc_event *event);
+
+/* All of a reply but what goes through channels. */
 void sy_run_reply_write_frame(sy_buffer *out, const sy_run_reply *reply);
 /* False if the payload is malformed or memory ran out. The caller frees the reply either way. */
 bool sy_run_reply_read_frame(sy_bytes payload, sy_run_reply *reply);

@@ -1,6 +1,7 @@
 #include "protocol/reply.h"
 
 #include "protocol/json_writer.h"
+#include "protocol/observations.h"
 #include "protocol/reply_fields.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@ void sy_run_reply_free(sy_run_reply *reply) {
     sy_result_free(&reply->result);
     sy_buffer_free(&reply->output[SY_STDOUT]);
     sy_buffer_free(&reply->output[SY_STDERR]);
+    sy_observations_free(reply);
 }
 
 void sy_compile_reply_free(sy_compile_reply *reply) {
@@ -21,6 +23,7 @@ void sy_compile_reply_free(sy_compile_reply *reply) {
 void sy_run_reply_fail(sy_run_reply *reply, sy_status status, const char *message) {
     sy_result *result = &reply->result;
     sy_result_free(result);
+    sy_observations_free(reply);
     result->status = status;
     result->exit_code = sy_status_exit_code(status);
     reply->cost_model = SY_COST_MODEL;
@@ -31,21 +34,25 @@ void sy_run_reply_fail(sy_run_reply *reply, sy_status status, const char *messag
     }
 }
 
+void sy_calls_write_json(sy_buffer *out, const char *name, const sy_backtrace_frame *calls,
+                         size_t count) {
+    sy_json_open(out, name, '[');
+    for (size_t index = 0; index < count; index++) {
+        sy_json_open(out, NULL, '{');
+        sy_json_string(out, "function", calls[index].function);
+        sy_json_number(out, "line", calls[index].line);
+        sy_json_number(out, "column", calls[index].column);
+        sy_json_close(out, '}');
+    }
+    sy_json_close(out, ']');
+}
+
 static void write_error(sy_buffer *out, const sy_error *error) {
     sy_json_open(out, NULL, '{');
     sy_json_string(out, "message", error->message);
     sy_json_number(out, "line", error->line);
     sy_json_number(out, "column", error->column);
-    sy_json_open(out, "trace", '[');
-    for (size_t index = 0; index < error->trace_count; index++) {
-        const sy_backtrace_frame *frame = &error->trace[index];
-        sy_json_open(out, NULL, '{');
-        sy_json_string(out, "function", frame->function);
-        sy_json_number(out, "line", frame->line);
-        sy_json_number(out, "column", frame->column);
-        sy_json_close(out, '}');
-    }
-    sy_json_close(out, ']');
+    sy_calls_write_json(out, "trace", error->trace, error->trace_count);
     sy_json_number_unless(out, "trace_omitted", error->trace_omitted, 0);
     sy_json_close(out, '}');
 }
@@ -107,6 +114,7 @@ void sy_run_reply_write_members(sy_buffer *out, const sy_run_reply *reply) {
     sy_errors_write_json(out, &reply->result.errors);
     sy_stats_write_json(out, reply);
     sy_gc_report_write_json(out, &reply->result.gc);
+    sy_observations_write_json(out, reply);
 }
 
 void sy_run_reply_write_json(sy_buffer *out, const sy_run_reply *reply) {

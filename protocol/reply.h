@@ -10,6 +10,8 @@
 typedef struct {
     sy_result result;
     sy_buffer output[2]; /* by sy_stream */
+    sy_buffer profile;   /* these two are JSON, and empty unless they were asked for */
+    sy_buffer trace;
     uint64_t cost_model;
     uint64_t compile_us;
     uint64_t queue_us;
@@ -22,6 +24,11 @@ typedef struct {
     sy_buffer bytecode; /* this and the listing are empty unless the status is SY_OK */
     sy_listing listing;
 } sy_compile_reply;
+
+static inline bool sy_run_reply_is_observed(const sy_run_reply *reply) {
+    return reply->profile.bytes != NULL || reply->profile.failed || reply->trace.bytes != NULL ||
+           reply->trace.failed;
+}
 
 void sy_run_reply_free(sy_run_reply *reply);
 void sy_compile_reply_free(sy_compile_reply *reply);
@@ -41,6 +48,8 @@ bool sy_errors_read(const sy_fields *fields, sy_errors *errors);
 /* Members of an open object, for replies that share them. */
 void sy_run_reply_write_members(sy_buffer *out, const sy_run_reply *reply);
 void sy_errors_write_json(sy_buffer *out, const sy_errors *errors);
+void sy_calls_write_json(sy_buffer *out, const char *name, const sy_backtrace_frame *calls,
+                         size_t count);
 void sy_stats_write_json(sy_buffer *out, const sy_run_reply *reply);
 void sy_gc_report_write_json(sy_buffer *out, const sy_gc_report *report);
 /* One whole object. */

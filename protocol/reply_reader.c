@@ -1,5 +1,6 @@
 /* Replies from JSON, for clients. */
 #include "protocol/json_reader.h"
+#include "protocol/observations.h"
 #include "protocol/reply.h"
 #include "protocol/reply_fields.h"
 
@@ -125,7 +126,7 @@ bool sy_run_reply_read(const sy_fields *body, sy_run_reply *reply) {
            read_stream(body, "stdout", "stdout_base64", &reply->output[SY_STDOUT]) &&
            read_stream(body, "stderr", "stderr_base64", &reply->output[SY_STDERR]) &&
            read_exit_code(body, &reply->result.exit_code) && read_stats(body, reply) &&
-           read_gc(body, &reply->result.gc);
+           read_gc(body, &reply->result.gc) && sy_observations_read(body, reply);
 }
 
 bool sy_run_reply_read_json(sy_bytes text, sy_run_reply *reply, sy_problem *problem) {

@@ -45,6 +45,15 @@ void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request) {
     sy_json_number_unless(out, "promote_age", settings->gc.promote_age, 0);
     sy_json_flag(out, "events", settings->gc.events);
     sy_json_close(out, '}');
+    if (settings->profile) {
+        sy_json_flag(out, "profile", true);
+    }
+    if (settings->trace.steps > 0) {
+        sy_json_open(out, "trace", '{');
+        sy_json_number(out, "from", settings->trace.from);
+        sy_json_number(out, "steps", settings->trace.steps);
+        sy_json_close(out, '}');
+    }
     sy_json_close(out, '}');
 }
 
@@ -129,14 +138,44 @@ static bool read_gc(const sy_fields *body, const sy_limits *ceilings, sy_gc_opti
     return read;
 }
 
+static bool read_trace(const sy_fields *body, sy_run_settings *settings) {
+    static const char *const names[] = {"from", "steps", NULL};
+    sy_fields given;
+    if (!sy_fields_object(body, "trace", "trace.", &given)) {
+        return false;
+    }
+    if (given.object == NULL) {
+        return true;
+    }
+    settings->trace.steps = SY_DEFAULT_TRACE_STEPS;
+    return sy_fields_allow(&given, names) &&
+           sy_fields_number(&given, "from", 0, INT64_MAX, &settings->trace.from) &&
+           sy_fields_number(&given, "steps", 1, SY_MAXIMUM_TRACE_STEPS, &settings->trace.steps);
+}
+
+/* Profiling is slow, and the default time limit must still not come before the instruction limit.
+ */
+static bool read_profile(const sy_fields *body, const sy_limits *ceilings,
+                         sy_run_settings *settings) {
+    enum { TIME_FACTOR = 4 };
+    bool read = sy_fields_flag(body, "profile", &settings->profile);
+    if (settings->profile) {
+        settings->limits.time_ms =
+            lower_of(settings->limits.time_ms * TIME_FACTOR, ceilings->time_ms);
+    }
+    return read;
+}
+
 bool sy_run_request_read(const sy_fields *body, const sy_limits *ceilings,
                          sy_run_request *request) {
-    static const char *const names[] = {
-        SY_PROGRAM_FIELDS, "stdin", "stdin_base64", "limits", "seed", "gc", NULL};
+    static const char *const names[] = {SY_PROGRAM_FIELDS, "stdin", "stdin_base64",
+                                        "limits",          "seed",  "gc",
+                                        "profile",         "trace", NULL};
     sy_run_settings *settings = &request->settings;
     *settings = sy_default_run_settings(ceilings);
     return sy_fields_allow(body, names) && sy_program_read(body, &request->program) &&
            sy_fields_bytes(body, "stdin", "stdin_base64", &settings->input) &&
+           read_profile(body, ceilings, settings) && read_trace(body, settings) &&
            sy_limits_read(body, ceilings, &settings->limits) &&
            sy_fields_number(body, "seed", 0, INT64_MAX, &settings->seed) &&
            read_gc(body, ceilings, &settings->gc);

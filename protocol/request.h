@@ -7,6 +7,8 @@
 
 #define SY_MAXIMUM_BODY_BYTES ((size_t)32 << 20)
 
+#define SY_DEFAULT_TRACE_STEPS 1000
+
 /* Each member of sy_limits, whose name is also its key in JSON. */
 #define SY_LIMITS(X) X(instructions) X(heap_bytes) X(call_depth) X(output_bytes) X(time_ms)
 
@@ -21,6 +23,11 @@ typedef struct {
     sy_limits limits;
     sy_gc_options gc;
     uint64_t seed; /* at most INT64_MAX */
+    bool profile;
+    struct {
+        uint64_t from;
+        uint64_t steps; /* 0 for no trace */
+    } trace;
 } sy_run_settings;
 
 typedef struct {

@@ -11,8 +11,10 @@ int main(int count, char **arguments) {
     }
     sy_server_options options;
     sy_options_outcome outcome = sy_server_options_read(count, arguments, &options);
-    if (outcome != SY_OPTIONS_SERVE) {
-        return outcome == SY_OPTIONS_ANSWERED ? EXIT_SUCCESS : EX_USAGE;
+    int exit_code = outcome == SY_OPTIONS_WRONG ? EX_USAGE : EXIT_SUCCESS;
+    if (outcome == SY_OPTIONS_SERVE && !(sy_host_prepare_process() && sy_service_run(&options))) {
+        exit_code = EXIT_FAILURE;
     }
-    return sy_host_prepare_process() && sy_service_run(&options) ? EXIT_SUCCESS : EXIT_FAILURE;
+    sy_server_options_free(&options);
+    return exit_code;
 }

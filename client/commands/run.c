@@ -1,9 +1,12 @@
 /* stackyard run */
 #include "client/commands/commands.h"
+#include "client/net/run_events.h"
 #include "client/program/diagnostics.h"
 #include "client/program/local.h"
+#include "client/program/observations.h"
 #include "client/support/complaint.h"
 #include "client/support/files.h"
+#include "protocol/observations.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -57,12 +60,16 @@ static bool run_here(run_job *job) {
     options.gc.events = gc->events;
     options.gc.stress = gc->stress;
     options.seed = job->given.seed;
+    options.profile = job->given.profile;
+    options.trace.from = job->given.trace.from;
+    options.trace.steps = job->given.trace.steps;
     options.optimize = !job->no_optimize;
     options.host = (sy_host){.context = job,
                              .write = job->json ? keep_output : sy_write_stream,
                              .read = read_input,
                              .poll = input_is_sound};
     sy_run_locally(&job->source.program, &options, &job->reply);
+    sy_observations_record(&job->reply, &job->given);
     return sy_exit_code(0) == 0; /* the host's callbacks may have complained */
 }
 
@@ -86,18 +93,25 @@ static bool load_input(const run_job *job, sy_buffer *input) {
                         input);
 }
 
+static bool fetch_whole_reply(run_job *job, const sy_buffer *body) {
+    sy_buffer reply = {0};
+    sy_problem problem;
+    bool answered = sy_http_call(&job->server, "POST", "/v1/run", body, &reply) &&
+                    (sy_run_reply_read_json(sy_buffer_bytes(&reply), &job->reply, &problem) ||
+                     sy_complain_of_reply(&problem));
+    sy_buffer_free(&reply);
+    return answered;
+}
+
 static bool post_run(run_job *job, sy_bytes input) {
+    static const sy_host terminal = {.write = sy_write_stream};
     sy_run_request request = {job->source.program, job->given};
     request.settings.input = input;
     sy_buffer body = {0};
-    sy_buffer reply = {0};
-    sy_problem problem;
     sy_run_request_write_json(&body, &request);
-    bool answered = sy_http_call(&job->server, "POST", "/v1/run", &body, &reply) &&
-                    (sy_run_reply_read_json(sy_buffer_bytes(&reply), &job->reply, &problem) ||
-                     sy_complain_of_reply(&problem));
+    bool answered = job->json ? fetch_whole_reply(job, &body)
+                              : sy_stream_run(&job->server, &body, &terminal, &job->reply);
     sy_buffer_free(&body);
-    sy_buffer_free(&reply);
     return answered;
 }
 
@@ -109,10 +123,6 @@ static bool run_on_server(run_job *job) {
     sy_buffer input = {0};
     bool ran = load_input(job, &input) && post_run(job, sy_buffer_bytes(&input));
     sy_buffer_free(&input);
-    for (sy_stream stream = SY_STDOUT; ran && !job->json && stream <= SY_STDERR; stream++) {
-        const sy_buffer *output = &job->reply.output[stream];
-        ran = sy_write_stream(NULL, stream, output->bytes, output->length);
-    }
     return ran;
 }
 
@@ -128,24 +138,44 @@ static void print_result(const run_job *job) {
         sy_buffer_free(&json);
     } else {
         sy_print_errors(&job->source, result->status, &result->errors);
+        sy_print_observations(&job->source, &job->reply);
     }
     if (job->stats || (job->given.gc.events && !job->json)) {
         sy_print_stats(&job->reply);
     }
 }
 
+/* Any one of the three options asks for a trace. */
+static void settle_trace(sy_run_settings *given, bool wanted) {
+    if (given->trace.from == SY_UNLIMITED) {
+        given->trace.from = 0;
+    } else {
+        wanted = true;
+    }
+    if (wanted && given->trace.steps == 0) {
+        given->trace.steps = SY_DEFAULT_TRACE_STEPS;
+    }
+}
+
 int sy_command_run(sy_arguments *arguments) {
     run_job job = {.given.limits = SY_LIMITS_NOT_GIVEN,
+                   .given.trace.from = SY_UNLIMITED,
                    .server = sy_default_endpoint(),
                    .input_descriptor = STDIN_FILENO};
     sy_gc_options *gc = &job.given.gc;
     int language = SY_LANGUAGE_FROM_NAME;
     uint64_t promote_age = 0;
+    bool trace = false;
     const sy_option options[] = {
         SY_LANGUAGE_OPTION(&language),
         {"stdin", "FILE", "take the program's input from FILE", .text = &job.input_path},
         {"json", NULL, "print the whole result as JSON", .flag = &job.json},
         {"stats", NULL, "print a summary on standard error", .flag = &job.stats},
+        {"profile", NULL, "report the cost of each function and line", .flag = &job.given.profile},
+        {"trace", NULL, "report each step, with its stack", .flag = &trace},
+        {"trace-from", "N", "start the trace at this count", .number = &job.given.trace.from},
+        {"trace-steps", "N", "steps in the trace (default: 1000)", .number = &job.given.trace.steps,
+         .minimum = 1, .maximum = SY_MAXIMUM_TRACE_STEPS},
         SY_SERVER_OPTION(&job.server),
         SY_LIMIT_OPTIONS(&job.given.limits),
         {"seed", "N", "seed of random()", .number = &job.given.seed},
@@ -160,6 +190,7 @@ int sy_command_run(sy_arguments *arguments) {
     if (sy_arguments_parse(arguments, options) &&
         sy_source_load(&job.source, arguments->words[0], language)) {
         gc->promote_age = (uint32_t)promote_age;
+        settle_trace(&job.given, trace);
         if (job.server.address != NULL ? run_on_server(&job) : run_here(&job)) {
             print_result(&job);
         }

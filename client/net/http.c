@@ -98,12 +98,18 @@ void sy_http_close(sy_http *http) {
 }
 
 static size_t collect_reply(char *bytes, size_t size, size_t count, void *context) {
-    sy_buffer *reply = context;
+    sy_exchange *exchange = context;
+    sy_buffer *reply = &exchange->reply;
     if (size * count > MAXIMUM_REPLY_BYTES - reply->length) {
         return 0;
     }
     sy_buffer_append(reply, bytes, size * count);
-    return reply->failed ? 0 : size * count;
+    if (exchange->take_events != NULL && !reply->failed && reply->length > 0) {
+        curl.easy_getinfo(exchange->transfer, CURLINFO_RESPONSE_CODE, &exchange->status);
+        exchange->is_abandoned =
+            exchange->status == 200 && !exchange->take_events(exchange->context, reply);
+    }
+    return reply->failed || exchange->is_abandoned ? 0 : size * count;
 }
 
 static const char *make_url(sy_buffer *url, const sy_endpoint *endpoint, const char *path) {
@@ -125,7 +131,7 @@ static bool configure(sy_http *http, sy_exchange *exchange, const char *url) {
     return SET(CURLOPT_URL, url) && SET(CURLOPT_CUSTOMREQUEST, exchange->method) &&
            SET(CURLOPT_HTTPHEADER, http->headers) && SET(CURLOPT_PRIVATE, exchange) &&
            SET(CURLOPT_ERRORBUFFER, http->error) && SET(CURLOPT_WRITEFUNCTION, collect_reply) &&
-           SET(CURLOPT_WRITEDATA, &exchange->reply) && SET(CURLOPT_TCP_KEEPALIVE, 1L) &&
+           SET(CURLOPT_WRITEDATA, exchange) && SET(CURLOPT_TCP_KEEPALIVE, 1L) &&
            SET(CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
            (socket == NULL || (SET(CURLOPT_UNIX_SOCKET_PATH, socket) && SET(CURLOPT_PROXY, ""))) &&
            (exchange->body.bytes == NULL ||
@@ -167,6 +173,9 @@ static bool finish(sy_http *http, const CURLMsg *message, sy_exchange **finished
     *finished = (sy_exchange *)exchange;
     curl.easy_getinfo(message->easy_handle, CURLINFO_RESPONSE_CODE, &(*finished)->status);
     end_transfer(http, *finished);
+    if ((*finished)->is_abandoned) {
+        return false;
+    }
     return code == CURLE_OK ||
            SY_COMPLAIN(code == CURLE_URL_MALFORMAT ? EX_USAGE : EX_IOERR, "no reply from %s: %s",
                        http->endpoint.address,
@@ -210,24 +219,31 @@ bool sy_complain_of_reply(const sy_problem *problem) {
     return SY_COMPLAIN(EX_IOERR, "cannot read the server's reply: %s", problem->detail);
 }
 
-bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,
-                  const sy_buffer *body, sy_buffer *reply) {
-    sy_exchange exchange = {.method = method, .path = path};
+bool sy_http_perform(const sy_endpoint *endpoint, sy_exchange *exchange, const sy_buffer *body) {
     if (body != NULL) {
         if (body->failed) {
             return SY_OUT_OF_MEMORY();
         }
-        exchange.body = sy_buffer_bytes(body);
+        exchange->body = sy_buffer_bytes(body);
     }
     sy_http *http = NULL;
     if (!sy_http_open(endpoint, &http)) {
         return false;
     }
     sy_exchange *finished = NULL;
-    bool succeeded = sy_http_start(http, &exchange) && sy_http_wait(http, &finished) &&
-                     sy_http_succeeded(&exchange);
-    end_transfer(http, &exchange);
+    bool succeeded = (exchange->take_events == NULL ||
+                      add_header(http, "Accept: ", "text/event-stream") || SY_OUT_OF_MEMORY()) &&
+                     sy_http_start(http, exchange) && sy_http_wait(http, &finished) &&
+                     sy_http_succeeded(exchange);
+    end_transfer(http, exchange);
     sy_http_close(http);
+    return succeeded;
+}
+
+bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,
+                  const sy_buffer *body, sy_buffer *reply) {
+    sy_exchange exchange = {.method = method, .path = path};
+    bool succeeded = sy_http_perform(endpoint, &exchange, body);
     *reply = exchange.reply;
     return succeeded;
 }

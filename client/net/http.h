@@ -16,7 +16,11 @@ typedef struct {
     sy_bytes body; /* JSON; none if its bytes are NULL */
     long status;
     sy_buffer reply; /* the caller frees it */
-    void *transfer;  /* private */
+    /* If set, is given the reply of a 200 as it grows, and removes what it has used. */
+    bool (*take_events)(void *context, sy_buffer *reply);
+    void *context;
+    void *transfer;    /* private */
+    bool is_abandoned; /* take_events has complained */
 } sy_exchange;
 
 /* Keeps connections open between exchanges, and runs any number side by side. */
@@ -37,6 +41,10 @@ bool sy_http_succeeded(const sy_exchange *exchange);
 
 /* Always false: complains that a reply could not be read. */
 bool sy_complain_of_reply(const sy_problem *problem);
+
+/* One exchange on a connection of its own, which must succeed. The body may be NULL. With
+ * take_events, it asks for an event stream. */
+bool sy_http_perform(const sy_endpoint *endpoint, sy_exchange *exchange, const sy_buffer *body);
 
 /* One exchange, which must succeed. The caller frees *reply whatever the outcome. */
 bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,

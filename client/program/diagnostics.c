@@ -53,6 +53,19 @@ static sy_bytes take_characters(sy_bytes *text, size_t count) {
     return taken;
 }
 
+void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t number,
+                           size_t characters) {
+    if (source->program.language == SY_LANGUAGE_BYTECODE || number == 0) {
+        return;
+    }
+    sy_bytes line = find_line(source->program.source, number);
+    while (line.length > 0 && (line.bytes[0] == ' ' || line.bytes[0] == '\t')) {
+        line = sy_bytes_after(line, 1);
+    }
+    sy_append_harmless(out, take_characters(&line, characters));
+    sy_buffer_append_string(out, line.length > 0 ? "..." : "");
+}
+
 static void append_excerpt(report *out, const sy_error *error) {
     const sy_program *program = &out->source->program;
     if (!out->on_terminal || program->language == SY_LANGUAGE_BYTECODE || error->line == 0) {

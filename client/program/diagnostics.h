@@ -9,6 +9,10 @@
  * source holds any text, and a caret. */
 void sy_print_errors(const sy_source *source, sy_status status, const sy_errors *errors);
 
+/* Appends the start of a line of the source, if it has that line, without its indentation. */
+void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t number,
+                           size_t characters);
+
 /* Prints on standard error. */
 void sy_print_stats(const sy_run_reply *reply);
 

@@ -6,8 +6,7 @@ static sy_call *call_of(sy_offload *offload) {
     return SY_CONTAINER(offload, sy_call, offload);
 }
 
-/* Before the reply is sent, since sending may start on the connection's next request. */
-static sy_exchange *release(sy_call *call) {
+sy_exchange *sy_call_release(sy_call *call) {
     sy_exchange *exchange = call->exchange;
     exchange->on_abandoned = NULL;
     if (call->steps->release != NULL) {
@@ -20,7 +19,7 @@ static sy_exchange *release(sy_call *call) {
 
 void sy_call_refuse(sy_call *call) {
     sy_problem problem = call->problem;
-    sy_http_refuse(release(call), &problem);
+    sy_http_refuse(sy_call_release(call), &problem);
 }
 
 /* ---- Reading ---- */
@@ -93,7 +92,7 @@ static void send_reply(sy_offload *offload) {
     sy_call *call = call_of(offload);
     int status = call->status;
     if (charge(call, call->exchange->reply.length)) {
-        sy_http_respond(release(call), status, "application/json");
+        sy_http_respond(sy_call_release(call), status, "application/json");
     }
 }
 

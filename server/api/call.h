@@ -40,5 +40,8 @@ void sy_call_begin(sy_exchange *exchange, const sy_call_steps *steps);
 /* Each of these ends the call. held_bytes is about what the results take up in memory. */
 void sy_call_reply(sy_call *call, int status, size_t held_bytes);
 void sy_call_refuse(sy_call *call);
+/* For a route that ends the exchange in its own way. It does that afterwards, since a reply may
+ * start on the connection's next request. */
+sy_exchange *sy_call_release(sy_call *call);
 
 #endif

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
-typedef enum { TEXT, NUMBER, SIZE, SWITCH } option_kind;
+typedef enum { TEXT, NUMBER, SIZE, SWITCH, LIST } option_kind;
 
 typedef struct {
     const char *name;
@@ -64,6 +64,10 @@ static const option_entry entries[] = {
      "silence after which a busy worker is killed"},
     {"drain-ms", "MS", NUMBER, AT(drain_ms), 0, DAY_MS, "3000",
      "time that requests get to finish on SIGTERM or SIGINT"},
+    {"allow-origin", "ORIGIN,...", LIST, AT(allowed_origins), 0, 0, NULL,
+     "sites whose pages may call the API, such as https://example.org, or *"},
+    {"trusted-proxy", "ADDRESS,...", LIST, AT(trusted_proxies), 0, 0, NULL,
+     "addresses, networks or unix, whose X-Forwarded-For is believed"},
     {"private", "", SWITCH, AT(is_private), 0, 0, NULL,
      "serve one trusted user on a Unix socket, with the full ceilings"},
 };
@@ -96,6 +100,10 @@ static bool set(const option_entry *entry, const char *origin, const char *text,
     if (entry->kind == TEXT) {
         *(const char **)member = text;
         return text[0] != '\0' || sy_complain("%s cannot be empty", origin);
+    }
+    if (entry->kind == LIST) {
+        sy_buffer_format(member, ",%s", text);
+        return sy_buffer_string(member) != NULL || sy_complain("out of memory");
     }
     if (entry->kind == SWITCH) {
         bool *is_on = member;
@@ -158,6 +166,7 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
         int argument = entries[index].kind == SWITCH ? optional_argument : required_argument;
         known[index] = (struct option){entries[index].name, argument, NULL, index};
     }
+    *options = (sy_server_options){0};
     const char *given[ENTRY_COUNT] = {0};
     for (int found = 0; (found = getopt_long(count, arguments, "h", known, NULL)) != -1;) {
         if (found == HELP || found == 'h') {
@@ -172,13 +181,17 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
             sy_complain("--help lists the options");
             return SY_OPTIONS_WRONG;
         }
+        /* A list's flag may be repeated, and adds to what the one before it gave. */
+        if (entries[found].kind == LIST && given[found] != NULL &&
+            !settle(&entries[found], given[found], options)) {
+            return SY_OPTIONS_WRONG;
+        }
         given[found] = optarg != NULL ? optarg : "true";
     }
     if (optind < count) {
         sy_complain("unexpected argument '%s'; --help lists the options", arguments[optind]);
         return SY_OPTIONS_WRONG;
     }
-    *options = (sy_server_options){0};
     for (size_t index = 0; index < ENTRY_COUNT; index++) {
         if (!settle(&entries[index], given[index], options)) {
             return SY_OPTIONS_WRONG;
@@ -189,4 +202,9 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
         return SY_OPTIONS_WRONG;
     }
     return SY_OPTIONS_SERVE;
+}
+
+void sy_server_options_free(sy_server_options *options) {
+    sy_buffer_free(&options->allowed_origins);
+    sy_buffer_free(&options->trusted_proxies);
 }

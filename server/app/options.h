@@ -2,6 +2,7 @@
 #ifndef SY_SERVER_OPTIONS_H
 #define SY_SERVER_OPTIONS_H
 
+#include "protocol/buffer.h"
 #include "vm/stackyard.h"
 
 /* A default that depends on the machine is NULL or 0 here. Text is borrowed from the process. */
@@ -18,6 +19,8 @@ typedef struct {
     uint64_t idle_timeout_ms;
     uint64_t watchdog_ms;
     uint64_t drain_ms;
+    sy_buffer allowed_origins; /* these two are strings: lists with commas */
+    sy_buffer trusted_proxies;
     bool is_private;
 } sy_server_options;
 
@@ -27,6 +30,8 @@ typedef enum {
     SY_OPTIONS_WRONG,    /* and the reason has been */
 } sy_options_outcome;
 
+/* The caller frees the options whatever the outcome. */
 sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server_options *options);
+void sy_server_options_free(sy_server_options *options);
 
 #endif

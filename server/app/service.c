@@ -171,6 +171,8 @@ static bool open_http(service *self) {
         .maximum_connections = descriptors - MIN(descriptors, reserved),
         .client_timeout_ms = self->options->client_timeout_ms,
         .idle_timeout_ms = self->options->idle_timeout_ms,
+        .allowed_origins = self->options->allowed_origins.bytes,
+        .trusted_proxies = self->options->trusted_proxies.bytes,
     };
     return sy_http_server_open(&self->http, &self->loop, &settings, self->options->listen) &&
            (descriptors > reserved ||

@@ -1,6 +1,7 @@
 #include "server/http/connection.h"
 
 #include "server/base/stream.h"
+#include "server/http/origins.h"
 
 #include <stdlib.h>
 
@@ -178,11 +179,13 @@ static void on_sent(uv_stream_t *stream, int status) {
     sy_exchange *exchange = &connection->exchange;
     if (status != 0) {
         sy_connection_close(connection);
-    } else if (sy_http_unsent_bytes(exchange) > 0) {
+    }
+    if (sy_http_unsent_bytes(exchange) > 0) {
         return;
-    } else if (connection->state == SY_CONNECTION_WRITING) {
+    }
+    if (connection->state == SY_CONNECTION_WRITING) {
         await_next_request(connection);
-    } else if (connection->state == SY_CONNECTION_HANDLING && exchange->on_drained != NULL) {
+    } else if (exchange->on_drained != NULL) {
         exchange->on_drained(exchange);
     }
 }
@@ -204,10 +207,16 @@ void sy_connection_begin_exchange(sy_connection *connection) {
     sy_exchange *exchange = &connection->exchange;
     sy_connection_enter(connection, SY_CONNECTION_HANDLING);
     connection->in_exchange = true;
-    if (connection->refusal.status != 0) {
-        sy_http_refuse(exchange, &connection->refusal);
-    } else {
+    const sy_http_server *server = connection->server;
+    if (server->settings.trusted_proxies != NULL) {
+        connection->forwarded_peer = connection->peer;
+        exchange->peer = &connection->forwarded_peer;
+        sy_proxies_find_caller(&server->proxies, exchange, &connection->forwarded_peer);
+    }
+    if (connection->refusal.status == 0) {
         exchange->route->handle(exchange);
+    } else if (!sy_origins_answer_preflight(server->settings.allowed_origins, exchange)) {
+        sy_http_refuse(exchange, &connection->refusal);
     }
 }
 

@@ -34,6 +34,7 @@ typedef struct {
     sy_http_server *server;
     sy_link link;
     struct sockaddr_storage peer;
+    struct sockaddr_storage forwarded_peer; /* of the current request */
     sy_connection_state state;
 
     llhttp_t parser;

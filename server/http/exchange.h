@@ -24,15 +24,15 @@ struct sy_exchange {
     const char *method;
     sy_bytes path; /* these two are still percent-encoded */
     sy_bytes query;
-    sy_buffer body; /* a handler may free it early */
-    const struct sockaddr_storage *peer;
-    bool abandoned; /* the caller has gone, or the server is about to stop */
+    sy_buffer body;                      /* a handler may free it early */
+    const struct sockaddr_storage *peer; /* or whom a trusted proxy speaks for */
+    bool abandoned;                      /* the caller has gone, or the server is about to stop */
 
     /* For the handler to set. */
     sy_buffer reply; /* the body of the reply, or the next piece of a stream */
     void *data;
     sy_handler *on_abandoned; /* end the exchange soon */
-    sy_handler *on_drained;   /* sy_http_unsent_bytes has come back to 0 */
+    sy_handler *on_drained;   /* sy_http_unsent_bytes has come back to 0, perhaps by a hang-up */
 
     /* Private to this folder. */
     sy_buffer head; /* the target, then each header's name and value, each ending with a NUL */
@@ -42,6 +42,10 @@ struct sy_exchange {
 
 /* The first header of that name, in any letter case. Its bytes are NULL if there is none. */
 sy_bytes sy_http_header(const sy_exchange *exchange, const char *name);
+/* The one after `previous`, which this returned, or the first if that is zeroed. */
+sy_bytes sy_http_next_header(const sy_exchange *exchange, const char *name, sy_bytes previous);
+/* Whether Accept asks for the type by its name, and not just through a wildcard. */
+bool sy_http_accepts(const sy_exchange *exchange, const char *media_type);
 /* Each appends the decoded value, or returns false if there is none of that name. */
 bool sy_http_path_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);
 bool sy_http_query_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);

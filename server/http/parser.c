@@ -1,8 +1,7 @@
 /* Turns input into a request. llhttp's callbacks only gather; it is paused at the end of the head
  * and of the body, so that handlers and replies never run inside it. */
 #include "server/http/connection.h"
-
-#include <strings.h>
+#include "server/http/header_text.h"
 
 enum {
     /* A body is held, then scanned and copied by jansson, then copied for a worker. */
@@ -123,10 +122,6 @@ static bool check_head_text(sy_connection *connection, sy_bytes text) {
     return true;
 }
 
-static bool is_word(sy_bytes text, const char *word) {
-    return text.length == strlen(word) && strncasecmp(text.bytes, word, text.length) == 0;
-}
-
 static bool check_framing(sy_connection *connection) {
     const llhttp_t *parser = &connection->parser;
     const sy_http_settings *settings = &connection->server->settings;
@@ -134,7 +129,7 @@ static bool check_framing(sy_connection *connection) {
         return sy_refuse(&connection->refusal, 505, "This server speaks HTTP/1.0 and HTTP/1.1.");
     }
     if ((parser->flags & F_TRANSFER_ENCODING) != 0 &&
-        !is_word(sy_http_header(&connection->exchange, "transfer-encoding"), "chunked")) {
+        !sy_is_word(sy_http_header(&connection->exchange, "transfer-encoding"), "chunked")) {
         return sy_refuse(&connection->refusal, 400, "The only Transfer-Encoding is chunked.");
     }
     if (parser->content_length > settings->maximum_body_bytes) {
@@ -156,7 +151,7 @@ static bool accept_head(sy_connection *connection) {
     }
     sy_bytes expectation = sy_http_header(exchange, "expect");
     bool is_waiting = expectation.bytes != NULL && !connection->request.is_http_1_0;
-    if (is_waiting && !is_word(expectation, "100-continue")) {
+    if (is_waiting && !sy_is_word(expectation, "100-continue")) {
         return sy_refuse(&connection->refusal, 417, "The only Expect value is 100-continue.");
     }
     if (!sy_router_find(exchange, connection->server->settings.routes, &connection->refusal) &&

@@ -1,5 +1,6 @@
 /* Writing replies. */
 #include "server/http/connection.h"
+#include "server/http/origins.h"
 
 #include <time.h>
 
@@ -88,6 +89,10 @@ static sy_buffer *begin_head(sy_connection *connection, int status, const char *
         sy_buffer_append_string(head, "Connection: keep-alive\r\n");
     }
     sy_buffer_append(head, added->bytes, added->length);
+    const char *origins = connection->server->settings.allowed_origins;
+    if (origins != NULL) {
+        sy_origins_write_headers(origins, &connection->exchange, head);
+    }
     if (content_type != NULL) {
         sy_buffer_append_string(head, "Content-Type: ");
         sy_buffer_append_string(head, content_type);

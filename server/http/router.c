@@ -1,33 +1,40 @@
 /* A request's target and headers: finding its route, and reading its parameters. */
 #include "server/http/connection.h"
+#include "server/http/header_text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
-/* Takes the text before the next separator, and the separator, off the front. */
-static sy_bytes take_until(sy_bytes *text, char separator) {
-    const char *found = text->length == 0 ? NULL : memchr(text->bytes, separator, text->length);
-    sy_bytes piece = {text->bytes, found == NULL ? text->length : (size_t)(found - text->bytes)};
-    *text = sy_bytes_after(*text, piece.length + (found != NULL));
-    return piece;
-}
-
-sy_bytes sy_http_header(const sy_exchange *exchange, const char *name) {
+sy_bytes sy_http_next_header(const sy_exchange *exchange, const char *name, sy_bytes previous) {
     sy_bytes rest = sy_buffer_bytes(&exchange->head);
-    size_t name_length = strlen(name);
-    take_until(&rest, '\0');
+    sy_bytes wanted = sy_bytes_of(name);
+    if (previous.bytes != NULL) {
+        rest = sy_bytes_after(rest, (size_t)(previous.bytes - rest.bytes));
+    }
+    sy_take_until(&rest, '\0');
     while (rest.length > 0) {
-        sy_bytes field = take_until(&rest, '\0');
-        sy_bytes value = take_until(&rest, '\0');
-        if (field.length == name_length && strncasecmp(field.bytes, name, name_length) == 0) {
-            while (value.length > 0 && isblank((unsigned char)value.bytes[value.length - 1])) {
-                value.length--;
-            }
-            return value;
+        sy_bytes field = sy_take_until(&rest, '\0');
+        sy_bytes value = sy_take_until(&rest, '\0');
+        if (sy_same_word(field, wanted)) {
+            return sy_without_blanks(value);
         }
     }
     return (sy_bytes){0};
+}
+
+sy_bytes sy_http_header(const sy_exchange *exchange, const char *name) {
+    return sy_http_next_header(exchange, name, (sy_bytes){0});
+}
+
+bool sy_http_accepts(const sy_exchange *exchange, const char *media_type) {
+    for (sy_bytes rest = sy_http_header(exchange, "accept"), item;
+         sy_take_list_item(&rest, &item);) {
+        if (sy_is_word(sy_without_blanks(sy_take_until(&item, ';')), media_type)) {
+            const char *weight = item.length == 0 ? NULL : memmem(item.bytes, item.length, "q=", 2);
+            return weight == NULL || strtod(weight + 2, NULL) > 0;
+        }
+    }
+    return false;
 }
 
 static void append_decoded(sy_buffer *out, sy_bytes text, bool plus_is_space) {
@@ -54,7 +61,7 @@ static bool match(const char *pattern, sy_bytes path, const char *wanted, sy_byt
         }
         sy_bytes name = {pattern + 1, strcspn(pattern + 1, "}")};
         sy_bytes rest = sy_bytes_after(path, offset);
-        sy_bytes segment = take_until(&rest, '/');
+        sy_bytes segment = sy_take_until(&rest, '/');
         if (segment.length == 0) {
             return false;
         }
@@ -76,8 +83,8 @@ bool sy_http_path_parameter(const sy_exchange *exchange, const char *name, sy_bu
 
 bool sy_http_query_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value) {
     for (sy_bytes rest = exchange->query; rest.length > 0;) {
-        sy_bytes pair = take_until(&rest, '&');
-        if (sy_bytes_equal(take_until(&pair, '='), name)) {
+        sy_bytes pair = sy_take_until(&rest, '&');
+        if (sy_bytes_equal(sy_take_until(&pair, '='), name)) {
             append_decoded(value, pair, true);
             return true;
         }
@@ -93,7 +100,7 @@ static void split_target(sy_exchange *exchange) {
         target += strcspn(target, "/?#");
     }
     exchange->query = (sy_bytes){target, strcspn(target, "#")};
-    exchange->path = take_until(&exchange->query, '?');
+    exchange->path = sy_take_until(&exchange->query, '?');
     if (exchange->path.length == 0) {
         exchange->path = sy_bytes_of("/");
     }

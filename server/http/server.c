@@ -2,6 +2,7 @@
 
 #include "server/base/log.h"
 #include "server/http/connection.h"
+#include "server/http/origins.h"
 
 #include <sys/param.h>
 
@@ -74,7 +75,10 @@ bool sy_http_server_open(sy_http_server *server, uv_loop_t *loop, const sy_http_
     server->sweep.data = server;
     bool bound = sy_listener_bind(&server->listener, loop, address);
     server->listener.handle.data = server;
-    return bound;
+    return bound &&
+           (settings->allowed_origins == NULL || sy_origins_check(settings->allowed_origins)) &&
+           (settings->trusted_proxies == NULL ||
+            sy_proxies_read(&server->proxies, settings->trusted_proxies));
 }
 
 bool sy_http_server_listen(sy_http_server *server) {

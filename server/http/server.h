@@ -6,6 +6,7 @@
 #include "server/base/list.h"
 #include "server/http/exchange.h"
 #include "server/http/listener.h"
+#include "server/http/proxies.h"
 
 #define SY_MAXIMUM_HEAD_BYTES ((size_t)16 << 10)
 
@@ -17,6 +18,8 @@ typedef struct {
     size_t maximum_connections; /* a few more are accepted, only to be told 503 */
     uint64_t client_timeout_ms;
     uint64_t idle_timeout_ms;
+    const char *allowed_origins; /* these two are lists with commas, or NULL */
+    const char *trusted_proxies;
 } sy_http_settings;
 
 /* Descriptors that the server may hold beyond maximum_connections. */
@@ -26,6 +29,7 @@ typedef struct {
     sy_http_settings settings;
     uv_loop_t *loop;
     sy_socket listener;
+    sy_proxies proxies;
     uv_timer_t sweep;
     sy_link connections; /* the one that has been quiet longest comes first */
     size_t connection_count;

@@ -63,7 +63,11 @@ void sy_pool_fail_job(sy_pool *pool, sy_job *job, sy_status status, const char *
 /* Forgets the attempt, and queues the job in its lane. */
 void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first);
 void sy_pool_note_start(sy_pool *pool, bool succeeded);
-sy_buffer *sy_job_channel(sy_job *job, sy_channel channel);
+
+/* results.c */
+/* Keeps the payload of a data frame. False if the job has no business sending it, or if what
+ * arrives in order cannot be kept so. */
+bool sy_job_receive(sy_job *job, sy_bytes payload);
 
 /* scheduler.c */
 /* Gives waiting jobs to idle workers. */

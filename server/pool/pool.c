@@ -6,35 +6,6 @@
 
 /* ---- Jobs ---- */
 
-sy_buffer *sy_job_channel(sy_job *job, sy_channel channel) {
-    return channel <= SY_CHANNEL_STDERR ? &job->reply.output[channel]
-                                        : &job->compiled[channel - SY_CHANNEL_BYTECODE];
-}
-
-void sy_job_free_results(sy_job *job) {
-    sy_run_reply_free(&job->reply);
-    for (size_t index = 0; index < sizeof job->compiled / sizeof *job->compiled; index++) {
-        sy_buffer_free(&job->compiled[index]);
-    }
-    job->received_bytes = 0;
-}
-
-sy_compile_reply sy_job_compile_reply(const sy_job *job) {
-    sy_compile_reply reply = {.status = job->reply.result.status,
-                              .errors = job->reply.result.errors};
-    if (reply.status == SY_OK) {
-        const sy_buffer *text = &job->compiled[SY_CHANNEL_ASSEMBLY - SY_CHANNEL_BYTECODE];
-        const sy_buffer *lines = &job->compiled[SY_CHANNEL_SOURCE_LINES - SY_CHANNEL_BYTECODE];
-        reply.bytecode = job->compiled[0];
-        reply.bytecode.failed |= text->failed || lines->failed;
-        reply.listing = (sy_listing){.text = text->bytes,
-                                     .length = text->length,
-                                     .source_lines = (uint32_t *)(void *)lines->bytes,
-                                     .line_count = lines->length / sizeof(uint32_t)};
-    }
-    return reply;
-}
-
 void sy_pool_end_job(sy_pool *pool, sy_job *job) {
     uint64_t left_queue = job->state == SY_JOB_SENT ? job->sent_ns : uv_hrtime();
     job->reply.queue_us = (left_queue - job->submitted_ns) / 1000;
@@ -62,7 +33,8 @@ void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first) {
 
 void sy_job_submit(sy_job *job, sy_task *task) {
     bool is_large = task->program.source.length > SY_QUICK_JOB_BYTES ||
-                    job->settings.input.length > SY_QUICK_JOB_BYTES;
+                    job->settings.input.length > SY_QUICK_JOB_BYTES ||
+                    job->settings.trace.steps > SY_DEFAULT_TRACE_STEPS;
     job->task = task;
     job->lane = is_large ? SY_LANE_MEDIUM : SY_LANE_QUICK;
     job->submitted_ns = uv_hrtime();

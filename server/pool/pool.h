@@ -46,11 +46,17 @@ struct sy_job {
     sy_job_kind kind;
     sy_run_settings settings; /* its input is borrowed until the job ends */
     bool counted_clock;
+    bool keeps_arrivals;
     void (*on_ended)(sy_job *job);
+    /* May be NULL. Called as results arrive, and every so often, but only once the job is sure not
+     * to start again, so a short job ends without it. It needs keeps_arrivals, and may cancel. */
+    void (*on_progress)(sy_job *job);
 
     /* Complete when on_ended is called. A compile job's status and errors are in the reply too. */
     sy_run_reply reply;
     sy_buffer compiled[SY_CHANNEL_COUNT - SY_CHANNEL_BYTECODE];
+    sy_buffer arrivals;    /* the sy_channel of each byte of output and each collection, in order */
+    sy_buffer collections; /* sy_gc_events, for a job with on_progress */
 
     /* The pool's. */
     sy_task *task;
@@ -60,7 +66,7 @@ struct sy_job {
     struct sy_worker *worker;
     uint64_t submitted_ns;
     uint64_t sent_ns;
-    size_t received_bytes;
+    size_t received_bytes; /* of output, or of all that a compile job makes */
     unsigned lost_workers;
     bool cancelled;
 };
@@ -104,6 +110,10 @@ void sy_job_submit(sy_job *job, sy_task *task);
 void sy_job_cancel(sy_job *job);
 /* Frees what the job came back with. */
 void sy_job_free_results(sy_job *job);
+/* About how much memory that takes. */
+size_t sy_job_held_bytes(const sy_job *job);
+/* The channel at an offset into job->arrivals, and how many in a row, up to a maximum, share it. */
+sy_channel sy_job_next_arrivals(const sy_job *job, size_t offset, size_t maximum, size_t *count);
 /* What a compile job came back with, still owned by the job. */
 sy_compile_reply sy_job_compile_reply(const sy_job *job);
 

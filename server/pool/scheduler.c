@@ -8,6 +8,8 @@ enum {
     BATCH_BYTES = 32 << 10,
     /* A quick batch that has been out this long is stuck, and is using no processor. */
     STUCK_TICKS = 2,
+    /* A full step of a trace: in the VM, as JSON in the worker, and again here. */
+    BYTES_PER_TRACE_STEP = 8 << 10,
 };
 
 static size_t workers_in(const sy_pool *pool, sy_lane first_lane, sy_lane last_lane) {
@@ -33,8 +35,11 @@ static size_t memory_needed(const sy_job *job) {
     if (job->kind == SY_JOB_COMPILE) {
         return 2 * module_bytes;
     }
+    size_t result_bytes = job->settings.limits.output_bytes * (job->keeps_arrivals ? 2 : 1) +
+                          job->settings.trace.steps * BYTES_PER_TRACE_STEP +
+                          (job->settings.profile ? module_bytes : 0);
     /* Free lists and growth can take a heap's real size to twice what it is charged. */
-    return module_bytes + 2 * job->settings.limits.heap_bytes + job->settings.limits.output_bytes;
+    return module_bytes + 2 * job->settings.limits.heap_bytes + result_bytes;
 }
 
 /* Heaps leave a quarter of the budget for requests and replies. One job can always run, since the

@@ -49,6 +49,7 @@ void sy_worker_add_job(sy_worker *worker, sy_job *job) {
     const sy_task *task = job->task;
     sy_order order = {.kind = job->kind,
                       .counted_clock = job->counted_clock,
+                      .reports_collections = job->on_progress != NULL,
                       .program = task->program,
                       .settings = job->settings};
     if (task->module_id != 0) {
@@ -87,21 +88,29 @@ static void hand_back(sy_worker *worker, size_t kept) {
 
 /* ---- Frames from a busy worker ---- */
 
-static bool on_data(sy_job *job, sy_bytes payload) {
-    if (payload.length == 0) {
+/* Only the last lane is sure never to send a job back to the queue. What a job printed before then
+ * is kept from its owner, since a program that reads the clock would not print the same again. */
+static void report_progress(const sy_worker *worker, sy_job *job) {
+    if (job->on_progress != NULL && worker->is_running && worker->lane == SY_LANE_LONG) {
+        job->on_progress(job);
+    }
+}
+
+static bool on_data(const sy_worker *worker, sy_job *job, sy_bytes payload) {
+    if (!sy_job_receive(job, payload)) {
         return false;
     }
-    uint8_t channel = (uint8_t)payload.bytes[0];
-    sy_bytes data = sy_bytes_after(payload, 1);
-    bool is_run = job->kind == SY_JOB_RUN;
-    uint64_t limit = is_run ? job->settings.limits.output_bytes : SY_MAXIMUM_COMPILED_BYTES;
-    job->received_bytes += data.length;
-    if (channel >= SY_CHANNEL_COUNT || (channel <= SY_CHANNEL_STDERR) != is_run ||
-        job->received_bytes > limit) {
-        return false;
-    }
-    sy_buffer_append(sy_job_channel(job, channel), data.bytes, data.length);
+    report_progress(worker, job);
     return true;
+}
+
+/* So that its output need not wait until it has proved to be long, if nothing else is put back. */
+static void promote_early(sy_worker *worker, sy_job *job) {
+    sy_lane earned = job->lane;
+    job->lane = SY_LANE_LONG;
+    if (worker->lane != SY_LANE_LONG && (worker->is_stopping || !sy_pool_promote(worker, job))) {
+        job->lane = earned;
+    }
 }
 
 static bool on_running(sy_worker *worker, sy_job *job, sy_bytes payload) {
@@ -113,10 +122,14 @@ static bool on_running(sy_worker *worker, sy_job *job, sy_bytes payload) {
     worker->is_running = true;
     hand_back(worker, worker->current + 1);
     job->lane = MAX(job->lane, cpu_us < LONG_JOB_US ? SY_LANE_MEDIUM : SY_LANE_LONG);
+    if (job->on_progress != NULL) {
+        promote_early(worker, job);
+    }
     if (job->cancelled ||
         (job->lane != worker->lane && !worker->is_stopping && !sy_pool_promote(worker, job))) {
         sy_worker_stop_job(worker);
     }
+    report_progress(worker, job);
     return true;
 }
 
@@ -154,7 +167,7 @@ static bool on_batch_frame(sy_worker *worker, const sy_frame *frame) {
     sy_job *job = worker->batch[worker->current];
     switch (frame->type) {
     case SY_FRAME_DATA:
-        return on_data(job, frame->payload);
+        return on_data(worker, job, frame->payload);
     case SY_FRAME_RUNNING:
         return on_running(worker, job, frame->payload);
     case SY_FRAME_RESULT:

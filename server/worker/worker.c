@@ -1,5 +1,6 @@
 #include "server/worker/worker.h"
 
+#include "protocol/observations.h"
 #include "server/worker/pipes.h"
 #include "server/worker/sandbox.h"
 
@@ -51,6 +52,11 @@ static bool on_write(void *context, sy_stream stream, const char *bytes, size_t 
     worker *self = context;
     sy_pipes_send_data(&self->pipes, (sy_channel)stream, (sy_bytes){bytes, length});
     return true;
+}
+
+static void on_collected(void *context, const sy_gc_event *event) {
+    worker *self = context;
+    sy_collection_write_frame(&self->pipes.output, event);
 }
 
 static void report_running(worker *self) {
@@ -107,6 +113,10 @@ static void run(worker *self, const sy_order *order, const sy_module *module, sy
     options.counted_clock = order->counted_clock;
     options.spent_us = reply->compile_us;
     options.host = (sy_host){.context = self, .write = on_write, .poll = on_poll};
+    options.host.collected = order->reports_collections ? on_collected : NULL;
+    options.profile = order->settings.profile;
+    options.trace.from = order->settings.trace.from;
+    options.trace.steps = order->settings.trace.steps;
     sy_run(module, &options, &reply->result);
     self->used_much_memory |= reply->result.stats.peak_heap_bytes > RETAINED_BYTES / 2;
 }
@@ -131,13 +141,32 @@ static void describe(worker *self, const sy_module *module, sy_run_reply *reply)
     sy_listing_free(&listing);
 }
 
+static void send_observations(worker *self, const sy_order *order, sy_run_reply *reply) {
+    sy_observations_record(reply, &order->settings);
+    size_t length = reply->profile.length + reply->trace.length;
+    if (reply->profile.failed || reply->trace.failed || length > SY_MAXIMUM_COMPILED_BYTES) {
+        self->pipes.output.failed = true;
+    }
+    sy_pipes_send_data(&self->pipes, SY_CHANNEL_PROFILE, sy_buffer_bytes(&reply->profile));
+    sy_pipes_send_data(&self->pipes, SY_CHANNEL_TRACE, sy_buffer_bytes(&reply->trace));
+    sy_observations_free(reply);
+    self->used_much_memory |= length > RETAINED_BYTES / 2;
+}
+
+static void send_reply(worker *self, const sy_order *order, sy_run_reply *reply) {
+    if (order->settings.profile || order->settings.trace.steps > 0) {
+        send_observations(self, order, reply);
+    }
+    sy_run_reply_write_frame(&self->pipes.output, reply);
+}
+
 static void answer(worker *self, const sy_order *order, const compiled_program *compiled) {
     sy_run_reply reply = {.cost_model = SY_COST_MODEL, .compile_us = compiled->compile_us};
     if (compiled->status != SY_OK) {
         reply.result.status = compiled->status;
         reply.result.exit_code = sy_status_exit_code(compiled->status);
         reply.result.errors = compiled->errors; /* only borrowed */
-        sy_run_reply_write_frame(&self->pipes.output, &reply);
+        send_reply(self, order, &reply);
         return;
     }
     if (order->kind == SY_JOB_RUN) {
@@ -145,7 +174,7 @@ static void answer(worker *self, const sy_order *order, const compiled_program *
     } else {
         describe(self, compiled->module, &reply);
     }
-    sy_run_reply_write_frame(&self->pipes.output, &reply);
+    send_reply(self, order, &reply);
     sy_result_free(&reply.result);
 }
 

@@ -1,0 +1,81 @@
+#include "client/net/run_events.h"
+
+#include "client/support/complaint.h"
+
+typedef struct {
+    const sy_host *host;
+    sy_run_reply *reply;
+    size_t searched; /* bytes at the start of what is pending that end no event */
+    bool has_result;
+} listener;
+
+static bool show_output(const listener *self, sy_stream stream, sy_bytes data) {
+    sy_problem problem;
+    sy_fields fields;
+    sy_bytes bytes = {0};
+    bool read = sy_fields_parse(&fields, data, SY_MAXIMUM_JSON_VALUES, &problem) &&
+                sy_fields_text(&fields, "text", &bytes) &&
+                sy_fields_base64(&fields, "base64", &bytes);
+    bool shown = read ? self->host->write(self->host->context, stream, bytes.bytes, bytes.length)
+                      : sy_complain_of_reply(&problem);
+    json_decref(fields.object);
+    return shown;
+}
+
+/* Takes the start of an event of this name off the text, if that is what the text is. */
+static bool take_name(sy_bytes *event, const char *start) {
+    bool matches =
+        event->length >= strlen(start) && memcmp(event->bytes, start, strlen(start)) == 0;
+    *event = sy_bytes_after(*event, matches ? strlen(start) : 0);
+    return matches;
+}
+
+#define EVENT(name) "event: " name "\ndata: "
+
+/* Collections are listed in the result too, and comments only keep the connection alive. */
+static bool on_event(listener *self, sy_bytes event) {
+    sy_problem problem;
+    if (take_name(&event, EVENT("stdout"))) {
+        return show_output(self, SY_STDOUT, event);
+    }
+    if (take_name(&event, EVENT("stderr"))) {
+        return show_output(self, SY_STDERR, event);
+    }
+    if (!self->has_result && take_name(&event, EVENT("result"))) {
+        self->has_result = true;
+        return sy_run_reply_read_json(event, self->reply, &problem) ||
+               sy_complain_of_reply(&problem);
+    }
+    return true;
+}
+
+static bool take_events(void *context, sy_buffer *pending) {
+    listener *self = context;
+    size_t start = 0;
+    const char *end = NULL;
+    while ((end = memmem(pending->bytes + self->searched, pending->length - self->searched, "\n\n",
+                         2)) != NULL) {
+        size_t offset = (size_t)(end - pending->bytes);
+        if (!on_event(self, (sy_bytes){pending->bytes + start, offset - start})) {
+            return false;
+        }
+        start = self->searched = offset + 2;
+    }
+    if (start > 0) {
+        sy_buffer_consume(pending, start);
+    }
+    self->searched = pending->length - (pending->length > 0);
+    return true;
+}
+
+bool sy_stream_run(const sy_endpoint *server, const sy_buffer *request, const sy_host *host,
+                   sy_run_reply *reply) {
+    listener self = {.host = host, .reply = reply};
+    sy_exchange exchange = {
+        .method = "POST", .path = "/v1/run", .take_events = take_events, .context = &self};
+    bool ended = sy_http_perform(server, &exchange, request) &&
+                 (self.has_result ||
+                  sy_complain_of_reply(&(sy_problem){.detail = "it ends without a result"}));
+    sy_buffer_free(&exchange.reply);
+    return ended;
+}

@@ -1,0 +1,13 @@
+/* A run on a server, whose output is shown as it is made. */
+#ifndef SY_CLIENT_RUN_EVENTS_H
+#define SY_CLIENT_RUN_EVENTS_H
+
+#include "client/net/http.h"
+#include "protocol/reply.h"
+
+/* Posts the request, gives the output to the host's `write`, and fills the zeroed reply with the
+ * rest. The caller frees the reply whatever the outcome. */
+bool sy_stream_run(const sy_endpoint *server, const sy_buffer *request, const sy_host *host,
+                   sy_run_reply *reply);
+
+#endif

@@ -1,0 +1,197 @@
+#include "client/program/observations.h"
+
+#include "client/program/diagnostics.h"
+#include "client/support/complaint.h"
+#include "client/support/files.h"
+#include "client/support/terminal.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum { MOST_ROWS = 20, INSTRUCTION_COLUMNS = 28, SOURCE_CHARACTERS = 72 };
+
+static long long number_at(const json_t *object, const char *name) {
+    return json_integer_value(json_object_get(object, name));
+}
+
+static void append_text(sy_buffer *out, const json_t *string) {
+    sy_append_harmless(out, (sy_bytes){json_string_value(string), json_string_length(string)});
+}
+
+/* ---- Traces ---- */
+
+static void append_globals(sy_buffer *out, const json_t *step, const json_t *previous) {
+    const json_t *globals = json_object_get(step, "globals");
+    const json_t *before = json_object_get(previous, "globals");
+    size_t unchanged = 0; /* both lists are in the same order, and a global is never removed */
+    for (size_t index = 0; index < json_array_size(globals); index++) {
+        const json_t *global = json_array_get(globals, index);
+        const json_t *earlier = json_array_get(before, unchanged);
+        unchanged += json_equal(json_object_get(global, "name"), json_object_get(earlier, "name"));
+        if (!json_equal(global, earlier)) {
+            sy_buffer_append_string(out, "  ");
+            append_text(out, json_object_get(global, "name"));
+            sy_buffer_append_string(out, " = ");
+            append_text(out, json_object_get(global, "value"));
+        }
+    }
+}
+
+static void append_values(sy_buffer *out, const char *opening, const json_t *values,
+                          const char *closing) {
+    sy_buffer_append_string(out, opening);
+    for (size_t index = 0; index < json_array_size(values); index++) {
+        sy_buffer_append_string(out, index > 0 ? ", " : "");
+        append_text(out, json_array_get(values, index));
+    }
+    sy_buffer_append_string(out, closing);
+}
+
+static const json_t *function_of(const json_t *step) {
+    return json_object_get(json_array_get(json_object_get(step, "frames"), 0), "function");
+}
+
+static long long depth_of(const json_t *step) {
+    return (long long)json_array_size(json_object_get(step, "frames")) - 1 +
+           number_at(step, "frames_omitted");
+}
+
+/* Locals and globals are shown when they change, and the function when a call begins or ends. */
+static void append_step(sy_buffer *out, const json_t *step, const json_t *previous) {
+    bool in_other_call = previous == NULL || depth_of(step) != depth_of(previous);
+    if (in_other_call) {
+        sy_buffer_append_string(out, "in ");
+        append_text(out, function_of(step));
+        sy_buffer_format(out, ", depth %lld\n", depth_of(step));
+    }
+    sy_buffer_format(out, "%12lld %5lld  ", number_at(step, "step"), number_at(step, "line"));
+    size_t start = out->length;
+    append_text(out, json_object_get(step, "instruction"));
+    size_t width = sy_display_width(sy_bytes_after(sy_buffer_bytes(out), start));
+    sy_buffer_format(out, "%*s", (int)(INSTRUCTION_COLUMNS - MIN(width, INSTRUCTION_COLUMNS)), "");
+    append_values(out, number_at(step, "stack_omitted") > 0 ? " [..., " : " [",
+                  json_object_get(step, "stack"), "]");
+    const json_t *locals = json_object_get(step, "locals");
+    if (json_array_size(locals) > 0 &&
+        (in_other_call || !json_equal(locals, json_object_get(previous, "locals")))) {
+        append_values(out, "  locals [", locals,
+                      number_at(step, "locals_omitted") > 0 ? ", ...]" : "]");
+    }
+    append_globals(out, step, previous);
+    sy_buffer_append_string(out, "\n");
+}
+
+static void append_trace(sy_buffer *out, const json_t *trace, const sy_source *source) {
+    (void)source;
+    const json_t *steps = json_object_get(trace, "steps");
+    const json_t *previous = NULL;
+    if (json_array_size(steps) == 0) {
+        sy_buffer_format(out, "the program ended before step %lld\n", number_at(trace, "from"));
+        return;
+    }
+    sy_buffer_format(out, "%12s %5s  %-*s %s\n", "step", "line", INSTRUCTION_COLUMNS, "instruction",
+                     "stack before it");
+    for (size_t index = 0; index < json_array_size(steps); index++) {
+        append_step(out, json_array_get(steps, index), previous);
+        previous = json_array_get(steps, index);
+    }
+    if (json_is_true(json_object_get(trace, "truncated"))) {
+        sy_buffer_format(out, "... and on, with --trace-from %lld\n",
+                         number_at(previous, "step") + 1);
+    }
+}
+
+/* ---- Profiles ---- */
+
+typedef struct {
+    long long line;
+    long long instructions;
+} line_cost;
+
+static int costliest_first(const void *left_item, const void *right_item) {
+    const line_cost *left = left_item;
+    const line_cost *right = right_item;
+    if (left->instructions != right->instructions) {
+        return left->instructions > right->instructions ? -1 : 1;
+    }
+    return (left->line > right->line) - (left->line < right->line);
+}
+
+static void append_cost(sy_buffer *out, long long instructions, double total) {
+    sy_buffer_format(out, "%14lld %5.1f%%", instructions, 100 * (double)instructions / total);
+}
+
+static void append_remainder(sy_buffer *out, size_t count) {
+    if (count > MOST_ROWS) {
+        sy_buffer_format(out, "... and %zu more, which --json lists\n", count - MOST_ROWS);
+    }
+}
+
+static void append_functions(sy_buffer *out, const json_t *functions, double total) {
+    sy_buffer_format(out, "%14s %6s %12s  %s\n", "instructions", "share", "calls", "function");
+    for (size_t index = 0; index < MIN(json_array_size(functions), MOST_ROWS); index++) {
+        const json_t *function = json_array_get(functions, index);
+        append_cost(out, number_at(function, "instructions"), total);
+        sy_buffer_format(out, " %12lld  ", number_at(function, "calls"));
+        append_text(out, json_object_get(function, "name"));
+        sy_buffer_format(out, " (line %lld)\n", number_at(function, "line"));
+    }
+    append_remainder(out, json_array_size(functions));
+}
+
+static void append_profile(sy_buffer *out, const json_t *profile, const sy_source *source) {
+    const json_t *lines = json_object_get(profile, "lines");
+    size_t count = json_array_size(lines);
+    line_cost *costs = count == 0 ? NULL : calloc(count, sizeof *costs);
+    if (costs == NULL) {
+        out->failed |= count > 0;
+        return;
+    }
+    double total = 0;
+    for (size_t index = 0; index < count; index++) {
+        const json_t *line = json_array_get(lines, index);
+        costs[index] = (line_cost){number_at(line, "line"), number_at(line, "instructions")};
+        total += (double)costs[index].instructions;
+    }
+    qsort(costs, count, sizeof *costs, costliest_first);
+    append_functions(out, json_object_get(profile, "functions"), total);
+    sy_buffer_format(out, "\n%14s %6s %12s\n", "instructions", "share", "line");
+    for (size_t index = 0; index < MIN(count, MOST_ROWS); index++) {
+        append_cost(out, costs[index].instructions, total);
+        sy_buffer_format(out, " %12lld  ", costs[index].line);
+        sy_append_source_line(out, source, (uint32_t)costs[index].line, SOURCE_CHARACTERS);
+        sy_buffer_append_string(out, "\n");
+    }
+    append_remainder(out, count);
+    free(costs);
+}
+
+/* ---- Both ---- */
+
+static bool print(const sy_buffer *json, const sy_source *source,
+                  void (*append)(sy_buffer *, const json_t *, const sy_source *)) {
+    if (json->length == 0 || json->failed) {
+        return !json->failed || SY_OUT_OF_MEMORY();
+    }
+    sy_problem problem;
+    sy_fields fields;
+    if (!sy_fields_parse(&fields, sy_buffer_bytes(json), SIZE_MAX, &problem)) {
+        return SY_COMPLAIN(EX_SOFTWARE, "%s", problem.detail);
+    }
+    sy_buffer out = {0};
+    append(&out, fields.object, source);
+    bool printed = out.failed
+                       ? SY_OUT_OF_MEMORY()
+                       : sy_write_all(STDERR_FILENO, "standard error", sy_buffer_bytes(&out));
+    sy_buffer_free(&out);
+    json_decref(fields.object);
+    return printed;
+}
+
+bool sy_print_observations(const sy_source *source, const sy_run_reply *reply) {
+    /* A program that never began has had its errors printed, and that is all there is to say. */
+    return reply->result.stats.instructions == 0 ||
+           (print(&reply->trace, source, append_trace) &&
+            print(&reply->profile, source, append_profile));
+}

@@ -1,0 +1,28 @@
+/* A call that is one job, for the routes that differ only in how they read it and answer. */
+#ifndef SY_SERVER_JOB_CALL_H
+#define SY_SERVER_JOB_CALL_H
+
+#include "server/api/call.h"
+
+typedef struct {
+    sy_call call;
+    sy_program program;
+    sy_task task;
+    sy_job job;
+    /* If set, takes the place of the usual reply once the job has ended. */
+    void (*on_ended)(sy_call *call);
+} sy_job_call;
+
+/* Steps for a sy_call_steps. */
+bool sy_job_call_read_run(sy_call *call);
+void sy_job_call_start(sy_call *call);
+void sy_job_call_abandon(sy_call *call);
+void sy_job_call_release(sy_call *call);
+
+/* What starting comes to. False if the call was refused, which has ended it. */
+bool sy_job_call_submit(sy_job_call *self);
+
+/* POST /v1/run, answered with server-sent events. */
+sy_handler sy_handle_streamed_run;
+
+#endif

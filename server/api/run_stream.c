@@ -1,0 +1,209 @@
+/* A run as server-sent events.
+ *
+ * Output gathers in the job, as it does for any run, and this follows it at the reader's pace. So a
+ * slow reader never holds up a worker, and never makes us hold more than its output limit allows.
+ */
+#include "protocol/encoding.h"
+#include "protocol/json_writer.h"
+#include "server/api/job_call.h"
+
+enum {
+    /* Of output in one event. */
+    PIECE_BYTES = 16 << 10,
+    /* Of events in one write, which is also all that waits for a slow reader. */
+    RUNNING_BATCH_BYTES = 64 << 10,
+    ENDED_BATCH_BYTES = 256 << 10,
+    /* Proxies drop a connection that has been silent for a minute or so. */
+    HEARTBEAT_MS = 15000,
+};
+
+typedef struct {
+    sy_job_call base;
+    bool lists_collections; /* in the result too */
+    size_t arrivals_passed; /* how far into job.arrivals the events have come */
+    size_t passed[2];       /* the bytes of each stream among those */
+    size_t sent[2];         /* the same, less the start of a character */
+    size_t collections_sent;
+    uint64_t written_at;
+    bool is_complete; /* the result has been written */
+} run_stream;
+
+/* ---- Events ---- */
+
+static void begin_event(sy_buffer *out, const char *name) {
+    sy_buffer_append_string(out, "event: ");
+    sy_buffer_append_string(out, name);
+    sy_buffer_append_string(out, "\ndata: ");
+}
+
+static void end_event(sy_buffer *out) {
+    sy_buffer_append_string(out, "\n\n");
+}
+
+static void write_output(run_stream *self, sy_stream stream, bool is_last, sy_buffer *out) {
+    sy_bytes all = {self->base.job.reply.output[stream].bytes, self->passed[stream]};
+    sy_bytes piece = sy_bytes_after(all, self->sent[stream]);
+    piece.length -= is_last ? 0 : sy_utf8_unfinished_length(piece);
+    if (piece.length == 0) {
+        return;
+    }
+    self->sent[stream] += piece.length;
+    begin_event(out, stream == SY_STDOUT ? "stdout" : "stderr");
+    sy_json_open(out, NULL, '{');
+    if (!sy_json_text(out, "text", piece)) {
+        sy_json_base64(out, "base64", piece);
+    }
+    sy_json_close(out, '}');
+    end_event(out);
+}
+
+static void write_next_event(run_stream *self, sy_buffer *out) {
+    const sy_job *job = &self->base.job;
+    size_t count = 0;
+    sy_channel channel = sy_job_next_arrivals(job, self->arrivals_passed, PIECE_BYTES, &count);
+    if (channel == SY_CHANNEL_COLLECTIONS) {
+        const sy_gc_event *events = (const void *)job->collections.bytes;
+        self->arrivals_passed++;
+        begin_event(out, "gc");
+        sy_gc_event_write_json(out, &events[self->collections_sent++]);
+        end_event(out);
+    } else {
+        self->arrivals_passed += count;
+        self->passed[channel] += count;
+        write_output(self, (sy_stream)channel, false, out);
+    }
+}
+
+static size_t waiting_arrivals(const run_stream *self) {
+    return self->base.job.arrivals.length - self->arrivals_passed;
+}
+
+static void write_events(run_stream *self, size_t batch_bytes, sy_buffer *out) {
+    while (waiting_arrivals(self) > 0 && out->length < batch_bytes && !out->failed) {
+        write_next_event(self, out);
+    }
+}
+
+static void write_result(run_stream *self, sy_buffer *out) {
+    write_output(self, SY_STDOUT, true, out);
+    write_output(self, SY_STDERR, true, out);
+    sy_run_reply rest = self->base.job.reply; /* only borrowed */
+    rest.output[SY_STDOUT].length = rest.output[SY_STDERR].length = 0;
+    if (!self->lists_collections) {
+        rest.result.gc.event_count = rest.result.gc.events_omitted = 0;
+    }
+    begin_event(out, "result");
+    sy_run_reply_write_json(out, &rest);
+    end_event(out);
+}
+
+/* ---- While the job runs ---- */
+
+static void keep_up(sy_exchange *exchange) {
+    run_stream *self = exchange->data;
+    uint64_t now = uv_now(self->base.call.api->loop);
+    if (sy_http_unsent_bytes(exchange) > 0) {
+        return;
+    }
+    write_events(self, RUNNING_BATCH_BYTES, &exchange->reply);
+    if (exchange->reply.length == 0 && now - self->written_at >= HEARTBEAT_MS) {
+        sy_buffer_append_string(&exchange->reply, ": running\n\n");
+    }
+    if (exchange->reply.length > 0 || exchange->reply.failed) {
+        self->written_at = now;
+        sy_http_stream_flush(exchange);
+    }
+}
+
+static void on_progress(sy_job *job) {
+    sy_exchange *exchange = SY_CONTAINER(job, sy_job_call, job)->call.exchange;
+    exchange->on_drained = keep_up;
+    keep_up(exchange);
+}
+
+/* ---- Once it has ended, and what it holds may be read on any thread ---- */
+
+static void continue_ending(sy_exchange *exchange);
+
+static void write_batch(sy_offload *offload) {
+    run_stream *self = SY_CONTAINER(offload, run_stream, base.call.offload);
+    sy_buffer *out = &self->base.call.exchange->reply;
+    write_events(self, ENDED_BATCH_BYTES, out);
+    self->is_complete = waiting_arrivals(self) == 0 || out->failed;
+    if (self->is_complete) {
+        write_result(self, out);
+    }
+}
+
+static void send_batch(sy_offload *offload) {
+    run_stream *self = SY_CONTAINER(offload, run_stream, base.call.offload);
+    sy_exchange *exchange = self->base.call.exchange;
+    if (self->is_complete) {
+        sy_http_stream_end(sy_call_release(&self->base.call));
+    } else {
+        sy_http_stream_flush(exchange);
+        continue_ending(exchange);
+    }
+}
+
+static void continue_ending(sy_exchange *exchange) {
+    run_stream *self = exchange->data;
+    sy_call *call = &self->base.call;
+    exchange->on_drained = sy_http_unsent_bytes(exchange) > 0 ? continue_ending : NULL;
+    if (exchange->on_drained == NULL) {
+        sy_offload_run(call->api->loop, &call->offload, sy_job_held_bytes(&self->base.job),
+                       write_batch, send_batch);
+    }
+}
+
+static void on_ended(sy_call *call) {
+    run_stream *self = (run_stream *)call;
+    sy_job *job = &self->base.job;
+    size_t held_bytes = sy_job_held_bytes(job);
+    call->exchange->on_abandoned = NULL;
+    if (held_bytes > SY_INLINE_WORK_BYTES && !sy_http_charge(call->exchange, held_bytes)) {
+        sy_job_free_results(job);
+        self->arrivals_passed = 0;
+        memset(self->passed, 0, sizeof self->passed);
+        memset(self->sent, 0, sizeof self->sent);
+        sy_run_reply_fail(&job->reply, SY_INTERNAL_ERROR,
+                          "The server has no memory for the rest of this run's results.");
+    }
+    continue_ending(call->exchange);
+}
+
+/* ---- Starting ---- */
+
+/* A stream carries the collections unless the request declines them. */
+static bool read_request(sy_call *call) {
+    run_stream *self = (run_stream *)call;
+    sy_gc_options *gc = &self->base.job.settings.gc;
+    if (!sy_job_call_read_run(call)) {
+        return false;
+    }
+    self->lists_collections = gc->events;
+    gc->events = !json_is_false(json_object_get(sy_fields_get(&call->body, "gc"), "events"));
+    return true;
+}
+
+static void start(sy_call *call) {
+    run_stream *self = (run_stream *)call;
+    self->base.on_ended = on_ended;
+    self->base.job.keeps_arrivals = true;
+    self->base.job.on_progress = on_progress;
+    self->written_at = uv_now(call->api->loop);
+    if (sy_job_call_submit(&self->base)) {
+        sy_http_add_header(call->exchange, "Cache-Control", "no-store");
+        sy_http_add_header(call->exchange, "X-Accel-Buffering", "no"); /* for nginx */
+        sy_http_stream_begin(call->exchange, 200, "text/event-stream");
+    }
+}
+
+void sy_handle_streamed_run(sy_exchange *exchange) {
+    static const sy_call_steps steps = {.size = sizeof(run_stream),
+                                        .read = read_request,
+                                        .start = start,
+                                        .abandon = sy_job_call_abandon,
+                                        .release = sy_job_call_release};
+    sy_call_begin(exchange, &steps);
+}

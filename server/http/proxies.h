@@ -1,0 +1,29 @@
+/* Whose X-Forwarded-For is believed. */
+#ifndef SY_SERVER_PROXIES_H
+#define SY_SERVER_PROXIES_H
+
+#include "server/http/exchange.h"
+
+#include <netinet/in.h>
+
+enum { SY_MAXIMUM_PROXY_NETWORKS = 64 };
+
+/* Starts zeroed, trusting nobody. IPv4 is held in its IPv6 form. */
+typedef struct {
+    struct {
+        struct in6_addr address;
+        unsigned prefix_bits;
+    } networks[SY_MAXIMUM_PROXY_NETWORKS];
+    size_t count;
+    bool trusts_unix_socket;
+} sy_proxies;
+
+/* The list is addresses, networks such as 10.0.0.0/8, or "unix", between commas. Says what is wrong
+ * with it, if anything is. */
+bool sy_proxies_read(sy_proxies *proxies, const char *list);
+
+/* Replaces *address, the peer's, with that of the caller for whom trusted proxies speak, if any. */
+void sy_proxies_find_caller(const sy_proxies *proxies, const sy_exchange *exchange,
+                            struct sockaddr_storage *address);
+
+#endif
