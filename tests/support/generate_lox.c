@@ -1,0 +1,133 @@
+/* Expands a grammar in which `$x` is an x, and `#` a digit from 0 to 2. A variable's first letter
+ * gives its kind: number, anything, string, list, object, function or class. Each exists as a
+ * global, which parameters and locals hide, so any name is valid anywhere. */
+#include <stdio.h>
+#include <string.h>
+
+#include "tests/support/chance.h"
+#include "tests/support/generators.h"
+
+/* Alternatives lie between bars, and the first of each is the one that ends the nesting. One that
+ * starts with @ is only for loops, and one with ^ only for functions. */
+/* clang-format off */
+static const char *const grammar[] = {
+    ['d'] = "2|0|1|1|3|7|10|0.5|2.25|1000003",
+    ['D'] = "-0|(0 / 0)|(1 / 0)|-5|0.1|1125899906842624|4503599627370497|pow(10, 300)|pow(10, -300)",
+    ['+'] = "+|+|-|-|*|/|%",
+    ['<'] = "<|<=|>|>=|==|!=",
+    ['v'] = "n#|n#|n#|i|$d|o#.x|numbers[#]",
+    ['n'] = "$v|$v|$v|$v|$D|($n $+ $n)|($n $+ $n)|($v $+ $v $+ $v)|(($n * $d + $v) % $d)|($n % 7)|-$v|"
+            "(n# = $n)|($v $+ $f($n))|(n0 $+ (n0 = $n))|$f($n)|$o.m($n)|$o.p($n)|$o.x|($o.x = $n)|"
+            "floor($n)|abs($n)|sqrt($n)|min($n, $n)|max($n, $n)|len($l)|len($s)|ord($s[0])|"
+            "numbers[i % 3]|(numbers[#] = $n)|($b and $n or $n)|changing(odd, $d + 1)|twice($n)|"
+            "(n1 $+ bump() $+ n1)|fall(#)",
+    ['b'] = "$v $< $v|$n $< $n|$n $< $d|$a == $a|$a != nil|$s == \"a\"|$s != $s|!($b)|($b and $b)|"
+            "($b or $b)|($b and $b or $b)|!($b or !($b))|$a|i % 2 == 0|i > 20|true|false|has(map, $s)",
+    ['s'] = "s#|s#|\"a\"|\"key\"|\"more than sixteen bytes\"|substr($s + $s, 0, 20)|str($n)|type($a)|"
+            "$s[0]|(s# = $s)",
+    ['l'] = "l#|l#|[$n]|[$n, $s, $o]|slice($l + $l, 0, 9)|clone($l)",
+    ['o'] = "o#|o#|o#|$c($n)|bare($n)|changing(objects, $d + 1)|(o# = $o)",
+    ['c'] = "c#|Base|Heir",
+    ['f'] = "f#|f#|f#|twice|abs|floor|$o.m|changing(functions, $d + 1)",
+    ['a'] = "a#|a#|nil|($b)|$n|$s|$o|$f|$l[0]|$o.y|map[$s]|map[i]|($a or $a)|($a and $a)|(a# = $a)",
+    ['S'] = "print $v;|print $n;|print $a;|print $l;|write($s);|n# = $n;|n# = $n;|n0 = n0 $+ $n;|"
+            "n1 = n1 + 1;|a# = $a;|s# = $s;|l# = $l;|o# = $o;|f# = $f;|$n;|$b;|$o.x = $n;|"
+            "o0.x = o0.x + $v;|$o.y = $a;|$o.e# = $a;|$l[0] = $a;|push($l, $a);|map[$s] = $a;|"
+            "map[i] = $n;|numbers[#] = numbers[#] $+ $v;|if (i > 12) {\n$R\n}|"
+            "if ($b) {\n$B}|if ($b) {\n$B} else {\n$B}|if ($b) print $v; else if ($b) print $v;|"
+            "for (var i = 0; i < # + 1; i = i + 1) {\n$L}|for (var i = 3; i > 0 and $b; i = i - 1) {\n$L}|"
+            "{ var i = 0; while ((i = i + 1) <= 3) {\n$L} }|"
+            "{ var t = $n; { var n# = t;\n$B} }|{ var t = $o; { var o# = t; var a#;\n$B} }|"
+            "{ fun g(n#) {\n$F}\nf# = g; }|{ var t = $n; { var n0 = t; fun g(n1) {\n$F}\nf# = g;\n$B} }|"
+            "@if ($b) break;|@if ($b) continue;|^if ($b) return $n;",
+    ['B'] = "$S\n|$S\n$S\n|$S\n$S\n$S\n",
+    /* What changes a site's mind late: members, functions, builtins, classes, and at times a type. */
+    ['R'] = "$o.m = $f;|$o.p = $f;|twice = $f;|abs = $f;|floor = $f;|c# = $c;|"
+            "var t = $c; class Late < t { m(n#) { o# = this; n# = super.p(n0);\n$F} }\nc# = Late;|"
+            "if (i > 30) n# = $a;|if (i > 30) o# = $a;|if (i > 30) f# = $a;",
+    ['P'] = "var i = 0; var calls = 0; var map = Map(); var numbers = [$d, $d, $d];\n"
+            "var n0 = $d; var n1 = $d; var n2 = $d; var a0; var a1 = 1; var a2 = \"a\";\n"
+            "var s0 = \"a\"; var s1 = \"b\"; var s2 = \"cd\"; var l0 = [1]; var l1 = [s0, 2]; var l2 = l0;\n"
+            "var tick = 0; var whole = round; var odd = [$d, $d, $D, $d, $D];\n"
+            "fun changing(list, pace) { return list[whole(tick / pace) % len(list)]; }\n"
+            "fun twice(n) { return n + n; }\n"
+            "fun bump() { n1 = n1 + 1; return n1; }\n"
+            "fun fall(n) { if (n < 1) return n; return fall(n - 1) + fall(n - 2); }\n"
+            "fun f0(n0) {\n$F}\nfun f1(n1) {\n$F}\nfun f2(n2) {\n$F}\n"
+            "class Base {\ninit(x) { this.x = x; this.y = nil; }\n"
+            "m(n#) { var o# = this;\n$F}\np(n) { return this.x $+ n; }\n}\n"
+            "class Heir < Base {\ninit(x) { this.y = x; super.init(x); }\n"
+            "m(n0) { var o# = this; var f# = super.p; n0 = super.m(n0);\n$F}\n}\n"
+            "class Bare { m(n) { return this.x; } p(n#) {\n$F} }\n"
+            "fun bare(x) { var o = Bare(); o.e# = 0; o.x = x; o.y = o; return o; }\n"
+            "var c0 = Base; var c1 = Heir; var c2 = Base; var o0 = Base(1); var o1 = Heir(2);\n"
+            "var o2 = bare(3); var objects = [o0, o1, o2, Base(4)]; var functions = [f0, f1, o1.m, abs];\n"
+            "$M\nprint [n0, n1, n2, a0, a1, a2, s0, l0, o0.x, o1.x, numbers, map];\n",
+    ['M'] = "$T|for (i = 0; i < 40; i = i + 1) {\n$U}|"
+            "fun main(n0, n1, a0, o0, f0, l0, s0) {\n$T\nprint [n0, n1, a0];\n}\n"
+            "main(n0, n1, a0, o0, f0, l0, s0);",
+    ['T'] = "for (var i = 0; i < 25 + 10 * #; i = i + 1) {\n$U}",
+    ['U'] = "tick = tick + 1; calls = 5;\n$L$L$L$L$L$L$L",
+};
+/* clang-format on */
+
+typedef struct {
+    FILE *file;
+    uint64_t chance;
+} generator;
+
+typedef struct {
+    int room; /* for more nesting */
+    bool in_loop;
+    bool in_function;
+} context;
+
+static void expand(generator *writer, char symbol, context within);
+
+static void write_alternative(generator *writer, const char *text, context within) {
+    for (text += *text == '@' || *text == '^'; *text != '\0' && *text != '|'; text++) {
+        if (*text == '$') {
+            expand(writer, *++text, within);
+        } else {
+            fputc(*text == '#' ? '0' + (int)sy_chance_below(&writer->chance, 3) : *text,
+                  writer->file);
+        }
+    }
+}
+
+static const char *choose(generator *writer, const char *alternatives, context within) {
+    const char *chosen = alternatives;
+    size_t seen = 1;
+    for (const char *bar = strchr(chosen, '|'); bar != NULL; bar = strchr(bar + 1, '|')) {
+        bool allowed = (bar[1] != '@' || within.in_loop) && (bar[1] != '^' || within.in_function);
+        if (allowed && sy_chance_one_in(&writer->chance, ++seen)) {
+            chosen = bar + 1;
+        }
+    }
+    return chosen;
+}
+
+static void expand(generator *writer, char symbol, context within) {
+    if (symbol == 'L') {
+        within.in_loop = true;
+        expand(writer, 'B', within);
+    } else if (symbol == 'F') { /* any function may call any, until this turn's calls are used up */
+        write_alternative(writer, "calls = calls - 1; if (calls < 0) return n#;\n$Breturn $n;\n",
+                          (context){.room = SY_MIN(within.room, 3), .in_function = true});
+    } else {
+        const char *alternatives = grammar[(size_t)symbol];
+        bool nests = strchr("nbslofaS", symbol) != NULL;
+        bool must_end = nests && within.room-- <= 0;
+        write_alternative(writer, must_end ? alternatives : choose(writer, alternatives, within),
+                          within);
+    }
+}
+
+char *sy_generate_lox(uint64_t seed) {
+    char *source = NULL;
+    size_t length;
+    generator writer = {open_memstream(&source, &length), seed};
+    expand(&writer, 'P', (context){.room = 3 + (int)(seed % 2)});
+    fclose(writer.file);
+    return source;
+}
