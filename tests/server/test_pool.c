@@ -55,7 +55,7 @@ static void submit(char letter, sy_caller_key caller, const char *source, size_t
     for (; count > 0; count--, rig.job_count++) {
         sy_job *job = &rig.jobs[rig.job_count];
         snprintf(rig.inputs[rig.job_count], sizeof *rig.inputs, "%zu", rig.job_count);
-        job->settings = sy_default_run_settings(&(sy_limits){1e9, 1 << 20, 100, 100, 100000});
+        job->settings = sy_default_run_settings(&(sy_limits){1 << 30, 1 << 20, 100, 100, 100000});
         job->settings.input = sy_bytes_of(rig.inputs[rig.job_count]);
         job->on_ended = on_ended;
         sy_job_submit(job, &rig.tasks[letter - 'a']);
