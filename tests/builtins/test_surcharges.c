@@ -74,8 +74,9 @@ static void test_operators_pay_by_size(void **state) {
     expect_surcharge("other80[16] = 2; l80 == other80;", 8);
     expect_surcharge("nested == nested_twin;", 2 * (4 + 96));
     expect_surcharge("m[s640] = 1; m[s640]; has(m, s640); remove(m, s640);", 40);
-    expect_surcharge("1024 % 0.5;", 2);
-    expect_surcharge("huge % 1;", 254);
+    expect_surcharge("4611686018427387904 % 0.5;", 0);
+    expect_surcharge("4611686018427387904 % 0.25;", 2);
+    expect_surcharge("huge % 1;", 30);
 }
 
 static void test_text_pays_by_what_it_holds(void **state) {

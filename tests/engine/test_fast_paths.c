@@ -106,6 +106,11 @@ static void test_float_arithmetic(void **state) {
         check_in_pairs((operation){*code, {FLOAT(9), FLOAT(1)}, floats, true});
     }
     check_in_pairs((operation){"MOD", {FLOAT(9), NULL}, floats, true});
+    check_in_pairs((operation){"MOD", {FLOAT(9), FLOAT(0.1)}, floats, true});
+    FOR_EACH(code, "CALL_BUILTIN bitAnd 2", "CALL_BUILTIN bitOr 2", "CALL_BUILTIN bitXor 2",
+             "CALL_BUILTIN shiftLeft 2", "CALL_BUILTIN shiftRight 2") {
+        check_in_pairs((operation){*code, {FLOAT(9), FLOAT(1)}, floats, true});
+    }
     FOR_EACH(code, "POP\nNEG", "POP\nCALL_BUILTIN floor 1", "POP\nCALL_BUILTIN sqrt 1",
              "POP\nCALL_BUILTIN abs 1", "POP\nTO_INT", "POP\nTO_FLOAT") {
         check_singly((operation){*code, {FLOAT(9), FLOAT(1)}, floats, true});

@@ -17,9 +17,12 @@
     X(load_upvalue, A) X(store_upvalue, B) X(close_upvalues, NONE) X(make_closure, ANY) \
     \
     X(float_add, ABC) X(float_subtract, ABC) X(float_multiply, ABC) X(float_divide, ABC) \
-    X(float_modulo, ABC) X(float_modulo_cached, ABC) X(float_negate, AB) \
+    X(float_modulo, ABC) X(float_modulo_cached, ABC) X(float_modulo_any, ANY) \
+    X(float_negate, AB) \
     X(float_floor, AB) X(float_root, AB) X(float_absolute, AB) \
     X(float_minimum, ABC) X(float_maximum, ABC) \
+    X(float_and, ANY) X(float_or, ANY) X(float_xor, ANY) \
+    X(float_shift_left, ANY) X(float_shift_right, ANY) \
     X(int_add, ABC) X(int_subtract, ABC) X(int_multiply, ABC) \
     X(int_divide_cached, ABC) X(int_modulo_cached, ABC) \
     X(wide_add, ABC) X(wide_subtract, ANY) X(wide_multiply, ABC) X(wide_divide, ABC) \
@@ -36,6 +39,7 @@
     SY_TEST_OPERATIONS(X, truthy, B) SY_TEST_OPERATIONS(X, zero, B) \
     \
     X(list_get_float, ABC) X(list_get_int, ABC) X(list_set_float, ABC) X(list_set_int, ABC) \
+    X(vector_get, ABC) X(vector_set, ABC) \
     X(string_get, ABC) X(map_get, ABC) X(map_has, ABC) X(map_set, ABC) X(any_set, ANY) \
     X(length_float, AB) X(length_int, AB) X(list_push, BC) X(list_pop, AB) X(list_build, ANY) \
     X(first_byte, AB) X(concatenate, ABC) X(builtin, ANY) \

@@ -1,10 +1,12 @@
 #include "vm/exec/specialize.h"
 
 #include "vm/exec/handlers.h"
+#include "vm/values/arithmetic.h"
 #include "vm/values/list.h"
 #include "vm/values/map.h"
 #include "vm/values/numbers.h"
 #include "vm/values/string.h"
+#include "vm/values/vector.h"
 
 bool sy_rewrite(sy_vm *vm, sy_operation operation) {
     sy_step *step = vm->step;
@@ -21,22 +23,39 @@ bool sy_rewrite(sy_vm *vm, sy_operation operation) {
 
 /* ---- Arithmetic ---- */
 
-/* Division by the same positive whole number as last time is done by multiplying. */
+/* Division by the same positive number as last time is done by multiplying. */
 static sy_operation for_division(sy_vm *vm, sy_operation cached, sy_operation uncached) {
     sy_step *step = vm->step;
     sy_value divisor = SY_C(vm);
-    int64_t whole;
-    bool suits = sy_as_whole(divisor, &whole) && whole > 1 && sy_is_small_int(sy_small_int(whole));
-    if (step->operation != SY_OPERATION_NONE || !suits) {
+    if (step->operation != SY_OPERATION_NONE || !sy_is_small_int(divisor) ||
+        sy_as_small_int(divisor) <= 1) {
         return uncached;
     }
     step->divisor.value = divisor;
-    if (sy_is_float(divisor)) {
-        step->divisor.reciprocal = 1 / sy_as_float(divisor);
-    } else {
-        step->divisor.multiplier = UINT64_MAX / (uint64_t)whole;
-    }
+    step->divisor.multiplier = UINT64_MAX / (uint64_t)sy_as_small_int(divisor);
     return cached;
+}
+
+static sy_operation for_float_modulo(sy_vm *vm) {
+    sy_step *step = vm->step;
+    double magnitude = __builtin_fabs(sy_as_float(SY_B(vm)));
+    double divisor = sy_as_float(SY_C(vm));
+    if (!(divisor > 1 / SY_MODEST_FLOAT && divisor < SY_MODEST_FLOAT) ||
+        step->operation == SY_OPERATION_float_modulo_any) {
+        return SY_OPERATION_float_modulo_any;
+    }
+    uint64_t significand = sy_significand_of(divisor);
+    double lowest_bit = divisor / (double)(significand >> __builtin_ctzll(significand));
+    /* A quotient this large is also far short of those that are charged for. */
+    double largest_dividend = SY_MODEST_FLOAT * lowest_bit;
+    if (step->operation == SY_OPERATION_NONE && magnitude < largest_dividend) {
+        step->divisor.value = SY_C(vm);
+        step->divisor.reciprocal = 1 / divisor;
+        step->largest_dividend = (float)largest_dividend;
+        return SY_OPERATION_float_modulo_cached;
+    }
+    bool is_modest = lowest_bit >= 1 && magnitude < SY_MODEST_FLOAT;
+    return is_modest ? SY_OPERATION_float_modulo : SY_OPERATION_float_modulo_any;
 }
 
 static sy_operation for_floats(sy_vm *vm) {
@@ -50,11 +69,7 @@ static sy_operation for_floats(sy_vm *vm) {
     case SY_OP_DIV:
         return SY_OPERATION_float_divide;
     case SY_OP_MOD:
-        if (vm->step->operation == SY_OPERATION_float_modulo_cached &&
-            vm->step->divisor.value == SY_C(vm)) {
-            return SY_OPERATION_float_modulo_cached; /* it was the dividend that did not suit */
-        }
-        return for_division(vm, SY_OPERATION_float_modulo_cached, SY_OPERATION_float_modulo);
+        return for_float_modulo(vm);
     default:
         return SY_OPERATION_any_binary;
     }
@@ -92,12 +107,18 @@ static sy_operation for_get_index(sy_value container, sy_value index) {
     if (sy_is_string(container)) {
         return SY_OPERATION_string_get;
     }
+    if (sy_is_vector(container)) {
+        return SY_OPERATION_vector_get;
+    }
     return sy_is_map(container) ? SY_OPERATION_map_get : SY_OPERATION_any_binary;
 }
 
 static sy_operation for_set_index(sy_value container, sy_value index) {
     if (sy_is_list(container)) {
         return sy_is_float(index) ? SY_OPERATION_list_set_float : SY_OPERATION_list_set_int;
+    }
+    if (sy_is_vector(container)) {
+        return SY_OPERATION_vector_set;
     }
     return sy_is_map(container) ? SY_OPERATION_map_set : SY_OPERATION_any_set;
 }
@@ -143,6 +164,11 @@ static sy_operation for_builtin(sy_vm *vm) {
         [SY_BUILTIN_abs] = SY_OPERATION_float_absolute,
         [SY_BUILTIN_min] = SY_OPERATION_float_minimum,
         [SY_BUILTIN_max] = SY_OPERATION_float_maximum,
+        [SY_BUILTIN_bit_and] = SY_OPERATION_float_and,
+        [SY_BUILTIN_bit_or] = SY_OPERATION_float_or,
+        [SY_BUILTIN_bit_xor] = SY_OPERATION_float_xor,
+        [SY_BUILTIN_shift_left] = SY_OPERATION_float_shift_left,
+        [SY_BUILTIN_shift_right] = SY_OPERATION_float_shift_right,
     };
     sy_builtin builtin = vm->step->detail;
     if (builtin == SY_BUILTIN_len) {

@@ -6,6 +6,9 @@
 #include "vm/exec/operations.h"
 #include "vm/exec/vm.h"
 
+/* Floats this small keep a fraction's bit or two, and sums of them are exact. */
+#define SY_MODEST_FLOAT 0x1p50
+
 /* A step whose operands keep changing settles on what it has. */
 #define SY_MOST_REWRITES 7
 

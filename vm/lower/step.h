@@ -64,7 +64,10 @@ typedef struct sy_step {
     uint32_t a;
     uint32_t b;
     uint32_t c;
-    uint32_t d;
+    union {
+        uint32_t d;
+        float largest_dividend; /* with `divisor` */
+    };
     int32_t position;
     uint8_t action;
     /* A test's opcode is a comparison, JUMP_IF or JUMPIFZERO. GT and LE hold their operands in

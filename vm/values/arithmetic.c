@@ -31,34 +31,15 @@ sy_status sy_int_arithmetic(sy_runtime *runtime, sy_opcode opcode, int64_t left,
                    left, symbol_of(opcode), right);
 }
 
-/* What fmod gives. It takes a step for each bit between its operands' exponents, so the common
- * case is an integer division instead, and the rest is charged for. */
-static sy_status truncated_remainder(sy_runtime *runtime, double dividend, double divisor,
-                                     double *result) {
-    int64_t whole;
-    if (fabs(dividend) < fabs(divisor)) {
-        *result = dividend;
-    } else if (!isfinite(dividend) || isnan(divisor) || divisor == 0) {
-        *result = NAN;
-    } else if (fabs(dividend) < 0x1p63 && sy_as_whole(sy_ordered_float(divisor), &whole)) {
-        int64_t truncated = (int64_t)dividend;
-        *result = (double)(truncated % whole) + (dividend - (double)truncated);
-    } else {
-        int bits = ilogb(dividend) - ilogb(divisor);
-        SY_TRY(sy_charge_items_at(runtime, (uint64_t)bits, SY_RATE_REMAINDER_BITS));
-        *result = fmod(dividend, divisor);
-    }
-    return SY_OK;
-}
-
 static sy_status float_remainder(sy_runtime *runtime, double dividend, double divisor,
                                  sy_value *result) {
-    double remainder;
-    SY_TRY(truncated_remainder(runtime, dividend, divisor, &remainder));
-    if (remainder != 0 && (remainder < 0) != (divisor < 0)) {
-        remainder += divisor;
+    if (!isfinite(dividend) || isnan(divisor) || divisor == 0) {
+        *result = SY_NAN;
+        return SY_OK;
     }
-    *result = sy_float(remainder + 0.0); /* which turns -0 into 0 */
+    int gap = SY_MAX(sy_exponent_of(dividend) - sy_exponent_of(divisor), 0);
+    SY_TRY(sy_charge(runtime, (uint64_t)(gap / SY_REMAINDER_BITS) * SY_COST_REMAINDER_ROUND));
+    *result = sy_ordered_float(sy_floored_float_remainder(dividend, divisor));
     return SY_OK;
 }
 

@@ -24,6 +24,38 @@ SY_INLINE int64_t sy_floored_remainder(int64_t dividend, int64_t divisor) {
     return remainder != 0 && (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
 }
 
+/* A finite float is its significand times 2 to this, less 1075. */
+SY_INLINE int sy_exponent_of(double real) {
+    return SY_MAX((int)(sy_ordered_float(real) >> 52 & 0x7FF), 1);
+}
+
+SY_INLINE uint64_t sy_significand_of(double real) {
+    uint64_t magnitude = sy_ordered_float(__builtin_fabs(real));
+    return magnitude - ((uint64_t)(sy_exponent_of(real) - 1) << 52);
+}
+
+/* How much of the gap between two exponents one division covers. */
+#define SY_REMAINDER_BITS 64
+
+/* For a finite dividend and a divisor that is not 0 or nan. It divides the significands, where the
+ * C library's fmod takes a step for each bit between the exponents. It never gives -0. */
+SY_INLINE double sy_floored_float_remainder(double dividend, double divisor) {
+    double remainder = dividend;
+    if (__builtin_fabs(dividend) >= __builtin_fabs(divisor)) {
+        uint64_t modulus = sy_significand_of(divisor);
+        uint64_t rest = sy_significand_of(dividend);
+        int gap = sy_exponent_of(dividend) - sy_exponent_of(divisor);
+        for (int shift = gap % SY_REMAINDER_BITS; gap >= 0; shift = SY_REMAINDER_BITS) {
+            rest = (uint64_t)(((unsigned __int128)rest << shift) % modulus);
+            gap -= SY_REMAINDER_BITS;
+        }
+        double unit = divisor / (double)(int64_t)modulus;
+        remainder = __builtin_copysign((double)(int64_t)rest * unit, dividend);
+    }
+    bool differs_in_sign = remainder != 0 && (remainder < 0) != (divisor < 0);
+    return remainder + (differs_in_sign ? divisor : 0.0);
+}
+
 /* Any arithmetic or bit opcode with two operands. False if it has no result. */
 SY_INLINE bool sy_combine_ints(sy_opcode opcode, int64_t left, int64_t right, int64_t *result) {
     uint64_t bits = (uint64_t)left;

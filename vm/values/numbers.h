@@ -21,18 +21,21 @@ SY_INLINE double sy_number_as_float(sy_value value) {
     return sy_is_float(value) ? sy_as_float(value) : (double)sy_as_int(value);
 }
 
+SY_INLINE bool sy_float_as_whole(double real, int64_t *whole) {
+    if (!(real >= -0x1p63 && real < 0x1p63)) {
+        return false;
+    }
+    *whole = (int64_t)real;
+    return (double)*whole == real;
+}
+
 /* Whether the value is an int, or a float that equals one. */
 SY_INLINE bool sy_as_whole(sy_value value, int64_t *whole) {
     if (sy_is_int(value)) {
         *whole = sy_as_int(value);
         return true;
     }
-    double real = sy_as_float(value);
-    if (!(real >= -0x1p63 && real < 0x1p63)) {
-        return false;
-    }
-    *whole = (int64_t)real;
-    return (double)*whole == real;
+    return sy_float_as_whole(sy_as_float(value), whole);
 }
 
 /* As sy_as_whole, but a whole float beyond an int's range gives the nearest int. For sizes and

@@ -21,7 +21,6 @@ enum {
     SY_RATE_SPLIT_PIECES = 48,
     SY_RATE_SORTED_NUMBERS = 8, /* in each of the sort's rounds */
     SY_RATE_SORTED_STRINGS = 24,
-    SY_RATE_REMAINDER_BITS = 2, /* between the exponents of a float remainder's operands */
 };
 
 /* For each group of bytes. */
@@ -52,6 +51,7 @@ enum {
     SY_COST_SORT = 8,
     SY_COST_CLONE = 12,
     SY_COST_MATHEMATICS = 8,
+    SY_COST_REMAINDER_ROUND = 2, /* for each 64 bits between two floats' exponents */
     SY_COST_MULMOD = 2,
     SY_COST_POWMOD_BIT = 2,
     SY_COST_CLOCK = 64,

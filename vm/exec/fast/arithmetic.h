@@ -3,6 +3,7 @@
 #define SY_EXEC_FAST_ARITHMETIC_H
 
 #include "vm/exec/fast/machine.h"
+#include "vm/exec/specialize.h"
 #include "vm/values/arithmetic.h"
 #include "vm/values/numbers.h"
 
@@ -33,9 +34,6 @@ SY_FLOAT_OPERATOR(float_subtract, SY_OP_SUB)
 SY_FLOAT_OPERATOR(float_multiply, SY_OP_MUL)
 SY_FLOAT_OPERATOR(float_divide, SY_OP_DIV)
 
-/* Floats this small keep a fraction's bit or two, and sums of them are exact. */
-#define SY_MODEST_FLOAT 0x1p50
-
 /* For a modest float. The sum has no bits for a fraction, so the processor rounds it. */
 SY_INLINE double sy_nearest_whole(double real) {
     return real + 0x1.8p52 - 0x1.8p52;
@@ -49,11 +47,11 @@ SY_INLINE double sy_add_if_less(double real, double addend, double left, double 
     return real + ((floats)(mask & (masks)(floats){addend, addend}))[0];
 }
 
-/* For a modest dividend and a modest whole divisor above 0. The nearest whole quotient is the
- * floored one or one more, and its product with the divisor is exact. */
+/* For a divisor above 0, and a dividend that is modest when counted in units of the divisor's
+ * lowest bit. The nearest whole quotient is then the floored one or one more, and its product with
+ * the divisor is exact. */
 SY_INLINE sy_outcome sy_give_modulo(sy_machine *machine, int places, double dividend,
                                     double divisor, double quotient) {
-    SY_DECLINE_UNLESS(__builtin_fabs(dividend) < SY_MODEST_FLOAT);
     double remainder = dividend - sy_nearest_whole(quotient) * divisor;
     return sy_give(machine, places,
                    sy_ordered_float(sy_add_if_less(remainder, divisor, remainder, 0)));
@@ -62,6 +60,7 @@ SY_INLINE sy_outcome sy_give_modulo(sy_machine *machine, int places, double divi
 SY_FAST_PATH(float_modulo) {
     double dividend = sy_float_b(machine, places);
     double divisor = sy_float_c(machine, places);
+    SY_DECLINE_UNLESS(__builtin_fabs(dividend) < SY_MODEST_FLOAT);
     SY_DECLINE_UNLESS(divisor >= 1 && divisor < SY_MODEST_FLOAT);
     SY_DECLINE_UNLESS(sy_ordered_float(sy_nearest_whole(divisor)) == sy_ordered_float(divisor));
     return sy_give_modulo(machine, places, dividend, divisor, dividend / divisor);
@@ -71,8 +70,19 @@ SY_FAST_PATH(float_modulo_cached) {
     const sy_step *step = machine->step;
     SY_DECLINE_UNLESS(sy_read_c(machine, places) == step->divisor.value);
     double dividend = sy_float_b(machine, places);
+    SY_DECLINE_UNLESS(__builtin_fabs(dividend) < step->largest_dividend);
     return sy_give_modulo(machine, places, dividend, sy_as_float(step->divisor.value),
                           dividend * step->divisor.reciprocal);
+}
+
+/* For a fractional divisor or a huge dividend, short of those that are charged for. */
+SY_FAST_PATH(float_modulo_any) {
+    double dividend = sy_float_b(machine, places);
+    double divisor = sy_float_c(machine, places);
+    SY_DECLINE_UNLESS(__builtin_isfinite(dividend) && __builtin_fabs(divisor) > 0);
+    SY_DECLINE_UNLESS(sy_exponent_of(dividend) - sy_exponent_of(divisor) < SY_REMAINDER_BITS);
+    return sy_give(machine, places,
+                   sy_ordered_float(sy_floored_float_remainder(dividend, divisor)));
 }
 
 SY_FAST_PATH(float_negate) {
@@ -107,6 +117,24 @@ SY_FAST_PATH(float_maximum) {
     SY_DECLINE_UNLESS(!__builtin_isunordered(left, right));
     return sy_give(machine, places, sy_ordered_float(right > left ? right : left));
 }
+
+/* The builtins for bits, which see whole floats as ints. */
+#define SY_FLOAT_BIT_OPERATOR(name, opcode)                                        \
+    SY_FAST_PATH(name) {                                                           \
+        int64_t left;                                                              \
+        int64_t right;                                                             \
+        int64_t result;                                                            \
+        SY_DECLINE_UNLESS(sy_float_as_whole(sy_float_b(machine, places), &left));  \
+        SY_DECLINE_UNLESS(sy_float_as_whole(sy_float_c(machine, places), &right)); \
+        SY_DECLINE_UNLESS(sy_combine_ints(opcode, left, right, &result));          \
+        return sy_give(machine, places, sy_ordered_float((double)result));         \
+    }
+
+SY_FLOAT_BIT_OPERATOR(float_and, SY_OP_BIT_AND)
+SY_FLOAT_BIT_OPERATOR(float_or, SY_OP_BIT_OR)
+SY_FLOAT_BIT_OPERATOR(float_xor, SY_OP_BIT_XOR)
+SY_FLOAT_BIT_OPERATOR(float_shift_left, SY_OP_SHL)
+SY_FLOAT_BIT_OPERATOR(float_shift_right, SY_OP_SHR)
 
 /* ---- Small ints. One comparison checks the operands and the result together. ---- */
 

@@ -41,6 +41,10 @@ SY_INLINE bool sy_int_index(sy_value value, uint32_t count, size_t *index) {
     return *index < count;
 }
 
+SY_INLINE bool sy_any_index(sy_value value, uint32_t count, size_t *index) {
+    return sy_float_index(value, count, index) || sy_int_index(value, count, index);
+}
+
 typedef bool sy_index_reader(sy_value value, uint32_t count, size_t *index);
 
 SY_INLINE sy_outcome sy_list_get(sy_machine *machine, int places, sy_index_reader *read_index) {
@@ -138,13 +142,39 @@ SY_FAST_PATH(length_int) {
     return sy_give(machine, places, sy_small_int(sy_as_object(value)->count));
 }
 
+SY_INLINE bool sy_vector_item(sy_value value, sy_value key, double **item) {
+    sy_vector *vector;
+    size_t index;
+    if (!sy_untag(value, SY_TAG_OTHER, &vector) || vector->object.type != SY_TYPE_VECTOR ||
+        !sy_any_index(key, vector->object.count, &index)) {
+        return false;
+    }
+    *item = &vector->items[index];
+    return true;
+}
+
+SY_FAST_PATH(vector_get) {
+    double *item;
+    SY_DECLINE_UNLESS(
+        sy_vector_item(sy_read_b(machine, places), sy_read_c(machine, places), &item));
+    return sy_give_float(machine, places, *item);
+}
+
+SY_FAST_PATH(vector_set) {
+    double *item;
+    SY_DECLINE_UNLESS(
+        sy_vector_item(sy_read_a(machine, places), sy_read_b(machine, places), &item));
+    SY_DECLINE_UNLESS(sy_is_float(sy_read_c(machine, places)));
+    *item = sy_float_c(machine, places);
+    return SY_NEXT;
+}
+
 SY_FAST_PATH(string_get) {
     const sy_string *string;
     size_t index;
     sy_value key = sy_read_c(machine, places);
     SY_DECLINE_UNLESS(sy_untag(sy_read_b(machine, places), SY_TAG_STRING, &string));
-    SY_DECLINE_UNLESS(sy_float_index(key, string->object.count, &index) ||
-                      sy_int_index(key, string->object.count, &index));
+    SY_DECLINE_UNLESS(sy_any_index(key, string->object.count, &index));
     sy_string *byte = sy_vm_runtime(machine->vm)->byte_strings[(uint8_t)string->bytes[index]];
     SY_DECLINE_UNLESS(byte != NULL);
     return sy_give(machine, places, sy_tagged(byte, SY_TAG_STRING));
@@ -169,7 +199,7 @@ SY_INLINE bool sy_try_find_key(const sy_machine *machine, const sy_map *map, sy_
             return false;
         }
         hash = string->hash;
-    } else if (sy_float_index(key, INT32_MAX, &whole) || sy_int_index(key, INT32_MAX, &whole)) {
+    } else if (sy_any_index(key, INT32_MAX, &whole)) {
         hash = whole;
     } else {
         return false;
