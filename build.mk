@@ -16,19 +16,20 @@ LLHTTP_FLAGS := -isystem /usr/share/include/llhttp -DLLHTTP_STRICT_MODE=1
 LLHTTP_OBJECTS := $(patsubst /usr/share/%.c,$(BUILD)/objects/%.o,$(wildcard /usr/share/llhttp/*.c))
 endif
 
-SERVER_PACKAGES := libuv jansson libseccomp libsodium $(LLHTTP_PACKAGE)
+SERVER_PACKAGES := libuv jansson libseccomp libsodium sqlite3 libpq $(LLHTTP_PACKAGE)
 CLIENT_PACKAGES := jansson libsodium libcurl libedit libarchive yaml-0.1
 TEST_PACKAGES := $(SERVER_PACKAGES) $(CLIENT_PACKAGES) cmocka yaml-0.1
-libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lm
+# libcsv has no pkg-config file.
+libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lcsv -lm
 
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(SERVER_PACKAGES) $(CLIENT_PACKAGES)))
 # Contracting a*b+c into one rounding would make results depend on the processor.
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -ffp-contract=off $(WARNINGS) $(PACKAGE_FLAGS) \
 	$(LLHTTP_FLAGS)
 TEST_FLAGS := -DSY_BUILD_DIRECTORY='"$(BUILD)"'
-# The client loads these libraries on first use, by the names that linking would have recorded.
+# These libraries are loaded on first use, by the names that linking would have recorded.
 soname = $(shell objdump -p "$$($(CC) $(LDFLAGS) -print-file-name=lib$(1).so)" | sed -n 's/ *SONAME *//p')
-CLIENT_FLAGS := $(foreach library,curl edit archive yaml,-DSY_SONAME_$(library)='"$(call soname,$(library))"')
+SONAME_FLAGS := $(foreach library,curl edit archive yaml pq,-DSY_SONAME_$(library)='"$(call soname,$(library))"')
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(FILE_FLAGS)
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 
@@ -81,7 +82,8 @@ HANDLER_FLAGS := $(if $(VARIANT),,-O2 -foptimize-sibling-calls -DSY_SIBLING_CALL
 $(BUILD)/objects/vm/exec/fast/%.o: FILE_FLAGS = $(HANDLER_FLAGS)
 $(BUILD)/objects/tests/%.o: FILE_FLAGS = $(TEST_FLAGS)
 $(BUILD)/objects/server/api/info.o: openapi.yaml
-$(BUILD)/objects/client/%.o: FILE_FLAGS = $(CLIENT_FLAGS)
+$(BUILD)/objects/server/store/postgres.o: FILE_FLAGS = $(SONAME_FLAGS)
+$(BUILD)/objects/client/%.o: FILE_FLAGS = $(SONAME_FLAGS)
 
 $(BUILD)/objects/%.o: %.c
 	@echo "  compile $<"
@@ -120,6 +122,6 @@ lint: $(ALL_SOURCES:%=tidy/%)
 	@clang-format --dry-run --Werror $(FORMATTED)
 
 tidy/%: %
-	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(CLIENT_FLAGS) -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(SONAME_FLAGS) -fno-caret-diagnostics
 
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

@@ -1208,6 +1208,9 @@ components:
       properties:
         id: {type: string}
         name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        created_at: {$ref: "#/components/schemas/Time"}
+        revoked: {type: boolean}
         full_name: {type: string}
         email: {type: string}
         status: {type: string, enum: [created, existing, revoked, replaced]}
@@ -1275,16 +1278,16 @@ components:
         closes_at: {$ref: "#/components/schemas/Time"}
         statement: {type: string}
         extensions: {type: array, items: {$ref: "#/components/schemas/Extension"}}
-        tests: {type: array, items: {type: object}}
-        groups: {type: array, items: {type: object}}
+        tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
+        groups: {type: array, items: {$ref: "#/components/schemas/TestGroup"}}
         seed: {$ref: "#/components/schemas/Count"}
         limits: {$ref: "#/components/schemas/Limits"}
-        checker: {type: object}
-        cost: {type: array, items: {type: object}}
+        checker: {$ref: "#/components/schemas/Checker"}
+        cost: {$ref: "#/components/schemas/CostTiers"}
         hidden: {type: boolean}
-        scoring: {type: string}
+        scoring: {$ref: "#/components/schemas/Scoring"}
         points: {type: number}
-        pass: {type: string}
+        pass: {$ref: "#/components/schemas/PassRule"}
         zero_if_failed: {type: boolean}
         stop_at_first_failure: {type: boolean}
     ProblemList:
@@ -1320,7 +1323,7 @@ components:
         attempt: {$ref: "#/components/schemas/Count"}
         late: {type: boolean}
         penalty: {type: number, minimum: 0, maximum: 1}
-        verdict: {type: string}
+        verdict: {$ref: "#/components/schemas/Verdict"}
         graded: {type: boolean}
         score: {type: number}
         max_score: {type: number}
@@ -1329,7 +1332,7 @@ components:
         cost_model: {$ref: "#/components/schemas/Count"}
         source: {$ref: "#/components/schemas/Source"}
         source_base64: {$ref: "#/components/schemas/SourceBase64"}
-        result: {type: object}
+        result: {$ref: "#/components/schemas/JudgeResult"}
     SubmissionList:
       type: object
       required: [submissions]

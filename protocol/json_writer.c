@@ -19,6 +19,18 @@ void sy_json_real(sy_buffer *out, const char *name, double value) {
     sy_buffer_append_string(out, text);
 }
 
+void sy_json_id(sy_buffer *out, const char *name, int64_t id) {
+    sy_json_name(out, name);
+    sy_buffer_append_string(out, "\"");
+    sy_buffer_append_decimal(out, (uint64_t)id);
+    sy_buffer_append_string(out, "\"");
+}
+
+void sy_json_raw(sy_buffer *out, const char *name, sy_bytes json) {
+    sy_json_name(out, name);
+    sy_buffer_append(out, json.bytes, json.length);
+}
+
 void sy_json_flag(sy_buffer *out, const char *name, bool value) {
     sy_json_name(out, name);
     sy_buffer_append_string(out, value ? "true" : "false");

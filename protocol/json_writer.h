@@ -55,6 +55,10 @@ static inline void sy_json_number_unless(sy_buffer *out, const char *name, uint6
 
 /* The value is finite, and reads back exactly. */
 void sy_json_real(sy_buffer *out, const char *name, double value);
+/* A number as a string, since no client should do sums with it. */
+void sy_json_id(sy_buffer *out, const char *name, int64_t id);
+/* Text that is JSON already. */
+void sy_json_raw(sy_buffer *out, const char *name, sy_bytes json);
 void sy_json_flag(sy_buffer *out, const char *name, bool value);
 /* Shows bytes that are not UTF-8 as U+FFFD, and returns whether there were none. */
 bool sy_json_text(sy_buffer *out, const char *name, sy_bytes text);

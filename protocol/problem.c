@@ -8,6 +8,7 @@
 
 bool sy_refuse(sy_problem *problem, int status, const char *format, ...) {
     problem->status = status;
+    problem->retry_after = 1;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(problem->detail, sizeof problem->detail, format, arguments);

@@ -7,6 +7,7 @@
 typedef struct {
     int status; /* the HTTP status */
     char detail[320];
+    unsigned retry_after; /* seconds, for a 429 or 503 */
 } sy_problem;
 
 /* Fills the problem and returns false, so that a reader can end with `return sy_refuse(...)`. */

@@ -1,9 +1,27 @@
 #include "server/app/host.h"
 #include "server/app/service.h"
+#include "server/course/upkeep.h"
 #include "server/worker/worker.h"
 
 #include <stdlib.h>
 #include <sysexits.h>
+
+static bool run_command(const sy_server_options *options) {
+    if (options->command == SY_SERVE) {
+        return sy_service_run(options);
+    }
+    sy_buffer directory = {0};
+    bool succeeded = sy_host_prepare_data_directory(options->data_directory, &directory);
+    if (succeeded && options->command == SY_BACK_UP) {
+        succeeded = sy_upkeep_back_up(directory.bytes, options->database, options->file);
+    } else if (succeeded && options->command == SY_RESTORE) {
+        succeeded = sy_upkeep_restore(directory.bytes, options->database, options->file);
+    } else if (succeeded) {
+        succeeded = sy_upkeep_reset_admin_token(directory.bytes, options->database);
+    }
+    sy_buffer_free(&directory);
+    return succeeded;
+}
 
 int main(int count, char **arguments) {
     if (count == 3 && strcmp(arguments[1], SY_WORKER_ARGUMENT) == 0) {
@@ -12,7 +30,7 @@ int main(int count, char **arguments) {
     sy_server_options options;
     sy_options_outcome outcome = sy_server_options_read(count, arguments, &options);
     int exit_code = outcome == SY_OPTIONS_WRONG ? EX_USAGE : EXIT_SUCCESS;
-    if (outcome == SY_OPTIONS_SERVE && !(sy_host_prepare_process() && sy_service_run(&options))) {
+    if (outcome == SY_OPTIONS_SERVE && !(sy_host_prepare_process() && run_command(&options))) {
         exit_code = EXIT_FAILURE;
     }
     sy_server_options_free(&options);

@@ -2,6 +2,7 @@
 #ifndef SY_SERVER_API_H
 #define SY_SERVER_API_H
 
+#include "server/course/course.h"
 #include "server/http/exchange.h"
 #include "server/judge/judge.h"
 #include "server/pool/pool.h"
@@ -11,6 +12,8 @@ typedef struct {
     uv_loop_t *loop;
     sy_pool *pool;
     sy_judge *judge;
+    sy_course *course; /* NULL in a private server */
+    bool requires_token;
     size_t worker_count;
     sy_limits ceilings;
     sy_limits open_ceilings;      /* for callers without a token */
@@ -25,6 +28,14 @@ extern const sy_route sy_api_routes[];
 
 /* Who takes turns with whom: an IPv4 address, or an IPv6 network of 64 bits. */
 sy_caller_key sy_api_caller_of(const struct sockaddr_storage *peer);
+
+/* Checks the token against the route's role, and then calls its handler. */
+sy_handler sy_api_admit;
+
+/* What an admitted caller gets, by whether they have a token. */
+sy_caller_key sy_api_caller(const sy_exchange *exchange);
+const sy_limits *sy_api_ceilings(const sy_exchange *exchange);
+uint64_t sy_api_judging_budget(const sy_exchange *exchange);
 
 sy_handler sy_handle_run;
 sy_handler sy_handle_compile;

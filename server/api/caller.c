@@ -15,3 +15,22 @@ sy_caller_key sy_api_caller_of(const struct sockaddr_storage *peer) {
     }
     return key;
 }
+
+static bool has_token(const sy_exchange *exchange) {
+    return exchange->caller.role > SY_GUEST;
+}
+
+sy_caller_key sy_api_caller(const sy_exchange *exchange) {
+    return has_token(exchange) ? sy_caller_key_of_account(exchange->caller.account)
+                               : sy_api_caller_of(exchange->peer);
+}
+
+const sy_limits *sy_api_ceilings(const sy_exchange *exchange) {
+    const sy_api *api = exchange->context;
+    return has_token(exchange) ? &api->ceilings : &api->open_ceilings;
+}
+
+uint64_t sy_api_judging_budget(const sy_exchange *exchange) {
+    const sy_api *api = exchange->context;
+    return has_token(exchange) ? SY_UNLIMITED : api->open_judging_budget;
+}

@@ -63,7 +63,8 @@ void sy_handle_health(sy_exchange *exchange) {
 void sy_handle_readiness(sy_exchange *exchange) {
     const sy_api *api = exchange->context;
     sy_problem problem;
-    if (sy_pool_is_ready(api->pool, &problem)) {
+    if (sy_pool_is_ready(api->pool, &problem) &&
+        (api->course == NULL || sy_store_is_ready(api->course->store, &problem))) {
         sy_handle_health(exchange);
     } else {
         sy_http_refuse(exchange, &problem);

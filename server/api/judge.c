@@ -10,8 +10,8 @@ typedef struct {
 
 static bool read_request(sy_call *call) {
     judge_call *self = (judge_call *)call;
-    return sy_judge_request_read(&call->body, &call->api->open_ceilings, call->api->maximum_tests,
-                                 &self->judging.program, &self->problem);
+    return sy_judge_request_read(&call->body, sy_api_ceilings(call->exchange),
+                                 call->api->maximum_tests, &self->judging.program, &self->problem);
 }
 
 static void on_judged(sy_judging *judging) {
@@ -21,8 +21,8 @@ static void on_judged(sy_judging *judging) {
 static void start(sy_call *call) {
     judge_call *self = (judge_call *)call;
     self->judging.problem = &self->problem;
-    self->judging.caller = sy_api_caller_of(call->exchange->peer);
-    self->judging.instruction_budget = call->api->open_judging_budget;
+    self->judging.caller = sy_api_caller(call->exchange);
+    self->judging.instruction_budget = sy_api_judging_budget(call->exchange);
     self->judging.on_ended = on_judged;
     if (!sy_judging_start(&self->judging, call->api->judge, &call->problem)) {
         sy_call_refuse(call);

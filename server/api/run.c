@@ -4,7 +4,7 @@
 bool sy_job_call_read_run(sy_call *call) {
     sy_job_call *self = (sy_job_call *)call;
     sy_run_request request = {0};
-    bool read = sy_run_request_read(&call->body, &call->api->open_ceilings, &request);
+    bool read = sy_run_request_read(&call->body, sy_api_ceilings(call->exchange), &request);
     self->program = request.program;
     self->job.kind = SY_JOB_RUN;
     self->job.settings = request.settings;
@@ -14,7 +14,7 @@ bool sy_job_call_read_run(sy_call *call) {
 static bool read_compile(sy_call *call) {
     sy_job_call *self = (sy_job_call *)call;
     self->job.kind = SY_JOB_COMPILE;
-    self->job.settings = sy_default_run_settings(&call->api->open_ceilings);
+    self->job.settings = sy_default_run_settings(sy_api_ceilings(call->exchange));
     return sy_compile_request_read(&call->body, &self->program);
 }
 
@@ -30,7 +30,7 @@ static void on_job_ended(sy_job *job) {
 
 bool sy_job_call_submit(sy_job_call *self) {
     sy_call *call = &self->call;
-    sy_caller_key caller = sy_api_caller_of(call->exchange->peer);
+    sy_caller_key caller = sy_api_caller(call->exchange);
     if (!sy_task_open(&self->task, call->api->pool, &caller, &self->program, 1, &call->problem)) {
         sy_call_refuse(call);
         return false;

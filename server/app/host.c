@@ -78,6 +78,7 @@ bool sy_host_prepare_process(void) {
         }
     }
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error, as a full disk is. */
     /* Left alone, glibc raises this with each large block freed, and then keeps such blocks. */
     mallopt(M_MMAP_THRESHOLD, 256 << 10);
     mallopt(M_TRIM_THRESHOLD, 1 << 20);

@@ -1,6 +1,7 @@
 #include "server/app/options.h"
 
 #include "server/base/log.h"
+#include "server/store/database.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -68,6 +69,22 @@ static const option_entry entries[] = {
      "sites whose pages may call the API, such as https://example.org, or *"},
     {"trusted-proxy", "ADDRESS,...", LIST, AT(trusted_proxies), 0, 0, NULL,
      "addresses, networks or unix, whose X-Forwarded-For is believed"},
+    {"database", "URL", TEXT, AT(database), 0, 0, NULL,
+     "postgres://..., which servers can share (default: SQLite in the data directory)"},
+    {"require-token", "", SWITCH, AT(requires_token), 0, 0, NULL,
+     "close the open routes to callers without a token"},
+    {"student-rate", "N", NUMBER, AT(student_rate), 1, 60000000, "120",
+     "jobs and submissions a minute from each student"},
+    {"staff-rate", "N", NUMBER, AT(staff_rate), 1, 60000000, "6000",
+     "the same for each instructor, and the admin"},
+    {"student-storage", "SIZE", SIZE, AT(student_storage), 1, 1024 * TEBIBYTE, "64MiB",
+     "each student's stored source, and apart from that their jobs"},
+    {"staff-storage", "SIZE", SIZE, AT(staff_storage), 1, 1024 * TEBIBYTE, "4GiB",
+     "the same for each instructor, and the admin"},
+    {"job-expiry-seconds", "N", NUMBER, AT(job_expiry_seconds), 1, 4000000000, "604800",
+     "time that a stored job is kept after it ends"},
+    {"lease-ms", "MS", NUMBER, AT(lease_ms), 500, DAY_MS, "10000",
+     "silence after which a server's stored work passes to another"},
     {"private", "", SWITCH, AT(is_private), 0, 0, NULL,
      "serve one trusted user on a Unix socket, with the full ceilings"},
 };
@@ -142,7 +159,7 @@ static bool settle(const option_entry *entry, const char *flag_text, sy_server_o
 /* ---- The command line ---- */
 
 static void print_help(void) {
-    puts("Usage: stackyardd [OPTION]...\n"
+    puts("Usage: stackyardd [OPTION]... [COMMAND]\n"
          "Runs assembly, bytecode and Lox programs posted over HTTP, counted and sandboxed.\n");
     for (size_t index = 0; index < ENTRY_COUNT; index++) {
         const option_entry *entry = &entries[index];
@@ -153,8 +170,42 @@ static void print_help(void) {
         putchar('\n');
     }
     puts("  --help\n  --version\n\n"
+         "In place of serving, and safe beside a live server:\n"
+         "  backup FILE\n      copy the course into a new SQLite file\n"
+         "  restore FILE\n      copy a backup, or a stackyard.db, into a store that has no course\n"
+         "  reset-admin-token\n      replace the admin's token, and write it to the data "
+         "directory\n\n"
          "A SIZE is in bytes, or ends with KiB, MiB or GiB. Each option can also be set in the\n"
          "environment: --data-dir as STACKYARD_DATA_DIR, and so on.");
+}
+
+static bool read_command(int count, char **words, sy_server_options *options) {
+    static const char *const names[] = {[SY_BACK_UP] = "backup",
+                                        [SY_RESTORE] = "restore",
+                                        [SY_RESET_ADMIN_TOKEN] = "reset-admin-token"};
+    int used = 0;
+    for (unsigned command = SY_BACK_UP; count > 0 && command <= SY_RESET_ADMIN_TOKEN; command++) {
+        if (strcmp(words[0], names[command]) == 0) {
+            options->command = command;
+            options->file = words[1];
+            used = command == SY_RESET_ADMIN_TOKEN ? 1 : 2;
+        }
+    }
+    if (count < used) {
+        return sy_complain("%s needs a FILE", words[0]);
+    }
+    return count == used ||
+           sy_complain("unexpected argument '%s'; --help lists the options", words[used]);
+}
+
+static bool check_store(const sy_server_options *options) {
+    if (options->database != NULL && !sy_address_is_postgres(options->database)) {
+        return sy_complain("--database takes a URL that starts with postgres:// or postgresql://");
+    }
+    if (options->file != NULL && sy_address_is_postgres(options->file)) {
+        return sy_complain("FILE is a SQLite file; give PostgreSQL's URL as --database");
+    }
+    return true;
 }
 
 sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server_options *options) {
@@ -188,8 +239,7 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
         }
         given[found] = optarg != NULL ? optarg : "true";
     }
-    if (optind < count) {
-        sy_complain("unexpected argument '%s'; --help lists the options", arguments[optind]);
+    if (!read_command(count - optind, arguments + optind, options)) {
         return SY_OPTIONS_WRONG;
     }
     for (size_t index = 0; index < ENTRY_COUNT; index++) {
@@ -201,7 +251,7 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
         sy_complain("--private lifts the limits on callers, so it needs --listen unix:PATH");
         return SY_OPTIONS_WRONG;
     }
-    return SY_OPTIONS_SERVE;
+    return check_store(options) ? SY_OPTIONS_SERVE : SY_OPTIONS_WRONG;
 }
 
 void sy_server_options_free(sy_server_options *options) {

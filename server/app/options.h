@@ -22,6 +22,18 @@ typedef struct {
     sy_buffer allowed_origins; /* these two are strings: lists with commas */
     sy_buffer trusted_proxies;
     bool is_private;
+
+    const char *database;
+    bool requires_token;
+    uint64_t student_rate;
+    uint64_t student_storage;
+    uint64_t staff_rate;
+    uint64_t staff_storage;
+    uint64_t job_expiry_seconds;
+    uint64_t lease_ms;
+
+    enum { SY_SERVE, SY_BACK_UP, SY_RESTORE, SY_RESET_ADMIN_TOKEN } command;
+    const char *file; /* the command's */
 } sy_server_options;
 
 typedef enum {

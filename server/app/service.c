@@ -12,8 +12,8 @@
 
 enum {
     MAXIMUM_DEFAULT_WORKERS = 66,
-    /* For libuv, the standard streams, files, and a worker that is being replaced. */
-    RESERVED_DESCRIPTORS = 32,
+    /* For libuv, the standard streams, the store, and a worker that is being replaced. */
+    RESERVED_DESCRIPTORS = 48,
     STOP_CHECK_MS = 10,
     /* After the drain, cancelled jobs get this long to send what they have. */
     FAREWELL_MS = 1000,
@@ -43,6 +43,7 @@ typedef struct {
 static void close_everything(service *self) {
     self->phase = CLOSED;
     sy_http_server_close(&self->http);
+    sy_course_close(self->api.course);
     sy_judge_close(&self->judge);
     if (self->api.pool != NULL) {
         sy_pool_close(self->api.pool);
@@ -81,6 +82,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     self->phase_deadline = uv_now(&self->loop) + self->options->drain_ms;
     self->http.stopping = true;
     sy_pool_drain(self->api.pool);
+    sy_course_drain(self->api.course);
     uv_timer_start(&self->stop_timer, on_stop_timer, STOP_CHECK_MS, STOP_CHECK_MS);
 }
 
@@ -142,6 +144,7 @@ static void describe_api(service *self) {
     api->ceilings = options->ceilings;
     api->open_ceilings = options->ceilings;
     api->judge = &self->judge;
+    api->requires_token = options->requires_token;
     if (options->is_private) {
         api->open_judging_budget = SY_UNLIMITED;
         api->maximum_body_bytes = SY_PRIVATE_MAXIMUM_BODY_BYTES;
@@ -161,11 +164,12 @@ static void describe_api(service *self) {
 
 static bool open_http(service *self) {
     size_t descriptors = sy_host_descriptor_limit();
-    /* Two pipes for each worker, and at most as many workers again for checker programs. */
-    size_t reserved = RESERVED_DESCRIPTORS + 4 * self->api.worker_count + SY_HTTP_SPARE_CONNECTIONS;
+    /* Two pipes for each worker, and at most as many again for each of two judges' checkers. */
+    size_t reserved = RESERVED_DESCRIPTORS + 6 * self->api.worker_count + SY_HTTP_SPARE_CONNECTIONS;
     sy_http_settings settings = {
         .routes = sy_api_routes,
         .context = &self->api,
+        .admit = sy_api_admit,
         .budget = &self->budget,
         .maximum_body_bytes = self->api.maximum_body_bytes,
         .maximum_connections = descriptors - MIN(descriptors, reserved),
@@ -178,6 +182,26 @@ static bool open_http(service *self) {
            (descriptors > reserved ||
             sy_complain("the limit of %zu open files is too low; more than %zu are needed",
                         descriptors, reserved));
+}
+
+/* A private server has none, so that it starts at once and leaves nothing behind. */
+static bool open_course(service *self) {
+    const sy_server_options *options = self->options;
+    if (options->is_private) {
+        return true;
+    }
+    sy_course_settings settings = {
+        .data_directory = self->data_directory.bytes,
+        .database = options->database,
+        .student = {options->student_rate, options->student_storage},
+        .staff = {options->staff_rate, options->staff_storage},
+        .dispatch = {.budget = &self->budget,
+                     .ceilings = self->api.ceilings,
+                     .lease_ms = (int64_t)options->lease_ms,
+                     .job_expiry_ms = (int64_t)options->job_expiry_seconds * 1000},
+    };
+    self->api.course = sy_course_open(&self->loop, &settings);
+    return self->api.course != NULL;
 }
 
 static bool start_pool(service *self) {
@@ -195,6 +219,9 @@ static bool start_pool(service *self) {
     };
     self->api.pool = sy_pool_start(&self->loop, &settings);
     sy_judge_open(&self->judge, &self->loop, self->api.pool, &settings);
+    if (self->api.pool != NULL && self->api.course != NULL) {
+        sy_course_start(self->api.course, &self->loop, self->api.pool, &settings);
+    }
     return self->api.pool != NULL || sy_complain("out of memory");
 }
 
@@ -210,10 +237,11 @@ bool sy_service_run(const sy_server_options *options) {
     watch_signals(&self);
     if (!open_http(&self) ||
         !sy_host_prepare_data_directory(options->data_directory, &self.data_directory) ||
-        !start_pool(&self)) {
+        !open_course(&self) || !start_pool(&self)) {
         fail_to_start(&self);
     }
     uv_run(&self.loop, UV_RUN_DEFAULT);
+    sy_course_free(self.api.course);
     bool is_clean = uv_loop_close(&self.loop) == 0 && self.budget.used == 0;
     sy_judge_free(&self.judge);
     sy_pool_free(self.api.pool);

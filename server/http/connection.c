@@ -214,7 +214,8 @@ void sy_connection_begin_exchange(sy_connection *connection) {
         sy_proxies_find_caller(&server->proxies, exchange, &connection->forwarded_peer);
     }
     if (connection->refusal.status == 0) {
-        exchange->route->handle(exchange);
+        (server->settings.admit != NULL ? server->settings.admit
+                                        : exchange->route->handle)(exchange);
     } else if (!sy_origins_answer_preflight(server->settings.allowed_origins, exchange)) {
         sy_http_refuse(exchange, &connection->refusal);
     }

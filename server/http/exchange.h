@@ -6,6 +6,7 @@
 #define SY_SERVER_EXCHANGE_H
 
 #include "protocol/problem.h"
+#include "server/base/identity.h"
 
 #include <sys/socket.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     const char *method;  /* a GET route answers HEAD too */
     const char *pattern; /* such as "/v1/jobs/{id}", where {id} is any one segment */
     sy_handler *handle;
+    sy_role role; /* the least that may use it */
 } sy_route;
 
 struct sy_exchange {
@@ -27,6 +29,10 @@ struct sy_exchange {
     sy_buffer body;                      /* a handler may free it early */
     const struct sockaddr_storage *peer; /* or whom a trusted proxy speaks for */
     bool abandoned;                      /* the caller has gone, or the server is about to stop */
+
+    /* For the server's admit function to set. */
+    sy_identity caller;
+    int64_t arrived_at; /* milliseconds since 1970 */
 
     /* For the handler to set. */
     sy_buffer reply; /* the body of the reply, or the next piece of a stream */

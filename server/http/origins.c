@@ -85,7 +85,9 @@ bool sy_origins_answer_preflight(const char *list, sy_exchange *exchange) {
     sy_buffer_clear(&exchange->reply_headers); /* of the refusal that OPTIONS would have met */
     if (list == NULL || permission(list, exchange).length == 0) {
         sy_http_refuse(
-            exchange, &(sy_problem){403, "The server's --allow-origin does not name this origin."});
+            exchange,
+            &(sy_problem){.status = 403,
+                          .detail = "The server's --allow-origin does not name this origin."});
         return true;
     }
     /* Whatever the route, so that the page can read a 404 or 405 for itself. The Fetch standard's

@@ -119,7 +119,7 @@ static void send_whole(sy_exchange *exchange, int status, const char *content_ty
 
 void sy_http_refuse(sy_exchange *exchange, const sy_problem *problem) {
     if (problem->status == 429 || problem->status == 503) {
-        sy_http_add_header(exchange, "Retry-After", "1");
+        sy_buffer_format(&exchange->reply_headers, "Retry-After: %u\r\n", problem->retry_after);
     }
     sy_buffer_clear(&exchange->reply);
     sy_problem_write_json(&exchange->reply, problem, reason_phrase(problem->status));

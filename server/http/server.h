@@ -20,6 +20,7 @@ typedef struct {
     uint64_t idle_timeout_ms;
     const char *allowed_origins; /* these two are lists with commas, or NULL */
     const char *trusted_proxies;
+    sy_handler *admit; /* refuses an exchange, or passes it to its route's handler; may be NULL */
 } sy_http_settings;
 
 /* Descriptors that the server may hold beyond maximum_connections. */

@@ -25,6 +25,12 @@ typedef struct {
     unsigned char identity[16];
 } sy_caller_key;
 
+static inline sy_caller_key sy_caller_key_of_account(int64_t account) {
+    sy_caller_key key = {.has_token = true};
+    memcpy(key.identity, &account, sizeof account);
+    return key;
+}
+
 /* A place in a round, and the round of what waits in that place. */
 typedef struct {
     sy_link link;

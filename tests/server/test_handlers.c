@@ -67,9 +67,9 @@ static void run_loop(void *unused) {
 }
 
 static int set_up(void **state) {
-    static const sy_route routes[] = {{"GET", "/a/{first}/b/{second}", echo},
-                                      {"GET", "/header", add_header},
-                                      {"GET", "/flood", flood},
+    static const sy_route routes[] = {{"GET", "/a/{first}/b/{second}", echo, SY_ANYONE},
+                                      {"GET", "/header", add_header, SY_ANYONE},
+                                      {"GET", "/flood", flood, SY_ANYONE},
                                       {0}};
     static sy_test_server server;
     sy_http_settings settings = {routes, NULL, &budget, 100, 100, 60000, 60000};

@@ -1,0 +1,131 @@
+/* Who may use which route. Every request passes through here on the way to its handler. */
+#include "server/api/api.h"
+#include "server/course/times.h"
+#include "server/store/queries.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+typedef struct {
+    sy_operation operation;
+    sy_exchange *exchange;
+    sy_key key;
+} look_up;
+
+static void refuse(sy_exchange *exchange, int status, const char *detail) {
+    sy_problem problem;
+    sy_refuse(&problem, status, "%s", detail);
+    if (status == 401) {
+        sy_http_add_header(exchange, "WWW-Authenticate", "Bearer");
+    }
+    sy_http_refuse(exchange, &problem);
+}
+
+static void refuse_token(sy_exchange *exchange) {
+    refuse(exchange, 401,
+           "The token is not one of this server's, or has been revoked or replaced.");
+}
+
+static void proceed(sy_exchange *exchange, sy_identity caller) {
+    exchange->caller = caller;
+    if (caller.role >= exchange->route->role) {
+        exchange->route->handle(exchange);
+    } else {
+        refuse(exchange, 403,
+               exchange->route->role == SY_ADMIN ? "This needs the admin's token."
+                                                 : "This needs an instructor's token.");
+    }
+}
+
+/* ---- Asking the store ---- */
+
+static bool find_token(sy_operation *operation, sy_database *database) {
+    sy_key *key = &((look_up *)operation)->key;
+    if (!SY_FIND(database, sy_sql_find_token, sy_bytes_cell(sy_digest_bytes(&key->digest)))) {
+        return false;
+    }
+    key->identity.account = sy_take_integer(database);
+    key->identity.role = sy_take_role(database);
+    return true;
+}
+
+static void on_looked_up(sy_operation *operation) {
+    look_up done = *(look_up *)operation;
+    const sy_api *api = done.exchange->context;
+    free(operation);
+    if (done.operation.outcome == SY_COMMITTED) {
+        sy_keyring_add(&api->course->keyring, &done.key);
+        proceed(done.exchange, done.key.identity);
+    } else if (done.operation.outcome == SY_UNDONE) {
+        refuse_token(done.exchange);
+    } else {
+        sy_problem problem;
+        sy_refuse_for_store(&problem);
+        sy_http_refuse(done.exchange, &problem);
+    }
+}
+
+static void check_token(sy_exchange *exchange, const sy_api *api, sy_bytes token) {
+    sy_course *course = api->course;
+    sy_key key = {.digest = sy_digest_of(token),
+                  .asked_at = uv_now(api->loop),
+                  .generation = course->keyring.generation};
+    /* News of a revocation takes a moment to come from another server, so there the routes that
+     * use the store anyway ask it afresh. */
+    bool trusts_keyring = exchange->route->role == SY_GUEST || !sy_store_is_shared(course->store);
+    const sy_key *known =
+        trusts_keyring ? sy_keyring_find(&course->keyring, &key.digest, key.asked_at) : NULL;
+    if (known != NULL) {
+        proceed(exchange, known->identity);
+        return;
+    }
+    look_up *asking = malloc(sizeof *asking);
+    if (asking == NULL) {
+        sy_problem problem;
+        sy_refuse_for_memory(&problem);
+        sy_http_refuse(exchange, &problem);
+        return;
+    }
+    *asking = (look_up){{.run = find_token, .done = on_looked_up}, exchange, key};
+    sy_store_submit(course->store, SY_STORE_LOOK_UP, &asking->operation);
+}
+
+/* ---- Admitting ---- */
+
+/* Any other scheme is a proxy's business, and counts as no token. */
+static bool find_bearer(const sy_exchange *exchange, sy_bytes *token) {
+    sy_bytes value = sy_http_header(exchange, "Authorization");
+    size_t length = strlen("Bearer");
+    if (value.length < length || strncasecmp(value.bytes, "Bearer", length) != 0) {
+        return false;
+    }
+    while (length < value.length && value.bytes[length] == ' ') {
+        length++;
+    }
+    *token = sy_bytes_after(value, length);
+    return true;
+}
+
+void sy_api_admit(sy_exchange *exchange) {
+    const sy_api *api = exchange->context;
+    sy_role needed = exchange->route->role;
+    sy_bytes token = {0};
+    if (needed > SY_GUEST) {
+        exchange->arrived_at = sy_now();
+    }
+    if (api->course == NULL && needed > SY_GUEST) {
+        refuse(exchange, 404, "A private server has no store.");
+    } else if (api->course == NULL || needed == SY_ANYONE) {
+        exchange->route->handle(exchange);
+    } else if (!find_bearer(exchange, &token)) {
+        if (needed == SY_GUEST && !api->requires_token) {
+            exchange->route->handle(exchange);
+        } else {
+            refuse(exchange, 401, "This needs a token, sent as `Authorization: Bearer TOKEN`.");
+        }
+    } else if (sy_token_is_well_formed(token)) {
+        check_token(exchange, api, token);
+    } else {
+        refuse_token(exchange);
+    }
+}

@@ -1,0 +1,314 @@
+/* Reading and listing jobs and submissions, and removing jobs. */
+#include "server/api/course/entries.h"
+
+#include "protocol/judge_result.h"
+#include "server/api/course/handlers.h"
+#include "server/course/grades.h"
+
+#include <inttypes.h>
+
+enum { QUEUED, RUNNING, DONE, STATE_COUNT };
+static const char *const state_names[STATE_COUNT] = {"queued", "running", "done"};
+
+typedef struct {
+    sy_attempt attempt;
+    sy_identity owner;
+    sy_name student;
+    sy_name slug; /* empty for a job */
+    sy_language language;
+    int64_t number; /* among its student's attempts */
+    int64_t lease_until;
+    double max_score;
+    int64_t expires_at;
+    sy_policy policy;
+} entry;
+
+static bool is_job(const entry *self) {
+    return self->slug.text[0] == '\0';
+}
+
+static void take_entry(sy_database *database, entry *self) {
+    self->attempt.entry = sy_take_integer(database);
+    self->owner.account = sy_take_integer(database);
+    sy_take_string(database, self->student.text, sizeof self->student.text);
+    self->owner.role = sy_take_role(database);
+    sy_take_string(database, self->slug.text, sizeof self->slug.text);
+    self->language = sy_take_language(database);
+    self->attempt.arrived_at = sy_take_integer(database);
+    self->number = sy_take_integer(database);
+    self->attempt.is_pending = sy_take_integer(database) != 0;
+    self->lease_until = sy_take_integer(database);
+    sy_take_outcome(database, &self->attempt);
+    self->max_score = sy_take_real(database);
+    self->attempt.revision = sy_take_integer(database);
+    self->attempt.cost_model = sy_take_integer(database);
+    self->expires_at = sy_take_integer(database);
+    sy_take_policy(database, &self->policy);
+    sy_take_extension(database, &self->policy);
+}
+
+static void write_marks(sy_buffer *out, const entry *self) {
+    const sy_attempt *attempt = &self->attempt;
+    bool is_late = self->owner.role == SY_STUDENT &&
+                   sy_policy_phase(&self->policy, attempt->arrived_at) >= SY_LATE;
+    double penalty = is_late ? sy_policy_penalty(&self->policy, attempt->arrived_at) : 0;
+    sy_json_string(out, "problem", self->slug.text);
+    sy_json_string(out, "student", self->student.text);
+    sy_json_number(out, "attempt", (uint64_t)self->number);
+    sy_json_flag(out, "late", is_late);
+    sy_json_real(out, "penalty", penalty);
+    if (attempt->is_pending) {
+        return;
+    }
+    sy_json_string(out, "verdict", attempt->verdict);
+    sy_json_flag(out, "graded", attempt->graded);
+    if (attempt->graded) {
+        sy_json_real(out, "score", attempt->score);
+        sy_json_real(out, "final_score", sy_score_after(attempt->score, penalty));
+    }
+    sy_json_real(out, "max_score", self->max_score);
+    sy_json_number(out, "revision", (uint64_t)attempt->revision);
+    sy_json_number(out, "cost_model", (uint64_t)attempt->cost_model);
+}
+
+/* Leaves the object open. */
+static void write_summary(sy_buffer *out, const entry *self, int64_t now) {
+    int unfinished = self->lease_until > now ? RUNNING : QUEUED;
+    sy_json_open(out, NULL, '{');
+    sy_json_id(out, "id", self->attempt.entry);
+    sy_json_string(out, "state", state_names[self->attempt.is_pending ? unfinished : DONE]);
+    sy_json_string(out, "language", sy_language_name(self->language));
+    sy_json_time(out, "submitted_at", self->attempt.arrived_at);
+    if (is_job(self)) {
+        sy_json_text_unless_empty(out, "status", sy_bytes_of(self->attempt.verdict));
+        sy_json_time(out, "expires_at", self->expires_at);
+    } else {
+        write_marks(out, self);
+    }
+}
+
+/* ---- One entry ---- */
+
+/* Someone else's is refused in the same words as one that does not exist. */
+static bool find_entry(sy_errand *errand, sy_database *database, int64_t id, bool wants_job,
+                       entry *found) {
+    sy_role overseer = wants_job ? SY_ADMIN : SY_INSTRUCTOR;
+    if (SY_FIND(database, sy_sql_find_entry, sy_integer_cell(sy_now()), sy_integer_cell(id))) {
+        take_entry(database, found);
+        if (is_job(found) == wants_job &&
+            (found->owner.account == errand->caller.account || errand->caller.role >= overseer)) {
+            return true;
+        }
+    }
+    sy_refuse(&errand->problem, 404, "You have no %s with that id.",
+              wants_job ? "job" : "submission");
+    return false;
+}
+
+bool sy_errand_acknowledge(sy_errand *errand, sy_database *database, int64_t id, bool is_job) {
+    entry found;
+    if (!find_entry(errand, database, id, is_job, &found)) {
+        return false;
+    }
+    errand->status = 202;
+    sy_errand_add_header(errand, "Location", "/v1/%s/%" PRId64, is_job ? "jobs" : "submissions",
+                         id);
+    write_summary(errand->out, &found, sy_now());
+    sy_json_close(errand->out, '}');
+    return true;
+}
+
+static void write_source(sy_buffer *out, sy_language language, sy_bytes source) {
+    if (language == SY_LANGUAGE_BYTECODE) {
+        sy_json_base64(out, "source", source);
+    } else {
+        sy_json_bytes(out, "source", "source_base64", source);
+    }
+}
+
+static bool show_entry(sy_errand *errand, sy_database *database, bool wants_job) {
+    entry found;
+    if (!find_entry(errand, database, sy_errand_id(errand), wants_job, &found)) {
+        return false;
+    }
+    sy_cell id = sy_integer_cell(found.attempt.entry);
+    const char *read_result =
+        errand->caller.role == SY_STUDENT ? sy_sql_read_student_result : sy_sql_read_result;
+    errand->is_unfinished = found.attempt.is_pending;
+    write_summary(errand->out, &found, sy_now());
+    if (!wants_job && SY_FIND(database, sy_sql_read_request, id)) {
+        write_source(errand->out, found.language, sy_take_bytes(database));
+    }
+    if (!found.attempt.is_pending && SY_FIND(database, read_result, id)) {
+        sy_json_raw(errand->out, "result", sy_take_bytes(database));
+    }
+    sy_json_close(errand->out, '}');
+    return true;
+}
+
+static bool show_submission(sy_errand *errand, sy_database *database) {
+    return show_entry(errand, database, false);
+}
+
+static bool show_job(sy_errand *errand, sy_database *database) {
+    return show_entry(errand, database, true);
+}
+
+void sy_handle_submission(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_LOOK_UP,
+                                          .parameters = {"wait"},
+                                          .awaited = SY_NEWS_ENTRY_FINISHED,
+                                          .run = show_submission};
+    sy_errand_begin(exchange, &steps);
+}
+
+void sy_handle_job(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_LOOK_UP,
+                                          .parameters = {"wait"},
+                                          .awaited = SY_NEWS_ENTRY_FINISHED,
+                                          .run = show_job};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* ---- DELETE /v1/jobs/{id} ---- */
+
+/* The result is recorded here and now, whichever server may be running the job. */
+static void cancel_job(sy_errand *errand, sy_database *database, const entry *job) {
+    sy_run_reply reply = {.cost_model = SY_COST_MODEL};
+    sy_record record = {0};
+    sy_run_reply_fail(&reply, SY_CANCELLED, "The job was cancelled.");
+    sy_record_job(&record, &reply, errand->api->course->settings.dispatch.job_expiry_ms);
+    sy_backlog_finish(&errand->operation, database,
+                      &(sy_claim){.entry = job->attempt.entry, .account = job->owner.account},
+                      &record);
+    sy_operation_announce(&errand->operation, SY_NEWS_JOB_CANCELLED, job->attempt.entry);
+    sy_record_free(&record);
+    sy_run_reply_free(&reply);
+}
+
+static bool remove_job(sy_errand *errand, sy_database *database) {
+    entry job;
+    if (!find_entry(errand, database, sy_errand_id(errand), true, &job)) {
+        return false;
+    }
+    if (job.attempt.is_pending) {
+        cancel_job(errand, database, &job);
+        return show_job(errand, database);
+    }
+    sy_account_lock(database, job.owner.account);
+    sy_job_remove(database, job.owner.account, job.attempt.entry);
+    errand->status = 204;
+    return true;
+}
+
+void sy_handle_job_removal(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_WRITE, .run = remove_job};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* ---- Lists ---- */
+
+typedef struct {
+    const char *name;
+    const char *sql;
+    sy_name verdict;
+    int64_t owners[2]; /* the statement's own parameters; any that is 0 comes last */
+} listing;
+
+static bool list_entries(sy_errand *errand, sy_database *database, const listing *list) {
+    sy_name state;
+    sy_page page;
+    if (!sy_errand_query_choice(errand, "state", state_names, STATE_COUNT, &state) ||
+        !sy_page_open(&page, errand, list->name)) {
+        return false;
+    }
+    int64_t now = sy_now();
+    sy_cell parameters[] = {
+        sy_integer_cell(now),
+        sy_integer_cell(page.after == 0 ? INT64_MAX : page.after),
+        sy_string_cell(list->verdict.text),
+        sy_string_cell(state.text),
+        sy_integer_cell(page.limit + 1),
+        sy_integer_cell(list->owners[0]),
+        sy_integer_cell(list->owners[1]),
+    };
+    size_t unused = (size_t)(list->owners[0] == 0) + (list->owners[1] == 0);
+    sy_database_query(database, list->sql, parameters,
+                      sizeof parameters / sizeof *parameters - unused);
+    while (sy_next_row(database)) {
+        entry found;
+        take_entry(database, &found);
+        if (sy_page_admit(&page, found.attempt.entry)) {
+            write_summary(errand->out, &found, now);
+            sy_json_close(errand->out, '}');
+        }
+    }
+    sy_page_close(&page, errand->out);
+    return true;
+}
+
+static bool read_verdict(sy_errand *errand, bool of_jobs, sy_name *verdict) {
+    const char *names[SY_VERDICT_COUNT];
+    size_t count = of_jobs ? SY_STATUS_COUNT : SY_VERDICT_COUNT;
+    for (sy_verdict each = 0; each < count; each++) {
+        names[each] = of_jobs ? sy_status_name((sy_status)each) : sy_verdict_name(each);
+    }
+    return sy_errand_query_choice(errand, of_jobs ? "status" : "verdict", names, count, verdict);
+}
+
+static bool list_jobs(sy_errand *errand, sy_database *database) {
+    listing list = {.name = "jobs", .sql = sy_sql_list_jobs, .owners = {errand->caller.account}};
+    return read_verdict(errand, true, &list.verdict) && list_entries(errand, database, &list);
+}
+
+void sy_handle_job_list(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT,
+                                          .parameters = {"state", "status", SY_PAGE_PARAMETERS},
+                                          .run = list_jobs};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* Leaves 0 for everyone. To a student, nobody else exists. */
+static bool choose_account(sy_errand *errand, sy_database *database, int64_t *account) {
+    sy_name name;
+    sy_person student;
+    *account = errand->caller.role == SY_STUDENT ? errand->caller.account : 0;
+    if (!sy_errand_query(errand, "student", &name) || name.text[0] == '\0') {
+        return errand->problem.status == 0;
+    }
+    if (!sy_person_find_by_name(database, name.text, &student) ||
+        (*account != 0 && *account != student.id)) {
+        return sy_refuse(&errand->problem, 404, "You have no `student` \"%.80s\".", name.text);
+    }
+    *account = student.id;
+    return true;
+}
+
+static bool list_submissions(sy_errand *errand, sy_database *database) {
+    listing list = {.name = "submissions"};
+    sy_stored_problem problem = {0};
+    sy_name slug;
+    int64_t account = 0;
+    if (!read_verdict(errand, false, &list.verdict) ||
+        !choose_account(errand, database, &account) || !sy_errand_query(errand, "problem", &slug) ||
+        (slug.text[0] != '\0' &&
+         !sy_errand_find_named_problem(errand, database, slug.text, 0, &problem))) {
+        return false;
+    }
+    if (account != 0) {
+        list.sql = problem.id != 0 ? sy_sql_list_attempts : sy_sql_list_submissions_of_account;
+        list.owners[0] = account;
+    } else {
+        list.sql = problem.id != 0 ? sy_sql_list_submissions_to_problem : sy_sql_list_submissions;
+    }
+    list.owners[account != 0] = problem.id;
+    return list_entries(errand, database, &list);
+}
+
+void sy_handle_submission_list(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {
+        .kind = SY_STORE_REPORT,
+        .parameters = {"problem", "student", "state", "verdict", SY_PAGE_PARAMETERS},
+        .run = list_submissions};
+    sy_errand_begin(exchange, &steps);
+}

@@ -1,0 +1,282 @@
+/* The gradebooks: of one problem as JSON or CSV, and of the whole course. */
+#include "protocol/judge_result.h"
+#include "protocol/spreadsheet.h"
+#include "server/api/course/errand.h"
+#include "server/api/course/handlers.h"
+#include "server/course/grades.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* ---- Notes ---- */
+
+static void start_sentence(sy_buffer *note, const char *subject) {
+    sy_buffer_format(note, "%s%s%s", note->length > 0 ? " " : "", subject,
+                     subject[0] != '\0' ? ": " : "");
+}
+
+/* Each sentence starts with the subject, unless that is empty. */
+static void append_note(sy_buffer *note, const char *subject, const sy_grades *grades,
+                        const sy_grade *grade) {
+    sy_grade_status status = sy_grade_status_of(grades, grade);
+    if (status == SY_PENDING || status == SY_NOT_GRADED) {
+        start_sentence(note, subject);
+        sy_buffer_append_string(note, status == SY_PENDING
+                                          ? "Judging is still under way."
+                                          : "A fault left a submission without a grade; rejudge.");
+    }
+    if (grade->other_revision != 0) {
+        start_sentence(note, subject);
+        sy_buffer_format(
+            note, "Has a stale result, from revision %" PRId64 " rather than %" PRId64 "; rejudge.",
+            grade->other_revision, grades->problem->revision);
+    }
+    if (grade->other_cost_model != 0) {
+        start_sentence(note, subject);
+        sy_buffer_format(note,
+                         "Has a stale result, from cost model %" PRId64 " rather than %d; rejudge.",
+                         grade->other_cost_model, SY_COST_MODEL);
+    }
+}
+
+static void write_warning(sy_buffer *out, size_t count, const char *what) {
+    if (count > 0) {
+        sy_json_name(out, NULL);
+        sy_buffer_format(out, "\"%zu %s %s.\"", count, count == 1 ? "student has" : "students have",
+                         what);
+    }
+}
+
+static void write_warnings(sy_buffer *out, const sy_grades *grades) {
+    size_t by_status[SY_NOT_GRADED + 1] = {0};
+    size_t other_revisions = 0;
+    size_t other_cost_models = 0;
+    for (const sy_grade *grade = grades->students; grade < grades->students + grades->count;
+         grade++) {
+        by_status[sy_grade_status_of(grades, grade)]++;
+        other_revisions += grade->other_revision != 0;
+        other_cost_models += grade->other_cost_model != 0;
+    }
+    sy_json_open(out, "warnings", '[');
+    write_warning(out, by_status[SY_PENDING], "work that is still being judged");
+    write_warning(out, by_status[SY_NOT_GRADED], "a submission that a fault left without a grade");
+    write_warning(out, other_revisions, "results from an older revision of the problem");
+    write_warning(out, other_cost_models, "results from another cost model");
+    sy_json_close(out, ']');
+}
+
+/* ---- A row, in either form ---- */
+
+#define COLUMNS                                                                               \
+    "student,full_name,email,score,max_score,status,verdict,raw_score,penalty,late,attempts," \
+    "submission,submitted_at,revision,cost_model,note\r\n"
+
+typedef struct {
+    sy_buffer *out;
+    bool is_csv; /* Each cell is followed by a comma, until end_csv_row. */
+} sheet;
+
+static void put_text(const sheet *to, const char *name, const char *text) {
+    if (!to->is_csv) {
+        sy_json_text_unless_empty(to->out, name, sy_bytes_of(text));
+        return;
+    }
+    if (text[0] != '\0') {
+        sy_spreadsheet_text(to->out, text);
+    }
+    sy_buffer_append_string(to->out, ",");
+}
+
+static void put_number(const sheet *to, const char *name, bool is_known, double value) {
+    if (to->is_csv) {
+        sy_buffer_format(to->out, is_known ? "%.15g," : ",", value);
+    } else if (is_known) {
+        sy_json_real(to->out, name, value);
+    }
+}
+
+static void put_note(const sheet *to, sy_buffer *note) {
+    const char *text = sy_buffer_string(note);
+    to->out->failed |= text == NULL;
+    put_text(to, "note", text == NULL ? "" : text);
+    sy_buffer_free(note);
+}
+
+static void put_student(const sheet *to, const sy_grade *grade) {
+    put_text(to, "student", grade->name);
+    put_text(to, "full_name", grade->full_name);
+    put_text(to, "email", grade->email);
+}
+
+static void end_csv_row(sy_buffer *out) {
+    out->length -= out->failed ? 0 : strlen(",");
+    sy_buffer_append_string(out, "\r\n");
+}
+
+static void put_row(const sheet *to, const sy_grades *grades, const sy_grade *grade) {
+    const sy_attempt *counted = &grade->counted;
+    bool has_sent = counted->entry != 0;
+    bool has_result = counted->verdict[0] != '\0';
+    bool is_late = sy_policy_phase(&grade->policy, counted->arrived_at) >= SY_LATE;
+    char id[24] = "";
+    if (has_sent) {
+        snprintf(id, sizeof id, "%" PRId64, counted->entry);
+    }
+    put_student(to, grade);
+    put_number(to, "score", sy_grade_has_score(grade), grade->score);
+    put_number(to, "max_score", true, grades->problem->max_score);
+    put_text(to, "status", sy_grade_status_name(sy_grade_status_of(grades, grade)));
+    put_text(to, "verdict", counted->verdict);
+    put_number(to, "raw_score", counted->graded, counted->score);
+    put_number(to, "penalty", has_sent, grade->penalty);
+    if (to->is_csv) {
+        put_text(to, "late", !has_sent ? "" : is_late ? "yes" : "no");
+    } else if (has_sent) {
+        sy_json_flag(to->out, "late", is_late);
+    }
+    put_number(to, "attempts", true, (double)grade->attempts);
+    put_text(to, "submission", id);
+    put_text(to, "submitted_at", has_sent ? sy_time_format(counted->arrived_at).text : "");
+    put_number(to, "revision", has_result, (double)counted->revision);
+    put_number(to, "cost_model", has_result, (double)counted->cost_model);
+    sy_buffer note = {0};
+    append_note(&note, "", grades, grade);
+    put_note(to, &note);
+}
+
+/* ---- One problem ---- */
+
+static void offer_download(sy_errand *errand, const char *name) {
+    sy_spreadsheet_finish(errand->out);
+    errand->content_type = "text/csv; charset=utf-8";
+    sy_errand_add_header(errand, "Content-Disposition", "attachment; filename=\"%s.csv\"", name);
+}
+
+static void write_csv(sy_errand *errand, const sy_grades *grades) {
+    sy_buffer_append_string(errand->out, COLUMNS);
+    for (size_t index = 0; index < grades->count; index++) {
+        put_row(&(sheet){errand->out, true}, grades, &grades->students[index]);
+        end_csv_row(errand->out);
+    }
+    offer_download(errand, grades->problem->slug.text);
+}
+
+static void write_json(sy_errand *errand, const sy_grades *grades) {
+    sy_buffer *out = errand->out;
+    sy_json_open(out, NULL, '{');
+    sy_json_string(out, "problem", grades->problem->slug.text);
+    sy_json_number(out, "revision", (uint64_t)grades->problem->revision);
+    sy_json_real(out, "max_score", grades->problem->max_score);
+    write_warnings(out, grades);
+    sy_json_open(out, "students", '[');
+    for (size_t index = 0; index < grades->count; index++) {
+        sy_json_open(out, NULL, '{');
+        put_row(&(sheet){out, false}, grades, &grades->students[index]);
+        sy_json_close(out, '}');
+    }
+    sy_json_close(out, ']');
+    sy_json_close(out, '}');
+}
+
+static bool show(sy_errand *errand, sy_database *database,
+                 void (*write_grades)(sy_errand *, const sy_grades *)) {
+    sy_stored_problem problem;
+    if (!sy_errand_find_problem(errand, database, 0, &problem)) {
+        return false;
+    }
+    sy_grades grades;
+    sy_grades_load(&grades, database, &problem);
+    write_grades(errand, &grades);
+    sy_grades_free(&grades);
+    return true;
+}
+
+static bool show_json(sy_errand *errand, sy_database *database) {
+    return show(errand, database, write_json);
+}
+
+static bool show_csv(sy_errand *errand, sy_database *database) {
+    return show(errand, database, write_csv);
+}
+
+void sy_handle_gradebook(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_json};
+    sy_errand_begin(exchange, &steps);
+}
+
+void sy_handle_gradebook_csv(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_csv};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* ---- The whole course ---- */
+
+typedef struct {
+    sy_buffer cells;
+    sy_buffer note;
+    double total;
+    bool lacks_score;
+} course_row;
+
+/* The transaction sees one moment, so each problem lists the same students in the same order. */
+static void add_column(course_row *rows, size_t count, sy_database *database,
+                       const sy_stored_problem *problem) {
+    sy_grades grades;
+    sy_grades_load(&grades, database, problem);
+    for (size_t index = 0; index < grades.count && index < count; index++) {
+        const sy_grade *grade = &grades.students[index];
+        course_row *row = &rows[index];
+        put_number(&(sheet){&row->cells, true}, NULL, sy_grade_has_score(grade), grade->score);
+        append_note(&row->note, problem->slug.text, &grades, grade);
+        row->total += grade->score;
+        row->lacks_score |= !sy_grade_has_score(grade);
+    }
+    sy_grades_free(&grades);
+}
+
+static void write_course(sy_buffer *out, sy_database *database, const sy_grades *people,
+                         course_row *rows) {
+    const sheet to = {out, true};
+    sy_stored_problem problem = {0};
+    double max_total = 0;
+    sy_buffer_append_string(out, "student,full_name,email,");
+    while (
+        SY_FIND(database, sy_sql_list_problems, sy_integer_cell(0), sy_integer_cell(problem.id))) {
+        sy_take_problem(database, &problem);
+        put_text(&to, NULL, problem.slug.text);
+        add_column(rows, people->count, database, &problem);
+        max_total += problem.max_score;
+    }
+    sy_buffer_append_string(out, "total,max_total,note\r\n");
+    for (size_t index = 0; index < people->count; index++) {
+        course_row *row = &rows[index];
+        put_student(&to, &people->students[index]);
+        sy_buffer_append(out, row->cells.bytes, row->cells.length);
+        out->failed |= row->cells.failed;
+        sy_buffer_free(&row->cells);
+        put_number(&to, NULL, !row->lacks_score, sy_round_score(row->total));
+        put_number(&to, NULL, true, sy_round_score(max_total));
+        put_note(&to, &row->note);
+        end_csv_row(out);
+    }
+}
+
+static bool show_course(sy_errand *errand, sy_database *database) {
+    sy_grades people;
+    sy_grades_start(&people, database, &(sy_stored_problem){0});
+    course_row *rows = calloc(people.count + 1, sizeof *rows);
+    if (rows != NULL) {
+        write_course(errand->out, database, &people, rows);
+        offer_download(errand, "gradebook");
+    }
+    errand->out->failed |= rows == NULL;
+    free(rows);
+    sy_grades_free(&people);
+    return true;
+}
+
+void sy_handle_course_gradebook_csv(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_course};
+    sy_errand_begin(exchange, &steps);
+}

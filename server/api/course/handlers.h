@@ -1,0 +1,35 @@
+/* The routes that use the store. docs/course-api.md describes them. */
+#ifndef SY_SERVER_COURSE_HANDLERS_H
+#define SY_SERVER_COURSE_HANDLERS_H
+
+#include "server/http/exchange.h"
+
+sy_handler sy_handle_me;
+sy_handler sy_handle_new_token;
+sy_handler sy_handle_token_list;
+sy_handler sy_handle_revocation;
+sy_handler sy_handle_roster;
+
+sy_handler sy_handle_problem_upload;
+sy_handler sy_handle_problem_removal;
+sy_handler sy_handle_problem;
+sy_handler sy_handle_problem_list;
+sy_handler sy_handle_extension;
+sy_handler sy_handle_extension_removal;
+
+sy_handler sy_handle_new_submission;
+sy_handler sy_handle_submission;
+sy_handler sy_handle_submission_list;
+sy_handler sy_handle_new_job;
+sy_handler sy_handle_job;
+sy_handler sy_handle_job_list;
+sy_handler sy_handle_job_removal;
+
+sy_handler sy_handle_gradebook;
+sy_handler sy_handle_gradebook_csv;
+sy_handler sy_handle_course_gradebook_csv;
+sy_handler sy_handle_leaderboard;
+sy_handler sy_handle_new_rejudge;
+sy_handler sy_handle_rejudge;
+
+#endif

@@ -1,0 +1,194 @@
+/* Taking jobs and submissions in. */
+#include "server/api/course/entries.h"
+#include "server/api/course/handlers.h"
+
+#include <inttypes.h>
+
+enum {
+    LONGEST_RETRY_KEY = 255,
+    MINUTE_US = 60000000,
+    /* Waiting frees storage only as jobs expire, so a client is told to stay away a while. */
+    STORAGE_RETRY_SECONDS = 3600,
+};
+
+typedef struct {
+    sy_errand errand;
+    bool is_job;
+    sy_language language;
+    sy_bytes content; /* a job's whole request, or a submission's source */
+    sy_bytes retry_key;
+    sy_digest fingerprint;
+    sy_stored_problem problem; /* zeroed for a job */
+} intake;
+
+/* ---- Reading ---- */
+
+/* The fingerprint is of the path and the body, as they were sent. */
+static bool read_retry_key(intake *self) {
+    const sy_exchange *exchange = self->errand.exchange;
+    self->retry_key = sy_http_header(exchange, "Idempotency-Key");
+    if (self->retry_key.bytes == NULL) {
+        return true;
+    }
+    sy_digest parts[] = {sy_digest_of(exchange->path),
+                         sy_digest_of(sy_buffer_bytes(&exchange->body))};
+    self->fingerprint = sy_digest_of((sy_bytes){(const char *)parts, sizeof parts});
+    return (self->retry_key.length > 0 && self->retry_key.length <= LONGEST_RETRY_KEY) ||
+           sy_refuse(&self->errand.problem, 400, "An `Idempotency-Key` has 1 to %d characters.",
+                     LONGEST_RETRY_KEY);
+}
+
+static bool read_job(sy_errand *errand) {
+    intake *self = (intake *)errand;
+    sy_run_request request = {0};
+    bool read = sy_errand_parse(errand, NULL) &&
+                sy_run_request_read(&errand->body, &errand->api->ceilings, &request);
+    json_decref(errand->body.object);
+    errand->body.object = NULL;
+    self->is_job = true;
+    self->language = request.program.language;
+    self->content = sy_buffer_bytes(&errand->exchange->body);
+    return read && read_retry_key(self);
+}
+
+static bool read_submission(sy_errand *errand) {
+    intake *self = (intake *)errand;
+    sy_program program = {0};
+    bool read = sy_errand_parse(errand, NULL) && sy_compile_request_read(&errand->body, &program);
+    self->language = program.language;
+    self->content = program.source;
+    return read && read_retry_key(self);
+}
+
+/* ---- Checks ---- */
+
+/* Leaves *id as it is if the key is new. */
+static bool find_earlier(intake *self, sy_database *database, int64_t *id) {
+    int64_t account = self->errand.caller.account;
+    if (self->retry_key.length == 0 ||
+        !SY_FIND(database, sy_sql_find_retry, sy_integer_cell(account),
+                 sy_bytes_cell(self->retry_key))) {
+        return true;
+    }
+    int64_t earlier = sy_take_integer(database);
+    bool is_same = sy_bytes_same(sy_take_bytes(database), sy_digest_bytes(&self->fingerprint));
+    int64_t expires_at = sy_take_integer(database);
+    if (expires_at != 0 && expires_at <= sy_now()) {
+        sy_job_remove(database, account, earlier);
+        return true;
+    }
+    *id = earlier;
+    return is_same || sy_refuse(&self->errand.problem, 422,
+                                "This `Idempotency-Key` has been used for a different request.");
+}
+
+static bool check_policy(intake *self, sy_database *database) {
+    sy_errand *errand = &self->errand;
+    const sy_policy *policy = &self->problem.policy;
+    int64_t arrived_at = errand->exchange->arrived_at;
+    if (!sy_errand_find_problem(errand, database, errand->caller.account, &self->problem) ||
+        !sy_errand_check_opened(errand, &self->problem, arrived_at)) {
+        return false;
+    }
+    if ((policy->languages & 1U << self->language) == 0) {
+        return sy_refuse(&errand->problem, 400, "This problem does not take the `language` %s.",
+                         sy_language_name(self->language));
+    }
+    if (errand->caller.role > SY_STUDENT) {
+        return true;
+    }
+    if (sy_policy_phase(policy, arrived_at) == SY_CLOSED) {
+        return sy_refuse(&errand->problem, 403,
+                         "The deadline has passed: this problem closed at %s.",
+                         sy_time_format(policy->due_at + policy->late_ms).text);
+    }
+    return policy->max_attempts == 0 || self->problem.attempts < policy->max_attempts ||
+           sy_refuse(&errand->problem, 403,
+                     "You have reached this problem's limit of %" PRId64 " attempt%s.",
+                     policy->max_attempts, policy->max_attempts == 1 ? "" : "s");
+}
+
+/* Each entry puts the account's clock on by its share of a minute, and the clock may be at most a
+ * minute ahead. */
+static bool charge(intake *self, sy_database *database, const sy_locked_account *account) {
+    sy_errand *errand = &self->errand;
+    const sy_allowance *allowance = sy_course_allowance(errand->api->course, errand->caller.role);
+    int64_t bytes = (int64_t)self->content.length;
+    int64_t stored_bytes = self->is_job ? account->job_bytes : account->submission_bytes;
+    if (stored_bytes + bytes > (int64_t)allowance->storage_bytes) {
+        sy_refuse(&errand->problem, 429,
+                  "Your stored %s would pass the limit of %" PRIu64 " bytes.%s",
+                  self->is_job ? "jobs" : "submissions", allowance->storage_bytes,
+                  self->is_job ? " Delete some, or let them expire." : "");
+        errand->problem.retry_after = STORAGE_RETRY_SECONDS;
+        return false;
+    }
+    int64_t now = sy_now() * 1000;
+    int64_t ahead = account->rate_clock - now;
+    if (ahead < 0 || ahead > 2 * (int64_t)MINUTE_US) { /* Or the system's clock was put back. */
+        ahead = 0;
+    }
+    ahead += MINUTE_US / (int64_t)allowance->rate;
+    if (ahead > MINUTE_US) {
+        sy_refuse(&errand->problem, 429,
+                  "You may send at most %" PRIu64 " jobs and submissions a minute.",
+                  allowance->rate);
+        errand->problem.retry_after = (unsigned)((ahead - MINUTE_US) / 1000000 + 1);
+        return false;
+    }
+    SY_EXECUTE(database, sy_sql_charge_account, sy_integer_cell(errand->caller.account),
+               sy_integer_cell(now + ahead), sy_integer_cell(self->is_job ? 0 : bytes),
+               sy_integer_cell(self->is_job ? bytes : 0));
+    return true;
+}
+
+/* ---- Storing ---- */
+
+static int64_t add_entry(intake *self, sy_database *database) {
+    sy_errand *errand = &self->errand;
+    sy_bytes fingerprint =
+        self->retry_key.length > 0 ? sy_digest_bytes(&self->fingerprint) : (sy_bytes){0};
+    if (!SY_FIND(database, sy_sql_add_entry, sy_integer_cell(errand->caller.account),
+                 sy_optional(sy_integer_cell(self->problem.id)),
+                 sy_string_cell(sy_language_name(self->language)),
+                 sy_integer_cell(errand->exchange->arrived_at),
+                 sy_integer_cell(self->problem.attempts + 1),
+                 sy_integer_cell((int64_t)self->content.length),
+                 sy_optional(sy_bytes_cell(self->retry_key)),
+                 sy_optional(sy_bytes_cell(fingerprint)))) {
+        return 0;
+    }
+    int64_t id = sy_take_integer(database);
+    SY_EXECUTE(database, sy_sql_add_request, sy_integer_cell(id), sy_bytes_cell(self->content));
+    sy_backlog_add(&errand->operation, database, errand->caller,
+                   self->is_job ? SY_BACKLOG_JOBS : SY_BACKLOG_SUBMISSIONS, id);
+    return id;
+}
+
+static bool take_in(sy_errand *errand, sy_database *database) {
+    intake *self = (intake *)errand;
+    sy_locked_account account = sy_account_lock(database, errand->caller.account);
+    int64_t id = 0;
+    if (!find_earlier(self, database, &id)) {
+        return false;
+    }
+    if (id == 0) {
+        if ((!self->is_job && !check_policy(self, database)) || !charge(self, database, &account)) {
+            return false;
+        }
+        id = add_entry(self, database);
+    }
+    return sy_errand_acknowledge(errand, database, id, self->is_job);
+}
+
+void sy_handle_new_job(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {
+        .size = sizeof(intake), .kind = SY_STORE_WRITE, .read = read_job, .run = take_in};
+    sy_errand_begin(exchange, &steps);
+}
+
+void sy_handle_new_submission(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {
+        .size = sizeof(intake), .kind = SY_STORE_WRITE, .read = read_submission, .run = take_in};
+    sy_errand_begin(exchange, &steps);
+}

@@ -1,0 +1,73 @@
+/* GET /v1/problems/{slug}/leaderboard. */
+#include "server/api/course/errand.h"
+#include "server/api/course/handlers.h"
+#include "server/course/grades.h"
+
+#include <stdlib.h>
+
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+/* Those without a mark come last. */
+static int compare(const void *left_item, const void *right_item) {
+    const sy_grade *left = left_item;
+    const sy_grade *right = right_item;
+    int orders[] = {
+        COMPARE(right->counted.graded, left->counted.graded),
+        COMPARE(right->score, left->score),
+        COMPARE(left->counted.instructions, right->counted.instructions),
+        COMPARE(left->counted.arrived_at, right->counted.arrived_at),
+    };
+    for (size_t index = 0; index < sizeof orders / sizeof *orders; index++) {
+        if (orders[index] != 0) {
+            return orders[index];
+        }
+    }
+    return COMPARE(left->counted.entry, right->counted.entry);
+}
+
+static void write_entries(sy_buffer *out, const sy_grades *grades, int64_t caller) {
+    sy_json_open(out, "entries", '[');
+    for (size_t index = 0; index < grades->count && grades->students[index].counted.graded;
+         index++) {
+        const sy_grade *grade = &grades->students[index];
+        sy_json_open(out, NULL, '{');
+        sy_json_number(out, "rank", index + 1);
+        /* A name may be a student number or an address, which are not for classmates to see. */
+        sy_json_string(out, "student",
+                       grade->full_name[0] != '\0' ? grade->full_name : grade->name);
+        sy_json_real(out, "score", grade->score);
+        sy_json_number(out, "instructions", (uint64_t)grade->counted.instructions);
+        sy_json_time(out, "submitted_at", grade->counted.arrived_at);
+        sy_json_flag(out, "you", grade->account == caller);
+        sy_json_close(out, '}');
+    }
+    sy_json_close(out, ']');
+}
+
+static bool show_leaderboard(sy_errand *errand, sy_database *database) {
+    sy_stored_problem problem;
+    if (!sy_errand_find_problem(errand, database, 0, &problem) ||
+        !sy_errand_check_opened(errand, &problem, errand->exchange->arrived_at)) {
+        return false;
+    }
+    if (!problem.policy.shows_leaderboard && errand->caller.role == SY_STUDENT) {
+        return sy_refuse(&errand->problem, 403, "This problem's leaderboard is for instructors.");
+    }
+    sy_grades grades;
+    sy_grades_load(&grades, database, &problem);
+    if (grades.count > 0) {
+        qsort(grades.students, grades.count, sizeof *grades.students, compare);
+    }
+    sy_json_open(errand->out, NULL, '{');
+    sy_json_string(errand->out, "problem", problem.slug.text);
+    sy_json_real(errand->out, "max_score", problem.max_score);
+    write_entries(errand->out, &grades, errand->caller.account);
+    sy_json_close(errand->out, '}');
+    sy_grades_free(&grades);
+    return true;
+}
+
+void sy_handle_leaderboard(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_leaderboard};
+    sy_errand_begin(exchange, &steps);
+}

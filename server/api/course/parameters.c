@@ -1,0 +1,138 @@
+/* What the steps of errands read from their requests. */
+#include "server/api/course/errand.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000, LONGEST_ID = 18 };
+
+bool sy_errand_parse(sy_errand *errand, const char *const *names) {
+    return sy_fields_parse(&errand->body, sy_buffer_bytes(&errand->exchange->body),
+                           SY_MAXIMUM_JSON_VALUES, &errand->problem) &&
+           (names == NULL || sy_fields_allow(&errand->body, names));
+}
+
+bool sy_fields_name(const sy_fields *fields, const char *name, sy_name *value) {
+    sy_bytes text = {0};
+    if (!sy_fields_text(fields, name, &text)) {
+        return false;
+    }
+    const char *complaint = sy_name_read(text, value);
+    return complaint == NULL || sy_fields_refuse(fields, name, "%s", complaint);
+}
+
+void sy_errand_add_header(sy_errand *errand, const char *name, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(errand->header, sizeof errand->header, format, arguments);
+    va_end(arguments);
+    errand->header_name = name;
+}
+
+/* ---- The target ---- */
+
+bool sy_errand_query(sy_errand *errand, const char *name, sy_name *value) {
+    sy_buffer text = {0};
+    sy_http_query_parameter(errand->exchange, name, &text);
+    const char *complaint = sy_name_read(sy_buffer_bytes(&text), value);
+    bool read = !text.failed || sy_refuse_for_memory(&errand->problem);
+    sy_buffer_free(&text);
+    return read &&
+           (complaint == NULL || sy_refuse(&errand->problem, 400, "`%s` %s.", name, complaint));
+}
+
+bool sy_errand_query_choice(sy_errand *errand, const char *name, const char *const *choices,
+                            size_t count, sy_name *value) {
+    if (!sy_errand_query(errand, name, value) || value->text[0] == '\0') {
+        return errand->problem.status == 0;
+    }
+    sy_fields query = {json_pack("{ss}", name, value->text), "", &errand->problem};
+    bool is_known = query.object != NULL
+                        ? sy_fields_choice(&query, name, choices, count, &(size_t){0})
+                        : sy_refuse_for_memory(&errand->problem);
+    json_decref(query.object);
+    return is_known;
+}
+
+sy_name sy_errand_path(const sy_errand *errand, const char *name) {
+    sy_buffer text = {0};
+    sy_name value = {""};
+    sy_http_path_parameter(errand->exchange, name, &text);
+    if (!text.failed) {
+        sy_name_read(sy_buffer_bytes(&text), &value);
+    }
+    sy_buffer_free(&text);
+    return value;
+}
+
+/* 0 for anything but a number above it. */
+static int64_t number_of(const char *text) {
+    size_t length = strlen(text);
+    return length <= LONGEST_ID && strspn(text, "0123456789") == length ? strtoll(text, NULL, 10)
+                                                                        : 0;
+}
+
+int64_t sy_errand_id(const sy_errand *errand) {
+    return number_of(sy_errand_path(errand, "id").text);
+}
+
+/* ---- Problems ---- */
+
+bool sy_errand_find_named_problem(sy_errand *errand, sy_database *database, const char *slug,
+                                  int64_t account, sy_stored_problem *problem) {
+    return sy_stored_problem_find(database, slug, account, problem) ||
+           sy_refuse(&errand->problem, 404, "There is no problem \"%.80s\".", slug);
+}
+
+bool sy_errand_find_problem(sy_errand *errand, sy_database *database, int64_t account,
+                            sy_stored_problem *problem) {
+    return sy_errand_find_named_problem(errand, database, sy_errand_path(errand, "slug").text,
+                                        account, problem);
+}
+
+bool sy_errand_check_opened(sy_errand *errand, const sy_stored_problem *problem, int64_t moment) {
+    return errand->caller.role > SY_STUDENT ||
+           sy_policy_phase(&problem->policy, moment) != SY_UPCOMING ||
+           sy_refuse(&errand->problem, 403, "This problem opens at %s.",
+                     sy_time_format(problem->policy.opens_at).text);
+}
+
+/* ---- Lists ---- */
+
+bool sy_page_open(sy_page *page, sy_errand *errand, const char *name) {
+    sy_name limit;
+    sy_name after;
+    if (!sy_errand_query(errand, "limit", &limit) || !sy_errand_query(errand, "after", &after)) {
+        return false;
+    }
+    *page = (sy_page){.limit = limit.text[0] == '\0' ? DEFAULT_PAGE : number_of(limit.text),
+                      .after = number_of(after.text)};
+    if (page->limit == 0 || page->limit > LARGEST_PAGE) {
+        return sy_refuse(&errand->problem, 400, "`limit` must be a whole number from 1 to %d.",
+                         LARGEST_PAGE);
+    }
+    if (page->after == 0 && after.text[0] != '\0') {
+        return sy_refuse(&errand->problem, 400, "`after` must be the `next` of an earlier page.");
+    }
+    sy_json_open(errand->out, NULL, '{');
+    sy_json_open(errand->out, name, '[');
+    return true;
+}
+
+bool sy_page_admit(sy_page *page, int64_t id) {
+    page->has_more = page->count == page->limit;
+    if (!page->has_more) {
+        page->count++;
+        page->last = id;
+    }
+    return !page->has_more;
+}
+
+void sy_page_close(const sy_page *page, sy_buffer *out) {
+    sy_json_close(out, ']');
+    if (page->has_more) {
+        sy_json_id(out, "next", page->last);
+    }
+    sy_json_close(out, '}');
+}

@@ -1,0 +1,102 @@
+/* Reading problems. */
+#include "server/api/course/problems.h"
+
+#include "server/api/course/handlers.h"
+
+void sy_problem_write_summary(sy_buffer *out, const sy_stored_problem *problem, int64_t now) {
+    sy_json_string(out, "slug", problem->slug.text);
+    sy_json_string(out, "title", problem->title.text);
+    sy_json_number(out, "revision", (uint64_t)problem->revision);
+    sy_json_string(out, "state", sy_phase_names[sy_policy_phase(&problem->policy, now)]);
+    sy_json_real(out, "max_score", problem->max_score);
+    sy_json_number(out, "test_count", (uint64_t)problem->test_count);
+    sy_json_number(out, "hidden_test_count", (uint64_t)problem->hidden_test_count);
+    sy_json_number(out, "attempts", (uint64_t)problem->attempts);
+    sy_policy_write_json(out, &problem->policy);
+}
+
+void sy_extension_write_json(sy_buffer *out, sy_bytes student, int64_t due_at,
+                             int64_t extra_attempts) {
+    sy_json_open(out, NULL, '{');
+    sy_json_text(out, "student", student);
+    sy_json_time(out, "due_at", due_at);
+    sy_json_number(out, "extra_attempts", (uint64_t)extra_attempts);
+    sy_json_close(out, '}');
+}
+
+/* ---- GET /v1/problems/{slug} ---- */
+
+static void write_extensions(sy_buffer *out, sy_database *database, sy_cell problem) {
+    sy_json_open(out, "extensions", '[');
+    for (SY_QUERY(database, sy_sql_list_extensions, problem); sy_next_row(database);) {
+        sy_bytes student = sy_take_bytes(database);
+        int64_t due_at = sy_take_integer(database);
+        sy_extension_write_json(out, student, due_at, sy_take_integer(database));
+    }
+    sy_json_close(out, ']');
+}
+
+static bool show_problem(sy_errand *errand, sy_database *database) {
+    sy_stored_problem problem;
+    int64_t now = errand->exchange->arrived_at;
+    if (!sy_errand_find_problem(errand, database, errand->caller.account, &problem) ||
+        !sy_errand_check_opened(errand, &problem, now)) {
+        return false;
+    }
+    sy_buffer *out = errand->out;
+    sy_cell id = sy_integer_cell(problem.id);
+    bool is_staff = errand->caller.role > SY_STUDENT;
+    sy_json_open(out, NULL, '{');
+    sy_problem_write_summary(out, &problem, now);
+    if (SY_FIND(database, sy_sql_read_statement, id)) {
+        sy_json_text(out, "statement", sy_take_bytes(database));
+    }
+    if (is_staff) {
+        write_extensions(out, database, id);
+    }
+    if (SY_FIND(database, is_staff ? sy_sql_read_definition : sy_sql_read_student_view, id,
+                sy_integer_cell(problem.revision))) {
+        /* The stored object's members, and its closing brace, complete ours. */
+        sy_json_raw(out, NULL, sy_bytes_after(sy_take_bytes(database), strlen("{")));
+    }
+    return true;
+}
+
+void sy_handle_problem(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_problem};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* ---- GET /v1/problems ---- */
+
+static bool list_problems(sy_errand *errand, sy_database *database) {
+    sy_name state;
+    sy_page page;
+    if (!sy_errand_query_choice(errand, "state", sy_phase_names, SY_PHASE_COUNT, &state) ||
+        !sy_page_open(&page, errand, "problems")) {
+        return false;
+    }
+    int64_t now = errand->exchange->arrived_at;
+    SY_QUERY(database, sy_sql_list_problems, sy_integer_cell(errand->caller.account),
+             sy_integer_cell(page.after));
+    while (!page.has_more && sy_next_row(database)) {
+        sy_stored_problem problem;
+        sy_take_problem(database, &problem);
+        sy_phase phase = sy_policy_phase(&problem.policy, now);
+        bool is_shown = (phase != SY_UPCOMING || errand->caller.role > SY_STUDENT) &&
+                        (state.text[0] == '\0' || strcmp(state.text, sy_phase_names[phase]) == 0);
+        if (is_shown && sy_page_admit(&page, problem.id)) {
+            sy_json_open(errand->out, NULL, '{');
+            sy_problem_write_summary(errand->out, &problem, now);
+            sy_json_close(errand->out, '}');
+        }
+    }
+    sy_page_close(&page, errand->out);
+    return true;
+}
+
+void sy_handle_problem_list(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {
+        .kind = SY_STORE_REPORT, .parameters = {"state", SY_PAGE_PARAMETERS}, .run = list_problems};
+    sy_errand_begin(exchange, &steps);
+}

@@ -1,0 +1,146 @@
+/* Judging a problem's submissions again, and reporting who changed. */
+#include "server/api/course/errand.h"
+#include "server/api/course/handlers.h"
+#include "server/course/grades.h"
+
+#include <inttypes.h>
+
+/* ---- The report ---- */
+
+static void write_mark(sy_buffer *out, const char *name, const sy_attempt *attempt) {
+    sy_json_open(out, name, '{');
+    sy_json_string(out, "verdict", attempt->verdict);
+    if (attempt->graded) {
+        sy_json_real(out, "score", attempt->score);
+    }
+    sy_json_close(out, '}');
+}
+
+/* Counts the current row into both sets of grades, and writes it if it changed. */
+static void take_change(sy_buffer *out, sy_database *database, sy_grades *old_grades,
+                        sy_grades *new_grades) {
+    sy_bytes student = sy_take_bytes(database);
+    int64_t account = sy_take_integer(database);
+    sy_attempt before = {.entry = sy_take_integer(database)};
+    before.arrived_at = sy_take_integer(database);
+    sy_attempt after = before;
+    sy_take_outcome(database, &before);
+    sy_take_outcome(database, &after);
+    if (before.verdict[0] == '\0') { /* A first result is no change. */
+        before = after;
+    }
+    sy_grades_count(old_grades, account, &before);
+    sy_grades_count(new_grades, account, &after);
+    if (strcmp(before.verdict, after.verdict) != 0 || before.score != after.score ||
+        before.graded != after.graded) {
+        sy_json_open(out, NULL, '{');
+        sy_json_id(out, "submission", after.entry);
+        sy_json_text(out, "student", student);
+        write_mark(out, "before", &before);
+        write_mark(out, "after", &after);
+        sy_json_close(out, '}');
+    }
+}
+
+static void write_if_changed(sy_buffer *out, const sy_grade *before, const sy_grade *after) {
+    if (sy_grade_has_score(before) == sy_grade_has_score(after) && before->score == after->score) {
+        return;
+    }
+    sy_json_open(out, NULL, '{');
+    sy_json_string(out, "student", after->name);
+    if (sy_grade_has_score(before)) {
+        sy_json_real(out, "before", before->score);
+    }
+    if (sy_grade_has_score(after)) {
+        sy_json_real(out, "after", after->score);
+    }
+    sy_json_close(out, '}');
+}
+
+static void write_changes(sy_buffer *out, sy_database *database, const sy_stored_problem *problem,
+                          int64_t rejudge) {
+    sy_grades before;
+    sy_grades after;
+    sy_grades_start(&before, database, problem);
+    sy_grades_start(&after, database, problem);
+    sy_json_open(out, "changes", '[');
+    for (SY_QUERY(database, sy_sql_list_rejudged, sy_integer_cell(rejudge));
+         sy_next_row(database);) {
+        take_change(out, database, &before, &after);
+    }
+    sy_json_close(out, ']');
+    sy_json_open(out, "students", '[');
+    for (size_t index = 0; index < before.count && index < after.count; index++) {
+        write_if_changed(out, &before.students[index], &after.students[index]);
+    }
+    sy_json_close(out, ']');
+    sy_grades_free(&before);
+    sy_grades_free(&after);
+}
+
+static bool report(sy_errand *errand, sy_database *database, int64_t rejudge) {
+    if (!SY_FIND(database, sy_sql_find_rejudge, sy_integer_cell(rejudge))) {
+        return sy_refuse(&errand->problem, 404, "There is no rejudge with that id.");
+    }
+    sy_buffer *out = errand->out;
+    sy_name slug;
+    sy_take_string(database, slug.text, sizeof slug.text);
+    sy_json_open(out, NULL, '{');
+    sy_json_id(out, "id", rejudge);
+    sy_json_string(out, "problem", slug.text);
+    sy_json_number(out, "revision", (uint64_t)sy_take_integer(database));
+    sy_json_number(out, "submissions", (uint64_t)sy_take_integer(database));
+    int64_t remaining = sy_take_integer(database);
+    sy_json_number(out, "remaining", (uint64_t)remaining);
+    sy_json_string(out, "state", remaining > 0 ? "running" : "done");
+    errand->is_unfinished = remaining > 0;
+    sy_stored_problem problem;
+    if (remaining == 0 && sy_stored_problem_find(database, slug.text, 0, &problem)) {
+        write_changes(out, database, &problem, rejudge);
+    } else {
+        sy_json_raw(out, "changes", sy_bytes_of("[]"));
+        sy_json_raw(out, "students", sy_bytes_of("[]"));
+    }
+    sy_json_close(out, '}');
+    return true;
+}
+
+static bool show_rejudge(sy_errand *errand, sy_database *database) {
+    return report(errand, database, sy_errand_id(errand));
+}
+
+void sy_handle_rejudge(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT,
+                                          .parameters = {"wait"},
+                                          .awaited = SY_NEWS_REJUDGE_FINISHED,
+                                          .run = show_rejudge};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* ---- Starting one ---- */
+
+static bool read_empty_body(sy_errand *errand) {
+    return errand->exchange->body.length == 0 ||
+           (sy_errand_parse(errand, NULL) &&
+            (json_object_size(errand->body.object) == 0 ||
+             sy_fields_refuse(&errand->body,
+                              json_object_iter_key(json_object_iter(errand->body.object)),
+                              "is an unknown field. A rejudge has none")));
+}
+
+static bool start_rejudge(sy_errand *errand, sy_database *database) {
+    sy_stored_problem problem;
+    if (!sy_errand_find_problem(errand, database, 0, &problem)) {
+        return false;
+    }
+    int64_t rejudge = sy_backlog_rejudge(&errand->operation, database, &problem);
+    errand->status = 202;
+    sy_errand_add_header(errand, "Location", "/v1/rejudges/%" PRId64, rejudge);
+    return report(errand, database, rejudge);
+}
+
+void sy_handle_new_rejudge(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {
+        .kind = SY_STORE_WRITE, .read = read_empty_body, .run = start_rejudge};
+    sy_errand_begin(exchange, &steps);
+}

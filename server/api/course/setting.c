@@ -1,0 +1,246 @@
+/* Setting problems, and giving extensions. */
+#include "protocol/judge_scoring.h"
+#include "server/api/course/handlers.h"
+#include "server/api/course/problems.h"
+
+#include <ctype.h>
+
+enum { LONGEST_SLUG = 64 };
+
+/* ---- What students may see of the tests ---- */
+
+/* Only what differs from the problem's settings, if they are given. A checker's program and its
+ * arguments may hold answers, so of such a checker there is only the mode. */
+static void write_open_settings(sy_buffer *out, const sy_judge_settings *settings,
+                                const sy_judge_settings *problem_settings) {
+    sy_judge_settings unsaid = {.checker.mode = SY_CHECK_PROGRAM};
+    if (problem_settings != NULL) {
+        unsaid = *problem_settings;
+    }
+    unsaid.hidden = settings->hidden;
+    if (settings->checker.mode == SY_CHECK_PROGRAM) {
+        unsaid.checker = settings->checker;
+        sy_json_raw(out, "checker", sy_bytes_of("{\"mode\":\"program\"}"));
+    }
+    sy_judge_settings_write_json(out, settings, &unsaid);
+}
+
+/* Returns how many tests it leaves out. */
+static int64_t write_student_view(sy_buffer *out, const sy_judge_problem *problem) {
+    const sy_judge_settings *settings = &problem->groups[SY_ROOT_GROUP].settings;
+    int64_t hidden_count = 0;
+    sy_json_open(out, NULL, '{');
+    write_open_settings(out, settings, NULL);
+    sy_json_open(out, "tests", '[');
+    for (size_t index = 0; index < problem->test_count; index++) {
+        const sy_judge_test *test = &problem->tests[index];
+        if (test->settings.hidden) {
+            hidden_count++;
+            continue;
+        }
+        sy_json_open(out, NULL, '{');
+        if (test->name.length == 0) {
+            sy_json_id(out, "name", (int64_t)index + 1);
+        }
+        sy_json_text_unless_empty(out, "name", test->name);
+        sy_json_text_unless_empty(out, "group", problem->groups[test->group].name);
+        sy_json_bytes(out, "stdin", "stdin_base64", test->input);
+        sy_json_bytes(out, "expected", "expected_base64", test->expected);
+        sy_json_real(out, "points", test->points);
+        write_open_settings(out, &test->settings, settings);
+        sy_json_close(out, '}');
+    }
+    sy_json_close(out, ']');
+    sy_json_close(out, '}');
+    return hidden_count;
+}
+
+/* ---- PUT /v1/problems/{slug} ---- */
+
+typedef struct {
+    sy_errand errand;
+    sy_stored_problem problem;
+    sy_bytes statement;
+    sy_buffer definition; /* in one spelling, so that equal problems have equal digests */
+    sy_digest digest;
+    sy_buffer student_view;
+} upload_errand;
+
+static bool read_slug(sy_errand *errand, sy_name *slug) {
+    *slug = sy_errand_path(errand, "slug");
+    size_t length = 0;
+    while (isalnum((unsigned char)slug->text[length]) ||
+           (length > 0 && strspn(slug->text + length, "-_.") > 0)) {
+        length++;
+    }
+    return (length > 0 && length <= LONGEST_SLUG && slug->text[length] == '\0') ||
+           sy_refuse(&errand->problem, 400,
+                     "A `slug` is 1 to %d letters, digits, '-', '_' and '.', and starts with a "
+                     "letter or digit.",
+                     LONGEST_SLUG);
+}
+
+static bool read_tests(upload_errand *self) {
+    sy_errand *errand = &self->errand;
+    sy_judge_problem tests = {0};
+    bool read =
+        sy_judge_problem_read(&errand->body, &errand->api->ceilings, SY_MAXIMUM_TESTS, &tests);
+    if (read) {
+        sy_json_open(&self->definition, NULL, '{');
+        sy_judge_problem_write_json(&self->definition, &tests);
+        sy_json_close(&self->definition, '}');
+        self->digest = sy_digest_of(sy_buffer_bytes(&self->definition));
+        self->problem.hidden_test_count = write_student_view(&self->student_view, &tests);
+        self->problem.test_count = (int64_t)tests.test_count;
+        self->problem.max_score = sy_round_score(sy_judge_problem_max_score(&tests));
+    }
+    sy_judge_problem_free(&tests);
+    return read && (!(self->definition.failed || self->student_view.failed) ||
+                    sy_refuse_for_memory(&errand->problem));
+}
+
+static bool read_upload(sy_errand *errand) {
+    static const char *const names[] = {"title", "statement", SY_POLICY_FIELDS,
+                                        SY_JUDGE_PROBLEM_FIELDS, NULL};
+    upload_errand *self = (upload_errand *)errand;
+    const sy_fields *body = &errand->body;
+    return read_slug(errand, &self->problem.slug) && sy_errand_parse(errand, names) &&
+           sy_fields_name(body, "title", &self->problem.title) &&
+           (self->problem.title.text[0] != '\0' ||
+            sy_fields_refuse(body, "title", "is required")) &&
+           sy_fields_text(body, "statement", &self->statement) &&
+           sy_policy_read(body, &self->problem.policy) && read_tests(self);
+}
+
+static bool store_problem(sy_errand *errand, sy_database *database) {
+    upload_errand *self = (upload_errand *)errand;
+    const sy_stored_problem *given = &self->problem;
+    const sy_policy *policy = &given->policy;
+    sy_cell slug = sy_string_cell(given->slug.text);
+    if (SY_EXECUTE(database, sy_sql_add_problem, slug, sy_bytes_cell((sy_bytes){0}))) {
+        errand->status = 201;
+        sy_errand_add_header(errand, "Location", "/v1/problems/%s", given->slug.text);
+    }
+    SY_EXECUTE(database, sy_sql_update_problem, slug, sy_string_cell(given->title.text),
+               sy_integer_cell(policy->opens_at), sy_integer_cell(policy->due_at),
+               sy_integer_cell(policy->late_ms), sy_real_cell(policy->penalty),
+               sy_real_cell(policy->penalty_per_day), sy_integer_cell(policy->max_attempts),
+               sy_integer_cell(policy->counts_last), sy_integer_cell(policy->languages),
+               sy_integer_cell(policy->shows_leaderboard), sy_real_cell(given->max_score),
+               sy_integer_cell(given->test_count), sy_integer_cell(given->hidden_test_count),
+               sy_bytes_cell(self->statement));
+    if (SY_FIND(database, sy_sql_revise_problem, slug,
+                sy_bytes_cell(sy_digest_bytes(&self->digest)))) {
+        sy_cell id = sy_integer_cell(sy_take_integer(database));
+        SY_EXECUTE(database, sy_sql_add_revision, id, sy_integer_cell(sy_take_integer(database)),
+                   sy_bytes_cell(sy_buffer_bytes(&self->student_view)),
+                   sy_bytes_cell(sy_buffer_bytes(&self->definition)));
+    }
+    sy_stored_problem stored;
+    if (!sy_errand_find_problem(errand, database, errand->caller.account, &stored)) {
+        return false;
+    }
+    sy_json_open(errand->out, NULL, '{');
+    sy_problem_write_summary(errand->out, &stored, errand->exchange->arrived_at);
+    sy_json_close(errand->out, '}');
+    return true;
+}
+
+static void release_upload(sy_errand *errand) {
+    sy_buffer_free(&((upload_errand *)errand)->definition);
+    sy_buffer_free(&((upload_errand *)errand)->student_view);
+}
+
+void sy_handle_problem_upload(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.size = sizeof(upload_errand),
+                                          .kind = SY_STORE_WRITE,
+                                          .read = read_upload,
+                                          .run = store_problem,
+                                          .release = release_upload};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* ---- DELETE /v1/problems/{slug} ---- */
+
+static bool remove_problem(sy_errand *errand, sy_database *database) {
+    sy_stored_problem problem;
+    errand->status = 204;
+    return sy_errand_find_problem(errand, database, 0, &problem) &&
+           (SY_EXECUTE(database, sy_sql_remove_problem, sy_integer_cell(problem.id)) ||
+            sy_refuse(&errand->problem, 409,
+                      "This problem has submissions, which are never removed."));
+}
+
+void sy_handle_problem_removal(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_WRITE, .run = remove_problem};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* ---- /v1/problems/{slug}/extensions/{name} ---- */
+
+typedef struct {
+    sy_errand errand;
+    int64_t due_at;
+    uint64_t extra_attempts;
+} extension_errand;
+
+static bool find_both(sy_errand *errand, sy_database *database, sy_stored_problem *problem,
+                      sy_person *student) {
+    sy_name name = sy_errand_path(errand, "name");
+    return sy_errand_find_problem(errand, database, 0, problem) &&
+           ((sy_person_find_by_name(database, name.text, student) && student->role == SY_STUDENT) ||
+            sy_refuse(&errand->problem, 404, "There is no student \"%.80s\".", name.text));
+}
+
+static bool read_extension(sy_errand *errand) {
+    static const char *const names[] = {"due_at", "extra_attempts", NULL};
+    extension_errand *self = (extension_errand *)errand;
+    const sy_fields *body = &errand->body;
+    return sy_errand_parse(errand, names) && sy_fields_time(body, "due_at", &self->due_at) &&
+           sy_fields_number(body, "extra_attempts", 0, SY_MAXIMUM_ATTEMPTS,
+                            &self->extra_attempts) &&
+           (self->due_at != 0 || self->extra_attempts != 0 ||
+            sy_fields_refuse(body, "due_at", "or `extra_attempts` is required"));
+}
+
+static bool store_extension(sy_errand *errand, sy_database *database) {
+    extension_errand *self = (extension_errand *)errand;
+    sy_stored_problem problem = {0};
+    sy_person student = {0};
+    if (!find_both(errand, database, &problem, &student)) {
+        return false;
+    }
+    if (self->due_at != 0 && self->due_at < problem.policy.due_at) {
+        return sy_fields_refuse(&errand->body, "due_at", "is before the problem's own deadline, %s",
+                                sy_time_format(problem.policy.due_at).text);
+    }
+    SY_EXECUTE(database, sy_sql_put_extension, sy_integer_cell(problem.id),
+               sy_integer_cell(student.id), sy_integer_cell(self->due_at),
+               sy_integer_cell((int64_t)self->extra_attempts));
+    sy_extension_write_json(errand->out, sy_bytes_of(student.name.text), self->due_at,
+                            (int64_t)self->extra_attempts);
+    return true;
+}
+
+void sy_handle_extension(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.size = sizeof(extension_errand),
+                                          .kind = SY_STORE_WRITE,
+                                          .read = read_extension,
+                                          .run = store_extension};
+    sy_errand_begin(exchange, &steps);
+}
+
+static bool remove_extension(sy_errand *errand, sy_database *database) {
+    sy_stored_problem problem = {0};
+    sy_person student = {0};
+    errand->status = 204;
+    return find_both(errand, database, &problem, &student) &&
+           (SY_EXECUTE(database, sy_sql_remove_extension, sy_integer_cell(problem.id),
+                       sy_integer_cell(student.id)) ||
+            sy_refuse(&errand->problem, 404, "That student has no extension on this problem."));
+}
+
+void sy_handle_extension_removal(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_WRITE, .run = remove_extension};
+    sy_errand_begin(exchange, &steps);
+}

@@ -1,0 +1,21 @@
+/* Who a caller is. */
+#ifndef SY_SERVER_IDENTITY_H
+#define SY_SERVER_IDENTITY_H
+
+#include <stdint.h>
+
+/* Each may do all that those before it may. */
+typedef enum {
+    SY_ANYONE = -1, /* only for a route: one that never looks at a token */
+    SY_GUEST,       /* a caller without a token, whom --require-token turns away */
+    SY_STUDENT,
+    SY_INSTRUCTOR,
+    SY_ADMIN,
+} sy_role;
+
+typedef struct {
+    sy_role role;
+    int64_t account; /* 0 for a guest */
+} sy_identity;
+
+#endif

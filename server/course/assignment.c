@@ -1,0 +1,311 @@
+#include "server/course/assignment.h"
+
+#include "server/base/log.h"
+#include "server/course/times.h"
+#include "server/store/queries.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool is_job(const sy_assignment *self) {
+    return self->claim.problem == 0;
+}
+
+static sy_assignment *assignment_of(sy_operation *operation) {
+    return SY_CONTAINER(operation, sy_assignment, operation);
+}
+
+static void hold(sy_assignment *self, size_t bytes) {
+    sy_budget_force(self->dispatcher->settings.budget, bytes);
+    self->held_bytes += bytes;
+    self->dispatcher->held_bytes += bytes;
+}
+
+static void unload(sy_assignment *self) {
+    sy_budget_return(self->dispatcher->settings.budget, self->held_bytes);
+    self->dispatcher->held_bytes -= self->held_bytes;
+    self->held_bytes = 0;
+    json_decref(self->request.object);
+    self->request.object = NULL;
+    sy_buffer_free(&self->source);
+}
+
+/* ---- Loading ---- */
+
+static bool load(sy_operation *operation, sy_database *database) {
+    sy_assignment *self = assignment_of(operation);
+    self->refusal.status = 0;
+    if (!SY_FIND(database, sy_sql_read_request, sy_integer_cell(self->claim.entry))) {
+        sy_refuse(&self->refusal, 500, "Its request is missing from the store.");
+        return true;
+    }
+    sy_bytes body = sy_take_bytes(database);
+    if (!is_job(self)) {
+        sy_buffer_append(&self->source, body.bytes, body.length);
+        return sy_buffer_string(&self->source) != NULL;
+    }
+    sy_run_request request = {0};
+    bool read = sy_fields_parse(&self->request, body, SY_MAXIMUM_JSON_VALUES, &self->refusal) &&
+                sy_run_request_read(&self->request, &self->dispatcher->settings.ceilings, &request);
+    self->program = request.program;
+    self->job.settings = request.settings;
+    return read || self->refusal.status != 503;
+}
+
+static void on_loaded(sy_operation *operation) {
+    sy_assignment *self = assignment_of(operation);
+    self->state = SY_ASSIGNMENT_LOADED;
+    if (operation->outcome != SY_COMMITTED) {
+        unload(self);
+        self->state = SY_ASSIGNMENT_CLAIMED;
+        self->dispatcher->is_resting = true;
+    }
+    sy_dispatcher_stir(self->dispatcher);
+}
+
+/* Stored work can wait, so it leaves most of the budget to requests that cannot. */
+static void start_loading(sy_assignment *self) {
+    sy_dispatcher *dispatcher = self->dispatcher;
+    size_t bytes = self->claim.request_bytes;
+    if (dispatcher->held_bytes == 0 ||
+        dispatcher->held_bytes + bytes <= dispatcher->settings.budget->limit / 4) {
+        hold(self, bytes);
+        self->state = SY_ASSIGNMENT_LOADING;
+        self->operation = (sy_operation){.run = load, .done = on_loaded};
+        sy_store_submit(dispatcher->store, SY_STORE_LOOK_UP, &self->operation);
+    }
+}
+
+/* ---- Running ---- */
+
+static void end_run(sy_assignment *self, size_t result_bytes) {
+    hold(self, 2 * result_bytes); /* as it is now, and as JSON */
+    self->state = SY_ASSIGNMENT_RAN;
+    sy_dispatcher_stir(self->dispatcher);
+}
+
+static void on_job_ended(sy_job *job) {
+    sy_assignment *self = SY_CONTAINER(job, sy_assignment, job);
+    sy_task_close(&self->task);
+    end_run(self, sy_job_held_bytes(job));
+}
+
+static void on_judged(sy_judging *judging) {
+    end_run(SY_CONTAINER(judging, sy_assignment, judging), judging->result_bytes);
+}
+
+static bool start_job(sy_assignment *self, const sy_caller_key *caller) {
+    sy_problem ignored;
+    if (!sy_task_open(&self->task, self->dispatcher->judge.pool, caller, &self->program, 1,
+                      &ignored)) {
+        return false;
+    }
+    self->job.kind = SY_JOB_RUN;
+    self->job.on_ended = on_job_ended;
+    sy_job_submit(&self->job, &self->task);
+    sy_judge_wake_pools(&self->dispatcher->judge);
+    return true;
+}
+
+static bool start_judging(sy_assignment *self, const sy_caller_key *caller) {
+    self->judging = (sy_judging){
+        .program = {self->claim.language, sy_buffer_bytes(&self->source)},
+        .problem = &self->edition->problem,
+        .caller = *caller,
+        .instruction_budget = SY_UNLIMITED,
+        .on_ended = on_judged,
+    };
+    sy_problem ignored;
+    bool started = sy_judging_start(&self->judging, &self->dispatcher->judge, &ignored);
+    if (!started) {
+        sy_judge_result_free(&self->judging.result);
+    }
+    return started;
+}
+
+/* What was valid when it was stored may since have come to be over a ceiling. */
+static void fail_without_running(sy_assignment *self, const sy_problem *refusal) {
+    if (is_job(self)) {
+        sy_run_reply_fail(&self->job.reply, SY_INTERNAL_ERROR, refusal->detail);
+    } else {
+        self->judging.result.verdict = SY_INTERNAL_ERROR;
+        self->judging.result.cost_model = SY_COST_MODEL;
+        sy_buffer_append_string(&self->judging.result.not_graded,
+                                "The submission was not graded: this server cannot judge the "
+                                "problem as it is stored.");
+        sy_complain("cannot judge submission %" PRId64 ": %s", self->claim.entry, refusal->detail);
+    }
+    self->state = SY_ASSIGNMENT_RAN;
+}
+
+/* If the pool has no room, it is tried again at the next stir. */
+static void start_running(sy_assignment *self) {
+    if (!is_job(self) && !sy_edition_prepare(self->edition)) {
+        return;
+    }
+    const sy_problem *refusal =
+        is_job(self) || self->refusal.status != 0 ? &self->refusal : &self->edition->refusal;
+    sy_caller_key caller = sy_caller_key_of_account(self->claim.account);
+    if (refusal->status != 0) {
+        fail_without_running(self, refusal);
+    } else if (is_job(self) ? start_job(self, &caller) : start_judging(self, &caller)) {
+        self->state = SY_ASSIGNMENT_RUNNING;
+    }
+}
+
+/* ---- Storing ---- */
+
+static void record_judging(sy_record *record, const sy_judge_result *result) {
+    record->verdict = sy_verdict_name(result->verdict);
+    record->graded = result->graded;
+    record->score = sy_round_score(result->score);
+    record->max_score = sy_round_score(result->max_score);
+    record->cost_model = result->cost_model;
+    bool hides_any = false;
+    for (size_t index = 0; index < result->test_count; index++) {
+        const sy_test_result *test = &result->tests[index];
+        hides_any |= test->hidden;
+        record->instructions += test->hidden ? 0 : test->run.result.stats.instructions;
+    }
+    sy_judge_result_write_json(&record->body, result, SY_VIEW_FULL);
+    if (hides_any) {
+        sy_judge_result_write_json(&record->student_view, result, SY_VIEW_STUDENT);
+    }
+}
+
+static bool store_result(sy_operation *operation, sy_database *database) {
+    sy_assignment *self = assignment_of(operation);
+    sy_record record = {0};
+    if (is_job(self)) {
+        sy_record_job(&record, &self->job.reply, self->dispatcher->settings.job_expiry_ms);
+    } else {
+        record_judging(&record, &self->judging.result);
+    }
+    sy_backlog_finish(operation, database, &self->claim, &record);
+    sy_record_free(&record);
+    return true;
+}
+
+static bool give_back(sy_operation *operation, sy_database *database) {
+    if (sy_backlog_set_lease(database, &assignment_of(operation)->claim, 0)) {
+        sy_operation_announce(operation, SY_NEWS_WORK_READY, 0);
+    }
+    return true;
+}
+
+/* A result is kept until it can be stored, unless the server is stopping. */
+static void on_stored(sy_operation *operation) {
+    sy_assignment *self = assignment_of(operation);
+    sy_dispatcher *dispatcher = self->dispatcher;
+    self->state = SY_ASSIGNMENT_OVER;
+    if (operation->outcome != SY_COMMITTED && !self->is_dropped && !dispatcher->is_closed) {
+        self->state = SY_ASSIGNMENT_RAN;
+        dispatcher->is_resting = true;
+    }
+    sy_dispatcher_stir(dispatcher);
+}
+
+static void start_storing(sy_assignment *self) {
+    self->state = SY_ASSIGNMENT_STORING;
+    self->operation =
+        (sy_operation){.run = self->is_dropped ? give_back : store_result, .done = on_stored};
+    sy_store_submit(self->dispatcher->store, SY_STORE_WRITE, &self->operation);
+}
+
+/* ---- The lease ---- */
+
+static bool renew(sy_operation *operation, sy_database *database) {
+    sy_assignment *self = SY_CONTAINER(operation, sy_assignment, renewal);
+    return sy_backlog_set_lease(database, &self->claim,
+                                sy_now() + self->dispatcher->settings.lease_ms);
+}
+
+static void on_renewed(sy_operation *operation) {
+    sy_assignment *self = SY_CONTAINER(operation, sy_assignment, renewal);
+    self->is_renewing = false;
+    if (operation->outcome == SY_UNDONE) {
+        sy_assignment_drop(self);
+    }
+    sy_dispatcher_stir(self->dispatcher);
+}
+
+void sy_assignment_keep_lease(sy_assignment *assignment) {
+    sy_dispatcher *dispatcher = assignment->dispatcher;
+    uint64_t now = uv_now(dispatcher->judge.loop);
+    if (!assignment->is_renewing && assignment->state < SY_ASSIGNMENT_STORING &&
+        !assignment->is_dropped &&
+        now - assignment->renewed_at >= (uint64_t)dispatcher->settings.lease_ms / 4) {
+        assignment->is_renewing = true;
+        assignment->renewed_at = now;
+        assignment->renewal = (sy_operation){.run = renew, .done = on_renewed};
+        sy_store_submit(dispatcher->store, SY_STORE_WRITE, &assignment->renewal);
+    }
+}
+
+/* ---- Its life ---- */
+
+void sy_assignment_drop(sy_assignment *assignment) {
+    if (assignment->is_dropped || assignment->state > SY_ASSIGNMENT_RUNNING) {
+        return;
+    }
+    assignment->is_dropped = true;
+    if (assignment->state == SY_ASSIGNMENT_RUNNING && is_job(assignment)) {
+        sy_job_cancel(&assignment->job);
+        sy_judge_wake_pools(&assignment->dispatcher->judge);
+    } else if (assignment->state == SY_ASSIGNMENT_RUNNING) {
+        sy_judging_cancel(&assignment->judging);
+    }
+}
+
+static void destroy(sy_assignment *self) {
+    unload(self);
+    sy_job_free_results(&self->job);
+    sy_judge_result_free(&self->judging.result);
+    if (self->edition != NULL) {
+        self->edition->users--;
+    }
+    sy_link_remove(&self->link);
+    self->dispatcher->assignment_count--;
+    free(self);
+}
+
+void sy_assignment_advance(sy_assignment *assignment) {
+    const sy_dispatcher *dispatcher = assignment->dispatcher;
+    if (assignment->state == SY_ASSIGNMENT_OVER && !assignment->is_renewing) {
+        destroy(assignment);
+        return;
+    }
+    if (dispatcher->is_resting && !dispatcher->is_closed) {
+        return;
+    }
+    if (assignment->state == SY_ASSIGNMENT_CLAIMED || assignment->state == SY_ASSIGNMENT_LOADED) {
+        if (assignment->is_dropped) {
+            assignment->state = SY_ASSIGNMENT_RAN;
+        } else if (assignment->state == SY_ASSIGNMENT_CLAIMED) {
+            start_loading(assignment);
+        } else {
+            start_running(assignment);
+        }
+    }
+    if (assignment->state == SY_ASSIGNMENT_RAN) {
+        start_storing(assignment);
+    }
+}
+
+void sy_assignment_add(sy_dispatcher *dispatcher, const sy_claim *claim) {
+    sy_assignment *self = calloc(1, sizeof *self);
+    if (self != NULL && claim->problem != 0) {
+        self->edition = sy_edition_use(dispatcher, claim->problem, claim->revision);
+    }
+    if (self == NULL || (claim->problem != 0 && self->edition == NULL)) {
+        free(self);
+        return;
+    }
+    self->dispatcher = dispatcher;
+    self->claim = *claim;
+    self->is_dropped = !dispatcher->is_claiming;
+    self->renewed_at = uv_now(dispatcher->judge.loop);
+    sy_link_init(&self->link);
+    sy_list_put_last(&dispatcher->assignments, &self->link);
+    dispatcher->assignment_count++;
+}

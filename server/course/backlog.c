@@ -1,0 +1,198 @@
+#include "server/course/backlog.h"
+
+#include "server/course/times.h"
+#include "server/store/queries.h"
+
+#include <sodium.h>
+
+enum { STUDENT_TURNS = 2, STAFF_TURNS = 32 };
+
+sy_locked_account sy_account_lock(sy_database *database, int64_t account) {
+    sy_locked_account locked = {.identity = {SY_STUDENT, account}};
+    if (SY_FIND(database, sy_sql_lock_account, sy_integer_cell(account))) {
+        locked.identity.role = sy_take_role(database);
+        locked.rate_clock = sy_take_integer(database);
+        locked.submission_bytes = sy_take_integer(database);
+        locked.job_bytes = sy_take_integer(database);
+    }
+    return locked;
+}
+
+/* ---- Adding ---- */
+
+static void give_turns(sy_operation *operation, sy_database *database, sy_identity owner,
+                       sy_backlog_lane lane) {
+    /* A turn is a time, and a rejudge's is put back so that new work goes first. */
+    int64_t turn = sy_now() + (lane == SY_BACKLOG_REJUDGED ? SY_DAY_MS : 0);
+    if (SY_EXECUTE(database, sy_sql_give_turns, sy_integer_cell(owner.account),
+                   sy_integer_cell(lane), sy_integer_cell(turn),
+                   sy_integer_cell(owner.role == SY_STUDENT ? STUDENT_TURNS : STAFF_TURNS))) {
+        sy_operation_announce(operation, SY_NEWS_WORK_READY, 0);
+    }
+}
+
+void sy_backlog_add(sy_operation *operation, sy_database *database, sy_identity owner,
+                    sy_backlog_lane lane, int64_t entry) {
+    SY_EXECUTE(database, sy_sql_enqueue, sy_integer_cell(entry), sy_integer_cell(owner.account),
+               sy_integer_cell(lane));
+    give_turns(operation, database, owner, lane);
+}
+
+static void give_everyone_turns(sy_operation *operation, sy_database *database,
+                                sy_backlog_lane lane) {
+    sy_buffer owners = {0};
+    for (SY_QUERY(database, sy_sql_list_lane_accounts, sy_integer_cell(lane));
+         sy_next_row(database);) {
+        sy_identity owner = {.account = sy_take_integer(database)};
+        owner.role = sy_take_role(database);
+        sy_buffer_append(&owners, &owner, sizeof owner);
+    }
+    sy_database_check_buffer(database, &owners);
+    for (size_t offset = 0; offset < owners.length; offset += sizeof(sy_identity)) {
+        give_turns(operation, database, *(sy_identity *)(void *)&owners.bytes[offset], lane);
+    }
+    sy_buffer_free(&owners);
+}
+
+int64_t sy_backlog_rejudge(sy_operation *operation, sy_database *database,
+                           const sy_stored_problem *problem) {
+    sy_cell id = sy_integer_cell(problem->id);
+    sy_database_execute(database, sy_sql_lock_all_accounts);
+    int64_t rejudge = SY_FIND(database, sy_sql_add_rejudge, id, sy_integer_cell(problem->revision))
+                          ? sy_take_integer(database)
+                          : 0;
+    SY_EXECUTE(database, sy_sql_note_old_marks, id, sy_integer_cell(rejudge));
+    SY_EXECUTE(database, sy_sql_reopen_entries, sy_integer_cell(rejudge));
+    SY_EXECUTE(database, sy_sql_requeue_entries, sy_integer_cell(rejudge),
+               sy_integer_cell(SY_BACKLOG_REJUDGED));
+    give_everyone_turns(operation, database, SY_BACKLOG_REJUDGED);
+    sy_operation_announce(operation, SY_NEWS_WORK_READY, 0);
+    return rejudge;
+}
+
+/* ---- Claiming ---- */
+
+size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claims, size_t limit) {
+    int64_t now = sy_now();
+    size_t count = 0;
+    SY_QUERY(database, sy_sql_find_unclaimed, sy_integer_cell(now),
+             sy_integer_cell((int64_t)limit));
+    while (count < limit && sy_next_row(database)) {
+        claims[count++] = (sy_claim){.entry = sy_take_integer(database)};
+    }
+    int64_t fence = 0;
+    while (count > 0 && fence == 0) {
+        randombytes_buf(&fence, sizeof fence);
+    }
+    for (sy_claim *claim = claims; claim < claims + count; claim++) {
+        claim->fence = fence;
+        SY_EXECUTE(database, sy_sql_claim, sy_integer_cell(claim->entry), sy_integer_cell(fence),
+                   sy_integer_cell(now + lease_ms));
+        if (SY_FIND(database, sy_sql_describe_claim, sy_integer_cell(claim->entry))) {
+            claim->account = sy_take_integer(database);
+            claim->problem = sy_take_integer(database);
+            claim->revision = sy_take_integer(database);
+            claim->language = sy_take_language(database);
+            claim->request_bytes = (size_t)sy_take_integer(database);
+        }
+    }
+    return count;
+}
+
+bool sy_backlog_set_lease(sy_database *database, const sy_claim *claim, int64_t until) {
+    return SY_EXECUTE(database, sy_sql_set_lease, sy_integer_cell(claim->entry),
+                      sy_integer_cell(claim->fence), sy_integer_cell(until));
+}
+
+/* ---- Finishing ---- */
+
+void sy_record_job(sy_record *record, const sy_run_reply *reply, int64_t keep_ms) {
+    record->verdict = sy_status_name(reply->result.status);
+    record->cost_model = reply->cost_model;
+    record->expires_at = sy_now() + keep_ms;
+    sy_run_reply_write_json(&record->body, reply);
+}
+
+void sy_record_free(sy_record *record) {
+    sy_buffer_free(&record->body);
+    sy_buffer_free(&record->student_view);
+}
+
+static void note_in_rejudges(sy_operation *operation, sy_database *database, sy_cell entry,
+                             const sy_record *record) {
+    int64_t rejudges[SY_MAXIMUM_NEWS];
+    size_t count = 0;
+    SY_QUERY(database, sy_sql_note_new_mark, entry, sy_string_cell(record->verdict),
+             sy_integer_cell(record->graded), sy_real_cell(record->score));
+    while (sy_next_row(database)) {
+        if (count < SY_MAXIMUM_NEWS) {
+            rejudges[count++] = sy_take_integer(database);
+        }
+    }
+    for (size_t index = 0; index < count; index++) {
+        if (!SY_EXECUTE(database, sy_sql_find_unfinished_in_rejudge,
+                        sy_integer_cell(rejudges[index]))) {
+            sy_operation_announce(operation, SY_NEWS_REJUDGE_FINISHED, rejudges[index]);
+        }
+    }
+}
+
+static void charge_job_bytes(sy_database *database, int64_t account, int64_t bytes) {
+    SY_EXECUTE(database, sy_sql_charge_job_bytes, sy_integer_cell(account), sy_integer_cell(bytes));
+}
+
+void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_claim *claim,
+                       const sy_record *record) {
+    sy_cell entry = sy_integer_cell(claim->entry);
+    sy_database_check_buffer(database, &record->body);
+    sy_database_check_buffer(database, &record->student_view);
+    sy_identity owner = sy_account_lock(database, claim->account).identity;
+    if (!SY_FIND(database, sy_sql_dequeue, entry, sy_integer_cell(claim->fence))) {
+        return;
+    }
+    sy_backlog_lane lane = (sy_backlog_lane)sy_take_integer(database);
+    int64_t charged_bytes = claim->problem == 0 ? (int64_t)record->body.length : 0;
+    SY_EXECUTE(database, sy_sql_finish_entry, entry, sy_string_cell(record->verdict),
+               sy_integer_cell(record->graded), sy_real_cell(record->score),
+               sy_real_cell(record->max_score), sy_integer_cell((int64_t)record->instructions),
+               sy_integer_cell(claim->revision), sy_integer_cell((int64_t)record->cost_model),
+               sy_optional(sy_integer_cell(record->expires_at)), sy_integer_cell(charged_bytes));
+    SY_EXECUTE(database, sy_sql_put_result, entry,
+               sy_optional(sy_bytes_cell(sy_buffer_bytes(&record->student_view))),
+               sy_bytes_cell(sy_buffer_bytes(&record->body)));
+    sy_operation_announce(operation, SY_NEWS_ENTRY_FINISHED, claim->entry);
+    give_turns(operation, database, owner, lane);
+    if (claim->problem == 0) {
+        charge_job_bytes(database, claim->account, charged_bytes);
+    } else {
+        note_in_rejudges(operation, database, entry, record);
+    }
+}
+
+/* ---- Removing jobs ---- */
+
+/* Runs a statement that has been started, and whose rows are the sizes of jobs that it removes. */
+static bool refund(sy_database *database, int64_t account) {
+    int64_t bytes = 0;
+    while (sy_next_row(database)) {
+        bytes += sy_take_integer(database);
+    }
+    charge_job_bytes(database, account, -bytes);
+    return bytes > 0;
+}
+
+bool sy_job_remove(sy_database *database, int64_t account, int64_t entry) {
+    SY_QUERY(database, sy_sql_remove_job, sy_integer_cell(entry));
+    return refund(database, account);
+}
+
+bool sy_jobs_expire(sy_database *database) {
+    sy_cell now = sy_integer_cell(sy_now());
+    if (!SY_FIND(database, sy_sql_find_expired_account, now)) {
+        return false;
+    }
+    int64_t account = sy_take_integer(database);
+    sy_account_lock(database, account);
+    SY_QUERY(database, sy_sql_remove_expired_jobs, sy_integer_cell(account), now);
+    return refund(database, account);
+}

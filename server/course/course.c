@@ -1,0 +1,135 @@
+#include "server/course/course.h"
+
+#include "server/base/log.h"
+#include "server/course/upkeep.h"
+#include "server/store/queries.h"
+
+#include <stdlib.h>
+
+const sy_allowance *sy_course_allowance(const sy_course *course, sy_role role) {
+    return role == SY_STUDENT ? &course->settings.student : &course->settings.staff;
+}
+
+/* ---- News ---- */
+
+static sy_link *waiters_for(sy_course *course, sy_news news) {
+    return &course->waiters[(uint64_t)news.id % SY_WAITER_LISTS];
+}
+
+void sy_course_await(sy_course *course, sy_waiter *waiter) {
+    sy_list_put_first(waiters_for(course, waiter->news), &waiter->link);
+}
+
+static void wake(sy_link *list, sy_news news) {
+    for (sy_link *link = list->next; link != list;) {
+        sy_waiter *waiter = SY_CONTAINER(link, sy_waiter, link);
+        link = link->next;
+        if (news.kind == SY_NEWS_MISSED ||
+            (waiter->news.kind == news.kind && waiter->news.id == news.id)) {
+            waiter->wake(waiter);
+        }
+    }
+}
+
+static void wake_all(sy_course *course) {
+    for (size_t index = 0; index < SY_WAITER_LISTS; index++) {
+        wake(&course->waiters[index], (sy_news){.kind = SY_NEWS_MISSED});
+    }
+}
+
+static bool has_started(const sy_course *course) {
+    return course != NULL && course->dispatcher.store != NULL;
+}
+
+static void on_news(void *context, sy_news news) {
+    sy_course *course = context;
+    if (news.kind == SY_NEWS_MISSED || news.kind == SY_NEWS_TOKEN_ENDED) {
+        course->keyring.generation++;
+    }
+    if (news.kind == SY_NEWS_MISSED) {
+        wake_all(course);
+    } else {
+        wake(waiters_for(course, news), news);
+    }
+    if (has_started(course)) {
+        sy_dispatcher_hear(&course->dispatcher, news);
+    }
+}
+
+/* ---- Starting and stopping ---- */
+
+/* With SQLite, any lease is from before a crash. If this fails, they run out soon enough. */
+static void end_old_leases(sy_database *database) {
+    sy_database_begin(database, true);
+    sy_database_execute(database, sy_sql_end_all_leases);
+    sy_database_commit(database);
+}
+
+static bool open_store(sy_course *course, uv_loop_t *loop) {
+    const sy_course_settings *settings = &course->settings;
+    sy_store_settings store = {
+        .database = {.stall_ms = (uint64_t)settings->dispatch.lease_ms},
+        .on_news = on_news,
+        .context = course,
+    };
+    sy_database *database = sy_upkeep_open(settings->data_directory, settings->database,
+                                           &course->address, &store.database);
+    if (database == NULL || !sy_upkeep_make_admin(database, settings->data_directory)) {
+        sy_database_free(database);
+        return false;
+    }
+    if (settings->database == NULL) {
+        end_old_leases(database);
+    }
+    course->store = sy_store_start(loop, &store, database);
+    return course->store != NULL;
+}
+
+sy_course *sy_course_open(uv_loop_t *loop, const sy_course_settings *settings) {
+    sy_course *course = calloc(1, sizeof *course);
+    if (course == NULL) {
+        sy_complain("out of memory");
+        return NULL;
+    }
+    course->settings = *settings;
+    for (size_t index = 0; index < SY_WAITER_LISTS; index++) {
+        sy_link_init(&course->waiters[index]);
+    }
+    if (!open_store(course, loop)) {
+        sy_course_free(course);
+        return NULL;
+    }
+    return course;
+}
+
+void sy_course_start(sy_course *course, uv_loop_t *loop, sy_pool *pool,
+                     const sy_pool_settings *pool_settings) {
+    sy_dispatcher_start(&course->dispatcher, loop, course->store, &course->settings.dispatch, pool,
+                        pool_settings);
+}
+
+void sy_course_drain(sy_course *course) {
+    if (course != NULL) {
+        course->is_draining = true;
+        course->dispatcher.is_claiming = false;
+        wake_all(course);
+    }
+}
+
+void sy_course_close(sy_course *course) {
+    if (has_started(course)) {
+        sy_dispatcher_close(&course->dispatcher);
+    }
+}
+
+void sy_course_free(sy_course *course) {
+    if (course == NULL) {
+        return;
+    }
+    sy_store_free(course->store);
+    if (has_started(course)) {
+        sy_dispatcher_free(&course->dispatcher);
+    }
+    sy_buffer_free(&course->address);
+    free(course);
+}

@@ -1,0 +1,180 @@
+#include "server/course/grades.h"
+
+#include "server/store/queries.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* ---- Students ---- */
+
+static bool take_names(sy_database *database, sy_grade *grade) {
+    sy_buffer names = {0};
+    size_t starts[3];
+    for (size_t index = 0; index < 3; index++) {
+        sy_bytes text = sy_take_bytes(database);
+        starts[index] = names.length;
+        sy_buffer_append(&names, text.bytes, text.length);
+        sy_buffer_append(&names, "", 1);
+    }
+    if (names.failed) {
+        sy_buffer_free(&names);
+        return false;
+    }
+    grade->name = names.bytes;
+    grade->full_name = names.bytes + starts[1];
+    grade->email = names.bytes + starts[2];
+    return true;
+}
+
+void sy_grades_start(sy_grades *grades, sy_database *database, const sy_stored_problem *problem) {
+    sy_buffer students = {0};
+    *grades = (sy_grades){.problem = problem};
+    SY_QUERY(database, sy_sql_list_students, sy_integer_cell(problem->id));
+    while (!students.failed && sy_next_row(database)) {
+        sy_grade grade = {.account = sy_take_integer(database), .policy = problem->policy};
+        if (sy_buffer_reserve(&students, sizeof grade) == NULL || !take_names(database, &grade)) {
+            students.failed = true;
+            break;
+        }
+        sy_take_extension(database, &grade.policy);
+        sy_buffer_append(&students, &grade, sizeof grade);
+        grades->count++;
+        grades->account_limit = MAX(grades->account_limit, (size_t)grade.account + 1);
+    }
+    grades->students = (sy_grade *)(void *)students.bytes;
+    grades->by_account = calloc(grades->account_limit + 1, sizeof(sy_grade *));
+    if (grades->by_account == NULL) {
+        students.failed = true;
+        grades->account_limit = 0;
+    }
+    for (size_t index = 0; grades->by_account != NULL && index < grades->count; index++) {
+        grades->by_account[grades->students[index].account] = &grades->students[index];
+    }
+    sy_database_check_buffer(database, &students);
+}
+
+void sy_grades_free(sy_grades *grades) {
+    for (size_t index = 0; index < grades->count; index++) {
+        free(grades->students[index].name);
+    }
+    free(grades->students);
+    free(grades->by_account);
+}
+
+/* ---- Counting ---- */
+
+static bool is_later(const sy_attempt *one, const sy_attempt *other) {
+    return one->arrived_at != other->arrived_at ? one->arrived_at > other->arrived_at
+                                                : one->entry > other->entry;
+}
+
+/* Work is taken only while a problem is open, but a deadline can be moved afterwards. */
+static bool came_too_late(const sy_grade *grade, const sy_attempt *attempt) {
+    return sy_policy_phase(&grade->policy, attempt->arrived_at) == SY_CLOSED;
+}
+
+static bool displaces(const sy_grade *grade, const sy_attempt *attempt, double penalty) {
+    const sy_attempt *counted = &grade->counted;
+    if (counted->entry == 0) {
+        return true;
+    }
+    if (grade->policy.counts_last) {
+        bool is_too_late = came_too_late(grade, attempt);
+        return is_too_late != came_too_late(grade, counted) ? !is_too_late
+                                                            : is_later(attempt, counted);
+    }
+    if (attempt->graded != counted->graded) {
+        return attempt->graded;
+    }
+    double score = sy_score_after(attempt->score, penalty);
+    if (score != grade->score) {
+        return score > grade->score;
+    }
+    if (penalty != grade->penalty) {
+        return penalty < grade->penalty;
+    }
+    return attempt->instructions != counted->instructions
+               ? attempt->instructions < counted->instructions
+               : is_later(counted, attempt);
+}
+
+/* Where the best counts, any submission might have been it; where the last does, only that one. */
+static void note_doubts(const sy_grades *grades, sy_grade *grade, const sy_attempt *attempt) {
+    if (grade->policy.counts_last) {
+        grade->any_fault = false;
+        grade->other_revision = grade->other_cost_model = 0;
+    }
+    if (attempt->verdict[0] == '\0') {
+        return;
+    }
+    grade->any_fault |= !attempt->graded;
+    if (attempt->revision != grades->problem->revision) {
+        grade->other_revision = attempt->revision;
+    }
+    if (attempt->cost_model != SY_COST_MODEL) {
+        grade->other_cost_model = attempt->cost_model;
+    }
+}
+
+void sy_grades_count(sy_grades *grades, int64_t account, const sy_attempt *attempt) {
+    sy_grade *grade = (size_t)account < grades->account_limit ? grades->by_account[account] : NULL;
+    if (grade == NULL) {
+        return;
+    }
+    double penalty = sy_policy_penalty(&grade->policy, attempt->arrived_at);
+    bool counts = displaces(grade, attempt, penalty);
+    grade->attempts++;
+    grade->any_pending |= attempt->is_pending;
+    if (counts) {
+        grade->counted = *attempt;
+        grade->penalty = penalty;
+        grade->score = sy_score_after(attempt->score, penalty);
+    }
+    if (counts || !grade->policy.counts_last) {
+        note_doubts(grades, grade, attempt);
+    }
+}
+
+void sy_take_outcome(sy_database *database, sy_attempt *attempt) {
+    sy_take_string(database, attempt->verdict, sizeof attempt->verdict);
+    attempt->graded = sy_take_integer(database) != 0;
+    attempt->score = sy_take_real(database);
+}
+
+void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_problem *problem) {
+    sy_grades_start(grades, database, problem);
+    for (SY_QUERY(database, sy_sql_list_marks, sy_integer_cell(problem->id));
+         sy_next_row(database);) {
+        int64_t account = sy_take_integer(database);
+        sy_attempt attempt = {.entry = sy_take_integer(database)};
+        attempt.arrived_at = sy_take_integer(database);
+        sy_take_outcome(database, &attempt);
+        attempt.is_pending = sy_take_integer(database) != 0;
+        attempt.instructions = sy_take_integer(database);
+        attempt.revision = sy_take_integer(database);
+        attempt.cost_model = sy_take_integer(database);
+        sy_grades_count(grades, account, &attempt);
+    }
+}
+
+/* ---- Standing ---- */
+
+sy_grade_status sy_grade_status_of(const sy_grades *grades, const sy_grade *grade) {
+    if (grade->attempts == 0) {
+        return SY_MISSING;
+    }
+    if (grade->any_pending) {
+        return SY_PENDING;
+    }
+    bool has_full_marks = grade->counted.graded && grade->score >= grades->problem->max_score;
+    return grade->any_fault && !has_full_marks ? SY_NOT_GRADED : SY_GRADED;
+}
+
+const char *sy_grade_status_name(sy_grade_status status) {
+    static const char *const names[] = {"graded", "missing", "pending", "not_graded"};
+    return names[status];
+}
+
+bool sy_grade_has_score(const sy_grade *grade) {
+    return grade->attempts == 0 || grade->counted.graded;
+}

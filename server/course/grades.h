@@ -1,0 +1,62 @@
+/* Which of each student's submissions counts, and for how much. */
+#ifndef SY_SERVER_GRADES_H
+#define SY_SERVER_GRADES_H
+
+#include "server/course/policy.h"
+
+typedef struct {
+    int64_t entry; /* 0 for none */
+    int64_t arrived_at;
+    char verdict[24]; /* empty until it first has a result */
+    bool graded;
+    double score;
+    bool is_pending; /* Any result is from before a rejudge. */
+    int64_t instructions;
+    int64_t revision;
+    int64_t cost_model;
+} sy_attempt;
+
+/* The verdict, whether it is a mark, and the score. */
+void sy_take_outcome(sy_database *database, sy_attempt *attempt);
+
+typedef struct {
+    int64_t account;
+    char *name; /* owns the two after it */
+    const char *full_name;
+    const char *email;
+    sy_policy policy;
+    int64_t attempts;
+    sy_attempt counted;
+    double penalty;
+    double score;
+    bool any_pending;
+    bool any_fault;
+    int64_t other_revision; /* of any result, if it is not the current one; likewise */
+    int64_t other_cost_model;
+} sy_grade;
+
+typedef struct {
+    const sy_stored_problem *problem;
+    sy_grade *students; /* by name */
+    size_t count;
+    sy_grade **by_account;
+    size_t account_limit;
+} sy_grades;
+
+/* Every student, with no submissions yet. Running out of memory fails the database. The caller
+ * frees the grades whatever the outcome. */
+void sy_grades_start(sy_grades *grades, sy_database *database, const sy_stored_problem *problem);
+/* Passes over an account that is not a student's. */
+void sy_grades_count(sy_grades *grades, int64_t account, const sy_attempt *attempt);
+/* Starts them, and counts all that is stored. */
+void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_problem *problem);
+void sy_grades_free(sy_grades *grades);
+
+typedef enum { SY_GRADED, SY_MISSING, SY_PENDING, SY_NOT_GRADED } sy_grade_status;
+
+sy_grade_status sy_grade_status_of(const sy_grades *grades, const sy_grade *grade);
+const char *sy_grade_status_name(sy_grade_status status);
+/* If not, there is no mark yet, which must not pass for a zero. */
+bool sy_grade_has_score(const sy_grade *grade);
+
+#endif

@@ -1,0 +1,28 @@
+/* Tokens that the store has lately vouched for, so that a run with one need not wait for it. */
+#ifndef SY_SERVER_KEYRING_H
+#define SY_SERVER_KEYRING_H
+
+#include "server/course/people.h"
+
+/* Also the longest that a revoked token can go on working, if news of it is lost. */
+#define SY_KEY_LIFE_MS 3000
+
+typedef struct {
+    sy_digest digest;
+    sy_identity identity;
+    uint64_t asked_at;   /* the loop's time, and */
+    uint64_t generation; /* the keyring's generation, before the store was asked */
+} sy_key;
+
+enum { SY_KEYRING_SETS = 1024, SY_KEYRING_WAYS = 4 };
+
+/* Starts zeroed. */
+typedef struct {
+    uint64_t generation; /* Adding to it forgets every key. */
+    sy_key keys[SY_KEYRING_SETS][SY_KEYRING_WAYS];
+} sy_keyring;
+
+const sy_key *sy_keyring_find(const sy_keyring *keyring, const sy_digest *digest, uint64_t now);
+void sy_keyring_add(sy_keyring *keyring, const sy_key *key);
+
+#endif

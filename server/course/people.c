@@ -1,0 +1,186 @@
+#include "server/course/people.h"
+
+#include "protocol/encoding.h"
+#include "protocol/json_writer.h"
+#include "server/course/times.h"
+#include "server/store/queries.h"
+
+#include <ctype.h>
+#include <sodium.h>
+
+#define TOKEN_PREFIX "sy_"
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+/* ---- Names ---- */
+
+static size_t space_at(const char *text, size_t length, bool is_at_end) {
+    if (length >= 2 && memcmp(text + (is_at_end ? length - 2 : 0), NO_BREAK_SPACE, 2) == 0) {
+        return 2;
+    }
+    return length >= 1 && isspace((unsigned char)text[is_at_end ? length - 1 : 0]);
+}
+
+static sy_bytes trim(sy_bytes text) {
+    for (size_t space = 0; (space = space_at(text.bytes, text.length, false)) > 0;) {
+        text = sy_bytes_after(text, space);
+    }
+    for (size_t space = 0; (space = space_at(text.bytes, text.length, true)) > 0;) {
+        text.length -= space;
+    }
+    return text;
+}
+
+const char *sy_name_read(sy_bytes text, sy_name *name) {
+    text = trim(text);
+    name->text[0] = '\0';
+    if (text.length > SY_MAXIMUM_NAME_BYTES) {
+        return "is longer than 255 bytes";
+    }
+    for (size_t index = 0; index < text.length; index++) {
+        if (iscntrl((unsigned char)text.bytes[index])) {
+            return "holds a line break or another control character";
+        }
+    }
+    if (!sy_utf8_is_valid(text)) {
+        return "is not UTF-8";
+    }
+    if (text.length > 0) {
+        memcpy(name->text, text.bytes, text.length);
+        name->text[text.length] = '\0';
+    }
+    return NULL;
+}
+
+sy_name sy_name_key(const char *name) {
+    sy_name key = {""};
+    for (size_t index = 0; index < SY_MAXIMUM_NAME_BYTES && name[index] != '\0'; index++) {
+        key.text[index] = (char)tolower((unsigned char)name[index]);
+    }
+    return key;
+}
+
+/* ---- Roles ---- */
+
+const char *const sy_role_names[] = {"student", "instructor", "admin"};
+
+const char *sy_role_name(sy_role role) {
+    return sy_role_names[role - SY_STUDENT];
+}
+
+sy_role sy_take_role(sy_database *database) {
+    sy_bytes name = sy_take_bytes(database);
+    sy_role role = SY_ADMIN;
+    while (role > SY_STUDENT && !sy_bytes_equal(name, sy_role_name(role))) {
+        role--;
+    }
+    return role;
+}
+
+/* ---- Tokens ---- */
+
+sy_token sy_token_new(void) {
+    sy_token token = {TOKEN_PREFIX};
+    unsigned char secret[32];
+    randombytes_buf(secret, sizeof secret);
+    sodium_bin2base64(token.text + strlen(TOKEN_PREFIX), sizeof token.text - strlen(TOKEN_PREFIX),
+                      secret, sizeof secret, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+    return token;
+}
+
+bool sy_token_is_well_formed(sy_bytes text) {
+    return text.length == SY_TOKEN_LENGTH &&
+           memcmp(text.bytes, TOKEN_PREFIX, strlen(TOKEN_PREFIX)) == 0;
+}
+
+sy_digest sy_digest_of(sy_bytes bytes) {
+    sy_digest digest;
+    crypto_generichash(digest.bytes, sizeof digest.bytes, (const unsigned char *)bytes.bytes,
+                       bytes.length, NULL, 0);
+    return digest;
+}
+
+/* ---- People ---- */
+
+void sy_take_person(sy_database *database, sy_person *person) {
+    person->id = sy_take_integer(database);
+    sy_take_string(database, person->name.text, sizeof person->name.text);
+    person->role = sy_take_role(database);
+    sy_take_string(database, person->full_name.text, sizeof person->full_name.text);
+    sy_take_string(database, person->email.text, sizeof person->email.text);
+    person->created_at = sy_take_integer(database);
+    person->is_revoked = sy_take_integer(database) != 0;
+    person->submission_bytes = sy_take_integer(database);
+    person->job_bytes = sy_take_integer(database);
+}
+
+static bool find(sy_database *database, const char *sql, sy_cell key, sy_person *person) {
+    bool found = SY_FIND(database, sql, key);
+    if (found) {
+        sy_take_person(database, person);
+    }
+    return found;
+}
+
+bool sy_person_find(sy_database *database, int64_t id, sy_person *person) {
+    return find(database, sy_sql_find_person, sy_integer_cell(id), person);
+}
+
+bool sy_person_find_by_name(sy_database *database, const char *name, sy_person *person) {
+    sy_name key = sy_name_key(name);
+    return find(database, sy_sql_find_person_by_name, sy_string_cell(key.text), person);
+}
+
+void sy_person_write_json(sy_buffer *out, const sy_person *person) {
+    sy_json_id(out, "id", person->id);
+    sy_json_string(out, "name", person->name.text);
+    sy_json_string(out, "role", sy_role_name(person->role));
+    sy_json_text_unless_empty(out, "full_name", sy_bytes_of(person->full_name.text));
+    sy_json_text_unless_empty(out, "email", sy_bytes_of(person->email.text));
+    sy_json_time(out, "created_at", person->created_at);
+    sy_json_flag(out, "revoked", person->is_revoked);
+}
+
+static bool add(sy_database *database, sy_person *person, const sy_name *key, sy_cell hash) {
+    person->created_at = sy_now();
+    if (!SY_FIND(database, sy_sql_add_person, sy_string_cell(person->name.text),
+                 sy_string_cell(key->text), sy_string_cell(sy_role_name(person->role)),
+                 sy_string_cell(person->full_name.text), sy_string_cell(person->email.text),
+                 sy_integer_cell(person->created_at), hash)) {
+        return false;
+    }
+    person->id = sy_take_integer(database);
+    return true;
+}
+
+static void update_details(sy_database *database, sy_person *stored, const sy_person *given) {
+    if (given->full_name.text[0] != '\0') {
+        stored->full_name = given->full_name;
+    }
+    if (given->email.text[0] != '\0') {
+        stored->email = given->email;
+    }
+    SY_EXECUTE(database, sy_sql_describe_person, sy_integer_cell(stored->id),
+               sy_string_cell(stored->full_name.text), sy_string_cell(stored->email.text));
+}
+
+sy_enrolment sy_person_enrol(sy_database *database, sy_person *person, const sy_token *token,
+                             sy_replace_rule rule) {
+    sy_name key = sy_name_key(person->name.text);
+    sy_digest digest = sy_digest_of(sy_bytes_of(token->text));
+    sy_cell hash = sy_bytes_cell(sy_digest_bytes(&digest));
+    if (!SY_EXECUTE(database, sy_sql_lock_named_account, sy_string_cell(key.text)) &&
+        add(database, person, &key, hash)) {
+        return SY_CREATED;
+    }
+    sy_person given = *person;
+    if (!sy_person_find_by_name(database, key.text, person) || person->role != given.role) {
+        return SY_HAS_OTHER_ROLE;
+    }
+    update_details(database, person, &given);
+    if (rule == SY_REPLACE_NEVER || (rule == SY_REPLACE_REVOKED && !person->is_revoked)) {
+        return SY_KEPT;
+    }
+    person->is_revoked = false;
+    SY_EXECUTE(database, sy_sql_set_token, sy_integer_cell(person->id), hash);
+    return SY_REPLACED;
+}

@@ -1,0 +1,75 @@
+/* Accounts and their tokens. */
+#ifndef SY_SERVER_PEOPLE_H
+#define SY_SERVER_PEOPLE_H
+
+#include "server/base/identity.h"
+#include "server/store/store.h"
+
+#define SY_MAXIMUM_NAME_BYTES 255
+#define SY_ADMIN_NAME "admin"
+
+/* One line of UTF-8. */
+typedef struct {
+    char text[SY_MAXIMUM_NAME_BYTES + 1];
+} sy_name;
+
+/* Drops the spaces around it. Returns NULL, or what is wrong with it, as in "is too long". */
+const char *sy_name_read(sy_bytes text, sy_name *name);
+/* What two spellings of one name have in common. */
+sy_name sy_name_key(const char *name);
+
+/* From SY_STUDENT on. */
+extern const char *const sy_role_names[SY_ADMIN - SY_STUDENT + 1];
+const char *sy_role_name(sy_role role);
+sy_role sy_take_role(sy_database *database);
+
+/* ---- Tokens ---- */
+
+enum { SY_TOKEN_LENGTH = 46 };
+
+typedef struct {
+    char text[SY_TOKEN_LENGTH + 1];
+} sy_token;
+
+typedef struct {
+    unsigned char bytes[32];
+} sy_digest;
+
+sy_token sy_token_new(void);
+bool sy_token_is_well_formed(sy_bytes text);
+/* A token has 256 random bits, so a fast hash without salt keeps it as safe as a slow one would. */
+sy_digest sy_digest_of(sy_bytes bytes);
+
+static inline sy_bytes sy_digest_bytes(const sy_digest *digest) {
+    return (sy_bytes){(const char *)digest->bytes, sizeof digest->bytes};
+}
+
+/* ---- People ---- */
+
+typedef struct {
+    int64_t id;
+    sy_name name;
+    sy_role role;
+    sy_name full_name;
+    sy_name email;
+    int64_t created_at;
+    bool is_revoked;
+    int64_t submission_bytes;
+    int64_t job_bytes;
+} sy_person;
+
+void sy_take_person(sy_database *database, sy_person *person);
+bool sy_person_find(sy_database *database, int64_t id, sy_person *person);
+bool sy_person_find_by_name(sy_database *database, const char *name, sy_person *person);
+/* Members of an open object. */
+void sy_person_write_json(sy_buffer *out, const sy_person *person);
+
+typedef enum { SY_REPLACE_NEVER, SY_REPLACE_REVOKED, SY_REPLACE_ALWAYS } sy_replace_rule;
+typedef enum { SY_CREATED, SY_REPLACED, SY_KEPT, SY_HAS_OTHER_ROLE } sy_enrolment;
+
+/* Gives the token to the person of that name and role, who is added if need be. Afterwards *person
+ * is as it is stored, with any full name or address that was given. */
+sy_enrolment sy_person_enrol(sy_database *database, sy_person *person, const sy_token *token,
+                             sy_replace_rule rule);
+
+#endif

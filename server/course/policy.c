@@ -1,0 +1,177 @@
+#include "server/course/policy.h"
+
+#include "protocol/json_writer.h"
+#include "protocol/judge_result.h"
+#include "server/course/times.h"
+#include "server/store/queries.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum { LANGUAGE_COUNT = SY_LANGUAGE_BYTECODE + 1, MAXIMUM_LATE_DAYS = 36500 };
+
+const char *const sy_phase_names[] = {"upcoming", "open", "late", "closed"};
+static const char *const counting_names[] = {"best", "last"};
+
+/* LANGUAGE_COUNT if there is none of that name. */
+static unsigned find_language(sy_bytes name) {
+    unsigned language = 0;
+    while (language < LANGUAGE_COUNT && !sy_bytes_equal(name, sy_language_name(language))) {
+        language++;
+    }
+    return language;
+}
+
+/* ---- JSON ---- */
+
+static bool read_late(const sy_fields *body, sy_policy *policy) {
+    static const char *const names[] = {"penalty", "penalty_per_day", "days", NULL};
+    sy_fields late;
+    double days = -1;
+    if (!sy_fields_object(body, "late", "late.", &late) || !sy_fields_allow(&late, names) ||
+        !sy_fields_real(&late, "penalty", 1, &policy->penalty) ||
+        !sy_fields_real(&late, "penalty_per_day", 1, &policy->penalty_per_day) ||
+        !sy_fields_real(&late, "days", MAXIMUM_LATE_DAYS, &days)) {
+        return false;
+    }
+    if (late.object == NULL) {
+        return true;
+    }
+    policy->late_ms = days < 0 ? SY_FOR_EVER : llround(days * SY_DAY_MS);
+    return policy->due_at != 0 || sy_fields_refuse(body, "late", "needs `due_at`");
+}
+
+static bool read_languages(const sy_fields *body, sy_policy *policy) {
+    json_t *names = NULL;
+    if (!sy_fields_array(body, "languages", &names)) {
+        return false;
+    }
+    policy->languages = names == NULL ? (1U << LANGUAGE_COUNT) - 1 : 0;
+    for (size_t index = 0; index < json_array_size(names); index++) {
+        const json_t *name = json_array_get(names, index);
+        policy->languages |=
+            1U << find_language((sy_bytes){json_string_value(name), json_string_length(name)});
+    }
+    return (policy->languages != 0 && policy->languages < 1U << LANGUAGE_COUNT) ||
+           sy_fields_refuse(body, "languages", "must list one or more of assembly, lox, bytecode");
+}
+
+bool sy_policy_read(const sy_fields *body, sy_policy *policy) {
+    uint64_t max_attempts = 0;
+    size_t counting = 0;
+    *policy = (sy_policy){.shows_leaderboard = true};
+    bool read = sy_fields_time(body, "opens_at", &policy->opens_at) &&
+                sy_fields_time(body, "due_at", &policy->due_at) && read_late(body, policy) &&
+                sy_fields_number(body, "max_attempts", 1, SY_MAXIMUM_ATTEMPTS, &max_attempts) &&
+                sy_fields_choice(body, "counting", counting_names, 2, &counting) &&
+                read_languages(body, policy) &&
+                sy_fields_flag(body, "leaderboard", &policy->shows_leaderboard);
+    policy->max_attempts = (int64_t)max_attempts;
+    policy->counts_last = counting != 0;
+    return read && (policy->due_at == 0 || policy->opens_at < policy->due_at ||
+                    sy_fields_refuse(body, "due_at", "must come after `opens_at`"));
+}
+
+void sy_policy_write_json(sy_buffer *out, const sy_policy *policy) {
+    sy_json_time(out, "opens_at", policy->opens_at);
+    sy_json_time(out, "due_at", policy->due_at);
+    if (policy->due_at != 0 && policy->late_ms != SY_FOR_EVER) {
+        sy_json_time(out, "closes_at", policy->due_at + policy->late_ms);
+    }
+    if (policy->late_ms != 0) {
+        sy_json_open(out, "late", '{');
+        sy_json_real(out, "penalty", policy->penalty);
+        sy_json_real(out, "penalty_per_day", policy->penalty_per_day);
+        if (policy->late_ms != SY_FOR_EVER) {
+            sy_json_real(out, "days", (double)policy->late_ms / SY_DAY_MS);
+        }
+        sy_json_close(out, '}');
+    }
+    sy_json_number_unless(out, "max_attempts", (uint64_t)policy->max_attempts, 0);
+    sy_json_string(out, "counting", counting_names[policy->counts_last]);
+    sy_json_open(out, "languages", '[');
+    for (unsigned language = 0; language < LANGUAGE_COUNT; language++) {
+        if (policy->languages & 1U << language) {
+            sy_json_string(out, NULL, sy_language_name(language));
+        }
+    }
+    sy_json_close(out, ']');
+    sy_json_flag(out, "leaderboard", policy->shows_leaderboard);
+}
+
+/* ---- Rules ---- */
+
+sy_phase sy_policy_phase(const sy_policy *policy, int64_t moment) {
+    if (moment < policy->opens_at) {
+        return SY_UPCOMING;
+    }
+    if (policy->due_at == 0 || moment <= policy->due_at) {
+        return SY_OPEN;
+    }
+    return moment - policy->due_at <= policy->late_ms ? SY_LATE : SY_CLOSED;
+}
+
+double sy_policy_penalty(const sy_policy *policy, int64_t moment) {
+    sy_phase phase = sy_policy_phase(policy, moment);
+    if (phase != SY_LATE) {
+        return phase == SY_CLOSED ? 1 : 0;
+    }
+    int64_t days_begun = (moment - policy->due_at + SY_DAY_MS - 1) / SY_DAY_MS;
+    return sy_round_score(fmin(1, policy->penalty + policy->penalty_per_day * (double)days_begun));
+}
+
+double sy_score_after(double score, double penalty) {
+    return sy_round_score(score * (1 - penalty));
+}
+
+/* ---- Rows ---- */
+
+sy_language sy_take_language(sy_database *database) {
+    return find_language(sy_take_bytes(database)) % LANGUAGE_COUNT;
+}
+
+void sy_take_policy(sy_database *database, sy_policy *policy) {
+    policy->opens_at = sy_take_integer(database);
+    policy->due_at = sy_take_integer(database);
+    policy->late_ms = sy_take_integer(database);
+    policy->penalty = sy_take_real(database);
+    policy->penalty_per_day = sy_take_real(database);
+    policy->max_attempts = sy_take_integer(database);
+    policy->counts_last = sy_take_integer(database) != 0;
+    policy->languages = (unsigned)sy_take_integer(database);
+    policy->shows_leaderboard = sy_take_integer(database) != 0;
+}
+
+void sy_take_extension(sy_database *database, sy_policy *policy) {
+    int64_t due_at = sy_take_integer(database);
+    int64_t extra_attempts = sy_take_integer(database);
+    if (policy->due_at != 0) {
+        policy->due_at = MAX(policy->due_at, due_at);
+    }
+    if (policy->max_attempts != 0) {
+        policy->max_attempts += extra_attempts;
+    }
+}
+
+void sy_take_problem(sy_database *database, sy_stored_problem *problem) {
+    problem->id = sy_take_integer(database);
+    sy_take_string(database, problem->slug.text, sizeof problem->slug.text);
+    sy_take_string(database, problem->title.text, sizeof problem->title.text);
+    problem->revision = sy_take_integer(database);
+    problem->max_score = sy_take_real(database);
+    problem->test_count = sy_take_integer(database);
+    problem->hidden_test_count = sy_take_integer(database);
+    sy_take_policy(database, &problem->policy);
+    sy_take_extension(database, &problem->policy);
+    problem->attempts = sy_take_integer(database);
+}
+
+bool sy_stored_problem_find(sy_database *database, const char *slug, int64_t account,
+                            sy_stored_problem *problem) {
+    bool found =
+        SY_FIND(database, sy_sql_find_problem, sy_integer_cell(account), sy_string_cell(slug));
+    if (found) {
+        sy_take_problem(database, problem);
+    }
+    return found;
+}

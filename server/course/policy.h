@@ -1,0 +1,60 @@
+/* A stored problem's rules: when it takes submissions, how many, and what lateness costs. */
+#ifndef SY_SERVER_POLICY_H
+#define SY_SERVER_POLICY_H
+
+#include "protocol/request.h"
+#include "server/course/people.h"
+
+#define SY_FOR_EVER INT64_MAX
+#define SY_MAXIMUM_ATTEMPTS 1000000
+#define SY_POLICY_FIELDS \
+    "opens_at", "due_at", "late", "max_attempts", "counting", "languages", "leaderboard"
+
+typedef struct {
+    int64_t opens_at;
+    int64_t due_at;
+    int64_t late_ms; /* how long after the deadline work is still taken */
+    double penalty;
+    double penalty_per_day;
+    int64_t max_attempts; /* 0 for any number */
+    bool counts_last;
+    unsigned languages; /* a bit for each sy_language */
+    bool shows_leaderboard;
+} sy_policy;
+
+bool sy_policy_read(const sy_fields *body, sy_policy *policy);
+/* Members of an open object. */
+void sy_policy_write_json(sy_buffer *out, const sy_policy *policy);
+
+/* Each takes its columns of the current row. An extension changes the policy to its student's. */
+void sy_take_policy(sy_database *database, sy_policy *policy);
+void sy_take_extension(sy_database *database, sy_policy *policy);
+sy_language sy_take_language(sy_database *database);
+
+typedef enum { SY_UPCOMING, SY_OPEN, SY_LATE, SY_CLOSED, SY_PHASE_COUNT } sy_phase;
+extern const char *const sy_phase_names[SY_PHASE_COUNT];
+
+sy_phase sy_policy_phase(const sy_policy *policy, int64_t moment);
+/* The share of its score that a submission which arrived then loses. */
+double sy_policy_penalty(const sy_policy *policy, int64_t moment);
+double sy_score_after(double score, double penalty);
+
+/* A problem as one account sees it. */
+typedef struct {
+    int64_t id;
+    sy_name slug;
+    sy_name title;
+    int64_t revision;
+    double max_score;
+    int64_t test_count;
+    int64_t hidden_test_count;
+    sy_policy policy;
+    int64_t attempts;
+} sy_stored_problem;
+
+void sy_take_problem(sy_database *database, sy_stored_problem *problem);
+/* With the account 0, the policy has no extension. */
+bool sy_stored_problem_find(sy_database *database, const char *slug, int64_t account,
+                            sy_stored_problem *problem);
+
+#endif

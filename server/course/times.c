@@ -1,0 +1,88 @@
+#include "server/course/times.h"
+
+#include "protocol/json_writer.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <strings.h>
+#include <time.h>
+
+#define EXAMPLES "as in 2030-05-01T17:00:00+02:00 or 2030-05-01 15:00Z"
+
+enum { FIRST_YEAR = 1971, LAST_YEAR = 9000 };
+
+int64_t sy_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+sy_time_text sy_time_format(int64_t moment) {
+    sy_time_text time;
+    struct tm parts;
+    gmtime_r(&(time_t){moment / 1000}, &parts);
+    size_t length = strftime(time.text, sizeof time.text, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(time.text + length, sizeof time.text - length, ".%03dZ", (int)(moment % 1000));
+    return time;
+}
+
+void sy_json_time(sy_buffer *out, const char *name, int64_t moment) {
+    if (moment != 0) {
+        sy_json_string(out, name, sy_time_format(moment).text);
+    }
+}
+
+/* Each of these returns the text that is left, or NULL. */
+
+static const char *read_clock(const char *text, struct tm *parts, int *milliseconds) {
+    text = strptime(text + (*text == 'T' || *text == 't'), " %H:%M", parts);
+    if (text != NULL && *text == ':') {
+        text = strptime(text, ":%S", parts);
+    }
+    if (text != NULL && *text == '.') {
+        text++;
+        for (int worth = 100; isdigit((unsigned char)*text); worth /= 10) {
+            *milliseconds += (*text++ - '0') * worth;
+        }
+    }
+    return text;
+}
+
+/* Names such as EST and IST stand for several zones, so only offsets and UTC itself will do. */
+static const char *read_zone(const char *text, struct tm *parts) {
+    text += strspn(text, " ");
+    if (strcasecmp(text, "Z") == 0 || strcasecmp(text, "UTC") == 0 ||
+        strcasecmp(text, "GMT") == 0) {
+        return "";
+    }
+    return strptime(text, "%z", parts);
+}
+
+bool sy_fields_time(const sy_fields *fields, const char *name, int64_t *moment) {
+    sy_bytes text = {0};
+    if (!sy_fields_text(fields, name, &text) || text.bytes == NULL) {
+        return sy_fields_get(fields, name) == NULL;
+    }
+    struct tm parts = {0};
+    int milliseconds = 0;
+    const char *rest = strptime(text.bytes, "%Y-%m-%d", &parts);
+    if (rest == NULL || strlen(text.bytes) != text.length || parts.tm_year + 1900 < FIRST_YEAR ||
+        parts.tm_year + 1900 > LAST_YEAR) {
+        return sy_fields_refuse(fields, name,
+                                "must be a year, month, day, time and time zone, " EXAMPLES);
+    }
+    rest = read_clock(rest, &parts, &milliseconds);
+    if (rest == NULL) {
+        return sy_fields_refuse(fields, name, "needs a time of day and a time zone, " EXAMPLES);
+    }
+    rest = read_zone(rest, &parts);
+    if (rest == NULL || *rest != '\0') {
+        return sy_fields_refuse(fields, name,
+                                "needs an unambiguous time zone: Z or an offset, " EXAMPLES);
+    }
+    long offset = parts.tm_gmtoff;
+    int day = parts.tm_mday;
+    *moment = ((int64_t)timegm(&parts) - offset) * 1000 + milliseconds;
+    return parts.tm_mday == day ||
+           sy_fields_refuse(fields, name, "names a day that does not exist");
+}

@@ -1,0 +1,213 @@
+#include "server/course/upkeep.h"
+
+#include "server/base/log.h"
+#include "server/course/people.h"
+#include "server/store/schema.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DATABASE_FILE "stackyard.db"
+#define TOKEN_FILE "admin-token"
+
+/* ---- Files ---- */
+
+/* Room for any path that the system takes and what is added to it; a longer one fails when used. */
+typedef struct {
+    char text[PATH_MAX + 32];
+} path;
+
+static path path_of(const char *start, const char *rest) {
+    path joined;
+    snprintf(joined.text, sizeof joined.text, "%.*s%s", PATH_MAX, start, rest);
+    return joined;
+}
+
+static bool complain_of_file(const char *action, const char *name) {
+    return sy_complain("cannot %s %s: %s", action, name, strerror(errno));
+}
+
+/* A private file beside the one that it is to become. Returns its descriptor, or -1. */
+static int start_file(const char *name, path *draft) {
+    *draft = path_of(name, ".XXXXXX");
+    return mkostemp(draft->text, O_CLOEXEC);
+}
+
+static bool sync_directory_of(const char *name) {
+    int descriptor = open(dirname(path_of(name, "").text), O_RDONLY | O_CLOEXEC);
+    bool synced = descriptor >= 0 && fsync(descriptor) == 0;
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return synced;
+}
+
+/* ---- Opening ---- */
+
+/* SQLite would take an empty file for a new database, and throw its log away. */
+static bool prepare_file(const char *directory, const char *name) {
+    struct stat found;
+    if (stat(name, &found) == 0) {
+        return found.st_size > 0 || access(path_of(directory, "/" TOKEN_FILE).text, F_OK) != 0 ||
+               sy_complain("cannot use the database %s: it is damaged: the file is empty", name);
+    }
+    if (access(path_of(name, "-wal").text, F_OK) == 0) {
+        return sy_complain("cannot use the database %s: it is gone, but its -wal file is not",
+                           name);
+    }
+    int descriptor = open(name, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return (descriptor >= 0 && close(descriptor) == 0) || complain_of_file("create", name);
+}
+
+sy_database *sy_upkeep_open(const char *directory, const char *url, sy_buffer *address,
+                            sy_database_settings *settings) {
+    sy_buffer_format(address, url != NULL ? "%s" : "%s/" DATABASE_FILE,
+                     url != NULL ? url : directory);
+    settings->address = sy_buffer_string(address);
+    if (settings->address == NULL) {
+        sy_complain("out of memory");
+        return NULL;
+    }
+    bool may_create = url == NULL && settings->mode == SY_OPEN_LIVE;
+    return !may_create || prepare_file(directory, settings->address) ? sy_schema_open(settings)
+                                                                     : NULL;
+}
+
+/* ---- The admin's token ---- */
+
+static bool read_token(const char *name, sy_token *token) {
+    sy_token found = {""};
+    FILE *file = fopen(name, "re");
+    if (file == NULL) {
+        return false;
+    }
+    bool is_token = fgets(found.text, sizeof found.text, file) != NULL &&
+                    sy_token_is_well_formed(sy_bytes_of(found.text));
+    fclose(file);
+    if (is_token) {
+        *token = found;
+    }
+    return is_token;
+}
+
+static bool write_token(const char *name, const sy_token *token) {
+    path draft;
+    int descriptor = start_file(name, &draft);
+    if (descriptor < 0) {
+        return complain_of_file("write", name);
+    }
+    bool written =
+        (dprintf(descriptor, "%s\n", token->text) == SY_TOKEN_LENGTH + 1 &&
+         fsync(descriptor) == 0 && rename(draft.text, name) == 0 && sync_directory_of(name)) ||
+        complain_of_file("write", name);
+    close(descriptor);
+    if (!written) {
+        unlink(draft.text);
+    }
+    return written;
+}
+
+/* The file is written before the commit, so that no crash leaves a token which nobody has. One
+ * that is already there is kept for a new course, since it may be the key to an older one too. */
+static bool give_admin_token(sy_database *database, const char *directory, sy_replace_rule rule) {
+    path file = path_of(directory, "/" TOKEN_FILE);
+    sy_person admin = {.name = {SY_ADMIN_NAME}, .role = SY_ADMIN};
+    sy_token token = sy_token_new();
+    bool is_written = rule == SY_REPLACE_NEVER && read_token(file.text, &token);
+    sy_database_begin(database, true);
+    sy_enrolment outcome = sy_person_enrol(database, &admin, &token, rule);
+    bool is_new = outcome == SY_CREATED || outcome == SY_REPLACED;
+    if (is_new && !is_written && !write_token(file.text, &token)) {
+        sy_database_rollback(database);
+        return false;
+    }
+    if (!sy_database_commit(database)) {
+        return sy_complain("cannot store the admin's token: %s", sy_database_failure(database));
+    }
+    return true;
+}
+
+bool sy_upkeep_make_admin(sy_database *database, const char *directory) {
+    sy_person admin;
+    sy_database_begin(database, false);
+    bool exists = sy_person_find_by_name(database, SY_ADMIN_NAME, &admin);
+    sy_database_commit(database);
+    return exists || give_admin_token(database, directory, SY_REPLACE_NEVER);
+}
+
+bool sy_upkeep_reset_admin_token(const char *directory, const char *url) {
+    sy_buffer address = {0};
+    sy_database *database =
+        sy_upkeep_open(directory, url, &address, &(sy_database_settings){.mode = SY_OPEN_LIVE});
+    bool succeeded = database != NULL && give_admin_token(database, directory, SY_REPLACE_ALWAYS);
+    if (succeeded) {
+        printf("The admin's new token is in %s/" TOKEN_FILE "\n", directory);
+    }
+    sy_database_free(database);
+    sy_buffer_free(&address);
+    return succeeded;
+}
+
+/* ---- Backups ---- */
+
+static bool fill_archive(sy_database *source, const char *name) {
+    sy_database *target = sy_schema_open(&(sy_database_settings){name, .mode = SY_OPEN_ARCHIVE});
+    bool filled = target != NULL && sy_schema_copy(source, target);
+    sy_database_free(target);
+    return filled;
+}
+
+/* The file appears only once it is whole, and never in place of another. */
+static bool write_archive(sy_database *source, const char *name) {
+    if (access(name, F_OK) == 0) {
+        return sy_complain("%s already exists; give the backup a new name", name);
+    }
+    path draft;
+    int descriptor = start_file(name, &draft);
+    if (descriptor < 0 || close(descriptor) != 0) {
+        return complain_of_file("write", name);
+    }
+    bool written = fill_archive(source, draft.text) &&
+                   ((rename(draft.text, name) == 0 && sync_directory_of(name)) ||
+                    complain_of_file("write", name));
+    if (!written) {
+        unlink(draft.text);
+        unlink(path_of(draft.text, "-journal").text);
+    }
+    return written;
+}
+
+bool sy_upkeep_back_up(const char *directory, const char *url, const char *file) {
+    sy_buffer address = {0};
+    sy_database *source =
+        sy_upkeep_open(directory, url, &address, &(sy_database_settings){.mode = SY_OPEN_SOURCE});
+    bool succeeded = source != NULL && write_archive(source, file);
+    if (succeeded) {
+        printf("The course is backed up in %s\n", file);
+    }
+    sy_database_free(source);
+    sy_buffer_free(&address);
+    return succeeded;
+}
+
+bool sy_upkeep_restore(const char *directory, const char *url, const char *file) {
+    sy_buffer address = {0};
+    sy_database *source = sy_schema_open(&(sy_database_settings){file, .mode = SY_OPEN_SOURCE});
+    sy_database *target =
+        source == NULL ? NULL
+                       : sy_upkeep_open(directory, url, &address, &(sy_database_settings){0});
+    bool succeeded = target != NULL && sy_schema_copy(source, target);
+    if (succeeded) {
+        puts("The course is restored. Its tokens work as before, the admin's included.");
+    }
+    sy_database_free(target);
+    sy_database_free(source);
+    sy_buffer_free(&address);
+    return succeeded;
+}

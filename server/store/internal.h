@@ -1,0 +1,60 @@
+/* What the store's threads and its loop side share. */
+#ifndef SY_SERVER_STORE_INTERNAL_H
+#define SY_SERVER_STORE_INTERNAL_H
+
+#include "server/store/driver.h"
+#include "server/store/store.h"
+
+enum { SY_MAXIMUM_STORE_THREADS = 4 };
+
+typedef struct sy_crew sy_crew;
+
+typedef struct {
+    sy_crew *crew;
+    uv_thread_t thread;
+    sy_database *database;
+} sy_store_thread;
+
+/* The threads for one kind of operation. They start when they are first needed. */
+struct sy_crew {
+    sy_store *store;
+    bool writes;
+    size_t batch_limit;
+    size_t thread_limit;
+    size_t thread_count;
+    sy_store_thread threads[SY_MAXIMUM_STORE_THREADS];
+    size_t unfinished; /* operations, as the loop counts them */
+    sy_link waiting;   /* under the store's lock */
+    uv_cond_t has_work;
+};
+
+struct sy_store {
+    sy_store_settings settings;
+    bool is_shared;
+    uint64_t node; /* marks this server's own notifications */
+    sy_crew crews[SY_STORE_KINDS];
+    uv_async_t wake;
+
+    /* Under the lock. */
+    uv_mutex_t lock;
+    sy_link finished[SY_STORE_KINDS];
+    sy_buffer heard; /* of sy_news, from other servers */
+    char failure[sizeof((sy_database *)NULL)->failure];
+    bool is_stopping;
+
+    /* The loop's. */
+    size_t unfinished;
+    bool is_failing;
+    uv_timer_t probe_timer;
+    sy_operation probe;
+
+    uv_thread_t listener;
+    sy_database *listener_database; /* NULL unless the listener runs */
+    int stop_descriptor;
+};
+
+/* Threads' bodies. The first takes its sy_store_thread, and the second the store. */
+void sy_store_work(void *argument);
+void sy_store_listen(void *argument);
+
+#endif

@@ -1,0 +1,280 @@
+/* libpq is loaded on first use: with its dependencies it would cost every worker, and every server
+ * that uses SQLite, more than all the rest of the program. */
+#include "protocol/library.h"
+#include "server/store/driver.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <libpq-fe.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define FUNCTIONS(X)              \
+    X(pq, PQ, clear)              \
+    X(pq, PQ, connectdbParams)    \
+    X(pq, PQ, conninfoFree)       \
+    X(pq, PQ, conninfoParse)      \
+    X(pq, PQ, consumeInput)       \
+    X(pq, PQ, errorMessage)       \
+    X(pq, PQ, exec)               \
+    X(pq, PQ, finish)             \
+    X(pq, PQ, freemem)            \
+    X(pq, PQ, ftype)              \
+    X(pq, PQ, getisnull)          \
+    X(pq, PQ, getlength)          \
+    X(pq, PQ, getResult)          \
+    X(pq, PQ, getvalue)           \
+    X(pq, PQ, nfields)            \
+    X(pq, PQ, notifies)           \
+    X(pq, PQ, prepare)            \
+    X(pq, PQ, resultStatus)       \
+    X(pq, PQ, sendQueryPrepared)  \
+    X(pq, PQ, setNoticeProcessor) \
+    X(pq, PQ, setSingleRowMode)   \
+    X(pq, PQ, socket)             \
+    X(pq, PQ, status)             \
+    X(pq, PQ, transactionStatus)
+
+SY_IMPORTS(pq, FUNCTIONS)
+
+/* From the server's catalogue, which is not among libpq's headers. They never change. */
+enum { BYTEA_OID = 17, INT8_OID = 20, TEXT_OID = 25, FLOAT8_OID = 701 };
+enum { BINARY_FORMAT = 1 };
+
+typedef struct {
+    PGconn *handle;
+    PGresult *row;
+} connection;
+
+typedef struct {
+    char text[24];
+} statement_name;
+
+static connection *connection_of(const sy_database *database) {
+    return database->connection;
+}
+
+static bool fail(sy_database *database) {
+    const char *message = pq.errorMessage(connection_of(database)->handle);
+    return sy_database_fail(database, "PostgreSQL: %.*s", (int)strcspn(message, "\n"), message);
+}
+
+/* Takes the result over. */
+static bool check(sy_database *database, PGresult *result) {
+    ExecStatusType status = pq.resultStatus(result);
+    pq.clear(result);
+    return status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_EMPTY_QUERY ||
+           status == PGRES_SINGLE_TUPLE || fail(database);
+}
+
+static bool run_script(sy_database *database, const char *sql) {
+    return check(database, pq.exec(connection_of(database)->handle, sql));
+}
+
+/* ---- Connecting ---- */
+
+static void drop_notice(void *context, const char *message) {
+    (void)context, (void)message;
+}
+
+/* libpq's own complaint would quote the URL, password and all. */
+static bool check_address(sy_database *database) {
+    PQconninfoOption *options = pq.conninfoParse(database->settings.address, NULL);
+    bool is_valid = options != NULL;
+    pq.conninfoFree(options);
+    return is_valid || sy_database_fail(database, "libpq cannot read the URL");
+}
+
+static bool configure(sy_database *database) {
+    char script[256];
+    snprintf(script, sizeof script,
+             "SET idle_in_transaction_session_timeout = %" PRIu64 ";"
+             "SELECT set_config('synchronous_commit', 'on', false)"
+             " WHERE current_setting('synchronous_commit') = 'off'",
+             database->settings.stall_ms);
+    return run_script(database, script);
+}
+
+static bool open_connection(sy_database *database) {
+    const char *missing = import_pq();
+    if (missing != NULL) {
+        return sy_database_fail(database, "PostgreSQL needs libpq: %s", missing);
+    }
+    connection *self = database->connection = calloc(1, sizeof *self);
+    if (self == NULL) {
+        return sy_database_fail(database, "out of memory");
+    }
+    /* The URL overrides what comes before it. */
+    static const char *const keys[] = {"application_name",
+                                       "connect_timeout",
+                                       "keepalives_idle",
+                                       "tcp_user_timeout",
+                                       "dbname",
+                                       "client_encoding",
+                                       NULL};
+    const char *values[] = {"stackyardd", "5", "10", "30000", database->settings.address,
+                            "UTF8",       NULL};
+    if (!check_address(database)) {
+        return false;
+    }
+    self->handle = pq.connectdbParams(keys, values, 1);
+    pq.setNoticeProcessor(self->handle, drop_notice, NULL);
+    return pq.status(self->handle) == CONNECTION_OK ? configure(database) : fail(database);
+}
+
+static void close_connection(sy_database *database) {
+    pq.finish(connection_of(database)->handle);
+    free(database->connection);
+}
+
+static bool roll_back(sy_database *database) {
+    return pq.transactionStatus(connection_of(database)->handle) == PQTRANS_IDLE ||
+           run_script(database, "ROLLBACK");
+}
+
+/* ---- Statements ---- */
+
+static statement_name name_of(size_t slot) {
+    statement_name name;
+    snprintf(name.text, sizeof name.text, "s%zu", slot);
+    return name;
+}
+
+static bool prepare(sy_database *database, size_t slot, const char *sql, const sy_cell *parameters,
+                    size_t count) {
+    /* For a NULL the server infers the type, which is then its column's. */
+    static const Oid oids[] = {[SY_CELL_INTEGER] = INT8_OID,
+                               [SY_CELL_REAL] = FLOAT8_OID,
+                               [SY_CELL_TEXT] = TEXT_OID,
+                               [SY_CELL_BYTES] = BYTEA_OID};
+    Oid types[SY_MAXIMUM_COLUMNS] = {0};
+    for (size_t index = 0; index < count; index++) {
+        types[index] = oids[parameters[index].kind];
+    }
+    return check(database, pq.prepare(connection_of(database)->handle, name_of(slot).text, sql,
+                                      (int)count, types));
+}
+
+static bool start(sy_database *database, size_t slot, const sy_cell *parameters, size_t count) {
+    uint64_t numbers[SY_MAXIMUM_COLUMNS];
+    const char *values[SY_MAXIMUM_COLUMNS] = {0};
+    int lengths[SY_MAXIMUM_COLUMNS] = {0};
+    int formats[SY_MAXIMUM_COLUMNS] = {0};
+    for (size_t index = 0; index < count; index++) {
+        const sy_cell *cell = &parameters[index];
+        formats[index] = BINARY_FORMAT;
+        if (cell->kind == SY_CELL_INTEGER || cell->kind == SY_CELL_REAL) {
+            numbers[index] = htobe64((uint64_t)cell->integer); /* or the real's bits */
+            values[index] = (const char *)&numbers[index];
+            lengths[index] = sizeof *numbers;
+        } else if (cell->kind != SY_CELL_NULL) {
+            values[index] = cell->bytes.length == 0 ? "" : cell->bytes.bytes;
+            lengths[index] = (int)cell->bytes.length;
+        }
+    }
+    PGconn *handle = connection_of(database)->handle;
+    if (!pq.sendQueryPrepared(handle, name_of(slot).text, (int)count, values, lengths, formats,
+                              BINARY_FORMAT)) {
+        return fail(database);
+    }
+    pq.setSingleRowMode(handle); /* so that no table has to fit in memory */
+    return true;
+}
+
+/* Every number that a query gives must be a BIGINT or a DOUBLE PRECISION. */
+static sy_cell read_cell(sy_database *database, const PGresult *row, int column) {
+    if (pq.getisnull(row, 0, column)) {
+        return (sy_cell){SY_CELL_NULL};
+    }
+    sy_bytes bytes = {pq.getvalue(row, 0, column), (size_t)pq.getlength(row, 0, column)};
+    Oid type = pq.ftype(row, column);
+    if (type == INT8_OID || type == FLOAT8_OID) {
+        uint64_t bits = 0;
+        memcpy(&bits, bytes.bytes, sizeof bits);
+        return (sy_cell){type == INT8_OID ? SY_CELL_INTEGER : SY_CELL_REAL,
+                         .integer = (int64_t)be64toh(bits)};
+    }
+    if (type != TEXT_OID && type != BYTEA_OID) {
+        sy_database_fail(database, "a column has the unexpected type %u", type);
+    }
+    return type == TEXT_OID ? sy_text_cell(bytes) : sy_bytes_cell(bytes);
+}
+
+static bool step(sy_database *database) {
+    connection *self = connection_of(database);
+    pq.clear(self->row);
+    self->row = pq.getResult(self->handle);
+    if (pq.resultStatus(self->row) != PGRES_SINGLE_TUPLE) {
+        return false;
+    }
+    int count = pq.nfields(self->row);
+    for (int column = 0; column < count && column < SY_MAXIMUM_COLUMNS; column++) {
+        database->row[database->column_count++] = read_cell(database, self->row, column);
+    }
+    return true;
+}
+
+static void stop(sy_database *database) {
+    connection *self = connection_of(database);
+    if (self->row != NULL) {
+        check(database, self->row);
+    }
+    while ((self->row = pq.getResult(self->handle)) != NULL) {
+        check(database, self->row);
+    }
+}
+
+/* ---- Notifications ---- */
+
+static bool listen_for_messages(sy_database *database, int stop_descriptor,
+                                sy_message_handler *handle, void *context) {
+    PGconn *server = connection_of(database)->handle;
+    struct pollfd watched[] = {{stop_descriptor, POLLIN, 0}, {pq.socket(server), POLLIN, 0}};
+    while (watched[0].revents == 0) {
+        for (PGnotify *notice = NULL; (notice = pq.notifies(server)) != NULL; pq.freemem(notice)) {
+            handle(context, notice->extra);
+        }
+        if ((poll(watched, 2, -1) < 0 && errno != EINTR) || !pq.consumeInput(server)) {
+            return fail(database);
+        }
+    }
+    return true;
+}
+
+#define CATCH_UP(table) \
+    "SELECT setval(pg_get_serial_sequence('" table "', 'id'), MAX(id)) FROM " table ";"
+
+static const sy_dialect_entry dialect[] = {
+    {"{key}", "BIGINT PRIMARY KEY"},
+    {"{new key}", "BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY"},
+    {"{text}", "TEXT COLLATE \"C\""},
+    {"{bytes}", "BYTEA"},
+    {"{lock}", "FOR NO KEY UPDATE"},
+    {"{skip locked}", "FOR UPDATE SKIP LOCKED"},
+    {"{lock the schema}", "SELECT pg_advisory_xact_lock(hashtext('stackyard'))"},
+    {"{count our tables}", "SELECT COUNT(to_regclass('schema_version'))"},
+    {"{read the version}", "SELECT version FROM schema_version"},
+    {"{start versions}", "CREATE TABLE schema_version (version BIGINT NOT NULL); INSERT INTO "
+                         "schema_version VALUES (0)"},
+    {"{set the version to}", "UPDATE schema_version SET version ="},
+    {"{catch up keys}",
+     CATCH_UP("accounts") CATCH_UP("problems") CATCH_UP("entries") CATCH_UP("rejudges")},
+    {0},
+};
+
+const sy_driver sy_postgres_driver = {
+    .dialect = dialect,
+    .begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+    .begin_writing = "BEGIN ISOLATION LEVEL READ COMMITTED",
+    .connect = open_connection,
+    .disconnect = close_connection,
+    .run_script = run_script,
+    .roll_back = roll_back,
+    .prepare = prepare,
+    .start = start,
+    .step = step,
+    .stop = stop,
+    .listen = listen_for_messages,
+};

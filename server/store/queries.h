@@ -1,0 +1,187 @@
+/* Every query, in SQL that SQLite and PostgreSQL share. Words in braces are each driver's to spell.
+ *
+ * A transaction that changes an account's entries or queue locks that account first, and several
+ * accounts are locked in order. That holds the limits across servers, and rules out deadlock. */
+#ifndef SY_SERVER_QUERIES_H
+#define SY_SERVER_QUERIES_H
+
+#define SY_SQL(name) static const char sy_sql_##name[]
+
+/* ---- The store itself ---- */
+
+SY_SQL(probe) = "UPDATE probe SET writes = writes + 1";
+SY_SQL(count_course_rows) = "SELECT (SELECT COUNT(*) FROM accounts WHERE role <> 'admin')"
+                            " + (SELECT COUNT(*) FROM problems) + (SELECT COUNT(*) FROM entries)";
+/* Only for a database that servers share. */
+SY_SQL(listen) = "LISTEN stackyard";
+SY_SQL(notify) = "SELECT CAST(pg_notify('stackyard', $1) AS TEXT)";
+
+/* ---- Accounts ---- */
+
+#define SY_SELECT_PERSON                                               \
+    "SELECT id, name, role, full_name, email, created_at,"             \
+    " CAST(CASE WHEN token_hash IS NULL THEN 1 ELSE 0 END AS BIGINT)," \
+    " submission_bytes, job_bytes FROM accounts"
+
+SY_SQL(find_token) = "SELECT id, role FROM accounts WHERE token_hash = $1";
+SY_SQL(find_person) = SY_SELECT_PERSON " WHERE id = $1";
+SY_SQL(find_person_by_name) = SY_SELECT_PERSON " WHERE name_key = $1";
+SY_SQL(list_people) = SY_SELECT_PERSON " WHERE id > $1 AND ($2 = '' OR role = $2)"
+                                       " AND ($3 = '' OR name_key = $3) ORDER BY id LIMIT $4";
+SY_SQL(add_person) =
+    "INSERT INTO accounts (name, name_key, role, full_name, email, created_at, token_hash)"
+    " VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (name_key) DO NOTHING RETURNING id";
+SY_SQL(describe_person) = "UPDATE accounts SET full_name = $2, email = $3 WHERE id = $1";
+SY_SQL(set_token) = "UPDATE accounts SET token_hash = $2 WHERE id = $1";
+SY_SQL(lock_account) =
+    "SELECT role, rate_clock, submission_bytes, job_bytes FROM accounts WHERE id = $1 {lock}";
+SY_SQL(lock_named_account) = "SELECT id FROM accounts WHERE name_key = $1 {lock}";
+SY_SQL(lock_all_accounts) = "SELECT id FROM accounts ORDER BY id {lock}";
+SY_SQL(charge_account) = "UPDATE accounts SET rate_clock = $2, submission_bytes ="
+                         " submission_bytes + $3, job_bytes = job_bytes + $4 WHERE id = $1";
+SY_SQL(charge_job_bytes) = "UPDATE accounts SET job_bytes = job_bytes + $2 WHERE id = $1";
+
+/* ---- Problems ---- */
+
+#define SY_POLICY_COLUMNS                                                                      \
+    "opens_at, problems.due_at, late_ms, penalty, penalty_per_day, max_attempts, counts_last," \
+    " languages, leaderboard"
+#define SY_EXTENSION_COLUMNS "extensions.due_at, extra_attempts"
+/* As the account $1 sees it. */
+#define SY_SELECT_PROBLEM                                                          \
+    "SELECT id, slug, title, revision, max_score, test_count, "                    \
+    "hidden_test_count, " SY_POLICY_COLUMNS ", " SY_EXTENSION_COLUMNS ","          \
+    " (SELECT COUNT(*) FROM entries WHERE account = $1 AND problem = problems.id)" \
+    " FROM problems LEFT JOIN extensions ON problem = id AND account = $1"
+
+SY_SQL(find_problem) = SY_SELECT_PROBLEM " WHERE slug = $2";
+SY_SQL(list_problems) = SY_SELECT_PROBLEM " WHERE id > $2 ORDER BY id";
+SY_SQL(add_problem) =
+    "INSERT INTO problems (slug, title, opens_at, due_at, late_ms, penalty, penalty_per_day,"
+    " max_attempts, counts_last, languages, leaderboard, max_score, test_count, hidden_test_count,"
+    " revision, digest, statement) VALUES ($1, '', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, $2, $2)"
+    " ON CONFLICT (slug) DO NOTHING RETURNING id";
+SY_SQL(update_problem) =
+    "UPDATE problems SET title = $2, opens_at = $3, due_at = $4, late_ms = $5, penalty = $6,"
+    " penalty_per_day = $7, max_attempts = $8, counts_last = $9, languages = $10,"
+    " leaderboard = $11, max_score = $12, test_count = $13, hidden_test_count = $14,"
+    " statement = $15 WHERE slug = $1";
+SY_SQL(revise_problem) = "UPDATE problems SET revision = revision + 1, digest = $2"
+                         " WHERE slug = $1 AND digest <> $2 RETURNING id, revision";
+SY_SQL(add_revision) = "INSERT INTO revisions VALUES ($1, $2, $3, $4)";
+SY_SQL(read_statement) = "SELECT statement FROM problems WHERE id = $1";
+SY_SQL(read_definition) = "SELECT definition FROM revisions WHERE problem = $1 AND revision = $2";
+SY_SQL(read_student_view) =
+    "SELECT student_view FROM revisions WHERE problem = $1 AND revision = $2";
+SY_SQL(remove_problem) = "DELETE FROM problems WHERE id = $1"
+                         " AND NOT EXISTS (SELECT 1 FROM entries WHERE problem = $1) RETURNING id";
+
+SY_SQL(list_extensions) = "SELECT name, due_at, extra_attempts FROM extensions"
+                          " JOIN accounts ON id = account WHERE problem = $1 ORDER BY name_key";
+SY_SQL(put_extension) = "INSERT INTO extensions VALUES ($1, $2, $3, $4)"
+                        " ON CONFLICT (problem, account) DO UPDATE"
+                        " SET due_at = $3, extra_attempts = $4";
+SY_SQL(remove_extension) =
+    "DELETE FROM extensions WHERE problem = $1 AND account = $2 RETURNING account";
+
+/* ---- Entries ---- */
+
+/* The cross join keeps SQLite from starting with the accounts and then sorting. */
+#define SY_SELECT_ENTRY                                                                    \
+    "SELECT entries.id, entries.account, name, role, slug, language, arrived_at, attempt," \
+    " pending, lease_until, verdict, graded, score, entries.max_score, entries.revision,"  \
+    " cost_model, expires_at, " SY_POLICY_COLUMNS ", " SY_EXTENSION_COLUMNS                \
+    " FROM entries CROSS JOIN accounts LEFT JOIN queue ON entry = entries.id"              \
+    " LEFT JOIN problems ON problems.id = entries.problem LEFT JOIN extensions"            \
+    " ON extensions.problem = entries.problem AND extensions.account = entries.account"    \
+    " WHERE accounts.id = entries.account AND (expires_at IS NULL OR expires_at > $1) AND "
+/* $1 is the time, $2 the page's start, $3 a verdict, $4 a state and $5 the page's size. */
+#define SY_LIST_ENTRIES(condition)                                               \
+    SY_SELECT_ENTRY condition                                                    \
+        " AND entries.id < $2 AND ($3 = '' OR (verdict = $3 AND pending = 0))"   \
+        " AND ($4 = '' OR ($4 = 'done') = (pending = 0))"                        \
+        " AND ($4 = '' OR $4 = 'done' OR ($4 = 'running') = (lease_until > $1))" \
+        " ORDER BY entries.id DESC LIMIT $5"
+
+SY_SQL(find_entry) = SY_SELECT_ENTRY "entries.id = $2";
+SY_SQL(list_submissions) = SY_LIST_ENTRIES("entries.problem + 0 IS NOT NULL");
+SY_SQL(list_submissions_of_account) =
+    SY_LIST_ENTRIES("entries.account = $6 AND entries.problem IS NOT NULL");
+SY_SQL(list_submissions_to_problem) = SY_LIST_ENTRIES("entries.problem = $6");
+SY_SQL(list_attempts) = SY_LIST_ENTRIES("entries.account = $6 AND entries.problem = $7");
+SY_SQL(list_jobs) = SY_LIST_ENTRIES("entries.account = $6 AND entries.problem IS NULL");
+
+SY_SQL(find_retry) =
+    "SELECT id, fingerprint, expires_at FROM entries WHERE account = $1 AND retry_key = $2";
+SY_SQL(add_entry) = "INSERT INTO entries (account, problem, language, arrived_at, attempt, bytes,"
+                    " retry_key, fingerprint) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id";
+SY_SQL(add_request) = "INSERT INTO requests VALUES ($1, $2)";
+SY_SQL(read_request) = "SELECT body FROM requests WHERE entry = $1";
+SY_SQL(read_result) = "SELECT body FROM results WHERE entry = $1";
+SY_SQL(read_student_result) = "SELECT COALESCE(student_view, body) FROM results WHERE entry = $1";
+SY_SQL(finish_entry) = "UPDATE entries SET pending = 0, verdict = $2, graded = $3, score = $4,"
+                       " max_score = $5, instructions = $6, revision = $7, cost_model = $8,"
+                       " expires_at = $9, bytes = bytes + $10 WHERE id = $1";
+SY_SQL(put_result) = "INSERT INTO results VALUES ($1, $2, $3) ON CONFLICT (entry) DO UPDATE"
+                     " SET student_view = excluded.student_view, body = excluded.body";
+SY_SQL(remove_job) =
+    "DELETE FROM entries WHERE id = $1 AND problem IS NULL AND pending = 0 RETURNING bytes";
+SY_SQL(find_expired_account) =
+    "SELECT account FROM entries WHERE expires_at <= $1 ORDER BY expires_at LIMIT 1";
+SY_SQL(remove_expired_jobs) =
+    "DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE expires_at <= $2"
+    " AND account + 0 = $1 ORDER BY expires_at LIMIT 100) RETURNING bytes";
+
+/* ---- The queue ---- */
+
+SY_SQL(enqueue) = "INSERT INTO queue (entry, account, lane) VALUES ($1, $2, $3)";
+/* Gives out the turn $3 until $4 entries in the account's lane have one. */
+SY_SQL(give_turns) = "UPDATE queue SET turn = $3 WHERE entry IN (SELECT entry FROM queue"
+                     " WHERE account = $1 AND lane = $2 AND turn = 0 ORDER BY entry LIMIT"
+                     " (SELECT CASE WHEN COUNT(*) < $4 THEN $4 - COUNT(*) ELSE 0 END FROM queue"
+                     " WHERE account = $1 AND lane = $2 AND turn >= 1)) RETURNING entry";
+SY_SQL(find_unclaimed) = "SELECT entry FROM queue WHERE turn > 0 AND lease_until <= $1"
+                         " ORDER BY turn, entry LIMIT $2 {skip locked}";
+SY_SQL(claim) = "UPDATE queue SET claim = $2, lease_until = $3 WHERE entry = $1";
+SY_SQL(describe_claim) = "SELECT account, problem, problems.revision, language, bytes FROM entries"
+                         " LEFT JOIN problems ON problems.id = problem WHERE entries.id = $1";
+/* These two are the fence: they find nothing once the entry has been claimed again. */
+SY_SQL(set_lease) =
+    "UPDATE queue SET lease_until = $3 WHERE entry = $1 AND claim = $2 RETURNING entry";
+SY_SQL(dequeue) = "DELETE FROM queue WHERE entry = $1 AND (claim = $2 OR $2 = 0) RETURNING lane";
+SY_SQL(end_all_leases) = "UPDATE queue SET lease_until = 0 WHERE turn > 0 AND lease_until > 0";
+
+/* ---- Grades ---- */
+
+SY_SQL(list_students) = "SELECT id, name, full_name, email, " SY_EXTENSION_COLUMNS
+                        " FROM accounts LEFT JOIN extensions ON problem = $1 AND account = id"
+                        " WHERE role = 'student' ORDER BY name_key";
+SY_SQL(list_marks) = "SELECT account, id, arrived_at, verdict, graded, score, pending,"
+                     " instructions, revision, cost_model FROM entries WHERE problem = $1";
+
+SY_SQL(add_rejudge) = "INSERT INTO rejudges (problem, revision) VALUES ($1, $2) RETURNING id";
+SY_SQL(note_old_marks) = "INSERT INTO rejudged (entry, rejudge, old_verdict, old_graded, old_score)"
+                         " SELECT id, $2, verdict, graded, score FROM entries WHERE problem = $1";
+SY_SQL(reopen_entries) =
+    "UPDATE entries SET pending = 1 WHERE id IN (SELECT entry FROM rejudged WHERE rejudge = $1)";
+/* One that is being judged just now loses its claim, since that may be on older tests. */
+SY_SQL(requeue_entries) =
+    "INSERT INTO queue (entry, account, lane)"
+    " SELECT id, account, $2 FROM rejudged JOIN entries ON id = entry WHERE rejudge = $1"
+    " ON CONFLICT (entry) DO UPDATE SET claim = 0, lease_until = 0";
+SY_SQL(list_lane_accounts) = "SELECT id, role FROM accounts WHERE EXISTS (SELECT 1 FROM queue"
+                             " WHERE account = accounts.id AND lane = $1 AND turn = 0)";
+SY_SQL(note_new_mark) = "UPDATE rejudged SET new_verdict = $2, new_graded = $3, new_score = $4"
+                        " WHERE entry = $1 AND new_verdict = '' RETURNING rejudge";
+SY_SQL(find_unfinished_in_rejudge) =
+    "SELECT entry FROM rejudged WHERE rejudge = $1 AND new_verdict = '' LIMIT 1";
+SY_SQL(find_rejudge) =
+    "SELECT slug, rejudges.revision, (SELECT COUNT(*) FROM rejudged WHERE rejudge = $1),"
+    " (SELECT COUNT(*) FROM rejudged WHERE rejudge = $1 AND new_verdict = '')"
+    " FROM rejudges JOIN problems ON problems.id = problem WHERE rejudges.id = $1";
+SY_SQL(list_rejudged) =
+    "SELECT name, account, entry, arrived_at, old_verdict, old_graded, old_score, new_verdict,"
+    " new_graded, new_score FROM rejudged JOIN entries ON entries.id = entry"
+    " JOIN accounts ON accounts.id = account WHERE rejudge = $1 ORDER BY entry";
+
+#endif

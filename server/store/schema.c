@@ -1,0 +1,213 @@
+#include "server/store/schema.h"
+
+#include "server/base/log.h"
+#include "server/store/driver.h"
+#include "server/store/queries.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Times are milliseconds since 1970, and flags are 0 or 1. Large values have tables of their own,
+ * so that lists and gradebooks read only small rows. */
+static const char first_schema[] =
+    "CREATE TABLE accounts ("
+    "  id {new key}, name {text} NOT NULL, name_key {text} NOT NULL UNIQUE, role {text} NOT NULL,"
+    "  full_name {text} NOT NULL, email {text} NOT NULL, created_at BIGINT NOT NULL,"
+    "  token_hash {bytes} UNIQUE," /* NULL once revoked */
+    "  rate_clock BIGINT NOT NULL DEFAULT 0, submission_bytes BIGINT NOT NULL DEFAULT 0,"
+    "  job_bytes BIGINT NOT NULL DEFAULT 0);"
+
+    "CREATE TABLE problems ("
+    "  id {new key}, slug {text} NOT NULL UNIQUE, title {text} NOT NULL,"
+    "  opens_at BIGINT NOT NULL, due_at BIGINT NOT NULL, late_ms BIGINT NOT NULL,"
+    "  penalty DOUBLE PRECISION NOT NULL, penalty_per_day DOUBLE PRECISION NOT NULL,"
+    "  max_attempts BIGINT NOT NULL, counts_last BIGINT NOT NULL, languages BIGINT NOT NULL,"
+    "  leaderboard BIGINT NOT NULL, max_score DOUBLE PRECISION NOT NULL,"
+    "  test_count BIGINT NOT NULL, hidden_test_count BIGINT NOT NULL,"
+    "  revision BIGINT NOT NULL, digest {bytes} NOT NULL, statement {bytes} NOT NULL);"
+
+    "CREATE TABLE revisions ("
+    "  problem BIGINT NOT NULL REFERENCES problems ON DELETE CASCADE, revision BIGINT NOT NULL,"
+    "  student_view {bytes} NOT NULL, definition {bytes} NOT NULL, PRIMARY KEY (problem, "
+    "revision));"
+
+    "CREATE TABLE extensions ("
+    "  problem BIGINT NOT NULL REFERENCES problems ON DELETE CASCADE,"
+    "  account BIGINT NOT NULL REFERENCES accounts, due_at BIGINT NOT NULL,"
+    "  extra_attempts BIGINT NOT NULL, PRIMARY KEY (problem, account));"
+
+    /* A submission, or with no problem a job. The verdict is empty until it first has a result. */
+    "CREATE TABLE entries ("
+    "  id {new key}, account BIGINT NOT NULL REFERENCES accounts,"
+    "  problem BIGINT REFERENCES problems, language {text} NOT NULL, arrived_at BIGINT NOT NULL,"
+    "  attempt BIGINT NOT NULL, bytes BIGINT NOT NULL, pending BIGINT NOT NULL DEFAULT 1,"
+    "  verdict {text} NOT NULL DEFAULT '', graded BIGINT NOT NULL DEFAULT 0,"
+    "  score DOUBLE PRECISION NOT NULL DEFAULT 0, max_score DOUBLE PRECISION NOT NULL DEFAULT 0,"
+    "  instructions BIGINT NOT NULL DEFAULT 0, revision BIGINT NOT NULL DEFAULT 0,"
+    "  cost_model BIGINT NOT NULL DEFAULT 0, expires_at BIGINT,"
+    "  retry_key {bytes}, fingerprint {bytes});"
+    "CREATE INDEX entries_by_problem ON entries (problem, id);"
+    "CREATE INDEX entries_by_account ON entries (account, problem, id);"
+    "CREATE INDEX entries_by_expiry ON entries (expires_at) WHERE expires_at IS NOT NULL;"
+    "CREATE UNIQUE INDEX entries_by_retry_key ON entries (account, retry_key)"
+    "  WHERE retry_key IS NOT NULL;"
+
+    "CREATE TABLE requests (entry {key} REFERENCES entries ON DELETE CASCADE, body {bytes} NOT "
+    "NULL);"
+    /* The student's view is NULL where it would be the same. */
+    "CREATE TABLE results ("
+    "  entry {key} REFERENCES entries ON DELETE CASCADE, student_view {bytes},"
+    "  body {bytes} NOT NULL);"
+
+    /* Only the first few entries in each account's lane have a turn; the rest have 0. */
+    "CREATE TABLE queue ("
+    "  entry {key} REFERENCES entries, account BIGINT NOT NULL, lane BIGINT NOT NULL,"
+    "  turn BIGINT NOT NULL DEFAULT 0, claim BIGINT NOT NULL DEFAULT 0,"
+    "  lease_until BIGINT NOT NULL DEFAULT 0);"
+    "CREATE INDEX queue_by_turn ON queue (turn, entry) WHERE turn > 0;"
+    "CREATE INDEX queue_by_lane ON queue (account, lane, turn, entry);"
+
+    "CREATE TABLE rejudges ("
+    "  id {new key}, problem BIGINT NOT NULL REFERENCES problems ON DELETE CASCADE,"
+    "  revision BIGINT NOT NULL);"
+    "CREATE TABLE rejudged ("
+    "  entry BIGINT NOT NULL REFERENCES entries, rejudge BIGINT NOT NULL REFERENCES rejudges,"
+    "  old_verdict {text} NOT NULL, old_graded BIGINT NOT NULL,"
+    "  old_score DOUBLE PRECISION NOT NULL, new_verdict {text} NOT NULL DEFAULT '',"
+    "  new_graded BIGINT NOT NULL DEFAULT 0, new_score DOUBLE PRECISION NOT NULL DEFAULT 0,"
+    "  PRIMARY KEY (entry, rejudge));"
+    "CREATE INDEX rejudged_by_rejudge ON rejudged (rejudge, new_verdict);"
+
+    "CREATE TABLE probe (writes BIGINT NOT NULL); INSERT INTO probe VALUES (0);";
+
+/* Version N is what the first N of these make. One that has been released never changes. */
+static const char *const migrations[] = {first_schema};
+enum { CURRENT_VERSION = sizeof migrations / sizeof *migrations };
+
+/* Each comes after those that it refers to. */
+static const char *const tables[] = {"accounts", "problems", "revisions", "extensions", "entries",
+                                     "requests", "results",  "queue",     "rejudges",   "rejudged"};
+enum { TABLE_COUNT = sizeof tables / sizeof *tables };
+
+/* ---- Opening ---- */
+
+static int64_t read_number(sy_database *database, const char *sql) {
+    sy_database_query(database, sql, NULL, 0);
+    int64_t number = sy_next_row(database) ? sy_take_integer(database) : 0;
+    sy_finish_rows(database);
+    return number;
+}
+
+/* 0 for an empty database. Fails for one that we cannot use. */
+static int64_t read_version(sy_database *database) {
+    bool is_empty = read_number(database, "{count our tables}") == 0;
+    int64_t version = is_empty ? 0 : read_number(database, "{read the version}");
+    bool is_source = database->settings.mode == SY_OPEN_SOURCE;
+    if (version > CURRENT_VERSION) {
+        sy_database_fail(
+            database, "its schema is version %" PRId64 ", which is newer than this program's, %d",
+            version, CURRENT_VERSION);
+    } else if (version <= 0 && (!is_empty || is_source)) {
+        sy_database_fail(database, "it is not a Stackyard database");
+    } else if (version < CURRENT_VERSION && is_source) {
+        sy_database_fail(database, "its schema is older; start a server on it once to migrate it");
+    }
+    return version;
+}
+
+static bool migrate(sy_database *database) {
+    sy_database_begin(database, true);
+    sy_database_run_script(database, "{lock the schema}");
+    int64_t version = read_version(database); /* Another server may have got here first. */
+    if (version == 0) {
+        sy_database_run_script(database, "{start versions}");
+    }
+    for (; version >= 0 && version < CURRENT_VERSION; version++) {
+        sy_database_run_script(database, migrations[version]);
+    }
+    char script[64];
+    snprintf(script, sizeof script, "{set the version to} %d", CURRENT_VERSION);
+    sy_database_run_script(database, script);
+    return sy_database_commit(database);
+}
+
+static bool check_and_migrate(sy_database *database) {
+    const sy_driver *driver = database->driver;
+    sy_database_begin(database, false);
+    int64_t version = read_version(database);
+    if (driver->inspect != NULL) {
+        driver->inspect(database);
+    }
+    return sy_database_commit(database) && (driver->adopt == NULL || driver->adopt(database)) &&
+           (version == CURRENT_VERSION || migrate(database));
+}
+
+static void complain(const char *action, const sy_database *database) {
+    const char *address = database->settings.address;
+    sy_complain("cannot %s the database%s%s: %s", action,
+                sy_address_is_postgres(address) ? "" : " ",
+                sy_address_is_postgres(address) ? "" : address, sy_database_failure(database));
+}
+
+sy_database *sy_schema_open(const sy_database_settings *settings) {
+    sy_database *database = sy_database_new(settings);
+    if (database == NULL) {
+        sy_complain("out of memory");
+    } else if (!check_and_migrate(database)) {
+        complain("use", database);
+        sy_database_free(database);
+        return NULL;
+    }
+    return database;
+}
+
+/* ---- Copying ---- */
+
+typedef struct {
+    char select[64];
+    char insert[256];
+} copy_statements;
+
+static void copy_table(sy_database *source, sy_database *target, const char *table,
+                       copy_statements *sql) {
+    snprintf(sql->select, sizeof sql->select, "SELECT * FROM %s", table);
+    sy_database_query(source, sql->select, NULL, 0);
+    for (bool is_first = true; sy_database_failure(target) == NULL && sy_next_row(source);
+         is_first = false) {
+        if (is_first) {
+            char *end = sql->insert + sprintf(sql->insert, "INSERT INTO %s VALUES ($1", table);
+            for (size_t column = 2; column <= source->column_count; column++) {
+                end += sprintf(end, ", $%zu", column);
+            }
+            sprintf(end, ")");
+        }
+        sy_database_query(target, sql->insert, source->row, source->column_count);
+        sy_finish_rows(target);
+    }
+}
+
+bool sy_schema_copy(sy_database *source, sy_database *target) {
+    static copy_statements statements[TABLE_COUNT]; /* Connections remember their addresses. */
+    sy_database_begin(source, false);
+    sy_database_begin(target, true);
+    sy_database_run_script(target, "{lock the schema}");
+    if (read_number(target, sy_sql_count_course_rows) > 0) {
+        sy_database_fail(target, "it already holds a course");
+    }
+    sy_database_run_script(target, "DELETE FROM accounts"); /* the admin of a first start */
+    for (size_t index = 0; index < TABLE_COUNT; index++) {
+        copy_table(source, target, tables[index], &statements[index]);
+    }
+    sy_database_run_script(target, "{catch up keys}");
+    sy_database_run_script(target, sy_sql_end_all_leases);
+    if (!sy_database_commit(source)) {
+        sy_database_rollback(target);
+        complain("read", source);
+        return false;
+    }
+    if (!sy_database_commit(target)) {
+        complain("fill", target);
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,197 @@
+#include "server/store/driver.h"
+
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { BUSY_TIMEOUT_MS = 10000 };
+
+typedef struct {
+    sqlite3 *handle;
+    sqlite3_stmt *statements[SY_MAXIMUM_STATEMENTS];
+    sqlite3_stmt *current;
+} connection;
+
+static connection *connection_of(const sy_database *database) {
+    return database->connection;
+}
+
+static bool check(sy_database *database, int code) {
+    if (code == SQLITE_OK) {
+        return true;
+    }
+    sqlite3 *handle = connection_of(database)->handle;
+    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(handle) : 0;
+    return sy_database_fail(database, "%s%s%s", sqlite3_errmsg(handle), cause == 0 ? "" : ": ",
+                            cause == 0 ? "" : strerror(cause));
+}
+
+static bool run_script(sy_database *database, const char *sql) {
+    return check(database, sqlite3_exec(connection_of(database)->handle, sql, NULL, NULL, NULL));
+}
+
+static bool open_file(sy_database *database) {
+    connection *self = database->connection = calloc(1, sizeof *self);
+    if (self == NULL) {
+        return sy_database_fail(database, "out of memory");
+    }
+    /* Never SQLITE_OPEN_CREATE: whoever makes the file gives it a private mode. */
+    int flags =
+        database->settings.mode == SY_OPEN_SOURCE ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    if (!check(database, sqlite3_open_v2(database->settings.address, &self->handle,
+                                         flags | SQLITE_OPEN_NOMUTEX, NULL))) {
+        return false;
+    }
+    /* Closing would move a log that a crash left into the file, which we may be about to refuse. */
+    const char *log = sqlite3_filename_wal(sqlite3_db_filename(self->handle, "main"));
+    sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, access(log, F_OK) == 0, NULL);
+    sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
+    return run_script(database, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+                                "PRAGMA journal_size_limit = 16777216");
+}
+
+static void close_file(sy_database *database) {
+    connection *self = connection_of(database);
+    for (size_t slot = 0; slot < database->statement_count; slot++) {
+        sqlite3_finalize(self->statements[slot]);
+    }
+    sqlite3_close(self->handle);
+    free(self);
+}
+
+static bool roll_back(sy_database *database) {
+    return sqlite3_get_autocommit(connection_of(database)->handle) != 0 ||
+           run_script(database, "ROLLBACK");
+}
+
+static bool prepare(sy_database *database, size_t slot, const char *sql, const sy_cell *parameters,
+                    size_t count) {
+    (void)parameters, (void)count;
+    connection *self = connection_of(database);
+    return check(database, sqlite3_prepare_v3(self->handle, sql, -1, SQLITE_PREPARE_PERSISTENT,
+                                              &self->statements[slot], NULL));
+}
+
+/* A null pointer would bind NULL. */
+static const char *pointer_of(sy_bytes bytes) {
+    return bytes.length == 0 ? "" : bytes.bytes;
+}
+
+static int bind_cell(sqlite3_stmt *statement, int number, const sy_cell *cell) {
+    switch (cell->kind) {
+    case SY_CELL_INTEGER:
+        return sqlite3_bind_int64(statement, number, cell->integer);
+    case SY_CELL_REAL:
+        return sqlite3_bind_double(statement, number, cell->real);
+    case SY_CELL_TEXT:
+        return sqlite3_bind_text64(statement, number, pointer_of(cell->bytes), cell->bytes.length,
+                                   SQLITE_STATIC, SQLITE_UTF8);
+    case SY_CELL_BYTES:
+        return sqlite3_bind_blob64(statement, number, pointer_of(cell->bytes), cell->bytes.length,
+                                   SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(statement, number);
+    }
+}
+
+static bool start(sy_database *database, size_t slot, const sy_cell *parameters, size_t count) {
+    connection *self = connection_of(database);
+    self->current = self->statements[slot];
+    bool bound = true;
+    for (size_t index = 0; bound && index < count; index++) {
+        bound = check(database, bind_cell(self->current, (int)index + 1, &parameters[index]));
+    }
+    return bound;
+}
+
+static sy_cell read_cell(sy_database *database, sqlite3_stmt *statement, int column) {
+    int type = sqlite3_column_type(statement, column);
+    if (type == SQLITE_INTEGER) {
+        return sy_integer_cell(sqlite3_column_int64(statement, column));
+    }
+    if (type == SQLITE_FLOAT) {
+        return sy_real_cell(sqlite3_column_double(statement, column));
+    }
+    if (type == SQLITE_NULL) {
+        return (sy_cell){SY_CELL_NULL};
+    }
+    sy_bytes bytes = {.bytes = sqlite3_column_blob(statement, column)};
+    if (bytes.bytes != NULL) {
+        bytes.length = (size_t)sqlite3_column_bytes(statement, column);
+    } else if (sqlite3_errcode(connection_of(database)->handle) == SQLITE_NOMEM) {
+        check(database, SQLITE_NOMEM);
+    }
+    return type == SQLITE_TEXT ? sy_text_cell(bytes) : sy_bytes_cell(bytes);
+}
+
+static bool step(sy_database *database) {
+    sqlite3_stmt *statement = connection_of(database)->current;
+    int code = sqlite3_step(statement);
+    if (code != SQLITE_ROW) {
+        check(database, code == SQLITE_DONE ? SQLITE_OK : code);
+        return false;
+    }
+    int count = sqlite3_column_count(statement);
+    for (int column = 0; column < count && column < SY_MAXIMUM_COLUMNS; column++) {
+        database->row[database->column_count++] = read_cell(database, statement, column);
+    }
+    return true;
+}
+
+static void stop(sy_database *database) {
+    check(database, sqlite3_reset(connection_of(database)->current));
+}
+
+static bool inspect(sy_database *database) {
+    sy_database_query(database, "PRAGMA quick_check(1)", NULL, 0);
+    char finding[200];
+    if (!sy_next_row(database)) {
+        return false;
+    }
+    sy_take_string(database, finding, sizeof finding);
+    sy_finish_rows(database);
+    const char *last_line = strrchr(finding, '\n'); /* The first only names the database. */
+    return strcmp(finding, "ok") == 0 ||
+           sy_database_fail(database, "it is damaged: %s",
+                            last_line == NULL ? finding : last_line + 1);
+}
+
+static bool adopt(sy_database *database) {
+    sqlite3_db_config(connection_of(database)->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    return database->settings.mode != SY_OPEN_LIVE ||
+           run_script(database, "PRAGMA journal_mode = WAL");
+}
+
+/* There is one writer at a time, so no statement needs a lock of its own. */
+static const sy_dialect_entry dialect[] = {
+    {"$", "?"},
+    {"{key}", "INTEGER PRIMARY KEY"},
+    {"{new key}", "INTEGER PRIMARY KEY AUTOINCREMENT"},
+    {"{text}", "TEXT"},
+    {"{bytes}", "BLOB"},
+    {"{lock}", ""},
+    {"{skip locked}", ""},
+    {"{lock the schema}", ""},
+    {"{count our tables}", "SELECT COUNT(*) FROM sqlite_schema"},
+    {"{read the version}", "PRAGMA user_version"},
+    {"{start versions}", ""},
+    {"{set the version to}", "PRAGMA user_version ="},
+    {"{catch up keys}", ""},
+    {0},
+};
+
+const sy_driver sy_sqlite_driver = {
+    .dialect = dialect,
+    .begin_reading = "BEGIN",
+    .begin_writing = "BEGIN IMMEDIATE",
+    .connect = open_file,
+    .disconnect = close_file,
+    .run_script = run_script,
+    .roll_back = roll_back,
+    .prepare = prepare,
+    .start = start,
+    .step = step,
+    .stop = stop,
+    .inspect = inspect,
+    .adopt = adopt,
+};

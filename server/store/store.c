@@ -1,0 +1,239 @@
+/* The loop's side of the store. */
+#include "server/base/log.h"
+#include "server/store/internal.h"
+#include "server/store/queries.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { PROBE_MS = 200, SQLITE_BATCH_LIMIT = 256 };
+
+bool sy_store_is_shared(const sy_store *store) {
+    return store->is_shared;
+}
+
+bool sy_refuse_for_store(sy_problem *problem) {
+    return sy_refuse(problem, 503,
+                     "The store failed: its disk may be full, or its database out of reach.");
+}
+
+bool sy_store_is_ready(const sy_store *store, sy_problem *problem) {
+    return !store->is_failing || sy_refuse_for_store(problem);
+}
+
+/* ---- Operations ---- */
+
+void sy_operation_announce(sy_operation *operation, sy_news_kind kind, int64_t id) {
+    for (size_t index = 0; index < operation->news_count; index++) {
+        if (operation->news[index].kind == kind && operation->news[index].id == id) {
+            return;
+        }
+    }
+    if (operation->news_count < SY_MAXIMUM_NEWS) {
+        operation->news[operation->news_count++] = (sy_news){kind, id};
+    }
+}
+
+static bool add_thread(sy_crew *crew) {
+    sy_store_thread *added = &crew->threads[crew->thread_count];
+    added->crew = crew;
+    if (added->database == NULL) {
+        added->database = sy_database_new(&crew->store->settings.database);
+    }
+    bool started =
+        added->database != NULL && uv_thread_create(&added->thread, sy_store_work, added) == 0;
+    crew->thread_count += started;
+    return started;
+}
+
+void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operation) {
+    sy_crew *crew = &store->crews[kind];
+    operation->news_count = 0;
+    sy_link_init(&operation->link);
+    if (store->unfinished++ == 0) {
+        uv_ref((uv_handle_t *)&store->wake);
+    }
+    if (++crew->unfinished > crew->thread_count && crew->thread_count < crew->thread_limit) {
+        add_thread(crew); /* If it cannot be had, the first one does the work. */
+    }
+    uv_mutex_lock(&store->lock);
+    sy_list_put_last(&crew->waiting, &operation->link);
+    uv_mutex_unlock(&store->lock);
+    uv_cond_signal(&crew->has_work);
+}
+
+/* ---- Failure and recovery ---- */
+
+static bool run_probe(sy_operation *operation, sy_database *database) {
+    (void)operation;
+    return sy_database_run_script(database, sy_sql_probe);
+}
+
+static void on_probe_timer(uv_timer_t *timer) {
+    sy_store *store = timer->data;
+    sy_store_submit(store, SY_STORE_WRITE, &store->probe);
+}
+
+static void on_probed(sy_operation *operation) {
+    sy_store *store = SY_CONTAINER(operation, sy_store, probe);
+    if (operation->outcome != SY_COMMITTED) {
+        uv_timer_start(&store->probe_timer, on_probe_timer, PROBE_MS, 0);
+        return;
+    }
+    store->is_failing = false;
+    sy_complain("the store works again");
+    store->settings.on_news(store->settings.context, (sy_news){.kind = SY_NEWS_MISSED});
+}
+
+static void note_failure(sy_store *store) {
+    if (!store->is_failing) {
+        char cause[sizeof store->failure];
+        uv_mutex_lock(&store->lock);
+        memcpy(cause, store->failure, sizeof cause);
+        uv_mutex_unlock(&store->lock);
+        sy_complain("the store failed: %s", cause);
+        store->is_failing = true;
+        uv_timer_start(&store->probe_timer, on_probe_timer, PROBE_MS, 0);
+    }
+}
+
+/* ---- Outcomes ---- */
+
+static void finish(sy_store *store, sy_operation *operation) {
+    if (operation->outcome == SY_STORE_FAILED) {
+        note_failure(store);
+    }
+    /* The news comes first, so that a revoked token has stopped working when its 204 is sent. */
+    for (size_t index = 0; operation->outcome == SY_COMMITTED && index < operation->news_count;
+         index++) {
+        store->settings.on_news(store->settings.context, operation->news[index]);
+    }
+    operation->done(operation);
+    if (--store->unfinished == 0) {
+        uv_unref((uv_handle_t *)&store->wake);
+    }
+}
+
+static void on_wake(uv_async_t *handle) {
+    sy_store *store = handle->data;
+    sy_link finished;
+    sy_link_init(&finished);
+    uv_mutex_lock(&store->lock);
+    for (sy_store_kind kind = 0; kind < SY_STORE_KINDS; kind++) {
+        for (; !sy_link_is_alone(&store->finished[kind]); store->crews[kind].unfinished--) {
+            sy_list_put_last(&finished, store->finished[kind].next);
+        }
+    }
+    sy_buffer heard = store->heard;
+    store->heard = (sy_buffer){0};
+    uv_mutex_unlock(&store->lock);
+
+    for (size_t offset = 0; offset < heard.length; offset += sizeof(sy_news)) {
+        store->settings.on_news(store->settings.context, *(sy_news *)(void *)&heard.bytes[offset]);
+    }
+    sy_buffer_free(&heard);
+    while (!sy_link_is_alone(&finished)) {
+        sy_operation *operation = SY_CONTAINER(finished.next, sy_operation, link);
+        sy_link_remove(&operation->link);
+        finish(store, operation);
+    }
+}
+
+/* ---- Starting and stopping ---- */
+
+/* SQLite has one writer, whose commits we group. PostgreSQL groups those of its connections. */
+static void describe_crew(sy_store *store, sy_store_kind kind) {
+    sy_crew *crew = &store->crews[kind];
+    crew->store = store;
+    crew->writes = kind == SY_STORE_WRITE;
+    crew->batch_limit = crew->writes && !store->is_shared ? SQLITE_BATCH_LIMIT : 1;
+    crew->thread_limit = !crew->writes ? 2 : store->is_shared ? SY_MAXIMUM_STORE_THREADS : 1;
+    sy_link_init(&crew->waiting);
+    sy_link_init(&store->finished[kind]);
+    uv_cond_init(&crew->has_work);
+}
+
+static bool start_listener(sy_store *store) {
+    store->stop_descriptor = eventfd(0, EFD_CLOEXEC);
+    store->listener_database = sy_database_new(&store->settings.database);
+    if (store->stop_descriptor >= 0 && store->listener_database != NULL &&
+        uv_thread_create(&store->listener, sy_store_listen, store) == 0) {
+        return true;
+    }
+    sy_database_free(store->listener_database);
+    store->listener_database = NULL;
+    return false;
+}
+
+sy_store *sy_store_start(uv_loop_t *loop, const sy_store_settings *settings, sy_database *first) {
+    sy_store *store = calloc(1, sizeof *store);
+    if (store == NULL || uv_async_init(loop, &store->wake, on_wake) != 0) {
+        free(store);
+        sy_database_free(first);
+        sy_complain("out of memory");
+        return NULL;
+    }
+    store->settings = *settings;
+    store->is_shared = first->driver->listen != NULL;
+    store->stop_descriptor = -1;
+    store->probe = (sy_operation){.run = run_probe, .done = on_probed};
+    randombytes_buf(&store->node, sizeof store->node);
+    uv_mutex_init(&store->lock);
+    uv_timer_init(loop, &store->probe_timer);
+    store->wake.data = store->probe_timer.data = store;
+    uv_unref((uv_handle_t *)&store->wake);
+    uv_unref((uv_handle_t *)&store->probe_timer);
+    store->crews[SY_STORE_WRITE].threads[0].database = first;
+    bool started = !store->is_shared || start_listener(store);
+    for (sy_store_kind kind = 0; kind < SY_STORE_KINDS; kind++) {
+        describe_crew(store, kind);
+        started = started && add_thread(&store->crews[kind]);
+    }
+    if (!started) {
+        sy_complain("cannot start the store's threads");
+        sy_store_free(store);
+        return NULL;
+    }
+    return store;
+}
+
+static void stop_threads(sy_store *store) {
+    uv_mutex_lock(&store->lock);
+    store->is_stopping = true;
+    uv_mutex_unlock(&store->lock);
+    /* The first writer goes last: it is the connection that folds SQLite's log into its file. */
+    for (size_t kind = SY_STORE_KINDS; kind-- > 0;) {
+        sy_crew *crew = &store->crews[kind];
+        uv_cond_broadcast(&crew->has_work);
+        for (size_t index = SY_MAXIMUM_STORE_THREADS; index-- > 0;) {
+            if (index < crew->thread_count) {
+                uv_thread_join(&crew->threads[index].thread);
+            }
+            sy_database_free(crew->threads[index].database);
+        }
+        uv_cond_destroy(&crew->has_work);
+    }
+    if (store->listener_database != NULL) {
+        eventfd_write(store->stop_descriptor, 1);
+        uv_thread_join(&store->listener);
+        sy_database_free(store->listener_database);
+    }
+    if (store->stop_descriptor >= 0) {
+        close(store->stop_descriptor);
+    }
+}
+
+void sy_store_free(sy_store *store) {
+    if (store == NULL) {
+        return;
+    }
+    stop_threads(store);
+    uv_close((uv_handle_t *)&store->wake, NULL);
+    uv_close((uv_handle_t *)&store->probe_timer, NULL);
+    uv_run(store->wake.loop, UV_RUN_NOWAIT);
+    uv_mutex_destroy(&store->lock);
+    sy_buffer_free(&store->heard);
+    free(store);
+}

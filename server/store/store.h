@@ -1,0 +1,71 @@
+/* The database as the event loop sees it: transactions that run on threads of their own, each of
+ * which keeps a connection, and news of what they changed, on this server or another. */
+#ifndef SY_SERVER_STORE_H
+#define SY_SERVER_STORE_H
+
+#include "protocol/problem.h"
+#include "server/base/list.h"
+#include "server/store/database.h"
+
+#include <uv.h>
+
+typedef struct sy_store sy_store;
+typedef struct sy_operation sy_operation;
+
+/* Each kind has its own threads, so that a gradebook delays no look-up. */
+typedef enum { SY_STORE_WRITE, SY_STORE_LOOK_UP, SY_STORE_REPORT, SY_STORE_KINDS } sy_store_kind;
+
+typedef enum {
+    SY_NEWS_MISSED, /* anything may have changed */
+    SY_NEWS_TOKEN_ENDED,
+    SY_NEWS_WORK_READY,
+    SY_NEWS_ENTRY_FINISHED,
+    SY_NEWS_JOB_CANCELLED,
+    SY_NEWS_REJUDGE_FINISHED,
+} sy_news_kind;
+
+/* Only a hint, which can be lost: whoever waits for news also looks from time to time. */
+typedef struct {
+    sy_news_kind kind;
+    int64_t id;
+} sy_news;
+
+enum { SY_MAXIMUM_NEWS = 6 };
+
+struct sy_operation {
+    /* On a store thread, as one transaction. Returning false undoes it. */
+    bool (*run)(sy_operation *operation, sy_database *database);
+    /* On the loop, once the transaction is durable or undone. It may free the operation. */
+    void (*done)(sy_operation *operation);
+    enum { SY_COMMITTED, SY_UNDONE, SY_STORE_FAILED } outcome;
+
+    /* The store's. */
+    sy_link link;
+    sy_news news[SY_MAXIMUM_NEWS];
+    size_t news_count;
+};
+
+typedef struct {
+    sy_database_settings database; /* whose address is borrowed */
+    void (*on_news)(void *context, sy_news news);
+    void *context;
+} sy_store_settings;
+
+/* Takes over a connection from sy_schema_open. NULL, having said why. An idle store does not keep
+ * the loop alive. */
+sy_store *sy_store_start(uv_loop_t *loop, const sy_store_settings *settings, sy_database *first);
+/* Once the loop has ended. */
+void sy_store_free(sy_store *store);
+
+void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operation);
+/* From `run`. The news goes out if the transaction commits. */
+void sy_operation_announce(sy_operation *operation, sy_news_kind kind, int64_t id);
+
+/* Whether other servers may be using the same database. */
+bool sy_store_is_shared(const sy_store *store);
+/* False, with a 503, from a failure until a write succeeds again. */
+bool sy_store_is_ready(const sy_store *store, sy_problem *problem);
+/* What to tell a caller whose operation failed. The cause goes to the log. */
+bool sy_refuse_for_store(sy_problem *problem);
+
+#endif

@@ -1,0 +1,132 @@
+/* The store's threads: those that run transactions, and the one that listens to other servers. */
+#include "server/store/internal.h"
+#include "server/store/queries.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { RECONNECT_MS = 200 };
+
+static sy_operation *operation_of(sy_link *link) {
+    return SY_CONTAINER(link, sy_operation, link);
+}
+
+/* ---- Transactions ---- */
+
+/* Waits for work. False when the store stops. */
+static bool take_batch(sy_crew *crew, sy_link *batch) {
+    sy_store *store = crew->store;
+    uv_mutex_lock(&store->lock);
+    while (sy_link_is_alone(&crew->waiting) && !store->is_stopping) {
+        uv_cond_wait(&crew->has_work, &store->lock);
+    }
+    for (size_t count = 0; count < crew->batch_limit && !sy_link_is_alone(&crew->waiting);
+         count++) {
+        sy_list_put_last(batch, crew->waiting.next);
+    }
+    uv_mutex_unlock(&store->lock);
+    return !sy_link_is_alone(batch);
+}
+
+/* All that gathered during the last commit shares the next one, and so one flush to disk. */
+static bool run_batch(sy_database *database, sy_link *batch, bool writes) {
+    bool is_alone = batch->next->next == batch;
+    if (!sy_database_begin(database, writes)) {
+        return false;
+    }
+    for (sy_link *link = batch->next; link != batch; link = link->next) {
+        sy_operation *operation = operation_of(link);
+        if (!is_alone) {
+            sy_database_execute(database, "SAVEPOINT operation");
+        }
+        operation->outcome = operation->run(operation, database) ? SY_COMMITTED : SY_UNDONE;
+        if (is_alone && operation->outcome == SY_UNDONE) {
+            sy_database_rollback(database);
+            return sy_database_failure(database) == NULL;
+        }
+        if (operation->outcome == SY_UNDONE) {
+            sy_database_execute(database, "ROLLBACK TO operation");
+        }
+        if (!is_alone) {
+            sy_database_execute(database, "RELEASE operation");
+        }
+    }
+    return sy_database_commit(database);
+}
+
+/* After the commit, because PostgreSQL commits transactions that notify one at a time. */
+static void tell_other_servers(const sy_store *store, sy_database *database,
+                               const sy_operation *operation) {
+    char message[24 * (1 + 2 * SY_MAXIMUM_NEWS)];
+    char *end = message + sprintf(message, "%" PRIu64, store->node);
+    for (size_t index = 0; index < operation->news_count; index++) {
+        const sy_news *news = &operation->news[index];
+        end += sprintf(end, " %d %" PRId64, (int)news->kind, news->id);
+    }
+    SY_EXECUTE(database, sy_sql_notify, sy_string_cell(message));
+}
+
+void sy_store_work(void *argument) {
+    sy_store_thread *self = argument;
+    sy_crew *crew = self->crew;
+    sy_store *store = crew->store;
+    sy_link batch;
+    sy_link_init(&batch);
+    while (take_batch(crew, &batch)) {
+        bool succeeded = run_batch(self->database, &batch, crew->writes);
+        for (sy_link *link = batch.next; link != &batch; link = link->next) {
+            sy_operation *operation = operation_of(link);
+            if (!succeeded) {
+                operation->outcome = SY_STORE_FAILED;
+            } else if (store->is_shared && operation->outcome == SY_COMMITTED &&
+                       operation->news_count > 0) {
+                tell_other_servers(store, self->database, operation);
+            }
+        }
+        uv_mutex_lock(&store->lock);
+        if (!succeeded) {
+            memcpy(store->failure, self->database->failure, sizeof store->failure);
+        }
+        while (!sy_link_is_alone(&batch)) {
+            sy_list_put_last(&store->finished[crew - store->crews], batch.next);
+        }
+        uv_mutex_unlock(&store->lock);
+        uv_async_send(&store->wake);
+    }
+}
+
+/* ---- Listening ---- */
+
+static void hear(sy_store *store, sy_news news) {
+    uv_mutex_lock(&store->lock);
+    sy_buffer_append(&store->heard, &news, sizeof news);
+    uv_mutex_unlock(&store->lock);
+    uv_async_send(&store->wake);
+}
+
+static void on_message(void *context, const char *message) {
+    sy_store *store = context;
+    char *rest = NULL;
+    bool is_ours = strtoull(message, &rest, 10) == store->node;
+    for (size_t count = 0; !is_ours && count < SY_MAXIMUM_NEWS && *rest == ' '; count++) {
+        sy_news news = {.kind = (sy_news_kind)strtol(rest, &rest, 10)};
+        news.id = strtoll(rest, &rest, 10);
+        hear(store, news);
+    }
+}
+
+void sy_store_listen(void *argument) {
+    sy_store *store = argument;
+    sy_database *database = store->listener_database;
+    struct pollfd stop = {store->stop_descriptor, POLLIN, 0};
+    do {
+        if (sy_database_connect(database) && sy_database_run_script(database, sy_sql_listen)) {
+            hear(store, (sy_news){.kind = SY_NEWS_MISSED});
+            database->driver->listen(database, store->stop_descriptor, on_message, store);
+            hear(store, (sy_news){.kind = SY_NEWS_MISSED});
+        }
+        sy_database_disconnect(database);
+    } while (poll(&stop, 1, RECONNECT_MS) <= 0);
+}
