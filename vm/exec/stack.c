@@ -96,6 +96,19 @@ sy_status sy_stack_make_room(sy_vm *vm, size_t bytes) {
     return SY_OK;
 }
 
+/* Leaves alone the registers from `end` up, which are a callee's. */
+static void wipe_stale(const sy_step_origin *origin, sy_value *registers, const sy_value *end) {
+    for (uint64_t locals = origin->stale_locals; locals != 0; locals &= locals - 1) {
+        registers[__builtin_ctzll(locals)] = 0;
+    }
+    for (uint32_t slots = origin->stale_slots; slots != 0; slots &= slots - 1) {
+        sy_value *slot = registers + origin->live_registers - 1 - __builtin_ctz(slots);
+        if (slot < end) {
+            *slot = 0;
+        }
+    }
+}
+
 /* A frame is not cleared on entry, so some of its registers hold what earlier calls left. That is
  * safe because each collection either marks a register or wipes it. */
 void sy_stack_mark(sy_vm *vm) {
@@ -103,15 +116,24 @@ void sy_stack_mark(sy_vm *vm) {
     if (vm->frame == NULL) {
         return;
     }
+    const sy_step *step = vm->step;
+    sy_value *registers = (sy_value *)vm->base;
+    sy_value *live_end =
+        registers + sy_origin_of(vm->frame->closure->routine, step)->live_registers;
     sy_value *used_end = vm->stack;
-    char *base = vm->base;
-    for (sy_frame *frame = vm->frame + 1; frame-- > vm->frames; base = frame->caller_base) {
+    sy_value *end = live_end;
+    for (sy_frame *frame = vm->frame + 1; frame-- > vm->frames;) {
+        const sy_routine *routine = frame->closure->routine;
         sy_mark_object(heap, frame->closure);
-        used_end = SY_MAX(used_end, (sy_value *)base + frame->closure->routine->frame_size);
+        wipe_stale(sy_origin_of(routine, step), registers, end);
+        used_end = SY_MAX(used_end, registers + routine->frame_size);
+        end = registers;
+        registers = (sy_value *)frame->caller_base;
+        step = frame->call;
     }
-    const sy_step_origin *origin = sy_origin_of(vm->frame->closure->routine, vm->step);
-    sy_value *live_end = (sy_value *)vm->base + origin->live_registers;
     memset(live_end, 0, (size_t)(used_end - live_end) * sizeof *live_end);
+    /* The next call that reaches beyond will have to wipe those again, at no charge. */
+    heap->work += (size_t)((sy_value *)vm->stack_end - used_end);
     vm->stack_end = (char *)used_end;
     sy_mark_values(heap, vm->stack, (size_t)(used_end - vm->stack));
     sy_mark_values(heap, vm->spills, vm->spill_count);

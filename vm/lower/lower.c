@@ -6,7 +6,6 @@
 #include "vm/bytecode/builtin_table.h"
 #include "vm/lower/lowering.h"
 
-/* Entering a function costs one instruction more for this many locals, which it may clear. */
 static sy_step *emit_bare(sy_lowering *lowering, sy_action action) {
     return sy_emit(lowering, action, SY_NO_OPERAND, SY_NO_OPERAND, SY_NO_OPERAND);
 }
@@ -263,9 +262,10 @@ static void lower_instruction(sy_lowering *lowering, const sy_instruction *instr
 
 /* ---- The function as a whole ---- */
 
-/* Steps emitted from now on belong to the instruction, with `counted` of them behind. */
-static void stand_at(sy_lowering *lowering, uint32_t instruction, uint32_t counted) {
-    lowering->origin = (sy_step_origin){instruction, lowering->stack_start + lowering->depth};
+/* As sy_set_origin, with `counted` instructions behind. */
+static void stand_at(sy_lowering *lowering, uint32_t instruction, uint32_t point,
+                     uint32_t counted) {
+    sy_set_origin(lowering, instruction, point);
     lowering->position =
         (int32_t)(counted + lowering->function->local_count / SY_LOCALS_PER_CHARGE);
 }
@@ -273,7 +273,7 @@ static void stand_at(sy_lowering *lowering, uint32_t instruction, uint32_t count
 static void lower_entry(sy_lowering *lowering) {
     const sy_function *function = lowering->function;
     uint64_t unassigned = lowering->flow.read_unassigned;
-    stand_at(lowering, function->length, 0);
+    stand_at(lowering, function->length, 0, 0);
     if (unassigned != 0) {
         uint32_t first = SY_MAX((uint32_t)__builtin_ctzll(unassigned), function->arity);
         uint32_t last = 63 - (uint32_t)__builtin_clzll(unassigned);
@@ -288,7 +288,7 @@ static void lower_entry(sy_lowering *lowering) {
 
 static void enter_label(sy_lowering *lowering, uint32_t index) {
     if (lowering->reachable) {
-        stand_at(lowering, lowering->origin.instruction, index);
+        stand_at(lowering, lowering->origin.instruction, index, index);
         sy_leave_block(lowering);
     }
     lowering->depth = lowering->settled_depth = 0;
@@ -309,10 +309,10 @@ static void lower_next(sy_lowering *lowering) {
     }
     const sy_instruction *instruction = &lowering->function->code[index];
     size_t steps_before = lowering->step_count;
-    stand_at(lowering, index, index + 1);
+    stand_at(lowering, index, index, index + 1);
     if (lowering->function->variable_depth) {
         sy_unspill(lowering, sy_instruction_pops(lowering->unit->module, instruction));
-        stand_at(lowering, index, index + 1);
+        stand_at(lowering, index, index, index + 1);
     }
     lower_instruction(lowering, instruction);
     if (!lowering->flow.optimize && lowering->step_count == steps_before) {
@@ -330,7 +330,7 @@ static void lower_function(sy_lowering *lowering) {
         enter_label(lowering, length);
     }
     if (lowering->reachable) {
-        stand_at(lowering, length, length);
+        stand_at(lowering, length, length, length);
         lower_return(lowering, sy_static(SY_STATIC_NIL));
     }
 }

@@ -63,6 +63,9 @@ SY_INLINE sy_operand sy_stack_slot(const sy_lowering *lowering, uint32_t depth) 
 /* The step is valid until the next one is emitted. */
 sy_step *sy_emit(sy_lowering *lowering, sy_action action, sy_operand a, sy_operand b, sy_operand c);
 
+/* Steps emitted from now on belong to `instruction`, and run just before the one at `point`. */
+void sy_set_origin(sy_lowering *lowering, uint32_t instruction, uint32_t point);
+
 /* The opcode of the instruction `ahead` of the next one, if it may be folded into the current
  * one; otherwise -1. */
 int sy_upcoming(const sy_lowering *lowering, uint32_t ahead);

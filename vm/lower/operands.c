@@ -40,11 +40,42 @@ static sy_operand *entry_at(sy_lowering *lowering, uint32_t depth) {
     return &lowering->window[depth % SY_OPERAND_WINDOW];
 }
 
+_Static_assert(SY_OPERAND_WINDOW <= 16 && SY_MAXIMUM_INSTRUCTIONS + SY_MAXIMUM_SLOTS < 1 << 24,
+               "an origin's fields hold these");
+
+static void note_in_use(sy_lowering *lowering, uint32_t index) {
+    sy_step_origin *origin = &lowering->origin;
+    uint32_t below_top = origin->live_registers - 1 - index;
+    if (index < lowering->stack_start) {
+        origin->stale_locals &= ~sy_local_bit(index);
+    } else if (below_top < SY_OPERAND_WINDOW) {
+        origin->stale_slots &= ~(1U << below_top);
+    }
+}
+
+/* A local that is not cleared on entry is stored before it is read, so until then it is stale. */
+void sy_set_origin(sy_lowering *lowering, uint32_t instruction, uint32_t point) {
+    const sy_flow *flow = &lowering->flow;
+    uint64_t in_use = flow->points[point].assigned | flow->read_unassigned | flow->captured;
+    lowering->origin = (sy_step_origin){
+        .instruction = instruction,
+        .live_registers = lowering->stack_start + lowering->depth,
+        .stale_slots = (1U << (lowering->depth - lowering->settled_depth)) - 1,
+        .stale_locals = (sy_local_bit(lowering->function->local_count) - 1) & ~in_use,
+    };
+    for (uint32_t depth = lowering->settled_depth; depth < lowering->depth; depth++) {
+        if (!entry_at(lowering, depth)->is_static) {
+            note_in_use(lowering, entry_at(lowering, depth)->index);
+        }
+    }
+}
+
 static void settle(sy_lowering *lowering, uint32_t depth) {
     sy_operand *entry = entry_at(lowering, depth);
     sy_operand slot = sy_stack_slot(lowering, depth);
     if (!same_place(*entry, slot)) {
         sy_emit(lowering, SY_ACTION_MOVE, slot, *entry, SY_NO_OPERAND);
+        note_in_use(lowering, slot.index);
         *entry = slot;
     }
 }

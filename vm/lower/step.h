@@ -107,8 +107,12 @@ typedef struct sy_step {
 
 /* What only errors, lookups and the collector need to know about a step. */
 typedef struct sy_step_origin {
-    uint32_t instruction;    /* the function's length for steps that belong to its end */
-    uint32_t live_registers; /* before the step */
+    uint64_t instruction : 24;    /* the function's length for steps that belong to its end */
+    uint64_t live_registers : 24; /* before the step */
+    /* Registers among those that hold only what an earlier use left, which must not keep it alive:
+     * slots of the stack, from the top down, and locals. */
+    uint64_t stale_slots : 16;
+    uint64_t stale_locals;
 } sy_step_origin;
 
 #endif
