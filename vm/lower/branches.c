@@ -128,7 +128,9 @@ void sy_lower_jump(sy_lowering *lowering) {
     sy_step jump = {
         .handler = lowering->handler, .action = SY_ACTION_JUMP, .position = lowering->position};
     aim(&jump, edge);
-    if (lowering->flow.optimize && edge.target <= index) {
+    /* Many jumps back to one test must not multiply the memory that a module's steps take. */
+    bool has_room = lowering->step_count < (size_t)index * 2;
+    if (lowering->flow.optimize && edge.target <= index && has_room) {
         size_t first = lowering->flow.points[edge.target].step;
         size_t branch = find_loop_test(lowering, first);
         if (branch != SIZE_MAX) {
