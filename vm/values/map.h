@@ -22,9 +22,10 @@ SY_INLINE uint32_t *sy_map_index(const sy_map *map) {
     return (uint32_t *)(map->items + map->capacity);
 }
 
-/* The slot to try after `position`. Equal keys have the same 64-bit hash. */
+/* The slot to try after `position`, in a sequence that reaches them all. Equal keys have the same
+ * 64-bit hash. With a plain stride, a program could time its way to a key whose stride is 1. */
 SY_INLINE uint32_t sy_map_next_position(const sy_heap *heap, uint64_t hash, uint32_t position) {
-    return position + ((uint32_t)sy_hash_words(heap->hash_seed, hash, 0) | 1);
+    return position * 5 + ((uint32_t)sy_hash_words(heap->hash_seed, hash, 0) | 1);
 }
 
 /* Whether the slot may be the key's. */
