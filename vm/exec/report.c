@@ -43,7 +43,7 @@ sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_frame *frame) {
     return described;
 }
 
-static void add_backtrace(const sy_vm *vm, sy_error *error) {
+static bool add_backtrace(const sy_vm *vm, sy_error *error) {
     size_t frame_count = (size_t)(vm->frame - vm->frames) + 1;
     size_t shown = SY_MIN(frame_count, (size_t)SY_MAXIMUM_BACKTRACE_FRAMES);
     error->trace = calloc(shown, sizeof *error->trace);
@@ -61,11 +61,10 @@ static void add_backtrace(const sy_vm *vm, sy_error *error) {
         error->line = error->trace[0].line;
         error->column = error->trace[0].column;
     }
+    return error->trace_count == shown;
 }
 
-void sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors) {
+bool sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors) {
     sy_error *error = add_message(vm, status, errors);
-    if (error != NULL && vm->frame != NULL) {
-        add_backtrace(vm, error);
-    }
+    return error != NULL && (vm->frame == NULL || add_backtrace(vm, error));
 }

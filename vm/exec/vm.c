@@ -80,10 +80,13 @@ static void conclude(sy_vm *vm, sy_status status, sy_result *result) {
         status = SY_INTERNAL_ERROR;
     }
     result->status = status == SY_OK ? flushed : status;
-    result->exit_code = sy_status_exit_code(result->status);
-    if (result->status != SY_OK) {
-        sy_report_error(vm, result->status, &result->errors);
+    /* A runtime error with no message would pass for a call of exit(). */
+    if (result->status != SY_OK && !sy_report_error(vm, result->status, &result->errors)) {
+        result->status = SY_INTERNAL_ERROR;
+        sy_errors_free(&result->errors);
+        sy_errors_add(&result->errors, 0, 0, SY_NO_MEMORY_MESSAGE);
     }
+    result->exit_code = sy_status_exit_code(result->status);
 }
 
 void sy_vm_run(sy_vm *vm, const sy_module *module, sy_result *result) {

@@ -68,8 +68,9 @@ sy_status sy_interpret(sy_vm *vm);
 /* The place where a call in progress stands. It leaves the function's name to the caller. */
 sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_frame *frame);
 
-/* Adds the error for a status other than SY_OK, with the calls in progress. */
-void sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors);
+/* Adds the error for a status other than SY_OK, with the calls in progress. False if memory ran
+ * out. */
+bool sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors);
 
 SY_INLINE sy_runtime *sy_vm_runtime(sy_vm *vm) {
     return &vm->world.runtime;

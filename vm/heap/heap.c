@@ -70,6 +70,7 @@ void sy_heap_report(sy_heap *heap, sy_result *result) {
     heap->report.events = NULL;
     heap->report.event_count = 0;
     heap->event_capacity = 0;
+    heap->cramped_work = 0; /* it is held against the count, which a next run starts again */
 }
 
 static void *resize_or_note_failure(sy_heap *heap, void *block, size_t size) {
