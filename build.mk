@@ -72,8 +72,8 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libtests.a $(BUILD)/libcli
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libraries,$(TEST_PACKAGES))
 
-$(BUILD)/tests/front/test_out_of_memory: private LDFLAGS += \
-	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
+$(BUILD)/tests/%/test_out_of_memory: private LDFLAGS += \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup
 
 # The handlers end in tail calls, which gcc makes only when it optimises. A sanitized build goes
 # without them. A square root that may set errno would not be a single instruction.

@@ -127,14 +127,14 @@ static void call_every_way(const sy_builtin_info *builtin, size_t argument_count
                                     samples[choice % SY_COUNT_OF(samples)]);
             choice /= SY_COUNT_OF(samples);
         }
-        sy_transcript transcript = sy_transcribe(way % 2 == 0 ? SY_AS_LOX : SY_AS_LOX_WITH_INTS,
-                                                 sy_test_format("print %s);", source), options);
-        const char *ending = strstr(transcript.text, "! ");
+        sy_test_run run = sy_test_run_as(way % 2 == 0 ? SY_AS_LOX : SY_AS_LOX_WITH_INTS,
+                                         sy_test_format("print %s);", source), options);
+        const char *ending = strstr(run.transcript, "! ");
         if (ending != NULL && strstr(ending, builtin->name) == NULL &&
             strstr(ending, "map key") == NULL && strcmp(ending, "! heap_limit") != 0) {
             fail_msg("%s) ended with %s", source, ending);
         }
-        free(transcript.text);
+        sy_test_run_free(&run);
     }
 }
 

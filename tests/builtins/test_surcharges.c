@@ -20,14 +20,14 @@ static uint64_t excess(sy_dialect dialect, const char *statement) {
     sy_options options = sy_default_options();
     options.input = sy_test_format("%0640d", 1);
     options.input_length = 640;
-    sy_transcript transcript = sy_transcribe(dialect, source, options);
-    assert_null(strstr(transcript.text, "! "));
-    sy_expect_under(options, dialect, source, transcript.text);
-    free(transcript.text);
+    sy_test_run run = sy_test_run_as(dialect, source, options);
+    assert_null(strstr(run.transcript, "! "));
+    sy_expect_under(options, dialect, source, run.transcript);
+    sy_test_run_free(&run);
     sy_module *module = sy_test_module(dialect, source);
     uint64_t written = module->functions[SY_MAIN_FUNCTION].length;
     sy_module_free(module);
-    return transcript.instructions - written;
+    return run.result.stats.instructions - written;
 }
 
 static void expect_surcharge(const char *statement, int expected) {

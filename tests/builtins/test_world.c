@@ -31,10 +31,10 @@ static void expect_reading(sy_dialect dialect, const char *input, const char *so
         trickle rest = {{input + options.input_length, strlen(input) - options.input_length},
                         piece_bytes};
         options.host = (sy_host){.context = &rest, .read = read_piece};
-        sy_transcript transcript = sy_transcribe(dialect, source, options);
-        assert_string_equal(transcript.text, expected);
-        assert_int_equal(transcript.instructions, instructions);
-        free(transcript.text);
+        sy_test_run run = sy_test_run_as(dialect, source, options);
+        assert_string_equal(run.transcript, expected);
+        assert_int_equal(run.result.stats.instructions, instructions);
+        sy_test_run_free(&run);
     }
 }
 
@@ -162,14 +162,14 @@ static void test_output_that_cannot_be_paid_for_is_not_printed(void **state) {
                                    "print 1; print [0] * 100;"};
     for (size_t index = 0; index < SY_COUNT_OF(sources); index++) {
         sy_options options = sy_default_options();
-        sy_transcript whole = sy_transcribe(SY_AS_LOX, sources[index], options);
-        options.limits.instructions = whole.instructions;
-        sy_expect_under(options, SY_AS_LOX, sources[index], whole.text);
+        sy_test_run whole = sy_test_run_as(SY_AS_LOX, sources[index], options);
+        options.limits.instructions = whole.result.stats.instructions;
+        sy_expect_under(options, SY_AS_LOX, sources[index], whole.transcript);
         options.limits.instructions--;
         assert_int_equal(
             sy_expect_under(options, SY_AS_LOX, sources[index], "1\n! instruction_limit"),
             options.limits.instructions);
-        free(whole.text);
+        sy_test_run_free(&whole);
     }
 }
 
@@ -203,13 +203,13 @@ static void test_the_clock(void **state) {
     options = sy_default_options();
     options.spent_us = 5000000;
     options.host.read = read_late;
-    sy_transcript transcript =
-        sy_transcribe(SY_AS_LOX,
-                      "var start = clock(); readLine();"
-                      "write([start >= 5, clock() > start, clock() - start < 0.25]);",
-                      options);
-    assert_string_equal(transcript.text, "[true, true, true]");
-    free(transcript.text);
+    sy_test_run run =
+        sy_test_run_as(SY_AS_LOX,
+                       "var start = clock(); readLine();"
+                       "write([start >= 5, clock() > start, clock() - start < 0.25]);",
+                       options);
+    assert_string_equal(run.transcript, "[true, true, true]");
+    sy_test_run_free(&run);
 }
 
 int main(void) {

@@ -1,4 +1,4 @@
-/* Fails each allocation of each front end in turn. The linker sends them all through here. */
+/* Fails each allocation of each front end in turn. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,26 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/support/allocations.h"
 #include "tests/support/modules.h"
 #include "vm/support/base.h"
-
-static long allocations_left = -1; /* until the one that fails */
-
-static bool fails(void) {
-    return allocations_left >= 0 && allocations_left-- == 0;
-}
-
-#define WRAP(name, parameters, arguments)                     \
-    void *real_##name parameters __asm__("__real_" #name);    \
-    void *wrapped_##name parameters __asm__("__wrap_" #name); \
-    void *wrapped_##name parameters {                         \
-        return fails() ? NULL : real_##name arguments;        \
-    }
-
-WRAP(malloc, (size_t size), (size))
-WRAP(calloc, (size_t count, size_t size), (count, size))
-WRAP(realloc, (void *memory, size_t size), (memory, size))
-WRAP(reallocarray, (void *memory, size_t count, size_t size), (memory, count, size))
 
 static const char lox[] =
     "class A < B { init(x) { fun f() { fun g() { return super.m(x, this); } } } }\n"
@@ -71,10 +54,12 @@ static void test_each_failure_is_reported_or_harmless(void **state) {
     char *right = whole_trip(&right_length);
     assert_non_null(right);
     int reported = 0;
-    for (long failing = 0; allocations_left < 0; failing++) {
-        allocations_left = failing;
+    bool failed = true;
+    for (size_t failing = 0; failed; failing++) {
+        sy_test_fail_allocations(failing, 1);
         size_t length = 0;
         char *file = whole_trip(&length);
+        failed = sy_test_restore_allocations();
         reported += file == NULL;
         if (file != NULL) {
             assert_int_equal(length, right_length);
@@ -82,7 +67,6 @@ static void test_each_failure_is_reported_or_harmless(void **state) {
         }
         free(file);
     }
-    allocations_left = -1;
     assert_true(reported > 50);
     free(right);
 }

@@ -27,53 +27,11 @@ sy_module *sy_test_module(sy_dialect dialect, const char *source) {
     return module;
 }
 
-typedef struct {
-    FILE *file;
-    sy_stream stream;
-    sy_host reader;
-} recording;
-
-static bool record(void *context, sy_stream stream, const char *bytes, size_t length) {
-    recording *recorded = context;
-    if (stream != recorded->stream) {
-        fputs(stream == SY_STDERR ? "<err>" : "<out>", recorded->file);
-        recorded->stream = stream;
-    }
-    return fwrite(bytes, 1, length, recorded->file) == length;
-}
-
-static size_t pass_read(void *context, char *bytes, size_t capacity) {
-    const sy_host *reader = &((recording *)context)->reader;
-    return reader->read(reader->context, bytes, capacity);
-}
-
-static void record_ending(FILE *file, const sy_result *result) {
-    if (result->status == SY_RUNTIME_ERROR && result->errors.count == 0) {
-        fprintf(file, "! exit %d", result->exit_code);
-    } else if (result->status == SY_RUNTIME_ERROR) {
-        fprintf(file, "! %s", result->errors.items[0].message);
-    } else if (result->status != SY_OK) {
-        fprintf(file, "! %s", sy_status_name(result->status));
-    }
-}
-
-sy_transcript sy_transcribe(sy_dialect dialect, const char *source, sy_options options) {
-    sy_transcript transcript = {0};
-    size_t length;
-    recording recorded = {open_memstream(&transcript.text, &length), SY_STDOUT, options.host};
-    assert_non_null(recorded.file);
-    options.host = (sy_host){.context = &recorded,
-                             .write = record,
-                             .read = options.host.read == NULL ? NULL : pass_read};
+sy_test_run sy_test_run_as(sy_dialect dialect, const char *source, sy_options options) {
     sy_module *module = sy_test_module(dialect, source);
-    sy_result result;
-    sy_run(module, &options, &result);
-    record_ending(recorded.file, &result);
-    fclose(recorded.file);
-    transcript.instructions = result.stats.instructions;
-    sy_result_free(&result);
+    sy_test_run run = sy_test_run_module(module, &options);
     sy_module_free(module);
-    return transcript;
+    return run;
 }
 
 uint64_t sy_expect_under(sy_options options, sy_dialect dialect, const char *source,
@@ -84,19 +42,19 @@ uint64_t sy_expect_under(sy_options options, sy_dialect dialect, const char *sou
     for (size_t mode = 0; mode < SY_COUNT_OF(modes); mode++) {
         options.optimize = mode != 1;
         options.gc.stress = mode == 2;
-        sy_transcript transcript = sy_transcribe(dialect, source, options);
-        if (strncmp(transcript.text, expected, length) != 0 ||
-            (transcript.text[length] != '\0' && strcmp(transcript.text + length, "\n") != 0)) {
-            fail_msg("%s\n%s, in dialect %d, gave\n%.400s\nand not\n%.400s", source, modes[mode],
-                     dialect, transcript.text, expected);
+        sy_test_run run = sy_test_run_as(dialect, source, options);
+        if (strncmp(run.transcript, expected, length) != 0 ||
+            (run.transcript[length] != '\0' && strcmp(run.transcript + length, "\n") != 0)) {
+            fail_msg("%.2000s\n%s, in dialect %d, gave\n%.400s\nand not\n%.400s", source,
+                     modes[mode], dialect, run.transcript, expected);
         }
-        free(transcript.text);
         /* Where a heap limit strikes depends on when the collector ran. */
-        if (mode > 0 && transcript.instructions != instructions &&
-            strstr(expected, "! heap_limit") == NULL) {
-            fail_msg("%s\n%s, has another count", source, modes[mode]);
+        if (mode > 0 && run.result.stats.instructions != instructions &&
+            run.result.status != SY_HEAP_LIMIT) {
+            fail_msg("%.2000s\n%s, has another count", source, modes[mode]);
         }
-        instructions = transcript.instructions;
+        instructions = run.result.stats.instructions;
+        sy_test_run_free(&run);
     }
     return instructions;
 }

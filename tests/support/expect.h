@@ -13,16 +13,7 @@ typedef enum {
 } sy_dialect;
 
 sy_module *sy_test_module(sy_dialect dialect, const char *source);
-
-typedef struct {
-    /* The output, with "<err>" or "<out>" where the stream changes. Unless the status is ok, there
-     * follows "! " and a runtime error's message, "exit N", or the status. The caller frees it. */
-    char *text;
-    uint64_t instructions;
-} sy_transcript;
-
-/* The options' host may have a `read`, which gets the host's context. */
-sy_transcript sy_transcribe(sy_dialect dialect, const char *source, sy_options options);
+sy_test_run sy_test_run_as(sy_dialect dialect, const char *source, sy_options options);
 
 /* Runs the program optimised, unoptimised and under collector stress. Each run must give the
  * transcript, bar a last newline, and the same count, which is returned. */

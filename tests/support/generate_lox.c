@@ -63,9 +63,8 @@ static const char *const grammar[] = {
             "var c0 = Base; var c1 = Heir; var c2 = Base; var o0 = Base(1); var o1 = Heir(2);\n"
             "var o2 = bare(3); var objects = [o0, o1, o2, Base(4)]; var functions = [f0, f1, o1.m, abs];\n"
             "$M\nprint [n0, n1, n2, a0, a1, a2, s0, l0, o0.x, o1.x, numbers, map];\n",
-    ['M'] = "$T|for (i = 0; i < 40; i = i + 1) {\n$U}|"
-            "fun main(n0, n1, a0, o0, f0, l0, s0) {\n$T\nprint [n0, n1, a0];\n}\n"
-            "main(n0, n1, a0, o0, f0, l0, s0);",
+    ['M'] = "$T|for (i = 0; i < 40; i = i + 1) {\n$U}|fun main($V) {\n$T\nprint [$V];\n}\nmain($V);",
+    ['V'] = "n0, n1, a0, o0, f0, l0, s0",
     ['T'] = "for (var i = 0; i < 25 + 10 * #; i = i + 1) {\n$U}",
     ['U'] = "tick = tick + 1; calls = 5;\n$L$L$L$L$L$L$L",
 };

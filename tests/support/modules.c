@@ -12,7 +12,9 @@ sy_module *sy_test_compile_bytes(sy_language language, const char *source, size_
     sy_module *module = NULL;
     sy_errors errors = {0};
     if (sy_compile(language, source, length, &module, &errors) != SY_OK) {
-        fail_msg("line %u: %s", errors.items[0].line, errors.items[0].message);
+        fail_msg("line %u: %s\n%.*s", errors.items[0].line, errors.items[0].message,
+                 language == SY_LANGUAGE_BYTECODE ? 0 : (int)(length < 4000 ? length : 4000),
+                 source);
     }
     assert_int_equal(errors.count, 0);
     return module;

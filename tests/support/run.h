@@ -17,9 +17,12 @@ typedef struct {
     size_t output_length;
     char *error_output;
     size_t error_output_length;
+    /* Both streams, with "<err>" or "<out>" where they change. Unless the status is ok, there
+     * follows "! " and a runtime error's message, "exit N", or the status. */
+    char *transcript;
 } sy_test_run;
 
-/* `options` may be NULL for the defaults. Its host's context and write callback are replaced. */
+/* `options` may be NULL for the defaults. Of its host, only `read` is used. */
 sy_test_run sy_test_run_module(const sy_module *module, const sy_options *options);
 sy_test_run sy_test_run_source(sy_language language, const char *source, const sy_options *options);
 void sy_test_run_free(sy_test_run *run);
@@ -29,10 +32,5 @@ const char *sy_test_message(const sy_test_run *run);
 
 /* Fails the test unless the source compiles. */
 sy_module *sy_test_compile(sy_language language, const char *source);
-
-/* Fails the test unless the program ends with that status and output, and with the same count,
- * when optimised, when not, and under collector stress. Returns the count. */
-uint64_t sy_test_expect(sy_language language, const char *source, sy_status status,
-                        const char *output);
 
 #endif

@@ -68,9 +68,9 @@ static void test_the_text_of_shared_data_ends_at_a_limit(void **state) {
     sy_expect_under(options, SY_AS_LOX, PAIRS "join(pairs(1));", "! heap_limit");
 
     options = sy_default_options();
-    sy_transcript transcript = sy_transcribe(SY_AS_LOX, PAIRS "print pairs(1);", options);
-    assert_string_equal(transcript.text + options.limits.output_bytes, "! output_limit");
-    free(transcript.text);
+    sy_test_run run = sy_test_run_as(SY_AS_LOX, PAIRS "print pairs(1);", options);
+    assert_string_equal(run.transcript + options.limits.output_bytes, "! output_limit");
+    sy_test_run_free(&run);
     options.limits.instructions = 100000;
     sy_expect_under(options, SY_AS_LOX, PAIRS "print pairs(1);", "! instruction_limit");
     sy_expect_under(options, SY_AS_LOX, PAIRS "str(pairs(1));", "! instruction_limit");
@@ -103,12 +103,12 @@ static void test_every_heap_limit_gives_the_answer_or_the_limit(void **state) {
     bool answered = false;
     for (options.limits.heap_bytes = 0; !answered; options.limits.heap_bytes += 16) {
         assert_in_range(options.limits.heap_bytes, 0, 100000);
-        sy_transcript transcript = sy_transcribe(SY_AS_LOX, source, options);
-        answered = strcmp(transcript.text, "! heap_limit") != 0;
+        sy_test_run run = sy_test_run_as(SY_AS_LOX, source, options);
+        answered = strcmp(run.transcript, "! heap_limit") != 0;
         if (answered) {
-            assert_string_equal(transcript.text, "[true, 320, 200]\n");
+            assert_string_equal(run.transcript, "[true, 320, 200]\n");
         }
-        free(transcript.text);
+        sy_test_run_free(&run);
     }
 }
 

@@ -1,0 +1,133 @@
+/* Code that no compiler would write: odd corners of the lowering, and modules made to blow it up.
+ */
+#include <stdlib.h>
+
+#include "tests/support/expect.h"
+#include "tests/support/modules.h"
+#include "vm/exec/vm.h"
+
+#define READS_UPVALUE ".func get 0\n.capture local 0\nLOAD_UPVALUE 0\nRET\n.end\n"
+/* Leaves values in the registers that the next call gets. */
+#define SOILS "CALL soil\nPOP\n.func soil 0\nTRUE\nSTORE_LOCAL 0\nTRUE\nSTORE_LOCAL 1\n.end\n"
+
+static void test_odd_corners(void **state) {
+    (void)state;
+    static const char *const programs[][2] = {
+        /* Locals start nil on every path: round a store, in from behind, and through a capture. */
+        {SOILS
+         "CALL f\n.func f 0\nTRUE\nJUMP_IF a\nTRUE\nSTORE_LOCAL 0\na: LOAD_LOCAL 0\nPRINT\n.end",
+         "nil"},
+        {SOILS "CALL f\n.func f 0\nTRUE\nJUMP_IF b\nTRUE\nSTORE_LOCAL 0\na: LOAD_LOCAL 0\nPRINT\n"
+               "HALT\nb: JUMP a\n.end",
+         "nil"},
+        {SOILS "CALL f\nCALL_VALUE 0\nPRINT\n.func f 0\nCLOSURE get\nRET\n.end\n" READS_UPVALUE,
+         "nil"},
+        /* A captured variable is no slot of the stack, so popping cannot free it. */
+        {"ICONST 1\nDUP\nSTORE_LOCAL 0\nCLOSURE get\nSTORE g\nPOP\nCLOSE_UPVALUES 0\nICONST 2\n"
+         "STORE_LOCAL 0\nICONST 3\nLOAD g\nCALL_VALUE 0\nPRINT\n" READS_UPVALUE,
+         "1"},
+        /* A store that a jump passes defines nothing. */
+        {"TRUE\nJUMP_IF a\nNIL\nSTORE x\na: LOAD x\nPOP", "! Undefined variable 'x'."},
+        {"TRUE\nJUMP_IF a\nNIL\nSTORE x\na: NIL\nNOT\nASSIGN x", "! Undefined variable 'x'."},
+        /* A global's only store may run twice. */
+        {"LOAD abs\na: STORE g\nCALL f\nPRINT\nLOAD str\nLOAD_LOCAL 0\nTRUE\nSTORE_LOCAL "
+         "0\nJUMP_IF_NOT a\n"
+         ".func f 0\nLOAD g\nICONST -1\nCALL_VALUE 1\nRET\n.end",
+         "1\n-1"},
+        /* Jumps into the middle of what looks like `and`. */
+        {"ICONST 1\nNIL\nJUMP a\nb: DUP\na: JUMP_IF_NOT c\nPOP\nNIL\nc: JUMP_IF d\nHALT\n"
+         "d: ICONST 2\nPRINT\nNIL\nLOAD_LOCAL 0\nJUMP_IF b",
+         "2"},
+        {"NIL\nDUP\nJUMP_IF_NOT a\nDUP\nJUMP_IF c\na: POP\nICONST 1\nDUP\nPRINT\nc: JUMP_IF d\nd:",
+         "1"},
+        /* A callee's underflow does not reach what its caller has spilled. */
+        {"ICONST 1\nICONST 2\nTRUE\nJUMP_IF a\nNIL\na: CALL f\n"
+         ".func f 0\nICONST 3\nICONST 4\nICONST 5\nb: PRINT\nJUMP b\n.end",
+         "5\n4\n3\n! Stack underflow."},
+        /* A collection spares a local that only the stack still reads, or only a closure. */
+        {"NIL\nDUP\nDUP\nJUMP_IF a\nPOP\nPOP\nBUILD_COLLECTION 0\nSTORE_LOCAL 0\nLOAD_LOCAL "
+         "0\nNIL\n"
+         "a: POP\nBUILD_STACK 0\nPOP\nPRINT",
+         "[]"},
+        {"NIL\nDUP\nJUMP_IF a\nPOP\nBUILD_COLLECTION 0\nSTORE_LOCAL 0\nCLOSURE get\n"
+         "a: BUILD_STACK 0\nPOP\nCALL_VALUE 0\nPRINT\n" READS_UPVALUE,
+         "[]"},
+        {"CLASS A\nCLOSURE m\nMETHOD m\nCLASS B\nSWAP\nINHERIT\nCLASS C\nSWAP\nPRINT\nPRINT\n"
+         ".func m 1\n.end",
+         "B\nC"},
+    };
+    for (size_t index = 0; index < SY_COUNT_OF(programs); index++) {
+        sy_expect(SY_AS_ASSEMBLY, programs[index][0], programs[index][1]);
+    }
+}
+
+/* Runs the source, which it frees, and holds the steps made to a multiple of its instructions. The
+ * modules are large enough that any quadratic pass over one would take many minutes. */
+static void check_linear(char *source, sy_status status) {
+    sy_module *module = sy_test_compile(SY_LANGUAGE_ASSEMBLY, source);
+    for (int optimize = 0; optimize < 2; optimize++) {
+        sy_options options = sy_default_options();
+        options.optimize = optimize;
+        options.limits.instructions = 100000;
+        sy_vm *vm = sy_vm_create(&options, sy_statics_needed(module), false);
+        sy_result result;
+        sy_vm_run(vm, module, &result);
+        assert_int_equal(result.status, status);
+        assert_in_range(vm->newest_unit->routines[SY_MAIN_FUNCTION].step_count, 1,
+                        2 * module->functions[SY_MAIN_FUNCTION].length + 100);
+        sy_result_free(&result);
+        sy_vm_free(vm);
+    }
+    sy_module_free(module);
+    free(source);
+}
+
+static void test_huge_builds_where_depth_varies(void **state) {
+    (void)state;
+    check_linear(
+        SY_TEST_GENERATE({"TRUE\nJUMP_IF a\nNIL\na:\n", 1}, {"BUILD_COLLECTION 4000000\n", 100000}),
+        SY_RUNTIME_ERROR);
+}
+
+static void test_many_closures_with_many_captures(void **state) {
+    (void)state;
+    check_linear(SY_TEST_GENERATE({"CLOSURE f\nPOP\n", 100000}, {".func f 0\n", 1},
+                                  {".capture local #\n", 100000}, {".end\n", 1}),
+                 SY_INSTRUCTION_LIMIT);
+}
+
+static void test_stores_calls_and_labels_over_a_deep_stack(void **state) {
+    (void)state;
+    check_linear(SY_TEST_GENERATE({"LOAD_LOCAL 0\n", 80000},
+                                  {"l#: CALL f\nSTORE_LOCAL 0\nNIL\nJZ l#\n", 60000},
+                                  {".func f 0\n.end\n", 1}),
+                 SY_INSTRUCTION_LIMIT);
+}
+
+static void test_long_chains_of_jumps_and_tests(void **state) {
+    (void)state;
+    check_linear(SY_TEST_GENERATE({"NIL\nJZ a\n", 100000}, {"a:\n", 1}, {"JUMP l#\nl#:\n", 100000}),
+                 SY_INSTRUCTION_LIMIT);
+    check_linear(SY_TEST_GENERATE({"TRUE\n", 1}, {"DUP\nJUMP_IF a\nPOP\nNIL\n", 80000}, {"a:\n", 1},
+                                  {"NOT\n", 200000}, {"JUMP_IF a2\na2:\n", 1}),
+                 SY_INSTRUCTION_LIMIT);
+}
+
+static void test_many_jumps_back_to_one_long_test(void **state) {
+    (void)state;
+    check_linear(SY_TEST_GENERATE({"ICONST 1\na: NEG\nNEG\nNEG\nNEG\nDUP\nJZ a\n", 1},
+                                  {"DUP\nJZ l#\nJUMP a\nl#:\n", 100000}),
+                 SY_INSTRUCTION_LIMIT);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_odd_corners),
+        cmocka_unit_test(test_huge_builds_where_depth_varies),
+        cmocka_unit_test(test_many_closures_with_many_captures),
+        cmocka_unit_test(test_stores_calls_and_labels_over_a_deep_stack),
+        cmocka_unit_test(test_long_chains_of_jumps_and_tests),
+        cmocka_unit_test(test_many_jumps_back_to_one_long_test),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,106 @@
+/* Successive modules in one VM. */
+#include <string.h>
+
+#include "tests/support/expect.h"
+
+typedef struct {
+    const char *source;
+    const char *output;
+    sy_status status;
+} entry;
+
+static bool append(void *context, sy_stream stream, const char *bytes, size_t length) {
+    (void)stream;
+    strncat(context, bytes, length);
+    return true;
+}
+
+/* Runs the entries optimised, not optimised, and under collector stress. */
+static void check_session(sy_options options, const entry *entries) {
+    char output[256];
+    options.host = (sy_host){.context = output, .write = append};
+    options.limits.output_bytes = SY_MIN(options.limits.output_bytes, sizeof output - 1);
+    for (int mode = 0; mode < 3; mode++) {
+        options.optimize = mode != 1;
+        options.gc.stress = mode == 2;
+        sy_session *session = sy_session_create(&options);
+        for (const entry *next = entries; next->source != NULL; next++) {
+            sy_result result;
+            output[0] = '\0';
+            sy_session_run(session, sy_test_compile(SY_LANGUAGE_LOX, next->source), &result);
+            if (result.status != next->status || strcmp(output, next->output) != 0) {
+                fail_msg("%s\ngave %s, with \"%s\"", next->source, sy_status_name(result.status),
+                         output);
+            }
+            assert_int_equal(sy_session_exited(session), strstr(next->source, "exit(") != NULL);
+            assert_true(result.stats.peak_heap_bytes <= options.limits.heap_bytes);
+            sy_result_free(&result);
+        }
+        sy_session_free(session);
+    }
+}
+
+#define CHECK_SESSION(options, ...) check_session(options, (const entry[]){__VA_ARGS__, {0}})
+
+static void test_later_entries_change_what_earlier_functions_use(void **state) {
+    (void)state;
+    CHECK_SESSION(sy_default_options(),
+                  {"var k = 1; fun g() { return 10; } fun f() { return k + g() + abs(-k); }"
+                   "f(); print f();",
+                   "12\n", SY_OK},
+                  {"fun g() { k = 100; return 20; } print f();", "121\n", SY_OK},
+                  {"fun abs(x) { return x; } print f();", "20\n", SY_OK},
+                  {"print abs(-1); fun h() { return later; } h();", "-1\n", SY_RUNTIME_ERROR},
+                  {"var later = 5; print h(); exit(0);", "5\n", SY_OK},
+                  {"print k;", "100\n", SY_OK});
+}
+
+static void test_members_keep_their_names_between_entries(void **state) {
+    (void)state;
+    CHECK_SESSION(
+        sy_default_options(),
+        {"class A { init() { this.x = 1; this.y = 2; } m() { return this.y; } } var a = A();", "",
+         SY_OK},
+        {"a.z = 3; print [a.y, a.x, a.m(), a.z];", "[2, 1, 2, 3]\n", SY_OK},
+        {"class B < A { m() { return super.m() + this.x; } } print B().m();", "3\n", SY_OK});
+}
+
+static void test_upvalues_close_however_an_entry_ends(void **state) {
+    (void)state;
+    static const entry endings[] = {
+        {"nil();", "", SY_RUNTIME_ERROR},
+        {"exit(0);", "", SY_OK},
+        {"while (true) {}", "", SY_INSTRUCTION_LIMIT},
+        {"fun r() { r(); } r();", "", SY_STACK_LIMIT},
+        {"repeat(\"x\", 1000000000);", "", SY_HEAP_LIMIT},
+        {"print 123456;", "1234", SY_OUTPUT_LIMIT},
+    };
+    sy_options options = sy_default_options();
+    options.limits = (sy_limits){10000, 1 << 20, 100, 4, SY_UNLIMITED};
+    for (size_t index = 0; index < SY_COUNT_OF(endings); index++) {
+        entry first = endings[index];
+        first.source = sy_test_format("var next; fun f() { var n = [0]; fun g() { n = [n[0] + 1]; "
+                                      "return n[0]; } next = g; %s } f();",
+                                      first.source);
+        CHECK_SESSION(options, first, {"{ var a = 7; var b = [8]; print next(); }", "1\n", SY_OK},
+                      {"print next();", "2\n", SY_OK});
+    }
+}
+
+static void test_the_heap_is_usable_after_its_limit(void **state) {
+    (void)state;
+    sy_options options = sy_default_options();
+    options.limits.heap_bytes = 100000;
+    CHECK_SESSION(options, {"var l; while (true) l = [l];", "", SY_HEAP_LIMIT},
+                  {"l = nil;", "", SY_OK}, {"print len(repeat(\"x\", 80000));", "80000\n", SY_OK});
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_later_entries_change_what_earlier_functions_use),
+        cmocka_unit_test(test_members_keep_their_names_between_entries),
+        cmocka_unit_test(test_upvalues_close_however_an_entry_ends),
+        cmocka_unit_test(test_the_heap_is_usable_after_its_limit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
