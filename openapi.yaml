@@ -5,7 +5,8 @@ info:
   summary: Runs assembly, bytecode and Lox programs, counted and sandboxed.
   description: >
     A request body is read as JSON whatever its content type. An optional field that is null counts
-    as absent, and an unknown field is refused. Every GET route also answers HEAD.
+    as absent, and an unknown field is refused. Every GET route also answers HEAD. Every reply
+    has an X-Request-Id, which is also in the server's log.
   license:
     name: MIT
     identifier: MIT
@@ -131,6 +132,49 @@ paths:
         "200": {$ref: "#/components/responses/Healthy"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Counters and gauges, in Prometheus's text format
+      security: [{token: []}]
+      responses:
+        "200":
+          description: The metrics.
+          content:
+            text/plain:
+              schema: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        default: {$ref: "#/components/responses/Refused"}
+  /api/v2/runtimes:
+    get:
+      operationId: pistonRuntimes
+      summary: The languages, as a Piston client asks for them
+      responses:
+        "200":
+          description: One runtime for each language.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/PistonRuntime"}}
+        "401": {$ref: "#/components/responses/PistonRefused"}
+        default: {$ref: "#/components/responses/PistonRefused"}
+  /api/v2/execute:
+    post:
+      operationId: pistonExecute
+      summary: Run a program, as a Piston client asks for that
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PistonRequest"}
+      responses:
+        "200":
+          description: The program ended, in whatever way.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PistonResult"}
+        "400": {$ref: "#/components/responses/PistonRefused"}
+        "401": {$ref: "#/components/responses/PistonRefused"}
+        default: {$ref: "#/components/responses/PistonRefused"}
   /v1/me:
     get:
       operationId: me
@@ -652,6 +696,15 @@ components:
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
+    PistonRefused:
+      description: A refusal, in Piston's form.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [message]
+            properties:
+              message: {type: string}
     Healthy:
       description: It is.
       content:
@@ -968,6 +1021,58 @@ components:
           description: Innermost first.
           items: {$ref: "#/components/schemas/Call"}
         frames_omitted: {$ref: "#/components/schemas/Count"}
+    PistonRuntime:
+      type: object
+      required: [language, version, aliases, runtime]
+      properties:
+        language: {type: string}
+        version: {type: string}
+        aliases: {type: array, items: {type: string}}
+        runtime: {type: string}
+    PistonRequest:
+      type: object
+      description: Other fields are ignored.
+      required: [language, version, files]
+      properties:
+        language: {type: string}
+        version: {type: string, description: "A range, such as *."}
+        files:
+          type: array
+          description: The first that is in utf8 is the program.
+          items:
+            type: object
+            required: [content]
+            properties:
+              name: {type: string}
+              content: {type: string}
+              encoding: {type: string, enum: [utf8, base64, hex]}
+        stdin: {type: string}
+        run_timeout: {type: number}
+        run_cpu_time: {type: number}
+        run_memory_limit: {type: number}
+        compile_timeout: {type: number}
+        compile_cpu_time: {type: number}
+        compile_memory_limit: {type: number}
+    PistonResult:
+      type: object
+      required: [language, version, run]
+      properties:
+        language: {type: string}
+        version: {type: string}
+        run:
+          type: object
+          required: [stdout, stderr, output, code, signal, message, status, cpu_time, wall_time, memory]
+          properties:
+            stdout: {type: string}
+            stderr: {type: string}
+            output: {type: string}
+            code: {oneOf: [{type: integer}, {type: "null"}]}
+            signal: {oneOf: [{type: string}, {type: "null"}]}
+            message: {oneOf: [{type: string}, {type: "null"}]}
+            status: {oneOf: [{type: string, enum: [RE, SG, TO, OL, EL, XX]}, {type: "null"}]}
+            cpu_time: {$ref: "#/components/schemas/Count"}
+            wall_time: {$ref: "#/components/schemas/Count"}
+            memory: {$ref: "#/components/schemas/Count"}
     CompileResult:
       type: object
       description: The last three fields are empty unless the status is ok.

@@ -1,5 +1,6 @@
 #include "server/app/host.h"
 #include "server/app/service.h"
+#include "server/base/log.h"
 #include "server/course/upkeep.h"
 #include "server/worker/worker.h"
 
@@ -33,6 +34,7 @@ int main(int count, char **arguments) {
     if (outcome == SY_OPTIONS_SERVE && !(sy_host_prepare_process() && run_command(&options))) {
         exit_code = EXIT_FAILURE;
     }
+    sy_log_close();
     sy_server_options_free(&options);
     return exit_code;
 }

@@ -3,6 +3,7 @@
 #include "client/support/terminal.h"
 #include "client/support/text.h"
 #include "protocol/encoding.h"
+#include "protocol/error_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,11 +13,10 @@
 enum { EXCERPT_REACH = 60 };
 
 typedef struct {
-    sy_buffer text;
-    const sy_source *source;
-    bool on_terminal;
+    sy_error_style base;
+    const sy_program *program;
     const char *emphasis; /* a style, or NULL */
-} report;
+} terminal_style;
 
 static void print_and_free(sy_buffer *text) {
     if (text->length > 0) {
@@ -66,9 +66,10 @@ void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t num
     sy_buffer_append_string(out, line.length > 0 ? "..." : "");
 }
 
-static void append_excerpt(report *out, const sy_error *error) {
-    const sy_program *program = &out->source->program;
-    if (!out->on_terminal || program->language == SY_LANGUAGE_BYTECODE || error->line == 0) {
+static void append_excerpt(sy_buffer *text, const sy_error_style *style, const sy_error *error) {
+    const terminal_style *terminal = (const terminal_style *)style;
+    const sy_program *program = terminal->program;
+    if (program->language == SY_LANGUAGE_BYTECODE || error->line == 0) {
         return;
     }
     sy_bytes line = find_line(program->source, error->line);
@@ -79,7 +80,6 @@ static void append_excerpt(report *out, const sy_error *error) {
     size_t hidden = before > EXCERPT_REACH ? before - EXCERPT_REACH : 0;
     take_characters(&line, hidden);
 
-    sy_buffer *text = &out->text;
     size_t start = text->length;
     sy_buffer_format(text, "%5" PRIu32 " | ", error->line);
     int gutter = (int)(text->length - start);
@@ -90,73 +90,33 @@ static void append_excerpt(report *out, const sy_error *error) {
     sy_buffer_append_string(text, line.length > 0 ? "...\n" : "\n");
     if (error->column > 0) {
         sy_buffer_format(text, "%*s%*s", gutter, "| ", indent, "");
-        sy_append_styled(text, out->emphasis, sy_bytes_of("^"));
+        sy_append_styled(text, terminal->emphasis, sy_bytes_of("^"));
         sy_buffer_append_string(text, "\n");
     }
 }
 
 /* ---- Errors ---- */
 
-static void append_text(report *out, const char *style, const char *text) {
-    if (out->on_terminal) {
-        sy_append_styled(&out->text, style, sy_bytes_of(text));
-    } else {
-        sy_buffer_append_string(&out->text, text);
-    }
-}
-
-static void append_lox_place(report *out, uint32_t line) {
-    if (line > 0) {
-        sy_buffer_format(&out->text, "[line %" PRIu32 "] ", line);
-    }
-}
-
-static void append_compile_place(report *out, const sy_error *error) {
-    if (out->source->program.language == SY_LANGUAGE_LOX && error->line > 0) {
-        append_lox_place(out, error->line);
-        return;
-    }
-    append_text(out, NULL, out->source->name);
-    if (error->line > 0) {
-        sy_buffer_format(&out->text, ":%" PRIu32 ":%" PRIu32, error->line, error->column);
-    }
-    sy_buffer_append_string(&out->text, ": ");
-}
-
-static void append_trace(report *out, const sy_error *error) {
-    for (size_t index = 0; index < error->trace_count; index++) {
-        bool is_script = index + 1 == error->trace_count;
-        if (is_script && error->trace_omitted > 0) {
-            sy_buffer_format(&out->text, "... %zu more calls ...\n", error->trace_omitted);
-        }
-        append_lox_place(out, error->trace[index].line);
-        sy_buffer_append_string(&out->text, "in ");
-        append_text(out, NULL, error->trace[index].function);
-        sy_buffer_append_string(&out->text, is_script ? "\n" : "()\n");
-    }
+static void append_text(sy_buffer *out, const sy_error_style *style, const char *text,
+                        bool is_message) {
+    const terminal_style *terminal = (const terminal_style *)style;
+    sy_append_styled(out, is_message ? terminal->emphasis : NULL, sy_bytes_of(text));
 }
 
 void sy_print_errors(const sy_source *source, sy_status status, const sy_errors *errors) {
     if (errors->count == 0) {
         return;
     }
-    report out = {.source = source,
-                  .on_terminal = isatty(STDERR_FILENO),
-                  .emphasis = sy_wants_colour(STDERR_FILENO) ? SY_STYLE_RED : NULL};
-    for (size_t index = 0; index < errors->count; index++) {
-        const sy_error *error = &errors->items[index];
-        if (status == SY_COMPILE_ERROR || status == SY_INVALID_BYTECODE) {
-            append_compile_place(&out, error);
-        }
-        append_text(&out, out.emphasis, error->message);
-        sy_buffer_append_string(&out.text, "\n");
-        append_excerpt(&out, error);
-        append_trace(&out, error);
+    terminal_style style = {{.language = source->program.language, .file_name = source->name},
+                            &source->program,
+                            sy_wants_colour(STDERR_FILENO) ? SY_STYLE_RED : NULL};
+    if (isatty(STDERR_FILENO)) {
+        style.base.append_text = append_text;
+        style.base.append_excerpt = append_excerpt;
     }
-    if (errors->omitted > 0) {
-        sy_buffer_format(&out.text, "... and %zu more errors\n", errors->omitted);
-    }
-    print_and_free(&out.text);
+    sy_buffer text = {0};
+    sy_errors_write_text(&text, &style.base, status, errors);
+    print_and_free(&text);
 }
 
 /* ---- Statistics ---- */

@@ -3,9 +3,10 @@
 #define SY_SERVER_API_H
 
 #include "server/course/course.h"
-#include "server/http/exchange.h"
+#include "server/http/server.h"
 #include "server/judge/judge.h"
 #include "server/pool/pool.h"
+#include "server/watch/requests.h"
 
 /* Each exchange's context. It does not change while the server runs, so any thread may read it. */
 typedef struct {
@@ -14,6 +15,8 @@ typedef struct {
     sy_judge *judge;
     sy_course *course; /* NULL in a private server */
     bool requires_token;
+    const sy_http_server *http;
+    sy_request_watch *requests;
     size_t worker_count;
     sy_limits ceilings;
     sy_limits open_ceilings;      /* for callers without a token */
@@ -37,6 +40,9 @@ sy_caller_key sy_api_caller(const sy_exchange *exchange);
 const sy_limits *sy_api_ceilings(const sy_exchange *exchange);
 uint64_t sy_api_judging_budget(const sy_exchange *exchange);
 
+/* Whether the server takes work. If not, says why. */
+bool sy_api_is_ready(const sy_api *api, sy_problem *problem);
+
 sy_handler sy_handle_run;
 sy_handler sy_handle_compile;
 sy_handler sy_handle_judge;
@@ -44,5 +50,12 @@ sy_handler sy_handle_info;
 sy_handler sy_handle_openapi;
 sy_handler sy_handle_health;
 sy_handler sy_handle_readiness;
+sy_handler sy_handle_metrics;
+sy_handler sy_handle_piston_runtimes;
+sy_handler sy_handle_piston_execute;
+
+/* For sy_http_settings. */
+void sy_api_note_answer(const sy_exchange *exchange);
+bool sy_api_word_refusal(sy_exchange *exchange, const sy_problem *problem);
 
 #endif

@@ -60,13 +60,21 @@ void sy_handle_health(sy_exchange *exchange) {
     sy_http_respond(exchange, 200, "application/json");
 }
 
+bool sy_api_is_ready(const sy_api *api, sy_problem *problem) {
+    return sy_pool_is_ready(api->pool, problem) &&
+           (api->course == NULL || sy_store_is_ready(api->course->store, problem));
+}
+
 void sy_handle_readiness(sy_exchange *exchange) {
-    const sy_api *api = exchange->context;
     sy_problem problem;
-    if (sy_pool_is_ready(api->pool, &problem) &&
-        (api->course == NULL || sy_store_is_ready(api->course->store, &problem))) {
+    if (sy_api_is_ready(exchange->context, &problem)) {
         sy_handle_health(exchange);
     } else {
         sy_http_refuse(exchange, &problem);
     }
+}
+
+void sy_api_note_answer(const sy_exchange *exchange) {
+    const sy_api *api = exchange->context;
+    sy_request_watch_note(api->requests, exchange);
 }

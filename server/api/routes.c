@@ -10,6 +10,9 @@ const sy_route sy_api_routes[] = {
     {"GET", "/openapi.yaml", sy_handle_openapi, SY_GUEST},
     {"GET", "/healthz", sy_handle_health, SY_ANYONE},
     {"GET", "/readyz", sy_handle_readiness, SY_ANYONE},
+    {"GET", "/metrics", sy_handle_metrics, SY_STUDENT},
+    {"GET", "/api/v2/runtimes", sy_handle_piston_runtimes, SY_GUEST},
+    {"POST", "/api/v2/execute", sy_handle_piston_execute, SY_GUEST},
 
     {"GET", "/v1/me", sy_handle_me, SY_STUDENT},
     {"POST", "/v1/tokens", sy_handle_new_token, SY_ADMIN},

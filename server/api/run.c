@@ -21,6 +21,7 @@ static bool read_compile(sy_call *call) {
 static void on_job_ended(sy_job *job) {
     sy_job_call *self = SY_CONTAINER(job, sy_job_call, job);
     sy_task_close(&self->task);
+    self->call.exchange->outcome = sy_status_name(job->reply.result.status);
     if (self->on_ended != NULL) {
         self->on_ended(&self->call);
     } else {

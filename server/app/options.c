@@ -65,6 +65,8 @@ static const option_entry entries[] = {
      "silence after which a busy worker is killed"},
     {"drain-ms", "MS", NUMBER, AT(drain_ms), 0, DAY_MS, "3000",
      "time that requests get to finish on SIGTERM or SIGINT"},
+    {"log-rate", "N", NUMBER, AT(log_rate), 0, LARGEST_COUNT, "100",
+     "requests logged each second, and as many failed ones; 0 logs none"},
     {"allow-origin", "ORIGIN,...", LIST, AT(allowed_origins), 0, 0, NULL,
      "sites whose pages may call the API, such as https://example.org, or *"},
     {"trusted-proxy", "ADDRESS,...", LIST, AT(trusted_proxies), 0, 0, NULL,

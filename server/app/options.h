@@ -19,6 +19,7 @@ typedef struct {
     uint64_t idle_timeout_ms;
     uint64_t watchdog_ms;
     uint64_t drain_ms;
+    uint64_t log_rate;
     sy_buffer allowed_origins; /* these two are strings: lists with commas */
     sy_buffer trusted_proxies;
     bool is_private;

@@ -30,6 +30,7 @@ typedef struct {
     sy_judge judge;
     sy_api api;
     sy_http_server http;
+    sy_request_watch requests;
     uv_signal_t signals[SIGNAL_COUNT];
     uv_timer_t stop_timer;
     enum { SERVING, DRAINING, CANCELLING, CLOSED } phase;
@@ -44,6 +45,7 @@ static void close_everything(service *self) {
     self->phase = CLOSED;
     sy_http_server_close(&self->http);
     sy_course_close(self->api.course);
+    sy_request_watch_close(&self->requests);
     sy_judge_close(&self->judge);
     if (self->api.pool != NULL) {
         sy_pool_close(self->api.pool);
@@ -78,6 +80,9 @@ static void on_signal(uv_signal_t *handle, int number) {
         self->phase_deadline = 0;
         return;
     }
+    sy_buffer line = {0};
+    sy_log_begin(&line, SY_LOG_INFO, "stopping");
+    sy_log_end(&line);
     self->phase = DRAINING;
     self->phase_deadline = uv_now(&self->loop) + self->options->drain_ms;
     self->http.stopping = true;
@@ -127,7 +132,8 @@ static void on_pool_started(void *context, bool succeeded) {
     service *self = context;
     sy_buffer address = {0};
     sy_listener_describe(&self->http.listener, &address);
-    if (succeeded && sy_buffer_string(&address) != NULL && sy_http_server_listen(&self->http)) {
+    if (succeeded && sy_buffer_string(&address) != NULL && sy_http_server_listen(&self->http) &&
+        sy_log_open()) {
         announce(address.bytes);
     } else {
         fail_to_start(self);
@@ -145,6 +151,8 @@ static void describe_api(service *self) {
     api->open_ceilings = options->ceilings;
     api->judge = &self->judge;
     api->requires_token = options->requires_token;
+    api->http = &self->http;
+    api->requests = &self->requests;
     if (options->is_private) {
         api->open_judging_budget = SY_UNLIMITED;
         api->maximum_body_bytes = SY_PRIVATE_MAXIMUM_BODY_BYTES;
@@ -170,6 +178,8 @@ static bool open_http(service *self) {
         .routes = sy_api_routes,
         .context = &self->api,
         .admit = sy_api_admit,
+        .on_answered = sy_api_note_answer,
+        .word_refusal = sy_api_word_refusal,
         .budget = &self->budget,
         .maximum_body_bytes = self->api.maximum_body_bytes,
         .maximum_connections = descriptors - MIN(descriptors, reserved),
@@ -178,7 +188,10 @@ static bool open_http(service *self) {
         .allowed_origins = self->options->allowed_origins.bytes,
         .trusted_proxies = self->options->trusted_proxies.bytes,
     };
+    uint64_t log_rate = self->options->is_private ? 0 : self->options->log_rate;
+    bool is_watched = sy_request_watch_open(&self->requests, &self->loop, sy_api_routes, log_rate);
     return sy_http_server_open(&self->http, &self->loop, &settings, self->options->listen) &&
+           is_watched &&
            (descriptors > reserved ||
             sy_complain("the limit of %zu open files is too low; more than %zu are needed",
                         descriptors, reserved));
@@ -246,6 +259,7 @@ bool sy_service_run(const sy_server_options *options) {
     sy_judge_free(&self.judge);
     sy_pool_free(self.api.pool);
     sy_http_server_free(&self.http);
+    sy_request_watch_free(&self.requests);
     sy_buffer_free(&self.data_directory);
     return (is_clean || sy_complain("something was still held at the end")) && !self.failed;
 }

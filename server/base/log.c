@@ -1,7 +1,73 @@
 #include "server/base/log.h"
 
+#include "protocol/json_writer.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    MAXIMUM_WAITING_BYTES = 1 << 20,
+    /* The writer rests this long after each write, so that a busy server wakes it seldom. */
+    GATHERING_US = 5000,
+    CLOSING_SECONDS = 1,
+};
+
+/* There is one standard error, so there is one log. */
+static struct {
+    atomic_bool is_open;
+    pthread_t writer;
+    pthread_mutex_t mutex; /* over all that follows */
+    pthread_cond_t has_news;
+    sy_buffer waiting;
+    uint64_t dropped_lines;
+    bool is_closing;
+} the_log = {.mutex = PTHREAD_MUTEX_INITIALIZER, .has_news = PTHREAD_COND_INITIALIZER};
+
+/* ---- Lines ---- */
+
+void sy_log_begin(sy_buffer *line, sy_log_level level, const char *event) {
+    struct timespec now;
+    struct tm parts;
+    char text[48];
+    clock_gettime(CLOCK_REALTIME, &now);
+    size_t length = strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &parts));
+    snprintf(text + length, sizeof text - length, ".%03ldZ", now.tv_nsec / 1000000);
+    sy_json_open(line, NULL, '{');
+    sy_json_string(line, "time", text);
+    sy_json_string(line, "level", level == SY_LOG_ERROR ? "error" : "info");
+    sy_json_string(line, "event", event);
+}
+
+static void finish_line(sy_buffer *line) {
+    sy_buffer_append_string(line, "}\n");
+}
+
+void sy_log_end(sy_buffer *line) {
+    finish_line(line);
+    pthread_mutex_lock(&the_log.mutex);
+    if (line->failed || the_log.waiting.length + line->length > MAXIMUM_WAITING_BYTES ||
+        sy_buffer_reserve(&the_log.waiting, line->length) == NULL) {
+        the_log.dropped_lines++;
+    } else {
+        sy_buffer_append(&the_log.waiting, line->bytes, line->length);
+    }
+    pthread_cond_signal(&the_log.has_news);
+    pthread_mutex_unlock(&the_log.mutex);
+    sy_buffer_free(line);
+}
+
+uint64_t sy_log_dropped_lines(void) {
+    pthread_mutex_lock(&the_log.mutex);
+    uint64_t count = the_log.dropped_lines;
+    pthread_mutex_unlock(&the_log.mutex);
+    return count;
+}
 
 bool sy_complain(const char *format, ...) {
     char message[1024];
@@ -9,6 +75,80 @@ bool sy_complain(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "stackyardd: %s\n", message);
+    if (the_log.is_open) {
+        sy_buffer line = {0};
+        sy_log_begin(&line, SY_LOG_ERROR, "fault");
+        sy_json_string(&line, "message", message);
+        sy_log_end(&line);
+    } else {
+        fprintf(stderr, "stackyardd: %s\n", message);
+    }
     return false;
+}
+
+/* ---- The writer ---- */
+
+/* Whoever shares the descriptor may have made it non-blocking. Other failures have nowhere to go.
+ */
+static void write_out(sy_bytes text) {
+    while (text.length > 0) {
+        ssize_t length = write(STDERR_FILENO, text.bytes, text.length);
+        if (length >= 0) {
+            text = sy_bytes_after(text, (size_t)length);
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, -1);
+        } else if (errno != EINTR) {
+            return;
+        }
+    }
+}
+
+static void *write_lines(void *unused) {
+    uint64_t reported = 0;
+    for (bool is_last = false; !is_last;) {
+        pthread_mutex_lock(&the_log.mutex);
+        while (the_log.waiting.length == 0 && the_log.dropped_lines == reported &&
+               !the_log.is_closing) {
+            pthread_cond_wait(&the_log.has_news, &the_log.mutex);
+        }
+        sy_buffer lines = the_log.waiting;
+        uint64_t dropped = the_log.dropped_lines - reported;
+        the_log.waiting = (sy_buffer){0};
+        is_last = the_log.is_closing;
+        pthread_mutex_unlock(&the_log.mutex);
+
+        write_out(sy_buffer_bytes(&lines));
+        sy_buffer_clear(&lines);
+        if (dropped > 0) {
+            reported += dropped;
+            sy_log_begin(&lines, SY_LOG_ERROR, "lines_dropped");
+            sy_json_number(&lines, "count", dropped);
+            finish_line(&lines);
+            write_out(lines.failed ? (sy_bytes){0} : sy_buffer_bytes(&lines));
+        }
+        sy_buffer_free(&lines);
+        usleep(is_last ? 0 : GATHERING_US);
+    }
+    return unused;
+}
+
+bool sy_log_open(void) {
+    int error = pthread_create(&the_log.writer, NULL, write_lines, NULL);
+    the_log.is_open = error == 0;
+    return error == 0 || sy_complain("cannot start the log's thread: %s", strerror(error));
+}
+
+void sy_log_close(void) {
+    if (!the_log.is_open) {
+        return;
+    }
+    pthread_mutex_lock(&the_log.mutex);
+    the_log.is_closing = true;
+    pthread_cond_signal(&the_log.has_news);
+    pthread_mutex_unlock(&the_log.mutex);
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += CLOSING_SECONDS;
+    /* A writer that is still blocked ends with the process. */
+    pthread_timedjoin_np(the_log.writer, NULL, &deadline);
 }

@@ -1,10 +1,30 @@
-/* Messages for whoever runs the server. */
+/* Messages for whoever runs the server, on standard error. Any thread may write them.
+ *
+ * Until the log is opened they are plain lines, for the person who typed the command. From then on
+ * each is a line of JSON, and a thread of the log's own writes them out, so that a reader who has
+ * stopped reading costs lines and never time. */
 #ifndef SY_SERVER_LOG_H
 #define SY_SERVER_LOG_H
 
-#include <stdbool.h>
+#include "protocol/buffer.h"
 
-/* Writes one line to standard error. Returns false, so that a step can end with it. */
+#include <stdint.h>
+
+typedef enum { SY_LOG_INFO, SY_LOG_ERROR } sy_log_level;
+
+/* Says why, if it fails. */
+bool sy_log_open(void);
+/* Gives the last lines a moment to be written. */
+void sy_log_close(void);
+
+/* Starts a JSON object, for the caller to add members to. Ending it sends it and frees the line. */
+void sy_log_begin(sy_buffer *line, sy_log_level level, const char *event);
+void sy_log_end(sy_buffer *line);
+
+/* How many lines have been lost to a reader that fell behind. */
+uint64_t sy_log_dropped_lines(void);
+
+/* Reports a fault. Returns false, so that a step can end with it. */
 bool sy_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -203,10 +203,20 @@ void sy_connection_send(sy_connection *connection, sy_buffer *first, sy_buffer *
     }
 }
 
+/* An odd multiplier keeps the numbers distinct, and makes neighbours easy to tell apart. */
+static void name_exchange(sy_exchange *exchange, uint64_t number) {
+    number *= 0x9E3779B97F4A7C15;
+    for (size_t index = 0; index < sizeof exchange->id; index++, number >>= 4) {
+        exchange->id[index] = "0123456789abcdef"[number & 15];
+    }
+}
+
 void sy_connection_begin_exchange(sy_connection *connection) {
     sy_exchange *exchange = &connection->exchange;
     sy_connection_enter(connection, SY_CONNECTION_HANDLING);
     connection->in_exchange = true;
+    name_exchange(exchange, connection->server->request_number++);
+    exchange->began_at = connection->entered_at;
     const sy_http_server *server = connection->server;
     if (server->settings.trusted_proxies != NULL) {
         connection->forwarded_peer = connection->peer;
@@ -223,6 +233,9 @@ void sy_connection_begin_exchange(sy_connection *connection) {
 
 void sy_connection_end_exchange(sy_connection *connection) {
     sy_exchange *exchange = &connection->exchange;
+    if (connection->server->settings.on_answered != NULL) {
+        connection->server->settings.on_answered(exchange);
+    }
     sy_budget_return(budget_of(connection), exchange->charged);
     sy_buffer_clear(&exchange->head);
     sy_buffer_clear(&exchange->body);

@@ -8,6 +8,7 @@
 #include "protocol/problem.h"
 #include "server/base/identity.h"
 
+#include <stdint.h>
 #include <sys/socket.h>
 
 typedef struct sy_exchange sy_exchange;
@@ -29,6 +30,9 @@ struct sy_exchange {
     sy_buffer body;                      /* a handler may free it early */
     const struct sockaddr_storage *peer; /* or whom a trusted proxy speaks for */
     bool abandoned;                      /* the caller has gone, or the server is about to stop */
+    char id[16];                         /* the reply's X-Request-Id, with no terminator */
+    uint64_t began_at;                   /* the loop's time when the request was complete */
+    int status;                          /* once the reply has begun */
 
     /* For the server's admit function to set. */
     sy_identity caller;
@@ -37,6 +41,7 @@ struct sy_exchange {
     /* For the handler to set. */
     sy_buffer reply; /* the body of the reply, or the next piece of a stream */
     void *data;
+    const char *outcome;      /* for the log: a run's status, from sy_status_name */
     sy_handler *on_abandoned; /* end the exchange soon */
     sy_handler *on_drained;   /* sy_http_unsent_bytes has come back to 0, perhaps by a hang-up */
 

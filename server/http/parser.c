@@ -146,6 +146,8 @@ static bool accept_head(sy_connection *connection) {
     connection->request.is_head = parser->method == HTTP_HEAD;
     connection->request.is_http_1_0 = parser->http_major == 1 && parser->http_minor == 0;
     exchange->method = llhttp_method_name(parser->method);
+    bool is_routed =
+        sy_router_find(exchange, connection->server->settings.routes, &connection->refusal);
     if (!check_framing(connection)) {
         return false;
     }
@@ -154,9 +156,8 @@ static bool accept_head(sy_connection *connection) {
     if (is_waiting && !sy_is_word(expectation, "100-continue")) {
         return sy_refuse(&connection->refusal, 417, "The only Expect value is 100-continue.");
     }
-    if (!sy_router_find(exchange, connection->server->settings.routes, &connection->refusal) &&
-        (is_waiting || (parser->flags & F_CHUNKED) != 0 ||
-         parser->content_length > SKIPPED_BODY_BYTES)) {
+    if (!is_routed && (is_waiting || (parser->flags & F_CHUNKED) != 0 ||
+                       parser->content_length > SKIPPED_BODY_BYTES)) {
         return false;
     }
     connection->request.keep_alive = llhttp_should_keep_alive(parser);

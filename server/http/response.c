@@ -76,11 +76,14 @@ static sy_buffer *begin_head(sy_connection *connection, int status, const char *
     sy_request_progress *request = &connection->request;
     const sy_buffer *added = &connection->exchange.reply_headers;
     sy_buffer *head = &connection->server->head;
+    connection->exchange.status = status;
     request->keep_alive &= request->complete && !connection->server->stopping;
     sy_buffer_append_string(head, "HTTP/1.1 ");
     sy_buffer_append_decimal(head, (unsigned)status);
     sy_buffer_append_string(head, " ");
     sy_buffer_append_string(head, reason_phrase(status));
+    sy_buffer_append_string(head, "\r\nX-Request-Id: ");
+    sy_buffer_append(head, connection->exchange.id, sizeof connection->exchange.id);
     sy_buffer_append_string(head, "\r\n");
     sy_buffer_append_string(head, date_header(connection->server));
     if (!request->keep_alive) {
@@ -122,9 +125,14 @@ void sy_http_refuse(sy_exchange *exchange, const sy_problem *problem) {
         sy_buffer_format(&exchange->reply_headers, "Retry-After: %u\r\n", problem->retry_after);
     }
     sy_buffer_clear(&exchange->reply);
-    sy_problem_write_json(&exchange->reply, problem, reason_phrase(problem->status));
+    const sy_http_settings *settings = &sy_connection_of(exchange)->server->settings;
+    bool is_worded = settings->word_refusal != NULL && settings->word_refusal(exchange, problem);
+    if (!is_worded) {
+        sy_problem_write_json(&exchange->reply, problem, reason_phrase(problem->status));
+    }
     sy_buffer_append_string(&exchange->reply, "\n");
-    send_whole(exchange, problem->status, "application/problem+json");
+    send_whole(exchange, problem->status,
+               is_worded ? "application/json" : "application/problem+json");
 }
 
 void sy_http_respond(sy_exchange *exchange, int status, const char *content_type) {

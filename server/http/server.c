@@ -4,6 +4,7 @@
 #include "server/http/connection.h"
 #include "server/http/origins.h"
 
+#include <sodium.h>
 #include <sys/param.h>
 
 enum {
@@ -70,6 +71,7 @@ bool sy_http_server_open(sy_http_server *server, uv_loop_t *loop, const sy_http_
     /* Connections alone may not take more than a quarter of the budget. */
     server->settings.maximum_connections =
         MIN(settings->maximum_connections, settings->budget->limit / 4 / SY_CONNECTION_BYTES);
+    randombytes_buf(&server->request_number, sizeof server->request_number);
     sy_link_init(&server->connections);
     uv_timer_init(loop, &server->sweep);
     server->sweep.data = server;

@@ -13,6 +13,10 @@
 typedef struct {
     const sy_route *routes; /* ends with a zeroed route */
     void *context;          /* for handlers */
+    /* May be NULL. Called as each exchange ends. */
+    void (*on_answered)(const sy_exchange *exchange);
+    /* May be NULL. If it returns true, it has put JSON in the reply, for a problem document. */
+    bool (*word_refusal)(sy_exchange *exchange, const sy_problem *problem);
     sy_budget *budget;
     size_t maximum_body_bytes;
     size_t maximum_connections; /* a few more are accepted, only to be told 503 */
@@ -34,6 +38,7 @@ typedef struct {
     uv_timer_t sweep;
     sy_link connections; /* the one that has been quiet longest comes first */
     size_t connection_count;
+    uint64_t request_number; /* starts at random, so that servers do not share ids */
     bool accept_postponed;
     bool stopping;  /* when set, every reply ends its connection */
     sy_buffer head; /* scratch, for the head of each reply */

@@ -4,6 +4,7 @@
 
 #include "server/pool/process.h"
 #include "server/pool/queue.h"
+#include "server/pool/statistics.h"
 
 enum {
     SY_POOL_TICK_MS = 50,
@@ -44,6 +45,7 @@ struct sy_pool {
     uv_prepare_t before_waiting;
     uv_timer_t tick;
     sy_queue queue;
+    sy_pool_statistics statistics;
     sy_link ended;      /* jobs whose owners are yet to be told */
     sy_buffer outgoing; /* scratch, for frames to a worker */
     size_t task_count;

@@ -10,6 +10,7 @@ void sy_pool_end_job(sy_pool *pool, sy_job *job) {
     uint64_t left_queue = job->state == SY_JOB_SENT ? job->sent_ns : uv_hrtime();
     job->reply.queue_us = (left_queue - job->submitted_ns) / 1000;
     job->state = SY_JOB_ENDED;
+    sy_pool_count_job(&pool->statistics, &job->reply);
     sy_list_put_last(&pool->ended, &job->link);
 }
 
@@ -47,7 +48,7 @@ void sy_job_submit(sy_job *job, sy_task *task) {
 void sy_job_cancel(sy_job *job) {
     job->cancelled = true;
     if (job->state == SY_JOB_QUEUED) {
-        sy_queue_remove(job);
+        sy_queue_remove(&job->task->pool->queue, job);
         sy_pool_fail_job(job->task->pool, job, SY_CANCELLED, CANCELLED_MESSAGE);
     } else if (job->state == SY_JOB_SENT) {
         sy_worker_stop_job(job->worker);

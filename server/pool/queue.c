@@ -65,6 +65,7 @@ void sy_queue_add(sy_queue *queue, sy_job *job, bool goes_first) {
     sy_caller *caller = job->task->caller;
     sy_turn *task_turn = &job->task->turns[job->lane];
     sy_turn *caller_turn = &caller->turns[job->lane];
+    queue->lengths[job->lane]++;
     enter_round(&task_turn->members, &job->link, goes_first);
     enter_round(&caller_turn->members, &task_turn->link, goes_first);
     enter_round(&queue->rounds[job->lane][caller->key.has_token], &caller_turn->link, goes_first);
@@ -76,7 +77,8 @@ static void leave_if_empty(sy_turn *turn) {
     }
 }
 
-void sy_queue_remove(sy_job *job) {
+void sy_queue_remove(sy_queue *queue, sy_job *job) {
+    queue->lengths[job->lane]--;
     sy_link_remove(&job->link);
     leave_if_empty(&job->task->turns[job->lane]);
     leave_if_empty(&job->task->caller->turns[job->lane]);
@@ -104,5 +106,5 @@ void sy_queue_take(sy_queue *queue, sy_job *job) {
     sy_list_put_last(&caller_turn->members, &job->task->turns[job->lane].link);
     sy_list_put_last(&queue->rounds[job->lane][caller->key.has_token], &caller_turn->link);
     queue->turns_taken[job->lane]++;
-    sy_queue_remove(job);
+    sy_queue_remove(queue, job);
 }

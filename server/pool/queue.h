@@ -16,6 +16,7 @@ typedef struct {
     void *callers;                    /* a tsearch tree of those with an open task */
     sy_link rounds[SY_LANE_COUNT][2]; /* by has_token */
     unsigned turns_taken[SY_LANE_COUNT];
+    size_t lengths[SY_LANE_COUNT];
 } sy_queue;
 
 void sy_queue_init(sy_queue *queue);
@@ -26,7 +27,7 @@ void sy_queue_leave(sy_queue *queue, sy_task *task);
 
 /* A job that is handed back goes first, since it has had no use of its turn. */
 void sy_queue_add(sy_queue *queue, sy_job *job, bool goes_first);
-void sy_queue_remove(sy_job *job);
+void sy_queue_remove(sy_queue *queue, sy_job *job);
 
 /* The job whose turn it is, or NULL. */
 sy_job *sy_queue_next(const sy_queue *queue, sy_lane lane);

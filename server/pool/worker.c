@@ -205,6 +205,7 @@ void sy_worker_discard(sy_worker *worker, const char *reason) {
 static void on_lost(void *owner, const char *reason) {
     sy_worker *worker = owner;
     bool had_started = worker->state != SY_WORKER_STARTING;
+    worker->pool->statistics.lost_workers++;
     sy_complain("a worker %s%s", reason, had_started ? "; starting another" : " while starting");
     sy_worker_discard(worker, reason);
     if (had_started) {

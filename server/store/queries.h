@@ -134,6 +134,7 @@ SY_SQL(remove_expired_jobs) =
 
 /* ---- The queue ---- */
 
+SY_SQL(count_queue) = "SELECT COUNT(*) FROM queue";
 SY_SQL(enqueue) = "INSERT INTO queue (entry, account, lane) VALUES ($1, $2, $3)";
 /* Gives out the turn $3 until $4 entries in the account's lane have one. */
 SY_SQL(give_turns) = "UPDATE queue SET turn = $3 WHERE entry IN (SELECT entry FROM queue"

@@ -5,6 +5,7 @@
 #include "tests/support/shell.h"
 
 #include <netinet/in.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -48,6 +49,10 @@ static void test_a_server_gives_the_same_results(void **state) {
     assert_same_as_here("stackyard run deep.lox", 70);
     assert_same_as_here("stackyard run deep.lox --instructions 50", 70);
     assert_same_as_here("stackyard run bad.lox", 65);
+    assert_same_as_here("stackyard run deep.lox --profile --trace-from 20 --trace-steps 500", 70);
+    assert_same_as_here("f() { stackyard run deep.lox \"$@\" | grep -o '\"profile.*'; }; f "
+                        "--profile --trace --json",
+                        0);
     assert_same_as_here("stackyard compile bad.asm", 65);
     assert_same_as_here("stackyard disasm deep.lox", 0);
     assert_shell("stackyard compile deep.lox && stackyard compile deep.lox -o - --server $SERVER/ "
@@ -112,6 +117,19 @@ static void test_a_token_goes_only_to_the_named_server(void **state) {
                    "http:// or https://");
 }
 
+static void test_output_is_shown_while_the_server_still_runs_it(void **state) {
+    (void)state;
+    sy_pseudo_terminal server = start_server(
+        "127.0.0.1:0 --max-open-instructions 1000000000000 --max-instructions 1000000000000");
+    sy_scratch_write("endless.lox", "print 6 * 7; while (true) {}");
+    sy_pseudo_terminal client = sy_pseudo_terminal_start(
+        "exec stackyard run endless.lox --server $SERVER --instructions 1000G --time-ms 120000");
+    sy_pseudo_terminal_expect(&client, "42");
+    sy_pseudo_terminal_type(&client, "\003");
+    assert_int_equal(sy_pseudo_terminal_finish(&client), 128 + SIGINT);
+    stop_server(&server);
+}
+
 static void test_a_strange_reply_is_an_error(void **state) {
     (void)state;
     sy_scratch_write("one.lox", "print 1;");
@@ -125,6 +143,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_a_server_gives_the_same_results),
         SY_SCRATCH_TEST(test_a_unix_socket_and_input_that_is_not_needed),
         SY_SCRATCH_TEST(test_a_token_goes_only_to_the_named_server),
+        SY_SCRATCH_TEST(test_output_is_shown_while_the_server_still_runs_it),
         SY_SCRATCH_TEST(test_a_strange_reply_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

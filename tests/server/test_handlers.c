@@ -72,7 +72,12 @@ static int set_up(void **state) {
                                       {"GET", "/flood", flood, SY_ANYONE},
                                       {0}};
     static sy_test_server server;
-    sy_http_settings settings = {routes, NULL, &budget, 100, 100, 60000, 60000};
+    sy_http_settings settings = {.routes = routes,
+                                 .budget = &budget,
+                                 .maximum_body_bytes = 100,
+                                 .maximum_connections = 100,
+                                 .client_timeout_ms = 60000,
+                                 .idle_timeout_ms = 60000};
     uv_loop_init(&loop);
     uv_async_init(&loop, &stop, on_stop);
     assert_true(sy_http_server_open(&http, &loop, &settings, "127.0.0.1:0"));

@@ -1,0 +1,53 @@
+/* Piston's two routes. */
+#include "server/piston/piston.h"
+#include "server/api/job_call.h"
+
+typedef struct {
+    sy_job_call base;
+    sy_piston_request request;
+} piston_call;
+
+static bool read_request(sy_call *call) {
+    piston_call *self = (piston_call *)call;
+    sy_run_request run = {0};
+    bool read = sy_piston_read(&call->body, sy_api_ceilings(call->exchange), &self->request, &run);
+    self->base.program = run.program;
+    self->base.job = (sy_job){.kind = SY_JOB_RUN, .settings = run.settings, .keeps_arrivals = true};
+    return read;
+}
+
+static void write_reply(const sy_call *call, sy_buffer *out) {
+    const piston_call *self = (const piston_call *)call;
+    sy_piston_write_reply(out, &self->request, self->base.program.language, &self->base.job);
+}
+
+static void release(sy_call *call) {
+    sy_job_call_release(call);
+    sy_buffer_free(&((piston_call *)call)->request.input);
+}
+
+void sy_handle_piston_execute(sy_exchange *exchange) {
+    static const sy_call_steps steps = {.size = sizeof(piston_call),
+                                        .read = read_request,
+                                        .start = sy_job_call_start,
+                                        .abandon = sy_job_call_abandon,
+                                        .write = write_reply,
+                                        .release = release};
+    sy_call_begin(exchange, &steps);
+}
+
+void sy_handle_piston_runtimes(sy_exchange *exchange) {
+    sy_piston_write_runtimes(&exchange->reply);
+    sy_buffer_append_string(&exchange->reply, "\n");
+    sy_http_respond(exchange, 200, "application/json");
+}
+
+bool sy_api_word_refusal(sy_exchange *exchange, const sy_problem *problem) {
+    size_t length = strlen(SY_PISTON_PREFIX);
+    bool is_pistons = exchange->path.length >= length &&
+                      memcmp(exchange->path.bytes, SY_PISTON_PREFIX, length) == 0;
+    if (is_pistons) {
+        sy_piston_write_refusal(&exchange->reply, problem);
+    }
+    return is_pistons;
+}

@@ -1,0 +1,27 @@
+/* How long things took, counted in fixed buckets. */
+#ifndef SY_SERVER_HISTOGRAM_H
+#define SY_SERVER_HISTOGRAM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+static const uint64_t sy_histogram_bounds_us[] = {
+    100, 300, 1000, 3000, 10000, 30000, 100000, 300000, 1000000, 3000000, 10000000, 30000000};
+enum { SY_HISTOGRAM_BOUNDS = sizeof sy_histogram_bounds_us / sizeof *sy_histogram_bounds_us };
+
+/* Starts zeroed. */
+typedef struct {
+    uint64_t counts[SY_HISTOGRAM_BOUNDS + 1]; /* up to each bound from the last, then past all */
+    uint64_t total_us;
+} sy_histogram;
+
+static inline void sy_histogram_add(sy_histogram *histogram, uint64_t microseconds) {
+    size_t bucket = 0;
+    while (bucket < SY_HISTOGRAM_BOUNDS && microseconds > sy_histogram_bounds_us[bucket]) {
+        bucket++;
+    }
+    histogram->counts[bucket]++;
+    histogram->total_us += microseconds;
+}
+
+#endif

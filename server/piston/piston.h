@@ -1,0 +1,24 @@
+/* Version 2 of Piston's API, as a translation to and from our own runs. */
+#ifndef SY_SERVER_PISTON_H
+#define SY_SERVER_PISTON_H
+
+#include "server/pool/pool.h"
+
+#define SY_PISTON_PREFIX "/api/v2/"
+
+typedef struct {
+    const char *file_name; /* borrowed from the document */
+    sy_buffer input;       /* the caller frees it */
+} sy_piston_request;
+
+/* Refuses in Piston's words. The run borrows from the document and from *request. */
+bool sy_piston_read(const sy_fields *body, const sy_limits *ceilings, sy_piston_request *request,
+                    sy_run_request *run);
+
+/* The job must have kept its arrivals. */
+void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request, sy_language language,
+                           const sy_job *job);
+void sy_piston_write_runtimes(sy_buffer *out);
+void sy_piston_write_refusal(sy_buffer *out, const sy_problem *problem);
+
+#endif

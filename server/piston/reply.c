@@ -1,0 +1,116 @@
+#include "protocol/error_text.h"
+#include "protocol/json_writer.h"
+#include "server/piston/piston.h"
+
+#include <stdio.h>
+
+/* Both streams in the order written. Returns the one that was written last. */
+static sy_channel interleave(const sy_job *job, sy_buffer *both) {
+    size_t taken[2] = {0};
+    size_t count = 0;
+    sy_channel channel = SY_CHANNEL_STDOUT;
+    for (size_t offset = 0; offset < job->arrivals.length; offset += count) {
+        channel = sy_job_next_arrivals(job, offset, SIZE_MAX, &count);
+        sy_buffer_append(both, job->reply.output[channel].bytes + taken[channel], count);
+        taken[channel] += count;
+    }
+    return channel;
+}
+
+static void write_text_or_null(sy_buffer *out, const char *name, const char *text) {
+    if (text != NULL) {
+        sy_json_string(out, name, text);
+    } else {
+        sy_json_name(out, name);
+        sy_buffer_append_string(out, "null");
+    }
+}
+
+/* Piston's word for a run that was stopped from outside, or NULL for one that exited. */
+static const char *reason_for_killing(sy_status status, sy_channel last_written) {
+    switch (status) {
+    case SY_INSTRUCTION_LIMIT:
+    case SY_TIME_LIMIT:
+        return "TO";
+    case SY_OUTPUT_LIMIT:
+        return last_written == SY_CHANNEL_STDERR ? "EL" : "OL";
+    case SY_HEAP_LIMIT:
+        return "SG";
+    case SY_CANCELLED:
+    case SY_INTERNAL_ERROR:
+        return "XX";
+    default:
+        return NULL;
+    }
+}
+
+static void write_killing(sy_buffer *out, const sy_result *result, const char *reason) {
+    const char *message = result->errors.count > 0 ? result->errors.items[0].message : NULL;
+    if (result->status == SY_OUTPUT_LIMIT) {
+        message = strcmp(reason, "EL") == 0 ? "stderr length exceeded" : "stdout length exceeded";
+    }
+    write_text_or_null(out, "code", NULL);
+    write_text_or_null(out, "signal", "SIGKILL");
+    write_text_or_null(out, "message", message);
+    write_text_or_null(out, "status", reason);
+}
+
+static void write_exit(sy_buffer *out, int exit_code) {
+    char message[48];
+    snprintf(message, sizeof message, "Exited with error status %d", exit_code);
+    sy_json_name(out, "code");
+    sy_buffer_format(out, "%d", exit_code);
+    write_text_or_null(out, "signal", NULL);
+    write_text_or_null(out, "message", exit_code != 0 ? message : NULL);
+    write_text_or_null(out, "status", exit_code != 0 ? "RE" : NULL);
+}
+
+/* Errors are printed on standard error, as the command line prints them. */
+static void write_stage(sy_buffer *out, const sy_error_style *style, const sy_job *job) {
+    const sy_run_reply *reply = &job->reply;
+    const sy_result *result = &reply->result;
+    sy_buffer both = {0};
+    sy_buffer errors = {0};
+    const char *reason = reason_for_killing(result->status, interleave(job, &both));
+    size_t printed = reply->output[SY_STDERR].length;
+    sy_buffer_append(&errors, reply->output[SY_STDERR].bytes, printed);
+    if (reason == NULL) {
+        sy_errors_write_text(&errors, style, result->status, &result->errors);
+    }
+    out->failed |= errors.failed;
+    if (!errors.failed && errors.length > printed) {
+        sy_buffer_append(&both, errors.bytes + printed, errors.length - printed);
+    }
+    out->failed |= both.failed;
+    sy_json_text(out, "stdout", sy_buffer_bytes(&reply->output[SY_STDOUT]));
+    sy_json_text(out, "stderr", sy_buffer_bytes(&errors));
+    sy_json_text(out, "output", sy_buffer_bytes(&both));
+    sy_buffer_free(&both);
+    sy_buffer_free(&errors);
+    if (reason != NULL) {
+        write_killing(out, result, reason);
+    } else {
+        write_exit(out, result->exit_code);
+    }
+    uint64_t milliseconds = (reply->compile_us + result->stats.run_us) / 1000;
+    sy_json_number(out, "cpu_time", milliseconds);
+    sy_json_number(out, "wall_time", milliseconds);
+    sy_json_number(out, "memory", result->stats.peak_heap_bytes);
+}
+
+void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request, sy_language language,
+                           const sy_job *job) {
+    sy_json_open(out, NULL, '{');
+    sy_json_string(out, "language", sy_language_name(language));
+    sy_json_string(out, "version", SY_VERSION);
+    sy_json_open(out, "run", '{');
+    write_stage(out, &(sy_error_style){.language = language, .file_name = request->file_name}, job);
+    sy_json_close(out, '}');
+    sy_json_close(out, '}');
+}
+
+void sy_piston_write_refusal(sy_buffer *out, const sy_problem *problem) {
+    sy_json_open(out, NULL, '{');
+    sy_json_string(out, "message", problem->status == 404 ? "Not Found" : problem->detail);
+    sy_json_close(out, '}');
+}

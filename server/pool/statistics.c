@@ -1,0 +1,27 @@
+#include "server/pool/internal.h"
+
+void sy_pool_count_job(sy_pool_statistics *statistics, const sy_run_reply *reply) {
+    const sy_result *result = &reply->result;
+    statistics->jobs[result->status]++;
+    sy_histogram_add(&statistics->queue_wait, reply->queue_us);
+    sy_histogram_add(&statistics->run_time, reply->compile_us + result->stats.run_us);
+    statistics->instructions += result->stats.instructions;
+    statistics->minor_collections += result->gc.minor_collections;
+    statistics->major_collections += result->gc.major_collections;
+    statistics->pause_us += result->gc.total_pause_us;
+}
+
+sy_pool_statistics sy_pool_statistics_of(const sy_pool *pool) {
+    if (pool == NULL) {
+        return (sy_pool_statistics){0};
+    }
+    sy_pool_statistics statistics = pool->statistics;
+    memcpy(statistics.queued_jobs, pool->queue.lengths, sizeof statistics.queued_jobs);
+    for (size_t index = 0; index < pool->settings.worker_count; index++) {
+        sy_worker_state state = pool->workers[index].state;
+        statistics.idle_workers += state == SY_WORKER_IDLE;
+        statistics.busy_workers += state == SY_WORKER_BUSY;
+        statistics.absent_workers += state < SY_WORKER_IDLE;
+    }
+    return statistics;
+}

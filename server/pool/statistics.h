@@ -1,0 +1,32 @@
+/* What a pool has done since it started, and what it is doing. */
+#ifndef SY_SERVER_POOL_STATISTICS_H
+#define SY_SERVER_POOL_STATISTICS_H
+
+#include "server/base/histogram.h"
+#include "server/pool/pool.h"
+
+/* A job counts once, with its last attempt. */
+typedef struct {
+    uint64_t jobs[SY_STATUS_COUNT];
+    sy_histogram queue_wait;
+    sy_histogram run_time; /* compiling included */
+    uint64_t instructions;
+    uint64_t minor_collections;
+    uint64_t major_collections;
+    uint64_t pause_us;
+    uint64_t lost_workers;
+
+    /* Only in what sy_pool_statistics_of returns. */
+    size_t queued_jobs[SY_LANE_COUNT];
+    size_t idle_workers;
+    size_t busy_workers;
+    size_t absent_workers; /* starting, or unable to */
+} sy_pool_statistics;
+
+/* All zero for a NULL pool. */
+sy_pool_statistics sy_pool_statistics_of(const sy_pool *pool);
+
+/* For the pool. */
+void sy_pool_count_job(sy_pool_statistics *statistics, const sy_run_reply *reply);
+
+#endif
