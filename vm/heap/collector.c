@@ -11,8 +11,12 @@
 enum {
     NURSERY_BYTES_PER_WORK = 16,
     MAJOR_GROWTH = 2,
-    /* A major collection is also due once this many times the heap has been allocated. */
-    MAJOR_TURNOVER = 24,
+    /* A major collection is also due once this many old generations and nurseries have been
+     * allocated, so that old garbage does not stay for ever. */
+    OLD_TURNOVER = 24,
+    YOUNG_TURNOVER = 6,
+    /* While the old generation is this small a fraction of the nursery, its growth is ignored. */
+    TRIFLING_FRACTION = 4,
     /* The heap is cramped when less than this fraction of it is free. */
     CRAMPED_FRACTION = 8,
     /* Pages that a few survivors pin may take this much more than twice the limit. */
@@ -51,7 +55,7 @@ static void plan_next(sy_heap *heap, bool major, uint64_t repeated_work) {
         heap->nursery_bytes = bytes < STRESS_SMALL_HEAP ? 0 : bytes / STRESS_FRACTION;
     }
     if (major) {
-        heap->major_threshold = SY_MAX(heap->old_bytes * MAJOR_GROWTH, heap->options.young_bytes);
+        heap->major_threshold = heap->old_bytes * MAJOR_GROWTH;
         heap->allocated_at_major = heap->report.allocated_bytes;
         heap->last_major_work = heap->work;
         heap->forced_work = 0;
@@ -102,9 +106,10 @@ static bool major_is_due(const sy_heap *heap) {
         uint64_t collections = report->minor_collections + report->major_collections;
         return collections % STRESS_MAJOR_PERIOD == STRESS_MAJOR_PERIOD - 1;
     }
+    uint64_t young_bytes = heap->options.young_bytes;
     uint64_t turnover = report->allocated_bytes - heap->allocated_at_major;
-    return heap->old_bytes > heap->major_threshold ||
-           turnover / MAJOR_TURNOVER > SY_MAX(heap->old_bytes, heap->options.young_bytes);
+    return heap->old_bytes > SY_MAX(heap->major_threshold, young_bytes / TRIFLING_FRACTION) ||
+           turnover > heap->old_bytes * OLD_TURNOVER + young_bytes * YOUNG_TURNOVER;
 }
 
 static bool pages_fit(const sy_heap *heap, size_t size) {

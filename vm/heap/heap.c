@@ -13,9 +13,9 @@ void sy_heap_start(sy_heap *heap, const sy_options *options, const sy_meter *met
     heap->limit = SY_MIN(options->limits.heap_bytes, LARGEST_LIMIT);
     heap->options = options->gc;
     heap->options.young_bytes = SY_MAX(options->gc.young_bytes, (uint64_t)SY_MINIMUM_YOUNG_BYTES);
+    heap->options.young_bytes = SY_MIN(heap->options.young_bytes, LARGEST_LIMIT);
     heap->options.promote_age = SY_MIN(options->gc.promote_age, (uint32_t)SY_MAXIMUM_PROMOTE_AGE);
     heap->nursery_bytes = options->gc.stress ? 0 : heap->options.young_bytes;
-    heap->major_threshold = heap->options.young_bytes;
     heap->host = &options->host;
     heap->meter = meter;
     heap->mark_roots = mark_roots;
