@@ -116,7 +116,7 @@ static void drop_entry(repl *state) {
 static void try_entry(repl *state, bool more_may_come) {
     sy_bytes text = sy_buffer_bytes(&state->entry);
     /* Without its last newline, an error at the end is on a line that the user typed. */
-    text.length -= text.length > 0 && text.bytes[text.length - 1] == '\n';
+    text.length -= text.bytes != NULL && text.length > 0 && text.bytes[text.length - 1] == '\n';
     sy_module *module = NULL;
     sy_errors errors = {0};
     bool incomplete = false;

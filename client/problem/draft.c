@@ -101,12 +101,15 @@ static bool keep_case(sy_pointers *cases, sy_case *files, const char *stem, sy_l
     return true;
 }
 
+static bool is_same_test(const entry *item, const entry *next) {
+    return strcmp(next->stem, item->stem) == 0 && next->role != offsetof(sy_case, folder);
+}
+
 static bool pair_entries(sy_pointers entries, const char *name, sy_layout layout,
                          sy_pointers *cases) {
     sy_case *files = NULL;
     for (size_t index = 0; index < entries.count; index++) {
         const entry *item = entries.items[index];
-        const entry *next = index + 1 < entries.count ? entries.items[index + 1] : NULL;
         if (files == NULL) {
             files = sy_lasting(sizeof *files);
             files->name = join_names(name, item->stem);
@@ -117,8 +120,7 @@ static bool pair_entries(sy_pointers entries, const char *name, sy_layout layout
                                (*place)->path, item->node->path);
         }
         *place = item->node;
-        if (next == NULL || strcmp(next->stem, item->stem) != 0 ||
-            next->role == offsetof(sy_case, folder)) {
+        if (index + 1 == entries.count || !is_same_test(item, entries.items[index + 1])) {
             if (!keep_case(cases, files, item->stem, layout)) {
                 return false;
             }

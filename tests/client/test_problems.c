@@ -28,20 +28,14 @@ static void test_files_as_people_save_them(void **state) {
     (void)state;
     static const char *const answers[] = {"p/clean.out", "p/crlf.OUT", "p/mark.Ans",
                                           "p/open.out",  "p/wide.out", "p/mac.out"};
-    static const char *const spellings[] = {"6\nok\n",
-                                            "6\r\nok\r\n",
-                                            "\xEF\xBB\xBF"
-                                            "6\nok\n",
-                                            "6\nok",
-                                            "6\nok\n",
-                                            "6\rok\r"};
+    static const char *const spellings[] = {"6\nok\n", "6\r\nok\r\n", "\uFEFF6\nok\n",
+                                            "6\nok",   "6\nok\n",     "6\rok\r"};
     for (size_t index = 0; index < sizeof answers / sizeof *answers; index++) {
         sy_scratch_write(answers[index], spellings[index]);
     }
     sy_scratch_write("p/clean.in", "ab\ncd\n");
     sy_scratch_write("p/crlf.IN", "ab\r\ncd\r\n");
-    sy_scratch_write("p/mark.in", "\xEF\xBB\xBF"
-                                  "ab\ncd\n");
+    sy_scratch_write("p/mark.in", "\uFEFFab\ncd\n");
     sy_scratch_write("p/open.in", "ab\ncd");
     sy_scratch_write("p/mac.in", "ab\rcd\r");
     sy_scratch_write("c/clean.lox",
