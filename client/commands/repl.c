@@ -4,9 +4,9 @@
 #include "client/program/local.h"
 #include "client/support/complaint.h"
 #include "client/support/editor.h"
+#include "client/support/interrupt.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,23 +17,21 @@ static const char help[] = "Enter Lox statements, or an expression to see its va
                            "  :quit            leave, as Ctrl-D does\n"
                            "Ctrl-C stops a running entry, or drops the one being typed.\n";
 
+enum { LONG_ENTRY_BYTES = 4096 };
+
 typedef struct {
-    sy_editor *editor; /* NULL when the entries do not come from a terminal */
+    bool at_terminal;
+    sy_editor *editor; /* NULL unless output goes to the terminal too */
     sy_session *session;
     sy_buffer entry;
     bool entry_is_for_listing;
+    long open_brackets; /* in the entry so far */
+    bool in_string;
     sy_buffer last_entry;
     sy_run_reply last;
     bool line_is_open; /* the program's last output did not end with a newline */
     bool finished;
 } repl;
-
-static volatile sig_atomic_t interrupted;
-
-static void note_interrupt(int signal_number) {
-    (void)signal_number;
-    interrupted = true;
-}
 
 static void say(const char *text) {
     sy_write_stream(NULL, SY_STDOUT, text, strlen(text));
@@ -43,19 +41,22 @@ static void say(const char *text) {
 
 static bool may_continue(void *context) {
     (void)context;
-    return !interrupted;
+    return !sy_is_interrupted();
 }
 
 static bool write_output(void *context, sy_stream stream, const char *bytes, size_t length) {
     if (length > 0) {
         ((repl *)context)->line_is_open = bytes[length - 1] != '\n';
     }
-    return sy_write_stream(NULL, stream, bytes, length) && !interrupted;
+    return sy_write_stream(NULL, stream, bytes, length) && !sy_is_interrupted();
 }
 
 /* No more than a line at a time, since what follows may be the next entry. */
 static size_t read_line(void *context, char *bytes, size_t capacity) {
-    (void)context;
+    /* A terminal gives a line at a time, so stdio holds nothing that the wait would overlook. */
+    if (((repl *)context)->at_terminal && !sy_await_input()) {
+        return 0;
+    }
     size_t length = 0;
     for (int byte = 0; byte != '\n' && length < capacity && (byte = getchar()) != EOF;) {
         bytes[length++] = (char)byte;
@@ -93,10 +94,10 @@ static void run_entry(repl *state, sy_module *module) {
     sy_result_free(result);
     state->line_is_open = false;
     sy_session_run(state->session, module, result);
-    if (state->editor != NULL && (state->line_is_open || interrupted)) {
+    if (state->editor != NULL && (state->line_is_open || sy_is_interrupted())) {
         say("\n");
     }
-    if (result->status == SY_CANCELLED && interrupted) {
+    if (result->status == SY_CANCELLED && sy_is_interrupted()) {
         fputs("Interrupted.\n", stderr);
     } else {
         print_errors(sy_buffer_bytes(&state->entry), result->status, &result->errors);
@@ -110,6 +111,8 @@ static void run_entry(repl *state, sy_module *module) {
 static void drop_entry(repl *state) {
     sy_buffer_clear(&state->entry);
     state->entry_is_for_listing = false;
+    state->open_brackets = 0;
+    state->in_string = false;
 }
 
 /* Keeps the entry if it is unfinished and more may come. */
@@ -180,7 +183,7 @@ static bool read_more(repl *state) {
     char piece[4096];
     size_t length = 0;
     do {
-        length = read_line(NULL, piece, sizeof piece);
+        length = read_line(state, piece, sizeof piece);
         if (entry->length <= SY_MAXIMUM_SOURCE_BYTES + 1) { /* enough for it to be refused */
             sy_buffer_append(entry, piece, length);
         }
@@ -188,31 +191,51 @@ static bool read_more(repl *state) {
     return entry->length > start || entry->failed;
 }
 
-static void take_line(repl *state, bool is_first) {
+static void count_brackets(repl *state, const char *line) {
+    for (; *line != '\0' && (state->in_string || strncmp(line, "//", 2) != 0); line++) {
+        state->in_string = state->in_string != (*line == '"');
+        if (!state->in_string) {
+            state->open_brackets += (strchr("([{", *line) != NULL) - (strchr(")]}", *line) != NULL);
+        }
+    }
+}
+
+/* Compiling after every line reports a mistake at once, but is quadratic in a long entry. */
+static bool is_worth_compiling(const repl *state) {
+    return state->entry.length < LONG_ENTRY_BYTES ||
+           state->entry.length > SY_MAXIMUM_SOURCE_BYTES ||
+           (state->open_brackets <= 0 && !state->in_string);
+}
+
+/* The line starts at this offset in the entry. */
+static void take_line(repl *state, size_t start) {
     const char *text = sy_buffer_string(&state->entry);
     if (text == NULL) {
         sy_record_complaint(EX_SOFTWARE, "out of memory");
-    } else if (is_first && text[strspn(text, " \t")] == ':') {
+        return;
+    }
+    count_brackets(state, text + start);
+    if (start == 0 && text[strspn(text, " \t")] == ':') {
         run_command(state, text);
-    } else if (is_first && is_blank(text)) {
+    } else if (start == 0 && is_blank(text)) {
         drop_entry(state);
-    } else {
+    } else if (is_worth_compiling(state)) {
         try_entry(state, true);
     }
 }
 
 static void converse(repl *state) {
     while (!state->finished && sy_exit_code(0) == 0) {
-        bool is_first = state->entry.length == 0;
-        interrupted = false;
+        size_t start = state->entry.length;
+        sy_forget_interrupt();
         if (read_more(state)) {
-            take_line(state, is_first);
+            take_line(state, start);
             continue;
         }
         say(state->editor != NULL ? "\n" : "");
-        if (interrupted) {
+        if (sy_is_interrupted()) {
             drop_entry(state);
-        } else if (!is_first) {
+        } else if (start > 0) {
             try_entry(state, false);
         } else {
             return;
@@ -224,8 +247,8 @@ static bool take_terminal(repl *state) {
     if (!isatty(STDIN_FILENO)) {
         return true;
     }
-    /* Without SA_RESTART, so that Ctrl-C also ends a wait for input. */
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+    state->at_terminal = true;
+    sy_catch_interrupts();
     if (!isatty(STDOUT_FILENO)) {
         return true;
     }

@@ -166,7 +166,7 @@ const char *sy_row_note(const sy_row *row) {
         return row->submission->explanation;
     }
     if (!result->graded) {
-        return sy_lasting_format("not graded: %.*s", SY_SPREAD(result->not_graded));
+        return sy_lasting_format("%.*s", SY_SPREAD(result->not_graded));
     }
     if (result->errors.count > 0) {
         const sy_error *error = &result->errors.items[0];

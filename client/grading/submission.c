@@ -2,7 +2,7 @@
 #include "client/grading/submissions.h"
 
 #include "client/support/files.h"
-#include "client/support/text.h"
+#include "client/tree/program_file.h"
 
 #define MAXIMUM_INNER_ARCHIVE_BYTES ((size_t)32 << 20)
 enum { NAMES_LISTED = 5 };
@@ -118,19 +118,9 @@ static bool read_program(sy_submission *submission, const sy_node *file) {
     sy_program *program = &submission->program;
     submission->file = file->path;
     sy_language_of_path(file->name, &program->language);
-    bool is_text = program->language != SY_LANGUAGE_BYTECODE;
-    size_t maximum = sy_maximum_source_bytes(program->language);
-    sy_buffer contents = {0};
-    bool read = sy_node_read(file, maximum, &contents) &&
-                (!is_text || sy_text_decode(&contents, file->path));
-    if (read && is_text && contents.length < maximum) {
-        sy_text_tidy_lines(&contents);
+    if (!sy_node_read_program(file, program)) {
+        return false;
     }
-    if (!read || contents.length > maximum) {
-        sy_buffer_free(&contents);
-        return read && sy_complain_of_size(file->path, maximum);
-    }
-    program->source = sy_lasting_bytes(&contents);
     if (strspn(program->source.bytes, " \t\r\n") == program->source.length) {
         set_fault(submission, "empty", sy_lasting_format("%s is empty", given_name(file)));
     }

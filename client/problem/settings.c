@@ -2,7 +2,7 @@
 #include "client/problem/draft.h"
 
 #include "client/program/diagnostics.h"
-#include "client/support/text.h"
+#include "client/tree/program_file.h"
 #include "protocol/encoding.h"
 
 static bool compiles(const sy_source *source) {
@@ -25,12 +25,7 @@ bool sy_draft_program_checker(json_t *checker, sy_node *file) {
         return SY_COMPLAIN(EX_DATAERR, "the checker %s is not a .lox, .asm or .syb program",
                            file->path);
     }
-    bool read =
-        sy_node_follow(&file) &&
-        sy_node_read(file, sy_maximum_source_bytes(program->language), &source.contents) &&
-        (program->language == SY_LANGUAGE_BYTECODE || sy_text_decode(&source.contents, file->path));
-    program->source = sy_lasting_bytes(&source.contents);
-    if (!read || !compiles(&source)) {
+    if (!sy_node_follow(&file) || !sy_node_read_program(file, program) || !compiles(&source)) {
         return false;
     }
     sy_buffer encoded = {0};

@@ -18,6 +18,7 @@ enum { MAXIMUM_DEPTH = 32, MAXIMUM_WEIGHT = 4 * SY_MAXIMUM_YAML_BYTES };
 
 typedef struct {
     const char *path;
+    sy_bytes text;
     yaml_parser_t parser;
     yaml_event_t event;
     json_t *anchors; /* for each name, a value and its weight */
@@ -31,8 +32,17 @@ static json_t *lasting(json_t *value) {
     return value;
 }
 
+/* The usual causes are ones that the user cannot see. */
+static const char *hint_for(const char *text) {
+    if (strstr(text, "\u00A0") != NULL) {
+        return " (the file holds a no-break space, which is no space to YAML)";
+    }
+    return strstr(text, "\n\t") != NULL ? " (indent with spaces, not tabs)" : "";
+}
+
 static bool complain(const reader *in, const char *reason) {
-    return SY_COMPLAIN(EX_DATAERR, "%s:%zu: %s", in->path, in->event.start_mark.line + 1, reason);
+    return SY_COMPLAIN(EX_DATAERR, "%s:%zu: %s%s", in->path, in->event.start_mark.line + 1, reason,
+                       hint_for(in->text.bytes));
 }
 
 static bool advance(reader *in) {
@@ -200,9 +210,10 @@ bool sy_yaml_read(sy_node *file, json_t **settings) {
     bool read = load_yaml() && sy_node_follow(&file) &&
                 sy_node_read(file, SY_MAXIMUM_YAML_BYTES, &text) &&
                 (yaml.parser_initialize(&in.parser) || SY_OUT_OF_MEMORY());
-    sy_bytes bytes = sy_lasting_bytes(&text);
+    in.text = sy_lasting_bytes(&text);
     if (read) {
-        yaml.parser_set_input_string(&in.parser, (const unsigned char *)bytes.bytes, bytes.length);
+        yaml.parser_set_input_string(&in.parser, (const unsigned char *)in.text.bytes,
+                                     in.text.length);
         read = read_document(&in, *settings);
         yaml.event_delete(&in.event);
         yaml.parser_delete(&in.parser);

@@ -2,11 +2,14 @@
 
 #include "client/support/complaint.h"
 #include "client/support/files.h"
+#include "client/support/interrupt.h"
 #include "client/support/library.h"
 
 #include <histedit.h>
 #include <locale.h>
 #include <stdlib.h>
+#include <unistd.h>
+#include <wchar.h>
 
 #define EDIT_FUNCTIONS(X)  \
     X(edit, el_, end)      \
@@ -35,6 +38,23 @@ static const char *give_prompt(EditLine *line) {
     return current_prompt;
 }
 
+/* libedit's own reader misses an interrupt that comes just before it waits. */
+static int read_character(EditLine *line, wchar_t *character) {
+    (void)line;
+    mbstate_t state = {0};
+    char byte = '\0';
+    while (sy_await_input() && read(STDIN_FILENO, &byte, 1) == 1) {
+        size_t length = mbrtowc(character, &byte, 1, &state);
+        if (length <= 1) {
+            return 1;
+        }
+        if (length == (size_t)-1) {
+            state = (mbstate_t){0};
+        }
+    }
+    return -1;
+}
+
 static void find_history(sy_buffer *path) {
     const char *state = getenv("XDG_STATE_HOME");
     const char *home = getenv("HOME");
@@ -59,6 +79,7 @@ static void configure(sy_editor *editor) {
     edit.set(editor->line, EL_EDITOR, "emacs");
     edit.set(editor->line, EL_SIGNAL, 1);
     edit.set(editor->line, EL_PROMPT, give_prompt);
+    edit.set(editor->line, EL_GETCFN, read_character);
     edit.set(editor->line, EL_HIST, edit.history, editor->history);
     /* Pasted code is indented with tabs, and the Delete key has no binding by default. */
     edit.set(editor->line, EL_BIND, "^I", "ed-insert", NULL);

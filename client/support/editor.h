@@ -7,7 +7,7 @@
 typedef struct sy_editor sy_editor;
 
 bool sy_editor_open(sy_editor **editor);
-/* Appends one line with its newline. False at the end of input, or when a signal interrupts. */
+/* Appends one line with its newline. False at the end of input, or on an interrupt. */
 bool sy_editor_read(sy_editor *editor, const char *prompt, sy_buffer *line);
 /* Accepts NULL. */
 void sy_editor_close(sy_editor *editor);

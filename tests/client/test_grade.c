@@ -113,7 +113,8 @@ static void test_a_failing_checker_gives_no_mark(void **state) {
     sy_outcome graded = sy_shell("stackyard grade p c -f csv");
     assert_contains(graded.out, "\"right\",checker_error,,3,");
     assert_int_equal(graded.exit_code, 70);
-    assert_refused("stackyard grade p c/right.lox -f gradescope", 70, "right: not graded");
+    assert_refused("stackyard grade p c/right.lox -f gradescope", 70,
+                   "right: The submission was not graded");
 }
 
 static void test_hostile_students_and_load_change_no_other_row(void **state) {

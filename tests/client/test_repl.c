@@ -43,6 +43,13 @@ static void test_an_entry_reads_only_the_lines_that_it_needs(void **state) {
     assert_shell("stackyard repl < in", 4, "Ada!\n", "");
 }
 
+static void test_a_long_entry_runs_as_soon_as_it_ends(void **state) {
+    (void)state;
+    assert_shell("(echo '{ var n = 0;'; yes 'n = n + len(\"//{\"); // (\"' | head -20000; "
+                 "echo 'print n; print readLine(); }'; echo next) | stackyard repl",
+                 0, "60000\nnext\n", "");
+}
+
 static void test_commands(void **state) {
     (void)state;
     sy_outcome listed = sy_shell("printf ':bytecode exit(\\n3);\\n' | stackyard repl");
@@ -103,6 +110,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_a_pipe_gets_only_the_results),
         SY_SCRATCH_TEST(test_state_survives_errors),
         SY_SCRATCH_TEST(test_an_entry_reads_only_the_lines_that_it_needs),
+        SY_SCRATCH_TEST(test_a_long_entry_runs_as_soon_as_it_ends),
         SY_SCRATCH_TEST(test_commands),
         SY_SCRATCH_TEST(test_a_conversation_at_a_terminal),
         SY_SCRATCH_TEST(test_control_c_stops_only_the_entry),

@@ -1,0 +1,39 @@
+#include "client/support/interrupt.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int signal_number) {
+    (void)signal_number;
+    interrupted = true;
+}
+
+void sy_catch_interrupts(void) {
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt}, NULL);
+}
+
+bool sy_is_interrupted(void) {
+    return interrupted;
+}
+
+void sy_forget_interrupt(void) {
+    interrupted = false;
+}
+
+/* The signal is held back between the test and the wait, where it would otherwise be missed. */
+bool sy_await_input(void) {
+    sigset_t held;
+    sigset_t usual;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigprocmask(SIG_BLOCK, &held, &usual);
+    while (!interrupted && ppoll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, NULL, &usual) < 0 &&
+           errno == EINTR) {
+    }
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    return !interrupted;
+}
