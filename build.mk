@@ -124,4 +124,6 @@ lint: $(ALL_SOURCES:%=tidy/%)
 tidy/%: %
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(SONAME_FLAGS) -fno-caret-diagnostics
 
+include client/playground/rules.mk
+
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

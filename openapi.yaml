@@ -106,6 +106,42 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Info"}
         default: {$ref: "#/components/responses/Refused"}
+  /:
+    get:
+      operationId: page
+      security: []
+      summary: The playground
+      responses:
+        "200":
+          description: The page, under a strict content security policy.
+          content:
+            text/html:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Refused"}
+  /playground/{file}:
+    get:
+      operationId: pageFile
+      security: []
+      summary: The playground's script, style sheet or icon
+      parameters:
+        - name: file
+          in: path
+          required: true
+          schema: {type: string, enum: [main.js, main.css, icon.svg]}
+          example: main.css
+      responses:
+        "200":
+          description: The file, with an ETag, and compressed if the caller accepts gzip.
+          content:
+            text/javascript:
+              schema: {type: string}
+            text/css:
+              schema: {type: string}
+            image/svg+xml:
+              schema: {type: string}
+        "304":
+          description: If-None-Match names the file as it is.
+        default: {$ref: "#/components/responses/Refused"}
   /openapi.yaml:
     get:
       operationId: openapi

@@ -46,6 +46,8 @@ bool sy_api_is_ready(const sy_api *api, sy_problem *problem);
 sy_handler sy_handle_run;
 sy_handler sy_handle_compile;
 sy_handler sy_handle_judge;
+sy_handler sy_handle_page;
+sy_handler sy_handle_page_file;
 sy_handler sy_handle_info;
 sy_handler sy_handle_openapi;
 sy_handler sy_handle_health;

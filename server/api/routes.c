@@ -13,6 +13,8 @@ const sy_route sy_api_routes[] = {
     {"GET", "/metrics", sy_handle_metrics, SY_STUDENT},
     {"GET", "/api/v2/runtimes", sy_handle_piston_runtimes, SY_GUEST},
     {"POST", "/api/v2/execute", sy_handle_piston_execute, SY_GUEST},
+    {"GET", "/", sy_handle_page, SY_ANYONE},
+    {"GET", "/playground/{file}", sy_handle_page_file, SY_ANYONE},
 
     {"GET", "/v1/me", sy_handle_me, SY_STUDENT},
     {"POST", "/v1/tokens", sy_handle_new_token, SY_ADMIN},

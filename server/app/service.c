@@ -115,12 +115,13 @@ static void print_shell_word(const char *word) {
 }
 
 static void announce(const char *address) {
-    printf("stackyardd " SY_VERSION " is listening on %s\nTry it:\n  curl ", address);
+    printf("stackyardd " SY_VERSION " is listening on %s\n", address);
     if (strncmp(address, "unix:", strlen("unix:")) == 0) {
-        fputs("--unix-socket ", stdout);
+        fputs("Try it:\n  curl --unix-socket ", stdout);
         print_shell_word(address + strlen("unix:"));
         fputs(" http://localhost/v1/run", stdout);
     } else {
+        printf("Open the playground at %s/ or try:\n  curl ", address);
         printf(strchr(address, '[') != NULL ? "'%s/v1/run'" : "%s/v1/run", address);
     }
     puts(" -d '{\"language\": \"assembly\", "

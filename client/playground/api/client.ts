@@ -1,0 +1,134 @@
+// Talking to the server. Whatever goes wrong becomes an error whose message is fit to show.
+import { plural } from "../support/format";
+import { recall, store } from "../support/storage";
+import type { GcEvent, RunRequest, RunResult } from "./types";
+
+export class ServerError extends Error {
+  /** The status is 0 when there was no reply. */
+  constructor(
+    message: string,
+    readonly status = 0,
+  ) {
+    super(message);
+  }
+}
+
+const unreachable = "The server cannot be reached. Check that it is running, and try again.";
+const cutOff = "The connection to the server was lost before its reply was complete.";
+
+export function explain(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+const saved = recall("sessionStorage", "token") ?? recall("localStorage", "token");
+let token = typeof saved === "string" ? saved : undefined;
+
+export const hasToken = () => token !== undefined;
+
+/** The token lasts as long as the tab, unless it is to be remembered. */
+export function setToken(value: string | undefined, remember = false): void {
+  token = value;
+  store("sessionStorage", "token", remember ? undefined : value);
+  store("localStorage", "token", remember ? value : undefined);
+}
+
+async function refusal(response: Response): Promise<ServerError> {
+  const { status } = response;
+  const problem = (await response.json().catch(() => ({}))) as { detail?: string };
+  const wait = Number(response.headers.get("Retry-After"));
+  let message = problem.detail ?? `The server answered with status ${status}.`;
+  if (problem.detail === undefined && status >= 502) {
+    message = unreachable; // A proxy answered in its place.
+  } else if (status === 429 || status === 503) {
+    const when = wait > 0 ? `in ${plural(wait, "second")}` : "in a moment";
+    message = `The server is busy: try again ${when}. ${problem.detail ?? ""}`;
+  } else if (status === 401) {
+    message += " Sign in under Course.";
+  }
+  return new ServerError(message, status);
+}
+
+export interface Call {
+  /** With a body the call is a POST. */
+  body?: object;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+/** Paths are relative to the page, so that a proxy may serve it under any prefix. */
+export async function send(path: string, { body, headers, signal }: Call = {}): Promise<Response> {
+  const response = await fetch(path, {
+    method: body ? "POST" : "GET",
+    body: body && JSON.stringify(body),
+    headers: {
+      ...(body && { "Content-Type": "application/json" }),
+      ...(token !== undefined && { Authorization: `Bearer ${token}` }),
+      ...headers,
+    },
+    cache: "no-store",
+    signal,
+  }).catch(() => {
+    throw new ServerError(unreachable);
+  });
+  if (!response.ok) throw await refusal(response);
+  return response;
+}
+
+/** Never returns once the call's signal has been aborted. */
+export async function ask<Reply>(path: string, call: Call = {}): Promise<Reply> {
+  const response = await send(path, call);
+  const reply: unknown = await response.json().catch(() => {
+    throw new ServerError(cutOff);
+  });
+  call.signal?.throwIfAborted();
+  return reply as Reply;
+}
+
+const MANY_LINES = 1000;
+
+/** EventSource cannot POST. Our server ends lines with LF, and gives each event one data line. */
+async function readEvents(
+  response: Response,
+  receive: (name: string, data: unknown) => void,
+): Promise<void> {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  let name = "";
+  for (;;) {
+    const piece = await reader?.read().catch(() => undefined);
+    if (piece?.value === undefined) return;
+    const lines = piece.value.split("\n");
+    lines[0] = unfinished + (lines[0] ?? "");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      if (line.startsWith("event:")) name = line.slice("event:".length).trim();
+      if (line.startsWith("data:")) receive(name, JSON.parse(line.slice("data:".length)));
+    }
+    // Pieces that are already here would follow each other with no turn for the user.
+    if (lines.length > MANY_LINES) await new Promise((resume) => setTimeout(resume));
+  }
+}
+
+export interface RunListener {
+  output(stream: "stdout" | "stderr", text: string): void;
+  collected(event: GcEvent): void;
+}
+
+export async function streamRun(
+  body: RunRequest,
+  listener: RunListener,
+  signal: AbortSignal,
+): Promise<RunResult> {
+  const response = await send("v1/run", { body, signal, headers: { Accept: "text/event-stream" } });
+  let result: RunResult | undefined;
+  await readEvents(response, (name, data) => {
+    signal.throwIfAborted();
+    if (name === "result") result = data as RunResult;
+    if (name === "gc") listener.collected(data as GcEvent);
+    if (name === "stdout" || name === "stderr")
+      listener.output(name, (data as { text: string }).text);
+  });
+  signal.throwIfAborted();
+  if (!result) throw new ServerError(cutOff);
+  return result;
+}

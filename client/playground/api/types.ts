@@ -1,0 +1,132 @@
+// The parts of openapi.yaml that running a program uses.
+
+export type Language = "lox" | "assembly";
+
+export const limitNames = [
+  "instructions",
+  "heap_bytes",
+  "call_depth",
+  "output_bytes",
+  "time_ms",
+] as const;
+export type Limits = Record<(typeof limitNames)[number], number>;
+
+export interface GcSettings {
+  young_bytes: number;
+  promote_age: number;
+}
+
+/** All that decides a run. It is the body of a request, a draft, and the contents of a link. */
+export interface Program {
+  language: Language;
+  source: string;
+  stdin: string;
+  seed?: number;
+  limits: Partial<Limits>;
+  gc: Partial<GcSettings>;
+}
+
+export interface RunRequest extends Program {
+  gc: Partial<GcSettings> & { events?: boolean };
+  profile?: boolean;
+  trace?: { from: number; steps: number };
+}
+
+export interface Frame {
+  function: string;
+  line: number;
+  column: number;
+}
+
+export interface ProgramError {
+  message: string;
+  line: number;
+  column: number;
+  trace: Frame[];
+  trace_omitted?: number;
+}
+
+export interface GcEvent {
+  kind: "minor" | "major";
+  instruction: number;
+  young_bytes_before: number;
+  old_bytes_before: number;
+  young_bytes_after: number;
+  old_bytes_after: number;
+  freed_objects: number;
+  promoted_objects: number;
+  pause_us: number;
+}
+
+export interface GcReport {
+  minor_collections: number;
+  major_collections: number;
+  allocated_bytes: number;
+  promoted_objects: number;
+  live_bytes: number;
+  total_pause_us: number;
+  max_pause_us: number;
+  events_omitted?: number;
+}
+
+export interface FunctionCost {
+  name: string;
+  line: number;
+  calls: number;
+  instructions: number;
+}
+
+export interface LineCost {
+  line: number;
+  instructions: number;
+}
+
+export interface Step {
+  /** The instruction count before it, so surcharges leave gaps. */
+  step: number;
+  instruction: string;
+  assembly_line: number;
+  line: number;
+  stdout_bytes: number;
+  stack: string[];
+  stack_omitted?: number;
+  locals: string[];
+  locals_omitted?: number;
+  globals: { name: string; value: string }[];
+  globals_omitted?: number;
+  frames: Frame[];
+  frames_omitted?: number;
+}
+
+export interface Stats {
+  instructions: number;
+  peak_heap_bytes: number;
+  max_call_depth: number;
+  run_us: number;
+}
+
+export interface RunResult {
+  status: string;
+  stdout: string;
+  stdout_base64?: string;
+  stderr: string;
+  exit_code: number;
+  errors: ProgramError[];
+  errors_omitted?: number;
+  stats: Stats;
+  gc: GcReport;
+  profile?: { lines: LineCost[]; functions: FunctionCost[] };
+  trace?: { truncated: boolean; steps: Step[] };
+}
+
+export interface CompileResult {
+  status: string;
+  errors: ProgramError[];
+  assembly: string;
+  source_lines: number[];
+}
+
+export interface Info {
+  limits: { default: Limits };
+  gc: GcSettings;
+}

@@ -1,0 +1,108 @@
+// Small pieces that the course's pages share.
+import { explain, send } from "../api/client";
+import {
+  badge,
+  button,
+  type Child,
+  download,
+  element,
+  emptyState,
+  fill,
+  notice,
+  type Tone,
+} from "../support/dom";
+import { describeOutcome } from "../support/format";
+import { Latest } from "../support/latest";
+import type { Person, ProblemSummary, Submission } from "./types";
+
+const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+const zones = new Intl.DateTimeFormat("en-GB", { timeZoneName: "short" });
+const points = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+
+export const isStaff = (person: Person) => person.role !== "student";
+export const problemPath = (slug: string) => `v1/problems/${encodeURIComponent(slug)}`;
+export const formatTime = (time: string) => dates.format(new Date(time));
+export const formatPercent = (share: number) => `${points.format(100 * share)}%`;
+
+/** In the reader's own zone, which it names. */
+export function formatDeadline(time: string): string {
+  return `${formatTime(time)} ${zones.formatToParts(new Date(time)).at(-1)?.value ?? ""}`;
+}
+
+export function formatScore(score: number | undefined, most?: number): string {
+  if (score === undefined) return "–";
+  return most === undefined
+    ? points.format(score)
+    : `${points.format(score)} / ${points.format(most)}`;
+}
+
+export function formatAttempts({ attempts, max_attempts }: ProblemSummary): string {
+  return max_attempts === undefined ? String(attempts) : `${attempts} of ${max_attempts}`;
+}
+
+export function scoreOf({ graded, final_score, max_score }: Submission): string {
+  return graded === false ? "not graded" : formatScore(final_score, max_score);
+}
+
+export const outcomeBadge = (name: string) => badge(...describeOutcome(name));
+
+const states: Record<ProblemSummary["state"], [string, Tone]> = {
+  upcoming: ["Not open yet", "neutral"],
+  open: ["Open", "good"],
+  late: ["Overdue", "warning"],
+  closed: ["Closed", "neutral"],
+};
+
+export const stateBadge = ({ state }: ProblemSummary) => badge(...states[state]);
+
+/** A link would not carry the token, so the file is fetched first. */
+export function downloadButton(label: string, path: string, fileName: string): HTMLElement {
+  const failure = element("div.failure");
+  const save = async () => {
+    try {
+      download(fileName, await (await send(path)).blob());
+      fill(failure);
+    } catch (error) {
+      fill(failure, notice("bad", explain(error)));
+    }
+  };
+  return element("div.row", {}, button(label, save), failure);
+}
+
+export type Loader = (signal: AbortSignal) => Promise<Child[]>;
+
+/** Part of a page whose contents come from the server, with a way to try again if they do not. */
+export class Region {
+  private readonly loading = new Latest();
+
+  constructor(readonly node: HTMLElement) {}
+
+  async load(loader: Loader, waiting = "Loading…"): Promise<void> {
+    const signal = this.loading.begin();
+    fill(this.node, emptyState(waiting));
+    try {
+      const children = await loader(signal);
+      if (!signal.aborted) fill(this.node, ...children);
+    } catch (error) {
+      const again = button("Try again", () => this.load(loader, waiting));
+      if (!signal.aborted) fill(this.node, notice("bad", explain(error), again));
+    }
+  }
+
+  show(...children: Child[]): void {
+    this.loading.abandon();
+    fill(this.node, ...children);
+  }
+}
+
+/** A tab that loads afresh each time that it comes into view. */
+export function liveTab(title: string, loader: Loader) {
+  const region = new Region(element("div.panel.padded"));
+  return {
+    title,
+    node: region.node,
+    setVisible(visible: boolean) {
+      if (visible) void region.load(loader);
+    },
+  };
+}

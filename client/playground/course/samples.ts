@@ -1,0 +1,55 @@
+// A problem's samples are its tests that are not hidden. Running them stores nothing.
+import { ask } from "../api/client";
+import type { Program } from "../api/types";
+import type { JudgeResult, Problem, Settings, Test } from "./types";
+
+/** Each sample with the settings that it inherits, so that it stands without its groups. */
+export function samplesOf(problem: Problem): Test[] {
+  const groups = new Map(problem.groups?.map((group) => [group.name, group]));
+  const resolve = (own: Settings): Settings => {
+    const group = groups.get(own.group ?? "");
+    const inherited = group ? resolve(group) : problem;
+    return {
+      limits: { ...inherited.limits, ...own.limits },
+      checker: own.checker?.mode ? own.checker : { ...inherited.checker, ...own.checker },
+      hidden: own.hidden ?? inherited.hidden,
+    };
+  };
+  return problem.tests
+    .map((test) => {
+      const { name, stdin, stdin_base64, expected, expected_base64 } = test;
+      return { name, stdin, stdin_base64, expected, expected_base64, ...resolve(test) };
+    })
+    .filter((test) => !test.hidden);
+}
+
+/** Students are not given a checker that is a program. */
+function hasSecretChecker({ checker }: Test): boolean {
+  return checker?.mode === "program" && (checker.source ?? checker.source_base64) === undefined;
+}
+
+export async function runSamples(
+  problem: Problem,
+  { language, source }: Pick<Program, "language" | "source">,
+  signal: AbortSignal,
+): Promise<JudgeResult> {
+  const samples = samplesOf(problem);
+  const tests = samples.map((test) =>
+    hasSecretChecker(test) ? { ...test, checker: undefined } : test,
+  );
+  const result = await ask<JudgeResult>("v1/judge", {
+    body: { language, source, seed: problem.seed, tests },
+    signal,
+  });
+  for (const [index, test] of result.tests.entries()) {
+    if (test.verdict !== "wrong_answer" || !hasSecretChecker(samples[index] ?? {})) continue;
+    test.verdict = "not_checked";
+    test.feedback =
+      "This is not the sample's output, but other answers may be right too. Only a submission is seen by this problem's checker.";
+  }
+  if (result.verdict === "wrong_answer") {
+    result.verdict =
+      result.tests.find((test) => test.verdict !== "accepted")?.verdict ?? result.verdict;
+  }
+  return result;
+}

@@ -1,0 +1,73 @@
+// A problem as the student reads it: the rules, the text and the samples.
+import { type Child, element, figures } from "../support/dom";
+import { formatBytes, formatCount, plural } from "../support/format";
+import { renderMarkdown } from "./markdown";
+import { formatAttempts, formatDeadline, formatPercent, formatScore } from "./parts";
+import { samplesOf } from "./samples";
+import type { Problem, Test } from "./types";
+
+const SHOWN_SAMPLES = 5;
+const SHOWN_CHARACTERS = 2000;
+
+export function excerpt(title: string, text: string, bytesOmitted = 0): HTMLElement {
+  const isCut = bytesOmitted > 0 || text.length > SHOWN_CHARACTERS;
+  const shown = element("pre", { tabIndex: 0 }, text.slice(0, SHOWN_CHARACTERS), isCut && "…");
+  return element("figure.excerpt", {}, element("figcaption", {}, title), shown);
+}
+
+function rules(problem: Problem): HTMLElement {
+  const { state, opens_at, due_at, limits } = problem;
+  return figures({
+    ...(state === "upcoming" && opens_at && { Opens: formatDeadline(opens_at) }),
+    ...(due_at && { Due: formatDeadline(due_at) }),
+    Points: formatScore(problem.max_score),
+    "Attempts used": formatAttempts(problem),
+    ...(limits?.instructions !== undefined && { Instructions: formatCount(limits.instructions) }),
+    ...(limits?.heap_bytes !== undefined && { Heap: formatBytes(limits.heap_bytes) }),
+  });
+}
+
+function lateRules({ due_at, late, closes_at }: Problem): string {
+  if (!due_at) return "";
+  if (!late) return "Late work is refused.";
+  const losses = [
+    late.penalty && formatPercent(late.penalty),
+    late.penalty_per_day && `${formatPercent(late.penalty_per_day)} for each day begun`,
+  ].filter(Boolean);
+  const until = closes_at ? ` until ${formatDeadline(closes_at)}` : "";
+  return `Late work is taken${until}${losses.length > 0 ? `, and loses ${losses.join(" plus ")}` : ""}.`;
+}
+
+function sample(test: Test, index: number): HTMLElement {
+  const text = (plain?: string, base64?: string) =>
+    plain ?? (base64 ? "(bytes that are not text)" : "");
+  return element(
+    "section.stacked",
+    {},
+    element("h3", {}, `Sample: ${test.name ?? index + 1}`),
+    element(
+      "div.side-by-side",
+      {},
+      excerpt("Input", text(test.stdin, test.stdin_base64)),
+      excerpt("Expected output", text(test.expected, test.expected_base64)),
+    ),
+  );
+}
+
+export function drawStatement(problem: Problem): Child[] {
+  const samples = samplesOf(problem);
+  const more = samples.length - SHOWN_SAMPLES;
+  const tests = `${plural(problem.test_count, "test")}, ${formatCount(problem.hidden_test_count)} hidden.`;
+  const counting = `Your ${problem.counting ?? "best"} submission counts.`;
+  return [
+    element(
+      "div.card.stacked",
+      {},
+      rules(problem),
+      element("p.quiet", {}, `${tests} ${counting} ${lateRules(problem)}`),
+    ),
+    renderMarkdown(problem.statement ?? ""),
+    ...samples.slice(0, SHOWN_SAMPLES).map(sample),
+    more > 0 && element("p.quiet", {}, `Run samples also tries ${formatCount(more)} more.`),
+  ];
+}

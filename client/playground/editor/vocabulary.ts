@@ -1,0 +1,38 @@
+// Opcodes and builtins come from the VM's tables, and what the builtins do from their manual page.
+import tables from "../../../build/playground/vocabulary.json";
+import manual from "../../../docs/builtins.md";
+
+// Each list ends with a null, since JSON has no trailing comma.
+export const opcodes = tables.opcodes.filter((opcode) => opcode !== null);
+
+/** As the assembler does, ignores letter case, underscores and a leading `OP_`. */
+export function findOpcode(word: string) {
+  const bare = (name: string) => name.toUpperCase().replace(/^OP_|_/g, "");
+  return opcodes.find((opcode) => bare(opcode.name) === bare(word));
+}
+
+const manualRows = manual.split("\n").map((row) => row.split("|"));
+
+function describeBuiltin(name: string) {
+  const signature = new RegExp(`\`${name}(\\(.*?\\))\``);
+  const [, signatures = "", meaning = ""] =
+    manualRows.find((row) => signature.test(row[1] ?? "")) ?? [];
+  return {
+    parameters: signature.exec(signatures)?.[1] ?? "",
+    summary: meaning
+      .replace(/\[(.*?)\]\(.*?\)/g, "$1")
+      .replaceAll("`", "")
+      .trim(),
+  };
+}
+
+export const builtins = new Map(
+  tables.builtins.filter((name) => name !== null).map((name) => [name, describeBuiltin(name)]),
+);
+
+export const builtinCompletions = [...builtins].map(([label, { parameters, summary }]) => ({
+  label,
+  type: "function",
+  detail: parameters,
+  info: summary,
+}));

@@ -1,0 +1,14 @@
+// The bundler imports these kinds of file as text, and gathers the style sheets into one.
+declare module "*.lox" {
+  const text: string;
+  export default text;
+}
+declare module "*.asm" {
+  const text: string;
+  export default text;
+}
+declare module "*.md" {
+  const text: string;
+  export default text;
+}
+declare module "*.css";

@@ -1,0 +1,66 @@
+// The page's frame, and which view the address asks for.
+import "./styles/base.css";
+import "./styles/editor.css";
+import "./styles/playground.css";
+import "./styles/course.css";
+import { Course } from "./course/course";
+import { Playground } from "./playground";
+import { element } from "./support/dom";
+import { themeSwitch } from "./support/theme";
+
+const playground = new Playground();
+const course = new Course();
+const playgroundLink = element("a", { href: "#" }, "Playground");
+const courseLink = element("a", { href: "#course" }, "Course");
+
+function route(): void {
+  const fragment = location.hash.slice(1);
+  const inCourse = /^course(\/|$)/.test(fragment);
+  playground.node.hidden = inCourse;
+  course.node.hidden = course.account.hidden = !inCourse;
+  playgroundLink.ariaCurrent = inCourse ? null : "page";
+  courseLink.ariaCurrent = inCourse ? "page" : null;
+  if (inCourse) {
+    courseLink.hash = fragment;
+    course.open(fragment.slice("course/".length));
+  } else {
+    void playground.workspace.open(fragment);
+  }
+}
+
+/** Heard before the editor, which has its own use for Ctrl+Enter. */
+function onKey(event: KeyboardEvent): void {
+  if (!(event.ctrlKey || event.metaKey) || !["Enter", "."].includes(event.key)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (event.key === ".") playground.stop();
+  else if (playground.node.hidden) course.run();
+  else void playground.run();
+}
+
+// Like the other link, it leads back to where its view was left.
+playgroundLink.onclick = (event) => {
+  event.preventDefault();
+  location.hash = playground.workspace.fragment ?? "";
+};
+
+document.body.append(
+  element(
+    "header.masthead",
+    {},
+    element(
+      "h1",
+      {},
+      element("img", { src: "playground/icon.svg", alt: "" }),
+      element("span", {}, "Stackyard"),
+    ),
+    element("nav", {}, playgroundLink, courseLink),
+    course.account,
+    element("a.api-link", { href: "openapi.yaml" }, "API"),
+    themeSwitch(),
+  ),
+  element("main", {}, playground.node, course.node),
+);
+addEventListener("hashchange", route);
+addEventListener("keydown", onKey, { capture: true });
+route();

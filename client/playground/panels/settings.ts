@@ -1,0 +1,98 @@
+// Standard input and limits, folded away under the editor.
+import { limitNames, type Limits, type Program } from "../api/types";
+import { element, field } from "../support/dom";
+import { formatCount, parseCount, plural } from "../support/format";
+
+const labels = {
+  instructions: "Instructions",
+  heap_bytes: "Heap bytes",
+  call_depth: "Call depth",
+  output_bytes: "Output bytes",
+  time_ms: "CPU milliseconds",
+  seed: "Random seed",
+};
+
+type Name = keyof typeof labels;
+const names: Name[] = [...limitNames, "seed"];
+
+export class RunSettings {
+  readonly node: HTMLElement;
+  private readonly stdin = element("textarea", {
+    ariaLabel: "Standard input",
+    rows: 3,
+    spellcheck: false,
+    placeholder: "What readLine(), readWord() and readNumber() will read",
+  });
+  private readonly inputs = new Map(
+    names.map((name) => [name, element("input", { inputMode: "numeric" })]),
+  );
+  private readonly inputSummary = element("span.quiet");
+  private readonly limitSummary = element("span.quiet");
+  private readonly inputFold = element(
+    "details",
+    {},
+    element("summary", {}, "Input", this.inputSummary),
+    this.stdin,
+  );
+  private readonly limitFold: HTMLDetailsElement;
+
+  constructor(edited: () => void) {
+    const fields = [...this.inputs].map(([name, input]) => field(labels[name], input));
+    this.limitFold = element(
+      "details",
+      {},
+      element("summary", {}, "Limits", this.limitSummary),
+      element("div.limits", {}, ...fields),
+    );
+    this.node = element("div.settings", {}, this.inputFold, this.limitFold);
+    this.node.oninput = () => {
+      this.summarize();
+      edited();
+    };
+  }
+
+  showDefaults(limits: Limits): void {
+    for (const [name, input] of this.inputs)
+      input.placeholder = formatCount({ ...limits, seed: 0 }[name]);
+  }
+
+  load({ stdin, limits, seed }: Program): void {
+    this.stdin.value = stdin;
+    this.inputFold.open = stdin !== "";
+    for (const [name, input] of this.inputs) {
+      const value = { ...limits, seed }[name];
+      input.value = value === undefined ? "" : formatCount(value);
+    }
+    this.summarize();
+  }
+
+  read(): Pick<Program, "stdin" | "limits" | "seed"> {
+    const values: Partial<Record<Name, number>> = {};
+    for (const [name, input] of this.inputs) values[name] = parseCount(input.value);
+    const { seed, ...limits } = values;
+    return { stdin: this.stdin.value, limits, seed };
+  }
+
+  /** Brings up the first limit that is no number, and says what is wrong with it. */
+  findFault(): string | undefined {
+    for (const [name, input] of this.inputs) {
+      if (input.ariaInvalid !== "true") continue;
+      this.limitFold.open = true;
+      input.focus();
+      return `${labels[name]} must be a whole number, such as 5000, 5,000 or 5e3, or be left empty.`;
+    }
+    return undefined;
+  }
+
+  private summarize(): void {
+    const given = [...this.inputs.values()].filter((input) => input.value.trim() !== "");
+    for (const input of this.inputs.values()) {
+      input.ariaInvalid = String(given.includes(input) && parseCount(input.value) === undefined);
+    }
+    const text = this.stdin.value;
+    this.inputSummary.textContent =
+      text === "" ? "none" : plural(text.replace(/\n$/, "").split("\n").length, "line");
+    this.limitSummary.textContent =
+      given.length === 0 ? "the server's defaults" : `${given.length} set`;
+  }
+}

@@ -1,0 +1,42 @@
+import { limitNames, type Program } from "../api/types";
+
+type Fields = Partial<Record<string, unknown>>;
+
+function counts(value: unknown, names: readonly string[]): Record<string, number> {
+  const entries = Object.entries(value ?? {});
+  return Object.fromEntries(
+    entries.filter(([name, count]) => names.includes(name) && Number.isSafeInteger(count)),
+  );
+}
+
+/** Reads what came from a link or from storage, keeping only what a program may hold. */
+export function readProgram(value: unknown): Program | undefined {
+  const fields = (value ?? {}) as Fields;
+  const { language, source, stdin } = fields;
+  if ((language !== "lox" && language !== "assembly") || typeof source !== "string")
+    return undefined;
+  return {
+    language,
+    source,
+    stdin: typeof stdin === "string" ? stdin : "",
+    ...counts(fields, ["seed"]),
+    limits: counts(fields.limits, limitNames),
+    gc: counts(fields.gc, ["young_bytes", "promote_age"]),
+  };
+}
+
+export function isSameProgram(left: Program, right: Program): boolean {
+  const text = (program: Program) =>
+    JSON.stringify(program, [
+      ...Object.keys({ ...left, ...right }),
+      ...limitNames,
+      "young_bytes",
+      "promote_age",
+    ]);
+  return text(left) === text(right);
+}
+
+/** The same program, stopped after at most this many instructions. */
+export function limitedTo(program: Program, instructions: number): Program {
+  return { ...program, limits: { ...program.limits, instructions } };
+}

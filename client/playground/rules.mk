@@ -1,0 +1,60 @@
+# Bundles the playground for server/api/page.c to embed, and checks it. Read by build.mk.
+# Every variant embeds the same bundle.
+PAGE := build/playground
+PAGE_TOOLS := client/playground/node_modules
+CHECK_TOOLS := tests/browser/node_modules
+PAGE_SOURCES := $(foreach kind,ts css lox asm,$(call sources,client/playground,*.$(kind)))
+BROWSER_TEST_SOURCES := $(call sources,tests/browser,*.ts)
+ESBUILD := $(PAGE_TOOLS)/.bin/esbuild --bundle --log-level=warning
+PRETTIER := $(CHECK_TOOLS)/.bin/prettier --config tests/browser/prettier.json --log-level=warn \
+	$(filter %.ts %.css,$(PAGE_SOURCES)) $(BROWSER_TEST_SOURCES)
+
+.PHONY: test-browser bench-playground lint-playground format-playground
+
+# Installed again only when the lock file's contents change.
+%/node_modules/.installed-lock: %/package-lock.json
+	@cmp -s $< $@ || { echo "  npm ci $*" && cd $* && npm ci --prefer-offline --loglevel=error >/dev/null; }
+	@cp $< $@
+
+$(PAGE)/vocabulary.json: client/playground/editor/vocabulary.in vm/bytecode/opcodes.h vm/bytecode/builtin_table.h
+	@mkdir -p $(@D)
+	@$(CC) -E -P -x c $(addprefix -imacros ,$(filter %.h,$^)) -o $@ $<
+
+PAGE_NEEDS := $(PAGE_TOOLS)/.installed-lock $(PAGE)/vocabulary.json
+
+$(PAGE)/main.js $(PAGE)/main.css &: $(PAGE_NEEDS) $(PAGE_SOURCES) docs/builtins.md $(wildcard examples/*)
+	@echo "  bundle client/playground"
+	@$(ESBUILD) client/playground/main.ts --outdir=$(PAGE) --format=esm --target=es2022 --minify \
+		--loader:.lox=text --loader:.asm=text --loader:.md=text
+
+$(PAGE)/%.gz: $(PAGE)/%
+	@gzip -9 --no-name --stdout $< >$@
+
+$(BUILD)/objects/server/api/page.o: client/playground/index.html client/playground/icon.svg \
+	$(addprefix $(PAGE)/,main.js main.js.gz main.css main.css.gz)
+
+$(BUILD)/tests/browser/%.cjs: $(PAGE_TOOLS)/.installed-lock $(BROWSER_TEST_SOURCES)
+	@$(ESBUILD) tests/browser/$*.ts --outfile=$@ --platform=node --packages=external --sourcemap
+
+DRIVE_BROWSER = NODE_PATH=$(CHECK_TOOLS) SY_BUILD_DIRECTORY=$(BUILD) node --enable-source-maps
+
+# `make -f build.mk test-browser ONLY=stepper` runs the tests whose names hold that word.
+test-browser: $(BUILD)/tests/browser/main.cjs $(PROGRAMS) $(CHECK_TOOLS)/.installed-lock
+	@$(DRIVE_BROWSER) $< $(ONLY)
+
+bench-playground: $(BUILD)/tests/browser/measure.cjs $(PROGRAMS) $(CHECK_TOOLS)/.installed-lock
+	@$(DRIVE_BROWSER) $<
+
+lint-playground: $(PAGE_NEEDS) $(CHECK_TOOLS)/.installed-lock
+	@$(CHECK_TOOLS)/.bin/tsc --project client/playground
+	@$(CHECK_TOOLS)/.bin/tsc --project tests/browser
+	@$(CHECK_TOOLS)/.bin/eslint --config tests/browser/eslint.config.js --max-warnings 0 \
+		$(filter %.ts,$(PAGE_SOURCES)) $(BROWSER_TEST_SOURCES)
+	@$(PRETTIER) --check
+
+format-playground: $(CHECK_TOOLS)/.installed-lock
+	@$(PRETTIER) --write
+
+test: $(if $(VARIANT),,test-browser)
+lint: lint-playground
+format: format-playground

@@ -1,0 +1,39 @@
+// Light or dark: as the system has it, until the user chooses.
+import { button, element } from "./dom";
+import { recall, store } from "./storage";
+
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const listeners = new Set<() => void>();
+
+export function onThemeChange(listener: () => void): void {
+  listeners.add(listener);
+}
+
+/** What a colour variable of the style sheet comes to now, for drawing on a canvas. */
+export function themeColor(variable: string): string {
+  const probe = document.body.appendChild(element("span", { hidden: true }));
+  probe.style.color = `var(--${variable})`;
+  const { color } = getComputedStyle(probe);
+  probe.remove();
+  return color;
+}
+
+export function themeSwitch(): HTMLButtonElement {
+  let chosen = recall("localStorage", "theme");
+  const isDark = () => (chosen === undefined ? systemIsDark.matches : chosen === "dark");
+  const apply = () => {
+    document.documentElement.style.colorScheme = isDark() ? "dark" : "light";
+    control.ariaPressed = String(isDark());
+    for (const listener of listeners) listener();
+  };
+  const flip = () => {
+    chosen = isDark() ? "light" : "dark";
+    store("localStorage", "theme", chosen);
+    apply();
+  };
+  const control = button(undefined, flip, "theme-switch");
+  control.title = control.ariaLabel = "Dark theme";
+  systemIsDark.addEventListener("change", apply);
+  apply();
+  return control;
+}

@@ -1,0 +1,145 @@
+/* The playground's files, which the build bundles and this file embeds. */
+#include "server/api/api.h"
+#include "server/http/header_text.h"
+
+#include <sodium.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define EMBED(name, path)                             \
+    __asm__(".pushsection .rodata\n"                  \
+            ".globl sy_" #name ", sy_" #name "_end\n" \
+            "sy_" #name ": .incbin \"" path "\"\n"    \
+            "sy_" #name "_end: .byte 0\n"             \
+            ".popsection");                           \
+    extern const char sy_##name[], sy_##name##_end[]
+
+EMBED(page, "client/playground/index.html");
+EMBED(icon, "client/playground/icon.svg");
+EMBED(script, "build/playground/main.js");
+EMBED(script_gzip, "build/playground/main.js.gz");
+EMBED(style, "build/playground/main.css");
+EMBED(style_gzip, "build/playground/main.css.gz");
+
+typedef struct {
+    const char *start;
+    const char *end;
+} embedded;
+
+typedef struct {
+    const char *path;
+    const char *type;
+    embedded plain;
+    embedded gzip;
+    char tag[sizeof "W/\"\"" + (size_t)2 * crypto_generichash_BYTES_MIN]; /* made on first use */
+} page_file;
+
+#define EMBEDDED(name) \
+    { sy_##name, sy_##name##_end }
+
+static page_file files[] = {
+    {"/playground/main.js", "text/javascript; charset=utf-8", EMBEDDED(script),
+     EMBEDDED(script_gzip), ""},
+    {"/playground/main.css", "text/css; charset=utf-8", EMBEDDED(style), EMBEDDED(style_gzip), ""},
+    {"/playground/icon.svg", "image/svg+xml", EMBEDDED(icon), {0}, ""},
+};
+
+static size_t length_of(embedded contents) {
+    return (uintptr_t)contents.end - (uintptr_t)contents.start;
+}
+
+/* The editor writes a style element of its own, which the nonce admits. */
+void sy_handle_page(sy_exchange *exchange) {
+    static const char placeholder[] = "{nonce}";
+    unsigned char secret[16];
+    char nonce[2 * sizeof secret + 1];
+    randombytes_buf(secret, sizeof secret);
+    sodium_bin2hex(nonce, sizeof nonce, secret, sizeof secret);
+
+    char policy[320];
+    snprintf(policy, sizeof policy,
+             "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-%s'; "
+             "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+             "frame-ancestors 'none'; require-trusted-types-for 'script'",
+             nonce);
+    sy_http_add_header(exchange, "Content-Security-Policy", policy);
+    sy_http_add_header(exchange, "Cache-Control", "no-store");
+    sy_http_add_header(exchange, "Referrer-Policy", "no-referrer");
+
+    const char *place = strstr(sy_page, placeholder);
+    sy_buffer_append(&exchange->reply, sy_page, (size_t)(place - sy_page));
+    sy_buffer_append_string(&exchange->reply, nonce);
+    sy_buffer_append_string(&exchange->reply, place + strlen(placeholder));
+    sy_http_respond(exchange, 200, "text/html; charset=utf-8");
+}
+
+/* Weak, since it stands for both encodings. */
+static const char *tag_of(page_file *file) {
+    if (file->tag[0] == '\0') {
+        unsigned char hash[crypto_generichash_BYTES_MIN];
+        char digits[2 * sizeof hash + 1];
+        crypto_generichash(hash, sizeof hash, (const unsigned char *)file->plain.start,
+                           length_of(file->plain), NULL, 0);
+        snprintf(file->tag, sizeof file->tag, "W/\"%s\"",
+                 sodium_bin2hex(digits, sizeof digits, hash, sizeof hash));
+    }
+    return file->tag;
+}
+
+static bool caller_has(const sy_exchange *exchange, const char *tag) {
+    const char *quoted = strchr(tag, '"');
+    sy_bytes tags = sy_http_header(exchange, "If-None-Match");
+    return tags.bytes != NULL && memmem(tags.bytes, tags.length, quoted, strlen(quoted)) != NULL;
+}
+
+/* A weight of nothing but zeros, as in "gzip;q=0.0", is a refusal. */
+static bool caller_takes_gzip(const sy_exchange *exchange) {
+    sy_bytes codings = sy_http_header(exchange, "Accept-Encoding");
+    for (sy_bytes coding; sy_take_list_item(&codings, &coding);) {
+        if (sy_is_word(sy_without_blanks(sy_take_until(&coding, ';')), "gzip")) {
+            size_t length = coding.length;
+            while (length > 0 && strchr("0.", coding.bytes[length - 1]) != NULL) {
+                length--;
+            }
+            return length == 0 || coding.bytes[length - 1] != '=';
+        }
+    }
+    return false;
+}
+
+/* Browsers keep a file but ask each time whether it has changed, so an upgrade shows at once. */
+static void send_file(sy_exchange *exchange, page_file *file) {
+    bool compress = file->gzip.start != NULL && caller_takes_gzip(exchange);
+    embedded contents = compress ? file->gzip : file->plain;
+    bool is_unchanged = caller_has(exchange, tag_of(file));
+    if (!is_unchanged && !sy_http_charge(exchange, length_of(contents))) {
+        sy_problem problem;
+        sy_refuse_for_memory(&problem);
+        sy_http_refuse(exchange, &problem);
+        return;
+    }
+    sy_http_add_header(exchange, "ETag", tag_of(file));
+    sy_http_add_header(exchange, "Cache-Control", "no-cache");
+    sy_http_add_header(exchange, "Vary", "Accept-Encoding");
+    if (is_unchanged) {
+        sy_http_respond(exchange, 304, NULL);
+        return;
+    }
+    if (compress) {
+        sy_http_add_header(exchange, "Content-Encoding", "gzip");
+    }
+    sy_buffer_append(&exchange->reply, contents.start, length_of(contents));
+    sy_http_respond(exchange, 200, file->type);
+}
+
+void sy_handle_page_file(sy_exchange *exchange) {
+    for (size_t index = 0; index < sizeof files / sizeof *files; index++) {
+        if (sy_bytes_equal(exchange->path, files[index].path)) {
+            send_file(exchange, &files[index]);
+            return;
+        }
+    }
+    sy_problem problem;
+    sy_refuse(&problem, 404, "The playground has no such file.");
+    sy_http_refuse(exchange, &problem);
+}

@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import type { Page } from "playwright-core";
+import { expectMatch, expectTexts, test } from "./support/harness";
+import { linesOf, linkTo, outputLines, run, textbox, write } from "./support/page";
+
+async function complete(page: Page, typed: string, offered: RegExp): Promise<void> {
+  await page.keyboard.type(typed);
+  await expectMatch(page.getByRole("listbox").getByRole("option", { selected: true }), offered);
+  // The editor ignores keys that come before a person could have read the list.
+  await page.waitForTimeout(150);
+  await page.keyboard.press("Tab");
+}
+
+test("editor: both languages are highlighted", async (session) => {
+  const page = await session.open(linkTo('print len("a // b") + 12; // why'));
+  const source = textbox(page, "Source");
+  const expectStyles = async (styles: Record<string, string>) => {
+    for (const [style, text] of Object.entries(styles))
+      await expectTexts(source.locator(`.code-${style}`), [text]);
+  };
+  await expectStyles({
+    keyword: "print",
+    builtin: "len",
+    string: '"a // b"',
+    number: "12",
+    comment: "// why",
+  });
+  await page.getByLabel("Language").selectOption("assembly");
+  await write(page, "top: call_builtin abs 1 ; why");
+  await expectStyles({
+    label: "top:",
+    keyword: "call_builtin",
+    builtin: "abs",
+    number: "1",
+    comment: "; why",
+  });
+});
+
+test("editor: completion offers builtins, names, opcodes and labels", async (session) => {
+  const page = await session.open(linkTo("var banana = 1;\n"));
+  await linesOf(page, "Source").nth(1).click();
+  await complete(page, "powm", /powmod\(base, exponent, modulus\)/);
+  await complete(page, " + ban", /banana/);
+  await expectTexts(linesOf(page, "Source"), ["var banana = 1;", "powmod + banana"]);
+
+  await page.getByLabel("Language").selectOption("assembly");
+  await write(page, "again:\n");
+  await complete(page, "jumpifz", /JUMPIFZEROvalue --/);
+  await complete(page, " ag", /again/);
+  await expectTexts(linesOf(page, "Source"), ["again:", "JUMPIFZERO again"]);
+});
+
+test("editor: errors appear in place as you type, and go when mended", async (session) => {
+  const page = await session.open();
+  await write(page, 'print 1;\nprint "😀😀" oops;');
+  await expectTexts(page.locator(".cm-lintRange-error"), ["oops"]);
+  await expectMatch(page.locator(".editor-problem"), /^Line 2: .*Expect ';' after value/);
+  await write(page, "print 1;");
+  await expectTexts(page.locator(".cm-lintRange-error"), []);
+  await expectTexts(page.locator(".editor-problem"), [""]);
+});
+
+test("editor: every example runs to its end", async (session) => {
+  const page = await session.open();
+  const choice = page.getByLabel("Examples");
+  const titles = await choice.locator("optgroup option").allTextContents();
+  assert.ok(titles.length >= 10);
+  for (const label of titles) {
+    await choice.selectOption({ label });
+    await expectTexts(page.locator(".run-status"), [""]);
+    await run(page);
+    assert.ok((await outputLines(page).count()) > 0, label);
+  }
+  await choice.selectOption({ label: "Reversing input on the stack" });
+  await run(page);
+  await expectTexts(outputLines(page), ["three", "two", "one"]);
+});
+
+test("editor: source and bytecode highlight each other", async (session) => {
+  const page = await session.open(linkTo("var a = 1;\nprint a;"));
+  await expectTexts(linesOf(page, "Bytecode"), [
+    ".numbers float",
+    "LOADCONST 1.0",
+    "STORE a",
+    "LOAD a",
+    "PRINT",
+  ]);
+  await linesOf(page, "Source").nth(1).click();
+  await expectTexts(page.locator(".bytecode .line-linked"), ["LOAD a", "PRINT"]);
+  await linesOf(page, "Bytecode").nth(2).hover();
+  await expectTexts(page.locator(".source .line-linked"), ["var a = 1;"]);
+  await linesOf(page, "Bytecode").nth(4).locator(".code-keyword").hover();
+  await expectMatch(page.locator(".explanation"), /Print a value and a newline/);
+});

@@ -1,0 +1,146 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { eventually, expectMatch, expectTexts, test } from "./support/harness";
+import {
+  button,
+  figure,
+  itemsOf,
+  linkTo,
+  outputLines,
+  rowsOf,
+  run,
+  showTab,
+  textbox,
+  write,
+} from "./support/page";
+
+/** It allocates, so that even a fast machine is still at it when the test is done. */
+const endless = 'print "begun";\nvar big = repeat("x", 60);\nwhile (true) sort(split(big, ""));';
+const longLimits = { instructions: 2_000_000_000 };
+
+test("running: Ctrl+Enter runs the program on its standard input", async (session) => {
+  const page = await session.open();
+  await page.locator("summary", { hasText: "Input" }).click();
+  await textbox(page, "Standard input").fill("20 22");
+  await write(page, 'eprint("adding");\nprint readNumber() + readNumber();');
+  await page.keyboard.press("Control+Enter");
+  await expectTexts(outputLines(page), ["adding", "42"]);
+  await expectTexts(page.locator(".stderr"), ["adding"]);
+  await expectTexts(figure(page, "Exit code"), ["0"]);
+  assert.equal(await page.locator(".source .cm-line").count(), 2);
+});
+
+test("running: limits apply, and a bad one is explained", async (session) => {
+  const page = await session.open(linkTo("while (true) {}"));
+  await page.locator("summary", { hasText: "Limits" }).click();
+  await textbox(page, "Instructions").fill("5,000");
+  await run(page, "Instruction limit");
+  await expectTexts(figure(page, "Instructions"), ["5,000"]);
+  await textbox(page, "Instructions").fill("5,0");
+  await button(page, "Run").click();
+  await expectMatch(page.getByRole("alert"), /Instructions must be a whole number/);
+  await textbox(page, "Instructions").fill("1e15");
+  await run(page, "No result");
+  await expectMatch(page.getByRole("alert"), /limits\.instructions/);
+});
+
+test("running: output arrives while the program runs, and Stop ends it", async (session) => {
+  const page = await session.open(linkTo(endless, { limits: longLimits }));
+  await run(page, "Running…");
+  await expectTexts(outputLines(page), ["begun"]);
+  const hungUp = page.waitForEvent("requestfailed", (request) => request.url().endsWith("/run"));
+  await button(page, "Stop").click();
+  await hungUp;
+  await expectTexts(page.locator(".run-status"), ["Stopped"]);
+  await expectTexts(outputLines(page), ["begun"]);
+  await showTab(page, "Cost");
+  await expectMatch(rowsOf(page, "Costliest lines").first(), /while \(true\)/);
+});
+
+test("running: a runtime error shows its calls, and its place", async (session) => {
+  const page = await session.open(linkTo("fun f() {\n  return missing;\n}\nf();"));
+  await run(page, "Runtime error");
+  await expectTexts(itemsOf(page, "Errors"), [
+    "Undefined variable 'missing'. in f, line 2 in script, line 4",
+  ]);
+  await expectTexts(page.locator(".cm-lintRange-error"), ["missing"]);
+  await button(page, "line 4").click();
+  await expectTexts(page.locator(".source .line-linked"), ["f();"]);
+});
+
+test("running: markup in output, errors and values stays text", async (session) => {
+  const markup = "<img src=x onerror=alert(1)><b>bold</b>&amp;";
+  const page = await session.open(
+    linkTo(`LOADCONST "${markup}"\nPRINT\nLOAD "<b>name</b>"`, { language: "assembly" }),
+  );
+  await run(page, "Runtime error");
+  await expectTexts(outputLines(page), [markup]);
+  await expectMatch(itemsOf(page, "Errors"), /<b>name<\/b>/);
+  await showTab(page, "Step");
+  await button(page, "Step forward").click();
+  await expectTexts(itemsOf(page, "Stack"), [`top "${markup}"`]);
+  assert.equal(await page.locator("main b, main img[src=x]").count(), 0);
+});
+
+for (const [shape, source, ending] of [
+  ["short lines", 'for (var i = 0; i < 524286; i = i + 1) print 1;\nprint "end";', "1\nend\n"],
+  ["one line", 'write(repeat("x ", 524286));\nprint "end";', "x end\n"],
+  [
+    "both streams",
+    'for (var i = 0; i < 262143; i = i + 1) { print 1; eprint(2); }\nprint "end";',
+    "2\nend\n",
+  ],
+] as const) {
+  test(`running: 1 MiB of output in ${shape} leaves the document small`, async (session) => {
+    const page = await session.open(linkTo(source));
+    await run(page);
+    await expectMatch(outputLines(page), /end/);
+    const size = await page
+      .locator(".output")
+      .evaluate((node) => node.textContent.length + node.querySelectorAll("*").length);
+    assert.ok(size < 50_000, `${size} characters and elements`);
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      button(page, "Save output").click(),
+    ]);
+    const saved = readFileSync(await download.path(), "utf8");
+    assert.equal(saved.length, 1 << 20);
+    assert.ok(saved.endsWith(ending));
+    await textbox(page, "Program output").press("Control+Home");
+    await eventually(async () =>
+      assert.equal(await outputLines(page).filter({ hasText: "end" }).count(), 0),
+    );
+  });
+}
+
+test("running: a server that has gone is reported, and one that is back is used", async (session) => {
+  const server = await session.useServer();
+  const page = await session.open(linkTo(endless, { limits: longLimits }));
+  await run(page, "Running…");
+  await expectTexts(outputLines(page), ["begun"]);
+  await server.kill();
+  await expectMatch(page.getByRole("alert"), /connection to the server was lost/);
+  await write(page, "print 1;");
+  await expectMatch(page.locator(".editor-problem"), /Not checked/);
+  await run(page, "No result");
+  await expectMatch(page.getByRole("alert"), /server cannot be reached/);
+  await server.start();
+  await run(page);
+  await expectTexts(page.locator(".editor-problem, [role=alert]"), [""]);
+});
+
+test("running: a busy server is reported, with when to try again", async (session) => {
+  await session.useServer("--queue-limit", "1");
+  const page = await session.open(linkTo("print 1;"));
+  const hog = await session.open(linkTo(endless, { limits: longLimits }));
+  await expectMatch(hog.locator(".bytecode header"), /instructions/);
+  await run(hog, "Running…");
+  await expectTexts(outputLines(hog), ["begun"]);
+  await run(page, "No result");
+  await eventually(async () =>
+    assert.match(
+      await page.getByRole("alert").innerText(),
+      /server is busy: try again in 1 second/,
+    ),
+  );
+});

@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import type { Page } from "playwright-core";
+import type { RunRequest, RunResult } from "../../client/playground/api/types";
+import { eventually, expectMatch, expectTexts, type Session, test } from "./support/harness";
+import { button, goToStep, itemsOf, linkTo, run, showTab, textbox } from "./support/page";
+
+async function openStepper(session: Session, link: string): Promise<Page> {
+  const page = await session.open(link);
+  await run(page);
+  await showTab(page, "Step");
+  await page.locator(".instruction").waitFor();
+  return page;
+}
+
+function expectStep(page: Page, step: number): Promise<void> {
+  return eventually(async () =>
+    assert.equal(await textbox(page, "Step number").inputValue(), step.toLocaleString("en")),
+  );
+}
+
+test("stepper: goes forward and back, showing stack, locals, frames and output", async (session) => {
+  const source =
+    'LOADCONST "é"\nPRINT\nICONST 3\nICONST 4\nCALL add\nPRINT\n.func add 2\nLOAD_LOCAL 0\nLOAD_LOCAL 1\nIADD\nRET\n.end';
+  const page = await openStepper(session, linkTo(source, { language: "assembly" }));
+  const output = page.getByRole("group", { name: "Output so far" });
+  for (let press = 0; press < 7; press++) await button(page, "Step forward").click();
+  await expectStep(page, 7);
+  await expectTexts(itemsOf(page, "Stack"), ["top 4", "3"]);
+  await expectTexts(itemsOf(page, "Locals"), ["0 3", "1 4"]);
+  await expectTexts(itemsOf(page, "Frames"), ["add line 10", "script line 5"]);
+  await expectTexts(page.locator(".line-current"), ["IADD", "IADD"]);
+  await expectTexts(output, ["é"]);
+
+  await button(page, "End of the run").click();
+  await page.getByText("The run ended after 10 instructions.").waitFor();
+  await expectTexts(output, ["é 7"]);
+  await button(page, "Step back").click();
+  await expectTexts(itemsOf(page, "Stack"), ["top 7"]);
+  await expectTexts(output, ["é"]);
+  await button(page, "First step").click();
+  await expectTexts(output, []);
+});
+
+test("stepper: moves by lines, and by keyboard", async (session) => {
+  const page = await openStepper(session, linkTo("var a = 1 + 2;\nvar b = a * a;\nprint b;"));
+  await button(page, "Next line").click();
+  await expectTexts(page.locator(".source .line-current"), ["var b = a * a;"]);
+  await expectTexts(itemsOf(page, "Globals"), ["a 3"]);
+  const slider = page.getByRole("slider", { name: "Position in the run" });
+  await slider.press("Shift+ArrowRight");
+  await expectTexts(itemsOf(page, "Globals"), ["a 3", "b 9"]);
+  await slider.press("ArrowLeft");
+  await expectTexts(page.locator(".bytecode .line-current"), ["STORE b"]);
+});
+
+test("stepper: opens step 10,000,000 with one request, which runs little further", async (session) => {
+  const source = "ICONST 0\nloop: ICONST 1\nIADD\nDUP\nICONST 9000000\nLT\nJUMP_IF loop";
+  const page = await openStepper(session, linkTo(source, { language: "assembly" }));
+  const requests: RunRequest[] = [];
+  page.on("request", (request) => requests.push(request.postDataJSON() as RunRequest));
+  await goToStep(page, "1e7");
+  // One instruction, 1,666,666 rounds of six, and three more.
+  await expectTexts(itemsOf(page, "Stack"), ["top 1666667", "1666667"]);
+  await button(page, "Step back").click();
+  await expectStep(page, 9_999_999);
+  assert.equal(requests.length, 1);
+  assert.ok((requests[0]?.limits.instructions ?? Infinity) < 11_000_000);
+});
+
+test("stepper: crosses surcharges and windows without missing a step", async (session) => {
+  const source =
+    'for (var i = 0; i < 300; i = i + 1) {}\nrepeat("x", 20000000);\nfor (var i = 0; i < 300; i = i + 1) {}';
+  const { trace } = await session.server.ask<RunResult>("POST", "v1/run", {
+    language: "lox",
+    source,
+    trace: { steps: 10_000 },
+  });
+  const steps = trace?.steps.map(({ step }) => step) ?? [];
+  const after = steps.findIndex((step) => step > 100_000);
+  const [costly = 0, next = 0] = steps.slice(after - 1);
+  const page = await openStepper(session, linkTo(source));
+
+  await goToStep(page, "200,000");
+  await expectStep(page, costly);
+  await expectMatch(page.locator(".instruction"), /CALL/);
+  await goToStep(page, String(costly - 2));
+  await expectStep(page, costly - 2);
+  for (let press = 0; press < 3; press++) await button(page, "Step forward").click();
+  await expectStep(page, next);
+
+  // Presses that come faster than replies all count.
+  await goToStep(page, String(steps[after + 600]));
+  await button(page, "Step back").evaluate((back: HTMLElement) => {
+    for (let press = 0; press < 1100; press++) back.click();
+  });
+  await expectStep(page, steps[after - 500] ?? -1);
+});

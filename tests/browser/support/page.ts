@@ -1,0 +1,57 @@
+// Using the page as a person does.
+import { deflateSync } from "node:zlib";
+import type { Locator, Page } from "playwright-core";
+import type { Program } from "../../../client/playground/api/types";
+import { expectTexts } from "./harness";
+
+/** Made as the manual describes, and not by the page's code, so old links must keep opening. */
+export function linkTo(source: string, rest: Partial<Program> = {}): string {
+  return `#v1=${deflateSync(JSON.stringify({ language: "lox", source, ...rest })).toString("base64url")}`;
+}
+
+export const textbox = (page: Page, name: string) =>
+  page.getByRole("textbox", { name, exact: true });
+export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+export const linesOf = (page: Page, name: string) => textbox(page, name).locator(".cm-line");
+export const outputLines = (page: Page) => linesOf(page, "Program output").filter({ hasText: /./ });
+export const rowsOf = (page: Page, name: string) =>
+  page.getByRole("table", { name }).locator("tbody tr");
+export const itemsOf = (page: Page, name: string) =>
+  page.getByRole("list", { name }).locator("> li");
+
+export function figure(within: Page | Locator, name: string): Locator {
+  return within.locator(`dt:text-is("${name}"):visible + dd`);
+}
+
+export async function showTab(page: Page, name: string): Promise<void> {
+  await page.getByRole("tab", { name }).click();
+}
+
+export async function write(page: Page, source: string): Promise<void> {
+  await textbox(page, "Source").press("Control+a");
+  await page.keyboard.insertText(source);
+}
+
+export async function run(page: Page, outcome = "Finished"): Promise<void> {
+  await page.locator(".source .cm-line", { hasText: /./ }).first().waitFor();
+  await button(page, "Run").click();
+  await expectTexts(page.locator(".run-status"), [outcome]);
+}
+
+export async function goToStep(page: Page, step: string): Promise<void> {
+  await textbox(page, "Step number").fill(step);
+  await page.keyboard.press("Enter");
+}
+
+export async function signIn(page: Page, token: string): Promise<void> {
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+  await button(page, "Sign out").waitFor();
+}
+
+/** How far the page sticks out to the side of the screen. */
+export function overhang(page: Page): Promise<number> {
+  return page.evaluate(
+    () => document.documentElement.scrollWidth - document.documentElement.clientWidth,
+  );
+}
