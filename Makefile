@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 BUILD_MAKE = $(MAKE) --no-print-directory -f build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all deps run test test-sanitized bench lint format clean
+.PHONY: all deps run test test-sanitized bench lint format install uninstall dist deb clean
 
 all:
 	@scripts/install-packages build
@@ -29,6 +29,21 @@ bench:
 lint format:
 	@scripts/install-packages build test lint
 	@$(BUILD_MAKE) --output-sync=target $@
+
+# These two take PREFIX (default /usr/local) and DESTDIR.
+install:
+	@scripts/install-packages build
+	@$(BUILD_MAKE) install
+
+uninstall:
+	@$(BUILD_MAKE) uninstall
+
+dist:
+	@packaging/dist
+
+deb:
+	@scripts/install-packages build deb
+	@$(BUILD_MAKE) deb
 
 clean:
 	rm -rf build

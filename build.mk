@@ -29,7 +29,8 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -ffp-contract=off $(WARNINGS) $(PAC
 TEST_FLAGS := -DSY_BUILD_DIRECTORY='"$(BUILD)"'
 # These libraries are loaded on first use, by the names that linking would have recorded.
 soname = $(shell objdump -p "$$($(CC) $(LDFLAGS) -print-file-name=lib$(1).so)" | sed -n 's/ *SONAME *//p')
-SONAME_FLAGS := $(foreach library,curl edit archive yaml pq,-DSY_SONAME_$(library)='"$(call soname,$(library))"')
+LOADED_LIBRARIES := curl edit archive yaml pq
+SONAME_FLAGS := $(foreach library,$(LOADED_LIBRARIES),-DSY_SONAME_$(library)='"$(call soname,$(library))"')
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(FILE_FLAGS)
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 
@@ -125,5 +126,6 @@ tidy/%: %
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(SONAME_FLAGS) -fno-caret-diagnostics
 
 include client/playground/rules.mk
+include packaging/rules.mk
 
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

@@ -9,6 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define SY_VERSION "0.1.0"
 
 /* Changes whenever Lox code generation, a surcharge or random() does. */
@@ -281,5 +285,9 @@ void sy_session_run(sy_session *session, sy_module *module, sy_result *result);
 /* Whether the last run ended through exit(). */
 bool sy_session_exited(const sy_session *session);
 void sy_session_free(sy_session *session);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,0 +1,25 @@
+# From the repository's root: docker build -f docker/Dockerfile -t stackyard .
+FROM debian:12-slim AS build
+WORKDIR /source
+# The packages come first, so that a change to the source does not install them again.
+COPY packages.txt packages.txt
+COPY scripts/install-packages scripts/install-packages
+RUN scripts/install-packages build deb
+COPY . .
+RUN make deb && mv build/stackyard_*.deb /stackyard.deb
+
+# The Debian package brings every library that the programs link or load.
+FROM debian:12-slim
+COPY --from=build /stackyard.deb /tmp/stackyard.deb
+RUN adduser --system --group --uid 10001 --home /var/lib/stackyard --no-create-home stackyard \
+    && apt-get update \
+    && apt-get install -y --no-install-recommends /tmp/stackyard.deb ca-certificates curl \
+    && rm -rf /tmp/stackyard.deb /var/lib/apt/lists/*
+ENV STACKYARD_LISTEN=0.0.0.0:8080 STACKYARD_DATA_DIR=/var/lib/stackyard
+USER 10001:10001
+WORKDIR /var/lib/stackyard
+VOLUME /var/lib/stackyard
+EXPOSE 8080
+HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \
+    CMD curl -fsS --noproxy '*' -o /dev/null "http://127.0.0.1:${STACKYARD_LISTEN##*:}/readyz" || exit 1
+ENTRYPOINT ["stackyardd"]
