@@ -1,0 +1,125 @@
+#!/bin/bash
+# Installs the last commit in each way that docs/install.md offers, in clean Debian 12 roots.
+# Needs root, the package mirrors, about 5 GiB and port 8080.
+#
+#     run.sh [clone] [archive] [image] [package]
+#
+# WORK=FOLDER keeps the roots there, to look into. Otherwise they are removed.
+# shellcheck disable=SC2016 # commands in single quotes are for a shell inside a root
+set -euo pipefail
+here=$(realpath "$(dirname "$0")")
+repository=$(realpath "$here/../../..")
+[ "$(id -u)" -eq 0 ] || { echo "Making a Debian root takes root." >&2 && exit 1; }
+work=${WORK:-$(mktemp -d)}
+[ -n "${WORK:-}" ] || trap 'rm -rf --one-file-system "$work"' EXIT
+# shellcheck source=tests/install/clean/dockerfile.sh
+. "$here/dockerfile.sh"
+
+inside() {
+    "$here/enter.sh" "$work/$1" "${@:2}" </dev/null
+}
+
+new_root() {
+    local root=$work/$1
+    if [ ! -f "$work/base.tar" ]; then
+        apt-config dump | sed -nE '/^Acquire::(https?|Check-)/p' >"$work/apt.conf"
+        unshare --mount mmdebstrap --quiet --variant=minbase --aptopt="$work/apt.conf" \
+            --dpkgopt=force-unsafe-io bookworm "$work/base.tar"
+    fi
+    rm -rf --one-file-system "$root"
+    mkdir "$root"
+    tar -C "$root" -xf "$work/base.tar"
+    cp /etc/hosts /etc/resolv.conf "$root/etc/"
+    # No package may start its service: the network is this machine's.
+    printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d"
+    install -D -t "$root/checks" "$here/serve.sh" "$here/../probe.sh"
+}
+
+apt_install() {
+    inside "$1" sh -c 'apt-get update -qq && apt-get install -yqq --no-install-recommends "$@"' sh "${@:2}"
+}
+
+# What the README asks for: make, and a user who may use sudo.
+new_desktop() {
+    new_root desktop
+    apt_install desktop make sudo
+    inside desktop useradd --create-home user
+    echo 'user ALL=(ALL) NOPASSWD: ALL' >"$work/desktop/etc/sudoers.d/user"
+    has_desktop=yes
+}
+
+as_user() {
+    inside desktop runuser -u user -- env -C /home/user PATH=/usr/local/bin:/usr/bin:/bin sh -ec "$1"
+}
+
+unpack_archive() {
+    make -C "$repository" dist
+    mkdir "$1"
+    tar -C "$1" --strip-components=1 -xf "$repository/build/stackyard-$("$repository/scripts/version").tar.gz"
+}
+
+check_clone() {
+    new_desktop
+    git clone -q "file://$repository" "$work/desktop/home/user/stackyard"
+    inside desktop chown -R user: /home/user
+    as_user 'cd stackyard && /checks/serve.sh make run'
+    as_user 'cd stackyard && make test'
+    as_user 'cd stackyard && sudo make install && cd && rm -rf stackyard && /checks/serve.sh stackyardd'
+}
+
+check_archive() {
+    [ -n "${has_desktop:-}" ] || new_desktop
+    unpack_archive "$work/desktop/home/user/unpacked"
+    inside desktop chown -R user: /home/user
+    as_user 'make -C unpacked install PREFIX=~/.local && rm -rf unpacked
+        /checks/serve.sh .local/bin/stackyardd'
+}
+
+# serve_sealed ROOT UID:GID ENV_ARGUMENT...: with no capability, and a read-only root.
+serve_sealed() {
+    SEALED=yes inside "$1" setpriv --reuid="${2%:*}" --regid="${2#*:}" --clear-groups \
+        --bounding-set=-all --no-new-privs env "${@:3}"
+}
+
+check_image() {
+    rm -rf "$work/context"
+    unpack_archive "$work/context"
+    follow_dockerfile "$work/context"
+    serve_sealed "$image_root" "$image_user" -C "$image_folder" "${image_environment[@]}" \
+        HEALTHCHECK="$image_health_check" /checks/serve.sh "${image_entry[@]}"
+    if SEALED=yes inside "$image_root" env "${image_environment[@]}" sh -c "$image_health_check" 2>/dev/null; then
+        echo "The health check passes with no server." >&2 && return 1
+    fi
+}
+
+unit_setting() {
+    sed -n "s/^$1=//p" "$work/server/lib/systemd/system/stackyard.service"
+}
+
+# The package is the one that the image's first stage made.
+check_package() {
+    [ -f "$work/stage-build/stackyard.deb" ] || check_image
+    new_root server
+    cp "$work/stage-build/stackyard.deb" "$work/server/"
+    apt_install server /stackyard.deb
+    # Every library that a program names, linked or not, came with it.
+    inside server sh -ec 'libraries=$(cat /usr/bin/stackyard* | grep -aoE "lib[a-z0-9-]+\.so\.[0-9]+")
+        for library in $libraries; do ldconfig -p | grep -qF "$library" || ! echo "No $library"; done'
+    systemd-analyze security --offline=true --threshold=12 --no-pager \
+        "$work/server/lib/systemd/system/stackyard.service" | tail -1
+    apt_install server curl systemd
+    inside server sh -ec '[ -z "$(systemd-analyze verify --man=no stackyard.service 2>&1 | tee /dev/stderr)" ]
+        systemctl is-enabled stackyard.service'
+    serve_sealed server "$(unit_setting User):$(unit_setting Group)" "$(unit_setting Environment)" \
+        /checks/serve.sh "$(unit_setting ExecStart)"
+    inside server sh -ec 'dpkg --purge stackyard
+        [ -z "$(find /usr /etc -name "*stackyard*" | tee /dev/stderr)" ]
+        [ -s /var/lib/stackyard/stackyard.db ]'
+}
+
+[ $# -gt 0 ] || set -- clone archive image package
+for step in "$@"; do
+    echo "==== $step"
+    "check_$step"
+    echo "==== $step passed"
+done
