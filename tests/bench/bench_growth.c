@@ -10,7 +10,7 @@ enum { ROUNDS = 5, LONGEST_PATH = 128 };
 
 typedef struct {
     const char *name;
-    int size;
+    long size;
     const char *program;  /* it may use `size` */
     const char *repeated; /* written after it, `size` times */
     bool reads_numbers;
@@ -53,12 +53,12 @@ static FILE *create(char path[LONGEST_PATH], const char *name) {
     return file;
 }
 
-static figures measure(const scaled_job *job, int size, const char *server) {
+static figures measure(const scaled_job *job, long size, const char *server) {
     char path[LONGEST_PATH];
     char input[LONGEST_PATH];
     FILE *source = create(path, "job.lox");
     FILE *numbers = create(input, "job.in");
-    fprintf(source, "var size = %d;\n%s", size, job->program);
+    fprintf(source, "var size = %ld;\n%s", size, job->program);
     for (long index = 0; index < size; index++) {
         fputs(job->repeated, source);
         if (job->reads_numbers) {
@@ -94,7 +94,7 @@ int main(void) {
     for (size_t index = 1; index < sizeof jobs / sizeof *jobs; index++) {
         figures small = measure(&jobs[index], jobs[index].size, server);
         figures large = measure(&jobs[index], jobs[index].size * 10, server);
-        printf("%-18s %9d", jobs[index].name, jobs[index].size * 10);
+        printf("%-18s %9ld", jobs[index].name, jobs[index].size * 10);
         print_growth(empty.library, small.library, large.library);
         print_growth(empty.command, small.command, large.command);
         print_growth(empty.http, small.http, large.http);

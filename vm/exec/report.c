@@ -57,10 +57,9 @@ static bool add_backtrace(const sy_vm *vm, sy_error *error) {
         error->trace_count++;
     }
     error->trace_omitted = frame_count - error->trace_count;
-    if (error->trace_count > 0) {
-        error->line = error->trace[0].line;
-        error->column = error->trace[0].column;
-    }
+    sy_backtrace_frame innermost = sy_frame_place(vm, vm->frame);
+    error->line = innermost.line;
+    error->column = innermost.column;
     return error->trace_count == shown;
 }
 

@@ -117,7 +117,8 @@ sy_status sy_method_bind(sy_runtime *runtime, sy_value receiver, sy_closure *met
 static sy_status make_shape(sy_runtime *runtime, sy_class *owner, uint32_t field_count,
                             sy_shape **result) {
     if (runtime->last_shape_id == UINT32_MAX) {
-        return sy_fail(runtime, "Too many classes and layouts of fields for one run.");
+        sy_fail(runtime, "Too many classes and layouts of fields for one run.");
+        return SY_RUNTIME_ERROR;
     }
     sy_shape *shape = sy_heap_allocate(&runtime->heap, SY_TYPE_SHAPE, sizeof *shape, field_count);
     if (shape == NULL) {
