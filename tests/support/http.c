@@ -57,16 +57,21 @@ void sy_test_send(int connection, const char *text) {
     assert_true(sy_test_try_send(connection, sy_bytes_of(text)));
 }
 
-void sy_test_send_request(int connection, const char *method, const char *target,
-                          const char *body) {
+void sy_test_send_with_headers(int connection, const char *method, const char *target,
+                               const char *headers, const char *body) {
     sy_buffer request = {0};
-    sy_buffer_format(&request, "%s %s HTTP/1.1\r\nHost: test\r\n", method, target);
+    sy_buffer_format(&request, "%s %s HTTP/1.1\r\nHost: test\r\n%s", method, target, headers);
     if (body != NULL) {
         sy_buffer_format(&request, "Content-Length: %zu\r\n", strlen(body));
     }
     sy_buffer_format(&request, "\r\n%s", body == NULL ? "" : body);
     sy_test_send(connection, sy_buffer_string(&request));
     sy_buffer_free(&request);
+}
+
+void sy_test_send_request(int connection, const char *method, const char *target,
+                          const char *body) {
+    sy_test_send_with_headers(connection, method, target, "", body);
 }
 
 bool sy_test_has_input(int connection) {
@@ -202,7 +207,7 @@ long long sy_test_number(sy_test_reply reply, const char *path) {
 
 /* ---- Whole requests ---- */
 
-static sy_test_reply finish(int connection, const char *method, const char *target) {
+sy_test_reply sy_test_finish(int connection, const char *method, const char *target) {
     sy_test_reply reply = sy_test_receive(connection);
     close(connection);
     const char *fault = sy_openapi_reply_fault(method, target, reply);
@@ -216,7 +221,7 @@ sy_test_reply sy_test_request(const sy_test_server *server, const char *method, 
                               const char *body) {
     int connection = sy_test_connect(server);
     sy_test_send_request(connection, method, target, body);
-    return finish(connection, method, target);
+    return sy_test_finish(connection, method, target);
 }
 
 int sy_test_begin_run(const sy_test_server *server, const char *body) {
@@ -226,7 +231,7 @@ int sy_test_begin_run(const sy_test_server *server, const char *body) {
 }
 
 sy_test_reply sy_test_finish_run(int connection) {
-    return finish(connection, "POST", "/v1/run");
+    return sy_test_finish(connection, "POST", "/v1/run");
 }
 
 const char *sy_test_program_body(const char *language, const char *source, const char *members) {

@@ -23,6 +23,9 @@ void sy_test_send(int connection, const char *text);
 bool sy_test_try_send(int connection, sy_bytes bytes);
 /* A whole request. The body may be NULL. */
 void sy_test_send_request(int connection, const char *method, const char *target, const char *body);
+/* Each header ends with CRLF. */
+void sy_test_send_with_headers(int connection, const char *method, const char *target,
+                               const char *headers, const char *body);
 
 sy_test_reply sy_test_receive(int connection);
 /* For the reply to HEAD. */
@@ -36,6 +39,8 @@ void sy_test_reset(int connection);
 /* One request on a connection of its own. Fails the test unless the reply fits openapi.yaml. */
 sy_test_reply sy_test_request(const sy_test_server *server, const char *method, const char *target,
                               const char *body);
+/* The second half of that: it receives and checks the reply, and closes the connection. */
+sy_test_reply sy_test_finish(int connection, const char *method, const char *target);
 /* A request body, with more members after the source, such as "\"seed\": 1", or "". Valid until
  * the next call. */
 const char *sy_test_program_body(const char *language, const char *source, const char *members);

@@ -1,0 +1,262 @@
+/* Tokens, and who may use which route. */
+#include "server/api/api.h"
+#include "tests/support/course.h"
+#include "tests/support/openapi.h"
+
+#include <signal.h>
+
+#define PROGRAM "{'language': 'lox', 'source': 'print 1;'}"
+#define PROBLEM "{'title': 'T', 'tests': [{'expected': '1'}]}"
+
+enum { NOBODY, STUDENT, INSTRUCTOR, ADMIN, CALLER_COUNT };
+
+/* The callers come in that order, each seeing what those before them did. Ada is the student, and
+ * has the submission 1 and the job 2, both done. */
+static const struct {
+    const char *route;
+    const char *target; /* if it is not the route's pattern */
+    const char *body;
+    int statuses[CALLER_COUNT];
+    bool stays_open; /* under --require-token */
+} rows[] = {
+    {"GET /healthz", .statuses = {200, 200, 200, 200}, .stays_open = true},
+    {"GET /readyz", .statuses = {200, 200, 200, 200}, .stays_open = true},
+    {"GET /openapi.yaml", .statuses = {200, 200, 200, 200}},
+    {"GET /v1/info", .statuses = {200, 200, 200, 200}},
+    {"POST /v1/run", NULL, PROGRAM, .statuses = {200, 200, 200, 200}},
+    {"POST /v1/compile", NULL, PROGRAM, .statuses = {200, 200, 200, 200}},
+    {"POST /v1/judge", NULL, "{'language': 'lox', 'source': '', 'tests': [{'expected': ''}]}",
+     .statuses = {200, 200, 200, 200}},
+
+    {"GET /v1/me", .statuses = {401, 200, 200, 200}},
+    {"POST /v1/tokens", NULL, "{'name': 'x', 'role': 'student'}", .statuses = {401, 403, 403, 201}},
+    {"GET /v1/tokens", .statuses = {401, 403, 403, 200}},
+    {"POST /v1/roster", NULL, "name\ny\n", .statuses = {401, 403, 403, 200}},
+    {"PUT /v1/problems/{slug}", "/v1/problems/new", PROBLEM, .statuses = {401, 403, 201, 200}},
+    {"DELETE /v1/problems/{slug}", "/v1/problems/new", .statuses = {401, 403, 204, 404}},
+    {"GET /v1/problems", .statuses = {401, 200, 200, 200}},
+    {"GET /v1/problems/{slug}", "/v1/problems/double", .statuses = {401, 200, 200, 200}},
+    {"PUT /v1/problems/{slug}/extensions/{name}", "/v1/problems/double/extensions/ada",
+     "{'extra_attempts': 1}", .statuses = {401, 403, 200, 200}},
+    {"DELETE /v1/problems/{slug}/extensions/{name}", "/v1/problems/double/extensions/ada",
+     .statuses = {401, 403, 204, 404}},
+    {"POST /v1/problems/{slug}/submissions", "/v1/problems/double/submissions", PROGRAM,
+     .statuses = {401, 202, 202, 202}},
+    {"GET /v1/submissions", .statuses = {401, 200, 200, 200}},
+    {"GET /v1/submissions/{id}", "/v1/submissions/1", .statuses = {401, 200, 200, 200}},
+    {"GET /v1/problems/{slug}/gradebook", "/v1/problems/double/gradebook",
+     .statuses = {401, 403, 200, 200}},
+    {"GET /v1/problems/{slug}/gradebook.csv", "/v1/problems/double/gradebook.csv",
+     .statuses = {401, 403, 200, 200}},
+    {"GET /v1/gradebook.csv", .statuses = {401, 403, 200, 200}},
+    {"GET /v1/problems/{slug}/leaderboard", "/v1/problems/double/leaderboard",
+     .statuses = {401, 200, 200, 200}},
+    {"POST /v1/problems/{slug}/rejudge", "/v1/problems/double/rejudge",
+     .statuses = {401, 403, 202, 202}},
+    {"GET /v1/rejudges/{id}", "/v1/rejudges/1", .statuses = {401, 403, 200, 200}},
+    {"POST /v1/jobs", NULL, PROGRAM, .statuses = {401, 202, 202, 202}},
+    {"GET /v1/jobs", .statuses = {401, 200, 200, 200}},
+    {"GET /v1/jobs/{id}", "/v1/jobs/2", .statuses = {401, 200, 404, 200}},
+    {"DELETE /v1/jobs/{id}", "/v1/jobs/2", .statuses = {401, 204, 404, 404}},
+    {"DELETE /v1/tokens/{id}", "/v1/tokens/4", .statuses = {401, 403, 403, 204}},
+};
+
+static void test_the_table_and_the_document_have_exactly_the_routes(void **state) {
+    (void)state;
+    size_t route_count = 0;
+    for (const sy_route *route = sy_api_routes; route->pattern != NULL; route++, route_count++) {
+        const char *name = sy_test_format("%s %s", route->method, route->pattern);
+        size_t row = 0;
+        while (row < SY_COUNT_OF(rows) && strcmp(rows[row].route, name) != 0) {
+            row++;
+        }
+        if (row == SY_COUNT_OF(rows)) {
+            fail_msg("%s needs a row in this test's table", name);
+        }
+    }
+    size_t operation_count = 0;
+    const char *path = NULL;
+    json_t *operations = NULL;
+    json_object_foreach(json_object_get(sy_openapi_document(), "paths"), path, operations) {
+        operation_count += json_object_size(operations);
+    }
+    assert_int_equal(SY_COUNT_OF(rows), route_count);
+    assert_int_equal(operation_count, route_count);
+}
+
+static void expect_status(sy_test_word token, size_t row, int status) {
+    const char *route = rows[row].route;
+    const char *request =
+        rows[row].target == NULL
+            ? route
+            : sy_test_format("%.*s %s", (int)strcspn(route, " "), route, rows[row].target);
+    sy_test_reply reply = sy_ask(token, request, rows[row].body);
+    if (reply.status != status) {
+        fail_msg("%s gave %d, not %d: %.300s", route, reply.status, status, reply.body);
+    }
+    assert_string_equal(sy_test_header(reply, "WWW-Authenticate"), status == 401 ? "Bearer" : "");
+}
+
+static void try_every_route(bool requires_token) {
+    sy_class_open(requires_token ? "--require-token" : "");
+    sy_class_set_problem("");
+    sy_class_judge(sy_class.ada, SY_RIGHT);
+    sy_class_await(sy_class.ada, sy_ask(sy_class.ada, "POST /v1/jobs", PROGRAM));
+    const sy_test_word tokens[] = {SY_NO_TOKEN, sy_class.ada, sy_class.teacher, sy_class.admin};
+    for (size_t row = 0; row < SY_COUNT_OF(rows); row++) {
+        for (size_t caller = NOBODY; caller < CALLER_COUNT; caller++) {
+            bool is_shut_out = caller == NOBODY && requires_token && !rows[row].stays_open;
+            expect_status(tokens[caller], row, is_shut_out ? 401 : rows[row].statuses[caller]);
+        }
+    }
+    /* The last row revoked Bob's token. */
+    for (size_t row = 0; row < SY_COUNT_OF(rows); row++) {
+        int status = rows[row].stays_open ? rows[row].statuses[NOBODY] : 401;
+        expect_status(sy_class.bob, row, status);
+        expect_status(sy_test_word_of("nonsense"), row, status);
+    }
+}
+
+static void test_every_route_with_every_role(void **state) {
+    (void)state;
+    try_every_route(false);
+}
+
+static void test_every_route_when_a_token_is_required(void **state) {
+    (void)state;
+    try_every_route(true);
+}
+
+static void test_a_token_lifts_the_ceilings_and_the_total_budget(void **state) {
+    (void)state;
+    static const char run[] = "{'language': 'lox', 'source': '', 'limits': {'heap_bytes': 3e8}}";
+    static const char judging[] =
+        "{'language': 'lox', 'source': 'for (var i = 0; i < 1000; i = i + 1) {}',"
+        " 'tests': [{'expected': ''}, {'expected': ''}, {'expected': ''}, {'expected': ''}]}";
+    sy_class_open("--max-open-instructions 15000");
+    assert_problem(sy_ask(SY_NO_TOKEN, "POST /v1/run", run), 400, "limits.heap_bytes");
+    assert_reply(sy_ask(sy_class.ada, "POST /v1/run", run), 200, "{'status': 'ok'}");
+    assert_reply(sy_ask(SY_NO_TOKEN, "POST /v1/judge", judging), 200, "{'graded': false}");
+    assert_reply(sy_ask(sy_class.ada, "POST /v1/judge", judging), 200, "{'score': 4}");
+    assert_status(sy_ask(SY_NO_TOKEN, "GET /v1/info\nAuthorization: Basic eDp5", NULL), 200);
+    assert_reply(sy_get(SY_NO_TOKEN, "/v1/me\nauthorization: bearer  %s", sy_class.ada.text), 200,
+                 "{'name': 'ada', 'role': 'student'}");
+    assert_int_equal(sy_class_count("SELECT COUNT(*) FROM entries"), 0);
+}
+
+static void test_a_lost_token_is_replaced_and_the_work_stays(void **state) {
+    (void)state;
+    sy_class_open("");
+    sy_class_set_problem("");
+    sy_class_judge(sy_class.ada, SY_RIGHT);
+    assert_problem(sy_ask(sy_class.admin, "POST /v1/tokens", "{'name': 'ADA', 'role': 'student'}"),
+                   409, "`replace`");
+    assert_problem(sy_ask(sy_class.admin, "POST /v1/tokens",
+                          "{'name': 'admin', 'role': 'student', 'replace': true}"),
+                   409, "the role admin");
+    sy_test_reply replaced = sy_ask(sy_class.admin, "POST /v1/tokens",
+                                    "{'name': ' Ada ', 'role': 'student', 'replace': true}");
+    assert_reply(replaced, 201, "{'id': '3', 'name': 'ada'}");
+    sy_test_word token = sy_test_word_of(sy_test_text(replaced, "token"));
+    assert_status(sy_ask(sy_class.ada, "POST /v1/run", PROGRAM), 401);
+    assert_reply(sy_get(token, "/v1/submissions/1"), 200, "{'score': 4}");
+
+    assert_status(sy_ask(sy_class.admin, "DELETE /v1/tokens/3", NULL), 204);
+    assert_status(sy_get(token, "/v1/me"), 401);
+    assert_reply(
+        sy_get(sy_class.admin, "/v1/tokens?role=student"), 200,
+        "{'tokens': [{'name': 'ada', 'revoked': true, 'token': null}, {'revoked': false}]}");
+    assert_reply(sy_get(sy_class_enrol("ada", "student"), "/v1/submissions"), 200,
+                 "{'submissions': [{'id': '1'}]}");
+}
+
+static void test_bad_people_are_refused(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"{'role': 'student'}", "`name` is required"},
+        {"{'name': 'x'}", "`role` is required"},
+        {"{'name': ' ', 'role': 'student'}", "`name` cannot be empty"},
+        {"{'name': 'a\\u0000b', 'role': 'student'}",
+         "`name` holds a line break or another control"},
+        {"{'name': 'x', 'role': 'admin'}", "`role` must be one of student, instructor."},
+        {"{'name': 'x', 'role': 'student', 'age': 1}", "`age` is an unknown field"},
+    };
+    sy_class_open("");
+    for (size_t index = 0; index < SY_COUNT_OF(cases); index++) {
+        assert_problem(sy_ask(sy_class.admin, "POST /v1/tokens", cases[index][0]), 400,
+                       cases[index][1]);
+    }
+    sy_class_enrol(sy_test_format("%0255d", 1), "student");
+    assert_problem(sy_ask(sy_class.admin, "POST /v1/tokens",
+                          sy_test_format("{'name': '%0256d', 'role': 'student'}", 1)),
+                   400, "longer than 255");
+    assert_problem(sy_get(sy_class.admin, "/v1/tokens?name=%%ff"), 400, "`name` is not UTF-8");
+    assert_status(sy_get(sy_class.admin, "/v1/problems/a%%00%%ff"), 404);
+    assert_status(sy_get(sy_class.admin, "/v1/jobs/99999999999999999999"), 404);
+    assert_status(sy_get(SY_NO_TOKEN, "/readyz"), 200);
+}
+
+static void test_the_admins_token_is_private_and_can_be_reset(void **state) {
+    (void)state;
+    sy_class_open("");
+    assert_shell("find data -perm /077", 0, "", "");
+    assert_shell(sy_test_format("! grep -rlF -e %s -e %s data '%s' --exclude admin-token",
+                                sy_class.admin.text, sy_class.ada.text, sy_class.server->folder),
+                 0, "", "");
+    assert_problem(sy_ask(sy_class.admin, "DELETE /v1/tokens/1", NULL), 409, "reset-admin-token");
+    sy_class_stop(SIGTERM);
+    sy_class_serve("");
+    assert_reply(sy_get(sy_class.admin, "/v1/me"), 200, "{'role': 'admin'}");
+
+    assert_shell(sy_test_format("stackyardd %s reset-admin-token", sy_class_store_flags()), 0,
+                 "The admin's new token is in data/admin-token\n", "");
+    assert_reply(sy_get(sy_test_word_of(sy_shell("cat data/admin-token").out), "/v1/me"), 200,
+                 "{'id': '1', 'role': 'admin'}");
+    assert_eventually(sy_get(sy_class.admin, "/v1/me").status == 401);
+}
+
+static void test_a_roster_gives_tokens_to_new_students_only(void **state) {
+    (void)state;
+    sy_class_open("");
+    sy_ask(sy_class.admin, "DELETE /v1/tokens/4", NULL);
+    sy_test_reply reply = sy_ask(sy_class.admin, "POST /v1/roster",
+                                 "Login,Name\r\nAda,Ada Lovelace\r\nbob,\r\nzo\xEB,Zo\xEB\r\n");
+    assert_reply(
+        reply, 200,
+        "{'column': 'Login', 'created': 1, 'students': ["
+        "{'name': 'ada', 'full_name': 'Ada Lovelace', 'status': 'existing', 'token': null},"
+        "{'status': 'revoked', 'token': null}, {'name': 'zoë', 'status': 'created'}]}");
+    assert_reply(sy_get(sy_test_word_of(sy_test_text(reply, "students.2.token")), "/v1/me"), 200,
+                 "{'full_name': 'Zoë', 'role': 'student'}");
+    assert_status(sy_get(sy_class.ada, "/v1/me"), 200);
+
+    assert_problem(sy_ask(sy_class.admin, "POST /v1/roster", "name\nnew\nteacher\n"), 409, "Row 3");
+    assert_reply(sy_get(sy_class.admin, "/v1/tokens?name=NEW"), 200, "{'tokens': []}");
+    assert_reply(sy_ask(sy_class.admin, "POST /v1/roster?replace=true&column=Who", "Who\nada\n"),
+                 200, "{'students': [{'status': 'replaced', 'full_name': 'Ada Lovelace'}]}");
+    assert_status(sy_get(sy_class.ada, "/v1/me"), 401);
+}
+
+static void test_a_private_server_has_no_store(void **state) {
+    (void)state;
+    sy_class_serve("--private --listen unix:socket");
+    assert_problem(sy_get(SY_NO_TOKEN, "/v1/me"), 404, "no store");
+    assert_shell("find data -type f", 0, "", "");
+}
+
+int main(void) {
+    const struct CMUnitTest once[] = {
+        cmocka_unit_test(test_the_table_and_the_document_have_exactly_the_routes),
+        SY_CLASS_TEST(test_a_private_server_has_no_store),
+    };
+    const struct CMUnitTest tests[] = {
+        SY_CLASS_TEST(test_every_route_with_every_role),
+        SY_CLASS_TEST(test_every_route_when_a_token_is_required),
+        SY_CLASS_TEST(test_a_token_lifts_the_ceilings_and_the_total_budget),
+        SY_CLASS_TEST(test_a_lost_token_is_replaced_and_the_work_stays),
+        SY_CLASS_TEST(test_bad_people_are_refused),
+        SY_CLASS_TEST(test_the_admins_token_is_private_and_can_be_reset),
+        SY_CLASS_TEST(test_a_roster_gives_tokens_to_new_students_only),
+    };
+    return SY_RUN_ON_SQLITE(once) + SY_RUN_ON_BOTH_STORES(tests);
+}

@@ -1,0 +1,19 @@
+/* A PostgreSQL server of the test program's own, on a free port of the loopback address. It dies
+ * with the program. Under root it runs as nobody, since PostgreSQL refuses to be root. */
+#ifndef SY_TESTS_POSTGRES_H
+#define SY_TESTS_POSTGRES_H
+
+#include <stdbool.h>
+
+/* Unless it is durable it skips flushes to disk, which only a crash of the machine could show. */
+void sy_test_postgres_create(bool is_durable);
+void sy_test_postgres_destroy(void);
+
+/* Stops it as a crash would; it then recovers when it is started again. */
+void sy_test_postgres_crash(void);
+void sy_test_postgres_start(void);
+
+/* The URL of a new, empty database. Valid until the next call. */
+const char *sy_test_postgres_new_database(void);
+
+#endif
