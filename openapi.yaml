@@ -40,6 +40,7 @@ paths:
                   OutputPiece, and that of a `gc` event a GcEvent. The last event is `result`: a
                   RunResult whose stdout and stderr are empty.
         "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Busy"}
@@ -63,6 +64,7 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/CompileResult"}
         "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Busy"}
@@ -91,6 +93,7 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/JudgeResult"}
         "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Busy"}
@@ -105,6 +108,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Info"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
         default: {$ref: "#/components/responses/Refused"}
   /:
     get:
@@ -152,6 +156,7 @@ paths:
           content:
             application/yaml:
               schema: {type: string}
+        "401": {$ref: "#/components/responses/Unauthorized"}
         default: {$ref: "#/components/responses/Refused"}
   /healthz:
     get:

@@ -27,6 +27,11 @@ static const struct {
     {"POST /v1/compile", NULL, PROGRAM, .statuses = {200, 200, 200, 200}},
     {"POST /v1/judge", NULL, "{'language': 'lox', 'source': '', 'tests': [{'expected': ''}]}",
      .statuses = {200, 200, 200, 200}},
+    {"GET /api/v2/runtimes", .statuses = {200, 200, 200, 200}},
+    {"POST /api/v2/execute", NULL,
+     "{'language': 'lox', 'version': '*', 'files': [{'content': 'print 1;'}]}",
+     .statuses = {200, 200, 200, 200}},
+    {"GET /metrics", .statuses = {401, 200, 200, 200}},
 
     {"GET /v1/me", .statuses = {401, 200, 200, 200}},
     {"POST /v1/tokens", NULL, "{'name': 'x', 'role': 'student'}", .statuses = {401, 403, 403, 201}},
@@ -240,7 +245,7 @@ static void test_a_roster_gives_tokens_to_new_students_only(void **state) {
 static void test_a_private_server_has_no_store(void **state) {
     (void)state;
     sy_class_serve("--private --listen unix:socket");
-    assert_problem(sy_get(SY_NO_TOKEN, "/v1/me"), 404, "no store");
+    assert_problem(sy_get(SY_NO_TOKEN, "/v1/jobs/1"), 404, "no store");
     assert_shell("find data -type f", 0, "", "");
 }
 
