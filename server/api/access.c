@@ -87,6 +87,7 @@ static void check_token(sy_exchange *exchange, const sy_api *api, sy_bytes token
         return;
     }
     *asking = (look_up){{.run = find_token, .done = on_looked_up}, exchange, key};
+    memcpy(&asking->operation.owner, &key.digest, sizeof asking->operation.owner);
     sy_store_submit(course->store, SY_STORE_LOOK_UP, &asking->operation);
 }
 

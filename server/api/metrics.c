@@ -50,5 +50,6 @@ void sy_handle_metrics(sy_exchange *exchange) {
         return;
     }
     *self = (scrape){{.run = count_stored_work, .done = on_counted}, exchange, -1};
+    self->operation.owner = (uint64_t)exchange->caller.account;
     sy_store_submit(api->course->store, SY_STORE_LOOK_UP, &self->operation);
 }

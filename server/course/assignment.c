@@ -7,6 +7,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* One that would keep tokens waiting if it were read on their threads. */
+enum { LARGE_REQUEST_BYTES = 256 << 10 };
+
 static bool is_job(const sy_assignment *self) {
     return self->claim.problem == 0;
 }
@@ -72,7 +75,9 @@ static void start_loading(sy_assignment *self) {
         hold(self, bytes);
         self->state = SY_ASSIGNMENT_LOADING;
         self->operation = (sy_operation){.run = load, .done = on_loaded};
-        sy_store_submit(dispatcher->store, SY_STORE_LOOK_UP, &self->operation);
+        sy_store_submit(dispatcher->store,
+                        bytes > LARGE_REQUEST_BYTES ? SY_STORE_REPORT : SY_STORE_LOOK_UP,
+                        &self->operation);
     }
 }
 

@@ -109,6 +109,7 @@ static void submit(sy_trial *trial, sy_task *task, sy_bytes input, const sy_limi
                    void (*on_ended)(sy_job *)) {
     trial->attempts = 1;
     trial->job = (sy_job){.kind = SY_JOB_RUN, .counted_clock = true, .on_ended = on_ended};
+    trial->job.is_secret = trial->test->settings.hidden;
     trial->job.settings = sy_default_run_settings(limits);
     trial->job.settings.limits = *limits;
     trial->job.settings.input = input;

@@ -10,7 +10,7 @@ void sy_pool_end_job(sy_pool *pool, sy_job *job) {
     uint64_t left_queue = job->state == SY_JOB_SENT ? job->sent_ns : uv_hrtime();
     job->reply.queue_us = (left_queue - job->submitted_ns) / 1000;
     job->state = SY_JOB_ENDED;
-    sy_pool_count_job(&pool->statistics, &job->reply);
+    sy_pool_count_job(&pool->statistics, job);
     sy_list_put_last(&pool->ended, &job->link);
 }
 

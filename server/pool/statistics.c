@@ -1,9 +1,13 @@
 #include "server/pool/internal.h"
 
-void sy_pool_count_job(sy_pool_statistics *statistics, const sy_run_reply *reply) {
+void sy_pool_count_job(sy_pool_statistics *statistics, const sy_job *job) {
+    const sy_run_reply *reply = &job->reply;
     const sy_result *result = &reply->result;
     statistics->jobs[result->status]++;
     sy_histogram_add(&statistics->queue_wait, reply->queue_us);
+    if (job->is_secret) {
+        return;
+    }
     sy_histogram_add(&statistics->run_time, reply->compile_us + result->stats.run_us);
     statistics->instructions += result->stats.instructions;
     statistics->minor_collections += result->gc.minor_collections;

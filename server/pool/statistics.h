@@ -27,6 +27,6 @@ typedef struct {
 sy_pool_statistics sy_pool_statistics_of(const sy_pool *pool);
 
 /* For the pool. */
-void sy_pool_count_job(sy_pool_statistics *statistics, const sy_run_reply *reply);
+void sy_pool_count_job(sy_pool_statistics *statistics, const sy_job *job);
 
 #endif

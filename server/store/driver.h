@@ -4,7 +4,7 @@
 
 #include "server/store/database.h"
 
-enum { SY_MAXIMUM_COLUMNS = 32, SY_MAXIMUM_STATEMENTS = 96 };
+enum { SY_MAXIMUM_COLUMNS = 32, SY_MAXIMUM_STATEMENTS = 128 };
 
 /* A mark such as {bytes} in portable SQL, and this dialect's words for it. */
 typedef struct {

@@ -5,7 +5,7 @@
 #include "server/store/driver.h"
 #include "server/store/store.h"
 
-enum { SY_MAXIMUM_STORE_THREADS = 4 };
+enum { SY_MAXIMUM_STORE_THREADS = 4, SY_OWNER_SLOTS = 1024 };
 
 typedef struct sy_crew sy_crew;
 
@@ -23,8 +23,12 @@ struct sy_crew {
     size_t thread_limit;
     size_t thread_count;
     sy_store_thread threads[SY_MAXIMUM_STORE_THREADS];
-    size_t unfinished; /* operations, as the loop counts them */
-    sy_link waiting;   /* under the store's lock */
+    size_t unfinished;                   /* operations, as the loop counts them */
+    uint64_t last_turns[SY_OWNER_SLOTS]; /* Owners that share a slot share their turns. */
+
+    /* Under the store's lock. */
+    sy_link waiting; /* by turn */
+    uint64_t turn;   /* of the last one taken */
     uv_cond_t has_work;
 };
 

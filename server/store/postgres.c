@@ -91,9 +91,10 @@ static bool configure(sy_database *database) {
     char script[256];
     snprintf(script, sizeof script,
              "SET idle_in_transaction_session_timeout = %" PRIu64 ";"
+             "SET lock_timeout = %" PRIu64 ";"
              "SELECT set_config('synchronous_commit', 'on', false)"
              " WHERE current_setting('synchronous_commit') = 'off'",
-             database->settings.stall_ms);
+             database->settings.stall_ms, 10 * database->settings.stall_ms);
     return run_script(database, script);
 }
 

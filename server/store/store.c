@@ -6,6 +6,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum { PROBE_MS = 200, SQLITE_BATCH_LIMIT = 256 };
@@ -48,6 +49,20 @@ static bool add_thread(sy_crew *crew) {
     return started;
 }
 
+static void join_queue(sy_crew *crew, sy_operation *operation) {
+    operation->turn = crew->turn;
+    if (operation->owner != 0) {
+        uint64_t *last_turn = &crew->last_turns[operation->owner % SY_OWNER_SLOTS];
+        operation->turn = *last_turn = MAX(*last_turn, crew->turn) + 1;
+    }
+    sy_link *before = crew->waiting.previous;
+    while (before != &crew->waiting &&
+           SY_CONTAINER(before, sy_operation, link)->turn > operation->turn) {
+        before = before->previous;
+    }
+    sy_list_put_first(before, &operation->link);
+}
+
 void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operation) {
     sy_crew *crew = &store->crews[kind];
     operation->news_count = 0;
@@ -59,7 +74,7 @@ void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operatio
         add_thread(crew); /* If it cannot be had, the first one does the work. */
     }
     uv_mutex_lock(&store->lock);
-    sy_list_put_last(&crew->waiting, &operation->link);
+    join_queue(crew, operation);
     uv_mutex_unlock(&store->lock);
     uv_cond_signal(&crew->has_work);
 }

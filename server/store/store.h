@@ -37,10 +37,14 @@ struct sy_operation {
     bool (*run)(sy_operation *operation, sy_database *database);
     /* On the loop, once the transaction is durable or undone. It may free the operation. */
     void (*done)(sy_operation *operation);
+    /* Owners take turns, so one's flood delays no other. The server's own work has 0, and goes
+     * first. */
+    uint64_t owner;
     enum { SY_COMMITTED, SY_UNDONE, SY_STORE_FAILED } outcome;
 
     /* The store's. */
     sy_link link;
+    uint64_t turn;
     sy_news news[SY_MAXIMUM_NEWS];
     size_t news_count;
 };

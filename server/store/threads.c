@@ -24,6 +24,7 @@ static bool take_batch(sy_crew *crew, sy_link *batch) {
     }
     for (size_t count = 0; count < crew->batch_limit && !sy_link_is_alone(&crew->waiting);
          count++) {
+        crew->turn = operation_of(crew->waiting.next)->turn;
         sy_list_put_last(batch, crew->waiting.next);
     }
     uv_mutex_unlock(&store->lock);
@@ -31,11 +32,8 @@ static bool take_batch(sy_crew *crew, sy_link *batch) {
 }
 
 /* All that gathered during the last commit shares the next one, and so one flush to disk. */
-static bool run_batch(sy_database *database, sy_link *batch, bool writes) {
+static bool run_batch(sy_database *database, sy_link *batch) {
     bool is_alone = batch->next->next == batch;
-    if (!sy_database_begin(database, writes)) {
-        return false;
-    }
     for (sy_link *link = batch->next; link != batch; link = link->next) {
         sy_operation *operation = operation_of(link);
         if (!is_alone) {
@@ -54,6 +52,19 @@ static bool run_batch(sy_database *database, sy_link *batch, bool writes) {
         }
     }
     return sy_database_commit(database);
+}
+
+/* Each attempt to connect can take seconds, which all who wait would otherwise spend one by one. */
+static bool begin_or_fail_all(sy_crew *crew, sy_database *database, sy_link *batch) {
+    if (sy_database_begin(database, crew->writes)) {
+        return true;
+    }
+    uv_mutex_lock(&crew->store->lock);
+    while (!sy_link_is_alone(&crew->waiting)) {
+        sy_list_put_last(batch, crew->waiting.next);
+    }
+    uv_mutex_unlock(&crew->store->lock);
+    return false;
 }
 
 /* After the commit, because PostgreSQL commits transactions that notify one at a time. */
@@ -75,7 +86,8 @@ void sy_store_work(void *argument) {
     sy_link batch;
     sy_link_init(&batch);
     while (take_batch(crew, &batch)) {
-        bool succeeded = run_batch(self->database, &batch, crew->writes);
+        bool succeeded =
+            begin_or_fail_all(crew, self->database, &batch) && run_batch(self->database, &batch);
         for (sy_link *link = batch.next; link != &batch; link = link->next) {
             sy_operation *operation = operation_of(link);
             if (!succeeded) {

@@ -21,6 +21,9 @@ static const struct {
 } rows[] = {
     {"GET /healthz", .statuses = {200, 200, 200, 200}, .stays_open = true},
     {"GET /readyz", .statuses = {200, 200, 200, 200}, .stays_open = true},
+    {"GET /", .statuses = {200, 200, 200, 200}, .stays_open = true},
+    {"GET /playground/{file}", "/playground/icon.svg", .statuses = {200, 200, 200, 200},
+     .stays_open = true},
     {"GET /openapi.yaml", .statuses = {200, 200, 200, 200}},
     {"GET /v1/info", .statuses = {200, 200, 200, 200}},
     {"POST /v1/run", NULL, PROGRAM, .statuses = {200, 200, 200, 200}},

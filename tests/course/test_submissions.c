@@ -95,6 +95,9 @@ static void test_hidden_tests_stay_hidden(void **state) {
     assert_int_equal(sy_test_number(sy_get(sy_class.ada, "/v1/problems/double/leaderboard"),
                                     "entries.0.instructions"),
                      sy_test_number(own, "result.tests.0.stats.instructions"));
+    const char *total = sy_test_format("instructions_total{pool=\"programs\"} %lld\n",
+                                       sy_test_number(own, "result.tests.0.stats.instructions"));
+    assert_contains(sy_get(sy_class.ada, "/metrics").body, total);
     expect_no_secret(sy_get(sy_class.ada, "/v1/submissions"));
     expect_no_secret(sy_get(sy_class.ada, "/v1/problems"));
     assert_reply(

@@ -202,7 +202,7 @@ void sy_errand_begin(sy_exchange *exchange, const sy_errand_steps *steps) {
         .status = 200,
         .content_type = "application/json",
         .steps = steps,
-        .operation = {.run = run, .done = on_done},
+        .operation = {.run = run, .done = on_done, .owner = (uint64_t)exchange->caller.account},
     };
     sy_offload_run(errand->api->loop, &errand->offload, exchange->body.length, read_request, start);
 }
