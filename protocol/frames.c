@@ -32,9 +32,9 @@ size_t sy_frame_begin(sy_buffer *out, sy_frame_type type) {
     return start;
 }
 
-void sy_frame_end(sy_buffer *out, size_t start) {
+void sy_frame_end_before(sy_buffer *out, size_t start, size_t bytes_to_follow) {
     if (!out->failed) {
-        uint32_t length = (uint32_t)(out->length - start - sizeof(frame_header));
+        uint32_t length = (uint32_t)(out->length - start - sizeof(frame_header) + bytes_to_follow);
         memcpy(out->bytes + start + offsetof(frame_header, length), &length, sizeof length);
     }
 }
@@ -75,8 +75,7 @@ static inline uint64_t take(reader *in, uint64_t maximum) {
     return 0;
 }
 
-static sy_bytes take_bytes(reader *in) {
-    size_t length = take(in, SIZE_MAX);
+static sy_bytes take_bytes(reader *in, size_t length) {
     in->damaged |= length > in->rest.length;
     sy_bytes bytes = {in->rest.bytes, in->damaged ? 0 : length};
     in->rest = sy_bytes_after(in->rest, bytes.length);
@@ -84,7 +83,7 @@ static sy_bytes take_bytes(reader *in) {
 }
 
 static char *take_string(reader *in) {
-    sy_bytes text = take_bytes(in);
+    sy_bytes text = take_bytes(in, take(in, SIZE_MAX));
     char *copy = in->damaged ? NULL : strndup(text.bytes, text.length);
     in->damaged |= copy == NULL;
     return copy;
@@ -117,15 +116,20 @@ static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *co
     X(settings.gc.promote_age, SY_MAXIMUM_PROMOTE_AGE) \
     X(settings.gc.events, 1)
 
-void sy_order_write_frame(sy_buffer *out, const sy_order *order) {
+sy_order_tail sy_order_write_head(sy_buffer *out, const sy_order *order) {
     size_t start = sy_frame_begin(out, SY_FRAME_JOB);
 #define PUT_ORDER_FIELD(member, maximum) put(out, order->member);
 #define PUT_LIMIT(key) put(out, order->settings.limits.key);
     ORDER_FIELDS(PUT_ORDER_FIELD)
     SY_LIMITS(PUT_LIMIT)
-    put_bytes(out, order->module_use == SY_MODULE_REUSE ? (sy_bytes){0} : order->program.source);
-    put_bytes(out, order->settings.input);
-    sy_frame_end(out, start);
+    sy_order_tail tail = {.input = order->settings.input};
+    if (order->module_use != SY_MODULE_REUSE) {
+        tail.source = order->program.source;
+    }
+    put(out, tail.source.length);
+    put(out, tail.input.length);
+    sy_frame_end_before(out, start, tail.source.length + tail.input.length);
+    return tail;
 }
 
 bool sy_order_read_frame(sy_bytes payload, sy_order *order) {
@@ -135,8 +139,10 @@ bool sy_order_read_frame(sy_bytes payload, sy_order *order) {
 #define TAKE_LIMIT(key) order->settings.limits.key = take(&in, UINT64_MAX);
     ORDER_FIELDS(TAKE_ORDER_FIELD)
     SY_LIMITS(TAKE_LIMIT)
-    order->program.source = take_bytes(&in);
-    order->settings.input = take_bytes(&in);
+    size_t source_length = take(&in, SIZE_MAX);
+    size_t input_length = take(&in, SIZE_MAX);
+    order->program.source = take_bytes(&in, source_length);
+    order->settings.input = take_bytes(&in, input_length);
     return !in.damaged && in.rest.length == 0;
 }
 

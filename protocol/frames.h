@@ -73,10 +73,23 @@ sy_frame_outcome sy_frame_take(sy_bytes *input, size_t maximum_payload, sy_frame
 
 /* Starts a frame whose payload is all that is appended until sy_frame_end gets the result. */
 size_t sy_frame_begin(sy_buffer *out, sy_frame_type type);
-void sy_frame_end(sy_buffer *out, size_t start);
+/* For a frame whose last bytes are sent from elsewhere. */
+void sy_frame_end_before(sy_buffer *out, size_t start, size_t bytes_to_follow);
+
+static inline void sy_frame_end(sy_buffer *out, size_t start) {
+    sy_frame_end_before(out, start, 0);
+}
+
 void sy_frame_write(sy_buffer *out, sy_frame_type type, sy_bytes payload);
 
-void sy_order_write_frame(sy_buffer *out, const sy_order *order);
+/* The end of an order's frame, which may be too large to copy. */
+typedef struct {
+    sy_bytes source;
+    sy_bytes input;
+} sy_order_tail;
+
+/* Appends the frame up to its tail, which must be sent next. */
+sy_order_tail sy_order_write_head(sy_buffer *out, const sy_order *order);
 /* The order borrows from the payload. */
 bool sy_order_read_frame(sy_bytes payload, sy_order *order);
 

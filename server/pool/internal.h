@@ -79,8 +79,8 @@ bool sy_pool_promote(sy_worker *worker, const sy_job *job);
 
 /* worker.c */
 void sy_worker_start(sy_worker *worker);
-/* Adds a job to the batch that is being written into pool->outgoing. */
-void sy_worker_add_job(sy_worker *worker, sy_job *job);
+/* Adds a job to the batch that is being written into pool->outgoing, all but its tail. */
+sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job);
 /* Stops the job that it has reported as running. */
 void sy_worker_stop_job(sy_worker *worker);
 void sy_worker_tick(sy_worker *worker);

@@ -55,6 +55,12 @@ void sy_process_destroy(sy_process *process) {
     uv_close((uv_handle_t *)&process->from_child, on_closed);
 }
 
+/* A worker reads all of a batch before it answers. One that did not could end a job, and then go on
+ * reading the memory that the job had lent. */
+static bool speaks_out_of_turn(const sy_process *process) {
+    return uv_stream_get_write_queue_size((const uv_stream_t *)&process->to_child) > 0;
+}
+
 /* Hands on each whole frame and keeps the rest. False if the stream cannot be followed. */
 static bool read_frames(sy_process *process, sy_bytes input) {
     sy_buffer *partial = &process->partial;
@@ -69,7 +75,8 @@ static bool read_frames(sy_process *process, sy_bytes input) {
         if (outcome == SY_FRAME_INCOMPLETE) {
             break;
         }
-        if (outcome != SY_FRAME_TAKEN || !process->events.on_frame(process->events.owner, &frame)) {
+        if (outcome != SY_FRAME_TAKEN || speaks_out_of_turn(process) ||
+            !process->events.on_frame(process->events.owner, &frame)) {
             return false;
         }
     }
@@ -96,6 +103,24 @@ static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer)
 void sy_process_send(sy_process *process, sy_buffer *frames, sy_budget *budget) {
     uv_stream_t *stream = (uv_stream_t *)&process->to_child;
     if (sy_stream_send(stream, frames, &(sy_buffer){0}, budget, NULL) != 0) {
+        kill_child(process);
+    }
+}
+
+static void on_lent(uv_write_t *request, int status) {
+    (void)status; /* A pipe fails when its worker has gone, which the other pipe shows. */
+    free(request);
+}
+
+void sy_process_lend(sy_process *process, sy_bytes bytes) {
+    if (bytes.length == 0) {
+        return;
+    }
+    uv_write_t *request = malloc(sizeof *request);
+    uv_buf_t part = {.base = (char *)bytes.bytes, .len = bytes.length};
+    if (request == NULL ||
+        uv_write(request, (uv_stream_t *)&process->to_child, &part, 1, on_lent) != 0) {
+        free(request);
         kill_child(process);
     }
 }

@@ -23,6 +23,9 @@ int sy_process_start(uv_loop_t *loop, const char *executable, uint64_t address_s
 
 /* Sends the frames and leaves the buffer empty. If that fails, on_lost follows in its own time. */
 void sy_process_send(sy_process *process, sy_buffer *frames, sy_budget *budget);
+/* Sends the bytes from where they are. They must last until the next event, or until the process is
+ * destroyed. */
+void sy_process_lend(sy_process *process, sy_bytes bytes);
 
 /* Kills it. No event follows, and it frees itself once it is reaped. */
 void sy_process_destroy(sy_process *process);

@@ -97,15 +97,24 @@ static void send_batch(sy_worker *worker, sy_job *job) {
     uint64_t now = uv_hrtime();
     size_t start = sy_frame_begin(&pool->outgoing, SY_FRAME_BATCH);
     bool has_room = !travels_alone(job);
+    sy_order_tail lent = {0};
     do {
         sy_queue_take(&pool->queue, job);
         job->sent_ns = now;
-        sy_worker_add_job(worker, job);
+        sy_order_tail tail = sy_worker_add_job(worker, job);
+        if (job->lane == SY_LANE_QUICK) {
+            sy_buffer_append(&pool->outgoing, tail.source.bytes, tail.source.length);
+            sy_buffer_append(&pool->outgoing, tail.input.bytes, tail.input.length);
+        } else {
+            lent = tail; /* It goes alone, and copying megabytes would hold up the loop. */
+        }
         has_room &= worker->batch_count < pool->batch_limit && pool->outgoing.length < BATCH_BYTES;
         job = has_room ? sy_queue_next(&pool->queue, SY_LANE_QUICK) : NULL;
     } while (job != NULL && !travels_alone(job));
-    sy_frame_end(&pool->outgoing, start);
+    sy_frame_end_before(&pool->outgoing, start, lent.source.length + lent.input.length);
     sy_process_send(worker->process, &pool->outgoing, pool->settings.budget);
+    sy_process_lend(worker->process, lent.source);
+    sy_process_lend(worker->process, lent.input);
 }
 
 static bool dispatch_from(sy_pool *pool, sy_lane lane) {

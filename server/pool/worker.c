@@ -45,7 +45,7 @@ static uint32_t module_slot(const sy_task *task) {
     return 1 + (uint32_t)(task->module_id % (SY_MODULE_SLOTS - 1));
 }
 
-void sy_worker_add_job(sy_worker *worker, sy_job *job) {
+sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
     const sy_task *task = job->task;
     sy_order order = {.kind = job->kind,
                       .counted_clock = job->counted_clock,
@@ -58,7 +58,6 @@ void sy_worker_add_job(sy_worker *worker, sy_job *job) {
         order.module_use = *kept == task->module_id ? SY_MODULE_REUSE : SY_MODULE_KEEP;
         *kept = task->module_id;
     }
-    sy_order_write_frame(&worker->pool->outgoing, &order);
     job->state = SY_JOB_SENT;
     job->worker = worker;
     worker->batch[worker->batch_count++] = job;
@@ -66,6 +65,7 @@ void sy_worker_add_job(sy_worker *worker, sy_job *job) {
     worker->state = SY_WORKER_BUSY;
     worker->quiet_ticks = 0;
     worker->is_rested = false;
+    return sy_order_write_head(&worker->pool->outgoing, &order);
 }
 
 void sy_worker_stop_job(sy_worker *worker) {

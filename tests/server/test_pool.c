@@ -1,10 +1,11 @@
 /* The pool through its own interface, with real workers and with this program as a broken one. */
-#include "server/pool/pool.h"
+#include "server/pool/internal.h"
 #include "server/worker/pipes.h"
 #include "server/worker/worker.h"
 #include "tests/support/expect.h"
 #include "tests/support/server.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -183,6 +184,13 @@ static _Noreturn void be_a_stand_in(void) {
             misbehave(&pipes, order.program.source);
             sy_pipes_send_data(&pipes, SY_CHANNEL_STDOUT, order.settings.input);
             sy_run_reply_write_frame(&pipes.output, &(sy_run_reply){0});
+            if (sy_bytes_equal(order.program.source, "answer the next unread")) {
+                sy_pipes_flush(&pipes);
+                poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1);
+                sy_run_reply_write_frame(&pipes.output, &(sy_run_reply){0});
+                sy_pipes_flush(&pipes);
+                pause();
+            }
         }
     }
 }
@@ -225,6 +233,18 @@ static void test_a_worker_that_talks_nonsense_costs_only_that_job(void **state) 
     }
 }
 
+static void test_a_large_job_is_not_copied_nor_ended_while_it_is_being_sent(void **state) {
+    (void)state;
+    start_pool("/proc/self/exe", 1, 1000);
+    submit('a', ann, "answer the next unread", 1);
+    run_all();
+    submit('b', ann, sy_test_format("%4000000s", ""), 1);
+    uv_run(&rig.loop, UV_RUN_NOWAIT);
+    assert_in_range(rig.budget.used, 0, 4000000 * SY_BYTES_PER_SOURCE_BYTE + (3 << 20));
+    run_all();
+    assert_string_equal(output_of(1), "1");
+}
+
 int main(int count, char **arguments) {
     if (count > 1 && strcmp(arguments[1], SY_WORKER_ARGUMENT) == 0) {
         be_a_stand_in();
@@ -237,6 +257,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test_teardown(test_callers_and_their_tasks_take_turns, stop_pool),
         cmocka_unit_test_teardown(test_tokens_go_first_without_starving_the_rest, stop_pool),
         cmocka_unit_test_teardown(test_a_worker_that_talks_nonsense_costs_only_that_job, stop_pool),
+        cmocka_unit_test_teardown(test_a_large_job_is_not_copied_nor_ended_while_it_is_being_sent,
+                                  stop_pool),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
