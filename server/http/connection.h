@@ -91,6 +91,10 @@ void sy_parser_reset(sy_connection *connection);
 /* Reads input up to the end of a request's head or body, acts on that, and returns the rest. */
 sy_bytes sy_parser_feed(sy_connection *connection, sy_bytes input);
 
+/* response.c */
+/* Whether sy_http_charge would succeed. */
+bool sy_exchange_can_hold(const sy_exchange *exchange, size_t bytes);
+
 /* router.c */
 /* Sets the exchange's path, query and route, or fills the problem. */
 bool sy_router_find(sy_exchange *exchange, const sy_route *routes, sy_problem *problem);

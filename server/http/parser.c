@@ -132,10 +132,14 @@ static bool check_framing(sy_connection *connection) {
         !sy_is_word(sy_http_header(&connection->exchange, "transfer-encoding"), "chunked")) {
         return sy_refuse(&connection->refusal, 400, "The only Transfer-Encoding is chunked.");
     }
+    /* A proxy of that age would have taken the chunks for the next request. */
+    if ((parser->flags & F_TRANSFER_ENCODING) != 0 && connection->request.is_http_1_0) {
+        return sy_refuse(&connection->refusal, 400, "HTTP/1.0 has no Transfer-Encoding.");
+    }
     if (parser->content_length > settings->maximum_body_bytes) {
         return refuse_large_body(connection);
     }
-    return parser->content_length * BODY_COPIES <= sy_budget_left(settings->budget) ||
+    return sy_exchange_can_hold(&connection->exchange, parser->content_length * BODY_COPIES) ||
            sy_refuse_for_memory(&connection->refusal);
 }
 

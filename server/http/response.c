@@ -40,10 +40,19 @@ static const char *reason_phrase(int status) {
     return "";
 }
 
+/* A large exchange leaves some of the budget, or one slow upload could shut everyone else out. */
+bool sy_exchange_can_hold(const sy_exchange *exchange, size_t bytes) {
+    enum { SMALL_BYTES = 256 << 10, SPARED_FRACTION = 16 };
+    const sy_budget *budget = sy_connection_of(exchange)->server->settings.budget;
+    size_t spared = exchange->charged + bytes > SMALL_BYTES ? budget->limit / SPARED_FRACTION : 0;
+    return bytes + spared <= sy_budget_left(budget);
+}
+
 bool sy_http_charge(sy_exchange *exchange, size_t bytes) {
-    if (!sy_budget_take(sy_connection_of(exchange)->server->settings.budget, bytes)) {
+    if (!sy_exchange_can_hold(exchange, bytes)) {
         return false;
     }
+    sy_budget_force(sy_connection_of(exchange)->server->settings.budget, bytes);
     exchange->charged += bytes;
     return true;
 }

@@ -2,24 +2,12 @@
 #include "tests/support/expect.h"
 #include "tests/support/http.h"
 
-#include <dirent.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define LARGE_REPLY_BODY                                                        \
     "{\"language\":\"lox\",\"source\":\"write(repeat(\\\"x\\\", 16000000));\"," \
     "\"limits\":{\"output_bytes\":16000000}}"
-
-static size_t open_descriptors(const sy_test_server *server) {
-    DIR *folder = opendir(sy_test_format("/proc/%d/fd", server->pid));
-    assert_non_null(folder);
-    size_t count = 0;
-    while (readdir(folder) != NULL) {
-        count++;
-    }
-    closedir(folder);
-    return count;
-}
 
 static void test_slow_senders_meet_a_deadline(void **state) {
     (void)state;
@@ -63,10 +51,10 @@ static void test_a_steady_upload_may_outlast_the_timeout(void **state) {
 static void test_a_client_that_never_reads_is_dropped(void **state) {
     (void)state;
     sy_test_server *server = sy_test_server_start("--client-timeout-ms 500");
-    size_t before = open_descriptors(server);
+    size_t before = sy_test_server_descriptors(server);
     int connection = sy_test_begin_run(server, LARGE_REPLY_BODY);
     assert_int_equal(sy_test_receive_head(connection).status, 200);
-    assert_eventually(open_descriptors(server) == before);
+    assert_eventually(sy_test_server_descriptors(server) == before);
     close(connection);
     sy_test_server_stop(server);
 }
@@ -133,6 +121,26 @@ static void test_uploads_and_replies_share_the_memory_budget(void **state) {
     sy_test_server_stop(server);
 }
 
+static void test_large_uploads_leave_room_for_small_requests(void **state) {
+    (void)state;
+    sy_test_server *server =
+        sy_test_server_start("--memory-budget 16MiB --client-timeout-ms 60000");
+    const char *body = sy_test_program_body("lox", "", "");
+    assert_problem(sy_test_request(server, "POST", "/v1/run", sy_test_format("%3940000s", body)),
+                   503, "memory");
+    int holder = sy_test_connect(server);
+    sy_test_send(
+        holder,
+        sy_test_format("POST /v1/run HTTP/1.1\r\nContent-Length: 3920001\r\n\r\n%3920000s", body));
+    assert_eventually(
+        sy_test_request(server, "POST", "/v1/run", sy_test_format("%65537s", body)).status == 503);
+    assert_ran(sy_test_request(server, "POST", "/v1/run", sy_test_format("%65536s", body)), "ok",
+               "");
+    sy_test_send(holder, " ");
+    assert_ran(sy_test_finish_run(holder), "ok", "");
+    sy_test_server_stop(server);
+}
+
 static sy_test_server *start_with_few_descriptors(void) {
     return sy_test_server_start_line(sy_test_format(
         "ulimit -n 100; exec '%s' --listen 127.0.0.1:0 --data-dir \"$FOLDER\" --workers 2",
@@ -194,6 +202,7 @@ int main(void) {
         cmocka_unit_test(test_a_half_closed_run_is_cancelled_after_its_grace),
         cmocka_unit_test(test_a_full_queue_says_when_to_retry),
         cmocka_unit_test(test_uploads_and_replies_share_the_memory_budget),
+        cmocka_unit_test(test_large_uploads_leave_room_for_small_requests),
         cmocka_unit_test(test_running_out_of_descriptors_gives_503_and_passes),
         cmocka_unit_test(test_idle_connections_make_way_for_new_ones),
     };

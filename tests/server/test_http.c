@@ -138,6 +138,8 @@ static void test_ambiguous_or_broken_http_is_refused_and_ends_the_connection(voi
         {POST "Transfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n", 400},
         {POST "Transfer-Encoding: chunked\r\n\r\n26\r\n" BODY "xx0\r\n\r\n", 400},
         {POST "Transfer-Encoding: chunked\r\n\r\nzz\r\n", 400},
+        {POST "Transfer-Encoding: chunked\r\nTransfer-Encoding: gzip\r\n\r\n0\r\n\r\n", 400},
+        {"GET /healthz HTTP/1.0\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n", 400},
         {POST "Expect: a-miracle\r\n\r\n", 417},
         {"GET /healthz HTTP/2.0\r\n\r\n", 505},
     };

@@ -125,19 +125,10 @@ static void test_restarted_jobs_end_as_if_they_had_run_once(void **state) {
     sy_test_server_stop(server);
 }
 
-static long long total_kibibytes(const sy_test_server *server) {
-    pid_t workers[SY_TEST_MAXIMUM_WORKERS];
-    long long total = sy_test_process_number(server->pid, "status", "RssAnon:");
-    for (size_t count = sy_test_server_workers(server, workers); count > 0; count--) {
-        total += sy_test_process_number(workers[count - 1], "status", "RssAnon:");
-    }
-    return total;
-}
-
 static void test_a_large_job_gives_its_memory_back(void **state) {
     (void)state;
     sy_test_server *server = sy_test_server_start("--workers 2");
-    long long before = total_kibibytes(server);
+    long long before = sy_test_server_kibibytes(server);
     const char *source = "var all = []; for (var i = 0; i < 500000; i = i + 1) push(all, [i]);"
                          "write(readLine());";
     sy_test_reply reply = sy_test_post_run(
@@ -146,7 +137,7 @@ static void test_a_large_job_gives_its_memory_back(void **state) {
     assert_string_equal(sy_test_text(reply, "status"), "ok");
     assert_true(sy_test_number(reply, "stats.peak_heap_bytes") > 20 << 20);
     if (!SY_SANITIZED) { /* AddressSanitizer holds on to freed memory, to catch its use. */
-        assert_eventually(total_kibibytes(server) < before + 3000);
+        assert_eventually(sy_test_server_kibibytes(server) < before + 3000);
     }
     sy_test_server_stop(server);
 }

@@ -132,7 +132,7 @@ int sy_test_server_tear_down(void **state) {
 /* ---- Processes ---- */
 
 static const char *process_text(pid_t pid, const char *file, const char *label) {
-    static char text[8192];
+    static _Thread_local char text[8192];
     char path[PATH_MAX];
     snprintf(path, sizeof path, "/proc/%d/%s", pid, file);
     read_file(path, text, sizeof text);
@@ -150,7 +150,7 @@ char sy_test_process_state(pid_t pid) {
     return *(text == NULL ? "X" : text);
 }
 
-static long long cpu_ticks(pid_t pid) {
+long long sy_test_process_ticks(pid_t pid) {
     const char *text = process_text(pid, "stat", ") ");
     for (int field = 3; field < 14 && text != NULL; field++) { /* utime is the 14th. */
         text = strchr(text + 1, ' ');
@@ -161,17 +161,38 @@ static long long cpu_ticks(pid_t pid) {
 size_t sy_test_server_workers(const sy_test_server *server,
                               pid_t workers[SY_TEST_MAXIMUM_WORKERS]) {
     size_t count = 0;
-    DIR *processes = opendir("/proc");
-    assert_non_null(processes);
-    for (struct dirent *entry = NULL; (entry = readdir(processes)) != NULL;) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (pid > 0 && sy_test_process_number(pid, "status", "PPid:") == server->pid &&
-            strchr("ZX", sy_test_process_state(pid)) == NULL && count < SY_TEST_MAXIMUM_WORKERS) {
+    char file[64];
+    snprintf(file, sizeof file, "task/%d/children", server->pid);
+    const char *text = process_text(server->pid, file, "");
+    char children[SY_TEST_MAXIMUM_WORKERS * 16];
+    snprintf(children, sizeof children, "%s", text == NULL ? "" : text);
+    char *rest = children;
+    for (pid_t pid = 0; (pid = (pid_t)strtol(rest, &rest, 10)) > 0;) {
+        if (strchr("ZX", sy_test_process_state(pid)) == NULL && count < SY_TEST_MAXIMUM_WORKERS) {
             workers[count++] = pid;
         }
     }
-    closedir(processes);
     return count;
+}
+
+size_t sy_test_server_descriptors(const sy_test_server *server) {
+    DIR *folder = opendir(sy_test_format("/proc/%d/fd", server->pid));
+    assert_non_null(folder);
+    size_t count = 0;
+    for (struct dirent *entry = NULL; (entry = readdir(folder)) != NULL;) {
+        count += entry->d_name[0] != '.';
+    }
+    closedir(folder);
+    return count;
+}
+
+long long sy_test_server_kibibytes(const sy_test_server *server) {
+    pid_t workers[SY_TEST_MAXIMUM_WORKERS];
+    long long total = sy_test_process_number(server->pid, "status", "RssAnon:");
+    for (size_t count = sy_test_server_workers(server, workers); count > 0; count--) {
+        total += sy_test_process_number(workers[count - 1], "status", "RssAnon:");
+    }
+    return total;
 }
 
 pid_t sy_test_server_await_busy_worker(const sy_test_server *server) {
@@ -179,11 +200,11 @@ pid_t sy_test_server_await_busy_worker(const sy_test_server *server) {
     long long before[SY_TEST_MAXIMUM_WORKERS];
     size_t count = sy_test_server_workers(server, workers);
     for (size_t index = 0; index < count; index++) {
-        before[index] = cpu_ticks(workers[index]);
+        before[index] = sy_test_process_ticks(workers[index]);
     }
     for (unsigned waited = 0; waited < SY_TEST_PATIENCE_MS; waited += 10) {
         for (size_t index = 0; index < count; index++) {
-            if (cpu_ticks(workers[index]) >= before[index] + 5) {
+            if (sy_test_process_ticks(workers[index]) >= before[index] + 5) {
                 return workers[index];
             }
         }

@@ -35,8 +35,12 @@ int sy_test_server_tear_down(void **state);
 #define SY_SERVER_TEST(test) \
     cmocka_unit_test_setup_teardown(test, sy_test_server_set_up, sy_test_server_tear_down)
 
-/* Its live workers. Returns how many. */
+/* Its live workers, oldest first. Returns how many. */
 size_t sy_test_server_workers(const sy_test_server *server, pid_t workers[SY_TEST_MAXIMUM_WORKERS]);
+/* How many files it has open. */
+size_t sy_test_server_descriptors(const sy_test_server *server);
+/* The anonymous memory that it and its workers hold. */
+long long sy_test_server_kibibytes(const sy_test_server *server);
 /* Waits for a worker to be well into a job, and returns it. */
 pid_t sy_test_server_await_busy_worker(const sy_test_server *server);
 /* Waits until no worker is running anything. */
@@ -44,6 +48,8 @@ void sy_test_server_await_idle_workers(const sy_test_server *server);
 
 /* 'R', 'S', 'Z' and so on; 'X' if there is no such process. */
 char sy_test_process_state(pid_t pid);
+/* Its user time, in clock ticks. */
+long long sy_test_process_ticks(pid_t pid);
 /* The number after the label in /proc/PID/FILE, or -1. */
 long long sy_test_process_number(pid_t pid, const char *file, const char *label);
 
