@@ -125,7 +125,7 @@ static bool accept_reply(sy_trial *trial) {
         sy_run_reply_fail(&job->reply, SY_INTERNAL_ERROR, "There was no memory for the output.");
     }
     if (job->reply.result.status == SY_INTERNAL_ERROR && !trial->cancelled &&
-        trial->attempts++ < SY_MAXIMUM_ATTEMPTS) {
+        trial->attempts++ < SY_MAXIMUM_TRIAL_ATTEMPTS) {
         sy_job_free_results(job);
         sy_job_submit(job, job->task);
         return false;

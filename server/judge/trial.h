@@ -7,7 +7,7 @@
 #include "server/judge/judge.h"
 
 /* A run that a worker's fault ends is tried this many times in all. */
-#define SY_MAXIMUM_ATTEMPTS 5
+#define SY_MAXIMUM_TRIAL_ATTEMPTS 5
 
 typedef struct sy_trial sy_trial;
 

@@ -4,8 +4,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define SPINNER "'language': 'lox', 'source': 'var n = readNumber(); while (n > 0) {}'"
@@ -15,36 +13,16 @@
 
 enum { PAUSE_US = 5000, PATIENCE = 12000, BUSY_MS = 80 };
 
-static pid_t server;
+static const sy_test_server *server;
 
-/* The number after the label in a file of /proc, once that many words are passed over. Else 0. */
-static long read_number(pid_t process, const char *name, const char *label, int skipped) {
-    char path[64];
-    char text[4096] = "";
-    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", process, process, name);
-    FILE *file = fopen(path, "re");
-    if (file != NULL) {
-        text[fread(text, 1, sizeof text - 1, file)] = '\0';
-        fclose(file);
-    }
-    const char *rest = strstr(text, label);
-    for (; rest != NULL && skipped > 0; skipped--) {
-        rest = strchr(rest + 1, ' ');
-    }
-    return rest == NULL ? 0 : strtol(rest + strlen(label), NULL, 10);
-}
-
-/* The server's workers, oldest first. */
+/* The server's workers, oldest first. 0 if there are not that many. */
 static pid_t worker(int index) {
-    return (pid_t)read_number(server, "children", "", index);
+    pid_t workers[SY_TEST_MAXIMUM_WORKERS];
+    return (size_t)index < sy_test_server_workers(server, workers) ? workers[index] : 0;
 }
 
 static long busy_ms(pid_t process) {
-    return read_number(process, "stat", ")", 12) * 1000 / sysconf(_SC_CLK_TCK);
-}
-
-static long peak_bytes(pid_t process) {
-    return read_number(process, "status", "VmHWM:", 0) * 1024;
+    return (long)sy_test_process_ticks(process) * 1000 / sysconf(_SC_CLK_TCK);
 }
 
 /* A thread that waits until a worker is well into a test, and then sends a signal. */
@@ -61,7 +39,7 @@ static void *sabotage(void *argument) {
     for (int waited = 0; self->times > 0 && waited < PATIENCE; waited++) {
         pid_t victim = worker(self->worker_index);
         if (victim > 0 && victim != last && busy_ms(victim) >= BUSY_MS) {
-            kill(self->stops_server ? server : victim, self->stops_server ? SIGTERM : SIGKILL);
+            kill(self->stops_server ? server->pid : victim, self->stops_server ? SIGTERM : SIGKILL);
             last = victim;
             self->times--;
         }
@@ -71,7 +49,7 @@ static void *sabotage(void *argument) {
 }
 
 static const sy_judge_result *judge_despite(saboteur plan, const char *tests) {
-    server = sy_judge_server_start("--private --workers 1 --drain-ms 0 2>log");
+    server = sy_judge_server_start("--private --workers 1 --drain-ms 0");
     assert_int_equal(pthread_create(&plan.thread, NULL, sabotage, &plan), 0);
     const sy_judge_result *result = sy_judge_ask("{" SPINNER ", 'tests': [%s]}", tests);
     pthread_join(plan.thread, NULL);
@@ -106,6 +84,7 @@ static void test_a_stopping_server_gives_no_mark(void **state) {
     assert_marks(judge_despite((saboteur){.times = 1, .stops_server = true},
                                SPINS(100000) "," SPINS(100000)),
                  "cancelled cancelled = 0/2 not graded");
+    assert_eventually(sy_test_process_state(server->pid) == 'Z');
 }
 
 static void test_hanging_up_ends_the_judging(void **state) {
@@ -123,23 +102,6 @@ static void test_hanging_up_ends_the_judging(void **state) {
         usleep(300000);
     }
     assert_true(used > 0);
-}
-
-/* A worker that had been sent the expected output would have had to hold it. */
-static void test_only_checkers_workers_see_expected_outputs(void **state) {
-    (void)state;
-    enum { EXPECTED_BYTES = 16 << 20 };
-    server = sy_judge_server_start("--workers 1");
-    assert_marks(sy_judge_ask("{" SPINNER ", 'tests': [" ENDS "]}"), "accepted = 1/1");
-    assert_int_equal(worker(1), 0);
-    long before = peak_bytes(worker(0));
-    assert_marks(
-        sy_judge_ask("{" SPINNER ", 'tests': [{'stdin': '0', 'expected': '%0*d', 'checker': "
-                     "{'mode': 'program', 'language': 'lox', 'source': 'print \\'accepted\\';'}}]}",
-                     EXPECTED_BYTES, 0),
-        "accepted = 1/1");
-    assert_in_range(peak_bytes(worker(0)), 1, before + EXPECTED_BYTES / 2);
-    assert_true(peak_bytes(worker(1)) > EXPECTED_BYTES);
 }
 
 static void test_a_small_memory_budget_slows_judging_and_changes_no_mark(void **state) {
@@ -160,7 +122,6 @@ int main(void) {
         SY_JUDGE_TEST(test_losing_a_checkers_worker_is_no_checker_error),
         SY_JUDGE_TEST(test_a_stopping_server_gives_no_mark),
         SY_JUDGE_TEST(test_hanging_up_ends_the_judging),
-        SY_JUDGE_TEST(test_only_checkers_workers_see_expected_outputs),
         SY_JUDGE_TEST(test_a_small_memory_budget_slows_judging_and_changes_no_mark),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -28,6 +28,30 @@ static void test_the_document_has_every_route_and_status(void **state) {
     }
 }
 
+static bool is_routed(const char *method, const char *pattern) {
+    const sy_route *route = sy_api_routes;
+    while (route->pattern != NULL &&
+           (strcasecmp(route->method, method) != 0 || strcmp(route->pattern, pattern) != 0)) {
+        route++;
+    }
+    return route->pattern != NULL;
+}
+
+static void test_the_document_has_no_other_route(void **state) {
+    (void)state;
+    const char *pattern = NULL;
+    json_t *item = NULL;
+    json_object_foreach(at("paths"), pattern, item) {
+        const char *method = NULL;
+        json_t *operation = NULL;
+        json_object_foreach(item, method, operation) {
+            if (strcmp(method, "parameters") != 0 && !is_routed(method, pattern)) {
+                fail_msg("%s %s is in openapi.yaml, and is no route", method, pattern);
+            }
+        }
+    }
+}
+
 static void test_the_server_serves_this_document(void **state) {
     assert_string_equal(sy_test_request(*state, "GET", "/openapi.yaml", NULL).body,
                         sy_shell("cat openapi.yaml").out);
@@ -83,6 +107,7 @@ static void test_the_checker_finds_faults(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_document_has_every_route_and_status),
+        cmocka_unit_test(test_the_document_has_no_other_route),
         cmocka_unit_test(test_the_server_serves_this_document),
         cmocka_unit_test(test_the_documents_examples_fit_and_work),
         cmocka_unit_test(test_the_manuals_examples_work),

@@ -1,69 +1,38 @@
 #include "tests/support/judge_server.h"
 
-#include "client/net/http.h"
 #include "tests/support/expect.h"
+#include "tests/support/http.h"
 
-#include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-static pid_t server;
-static sy_http *http;
-static sy_exchange exchange;
+static sy_test_server *server;
 static sy_judged judged;
 
-pid_t sy_judge_server_start(const char *flags) {
-    static const sy_endpoint endpoint = {.address = "unix:socket"};
-    const char *line =
-        sy_test_format("exec stackyardd --listen unix:socket --data-dir data %s", flags);
-    int greeting[2];
-    assert_int_equal(pipe2(greeting, O_CLOEXEC), 0);
-    server = fork();
-    if (server == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        dup2(greeting[1], STDOUT_FILENO);
-        execl("/bin/sh", "sh", "-c", line, NULL);
-        _exit(127);
-    }
-    close(greeting[1]);
-    char first = '\0';
-    assert_int_equal(read(greeting[0], &first, 1), 1);
-    close(greeting[0]);
-    assert_true(sy_http_open(&endpoint, &http));
+const sy_test_server *sy_judge_server_start(const char *flags) {
+    server = sy_test_server_start(sy_test_format("--listen unix:socket %s", flags));
     return server;
 }
 
-static void forget_reply(void) {
-    sy_judge_result_free(&judged.result);
-    sy_buffer_free(&exchange.reply);
-}
-
 int sy_judge_server_leave(void **state) {
-    int status = 0;
-    forget_reply();
-    sy_http_close(http);
-    http = NULL;
-    if (server > 0) {
-        kill(server, SIGTERM);
-        waitpid(server, &status, 0);
-        server = 0;
+    sy_test_server *started = server;
+    server = NULL;
+    sy_judge_result_free(&judged.result);
+    if (started != NULL) {
+        sy_test_server_stop(started);
     }
-    return sy_scratch_leave(state) | status;
+    return sy_scratch_leave(state);
 }
 
 const sy_judged *sy_judge_post(sy_bytes body) {
-    forget_reply();
-    exchange = (sy_exchange){.method = "POST", .path = "/v1/judge", .body = body};
-    sy_exchange *finished = NULL;
-    assert_true(sy_http_start(http, &exchange) && sy_http_wait(http, &finished));
-    judged.status = exchange.status;
-    judged.text = sy_buffer_string(&exchange.reply);
+    sy_judge_result_free(&judged.result);
+    sy_test_reply reply = sy_test_request(server, "POST", "/v1/judge",
+                                          sy_test_format("%.*s", (int)body.length, body.bytes));
+    judged.status = reply.status;
+    judged.text = reply.body;
     sy_problem problem;
     if (judged.status == 200 &&
-        !sy_judge_result_read_json(sy_buffer_bytes(&exchange.reply), &judged.result, &problem)) {
+        !sy_judge_result_read_json(sy_bytes_of(reply.body), &judged.result, &problem)) {
         fail_msg("%s", problem.detail);
     }
     return &judged;

@@ -4,12 +4,10 @@
 
 #include "tests/support/judge_forms.h"
 #include "tests/support/scratch.h"
-#include "tests/support/shell.h"
-
-#include <sys/types.h>
+#include "tests/support/server.h"
 
 /* Listens on the socket "socket" in the scratch folder. */
-pid_t sy_judge_server_start(const char *flags);
+const sy_test_server *sy_judge_server_start(const char *flags);
 /* A tear-down, which fails unless the server ends cleanly, holding nothing. */
 int sy_judge_server_leave(void **state);
 
