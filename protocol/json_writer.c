@@ -2,8 +2,13 @@
 
 #include "protocol/encoding.h"
 
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
+
+/* Text is written a piece at a time, into room for its worst case. */
+enum { PIECE_BYTES = 128, WORD_BYTES = 8, LONGEST_ESCAPE = 6 };
 
 void sy_json_real(sy_buffer *out, const char *name, double value) {
     if (value >= 0 && value < 0x1p53 && value == (double)(uint64_t)value) {
@@ -36,42 +41,80 @@ void sy_json_flag(sy_buffer *out, const char *name, bool value) {
     sy_buffer_append_string(out, value ? "true" : "false");
 }
 
-static void write_escape(sy_buffer *out, unsigned char byte) {
+/* Returns the end of what it wrote. */
+static char *write_escape(char *room, unsigned char byte) {
     static const char letters[] = {
         ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['"'] = '"', ['\\'] = '\\'};
     static const char hexadecimal[] = "0123456789abcdef";
     if (letters[byte] != '\0') {
-        sy_buffer_append(out, (char[]){'\\', letters[byte]}, 2);
-    } else {
-        sy_buffer_append_string(out, "\\u00");
-        sy_buffer_append(out, (char[]){hexadecimal[byte >> 4], hexadecimal[byte & 15]}, 2);
+        return mempcpy(room, (char[]){'\\', letters[byte]}, 2);
     }
+    return mempcpy(
+        room, (char[]){'\\', 'u', '0', '0', hexadecimal[byte >> 4], hexadecimal[byte & 15]}, 6);
+}
+
+static bool is_plain(unsigned char byte) {
+    return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+}
+
+/* How many of eight bytes are plain before the first that is not. A borrow can set the top bit of a
+ * plain byte, but only after one that is not plain. */
+static size_t plain_prefix(const char *bytes) {
+    const uint64_t each = UINT64_MAX / 0xFF;
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    word = le64toh(word);
+    uint64_t marks = (word | (word - each * ' ') | ((word ^ each * '"') - each) |
+                      ((word ^ each * '\\') - each)) &
+                     each * 0x80;
+    return marks == 0 ? sizeof word : (size_t)__builtin_ctzll(marks) / 8;
+}
+
+/* Takes at least `count` bytes off the text, and at most a word more. */
+static char *write_piece(char *room, sy_bytes *text, size_t count, bool *all_valid) {
+    const char *next = text->bytes;
+    const char *end = next + text->length;
+    for (const char *stop = next + count; next < stop;) {
+        size_t plain = 0;
+        if (end - next > WORD_BYTES) {
+            memcpy(room, next, WORD_BYTES);
+            plain = plain_prefix(next);
+            room += plain;
+            next += plain;
+        }
+        unsigned char byte = (unsigned char)*next;
+        if (plain == WORD_BYTES) {
+            continue;
+        }
+        if (is_plain(byte)) {
+            *room++ = *next++;
+        } else if (byte < 0x80) {
+            room = write_escape(room, byte);
+            next++;
+        } else {
+            bool valid = false;
+            size_t length = sy_utf8_next((sy_bytes){next, (size_t)(end - next)}, &valid);
+            room = valid ? mempcpy(room, next, length) : stpcpy(room, SY_REPLACEMENT_CHARACTER);
+            *all_valid &= valid;
+            next += length;
+        }
+    }
+    *text = (sy_bytes){next, (size_t)(end - next)};
+    return room;
 }
 
 bool sy_json_text(sy_buffer *out, const char *name, sy_bytes text) {
     bool all_valid = true;
     sy_json_name(out, name);
     sy_buffer_append_string(out, "\"");
-    size_t plain = 0; /* leading bytes of text that stand for themselves */
-    while (plain < text.length) {
-        unsigned char byte = (unsigned char)text.bytes[plain];
-        bool valid = true;
-        size_t length = byte < 0x80 ? 1 : sy_utf8_next(sy_bytes_after(text, plain), &valid);
-        if (valid && byte >= ' ' && byte != '"' && byte != '\\') {
-            plain += length;
-            continue;
+    while (text.length > 0) {
+        size_t count = MIN(text.length, PIECE_BYTES);
+        char *room = sy_buffer_reserve(out, (count + WORD_BYTES) * LONGEST_ESCAPE);
+        if (room == NULL) {
+            break;
         }
-        sy_buffer_append(out, text.bytes, plain);
-        if (valid) {
-            write_escape(out, byte);
-        } else {
-            sy_buffer_append_string(out, SY_REPLACEMENT_CHARACTER);
-            all_valid = false;
-        }
-        text = sy_bytes_after(text, plain + length);
-        plain = 0;
+        out->length += (size_t)(write_piece(room, &text, count, &all_valid) - room);
     }
-    sy_buffer_append(out, text.bytes, plain);
     sy_buffer_append_string(out, "\"");
     return all_valid;
 }
@@ -94,9 +137,9 @@ void sy_json_base64(sy_buffer *out, const char *name, sy_bytes bytes) {
 }
 
 void sy_json_bytes(sy_buffer *out, const char *text_name, const char *base64_name, sy_bytes bytes) {
-    if (sy_utf8_is_valid(bytes)) {
-        sy_json_text(out, text_name, bytes);
-    } else {
+    size_t start = out->length;
+    if (!sy_json_text(out, text_name, bytes)) {
+        out->length = start;
         sy_json_base64(out, base64_name, bytes);
     }
 }

@@ -33,10 +33,13 @@ static void test_any_bytes_make_a_string_that_jansson_reads_as_their_repair(void
     (void)state;
     unsigned seed = 1;
     for (int round = 0; round < 20000; round++) {
-        char bytes[6];
-        sy_bytes text = {bytes, (size_t)rand_r(&seed) % (sizeof bytes + 1)};
-        for (size_t index = 0; index < sizeof bytes; index++) {
-            bytes[index] = (char)rand_r(&seed);
+        /* Short and wild, or long enough for several pieces, with rare bytes among plain ones. */
+        char bytes[300];
+        bool is_long = round % 8 == 0;
+        sy_bytes text = {bytes, (size_t)rand_r(&seed) % (is_long ? sizeof bytes + 1 : 7)};
+        for (size_t index = 0; index < text.length; index++) {
+            bool is_wild = !is_long || rand_r(&seed) % (1 + round % 23) == 0;
+            bytes[index] = (char)(is_wild ? rand_r(&seed) : ' ' + rand_r(&seed) % 96);
         }
         sy_buffer written = {0};
         sy_buffer repaired = {0};
