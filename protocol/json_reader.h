@@ -17,6 +17,9 @@ typedef struct {
     sy_problem *problem;
 } sy_fields;
 
+/* Once, before any thread starts. Parsing is then safe when memory runs out. */
+void sy_json_prepare(void);
+
 /* Parses text that holds one object. On success the caller releases fields->object with
  * json_decref; what is read from it is borrowed until then. */
 bool sy_fields_parse(sy_fields *fields, sy_bytes text, size_t maximum_values, sy_problem *problem);

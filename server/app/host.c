@@ -1,10 +1,10 @@
 #include "server/app/host.h"
 
+#include "protocol/json_reader.h"
 #include "server/base/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <limits.h>
 #include <malloc.h>
 #include <signal.h>
@@ -82,6 +82,6 @@ bool sy_host_prepare_process(void) {
     /* Left alone, glibc raises this with each large block freed, and then keeps such blocks. */
     mallopt(M_MMAP_THRESHOLD, 256 << 10);
     mallopt(M_TRIM_THRESHOLD, 1 << 20);
-    json_object_seed(0); /* Before any thread can race to do it. */
+    sy_json_prepare();
     return sodium_init() >= 0 || sy_complain("cannot initialise libsodium");
 }

@@ -113,6 +113,8 @@ static void test_values_are_bounded_before_parsing(void **state) {
     assert_contains(read_repeated("{\"x\":[", "0,", most - 2, "0]}"), "413 The body holds more");
     assert_contains(read_repeated("", "[", most - 1, ""), "400 The body is not valid JSON");
     assert_string_equal(read_repeated("{" LOX ",\"stdin\":\"", "\\\",[{\\\\", most, "\"}"), "");
+    assert_contains(read_repeated("{\"x\\\\\":[", "\"\\\"\",", most, "0]}"), "413 The body holds");
+    assert_contains(read_repeated("{\"", "\\\",", most, ""), "400 The body is not valid JSON");
 }
 
 static void test_source_is_at_most_four_mebibytes(void **state) {
