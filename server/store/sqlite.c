@@ -139,7 +139,9 @@ static bool step(sy_database *database) {
 }
 
 static void stop(sy_database *database) {
-    check(database, sqlite3_reset(connection_of(database)->current));
+    sqlite3_stmt *statement = connection_of(database)->current;
+    check(database, sqlite3_reset(statement));
+    sqlite3_clear_bindings(statement); /* What was bound is only borrowed until now. */
 }
 
 static bool inspect(sy_database *database) {
