@@ -15,6 +15,8 @@
 /* What a server started with --private takes in one request. */
 #define SY_PRIVATE_MAXIMUM_TESTS 100000
 #define SY_PRIVATE_MAXIMUM_BODY_BYTES ((size_t)1 << 30)
+#define SY_PRIVATE_MAXIMUM_JSON_VALUES \
+    ((size_t)SY_MAXIMUM_JSON_VALUES * (SY_PRIVATE_MAXIMUM_TESTS / SY_MAXIMUM_TESTS))
 
 /* For a tolerance, or a group's points. */
 #define SY_NOT_GIVEN (-1.0)
@@ -148,9 +150,7 @@ void sy_judge_problem_write_json(sy_buffer *out, const sy_judge_problem *problem
 void sy_judge_settings_write_json(sy_buffer *out, const sy_judge_settings *settings,
                                   const sy_judge_settings *inherited);
 
-/* A whole body of POST /v1/judge. The reader treats the problem as sy_judge_problem_read does. */
-void sy_judge_request_write_json(sy_buffer *out, const sy_program *program,
-                                 const sy_judge_problem *problem);
+/* A whole body of POST /v1/judge. It treats the problem as sy_judge_problem_read does. */
 bool sy_judge_request_read(const sy_fields *body, const sy_limits *ceilings, size_t maximum_tests,
                            sy_program *program, sy_judge_problem *problem);
 

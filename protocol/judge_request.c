@@ -223,11 +223,3 @@ void sy_judge_problem_write_json(sy_buffer *out, const sy_judge_problem *problem
     }
     sy_json_close(out, ']');
 }
-
-void sy_judge_request_write_json(sy_buffer *out, const sy_program *program,
-                                 const sy_judge_problem *problem) {
-    sy_json_open(out, NULL, '{');
-    sy_program_write_json(out, program);
-    sy_judge_problem_write_json(out, problem);
-    sy_json_close(out, '}');
-}

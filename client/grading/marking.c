@@ -8,8 +8,6 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-/* Each request carries the whole problem, so large problems go fewer at a time. */
-#define MAXIMUM_BYTES_IN_FLIGHT ((size_t)64 << 20)
 enum { REQUESTS_PER_PROCESSOR = 4, MAXIMUM_REQUESTS = 128, BAR_WIDTH = 30 };
 
 typedef struct {
@@ -26,7 +24,6 @@ typedef struct {
     slot slots[MAXIMUM_REQUESTS];
     size_t window; /* how many slots may be in use */
     size_t in_flight;
-    size_t body_bytes; /* of the last request */
     bool shows_progress;
 } session;
 
@@ -41,8 +38,7 @@ static void show_progress(const session *run) {
 }
 
 static bool may_send(const session *run) {
-    return run->waiting.count > 0 && run->in_flight < run->window &&
-           run->in_flight * run->body_bytes < MAXIMUM_BYTES_IN_FLIGHT;
+    return run->waiting.count > 0 && run->in_flight < run->window;
 }
 
 static bool send_next(session *run) {
@@ -55,9 +51,7 @@ static bool send_next(session *run) {
     }
     vacant->row = run->waiting.items[--run->waiting.count];
     run->in_flight++;
-    sy_judge_request_write_json(&vacant->body, &vacant->row->submission->program,
-                                &run->marks->problem->judge);
-    run->body_bytes = vacant->body.length;
+    sy_compile_request_write_json(&vacant->body, &vacant->row->submission->program);
     vacant->exchange = (sy_exchange){
         .method = "POST", .path = "/v1/judge", .body = sy_buffer_bytes(&vacant->body)};
     return vacant->body.failed ? SY_OUT_OF_MEMORY() : sy_http_start(run->http, &vacant->exchange);
@@ -94,8 +88,9 @@ static bool receive_next(session *run) {
 
 static bool judge_waiting(session *run) {
     sy_private_server server;
-    bool judged = sy_private_server_start(&server, &sy_problem_ceilings) &&
-                  sy_http_open(&server.endpoint, &run->http);
+    bool judged =
+        sy_private_server_start(&server, &sy_problem_ceilings, &run->marks->problem->judge) &&
+        sy_http_open(&server.endpoint, &run->http);
     while (judged && run->waiting.count + run->in_flight > 0) {
         show_progress(run);
         judged = may_send(run) ? send_next(run) : receive_next(run);

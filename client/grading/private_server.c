@@ -4,7 +4,7 @@
 
 #include "client/support/files.h"
 #include "client/support/lasting.h"
-#include "protocol/request.h"
+#include "protocol/json_writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,7 +24,7 @@
 #define SERVER_NAME "stackyardd"
 #define FOLDER_PATTERN "/stackyard-XXXXXX"
 #define SOCKET_NAME "/socket"
-enum { START_MILLISECONDS = 60000, STOP_SECONDS = 10, MAXIMUM_LOG_BYTES = 1 << 16 };
+enum { START_MILLISECONDS = 600000, STOP_SECONDS = 10, MAXIMUM_LOG_BYTES = 1 << 16 };
 
 typedef struct {
     const char *folder;
@@ -33,7 +33,12 @@ typedef struct {
     int lifeline[2];
     int announcement[2];
     int log;
+    int problem;
 } launch;
+
+static bool complain_of_starting(void) {
+    return SY_COMPLAIN(EX_UNAVAILABLE, "cannot start " SERVER_NAME ": %s", strerror(errno));
+}
 
 /* ---- What to start ---- */
 
@@ -58,6 +63,7 @@ static void describe_server(launch *plan, const char *address, const sy_limits *
     sy_pointers_add(&plan->command, find_server());
     sy_pointers_add(&plan->command, "--private");
     sy_pointers_add(&plan->command, "--drain-ms=0");
+    sy_pointers_add(&plan->command, "--problem=/proc/self/fd/0");
     sy_pointers_add(&plan->command, sy_lasting_format("--listen=%s", address));
     sy_pointers_add(&plan->command, sy_lasting_format("--data-dir=%s", plan->folder));
 #define ADD_CEILING(key) sy_pointers_add(&plan->command, ceiling_option(#key, ceilings->key));
@@ -71,6 +77,20 @@ static void describe_server(launch *plan, const char *address, const sy_limits *
         }
     }
     sy_pointers_add(&plan->environment, NULL);
+}
+
+/* In a file that has no name, so that secret tests are never on a disk. */
+static bool write_problem(launch *plan, const sy_judge_problem *problem) {
+    sy_buffer text = {0};
+    sy_json_open(&text, NULL, '{');
+    sy_judge_problem_write_json(&text, problem);
+    sy_json_close(&text, '}');
+    plan->problem = memfd_create("problem", MFD_CLOEXEC);
+    bool written = (plan->problem >= 0 || complain_of_starting()) &&
+                   (!text.failed || SY_OUT_OF_MEMORY()) &&
+                   sy_write_all(plan->problem, "the problem", sy_buffer_bytes(&text));
+    sy_buffer_free(&text);
+    return written;
 }
 
 static bool make_folder(launch *plan) {
@@ -88,6 +108,8 @@ static _Noreturn void become_server(const launch *plan, pid_t keeper) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
+    dup2(plan->problem, STDIN_FILENO);
+    fcntl(STDIN_FILENO, F_SETFD, 0); /* in case it was there already */
     dup2(plan->announcement[1], STDOUT_FILENO);
     dup2(plan->log, STDERR_FILENO);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == keeper) {
@@ -148,17 +170,18 @@ static bool await_announcement(int descriptor) {
            SY_COMPLAIN(EX_UNAVAILABLE, "the private " SERVER_NAME " did not start");
 }
 
-bool sy_private_server_start(sy_private_server *server, const sy_limits *ceilings) {
+bool sy_private_server_start(sy_private_server *server, const sy_limits *ceilings,
+                             const sy_judge_problem *problem) {
     *server = (sy_private_server){0};
     launch plan = {0};
-    if (!make_folder(&plan)) {
+    if (!write_problem(&plan, problem) || !make_folder(&plan)) {
         return false;
     }
     server->endpoint.address = sy_lasting_format("unix:%s" SOCKET_NAME, plan.folder);
     describe_server(&plan, server->endpoint.address, ceilings);
     if ((plan.log = memfd_create("log", MFD_CLOEXEC)) < 0 || pipe2(plan.lifeline, O_CLOEXEC) != 0 ||
         pipe2(plan.announcement, O_CLOEXEC) != 0 || (server->keeper = fork()) < 0) {
-        sy_record_complaint(EX_UNAVAILABLE, "cannot start " SERVER_NAME ": %s", strerror(errno));
+        complain_of_starting();
         remove_folder(&plan);
         return false;
     }
@@ -171,6 +194,9 @@ bool sy_private_server_start(sy_private_server *server, const sy_limits *ceiling
     close(plan.announcement[1]);
     bool started = await_announcement(plan.announcement[0]);
     close(plan.announcement[0]);
+    /* The keeper and the server hold the file open too, so closing alone would not free it. */
+    started = started && (ftruncate(plan.problem, 0) == 0 || complain_of_starting());
+    close(plan.problem);
     return started;
 }
 

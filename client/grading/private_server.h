@@ -3,7 +3,7 @@
 #define SY_CLIENT_PRIVATE_SERVER_H
 
 #include "client/net/http.h"
-#include "vm/stackyard.h"
+#include "protocol/judge_problem.h"
 
 #include <sys/types.h>
 
@@ -14,9 +14,11 @@ typedef struct {
     int log;
 } sy_private_server;
 
-/* Returns once the server takes requests. However this process ends, even by SIGKILL, the server is
- * stopped and its folder removed. The caller stops it whatever the outcome. */
-bool sy_private_server_start(sy_private_server *server, const sy_limits *ceilings);
+/* Returns once the server has read the problem, and takes programs to judge on it. However this
+ * process ends, even by SIGKILL, the server is stopped and its folder removed. The caller stops it
+ * whatever the outcome. */
+bool sy_private_server_start(sy_private_server *server, const sy_limits *ceilings,
+                             const sy_judge_problem *problem);
 /* If this command has failed, also shows what the server had to say. */
 void sy_private_server_stop(sy_private_server *server);
 

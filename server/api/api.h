@@ -2,6 +2,7 @@
 #ifndef SY_SERVER_API_H
 #define SY_SERVER_API_H
 
+#include "protocol/judge_problem.h"
 #include "server/course/course.h"
 #include "server/http/server.h"
 #include "server/judge/judge.h"
@@ -13,7 +14,8 @@ typedef struct {
     uv_loop_t *loop;
     sy_pool *pool;
     sy_judge *judge;
-    sy_course *course; /* NULL in a private server */
+    const sy_judge_problem *standing_problem; /* NULL if each request brings its own */
+    sy_course *course;                        /* NULL in a private server */
     bool requires_token;
     const sy_http_server *http;
     sy_request_watch *requests;

@@ -10,6 +10,11 @@ typedef struct {
 
 static bool read_request(sy_call *call) {
     judge_call *self = (judge_call *)call;
+    if (call->api->standing_problem != NULL) {
+        self->judging.problem = call->api->standing_problem;
+        return sy_compile_request_read(&call->body, &self->judging.program);
+    }
+    self->judging.problem = &self->problem;
     return sy_judge_request_read(&call->body, sy_api_ceilings(call->exchange),
                                  call->api->maximum_tests, &self->judging.program, &self->problem);
 }
@@ -20,7 +25,6 @@ static void on_judged(sy_judging *judging) {
 
 static void start(sy_call *call) {
     judge_call *self = (judge_call *)call;
-    self->judging.problem = &self->problem;
     self->judging.caller = sy_api_caller(call->exchange);
     self->judging.instruction_budget = sy_api_judging_budget(call->exchange);
     self->judging.on_ended = on_judged;

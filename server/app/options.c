@@ -89,6 +89,8 @@ static const option_entry entries[] = {
      "silence after which a server's stored work passes to another"},
     {"private", "", SWITCH, AT(is_private), 0, 0, NULL,
      "serve one trusted user on a Unix socket, with the full ceilings"},
+    {"problem", "FILE", TEXT, AT(problem), 0, 0, NULL,
+     "with --private, judge every submission on the problem in this JSON file"},
 };
 
 enum { ENTRY_COUNT = sizeof entries / sizeof *entries, HELP = ENTRY_COUNT, VERSION };
@@ -251,6 +253,10 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
     }
     if (options->is_private && strncmp(options->listen, "unix:", strlen("unix:")) != 0) {
         sy_complain("--private lifts the limits on callers, so it needs --listen unix:PATH");
+        return SY_OPTIONS_WRONG;
+    }
+    if (options->problem != NULL && !options->is_private) {
+        sy_complain("--problem shows its tests to every caller, so it needs --private");
         return SY_OPTIONS_WRONG;
     }
     return check_store(options) ? SY_OPTIONS_SERVE : SY_OPTIONS_WRONG;

@@ -23,6 +23,7 @@ typedef struct {
     sy_buffer allowed_origins; /* these two are strings: lists with commas */
     sy_buffer trusted_proxies;
     bool is_private;
+    const char *problem;
 
     const char *database;
     bool requires_token;

@@ -1,10 +1,10 @@
 #include "server/app/service.h"
 
-#include "protocol/judge_problem.h"
 #include "server/api/api.h"
 #include "server/app/host.h"
 #include "server/base/log.h"
 #include "server/http/server.h"
+#include "server/judge/standing_problem.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -28,6 +28,7 @@ typedef struct {
     sy_buffer data_directory;
     sy_budget budget;
     sy_judge judge;
+    sy_standing_problem standing;
     sy_api api;
     sy_http_server http;
     sy_request_watch requests;
@@ -157,8 +158,7 @@ static void describe_api(service *self) {
     if (options->is_private) {
         api->open_judging_budget = SY_UNLIMITED;
         api->maximum_body_bytes = SY_PRIVATE_MAXIMUM_BODY_BYTES;
-        api->maximum_json_values =
-            (size_t)SY_MAXIMUM_JSON_VALUES * (SY_PRIVATE_MAXIMUM_TESTS / SY_MAXIMUM_TESTS);
+        api->maximum_json_values = SY_PRIVATE_MAXIMUM_JSON_VALUES;
         api->maximum_tests = SY_PRIVATE_MAXIMUM_TESTS;
         return;
     }
@@ -218,6 +218,18 @@ static bool open_course(service *self) {
     return self->api.course != NULL;
 }
 
+static bool load_problem(service *self) {
+    if (self->options->problem == NULL) {
+        return true;
+    }
+    self->api.standing_problem = &self->standing.problem;
+    bool loaded =
+        sy_standing_problem_load(&self->standing, self->options->problem, &self->api.ceilings);
+    /* It is held throughout, so there is that much less for the rest. */
+    self->budget.limit -= MIN(self->standing.file_bytes, self->budget.limit / 2);
+    return loaded;
+}
+
 static bool start_pool(service *self) {
     sy_pool_settings settings = {
         /* Not our path, which an upgrade may by now have given to another version. */
@@ -251,13 +263,14 @@ bool sy_service_run(const sy_server_options *options) {
     watch_signals(&self);
     if (!open_http(&self) ||
         !sy_host_prepare_data_directory(options->data_directory, &self.data_directory) ||
-        !open_course(&self) || !start_pool(&self)) {
+        !open_course(&self) || !load_problem(&self) || !start_pool(&self)) {
         fail_to_start(&self);
     }
     uv_run(&self.loop, UV_RUN_DEFAULT);
     sy_course_free(self.api.course);
     bool is_clean = uv_loop_close(&self.loop) == 0 && self.budget.used == 0;
     sy_judge_free(&self.judge);
+    sy_standing_problem_free(&self.standing);
     sy_pool_free(self.api.pool);
     sy_http_server_free(&self.http);
     sy_request_watch_free(&self.requests);

@@ -166,6 +166,26 @@ static void test_the_server_is_found_on_the_path(void **state) {
     assert_done("ls -A $TMPDIR");
 }
 
+/* Of the four requests that go out at once, the first queue refuses the third with a 503, and the
+ * second the fourth with a 429. */
+static void test_a_server_with_little_room_is_asked_again(void **state) {
+    (void)state;
+    sy_write_doubling_test("p/1", 1);
+    sy_write_doubling_test("p/2", 2);
+    for (int student = 0; student < 6; student++) {
+        sy_scratch_write(sy_lasting_format("c/%d.lox", student),
+                         "for (var i = 0; i < 5000000; i = i + 1) {} " SY_DOUBLER);
+    }
+    assert_done("stackyard grade p c -f csv > roomy; cp \"$(command -v stackyard)\" .");
+    sy_scratch_write("stackyardd", "#!/bin/sh\nexec stackyardd \"$@\" $FLAGS\n");
+    assert_done("chmod +x stackyardd; for limit in 4 8; do FLAGS=--queue-limit=$limit "
+                "./stackyard grade p c -f csv | cmp - roomy || exit; done");
+    /* No wait would help a request that is refused by itself. */
+    assert_refused("for n in $(seq 3 3000); do echo 1 > p/$n.in; echo 2 > p/$n.out; done; "
+                   "FLAGS=--memory-budget=16MiB ./stackyard grade p c",
+                   74, "answered 503");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_the_table),
@@ -177,6 +197,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_a_terminal_gets_a_progress_bar),
         SY_SCRATCH_TEST(test_the_server_is_never_left_behind),
         SY_SCRATCH_TEST(test_the_server_is_found_on_the_path),
+        SY_SCRATCH_TEST(test_a_server_with_little_room_is_asked_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

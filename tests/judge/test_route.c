@@ -197,6 +197,20 @@ static void test_a_private_server_lifts_them(void **state) {
     assert_true(result->graded && result->score == 1001);
 }
 
+static void test_a_private_server_can_keep_one_problem(void **state) {
+    (void)state;
+    assert_refused("stackyardd --problem p.json", 64, "needs --private");
+    assert_refused("stackyardd --private --listen unix:s --problem p.json", 1, "No such file");
+    sy_scratch_write("p.json", "{\"tests\": [{\"expectd\": \"\"}]}");
+    assert_refused("stackyardd --private --listen unix:s --problem p.json", 1, "tests[0].expectd");
+    sy_scratch_write("p.json", "{\"tests\": [{\"stdin\": \"2\", \"expected\": \"4\"}]}");
+    sy_judge_server_start("--private --problem p.json");
+    assert_int_equal(remove("p.json"), 0);
+    assert_true(sy_judge_ask("{" DOUBLER "}")->score == 1);
+    assert_true(sy_judge_ask("{'language': 'lox', 'source': 'print 5;'}")->score == 0);
+    assert_int_equal(post_tests(1, DOUBLER)->status, 400);
+}
+
 /* ---- The manual ---- */
 
 /* The text of the next fenced block of that kind. */
@@ -267,6 +281,7 @@ int main(void) {
         SY_JUDGE_TEST(test_ten_megabytes_in_and_out_get_a_short_reply),
         SY_JUDGE_TEST(test_an_open_server_keeps_its_limits),
         SY_JUDGE_TEST(test_a_private_server_lifts_them),
+        SY_JUDGE_TEST(test_a_private_server_can_keep_one_problem),
         SY_JUDGE_TEST(test_the_examples_in_the_manual),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
