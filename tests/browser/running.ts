@@ -16,7 +16,8 @@ import {
 
 /** It allocates, so that even a fast machine is still at it when the test is done. */
 const endless = 'print "begun";\nvar big = repeat("x", 60);\nwhile (true) sort(split(big, ""));';
-const longLimits = { instructions: 2_000_000_000 };
+const longLimits = { instructions: 20_000_000_000 };
+const allowLongRuns = ["--max-open-instructions", String(longLimits.instructions)];
 
 test("running: Ctrl+Enter runs the program on its standard input", async (session) => {
   const page = await session.open();
@@ -45,6 +46,7 @@ test("running: limits apply, and a bad one is explained", async (session) => {
 });
 
 test("running: output arrives while the program runs, and Stop ends it", async (session) => {
+  await session.useServer(...allowLongRuns);
   const page = await session.open(linkTo(endless, { limits: longLimits }));
   await run(page, "Running…");
   await expectTexts(outputLines(page), ["begun"]);
@@ -66,6 +68,18 @@ test("running: a runtime error shows its calls, and its place", async (session) 
   await expectTexts(page.locator(".cm-lintRange-error"), ["missing"]);
   await button(page, "line 4").click();
   await expectTexts(page.locator(".source .line-linked"), ["f();"]);
+});
+
+test("running: a deep recursion is told in a few rows", async (session) => {
+  const page = await session.open(
+    linkTo("fun f() { f(); }\nf();", { limits: { call_depth: 100 } }),
+  );
+  await run(page, "Stack limit");
+  await expectTexts(page.locator(".errors ol li"), [
+    "in f, line 1 (31 times)",
+    "… 69 more calls",
+    "in script, line 2",
+  ]);
 });
 
 test("running: markup in output, errors and values stays text", async (session) => {
@@ -114,7 +128,7 @@ for (const [shape, source, ending] of [
 }
 
 test("running: a server that has gone is reported, and one that is back is used", async (session) => {
-  const server = await session.useServer();
+  const server = await session.useServer(...allowLongRuns);
   const page = await session.open(linkTo(endless, { limits: longLimits }));
   await run(page, "Running…");
   await expectTexts(outputLines(page), ["begun"]);
@@ -130,8 +144,9 @@ test("running: a server that has gone is reported, and one that is back is used"
 });
 
 test("running: a busy server is reported, with when to try again", async (session) => {
-  await session.useServer("--queue-limit", "1");
+  await session.useServer("--queue-limit", "1", ...allowLongRuns);
   const page = await session.open(linkTo("print 1;"));
+  await expectMatch(page.locator(".bytecode header"), /instructions/);
   const hog = await session.open(linkTo(endless, { limits: longLimits }));
   await expectMatch(hog.locator(".bytecode header"), /instructions/);
   await run(hog, "Running…");

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import type { Page } from "playwright-core";
+import type { Program } from "../../client/playground/api/types";
 import { expectMatch, expectTexts, test } from "./support/harness";
 import { button, linesOf, linkTo, outputLines, run, showTab, textbox, write } from "./support/page";
 
@@ -31,6 +33,13 @@ test("sharing: a link carries the program, its input and its settings", async (s
   assert.equal(await textbox(reader, "Random seed").inputValue(), "7");
   await showTab(reader, "Heap");
   assert.equal(await reader.getByLabel("Nursery size").inputValue(), "5000");
+});
+
+test("sharing: the manual's example of a link opens and runs", async (session) => {
+  const example = /```json\n([^]*?)```/.exec(readFileSync("docs/playground.md", "utf8"))?.[1];
+  const page = await session.open(linkTo("", JSON.parse(example ?? "") as Program));
+  await run(page);
+  await expectTexts(outputLines(page), ["hello"]);
 });
 
 test("sharing: the draft survives a reload, a link and an example", async (session) => {

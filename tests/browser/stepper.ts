@@ -57,7 +57,10 @@ test("stepper: opens step 10,000,000 with one request, which runs little further
   const source = "ICONST 0\nloop: ICONST 1\nIADD\nDUP\nICONST 9000000\nLT\nJUMP_IF loop";
   const page = await openStepper(session, linkTo(source, { language: "assembly" }));
   const requests: RunRequest[] = [];
-  page.on("request", (request) => requests.push(request.postDataJSON() as RunRequest));
+  page.on("request", (request) => {
+    const body = request.postDataJSON() as RunRequest;
+    if (body.trace) requests.push(body);
+  });
   await goToStep(page, "1e7");
   // One instruction, 1,666,666 rounds of six, and three more.
   await expectTexts(itemsOf(page, "Stack"), ["top 1666667", "1666667"]);
@@ -65,6 +68,17 @@ test("stepper: opens step 10,000,000 with one request, which runs little further
   await expectStep(page, 9_999_999);
   assert.equal(requests.length, 1);
   assert.ok((requests[0]?.limits.instructions ?? Infinity) < 11_000_000);
+});
+
+test("stepper: finds the end of a run whose length depends on the clock", async (session) => {
+  const page = await openStepper(
+    session,
+    linkTo('var start = clock();\nwhile (clock() - start < 0.005) {}\nprint "done";'),
+  );
+  await button(page, "End of the run").click();
+  await page.getByText(/The run ended after 5,000,\d+ instructions/).waitFor();
+  await button(page, "Step back").click();
+  await expectTexts(itemsOf(page, "Stack"), ['top "done"']);
 });
 
 test("stepper: crosses surcharges and windows without missing a step", async (session) => {

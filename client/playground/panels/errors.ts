@@ -8,13 +8,26 @@ export function lineLink(line: number, column: number | undefined, goTo: GoTo): 
   return button(`line ${line}`, () => goTo(line, column), "link");
 }
 
+/** A recursion's like calls share a row. Calls are left out just before the last, the script's. */
 function backtrace({ trace, trace_omitted }: ProgramError, goTo: GoTo): HTMLElement {
-  const call = (frame: Frame) =>
-    element("li", {}, `in ${frame.function}, `, lineLink(frame.line, frame.column, goTo));
-  const calls = trace.map(call);
+  const runs: { frame: Frame; count: number }[] = [];
+  for (const frame of trace) {
+    const last = runs.at(-1);
+    if (last?.frame.function === frame.function && last.frame.line === frame.line) last.count++;
+    else runs.push({ frame, count: 1 });
+  }
+  const rows = runs.map(({ frame, count }) =>
+    element(
+      "li",
+      {},
+      `in ${frame.function}, `,
+      lineLink(frame.line, frame.column, goTo),
+      count > 1 && ` (${count} times)`,
+    ),
+  );
   if (trace_omitted)
-    calls.splice(-1, 0, element("li", {}, `… ${plural(trace_omitted, "more call")}`));
-  return element("ol", {}, ...calls);
+    rows.splice(-1, 0, element("li", {}, `… ${plural(trace_omitted, "more call")}`));
+  return element("ol", {}, ...rows);
 }
 
 /** Errors, with links to their places. */

@@ -18,10 +18,10 @@ const toCount =
   (count: number): Move =>
   (trace, _from, signal) =>
     trace.at(count, signal);
-const toEnd: Move = (trace, _from, signal) => trace.from(trace.instructions, signal);
+const toEnd: Move = (trace, _from, signal) => trace.end(signal);
 
 const forward: Move = (trace, from, signal) =>
-  trace.from(from?.step ? from.step.step + 1 : trace.instructions, signal);
+  from?.step ? trace.from(from.step.step + 1, signal) : trace.end(signal);
 
 const back: Move = (trace, from, signal) =>
   trace.at(Math.max(0, (from?.step?.step ?? trace.instructions) - 1), signal);

@@ -66,6 +66,10 @@ export class Trace {
     }
   }
 
+  end(signal: AbortSignal): Promise<Moment> {
+    return this.from(this.run.limit, signal);
+  }
+
   private covers(count: number): boolean {
     return this.window !== undefined && this.window.from <= count && count < this.window.until;
   }

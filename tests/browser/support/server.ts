@@ -10,8 +10,7 @@ import { finished } from "node:stream/promises";
 
 export class Server {
   url = "";
-  /** What it printed as it started. */
-  greeting = "";
+
   private readonly directory = mkdtempSync(join(tmpdir(), "stackyard-browser-"));
   private process: ChildProcess | undefined;
 
@@ -27,7 +26,6 @@ export class Server {
     let complaints = "";
     child.stderr.on("data", (text: Buffer) => (complaints += text.toString()));
     for await (const line of createInterface(child.stdout)) {
-      this.greeting += `${line}\n`;
       this.url = /playground at (\S+)/.exec(line)?.[1] ?? this.url;
       if (line.includes("curl")) return this;
     }
