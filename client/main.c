@@ -16,6 +16,35 @@ static const sy_command commands[] = {
     {"problem init", "FOLDER", 1, 1, "Make a problem to start from", sy_command_problem_init},
     {"problem check", "PROBLEM", 1, 1, "Try a problem's reference solutions, and suggest limits",
      sy_command_problem_check},
+    {"login", "[SERVER]", 0, 1, "Save your token for a course's server", sy_command_login},
+    {"logout", "", 0, 0, "Forget your token", sy_command_logout},
+    {"whoami", "", 0, 0, "Show who you are, and on which server", sy_command_whoami},
+    {"problems", "", 0, 0, "List the course's problems and deadlines", sy_command_problems},
+    {"problem show", "SLUG", 1, 1, "Show a problem's rules, statement and open tests",
+     sy_command_problem_show},
+    {"submit", "SLUG FILE", 2, 2, "Hand in a program, and wait for its feedback",
+     sy_command_submit},
+    {"submissions", "[SLUG]", 0, 1, "List submissions, newest first", sy_command_submissions},
+    {"submission", "ID", 1, 1, "Show a submission's feedback or source", sy_command_submission},
+    {"leaderboard", "SLUG", 1, 1, "Show a problem's ranking", sy_command_leaderboard},
+    {"problem push", "PROBLEM", 1, 1, "Set a problem in the course, or replace it",
+     sy_command_problem_push},
+    {"problem remove", "SLUG", 1, 1, "Remove a problem that has no submissions",
+     sy_command_problem_remove},
+    {"extend", "SLUG STUDENT", 2, 2, "Give a student more time or more attempts",
+     sy_command_extend},
+    {"rejudge", "SLUG", 1, 1, "Judge every submission again, and show who changed",
+     sy_command_rejudge},
+    {"gradebook", "[SLUG]", 0, 1, "Write the grades for a problem or the whole course",
+     sy_command_gradebook},
+    {"roster import", "FILE", 1, 1, "Enrol the students in a CSV file, and write their tokens",
+     sy_command_roster_import},
+    {"token list", "", 0, 0, "List everyone in the course", sy_command_token_list},
+    {"token create", "NAME", 1, 1, "Enrol one student or instructor", sy_command_token_create},
+    {"token replace", "NAME", 1, 1, "Give someone a new token, keeping their work",
+     sy_command_token_replace},
+    {"token revoke", "NAME", 1, 1, "Stop someone's token, keeping their work",
+     sy_command_token_revoke},
     {0},
 };
 
@@ -23,7 +52,7 @@ static void print_overview(int descriptor) {
     sy_buffer help = {0};
     sy_buffer_append_string(&help, "usage: stackyard COMMAND [OPTION...] [OPERAND...]\n\n");
     for (const sy_command *command = commands; command->name != NULL; command++) {
-        sy_buffer_format(&help, "  %-15s%s\n", command->name, command->summary);
+        sy_buffer_format(&help, "  %-16s%s\n", command->name, command->summary);
     }
     sy_buffer_append_string(&help, "\n'stackyard COMMAND --help' lists a command's options, and "
                                    "'stackyard --version' the version.\n");

@@ -135,6 +135,9 @@ static inline bool sy_judge_group_holds(const sy_judge_group *group, size_t test
     "scoring", "points", "pass", "zero_if_failed", "stop_at_first_failure"
 #define SY_JUDGE_PROBLEM_FIELDS \
     "tests", "groups", "seed", SY_JUDGE_SETTINGS_FIELDS, SY_JUDGE_SCORING_FIELDS
+/* What a course adds to a stored problem: when, how often and in what it may be attempted. */
+#define SY_POLICY_FIELDS \
+    "opens_at", "due_at", "late", "max_attempts", "counting", "languages", "leaderboard"
 
 /* Validates and finishes a zeroed problem, which the caller frees whatever the outcome. The caller
  * checks for unknown fields, since it may have some of its own beside SY_JUDGE_PROBLEM_FIELDS. */

@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_COMMANDS_H
 #define SY_CLIENT_COMMANDS_H
 
-#include "client/net/http.h"
+#include "client/course/logins.h"
 #include "client/program/limits.h"
 #include "client/support/arguments.h"
 
@@ -13,6 +13,26 @@ int sy_command_disasm(sy_arguments *arguments);
 int sy_command_grade(sy_arguments *arguments);
 int sy_command_problem_init(sy_arguments *arguments);
 int sy_command_problem_check(sy_arguments *arguments);
+
+int sy_command_login(sy_arguments *arguments);
+int sy_command_logout(sy_arguments *arguments);
+int sy_command_whoami(sy_arguments *arguments);
+int sy_command_problems(sy_arguments *arguments);
+int sy_command_problem_show(sy_arguments *arguments);
+int sy_command_submit(sy_arguments *arguments);
+int sy_command_submissions(sy_arguments *arguments);
+int sy_command_submission(sy_arguments *arguments);
+int sy_command_leaderboard(sy_arguments *arguments);
+int sy_command_problem_push(sy_arguments *arguments);
+int sy_command_problem_remove(sy_arguments *arguments);
+int sy_command_extend(sy_arguments *arguments);
+int sy_command_rejudge(sy_arguments *arguments);
+int sy_command_gradebook(sy_arguments *arguments);
+int sy_command_roster_import(sy_arguments *arguments);
+int sy_command_token_list(sy_arguments *arguments);
+int sy_command_token_create(sy_arguments *arguments);
+int sy_command_token_replace(sy_arguments *arguments);
+int sy_command_token_revoke(sy_arguments *arguments);
 
 /* The command worked, and what it was asked to check does not hold. */
 enum { SY_EXIT_UNMET = 1 };
@@ -25,7 +45,12 @@ extern const char *const sy_language_choices[];
     {"language", "NAME", "override the extension", .choice = (language), .choices = sy_language_choices}
 
 #define SY_SERVER_OPTION(endpoint) \
-    {"server", "URL", "use this server, with the token in STACKYARD_TOKEN if any", .text = &(endpoint)->address}
+    {"server", "URL", "use this server, with your token for it if any", .text = &(endpoint)->address}
+
+#define SY_COURSE_OPTION(endpoint) \
+    {"server", "URL", "use this server, not that of the last login", .text = &(endpoint)->address}
+
+#define SY_JSON_OPTION(json) {"json", NULL, "print the server's JSON", .flag = (json)}
 
 #define SY_LIMIT_OPTIONS(limits) \
     {"instructions", "N", "limit on instructions", .number = &(limits)->instructions}, \
@@ -34,8 +59,5 @@ extern const char *const sy_language_choices[];
     {"output-bytes", "N", "limit on output", .number = &(limits)->output_bytes}, \
     {"time-ms", "N", "limit on CPU time", .number = &(limits)->time_ms}
 /* clang-format on */
-
-/* No address yet, and the environment's token. */
-sy_endpoint sy_default_endpoint(void);
 
 #endif

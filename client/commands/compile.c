@@ -83,7 +83,7 @@ static bool choose_output_path(compile_job *job, const char *input_path, sy_buff
 }
 
 static int translate(sy_arguments *arguments, bool wants_listing) {
-    compile_job job = {.wants_listing = wants_listing, .server = sy_default_endpoint()};
+    compile_job job = {.wants_listing = wants_listing};
     int language = SY_LANGUAGE_FROM_NAME;
     const sy_option options[] = {
         {"output", "FILE",
@@ -97,7 +97,8 @@ static int translate(sy_arguments *arguments, bool wants_listing) {
     if (sy_arguments_parse(arguments, options) &&
         sy_source_load(&job.source, arguments->words[0], language) &&
         choose_output_path(&job, arguments->words[0], &default_path) &&
-        (job.server.address != NULL ? compile_on_server(&job) : compile_here(&job))) {
+        (job.server.address != NULL ? sy_find_token(&job.server) && compile_on_server(&job)
+                                    : compile_here(&job))) {
         write_result(&job);
     }
     int exit_code = sy_status_exit_code(job.reply.status);

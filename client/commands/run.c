@@ -160,7 +160,6 @@ static void settle_trace(sy_run_settings *given, bool wanted) {
 int sy_command_run(sy_arguments *arguments) {
     run_job job = {.given.limits = SY_LIMITS_NOT_GIVEN,
                    .given.trace.from = SY_UNLIMITED,
-                   .server = sy_default_endpoint(),
                    .input_descriptor = STDIN_FILENO};
     sy_gc_options *gc = &job.given.gc;
     int language = SY_LANGUAGE_FROM_NAME;
@@ -191,7 +190,8 @@ int sy_command_run(sy_arguments *arguments) {
         sy_source_load(&job.source, arguments->words[0], language)) {
         gc->promote_age = (uint32_t)promote_age;
         settle_trace(&job.given, trace);
-        if (job.server.address != NULL ? run_on_server(&job) : run_here(&job)) {
+        if (job.server.address != NULL ? sy_find_token(&job.server) && run_on_server(&job)
+                                       : run_here(&job)) {
             print_result(&job);
         }
     }

@@ -156,10 +156,10 @@ sy_submission *sy_submission_of(sy_owner owner, sy_pointers nodes,
     sy_submission *submission = sy_lasting(sizeof *submission);
     *submission = (sy_submission){.owner = owner, .file = ""};
     holdings held = {.rules = rules};
-    sy_buffer complaint = {0};
+    sy_complaint complaint = {0};
     sy_divert_complaints(&complaint);
     if (!gather_all(&held, nodes) || !choose_program(submission, &held)) {
-        set_fault(submission, "unreadable", sy_lasting_bytes(&complaint).bytes);
+        set_fault(submission, "unreadable", sy_lasting_bytes(&complaint.message).bytes);
     }
     sy_divert_complaints(NULL);
     return submission;

@@ -1,18 +1,21 @@
 #include "client/net/http.h"
 
-#include "client/support/complaint.h"
+#include "client/support/lasting.h"
 #include "client/support/library.h"
 #include "vm/stackyard.h"
 
 #include <curl/curl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define CURL_FUNCTIONS(X)               \
     X(curl, curl_, easy_cleanup)        \
+    X(curl, curl_, easy_escape)         \
     X(curl, curl_, easy_getinfo)        \
     X(curl, curl_, easy_init)           \
     X(curl, curl_, easy_setopt)         \
     X(curl, curl_, easy_strerror)       \
+    X(curl, curl_, free)                \
     X(curl, curl_, multi_add_handle)    \
     X(curl, curl_, multi_cleanup)       \
     X(curl, curl_, multi_info_read)     \
@@ -31,8 +34,8 @@ enum { CONNECT_SECONDS = 15, POLL_MILLISECONDS = 1000 };
 
 struct sy_http {
     sy_endpoint endpoint;
+    const char *base; /* of its URLs */
     CURLM *transfers;
-    struct curl_slist *headers;
     char error[CURL_ERROR_SIZE];
 };
 
@@ -57,14 +60,55 @@ static bool check_endpoint(const sy_endpoint *endpoint) {
     return true;
 }
 
-static bool add_header(sy_http *http, const char *start, const char *rest) {
+const char *sy_full_address(const char *address) {
+    const char *socket = socket_path(&(sy_endpoint){.address = address});
+    if (socket != NULL) {
+        char *folder = *socket == '/' ? NULL : getcwd(NULL, 0);
+        address = folder == NULL ? address : sy_lasting_format(UNIX_SCHEME "%s/%s", folder, socket);
+        free(folder);
+        return address;
+    }
+    size_t length = strlen(address);
+    while (length > 0 && address[length - 1] == '/') {
+        length--;
+    }
+    /* Left to itself, libcurl would guess a scheme from the host's name. */
+    return sy_lasting_format("%s%.*s", strstr(address, "://") != NULL ? "" : "http://", (int)length,
+                             address);
+}
+
+const char *sy_url_part(const char *text) {
+    if (!load_curl()) {
+        exit(sy_exit_code(EX_UNAVAILABLE));
+    }
+    char *escaped = sy_must_have(curl.easy_escape(NULL, text, 0));
+    const char *part = sy_lasting_format("%s", escaped);
+    curl.free(escaped);
+    return part;
+}
+
+/* A value of NULL adds nothing. */
+static bool add_header(sy_exchange *exchange, const char *start, const char *value) {
+    if (value == NULL) {
+        return true;
+    }
     sy_buffer header = {0};
-    sy_buffer_format(&header, "%s%s", start, rest);
+    sy_buffer_format(&header, "%s%s", start, value);
     const char *text = sy_buffer_string(&header);
-    struct curl_slist *longer = text != NULL ? curl.slist_append(http->headers, text) : NULL;
+    struct curl_slist *longer = text != NULL ? curl.slist_append(exchange->headers, text) : NULL;
     sy_buffer_free(&header);
-    http->headers = longer != NULL ? longer : http->headers;
+    exchange->headers = longer != NULL ? longer : exchange->headers;
     return longer != NULL;
+}
+
+static bool add_headers(const sy_http *http, sy_exchange *exchange) {
+    const char *type = exchange->content_type;
+    return add_header(exchange, "Content-Type: ", type != NULL ? type : "application/json") &&
+           add_header(exchange, "User-Agent: ", "stackyard/" SY_VERSION) &&
+           add_header(exchange, "Authorization: Bearer ", http->endpoint.token) &&
+           add_header(exchange, "Idempotency-Key: ", exchange->retry_key) &&
+           add_header(exchange,
+                      "Accept: ", exchange->take_events != NULL ? "text/event-stream" : NULL);
 }
 
 bool sy_http_open(const sy_endpoint *endpoint, sy_http **opened) {
@@ -76,12 +120,11 @@ bool sy_http_open(const sy_endpoint *endpoint, sy_http **opened) {
         return SY_OUT_OF_MEMORY();
     }
     http->endpoint = *endpoint;
+    http->base = sy_full_address(socket_path(endpoint) != NULL ? "localhost" : endpoint->address);
     /* curl_easy_init is what sets libcurl up, and curl_multi_init needs that done. */
     curl.easy_cleanup(curl.easy_init());
     http->transfers = curl.multi_init();
-    if (http->transfers == NULL || !add_header(http, "Content-Type: ", "application/json") ||
-        !add_header(http, "User-Agent: ", "stackyard/" SY_VERSION) ||
-        (endpoint->token != NULL && !add_header(http, "Authorization: Bearer ", endpoint->token))) {
+    if (http->transfers == NULL) {
         sy_http_close(http);
         return SY_OUT_OF_MEMORY();
     }
@@ -92,7 +135,6 @@ bool sy_http_open(const sy_endpoint *endpoint, sy_http **opened) {
 void sy_http_close(sy_http *http) {
     if (http != NULL) {
         curl.multi_cleanup(http->transfers);
-        curl.slist_free_all(http->headers);
         free(http);
     }
 }
@@ -112,16 +154,11 @@ static size_t collect_reply(char *bytes, size_t size, size_t count, void *contex
     return reply->failed || exchange->is_abandoned ? 0 : size * count;
 }
 
-static const char *make_url(sy_buffer *url, const sy_endpoint *endpoint, const char *path) {
-    const char *base = socket_path(endpoint) != NULL ? "localhost" : endpoint->address;
-    size_t length = strlen(base);
-    while (length > 0 && base[length - 1] == '/') {
-        length--;
-    }
-    /* Left to itself, libcurl would guess a scheme from the host's name. */
-    sy_buffer_format(url, "%s%.*s%s", strstr(base, "://") != NULL ? "" : "http://", (int)length,
-                     base, path);
-    return sy_buffer_string(url);
+/* A proxy from the environment would read the token in a plain request, and only tunnels TLS. */
+static bool must_go_direct(const sy_http *http) {
+    return socket_path(&http->endpoint) != NULL ||
+           (http->endpoint.token != NULL &&
+            strncasecmp(http->base, "https://", strlen("https://")) != 0);
 }
 
 /* Redirects are never followed, so a token reaches no server but the one that was named. */
@@ -129,11 +166,14 @@ static bool configure(sy_http *http, sy_exchange *exchange, const char *url) {
 #define SET(option, value) (curl.easy_setopt(exchange->transfer, option, value) == CURLE_OK)
     const char *socket = socket_path(&http->endpoint);
     return SET(CURLOPT_URL, url) && SET(CURLOPT_CUSTOMREQUEST, exchange->method) &&
-           SET(CURLOPT_HTTPHEADER, http->headers) && SET(CURLOPT_PRIVATE, exchange) &&
-           SET(CURLOPT_ERRORBUFFER, http->error) && SET(CURLOPT_WRITEFUNCTION, collect_reply) &&
-           SET(CURLOPT_WRITEDATA, exchange) && SET(CURLOPT_TCP_KEEPALIVE, 1L) &&
-           SET(CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
-           (socket == NULL || (SET(CURLOPT_UNIX_SOCKET_PATH, socket) && SET(CURLOPT_PROXY, ""))) &&
+           SET(CURLOPT_PATH_AS_IS, 1L) && SET(CURLOPT_HTTPHEADER, exchange->headers) &&
+           SET(CURLOPT_PRIVATE, exchange) && SET(CURLOPT_ERRORBUFFER, http->error) &&
+           SET(CURLOPT_WRITEFUNCTION, collect_reply) && SET(CURLOPT_WRITEDATA, exchange) &&
+           SET(CURLOPT_TCP_KEEPALIVE, 1L) && SET(CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
+           SET(CURLOPT_LOW_SPEED_LIMIT, (long)(exchange->silence_seconds > 0)) &&
+           SET(CURLOPT_LOW_SPEED_TIME, exchange->silence_seconds) &&
+           SET(CURLOPT_UNIX_SOCKET_PATH, socket) &&
+           (!must_go_direct(http) || SET(CURLOPT_PROXY, "")) &&
            (exchange->body.bytes == NULL ||
             (SET(CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)exchange->body.length) &&
              SET(CURLOPT_POSTFIELDS, exchange->body.bytes)));
@@ -146,6 +186,10 @@ static void end_transfer(sy_http *http, sy_exchange *exchange) {
         curl.easy_cleanup(exchange->transfer);
         exchange->transfer = NULL;
     }
+    if (exchange->headers != NULL) {
+        curl.slist_free_all(exchange->headers);
+        exchange->headers = NULL;
+    }
 }
 
 void sy_http_drop(sy_http *http, sy_exchange *exchange) {
@@ -155,9 +199,11 @@ void sy_http_drop(sy_http *http, sy_exchange *exchange) {
 
 bool sy_http_start(sy_http *http, sy_exchange *exchange) {
     sy_buffer url = {0};
-    const char *text = make_url(&url, &http->endpoint, exchange->path);
+    sy_buffer_format(&url, "%s%s", http->base, exchange->path);
+    const char *text = sy_buffer_string(&url);
     exchange->transfer = curl.easy_init();
-    bool started = text != NULL && exchange->transfer != NULL && configure(http, exchange, text) &&
+    bool started = text != NULL && exchange->transfer != NULL && add_headers(http, exchange) &&
+                   configure(http, exchange, text) &&
                    curl.multi_add_handle(http->transfers, exchange->transfer) == CURLM_OK;
     sy_buffer_free(&url);
     if (!started) {
@@ -166,12 +212,23 @@ bool sy_http_start(sy_http *http, sy_exchange *exchange) {
     return started || SY_OUT_OF_MEMORY();
 }
 
+static bool may_pass(CURLcode code) {
+    return code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_CONNECT ||
+           code == CURLE_OPERATION_TIMEDOUT || code == CURLE_SSL_CONNECT_ERROR ||
+           code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING ||
+           code == CURLE_PARTIAL_FILE || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
+}
+
 static bool finish(sy_http *http, const CURLMsg *message, sy_exchange **finished) {
     CURLcode code = message->data.result;
     char *exchange = NULL;
     curl.easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &exchange);
     *finished = (sy_exchange *)exchange;
     curl.easy_getinfo(message->easy_handle, CURLINFO_RESPONSE_CODE, &(*finished)->status);
+    curl_off_t retry_after = 0;
+    curl.easy_getinfo(message->easy_handle, CURLINFO_RETRY_AFTER, &retry_after);
+    (*finished)->retry_after = retry_after;
+    (*finished)->is_cut_off = may_pass(code);
     end_transfer(http, *finished);
     if ((*finished)->is_abandoned) {
         return false;
@@ -231,9 +288,7 @@ bool sy_http_perform(const sy_endpoint *endpoint, sy_exchange *exchange, const s
         return false;
     }
     sy_exchange *finished = NULL;
-    bool succeeded = (exchange->take_events == NULL ||
-                      add_header(http, "Accept: ", "text/event-stream") || SY_OUT_OF_MEMORY()) &&
-                     sy_http_start(http, exchange) && sy_http_wait(http, &finished) &&
+    bool succeeded = sy_http_start(http, exchange) && sy_http_wait(http, &finished) &&
                      sy_http_succeeded(exchange);
     end_transfer(http, exchange);
     sy_http_close(http);

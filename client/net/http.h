@@ -4,6 +4,8 @@
 
 #include "protocol/problem.h"
 
+#include <stdint.h>
+
 typedef struct {
     const char *address; /* an http:// or https:// URL, HOST:PORT, or unix:PATH */
     const char *token;   /* may be NULL */
@@ -13,15 +15,26 @@ typedef struct {
 typedef struct {
     const char *method;
     const char *path;
-    sy_bytes body; /* JSON; none if its bytes are NULL */
+    sy_bytes body;            /* none if its bytes are NULL */
+    const char *content_type; /* NULL for JSON */
+    const char *retry_key;    /* sent as Idempotency-Key, if set */
+    long silence_seconds;     /* gives up on a server that is silent for so long; 0 never does */
     long status;
-    sy_buffer reply; /* the caller frees it */
+    int64_t retry_after; /* the reply's Retry-After in seconds, or 0 */
+    bool is_cut_off;     /* no reply came, for a reason that may pass */
+    sy_buffer reply;     /* the caller frees it */
     /* If set, is given the reply of a 200 as it grows, and removes what it has used. */
     bool (*take_events)(void *context, sy_buffer *reply);
     void *context;
-    void *transfer;    /* private */
+    void *transfer; /* these two are private */
+    void *headers;
     bool is_abandoned; /* take_events has complained */
 } sy_exchange;
+
+/* The address with its scheme and no final slash, or with its socket's full path. Lasting. */
+const char *sy_full_address(const char *address);
+/* The text as one part of a path or a query. Lasting. */
+const char *sy_url_part(const char *text);
 
 /* Keeps connections open between exchanges, and runs any number side by side. */
 typedef struct sy_http sy_http;

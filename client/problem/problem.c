@@ -173,6 +173,15 @@ static bool read_data(const sy_draft *draft, const sy_limits *given, sy_judge_pr
     return true;
 }
 
+static bool take_rules(json_t *settings, json_t *rules) {
+    static const char *const names[] = {SY_POLICY_FIELDS};
+    for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
+        json_object_set(rules, names[index], json_object_get(settings, names[index]));
+        json_object_del(settings, names[index]);
+    }
+    return true;
+}
+
 static void *must_allocate(size_t size) {
     return sy_must_have(malloc(size));
 }
@@ -185,6 +194,7 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
     /* The time limit alone depends on the machine, so it is kept as far off as can be. */
     problem->document = json_pack("{s[]s[]s{sI}}", "groups", "tests", "limits", "time_ms",
                                   (json_int_t)sy_problem_ceilings.time_ms);
+    problem->rules = json_object();
     sy_draft draft = {.root = problem->root,
                       .title = problem->root->name,
                       .problem = problem->document,
@@ -193,6 +203,7 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
     bool loaded =
         check_settings_name(draft.root) &&
         sy_yaml_read(sy_node_child(draft.root, SY_SETTINGS_FILE), &draft.settings) &&
+        take_rules(draft.settings, problem->rules) &&
         (is_package(draft.root) ? sy_draft_package(&draft) : sy_draft_plain_folder(&draft)) &&
         sy_draft_apply_settings(&draft) && read_draft(&draft, &problem->judge) &&
         read_data(&draft, given, &problem->judge);
@@ -203,4 +214,5 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
 void sy_loaded_problem_free(sy_loaded_problem *problem) {
     sy_judge_problem_free(&problem->judge);
     json_decref(problem->document);
+    json_decref(problem->rules);
 }

@@ -12,6 +12,7 @@ typedef struct {
     const char *title;
     sy_node *root;
     sy_judge_problem judge; /* finished; what it borrows is in lasting memory */
+    json_t *rules;          /* the deadline and so on, which only a server reads */
     json_t *document;       /* private */
 } sy_loaded_problem;
 

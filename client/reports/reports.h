@@ -15,6 +15,12 @@ typedef struct {
 
 typedef void sy_report(sy_buffer *out, const sy_marks *marks, const sy_report_style *style);
 
+/* Green or red, or NULL without colour. */
+const char *sy_verdict_style(const sy_report_style *style, bool is_accepted);
+/* What each test that lost points has to say, under a heading that starts with the subject. */
+void sy_write_feedback(sy_buffer *out, const char *subject, const sy_judge_result *result,
+                       const sy_report_style *style);
+
 sy_report sy_report_table;
 sy_report sy_report_json;
 sy_report sy_report_csv;

@@ -4,7 +4,7 @@
 #include "client/support/terminal.h"
 #include "client/support/text.h"
 
-static const char *style_of(const sy_report_style *style, bool is_accepted) {
+const char *sy_verdict_style(const sy_report_style *style, bool is_accepted) {
     return !style->colour ? NULL : is_accepted ? SY_STYLE_GREEN : SY_STYLE_RED;
 }
 
@@ -13,7 +13,7 @@ static void add_row(sy_grid *grid, const sy_row *row, const sy_report_style *sty
     const sy_owner *owner = &row->submission->owner;
     sy_grid_add(grid, NULL,
                 sy_lasting_format("%s%s", owner->student, owner->late ? " (late)" : ""));
-    sy_grid_add(grid, style_of(style, sy_row_is_accepted(row)), sy_row_verdict(row));
+    sy_grid_add(grid, sy_verdict_style(style, sy_row_is_accepted(row)), sy_row_verdict(row));
     sy_grid_add(grid, NULL,
                 result->graded ? sy_lasting_format("%g/%g", result->score, result->max_score)
                                : "-");
@@ -22,19 +22,19 @@ static void add_row(sy_grid *grid, const sy_row *row, const sy_report_style *sty
     sy_grid_add(grid, NULL, sy_row_note(row));
 }
 
-static void write_feedback(sy_buffer *out, const sy_row *row, const sy_report_style *style) {
-    for (size_t index = 0; index < row->result.test_count; index++) {
-        const sy_test_result *test = &row->result.tests[index];
+void sy_write_feedback(sy_buffer *out, const char *subject, const sy_judge_result *result,
+                       const sy_report_style *style) {
+    for (size_t index = 0; index < result->test_count; index++) {
+        const sy_test_result *test = &result->tests[index];
         const sy_mark *mark = &test->mark;
-        if (mark->verdict == SY_SKIPPED ||
+        if (mark->verdict == SY_SKIPPED || test->is_concealed ||
             (mark->verdict == SY_ACCEPTED && mark->score == mark->max_score)) {
             continue;
         }
         sy_buffer_append_string(out, "\n");
         sy_append_harmless(
-            out, sy_bytes_of(sy_lasting_format("%s, test %.*s: ", row->submission->owner.student,
-                                               SY_SPREAD(mark->name))));
-        sy_append_styled(out, style_of(style, mark->verdict == SY_ACCEPTED),
+            out, sy_bytes_of(sy_lasting_format("%stest %.*s: ", subject, SY_SPREAD(mark->name))));
+        sy_append_styled(out, sy_verdict_style(style, mark->verdict == SY_ACCEPTED),
                          sy_bytes_of(sy_verdict_name(mark->verdict)));
         sy_buffer_append_string(out, "\n");
         for (sy_bytes rest = sy_buffer_bytes(&test->feedback); rest.length > 0;) {
@@ -42,7 +42,7 @@ static void write_feedback(sy_buffer *out, const sy_row *row, const sy_report_st
             sy_append_harmless(out, sy_take_line(&rest));
             sy_buffer_append_string(out, "\n");
         }
-        if (row->result.errors.count > 0) { /* every test would say the same */
+        if (result->errors.count > 0) { /* every test would say the same */
             return;
         }
     }
@@ -61,7 +61,9 @@ void sy_report_table(sy_buffer *out, const sy_marks *marks, const sy_report_styl
     }
     sy_grid_write(out, &grid);
     for (size_t index = 0; style->feedback && index < marks->count; index++) {
-        write_feedback(out, &marks->rows[index], style);
+        const sy_row *row = &marks->rows[index];
+        sy_write_feedback(out, sy_lasting_format("%s, ", row->submission->owner.student),
+                          &row->result, style);
     }
     if (marks->count > 1) {
         sy_buffer_format(out, "\n%zu of %zu accepted\n", accepted, marks->count);

@@ -6,12 +6,26 @@
 #include <stdio.h>
 
 static int first_exit_code;
-static sy_buffer *diversion;
+static sy_complaint *diversion;
+
+/* A token typed in the wrong place would otherwise be quoted, and end up in a log. */
+static void hide_tokens(char *text) {
+    static const char alphabet[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    enum { SHORTEST_SECRET = 40 };
+    while ((text = strstr(text, SY_TOKEN_START)) != NULL) {
+        text += strlen(SY_TOKEN_START);
+        size_t length = strspn(text, alphabet);
+        memset(text, '*', length >= SHORTEST_SECRET ? length : 0);
+        text += length;
+    }
+}
 
 static __attribute__((format(printf, 2, 0))) void deliver(sy_buffer *into, const char *format,
                                                           va_list arguments) {
     char message[2048];
     vsnprintf(message, sizeof message, format, arguments);
+    hide_tokens(message);
     if (into != NULL) {
         sy_buffer_append_string(into, message);
         return;
@@ -31,16 +45,17 @@ void sy_notice(const char *format, ...) {
 }
 
 void sy_record_complaint(int exit_code, const char *format, ...) {
-    if (first_exit_code == 0 && diversion == NULL) {
-        first_exit_code = exit_code;
+    int *first = diversion != NULL ? &diversion->exit_code : &first_exit_code;
+    if (*first == 0) {
+        *first = exit_code;
     }
     va_list arguments;
     va_start(arguments, format);
-    deliver(diversion, format, arguments);
+    deliver(diversion != NULL ? &diversion->message : NULL, format, arguments);
     va_end(arguments);
 }
 
-void sy_divert_complaints(sy_buffer *into) {
+void sy_divert_complaints(sy_complaint *into) {
     diversion = into;
 }
 

@@ -11,7 +11,9 @@
 /* A sy_bytes or sy_buffer as the two arguments of "%.*s". */
 #define SY_SPREAD(text) (int)(text).length, (text).length > 0 ? (text).bytes : ""
 
-/* Prints a line on standard error. Its arguments may hold anyone's text. */
+#define SY_TOKEN_START "sy_"
+
+/* Prints a line on standard error. Its arguments may hold anyone's text. Tokens are starred out. */
 void sy_notice(const char *format, ...) SY_FORMAT(1);
 /* Prints like sy_notice, and remembers the exit code if it is the first. */
 void sy_record_complaint(int exit_code, const char *format, ...) SY_FORMAT(2);
@@ -21,9 +23,14 @@ void sy_record_complaint(int exit_code, const char *format, ...) SY_FORMAT(2);
 #define SY_COMPLAIN(...) (sy_record_complaint(__VA_ARGS__), false)
 #define SY_OUT_OF_MEMORY() SY_COMPLAIN(EX_SOFTWARE, "out of memory")
 
-/* Until this is called with NULL, complaints only go into the buffer: one student's trouble is a
- * row of the report, and not the command's failure. */
-void sy_divert_complaints(sy_buffer *into);
+typedef struct {
+    sy_buffer message;
+    int exit_code;
+} sy_complaint;
+
+/* Until this is called with NULL, complaints only go there: one student's trouble is a row of the
+ * report, and a failed request may be tried again. Neither is the command's failure. */
+void sy_divert_complaints(sy_complaint *into);
 
 /* The first complaint's exit code, or `otherwise` if there was none. */
 int sy_exit_code(int otherwise);

@@ -136,6 +136,10 @@ bool sy_write_file(const char *path, const sy_buffer *contents) {
     return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path, bytes);
 }
 
+bool sy_write_private_file(const char *path, sy_bytes contents) {
+    return replace_file(path, 0600, contents);
+}
+
 int sy_make_parents(const char *path, mode_t mode) {
     char *folder = strdup(path);
     int error = folder == NULL ? ENOMEM : 0;

@@ -27,6 +27,8 @@ bool sy_read_file(const char *path, size_t maximum, sy_buffer *out);
 bool sy_write_all(int descriptor, const char *name, sy_bytes bytes);
 /* Replaces a regular file only once all of the new one is written. */
 bool sy_write_file(const char *path, const sy_buffer *contents);
+/* Likewise, and only its owner may read the new one, whatever was there. */
+bool sy_write_private_file(const char *path, sy_bytes contents);
 /* Makes the folders that lead to the path. Returns 0 or an errno value. */
 int sy_make_parents(const char *path, mode_t mode);
 

@@ -2,13 +2,11 @@
 #ifndef SY_SERVER_POLICY_H
 #define SY_SERVER_POLICY_H
 
-#include "protocol/request.h"
+#include "protocol/judge_problem.h"
 #include "server/course/people.h"
 
 #define SY_FOR_EVER INT64_MAX
 #define SY_MAXIMUM_ATTEMPTS 1000000
-#define SY_POLICY_FIELDS \
-    "opens_at", "due_at", "late", "max_attempts", "counting", "languages", "leaderboard"
 
 typedef struct {
     int64_t opens_at;

@@ -1,34 +1,13 @@
 /* The manual's examples, and the example problems. */
-#include "client/support/files.h"
 #include "client/support/lasting.h"
 #include "client/support/text.h"
+#include "tests/support/manual.h"
 #include "tests/support/scratch.h"
 #include "tests/support/shell.h"
 
-#include <stdlib.h>
-
-/* The contents of each block of that kind, one after another. */
-static sy_bytes blocks_of(const char *page, const char *fence) {
-    sy_buffer text = {0};
-    sy_buffer blocks = {0};
-    assert_true(
-        sy_read_file(sy_lasting_format("%s/%s", getenv("REPOSITORY"), page), SIZE_MAX, &text));
-    bool is_inside = false;
-    for (sy_bytes rest = sy_lasting_bytes(&text); rest.length > 0;) {
-        sy_bytes line = sy_take_line(&rest);
-        is_inside = is_inside && !sy_bytes_equal(line, "```");
-        if (is_inside) {
-            sy_buffer_format(&blocks, "%.*s\n", SY_SPREAD(line));
-        }
-        is_inside = is_inside || sy_bytes_equal(line, fence);
-    }
-    assert_int_not_equal(blocks.length, 0);
-    return sy_lasting_bytes(&blocks);
-}
-
 /* Runs each line that starts with a prompt, and expects the transcript that the page shows. */
 static void replay(const char *page) {
-    sy_bytes shown = blocks_of(page, "```console");
+    sy_bytes shown = sy_manual_blocks(page, "```console");
     sy_buffer transcript = {0};
     for (sy_bytes rest = shown; rest.length > 0;) {
         sy_bytes taken = sy_take_line(&rest);
@@ -54,7 +33,7 @@ static void test_the_grading_page(void **state) {
 static void test_the_settings_on_the_problems_page(void **state) {
     (void)state;
     assert_int_equal(sy_shell("stackyard problem init p").exit_code, 0);
-    sy_scratch_write("p/stackyard.yaml", blocks_of("docs/problems.md", "```yaml").bytes);
+    sy_scratch_write("p/stackyard.yaml", sy_manual_blocks("docs/problems.md", "```yaml").bytes);
     sy_outcome checked = sy_shell("stackyard problem check p");
     assert_contains(checked.out, "Count the primes: 3 tests, worth 10\n");
     assert_int_equal(checked.exit_code, 0);

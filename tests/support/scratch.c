@@ -27,6 +27,7 @@ static void prepare_environment(void) {
     snprintf(programs, sizeof programs, "%s/%s:", repository, SY_BUILD_DIRECTORY);
     set_variable("PATH", programs, getenv("PATH"));
     unsetenv("XDG_STATE_HOME");
+    unsetenv("XDG_CONFIG_HOME");
     unsetenv("STACKYARD_TOKEN");
 }
 

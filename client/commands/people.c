@@ -1,0 +1,201 @@
+/* stackyard roster import, and token list, create, replace and revoke */
+#include "client/commands/commands.h"
+#include "client/course/calls.h"
+#include "client/course/display.h"
+#include "client/course/handout.h"
+#include "client/support/files.h"
+#include "protocol/json_writer.h"
+#include "protocol/spreadsheet.h"
+
+#define OUTPUT_OPTION(handout) \
+    { "output", "FILE", "write to this new, private file", 'o', .text = &(handout)->path }
+
+enum { STUDENT, INSTRUCTOR };
+static const char *const roles[] = {"student", "instructor", NULL};
+
+/* Opens the handout first, so that no token is made that has nowhere to go. */
+static bool ask_for_tokens(const sy_endpoint *server, sy_exchange *exchange, sy_handout *handout,
+                           json_t **reply) {
+    if (!sy_handout_open(handout)) {
+        return false;
+    }
+    if (sy_call(server, exchange, reply)) {
+        return true;
+    }
+    sy_handout_cancel(handout);
+    if (exchange->is_cut_off || exchange->status >= 500) {
+        sy_notice("if the request did take effect, its tokens are lost and must be replaced; "
+                  "'stackyard token list' shows who is enrolled");
+    }
+    return false;
+}
+
+/* ---- A class ---- */
+
+static sy_bytes tabulate(const json_t *students) {
+    static const char *const names[] = {"name", "full_name", "email", "status"};
+    sy_buffer out = {0};
+    sy_buffer_append_string(&out, "username,full_name,email,status,token\r\n");
+    const json_t *student = NULL;
+    SY_EACH_ITEM(student, students) {
+        for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
+            sy_spreadsheet_text(&out, sy_text_at(student, names[index]));
+            sy_buffer_append_string(&out, ",");
+        }
+        sy_buffer_format(&out, "%s\r\n", sy_text_at(student, "token"));
+    }
+    sy_spreadsheet_finish(&out);
+    return sy_lasting_bytes(&out);
+}
+
+static void summarise_import(const json_t *reply) {
+    const json_t *students = json_object_get(reply, "students");
+    const json_t *student = NULL;
+    size_t issued = 0;
+    SY_EACH_ITEM(student, students) {
+        issued += sy_has(student, "token");
+    }
+    sy_notice("%s, named by the column \"%s\"; %s",
+              sy_counted((double)json_array_size(students), "student"), sy_text_at(reply, "column"),
+              sy_counted((double)issued, "new token"));
+}
+
+int sy_command_roster_import(sy_arguments *arguments) {
+    sy_endpoint server = {0};
+    sy_handout handout = {.path = "-"};
+    const char *column = "";
+    bool replace = false;
+    const sy_option options[] = {
+        OUTPUT_OPTION(&handout),
+        {"column", "HEADING", "the column that names each student", .text = &column},
+        {"replace", NULL, "give new tokens to those enrolled already, too", .flag = &replace},
+        SY_COURSE_OPTION(&server),
+        {0},
+    };
+    sy_buffer roster = {0};
+    bool read = sy_start_course_command(arguments, options, &server) &&
+                sy_read_file(arguments->words[0], SY_MAXIMUM_BODY_BYTES, &roster);
+    sy_exchange exchange = {
+        .method = "POST", .body = sy_lasting_bytes(&roster), .content_type = "text/csv"};
+    if (!read) {
+        return 0;
+    }
+    exchange.path = sy_lasting_format("/v1/roster?replace=%s%s%s", replace ? "true" : "false",
+                                      *column != '\0' ? "&column=" : "", sy_url_part(column));
+    json_t *reply = NULL;
+    if (ask_for_tokens(&server, &exchange, &handout, &reply) &&
+        sy_handout_finish(&handout, tabulate(json_object_get(reply, "students")))) {
+        summarise_import(reply);
+    }
+    return 0;
+}
+
+/* ---- One person ---- */
+
+typedef struct {
+    const char *name;
+    const char *role;
+    const char *full_name;
+    const char *email;
+    bool replaces;
+} enrolment;
+
+static bool issue_token(const sy_endpoint *server, const enrolment *person, sy_handout *handout) {
+    sy_buffer body = {0};
+    sy_json_open(&body, NULL, '{');
+    sy_json_string(&body, "name", person->name);
+    sy_json_string(&body, "role", person->role);
+    sy_json_text_unless_empty(&body, "full_name", sy_bytes_of(person->full_name));
+    sy_json_text_unless_empty(&body, "email", sy_bytes_of(person->email));
+    sy_json_flag(&body, "replace", person->replaces);
+    sy_json_close(&body, '}');
+    sy_exchange exchange = {
+        .method = "POST", .path = "/v1/tokens", .body = sy_lasting_bytes(&body)};
+    json_t *reply = NULL;
+    return ask_for_tokens(server, &exchange, handout, &reply) &&
+           sy_handout_finish(handout,
+                             sy_bytes_of(sy_lasting_format("%s\n", sy_text_at(reply, "token"))));
+}
+
+static bool find_person(const sy_endpoint *server, const char *name, const json_t **person) {
+    json_t *reply = NULL;
+    const char *filter = sy_lasting_format("&name=%s", sy_url_part(name));
+    if (!sy_get_list(server, "tokens", filter, 1, &reply)) {
+        return false;
+    }
+    *person = json_array_get(json_object_get(reply, "tokens"), 0);
+    /* The server takes a blank filter for none, and then lists everyone. */
+    return (*person != NULL && strcasecmp(sy_text_at(*person, "name"), name) == 0) ||
+           SY_COMPLAIN(EX_USAGE, "nobody is named '%s'; see 'stackyard token list'", name);
+}
+
+int sy_command_token_create(sy_arguments *arguments) {
+    sy_endpoint server = {0};
+    sy_handout handout = {.path = "-"};
+    enrolment person = {.full_name = "", .email = ""};
+    int role = STUDENT;
+    const sy_option options[] = {
+        {"role", "ROLE", "by default the first of", .choice = &role, .choices = roles},
+        {"full-name", "TEXT", "for the gradebook", .text = &person.full_name},
+        {"email", "ADDRESS", "for the gradebook", .text = &person.email},
+        OUTPUT_OPTION(&handout),
+        SY_COURSE_OPTION(&server),
+        {0},
+    };
+    if (sy_start_course_command(arguments, options, &server)) {
+        person.name = arguments->words[0];
+        person.role = roles[role];
+        issue_token(&server, &person, &handout);
+    }
+    return 0;
+}
+
+int sy_command_token_replace(sy_arguments *arguments) {
+    sy_endpoint server = {0};
+    sy_handout handout = {.path = "-"};
+    const sy_option options[] = {OUTPUT_OPTION(&handout), SY_COURSE_OPTION(&server), {0}};
+    const json_t *found = NULL;
+    if (!sy_start_course_command(arguments, options, &server) ||
+        !find_person(&server, arguments->words[0], &found)) {
+        return 0;
+    }
+    enrolment person = {sy_text_at(found, "name"), sy_text_at(found, "role"),
+                        sy_text_at(found, "full_name"), sy_text_at(found, "email"), true};
+    if (strcmp(person.role, "admin") == 0) {
+        sy_record_complaint(EX_USAGE, "only 'stackyardd reset-admin-token' replaces the admin's");
+    } else {
+        issue_token(&server, &person, &handout);
+    }
+    return 0;
+}
+
+int sy_command_token_revoke(sy_arguments *arguments) {
+    sy_endpoint server = {0};
+    const sy_option options[] = {SY_COURSE_OPTION(&server), {0}};
+    const json_t *person = NULL;
+    json_t *reply = NULL;
+    if (sy_start_course_command(arguments, options, &server) &&
+        find_person(&server, arguments->words[0], &person) &&
+        sy_send(&server, "DELETE",
+                sy_lasting_format("/v1/tokens/%s", sy_url_part(sy_text_at(person, "id"))), NULL,
+                &reply)) {
+        sy_say(sy_lasting_format("revoked the token of %s", sy_text_at(person, "name")));
+    }
+    return 0;
+}
+
+int sy_command_token_list(sy_arguments *arguments) {
+    static const sy_column columns[] = {
+        {"name", 'l', "name", sy_text_at},           {"role", 'l', "role", sy_text_at},
+        {"full name", 'l', "full_name", sy_text_at}, {"email", 'l', "email", sy_text_at},
+        {"revoked", 'l', "revoked", sy_text_at},     {0}};
+    sy_endpoint server = {0};
+    bool json = false;
+    const sy_option options[] = {SY_JSON_OPTION(&json), SY_COURSE_OPTION(&server), {0}};
+    json_t *reply = NULL;
+    if (sy_start_course_command(arguments, options, &server) &&
+        sy_get_list(&server, "tokens", "", UINT64_MAX, &reply)) {
+        sy_print_list(reply, "tokens", columns, json);
+    }
+    return 0;
+}

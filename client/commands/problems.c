@@ -1,0 +1,199 @@
+/* stackyard problems, problem show, problem remove and extend */
+#include "client/commands/commands.h"
+#include "client/course/calls.h"
+#include "client/course/display.h"
+#include "client/course/rules.h"
+#include "protocol/json_writer.h"
+
+/* A longer test is for --json. */
+enum { SHOWN_TEST_BYTES = 2000 };
+
+static const char *attempts_at(const json_t *problem, const char *name) {
+    return sy_has(problem, "max_attempts")
+               ? sy_lasting_format("%s of %s", sy_text_at(problem, name),
+                                   sy_text_at(problem, "max_attempts"))
+               : sy_text_at(problem, name);
+}
+
+int sy_command_problems(sy_arguments *arguments) {
+    static const sy_column columns[] = {{"problem", 'l', "slug", sy_text_at},
+                                        {"title", 'l', "title", sy_text_at},
+                                        {"state", 'l', "state", sy_text_at},
+                                        {"due", 'l', "due_at", sy_time_at},
+                                        {"points", 'r', "max_score", sy_text_at},
+                                        {"attempts", 'r', "attempts", attempts_at},
+                                        {0}};
+    sy_endpoint server = {0};
+    bool json = false;
+    const sy_option options[] = {SY_JSON_OPTION(&json), SY_COURSE_OPTION(&server), {0}};
+    json_t *reply = NULL;
+    if (sy_start_course_command(arguments, options, &server) &&
+        sy_get_list(&server, "problems", "", UINT64_MAX, &reply)) {
+        sy_print_list(reply, "problems", columns, json);
+    }
+    return 0;
+}
+
+/* ---- One problem ---- */
+
+static const char *extra_attempts_at(const json_t *extension, const char *name) {
+    return sy_number_at(extension, name) > 0 ? sy_text_at(extension, name) : "";
+}
+
+static void append_extensions(sy_buffer *out, const json_t *extensions) {
+    static const sy_column columns[] = {
+        {"extension for", 'l', "student", sy_text_at},
+        {"due", 'l', "due_at", sy_time_at},
+        {"extra attempts", 'r', "extra_attempts", extra_attempts_at},
+        {0}};
+    sy_append_rows(out, extensions, columns);
+}
+
+static void append_test_part(sy_buffer *out, const json_t *test, const char *name,
+                             const char *label) {
+    const json_t *value = json_object_get(test, name);
+    sy_bytes text = {json_string_value(value), json_string_length(value)};
+    sy_buffer_format(out, "  %s\n", label);
+    if (text.length > SHOWN_TEST_BYTES || sy_has(test, sy_lasting_format("%s_base64", name))) {
+        sy_buffer_append_string(out, "    (too long to show, or not text: see --json)\n");
+    } else {
+        sy_append_lines(out, "    ", text);
+    }
+}
+
+static bool print_problem(const json_t *problem) {
+    const json_t *extensions = json_object_get(problem, "extensions");
+    const char *statement = sy_text_at(problem, "statement");
+    sy_buffer out = {0};
+    sy_append_rules(&out, problem);
+    sy_buffer_append_string(&out, json_array_size(extensions) > 0 ? "\n" : "");
+    append_extensions(&out, extensions);
+    sy_buffer_append_string(&out, *statement != '\0' ? "\n" : "");
+    sy_append_lines(&out, "", sy_bytes_of(statement));
+    /* Only instructors are sent extensions. Their tests include the hidden ones, which should not
+     * appear on a projector. */
+    const json_t *tests = extensions == NULL ? json_object_get(problem, "tests") : NULL;
+    const json_t *test = NULL;
+    SY_EACH_ITEM(test, tests) {
+        sy_buffer_append_string(&out, "\ntest ");
+        sy_append_line(&out, sy_text_at(test, "name"));
+        append_test_part(&out, test, "stdin", "input");
+        append_test_part(&out, test, "expected", "expected output");
+    }
+    return sy_print_text(&out);
+}
+
+int sy_command_problem_show(sy_arguments *arguments) {
+    sy_endpoint server = {0};
+    bool json = false;
+    const sy_option options[] = {SY_JSON_OPTION(&json), SY_COURSE_OPTION(&server), {0}};
+    json_t *problem = NULL;
+    if (sy_start_course_command(arguments, options, &server) &&
+        sy_get(&server, sy_problem_path(arguments->words[0], ""), &problem)) {
+        (json ? sy_print_json : print_problem)(problem);
+    }
+    return 0;
+}
+
+int sy_command_problem_remove(sy_arguments *arguments) {
+    sy_endpoint server = {0};
+    const sy_option options[] = {SY_COURSE_OPTION(&server), {0}};
+    json_t *reply = NULL;
+    if (sy_start_course_command(arguments, options, &server) &&
+        sy_send(&server, "DELETE", sy_problem_path(arguments->words[0], ""), NULL, &reply)) {
+        sy_say(sy_lasting_format("removed %s", arguments->words[0]));
+    }
+    return 0;
+}
+
+/* ---- Extensions ---- */
+
+typedef struct {
+    const char *slug;
+    const char *student;
+    const char *path;
+    const char *due_at;      /* NULL if not given */
+    uint64_t extra_attempts; /* SY_UNLIMITED if not given */
+} extension;
+
+static bool check_it_would_matter(const extension *wanted, const json_t *problem) {
+    if (wanted->due_at != NULL && !sy_has(problem, "due_at")) {
+        return SY_COMPLAIN(EX_USAGE, "%s has no deadline to extend", wanted->slug);
+    }
+    return wanted->extra_attempts == SY_UNLIMITED || sy_has(problem, "max_attempts") ||
+           SY_COMPLAIN(EX_USAGE, "%s has no limit on attempts", wanted->slug);
+}
+
+/* The server replaces an extension whole, so what is not given is carried over. A date that the
+ * problem's own deadline has overtaken is not, since the server would refuse it. */
+static sy_bytes merge(extension wanted, const json_t *problem) {
+    const json_t *earlier = NULL;
+    SY_EACH_ITEM(earlier, json_object_get(problem, "extensions")) {
+        if (strcasecmp(sy_text_at(earlier, "student"), wanted.student) == 0) {
+            break;
+        }
+    }
+    const char *earlier_due_at = sy_text_at(earlier, "due_at");
+    if (wanted.due_at == NULL && strcmp(earlier_due_at, sy_text_at(problem, "due_at")) > 0) {
+        wanted.due_at = earlier_due_at;
+    }
+    if (wanted.extra_attempts == SY_UNLIMITED) {
+        wanted.extra_attempts =
+            (uint64_t)json_integer_value(json_object_get(earlier, "extra_attempts"));
+    }
+    sy_buffer body = {0};
+    sy_json_open(&body, NULL, '{');
+    if (wanted.due_at != NULL) {
+        sy_json_string(&body, "due_at", wanted.due_at);
+    }
+    sy_json_number(&body, "extra_attempts", wanted.extra_attempts);
+    sy_json_close(&body, '}');
+    return sy_lasting_bytes(&body);
+}
+
+static bool grant(const sy_endpoint *server, const extension *wanted) {
+    json_t *problem = NULL;
+    json_t *granted = NULL;
+    if (!sy_get(server, sy_problem_path(wanted->slug, ""), &problem) ||
+        !check_it_would_matter(wanted, problem)) {
+        return false;
+    }
+    sy_exchange exchange = {.method = "PUT", .path = wanted->path, .body = merge(*wanted, problem)};
+    if (!sy_call(server, &exchange, &granted)) {
+        return false;
+    }
+    sy_buffer out = {0};
+    append_extensions(&out, sy_lasting_json(json_pack("[O]", granted)));
+    return sy_print_text(&out);
+}
+
+int sy_command_extend(sy_arguments *arguments) {
+    sy_endpoint server = {0};
+    extension wanted = {.extra_attempts = SY_UNLIMITED};
+    bool removes = false;
+    const sy_option options[] = {
+        {"due-at", "TIME", "their deadline, as in '2030-05-01 17:00+02:00'",
+         .text = &wanted.due_at},
+        {"attempts", "N", "how many more than the others they get",
+         .number = &wanted.extra_attempts},
+        {"remove", NULL, "take the extension back", .flag = &removes},
+        SY_COURSE_OPTION(&server),
+        {0},
+    };
+    if (!sy_start_course_command(arguments, options, &server)) {
+        return 0;
+    }
+    wanted.slug = arguments->words[0];
+    wanted.student = arguments->words[1];
+    wanted.path = sy_problem_path(wanted.slug,
+                                  sy_lasting_format("/extensions/%s", sy_url_part(wanted.student)));
+    json_t *reply = NULL;
+    if (removes == (wanted.due_at != NULL || wanted.extra_attempts != SY_UNLIMITED)) {
+        sy_record_complaint(EX_USAGE, "give --due-at or --attempts or both, or else --remove");
+    } else if (!removes) {
+        grant(&server, &wanted);
+    } else if (sy_send(&server, "DELETE", wanted.path, NULL, &reply)) {
+        sy_say(sy_lasting_format("removed the extension for %s", wanted.student));
+    }
+    return 0;
+}

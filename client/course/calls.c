@@ -1,0 +1,132 @@
+#include "client/course/calls.h"
+
+#include "protocol/json_reader.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+enum {
+    LONG_POLL_SECONDS = 25,
+    SILENCE_SECONDS = 90,
+    PATIENCE_SECONDS = 90, /* all the pauses of one call */
+    LONGEST_BACKOFF_SECONDS = 8,
+    PAGE_ROWS = 1000,
+};
+
+bool sy_start_course_command(sy_arguments *arguments, const sy_option *options,
+                             sy_endpoint *server) {
+    return sy_arguments_parse(arguments, options) && sy_find_server(server) &&
+           sy_find_token(server) &&
+           (server->token != NULL ||
+            SY_COMPLAIN(EX_USAGE, "you are not logged in there; run 'stackyard login %s'",
+                        server->address));
+}
+
+const char *sy_problem_path(const char *slug, const char *rest) {
+    return sy_lasting_format("/v1/problems/%s%s", sy_url_part(slug), rest);
+}
+
+bool sy_call_for_bytes(const sy_endpoint *server, sy_exchange *exchange) {
+    exchange->silence_seconds = SILENCE_SECONDS;
+    return sy_http_perform(server, exchange, NULL);
+}
+
+static bool parse_reply(const sy_exchange *exchange, json_t **reply) {
+    sy_problem problem;
+    sy_fields fields;
+    sy_bytes text = exchange->status == 204 ? sy_bytes_of("{}") : sy_buffer_bytes(&exchange->reply);
+    if (!sy_fields_parse(&fields, text, SIZE_MAX, &problem)) {
+        return sy_complain_of_reply(&problem);
+    }
+    *reply = sy_lasting_json(fields.object);
+    return true;
+}
+
+bool sy_call(const sy_endpoint *server, sy_exchange *exchange, json_t **reply) {
+    bool answered = sy_call_for_bytes(server, exchange) && parse_reply(exchange, reply);
+    sy_buffer_free(&exchange->reply);
+    return answered;
+}
+
+/* ---- Trying again ---- */
+
+/* A proxy says 502 or 504 while the server behind it restarts. */
+static bool may_pass(const sy_exchange *exchange) {
+    long status = exchange->status;
+    return exchange->is_cut_off || status == 408 || status == 429 ||
+           (status >= 502 && status <= 504);
+}
+
+bool sy_call_patiently(const sy_endpoint *server, sy_exchange *exchange, json_t **reply) {
+    const sy_exchange fresh = *exchange;
+    int64_t patience = PATIENCE_SECONDS;
+    for (int64_t backoff = 1;; backoff = MIN(2 * backoff, LONGEST_BACKOFF_SECONDS)) {
+        *exchange = fresh;
+        sy_complaint trouble = {0};
+        sy_divert_complaints(&trouble);
+        bool answered = sy_call(server, exchange, reply);
+        sy_divert_complaints(NULL);
+        if (answered) {
+            return true;
+        }
+        const char *message = sy_lasting_bytes(&trouble.message).bytes;
+        int64_t pause = exchange->retry_after > 0 ? exchange->retry_after : backoff;
+        if (!may_pass(exchange) || pause > patience) {
+            return SY_COMPLAIN(
+                trouble.exit_code, "%s%s", message,
+                exchange->retry_after > 0
+                    ? sy_lasting_format(" (it asks for a wait of %" PRId64 " s)", pause)
+                    : "");
+        }
+        sy_notice("%s (trying again in %" PRId64 " s)", message, pause);
+        sleep((unsigned)pause);
+        patience -= pause;
+    }
+}
+
+/* ---- Kinds of call ---- */
+
+bool sy_get(const sy_endpoint *server, const char *path, json_t **reply) {
+    return sy_send(server, "GET", path, NULL, reply);
+}
+
+bool sy_send(const sy_endpoint *server, const char *method, const char *path, const json_t *body,
+             json_t **reply) {
+    sy_exchange exchange = {.method = method, .path = path};
+    if (body != NULL) {
+        exchange.body = sy_json_bytes_of(body);
+    }
+    return sy_call(server, &exchange, reply);
+}
+
+bool sy_get_list(const sy_endpoint *server, const char *name, const char *filters, uint64_t most,
+                 json_t **reply) {
+    json_t *rows = sy_lasting_json(json_array());
+    const char *after = "";
+    do {
+        uint64_t limit = MIN(most - json_array_size(rows), PAGE_ROWS);
+        const char *path =
+            sy_lasting_format("/v1/%s?limit=%" PRIu64 "%s%s", name, limit, filters, after);
+        if (!sy_get(server, path, reply)) {
+            return false;
+        }
+        if (json_array_extend(rows, json_object_get(*reply, name)) != 0) {
+            return sy_complain_of_reply(&(sy_problem){.detail = "it holds no list"});
+        }
+        after = sy_lasting_format("&after=%s", sy_url_part(sy_text_at(*reply, "next")));
+    } while (sy_has(*reply, "next") && json_array_size(rows) < most);
+    return json_object_set(*reply, name, rows) == 0 || SY_OUT_OF_MEMORY();
+}
+
+bool sy_await(const sy_endpoint *server, const char *path, json_t **reply) {
+    const char *poll = sy_lasting_format("%s?wait=%d", path, LONG_POLL_SECONDS);
+    while (sy_call_patiently(server, &(sy_exchange){.method = "GET", .path = poll}, reply)) {
+        if (strcmp(sy_text_at(*reply, "state"), "done") == 0) {
+            return true;
+        }
+        sy_notice("still %s; Ctrl-C stops only the waiting", sy_text_at(*reply, "state"));
+        sleep(1); /* A server that is stopping answers at once. */
+    }
+    return false;
+}

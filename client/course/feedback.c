@@ -1,0 +1,98 @@
+#include "client/course/feedback.h"
+
+#include "client/course/display.h"
+#include "client/net/http.h"
+#include "client/program/diagnostics.h"
+#include "client/reports/reports.h"
+#include "client/support/terminal.h"
+
+#include <unistd.h>
+
+bool sy_submission_source(json_t *submission, sy_source *source) {
+    sy_problem problem;
+    source->name = sy_lasting_format("submission %s", sy_text_at(submission, "id"));
+    /* A copy, because the reader decodes base64 in place. */
+    sy_fields fields = {sy_lasting_json(json_copy(submission)), "", &problem};
+    return sy_program_read(&fields, &source->program) || sy_complain_of_reply(&problem);
+}
+
+const char *sy_score_at(const json_t *row, const char *name) {
+    return sy_lasting_format("%s%s%s", sy_text_at(row, name),
+                             sy_has(row, name) && sy_has(row, "max_score") ? "/" : "",
+                             sy_has(row, name) ? sy_text_at(row, "max_score") : "");
+}
+
+const char *sy_lateness_at(const json_t *row, const char *name) {
+    double penalty = sy_number_at(row, "penalty");
+    return penalty > 0 ? sy_lasting_format("-%g%%", 100 * penalty) : sy_text_at(row, name);
+}
+
+static const char *hidden_at(const json_t *test, const char *name) {
+    return sy_has(test, name) ? sy_text_at(test, name) : "yes";
+}
+
+static void append_outcome(sy_buffer *out, const json_t *submission, const sy_judge_result *result,
+                           const sy_report_style *style) {
+    sy_append_styled(out, sy_verdict_style(style, result->verdict == SY_ACCEPTED),
+                     sy_bytes_of(sy_verdict_name(result->verdict)));
+    if (!result->graded) {
+        sy_append_line(out, sy_lasting_format(". %.*s", SY_SPREAD(result->not_graded)));
+        return;
+    }
+    sy_buffer_append_string(out, ", score ");
+    sy_append_harmless(out, sy_bytes_of(sy_score_at(submission, "final_score")));
+    double penalty = sy_number_at(submission, "penalty");
+    if (penalty > 0) {
+        sy_buffer_format(out, " (%.10g, less %g%% for lateness)", result->score, 100 * penalty);
+    } else if (json_is_true(json_object_get(submission, "late"))) {
+        sy_buffer_append_string(out, " (late)");
+    }
+    sy_buffer_append_string(out, "\n");
+}
+
+/* Groups scale their tests' scores, so that only theirs add up to the total. */
+static void append_marks(sy_buffer *out, const json_t *result) {
+    const json_t *groups = json_object_get(result, "groups");
+    bool has_groups = json_array_size(groups) > 0;
+    const sy_column test_columns[] = {{"test", 'l', "name", sy_text_at},
+                                      {"verdict", 'l', "verdict", sy_text_at},
+                                      {"hidden", 'l', "hidden", hidden_at},
+                                      {has_groups ? NULL : "score", 'r', "score", sy_text_at},
+                                      {0}};
+    static const sy_column group_columns[] = {{"group", 'l', "name", sy_text_at},
+                                              {"verdict", 'l', "verdict", sy_text_at},
+                                              {"score", 'r', "score", sy_score_at},
+                                              {0}};
+    sy_buffer_append_string(out, "\n");
+    sy_append_rows(out, json_object_get(result, "tests"), test_columns);
+    sy_buffer_append_string(out, has_groups ? "\n" : "");
+    sy_append_rows(out, groups, group_columns);
+}
+
+static bool print_result(const json_t *submission, const sy_source *source,
+                         const sy_judge_result *result) {
+    sy_report_style style = {.colour = sy_wants_colour(STDOUT_FILENO)};
+    sy_buffer out = {0};
+    append_outcome(&out, submission, result, &style);
+    if (result->errors.count == 0) {
+        append_marks(&out, json_object_get(submission, "result"));
+        sy_write_feedback(&out, "", result, &style);
+    }
+    bool printed = sy_print_text(&out);
+    sy_print_errors(source, (sy_status)result->verdict, &result->errors);
+    return printed;
+}
+
+bool sy_print_submission(const json_t *submission, const sy_source *source) {
+    sy_problem problem;
+    sy_fields fields = {json_object_get(submission, "result"), "result.", &problem};
+    if (fields.object == NULL) {
+        return sy_say(sy_text_at(submission, "state"));
+    }
+    sy_judge_result result = {0};
+    bool printed = sy_judge_result_read(&fields, &result)
+                       ? print_result(submission, source, &result)
+                       : sy_complain_of_reply(&problem);
+    sy_judge_result_free(&result);
+    return printed;
+}
