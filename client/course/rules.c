@@ -29,6 +29,14 @@ static const char *describe_late_work(const json_t *problem) {
                                         : describe_penalty(late);
 }
 
+static const char *describe_limits(const json_t *limits) {
+    return limits == NULL
+               ? ""
+               : sy_lasting_format(
+                     "%s instructions and %s bytes of heap, unless a test has its own",
+                     sy_text_at(limits, "instructions"), sy_text_at(limits, "heap_bytes"));
+}
+
 void sy_append_rules(sy_buffer *out, const json_t *problem) {
     sy_append_line(out,
                    sy_lasting_format("%s: %s (revision %s, %s)", sy_text_at(problem, "slug"),
@@ -38,6 +46,7 @@ void sy_append_rules(sy_buffer *out, const json_t *problem) {
                 sy_lasting_format("%s (%s hidden), worth %s", sy_text_at(problem, "test_count"),
                                   sy_text_at(problem, "hidden_test_count"),
                                   sy_text_at(problem, "max_score")));
+    append_rule(out, "limits", describe_limits(json_object_get(problem, "limits")));
     append_rule(out, "languages", sy_text_at(problem, "languages"));
     append_rule(out, "opens", sy_time_at(problem, "opens_at"));
     append_rule(out, "due", sy_has(problem, "due_at") ? sy_time_at(problem, "due_at") : "never");

@@ -181,6 +181,13 @@ static size_t keep_cell(sy_roster *roster, const char *text) {
     return text[0] == '\0' || roster->cells.failed ? 0 : offset;
 }
 
+/* Our own CSV files put an apostrophe before what a spreadsheet would alter or run. */
+static sy_bytes unguard(sy_bytes text) {
+    bool is_guarded = text.length > 1 && text.bytes[0] == '\'' &&
+                      strchr("0123456789.=+-@", text.bytes[1]) != NULL;
+    return sy_bytes_after(text, is_guarded);
+}
+
 static void take_student_cell(reader *self, sy_bytes text) {
     if (self->row <= self->best.row || text.length == 0) {
         return;
@@ -194,7 +201,7 @@ static void take_student_cell(reader *self, sy_bytes text) {
     for (kind each = 0; each < KIND_COUNT; each++) {
         if (self->best.columns[each] == self->column) {
             sy_name cell;
-            const char *complaint = sy_name_read(text, &cell);
+            const char *complaint = sy_name_read(unguard(text), &cell);
             self->student.cells[each] = keep_cell(self->roster, cell.text);
             if (complaint != NULL) {
                 sy_refuse(self->problem, 400, "In row %zu, \"%.80s\" %s.", self->row,
@@ -222,12 +229,28 @@ static void join_names(reader *self, student_row *row) {
     }
 }
 
+/* An empty row, a ruled line, a spreadsheet's totals, or the row that Canvas puts under the header:
+ * none has more to say of a person than such a label. */
+static bool is_no_student(const sy_roster *roster, const student_row *row) {
+    static const char *const labels[] = {"",           "total",   "totals",
+                                         "grandtotal", "average", "pointspossible"};
+    for (kind each = 0; each < KIND_COUNT; each++) {
+        sy_name simple = simplify(cell_of(roster, row, each));
+        bool is_label = false;
+        for (size_t index = 0; index < sizeof labels / sizeof *labels; index++) {
+            is_label = is_label || strcmp(simple.text, labels[index]) == 0;
+        }
+        if (!is_label) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void end_student(reader *self) {
     student_row row = self->student;
     self->student = (student_row){0};
-    bool is_empty = memcmp(&row, &self->student, sizeof row) == 0;
-    /* Canvas puts this row under the header of an exported gradebook. */
-    if (is_empty || strcmp(cell_of(self->roster, &row, NAME), "Points Possible") == 0) {
+    if (is_no_student(self->roster, &row)) {
         return;
     }
     row.number = self->row;
