@@ -135,7 +135,7 @@ int sy_command_token_create(sy_arguments *arguments) {
     enrolment person = {.full_name = "", .email = ""};
     int role = STUDENT;
     const sy_option options[] = {
-        {"role", "ROLE", "by default the first of", .choice = &role, .choices = roles},
+        {"role", "ROLE", "their role (default: student)", .choice = &role, .choices = roles},
         {"full-name", "TEXT", "for the gradebook", .text = &person.full_name},
         {"email", "ADDRESS", "for the gradebook", .text = &person.email},
         OUTPUT_OPTION(&handout),

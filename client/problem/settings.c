@@ -119,7 +119,9 @@ static bool lay_over_members(const sy_draft *draft, const char *kind) {
 }
 
 bool sy_draft_apply_settings(sy_draft *draft) {
-    const char *title = json_string_value(json_object_get(draft->settings, "title"));
+    const json_t *given = json_object_get(draft->settings, "title");
+    const char *title = json_is_number(given) ? sy_lasting_format("%.15g", json_number_value(given))
+                                              : json_string_value(given);
     draft->title = title != NULL ? sy_lasting_format("%s", title) : draft->title;
     json_object_del(draft->settings, "title");
     return lay_over_members(draft, "groups") && lay_over_members(draft, "tests") &&

@@ -67,7 +67,8 @@ static void test_attempts_run_out_and_the_last_can_count(void **state) {
 
 static void test_a_problem_is_unseen_until_it_opens(void **state) {
     (void)state;
-    push_with("opens_at: 2099-01-01 12:00Z");
+    push_with("opens_at: 2099-01-01 12:00Z\ntitle: 1984");
+    assert_says("stackyard problems", "1984   upcoming");
     assert_refused(ADA "stackyard problems", 0, "no problems");
     assert_refused(ADA "stackyard problem show sum", 64, "403");
     assert_refused(ADA "stackyard submit sum right.lox", 64, "403");
@@ -75,7 +76,7 @@ static void test_a_problem_is_unseen_until_it_opens(void **state) {
     assert_refused("stackyard extend sum ada --due-at '2099-02-01 12:00Z'", 64, "no deadline");
 }
 
-static void test_each_example_scores_as_it_does_offline(void **state) {
+static void test_a_package_scores_as_it_does_offline(void **state) {
     (void)state;
     assert_says("cd $REPOSITORY/examples/problems/pair && stackyard problem push . &&"
                 "stackyard problem show pair",
@@ -144,7 +145,7 @@ int main(void) {
         SY_CLASSROOM_TEST(test_a_deadline_a_penalty_and_an_extension),
         SY_CLASSROOM_TEST(test_attempts_run_out_and_the_last_can_count),
         SY_CLASSROOM_TEST(test_a_problem_is_unseen_until_it_opens),
-        SY_CLASSROOM_TEST(test_each_example_scores_as_it_does_offline),
+        SY_CLASSROOM_TEST(test_a_package_scores_as_it_does_offline),
         SY_CLASSROOM_TEST(test_a_lower_ceiling_on_time_does_not_refuse_a_problem),
         SY_CLASSROOM_TEST(test_a_mistyped_name_is_an_error),
         SY_CLASSROOM_TEST(test_a_program_comes_back_as_it_was_but_cannot_steer_a_terminal),

@@ -121,6 +121,15 @@ static void test_a_roster_holds_only_its_students(void **state) {
     assert_says("stackyard roster import class.csv --replace 2>&1", "; 2 new tokens");
 }
 
+static void test_a_class_is_not_enrolled_twice_under_other_names(void **state) {
+    (void)state;
+    sy_scratch_write("first.csv", "Name,Email\nBob B,bob@example.org\n");
+    sy_scratch_write("second.csv", "Login,Email\nbob,Bob@example.org\ncy,cy@example.org\n");
+    assert_says("stackyard roster import first.csv 2>&1", "; 1 new token\n");
+    assert_refused("stackyard roster import second.csv", 64, "the address of \"bob@example.org\"");
+    assert_says("stackyard roster import second.csv --column email 2>&1", "; 1 new token\n");
+}
+
 static void test_a_list_longer_than_a_page_is_whole(void **state) {
     (void)state;
     assert_says("(echo username; seq -f s%g 1100) | stackyard roster import - > /dev/null &&"
@@ -139,6 +148,7 @@ int main(void) {
         SY_CLASSROOM_TEST(test_no_token_is_made_that_has_nowhere_to_go),
         SY_CLASSROOM_TEST(test_tokens_that_cannot_be_written_are_kept),
         SY_CLASSROOM_TEST(test_a_roster_holds_only_its_students),
+        SY_CLASSROOM_TEST(test_a_class_is_not_enrolled_twice_under_other_names),
         SY_CLASSROOM_TEST(test_a_list_longer_than_a_page_is_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
