@@ -46,7 +46,10 @@ static bool check_spelling(const sy_package_file *file) {
             return SY_PACKAGE_FAULT(file, "`%s` would have no effect at the top of this file", key);
         }
         for (size_t index = 0; !sy_is_among(key, keys) && keys[index] != NULL; index++) {
-            if (is_near(key, keys[index], strlen(keys[index]) > 4 ? 2 : 1)) {
+            /* The first letter keeps `rating` from being taken for `grading`. */
+            int edits =
+                strlen(keys[index]) > 4 && tolower((unsigned char)*key) == *keys[index] ? 2 : 1;
+            if (is_near(key, keys[index], edits)) {
                 return SY_PACKAGE_FAULT(file, "unknown key `%s`; is it `%s`?", key, keys[index]);
             }
         }
@@ -144,7 +147,7 @@ static bool read_limit(const sy_package_file *limits, const limit_rule *rule, js
     return true;
 }
 
-static bool read_limits(const sy_draft *draft, const sy_package_file *file) {
+static bool read_limits(const sy_package *package, const sy_package_file *file) {
     static const char *const keys[] = {"time_limit",
                                        "memory",
                                        "output",
@@ -167,13 +170,18 @@ static bool read_limits(const sy_draft *draft, const sy_package_file *file) {
         {"output", DEFAULT_OUTPUT_MIB, MEBIBYTE, "output_bytes", sy_problem_ceilings.output_bytes},
     };
     sy_package_file limits = {file->path, json_object_get(file->values, "limits")};
-    json_t *ours = json_object_get(draft->problem, "limits");
+    json_t *ours = json_object_get(package->draft->problem, "limits");
     /* Solutions to contest problems count on a stack as large as their memory. */
     json_object_set_new(ours, "call_depth",
                         json_integer((json_int_t)sy_problem_ceilings.call_depth));
     bool read = (limits.values == NULL || json_is_object(limits.values) ||
                  SY_PACKAGE_FAULT(file, "`limits` must hold lines like 'memory: 256'")) &&
                 sy_package_check_keys(file, limits.values, keys);
+    if (read && json_object_get(limits.values, rules[0].key) == NULL) {
+        limit_rule time_rule = rules[0];
+        time_rule.key = "timelimit";
+        read = read_limit(&package->domjudge, &time_rule, ours);
+    }
     for (size_t index = 0; read && index < sizeof rules / sizeof *rules; index++) {
         read = read_limit(&limits, &rules[index], ours);
     }
@@ -190,6 +198,27 @@ static sy_node *only_file(sy_node *node) {
     return node;
 }
 
+static sy_node *child_unless_empty(const sy_node *folder, const char *name) {
+    sy_node *child = sy_node_child(folder, name);
+    bool is_empty = child != NULL && child->kind == SY_NODE_FOLDER && sy_node_list(child) &&
+                    child->children.count == 0;
+    return is_empty ? NULL : child;
+}
+
+/* A legacy problem.yaml says whether output_validators is in use. */
+static sy_node *find_validator(const sy_node *root, bool is_wanted) {
+    sy_node *validator = child_unless_empty(root, "output_validator");
+    sy_node *legacy = child_unless_empty(root, "output_validators");
+    if (validator != NULL || legacy == NULL) {
+        return validator;
+    }
+    if (is_wanted || sy_node_child(root, "problem.yaml") == NULL) {
+        return legacy;
+    }
+    sy_notice("%s is passed over: problem.yaml does not say `validation: custom`", legacy->path);
+    return NULL;
+}
+
 static bool read_validator(sy_package *package, const sy_package_file *file, bool is_custom,
                            bool has_new_folders) {
     const sy_draft *draft = package->draft;
@@ -199,13 +228,19 @@ static bool read_validator(sy_package *package, const sy_package_file *file, boo
         package->flag_use = SY_FLAGS_UNUSED;
         return true;
     }
-    sy_node *validator = sy_node_child(draft->root, "output_validator");
-    if (validator == NULL && (is_custom || has_new_folders)) {
-        validator = sy_node_child(draft->root, "output_validators");
+    const char *special = sy_package_text(&package->domjudge, "special_compare", NULL);
+    is_custom = is_custom || (special != NULL && strcmp(special, "compare") != 0);
+    sy_node *validator = find_validator(draft->root, is_custom || has_new_folders);
+    if (validator == NULL && is_custom) {
+        return special != NULL
+                   ? SY_PACKAGE_UNSUPPORTED(
+                         &package->domjudge,
+                         "with a custom output validator that `special_compare` only names")
+                   : SY_PACKAGE_FAULT(file,
+                                      "validation is custom, but there is no output validator");
     }
     if (validator == NULL) {
-        return !is_custom ||
-               SY_PACKAGE_FAULT(file, "validation is custom, but there is no output validator");
+        return true;
     }
     validator = only_file(validator);
     sy_language language;
@@ -242,18 +277,20 @@ bool sy_draft_package(sy_draft *draft) {
     bool has_new_folders = false;
     if (!sy_package_file_read(sy_node_child(draft->root, "problem.yaml"), NULL, &file) ||
         !read_kind(&package, &file, "type", types, &is_custom) ||
-        !read_kind(&package, &file, "validation", validations, &is_custom)) {
+        !read_kind(&package, &file, "validation", validations, &is_custom) ||
+        !sy_package_read_domjudge(draft->root, &package.domjudge)) {
         return false;
     }
     const sy_node *static_validator = sy_node_child(draft->root, "static_validator");
     read_title(draft, &file);
-    package.common_flags = sy_package_text(&file, "validator_flags", "");
+    package.common_flags = sy_package_text(
+        &file, "validator_flags", sy_package_text(&package.domjudge, "special_compare_args", ""));
     return (static_validator == NULL ||
             SY_PACKAGE_UNSUPPORTED(static_validator, "problems with a static validator")) &&
            find_data(draft, &data) && read_version(&package, &file, data, &has_new_folders) &&
            check_spelling(&file) && check_objective(&file, "scoring") &&
            check_objective(&file, "grading") &&
            read_validator(&package, &file, is_custom, has_new_folders) &&
-           sy_package_set_flags(&package, &file, "", draft->problem) && read_limits(draft, &file) &&
-           sy_package_add_data(&package, data);
+           sy_package_set_flags(&package, &file, "", draft->problem) &&
+           read_limits(&package, &file) && sy_package_add_data(&package, data);
 }

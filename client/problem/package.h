@@ -10,22 +10,25 @@ typedef enum {
     SY_FLAGS_UNUSED,      /* stackyard.yaml has chosen another checker */
 } sy_flag_use;
 
-typedef struct {
-    sy_draft *draft;
-    bool is_legacy; /* groups are described by testdata.yaml, and not by test_group.yaml */
-    bool is_scoring;
-    sy_flag_use flag_use;
-    const char *common_flags; /* problem.yaml's validator_flags */
-} sy_package;
-
 /* A settings file and what it holds. */
 typedef struct {
     const char *path;
     json_t *values;
 } sy_package_file;
 
+typedef struct {
+    sy_draft *draft;
+    bool is_legacy; /* groups are described by testdata.yaml, and not by test_group.yaml */
+    bool is_scoring;
+    sy_flag_use flag_use;
+    const char *common_flags; /* problem.yaml's validator_flags */
+    sy_package_file domjudge;
+} sy_package;
+
 /* The file may be NULL. If `keys`, which end with NULL, are given, any other is refused. */
 bool sy_package_file_read(sy_node *file, const char *const *keys, sy_package_file *read);
+/* The package's domjudge-problem.ini, which reads as empty if there is none. */
+bool sy_package_read_domjudge(const sy_node *root, sy_package_file *read);
 bool sy_package_check_keys(const sy_package_file *file, json_t *object, const char *const *keys);
 /* A scalar or a list of them as one text, with spaces between; `otherwise` if it is absent. */
 const char *sy_package_text(const sy_package_file *file, const char *key, const char *otherwise);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <yaml.h>
 
 #define YAML_FUNCTIONS(X)             \
@@ -51,6 +52,11 @@ static bool advance(reader *in) {
         return true;
     }
     in->event.start_mark = in->parser.problem_mark;
+    if (in->parser.error == YAML_READER_ERROR) { /* Bytes that are not text get only an offset. */
+        for (size_t index = 0; index < MIN(in->parser.problem_offset, in->text.length); index++) {
+            in->event.start_mark.line += in->text.bytes[index] == '\n';
+        }
+    }
     return complain(in, in->parser.problem != NULL ? in->parser.problem : "out of memory");
 }
 

@@ -27,7 +27,7 @@ static void assert_file_refused(const char *path, const char *text, const char *
 
 static void test_pass_fail_as_a_folder_and_zipped(void **state) {
     (void)state;
-    write_package("name: Twice\nauthor: Someone\nlicense: cc by-sa\nhouse_style: 3\n");
+    write_package("name: Twice\nauthor: Someone\nlicense: cc by-sa\nrating: 3\n");
     assert_done("cd p/data/secret; ln -s ../sample c; ln -s ../b/10.in a/3.in; ln -s "
                 "../c/../secret/b/10.ans a/3.ans");
     assert_done("zip -qry p.kpp p; cd p; zip -qry ../flat.ZIP .");
@@ -165,6 +165,37 @@ static void test_a_validator_in_lox_gets_the_flags(void **state) {
     assert_marks("p c/small.lox", "small,wrong_answer,0,1\n");
 }
 
+static void test_domjudges_settings_count(void **state) {
+    (void)state;
+    write_package("");
+    sy_scratch_write("near.lox", "print readNumber() * 2 + 0.01;");
+    sy_scratch_write("p/domjudge-problem.ini",
+                     "; a remark\r\nname='A = B'\r\ntimelimit = '2.5'\r\nspecial_run=\r\n"
+                     "special_compare_args=\"float_tolerance 0.1\"");
+    assert_marks("p near.lox", "near,accepted,1,1\n");
+    assert_contains(sy_shell("stackyard grade p near.lox -f json").out,
+                    "\"instructions\":2500000000,");
+    sy_scratch_write("p/problem.yaml", "limits: {time_limit: 3}");
+    assert_contains(sy_shell("stackyard grade p near.lox -f json").out,
+                    "\"instructions\":3000000000,");
+    assert_file_refused("p/domjudge-problem.ini", "special_run=guess", "interactive problems");
+    assert_file_refused("p/domjudge-problem.ini", "special_compare=near",
+                        "custom output validator");
+}
+
+static void test_a_validator_that_nothing_asks_for(void **state) {
+    (void)state;
+    write_package(MODERN);
+    sy_scratch_write("p/output_validator/.gitkeep", "");
+    assert_marks("p c/right.lox", "right,accepted,1,1\n");
+    sy_scratch_write("p/problem.yaml", "validation: default");
+    sy_scratch_write("p/output_validators/check.cpp", "");
+    sy_outcome graded = sy_shell("stackyard grade p c/right.lox --strict");
+    assert_contains(graded.err, "p/output_validators is passed over");
+    assert_int_equal(graded.exit_code, 0);
+    assert_refused("rm p/problem.yaml; stackyard grade p c", 65, "custom output validator");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_pass_fail_as_a_folder_and_zipped),
@@ -176,6 +207,8 @@ int main(void) {
         SY_SCRATCH_TEST(test_mistakes_are_named),
         SY_SCRATCH_TEST(test_what_would_be_misjudged_is_refused),
         SY_SCRATCH_TEST(test_a_validator_in_lox_gets_the_flags),
+        SY_SCRATCH_TEST(test_domjudges_settings_count),
+        SY_SCRATCH_TEST(test_a_validator_that_nothing_asks_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
