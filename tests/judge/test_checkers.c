@@ -105,6 +105,8 @@ static void test_what_counts_as_a_number(void **state) {
     accepts(EITHER(0), "16 0x1p-1", "0x10 0.5");
     accepts(EITHER(0), "0", "1e-999");
     differs(EITHER(1), "1", "1,0", "1:2 1|1,0");
+    differs(EITHER(1), "1", "1e", "1:2 1|1e");
+    differs(EITHER(1), "1e+", "1", "1:2 1e+|1");
     differs(EITHER(1), "0", ".", "1:1 0|.");
     differs(EITHER(1), "inf", "infinity", "1:4 inf|infinity");
     differs(EITHER(1), "1e999", "2e999", "1:1 1e999|2e999");
