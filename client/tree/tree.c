@@ -10,9 +10,23 @@
 
 enum { MAXIMUM_LINK_STEPS = 40 };
 
+/* Whether it holds "_DIGITS_". */
+static bool holds_id(const char *name) {
+    while ((name = strchr(name, '_')) != NULL) {
+        size_t digits = strspn(++name, "0123456789");
+        if (digits > 0 && name[digits] == '_') {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A platform's name may be all that there is of a student. Moodle's starts with their own, which
+ * is a dot if they have only one, and Canvas's ends with whatever they uploaded. */
 bool sy_is_clutter(const char *name) {
     size_t length = strlen(name);
-    return length == 0 || name[0] == '.' || name[length - 1] == '~' ||
+    bool is_hidden = name[0] == '.' && (name[1] == '_' || strstr(name, SY_MOODLE_MARK) == NULL);
+    return length == 0 || is_hidden || (name[length - 1] == '~' && !holds_id(name)) ||
            (name[0] == '#' && name[length - 1] == '#') || strcmp(name, "__MACOSX") == 0 ||
            strcasecmp(name, "Thumbs.db") == 0 || strcasecmp(name, "desktop.ini") == 0;
 }

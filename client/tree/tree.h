@@ -7,6 +7,7 @@
 #include "client/support/lasting.h"
 
 #define SY_MAXIMUM_TREE_DEPTH 32
+#define SY_MOODLE_MARK "_assignsubmission_"
 
 typedef enum { SY_NODE_FILE, SY_NODE_FOLDER, SY_NODE_LINK, SY_NODE_OTHER } sy_node_kind;
 

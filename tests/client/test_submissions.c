@@ -72,6 +72,32 @@ static void test_files_of_one_name_are_told_apart(void **state) {
     assert_marks("p c/*/main.lox", "c/ada/main" RIGHT "c/bob/main" RIGHT);
 }
 
+static void test_students_may_be_named_one_by_one(void **state) {
+    (void)state;
+    HAND_IN("ada/main.lox", "ada/notes.txt", "bob/src/main.lox", "cy/main.lox", "damaged.zip",
+            "eve.lox", "many/main.lox", "many/old.lox");
+    assert_done("cd c; zip -qrm cy.zip cy");
+#define ROWS \
+    "ada" RIGHT "bob" RIGHT "cy" RIGHT "damaged,unreadable,0,1\neve" RIGHT "many,ambiguous,0,1\n"
+    assert_marks("p c", ROWS);
+    assert_marks("p c/*", ROWS);
+    assert_marks("p c/* c/eve.lox", ROWS);
+}
+
+static void test_sections_may_be_named_one_by_one(void **state) {
+    (void)state;
+    HAND_IN("1/ada.lox", "1/bob.lox", "2/cy/main.lox", "2/dee/main.lox", "3/eve.lox",
+            "4/fay_1_2_main.lox");
+    assert_marks("p c/*", "ada" RIGHT "bob" RIGHT "cy" RIGHT "dee" RIGHT "eve" RIGHT "fay" RIGHT);
+}
+
+static void test_a_platforms_odd_names_are_not_clutter(void **state) {
+    (void)state;
+    HAND_IN(". Sukarno_7_assignsubmission_file/a.lox", "._Ada_8_assignsubmission_file",
+            "ivy_12_21_main.lox~", "_LATE_6_16_main.lox", "_LATE_6_17_notes.pdf");
+    assert_class(". Sukarno" RIGHT "6" RIGHT "ivy,wrong_language,0,1\n");
+}
+
 static void test_canvas(void **state) {
     (void)state;
     HAND_IN("lovelaceada_LATE_4021_88213_main-1.lox", "lovelaceada_LATE_4021_88214_try_1_2_.lox",
@@ -133,6 +159,9 @@ int main(void) {
         SY_SCRATCH_TEST(test_files_and_folders_among_clutter),
         SY_SCRATCH_TEST(test_no_student_drops_out),
         SY_SCRATCH_TEST(test_files_of_one_name_are_told_apart),
+        SY_SCRATCH_TEST(test_students_may_be_named_one_by_one),
+        SY_SCRATCH_TEST(test_sections_may_be_named_one_by_one),
+        SY_SCRATCH_TEST(test_a_platforms_odd_names_are_not_clutter),
         SY_SCRATCH_TEST(test_canvas),
         SY_SCRATCH_TEST(test_moodle),
         SY_SCRATCH_TEST(test_unsafe_archives_are_refused),
