@@ -20,7 +20,7 @@ static const char *const floats[] = {
     FLOAT(2.5), FLOAT(0.49999999999999994), FLOAT(2.9999999999999996), FLOAT(-7.1), FLOAT(1e-300),
     FLOAT(-1e-300), FLOAT(5e-324), FLOAT(4294967296), FLOAT(1125899906842623), FLOAT(1125899906842623.5),
     FLOAT(-1125899906842623.5), FLOAT(1125899906842624), FLOAT(2251799813685248.5),
-    FLOAT(4503599627370496), FLOAT(-4503599627370497), FLOAT(9223372036854775808.0), FLOAT(1.7e308),
+    FLOAT(-2251799813685248.5), FLOAT(4503599627370496), FLOAT(-4503599627370497), FLOAT(9223372036854775808.0), FLOAT(1.7e308),
     FLOAT(inf), FLOAT(-inf), FLOAT(nan), NULL};
 
 static const char *const ints[] = {
@@ -61,7 +61,8 @@ static void check_case(const operation *tried, const char *left, const char *rig
                                       tried->tame[1] == NULL ? right : tried->tame[1]);
     const char *edge = sy_test_format("%s\n%s\nCALL tried\nCALL show\n", left, right);
     const char *source = sy_test_format(
-        ".numbers %s\n%s%s%s%s.func tried 2\nLOAD_LOCAL 0\nSTORE left\nLOAD_LOCAL 1\nSTORE right\n"
+        ".numbers %s\nNIL\nSTORE left\nNIL\nSTORE right\n"
+        "%s%s%s%s.func tried 2\nLOAD_LOCAL 0\nSTORE left\nLOAD_LOCAL 1\nSTORE right\n"
         "%s\n%s\n%s\nRET\nyes: PUSH \"jumped\"\nRET\n.end\n%s",
         tried->floats_only ? "float" : "int", warm, warm, edge, edge,
         loads[turn % SY_COUNT_OF(loads)], tried->code, stores[turn % SY_COUNT_OF(stores)], helpers);
@@ -195,6 +196,23 @@ static void test_members_and_calls_of_other_values(void **state) {
     }
 }
 
+/* A site that has met several callees checks each one's arity itself. */
+static void test_a_late_callee_with_another_arity(void **state) {
+    (void)state;
+    FOR_EACH(call, "all[i](i)", "(o.f = all[i]) and o.f(i)") {
+        FOR_EACH(last, "two", "o.two") {
+            sy_expect(
+                SY_AS_LOX,
+                sy_test_format("class A { one(a) {} two(a, b) {} } var o = A(); o.two(1, 2);\n"
+                               "fun one(a) {} fun two(a, b) {} two(1, 2);\n"
+                               "var all = [one, o.one, one, o.one, one, %s];\n"
+                               "for (var i = 0; i < 6; i = i + 1) %s;",
+                               *last, *call),
+                "! Expected 2 arguments but got 1.");
+        }
+    }
+}
+
 /* Dividends near multiples and half multiples of the divisor, where a rounded quotient is off. */
 static void test_division_near_multiples(void **state) {
     (void)state;
@@ -234,6 +252,7 @@ int main(void) {
         cmocka_unit_test(test_comparisons),
         cmocka_unit_test(test_containers),
         cmocka_unit_test(test_members_and_calls_of_other_values),
+        cmocka_unit_test(test_a_late_callee_with_another_arity),
         cmocka_unit_test(test_division_near_multiples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

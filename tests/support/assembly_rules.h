@@ -133,6 +133,7 @@ static const char sy_assembly_prelude[] =
     "LOAD_LOCAL 0/RET/.end/"
     ".func Heir.init 2/LOAD_LOCAL 0/TRUE/SET_FIELD y/LOAD_LOCAL 0/LOAD_LOCAL 1/LOAD Base/"
     "INVOKE_SUPER init 1/RET/.end/"
+    ".func changer 0/.capture local 2/LOAD tick/STORE_UPVALUE 0/.end/"
     ".func second 2/LOAD_LOCAL 1/RET/.end";
 /* clang-format on */
 

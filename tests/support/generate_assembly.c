@@ -227,7 +227,7 @@ static void vary_depth(generator *writer) {
     }
     emit(writer, "L%d:", skip);
     writer->stack.depth = 0;
-    if (one_in(writer, 12)) {
+    if (one_in(writer, 4)) {
         note_push(writer, 'a'); /* which may underflow */
     }
 }
@@ -248,6 +248,9 @@ static void write_operations(generator *writer, size_t count) {
             write_region(writer, 1 + below(writer, 4));
         } else if (choice < 12 && writer->depth_varies) {
             vary_depth(writer);
+        } else if (choice < 13 && one_in(writer, 4)) { /* a call that changes a waiting operand */
+            emit(writer, "LOAD_LOCAL %d/CLOSURE changer/CALL_VALUE 0/POP", FIRST_LOCAL);
+            note_push(writer, variables[0]);
         } else if (choice < 13 && writer->has_upvalues) {
             apply(writer, (const char *[]){"", "c", "CLOSURE closure2"}, 0);
         } else {
@@ -285,6 +288,8 @@ static void write_region(generator *writer, size_t turns) {
     for (int block = first; block < end; block++) {
         emit(writer, "L%d:", block);
         if (block == first) {
+            emit(writer, "{||LOAD tick/PRINT|LOAD tick/CALL_BUILTIN write 1/POP|LOAD g0/CALL "
+                         "function0/POP}");
             count_turn(writer, turns, true, end);
         }
         if (block == first && is_outermost) {

@@ -39,6 +39,10 @@ static const char *const grammar[] = {
             "{ var i = 0; while ((i = i + 1) <= 3) {\n$L} }|"
             "{ var t = $n; { var n# = t;\n$B} }|{ var t = $o; { var o# = t; var a#;\n$B} }|"
             "{ fun g(n#) {\n$F}\nf# = g; }|{ var t = $n; { var n0 = t; fun g(n1) {\n$F}\nf# = g;\n$B} }|"
+            "{ var t = $n; fun g() { t = t $+ $v; return t; } print t $+ g() $+ t; }|"
+            "{ var t; fun g(n) { print t; t = [n, $s]; return n; } if (i < 3) f# = g; }|"
+            "{ var i = 0; while (write(i = i + 1) == nil and i < 3) {\n$L} }|"
+            "{ var t = $l; push(t, $a); a# = pop(t); }|"
             "@if ($b) break;|@if ($b) continue;|^if ($b) return $n;",
     ['B'] = "$S\n|$S\n$S\n|$S\n$S\n$S\n",
     /* What changes a site's mind late: members, functions, builtins, classes, and at times a type. */
