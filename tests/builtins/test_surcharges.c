@@ -22,12 +22,12 @@ static uint64_t excess(sy_dialect dialect, const char *statement) {
     options.input_length = 640;
     sy_test_run run = sy_test_run_as(dialect, source, options);
     assert_null(strstr(run.transcript, "! "));
-    sy_expect_under(options, dialect, source, run.transcript);
+    uint64_t count = sy_expect_under(options, dialect, source, run.transcript);
     sy_test_run_free(&run);
     sy_module *module = sy_test_module(dialect, source);
     uint64_t written = module->functions[SY_MAIN_FUNCTION].length;
     sy_module_free(module);
-    return run.result.stats.instructions - written;
+    return count - written;
 }
 
 static void expect_surcharge(const char *statement, int expected) {
@@ -73,6 +73,10 @@ static void test_operators_pay_by_size(void **state) {
     expect_surcharge("l80 == other80;", 40);
     expect_surcharge("other80[16] = 2; l80 == other80;", 8);
     expect_surcharge("nested == nested_twin;", 2 * (4 + 96));
+    expect_surcharge("[s63] * 8 == [s63 + \"\"] * 8;", 2 + 4 + 24);
+    expect_surcharge("class A { a() {} b() {} c() {} d() {} e() {} f() {} g() {} h() {} }"
+                     "class B < A {}",
+                     2 * 8 + 5);
     expect_surcharge("m[s640] = 1; m[s640]; has(m, s640); remove(m, s640);", 40);
     expect_surcharge("4611686018427387904 % 0.5;", 0);
     expect_surcharge("4611686018427387904 % 0.25;", 2);

@@ -10,6 +10,7 @@ static sy_status add_joined(sy_text_builder *builder, const sy_value *items, siz
         if (index > 0) {
             SY_TRY(sy_text_add(builder, separator));
         }
+        sy_prefetch_ahead(items + index, count - index);
         SY_TRY(sy_text_add_value(builder, items[index]));
     }
     return SY_OK;
@@ -42,6 +43,7 @@ static sy_status join_strings(const sy_builtin_call *call, const sy_list *list, 
         if (index > 0 && separator.length > 0) {
             next = mempcpy(next, separator.bytes, separator.length);
         }
+        sy_prefetch_ahead(list->items + index, list->object.count - index);
         sy_text text = sy_string_text(list->items[index]);
         next = mempcpy(next, text.bytes, text.length);
     }

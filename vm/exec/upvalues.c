@@ -34,7 +34,7 @@ SY_INLINE sy_status fill_upvalues(sy_vm *vm, sy_closure *closure, const sy_funct
         closure->upvalues[closure->object.count++] = upvalue;
         sy_heap_barrier(sy_vm_heap(vm), &closure->object, sy_tagged(upvalue, SY_TAG_OTHER));
         if (++work >= SY_ITEMS_PER_CHARGE) {
-            SY_TRY(sy_charge_items(sy_vm_runtime(vm), work));
+            SY_TRY(sy_charge_items_at(sy_vm_runtime(vm), work, SY_RATE_CAPTURES));
             work %= SY_ITEMS_PER_CHARGE;
         }
     }

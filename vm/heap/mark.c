@@ -65,6 +65,7 @@ SY_INLINE bool shade(void *context, sy_object *object) {
 static bool shade_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to) {
     clear_dirty_range(container);
     for (uint32_t index = from; index < to; index++) {
+        sy_prefetch_ahead(container->items + index, to - index);
         if (sy_visit_value(shade, heap, container->items[index])) {
             sy_widen_dirty_range(container, index, index + 1);
         }

@@ -149,6 +149,15 @@ SY_INLINE sy_buffer *sy_buffer_of(sy_value *values) {
     return (sy_buffer *)((char *)values - offsetof(sy_buffer, values));
 }
 
+/* For a walk that reads each item's object: starts fetching one that lies a little ahead, so that
+ * the cache misses of scattered objects overlap. */
+SY_INLINE void sy_prefetch_ahead(const sy_value *items, size_t remaining) {
+    enum { DISTANCE = 16 };
+    if (remaining > DISTANCE && sy_is_object(items[DISTANCE])) {
+        __builtin_prefetch(sy_as_pointer(items[DISTANCE]));
+    }
+}
+
 SY_INLINE bool sy_is_old(const sy_object *object) {
     return object->age >= SY_AGE_OLD;
 }

@@ -11,6 +11,8 @@ enum {
 static sy_status attach_map(sy_runtime *runtime, sy_object *holder, sy_map **place,
                             const sy_map *source) {
     sy_value map;
+    SY_TRY(sy_charge_items_at(runtime, source == NULL ? 0 : source->key_count,
+                              SY_RATE_COPIED_MEMBERS));
     SY_TRY(source == NULL ? sy_map_make(runtime, &map) : sy_map_copy(runtime, source, &map));
     *place = sy_as_pointer(map);
     sy_heap_barrier(&runtime->heap, holder, map);

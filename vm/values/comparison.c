@@ -112,6 +112,7 @@ typedef struct {
     size_t items_since_join;
     uint64_t item_count;
     uint64_t list_count;
+    uint64_t leaf_count;
 } equality_walk;
 
 static sy_value find_root(const sy_identity_table *parents, sy_value list) {
@@ -149,12 +150,23 @@ static sy_status enter_lists(equality_walk *walk, sy_value left, sy_value right,
     return SY_OK;
 }
 
+/* Two objects must both be read, wherever they lie. */
+SY_INLINE sy_status compare_leaves(equality_walk *walk, sy_value left, sy_value right,
+                                   bool *equal) {
+    if (left != right && sy_is_object(left) && sy_is_object(right)) {
+        SY_TRY(sy_charge_more_items(walk->runtime, &walk->leaf_count, 1, SY_RATE_COMPARED_OBJECTS));
+    }
+    return leaves_equal(walk->runtime, left, right, equal);
+}
+
 static sy_status compare_runs(equality_walk *walk, bool *equal) {
     *equal = true;
     while (*equal && (walk->run.count > 0 || walk->depth > 0)) {
         if (walk->run.count == 0) {
             walk->run = ((item_run *)walk->suspended->memory)[--walk->depth];
         }
+        sy_prefetch_ahead(walk->run.left, walk->run.count);
+        sy_prefetch_ahead(walk->run.right, walk->run.count);
         sy_value left = *walk->run.left++;
         sy_value right = *walk->run.right++;
         walk->run.count--;
@@ -162,7 +174,7 @@ static sy_status compare_runs(equality_walk *walk, bool *equal) {
             SY_TRY(sy_charge(walk->runtime, SY_RATE_COMPARED_ITEMS));
         }
         SY_TRY(are_different_lists(left, right) ? enter_lists(walk, left, right, equal)
-                                                : leaves_equal(walk->runtime, left, right, equal));
+                                                : compare_leaves(walk, left, right, equal));
     }
     return SY_OK;
 }

@@ -13,10 +13,13 @@
 enum {
     SY_RATE_COMPARED_ITEMS = 4,
     SY_RATE_COMPARED_LISTS = 96,
+    SY_RATE_COMPARED_OBJECTS = 24, /* any others within lists */
     SY_RATE_CLONED_ITEMS = 2,
     SY_RATE_CLONED_KEYS = 64,
     SY_RATE_CLONED_OBJECTS = 256,
     SY_RATE_CONVERTED_ITEMS = 2, /* keys() and Vector() */
+    SY_RATE_CAPTURES = 4,        /* and open upvalues passed */
+    SY_RATE_COPIED_MEMBERS = 4,  /* beyond copying their map */
     SY_RATE_JOINED_STRINGS = 8,
     SY_RATE_SPLIT_PIECES = 48,
     SY_RATE_SORTED_NUMBERS = 8, /* in each of the sort's rounds */

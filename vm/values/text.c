@@ -197,6 +197,7 @@ static sy_status advance(text_walk *walk) {
         SY_TRY(append(walk->builder, (sy_text){is_map && top->next % 2 == 1 ? ": " : ", ", 2}));
     }
     top->has_output = true;
+    sy_prefetch_ahead(container->items + top->next, container->object.count - top->next);
     sy_value item = container->items[top->next++];
     return holds_values(item) ? enter(walk, item) : add_leaf(walk->builder, item, true);
 }
