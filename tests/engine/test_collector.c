@@ -269,6 +269,22 @@ static void test_a_nearly_full_heap_does_not_thrash(void **state) {
     }
 }
 
+/* Long strings are cheap to make, so promoting them forces a full collection for very little. */
+static void test_full_collections_that_outrun_the_count_end_the_run(void **state) {
+    (void)state;
+    static const char source[] =
+        "var kept; for (var i = 0; i < 70000; i = i + 1) kept = [kept];\n"
+        "var ring = [nil] * 10; for (var i = 0;; i = i + 1) ring[i % 10] = repeat(\"a\", 20000);";
+    sy_options options = collecting(65536, 1);
+    options.limits.instructions = 5000000;
+    for (uint64_t mebibytes = 4; mebibytes <= 8; mebibytes += 4) {
+        options.limits.heap_bytes = mebibytes << 20 | 256 << 10;
+        sy_test_run run = sy_test_run_as(SY_AS_LOX, source, options);
+        assert_int_equal(run.result.status, mebibytes == 4 ? SY_HEAP_LIMIT : SY_INSTRUCTION_LIMIT);
+        sy_test_run_free(&run);
+    }
+}
+
 /* Each collection scans or wipes the registers, so there must be fewer when those are many. */
 static void test_the_nursery_grows_with_the_stack(void **state) {
     (void)state;
@@ -324,6 +340,7 @@ int main(void) {
         cmocka_unit_test(test_surviving_strings_are_still_interned),
         cmocka_unit_test(test_dead_registers_are_forgotten),
         cmocka_unit_test(test_a_nearly_full_heap_does_not_thrash),
+        cmocka_unit_test(test_full_collections_that_outrun_the_count_end_the_run),
         cmocka_unit_test(test_the_nursery_grows_with_the_stack),
         cmocka_unit_test(test_scattered_survivors_are_bounded),
     };

@@ -22,6 +22,8 @@ enum {
     /* Pages that a few survivors pin may take this much more than twice the limit. */
     PAGE_ALLOWANCE = 2 << 20,
     CRAMPED_WORK_ALLOWANCE = 1 << 20,
+    /* With more room than that, collections at the limit may do this many times the work. */
+    ROOMY_WORK_DISCOUNT = 4,
     /* Stress mode spaces its collections out above this size, or it would never end. */
     STRESS_SMALL_HEAP = 64 << 10,
     STRESS_FRACTION = 16,
@@ -120,13 +122,11 @@ static bool fits(const sy_heap *heap, size_t size) {
     return size <= heap->limit - sy_heap_bytes(heap) && pages_fit(heap, size);
 }
 
-/* Counts the last collection's work if it left little room. True once such work has outrun the
+/* Counts the work of a collection that the limit forced. True once such work has outrun the
  * instructions executed, when going on would be thrashing. */
 static bool is_thrashing(sy_heap *heap) {
-    if (fits(heap, heap->limit / CRAMPED_FRACTION)) {
-        return false;
-    }
-    heap->cramped_work += heap->work;
+    bool is_roomy = fits(heap, heap->limit / CRAMPED_FRACTION);
+    heap->cramped_work += heap->work / (is_roomy ? ROOMY_WORK_DISCOUNT : 1);
     return heap->cramped_work > sy_meter_count(heap->meter) + heap->limit + CRAMPED_WORK_ALLOWANCE;
 }
 

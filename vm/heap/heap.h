@@ -54,7 +54,7 @@ typedef struct sy_heap {
     uint64_t work;
     uint64_t last_major_work;
     uint64_t forced_work;  /* of minor collections forced by the limit since the last major one */
-    uint64_t cramped_work; /* of all collections that left the heap nearly full */
+    uint64_t cramped_work; /* of all collections forced by the limit, most if it stayed near */
     bool marking_old;
 
     sy_gc_options options;
