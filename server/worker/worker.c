@@ -1,6 +1,7 @@
 #include "server/worker/worker.h"
 
 #include "protocol/observations.h"
+#include "server/worker/allocator.h"
 #include "server/worker/pipes.h"
 #include "server/worker/sandbox.h"
 
@@ -16,7 +17,7 @@ enum {
     SLICE_US = 3000,
     REPORT_INTERVAL_US = 50000,
     LISTEN_INTERVAL_US = 500,
-    /* malloc keeps this much between jobs, so that small ones make no system calls. */
+    /* About this much stays with malloc between jobs, so that small ones make no system calls. */
     RETAINED_BYTES = 8 << 20,
     LARGE_SOURCE_BYTES = 128 << 10,
 };
@@ -234,9 +235,7 @@ static void start(worker *self, uint64_t address_space_bytes) {
     /* A terminal or a service manager signals us with the server, which still needs us. */
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
-    mallopt(M_TRIM_THRESHOLD, RETAINED_BYTES);
-    mallopt(M_MMAP_THRESHOLD, RETAINED_BYTES / 2);
-    mallopt(M_TOP_PAD, RETAINED_BYTES / 8);
+    sy_keep_freed_memory();
     sy_buffer reason = {0};
     bool entered = sy_sandbox_enter(address_space_bytes, &reason);
     sy_frame_write(&self->pipes.output, entered ? SY_FRAME_READY : SY_FRAME_UNFIT,
