@@ -3,7 +3,7 @@
 JOBS ?= $(shell nproc)
 BUILD_MAKE = $(MAKE) --no-print-directory -f build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all deps run test test-sanitized bench lint format install uninstall dist deb clean
+.PHONY: all deps run test test-sanitized bench fuzz lint format install uninstall dist deb clean
 
 all:
 	@scripts/install-packages build
@@ -25,6 +25,12 @@ test-sanitized: deps
 bench:
 	@scripts/install-packages build test bench
 	@$(BUILD_MAKE) bench
+
+# FUZZ=lox runs one target, a tests/fuzz/fuzz_NAME.c, and FUZZ_SECONDS sets the time for each.
+FUZZ_CC ?= clang
+fuzz: all
+	@scripts/install-packages test fuzz
+	@$(BUILD_MAKE) VARIANT=fuzz CC="$(FUZZ_CC)" fuzz
 
 lint format:
 	@scripts/install-packages build test lint

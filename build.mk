@@ -5,6 +5,7 @@ BUILD := build$(if $(VARIANT),/$(VARIANT))
 CFLAGS ?= -O2 -g
 VARIANT_FLAGS_sanitized := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
+VARIANT_FLAGS_fuzz := $(VARIANT_FLAGS_sanitized) -fsanitize=fuzzer-no-link
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	$(if $(WERROR),-Werror)
 
@@ -44,7 +45,7 @@ PROGRAMS := $(BUILD)/stackyard $(BUILD)/stackyardd
 SERVER_ARCHIVES := $(BUILD)/libserver.a $(BUILD)/libprotocol.a $(BUILD)/libstackyard.a
 CLIENT_ARCHIVES := $(BUILD)/libclient.a $(BUILD)/libprotocol.a $(BUILD)/libstackyard.a
 
-.PHONY: programs bench test lint format
+.PHONY: programs fuzz bench test lint format
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -112,6 +113,15 @@ bench: $(BENCH_PROGRAMS) $(PROGRAMS)
 		printf '\n== %s\n' $$name; \
 		if [ -f tests/bench/$$name.sh ]; then tests/bench/$$name.sh; else $(BUILD)/tests/bench/bench_$$name; fi; \
 	done
+
+FUZZ ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SECONDS ?= 600
+
+$(BUILD)/tests/fuzz/%: private LDFLAGS += -fsanitize=fuzzer
+
+# For VARIANT=fuzz and clang.
+fuzz: $(FUZZ:%=$(BUILD)/tests/fuzz/fuzz_%)
+	@tests/fuzz/run $(FUZZ_SECONDS) $(FUZZ)
 
 FORMATTED := $(call sources,vm protocol server client tests,*.[ch])
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "tests/support/modules.h"
 #include "vm/support/base.h"
 
 static size_t common_output(const sy_test_run *first, const sy_test_run *second) {
@@ -71,4 +72,47 @@ void sy_test_agree(const sy_test_run *expected, const sy_test_run *run, const ch
         describe("got", run, common_output(expected, run));
         fail_msg("The %s differs: %s", difference, description);
     }
+}
+
+static void compare_runs(const sy_module *module, bool under_stress) {
+    static const char input[] = "3 -2.5 word\r\nline\n";
+    sy_options options = sy_default_options();
+    options.limits = (sy_limits){5000, 1 << 18, 50, 4096, SY_UNLIMITED};
+    options.gc.young_bytes = SY_MINIMUM_YOUNG_BYTES;
+    options.input = input;
+    options.input_length = sizeof input - 1;
+    options.counted_clock = true;
+    options.optimize = false;
+    sy_test_run plain = sy_test_run_module(module, &options);
+    options.optimize = true;
+    options.gc.stress = under_stress;
+    sy_test_run optimised = sy_test_run_module(module, &options);
+    assert_int_not_equal(plain.result.status, SY_INTERNAL_ERROR);
+    assert_true(optimised.result.stats.peak_heap_bytes <= options.limits.heap_bytes);
+    sy_test_agree(&plain, &optimised, "optimised and not");
+    sy_test_run_free(&plain);
+    sy_test_run_free(&optimised);
+}
+
+void sy_test_any_program(sy_language language, const char *bytes, size_t length) {
+    bool is_source = language != SY_LANGUAGE_BYTECODE;
+    sy_module *module = NULL;
+    sy_errors errors = {0};
+    sy_status status = sy_compile(language, bytes, length, &module, &errors);
+    assert_int_equal(errors.count > 0, status != SY_OK);
+    sy_errors_free(&errors);
+    if (status != SY_OK) {
+        assert_int_equal(status, is_source ? SY_COMPILE_ERROR : SY_INVALID_BYTECODE);
+        return;
+    }
+    if (is_source) {
+        sy_test_round_trips(module);
+    } else { /* only our own modules are promised to assemble back to the same bytes */
+        sy_listing listing;
+        assert_int_equal(sy_module_disassemble(module, &listing), SY_OK);
+        sy_listing_free(&listing);
+        sy_module_free(sy_test_reloaded(module));
+    }
+    compare_runs(module, length % 4 == 0);
+    sy_module_free(module);
 }

@@ -18,7 +18,7 @@ static const char *const grammar[] = {
     ['v'] = "n#|n#|n#|i|$d|o#.x|numbers[#]",
     ['n'] = "$v|$v|$v|$v|$D|($n $+ $n)|($n $+ $n)|($v $+ $v $+ $v)|(($n * $d + $v) % $d)|($n % 7)|-$v|"
             "(n# = $n)|($v $+ $f($n))|(n0 $+ (n0 = $n))|$f($n)|$o.m($n)|$o.p($n)|$o.x|($o.x = $n)|"
-            "floor($n)|abs($n)|sqrt($n)|min($n, $n)|max($n, $n)|len($l)|len($s)|ord($s[0])|"
+            "floor($n)|abs($n)|sqrt($n)|bitXor(i, 5)|min($n, $n)|max($n, $n)|len($l)|len($s)|ord($s[0])|"
             "numbers[i % 3]|(numbers[#] = $n)|($b and $n or $n)|changing(odd, $d + 1)|twice($n)|"
             "(n1 $+ bump() $+ n1)|fall(#)",
     ['b'] = "$v $< $v|$n $< $n|$n $< $d|$a == $a|$a != nil|$s == \"a\"|$s != $s|!($b)|($b and $b)|"
