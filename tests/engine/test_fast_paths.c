@@ -6,6 +6,7 @@
 
 #include "tests/support/difference.h"
 #include "tests/support/expect.h"
+#include "vm/bytecode/builtin_table.h"
 
 #define FLOAT(text) "FCONST " #text
 #define INT(text) "ICONST " #text
@@ -112,10 +113,24 @@ static void test_float_arithmetic(void **state) {
              "CALL_BUILTIN shiftLeft 2", "CALL_BUILTIN shiftRight 2") {
         check_in_pairs((operation){*code, {FLOAT(9), FLOAT(1)}, floats, true});
     }
-    FOR_EACH(code, "POP\nNEG", "POP\nCALL_BUILTIN floor 1", "POP\nCALL_BUILTIN sqrt 1",
-             "POP\nCALL_BUILTIN abs 1", "POP\nTO_INT", "POP\nTO_FLOAT") {
+    check_in_pairs((operation){"MOD", {FLOAT(1e300), FLOAT(0.1)}, floats, true});
+    FOR_EACH(code, "POP\nNEG", "POP\nTO_INT", "POP\nTO_FLOAT") {
         check_singly((operation){*code, {FLOAT(9), FLOAT(1)}, floats, true});
         check_singly((operation){*code, {FLOAT(9), FLOAT(1)}, floats, false});
+    }
+}
+
+/* All of them, so that one that gets a fast path is covered. */
+static void test_builtins_of_numbers(void **state) {
+    (void)state;
+    for (sy_builtin builtin = 0; builtin < SY_BUILTIN_COUNT; builtin++) {
+        int count = sy_builtins[builtin].fewest_arguments;
+        char code[64];
+        snprintf(code, sizeof code, "CALL_BUILTIN %s %d", sy_builtins[builtin].name, count);
+        if (count == 1 || count == 2) {
+            check_singly((operation){code, {FLOAT(9), FLOAT(1)}, floats, true});
+            check_singly((operation){code, {FLOAT(9), FLOAT(1)}, floats, false});
+        }
     }
 }
 
@@ -168,8 +183,9 @@ static void test_comparisons(void **state) {
 static void test_containers(void **state) {
     (void)state;
     FOR_EACH(container, LIST, STRING, MAP, "ICONST 1\nICONST 2\nBUILD_VECTOR 2") {
-        FOR_EACH(code, "GET_INDEX", "ICONST 5\nSET_INDEX\nLOAD_LOCAL 0", "POP\nLEN",
-                 "POP\nCALL_BUILTIN len 1") {
+        FOR_EACH(code, "GET_INDEX", "ICONST 5\nSET_INDEX\nLOAD_LOCAL 0",
+                 "FCONST 5\nSET_INDEX\nLOAD_LOCAL 0", "ICONST 1\nSWAP\nSET_INDEX\nLOAD_LOCAL 0",
+                 "POP\nLEN", "POP\nCALL_BUILTIN len 1") {
             check_singly((operation){*code, {*container, INT(1)}, others, false});
             check_singly((operation){*code, {*container, FLOAT(1)}, others, true});
         }
@@ -226,7 +242,7 @@ static void test_division_near_multiples(void **state) {
         "    print [x %% d, -x %% d, x / d, remainder(x, d + i), floor(x), floor(-x)];\n"
         "  }\n"
         "}\n";
-    FOR_EACH(divisor, "2", "3", "49", "1000000007", "562949953421313", "1125899906842623") {
+    FOR_EACH(divisor, "0.75", "2", "3", "49", "1000000007", "562949953421313", "1125899906842623") {
         FOR_EACH(step, "1", "random()", "near * pow(0.5, 52)") {
             for (sy_dialect dialect = SY_AS_LOX; dialect <= SY_AS_LOX_WITH_INTS; dialect++) {
                 const char *source = sy_test_format(format, *divisor, *step);
@@ -248,6 +264,7 @@ static void test_division_near_multiples(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_float_arithmetic),
+        cmocka_unit_test(test_builtins_of_numbers),
         cmocka_unit_test(test_int_arithmetic),
         cmocka_unit_test(test_comparisons),
         cmocka_unit_test(test_containers),

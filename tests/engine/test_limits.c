@@ -181,6 +181,7 @@ static void test_dropped_values_do_not_count_against_the_heap_limit(void **state
         "fun f() { var a = big(); } f(); f();",
         "fun f() { var a = 1; var b = big(); } fun g() { var a = big(); var b; } f(); g();",
         "big(); 1 + len(big());",
+        "[1, 2, 3, 4, 5, 6, 7, 8, big()]; big();",
         "class A { m() { return big(); } } { var a = A(); big(); [a, a.m()]; }",
     };
     for (size_t index = 0; index < SY_COUNT_OF(programs); index++) {

@@ -8,7 +8,8 @@
 
 #define READS_UPVALUE ".func get 0\n.capture local 0\nLOAD_UPVALUE 0\nRET\n.end\n"
 /* Leaves values in the registers that the next call gets. */
-#define SOILS "CALL soil\nPOP\n.func soil 0\nTRUE\nSTORE_LOCAL 0\nTRUE\nSTORE_LOCAL 1\n.end\n"
+#define SOILS \
+    "CALL soil\nPOP\n.func soil 0\nTRUE\nSTORE_LOCAL 0\nTRUE\nSTORE_LOCAL 1\nTRUE\nRET\n.end\n"
 
 static void test_odd_corners(void **state) {
     (void)state;
