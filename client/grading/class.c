@@ -96,7 +96,7 @@ static const bool *find_lone_students(sy_pointers roots) {
     bool *is_student = sy_lasting(roots.count * sizeof *is_student);
     size_t *work = sy_lasting(roots.count * sizeof *work);
     size_t small_folders = 0;
-    sy_buffer unheard = {0}; /* A fault is met again when the root is read for good. */
+    sy_complaint unheard = {0}; /* A fault is met again when the root is read for good. */
     sy_divert_complaints(&unheard);
     for (size_t index = 0; roots.count > 1 && index < roots.count; index++) {
         sy_node *folder = NULL;
@@ -106,7 +106,7 @@ static const bool *find_lone_students(sy_pointers roots) {
         }
     }
     sy_divert_complaints(NULL);
-    sy_buffer_free(&unheard);
+    sy_buffer_free(&unheard.message);
     for (size_t index = 0; small_folders > 1 && index < roots.count; index++) {
         is_student[index] = work[index] <= small_folders;
     }
