@@ -136,6 +136,7 @@ tidy/%: %
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(SONAME_FLAGS) -fno-caret-diagnostics
 
 include client/playground/rules.mk
+include tests/browser/clients/rules.mk
 include packaging/rules.mk
 
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

@@ -112,12 +112,12 @@ static bool is_self_contained(sy_bytes text) {
             depth -= byte == '}' || byte == ']';
         }
     }
-    return depth == 0 && sy_utf8_is_valid(text);
+    return text.length > 0 && depth == 0 && sy_utf8_is_valid(text);
 }
 
 static void write_member(sy_buffer *out, const char *name, const sy_buffer *json) {
     out->failed |= json->failed;
-    if (json->length > 0 && is_self_contained(sy_buffer_bytes(json))) {
+    if (json->bytes != NULL && is_self_contained(sy_buffer_bytes(json))) {
         sy_json_name(out, name);
         sy_buffer_append(out, json->bytes, json->length);
     }
