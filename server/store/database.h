@@ -43,7 +43,7 @@ static inline sy_cell sy_bytes_cell(sy_bytes bytes) {
 /* NULL in place of 0, or of no bytes. */
 static inline sy_cell sy_optional(sy_cell cell) {
     bool is_empty = cell.kind == SY_CELL_INTEGER ? cell.integer == 0 : cell.bytes.length == 0;
-    return is_empty ? (sy_cell){SY_CELL_NULL} : cell;
+    return is_empty ? (sy_cell){.kind = SY_CELL_NULL} : cell;
 }
 
 /* ---- Connections ---- */
