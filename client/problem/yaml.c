@@ -26,11 +26,13 @@ typedef struct {
     size_t weight;   /* about the bytes that the values would take with every alias spelt out */
 } reader;
 
+static void release(void *value) {
+    json_decref(value);
+}
+
 /* Values are never released, so no path needs to. The list tells a leak checker as much. */
 static json_t *lasting(json_t *value) {
-    static sy_pointers values;
-    sy_pointers_add(&values, value);
-    return value;
+    return sy_lasting_adopt(value, release);
 }
 
 /* The usual causes are ones that the user cannot see. */

@@ -4,6 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+typedef struct {
+    void *block;
+    void (*release)(void *block);
+} kept_block;
+
 /* Every block handed out, so that a leak checker can tell them from memory that was lost. */
 static sy_buffer blocks;
 
@@ -15,10 +20,21 @@ void *sy_must_have(void *pointer) {
     return pointer;
 }
 
-static void *keep(void *block) {
-    sy_must_have(block);
-    sy_buffer_append(&blocks, &block, sizeof block);
+void *sy_lasting_adopt(void *block, void (*release)(void *block)) {
+    sy_buffer_append(&blocks, &(kept_block){sy_must_have(block), release}, sizeof(kept_block));
     return block;
+}
+
+static void *keep(void *block) {
+    return sy_lasting_adopt(block, free);
+}
+
+void sy_lasting_end(void) {
+    for (size_t index = 0; index < blocks.length / sizeof(kept_block); index++) {
+        const kept_block *kept = (const kept_block *)(void *)blocks.bytes + index;
+        kept->release(kept->block);
+    }
+    sy_buffer_free(&blocks);
 }
 
 void *sy_lasting(size_t size) {

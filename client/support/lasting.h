@@ -14,6 +14,10 @@ void *sy_lasting(size_t size) __attribute__((returns_nonnull));
 char *sy_lasting_format(const char *format, ...) SY_FORMAT(1) __attribute__((returns_nonnull));
 /* Takes over the buffer's storage, and leaves the buffer zeroed. A NUL follows the bytes. */
 sy_bytes sy_lasting_bytes(sy_buffer *buffer);
+/* Takes over a block from elsewhere. */
+void *sy_lasting_adopt(void *block, void (*release)(void *block)) __attribute__((returns_nonnull));
+/* Frees all of it, for a process that goes on to another command's work. */
+void sy_lasting_end(void);
 
 /* Pointers in lasting memory. Starts zeroed. */
 typedef struct {

@@ -1,0 +1,173 @@
+/* Any bytes as what a worker sends to a pool. Each job must end once, within its limit on output,
+ * with a reply that a client can read. The first byte chooses the jobs.
+ *
+ * This file stands in for libuv's processes, and holds the worker's ends of the real pipes. */
+#include "server/base/log.h"
+#include "server/pool/pool.h"
+#include "server/worker/pipes.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/support/expect.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { JOB_COUNT = 3, OUTPUT_LIMIT = 100 };
+enum { COMPILES = 1, IS_OBSERVED = 2, IS_STREAMED = 4, IS_CANCELLED = 8, SHARES_MODULE = 16 };
+
+static int worker_ends[2] = {-1, -1};
+static size_t ended;
+
+int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options) {
+    for (size_t index = 0; index < 2; index++) {
+        close(worker_ends[index]);
+        worker_ends[index] = dup(options->stdio[index].data.fd);
+    }
+    uv_idle_init(loop, (uv_idle_t *)handle); /* so that it can be closed */
+    handle->exit_cb = options->exit_cb;
+    return 0;
+}
+
+int uv_process_kill(uv_process_t *handle, int signum) {
+    uv_exit_cb on_exit = handle->exit_cb;
+    handle->exit_cb = NULL; /* An idle handle keeps its own callback there. */
+    on_exit(handle, 0, signum);
+    return 0;
+}
+
+/* Nearly every input loses a worker. */
+bool sy_complain(const char *format, ...) {
+    (void)format;
+    return false;
+}
+
+static void on_started(void *context, bool succeeded) {
+    (void)context, (void)succeeded;
+}
+
+static void on_progress(sy_job *job) {
+    assert_true(job->reply.output[SY_STDOUT].length <= job->arrivals.length);
+}
+
+static void on_ended(sy_job *job) {
+    ended++;
+    const sy_buffer *output = job->reply.output;
+    assert_true(output[SY_STDOUT].length + output[SY_STDERR].length <= OUTPUT_LIMIT);
+    sy_buffer text = {0};
+    if (job->kind == SY_JOB_COMPILE) {
+        sy_compile_reply reply = sy_job_compile_reply(job);
+        sy_compile_reply_write_json(&text, &reply);
+    } else {
+        sy_run_reply_write_json(&text, &job->reply);
+    }
+    /* A profile or trace is the worker's own JSON, which is only kept within its member. */
+    json_t *document = json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL);
+    assert_true(document != NULL || sy_run_reply_is_observed(&job->reply));
+    assert_null(memchr(text.bytes, '\n', text.length));
+    json_decref(document);
+    sy_buffer_free(&text);
+    sy_job_free_results(job);
+}
+
+static void say(uv_loop_t *loop, sy_bytes bytes) {
+    assert_true(write(worker_ends[STDOUT_FILENO], bytes.bytes, bytes.length) >= 0);
+    uv_run(loop, UV_RUN_NOWAIT);
+    uv_run(loop, UV_RUN_NOWAIT);
+}
+
+static sy_job job_for(uint8_t choice) {
+    sy_job job = {.kind = choice & COMPILES ? SY_JOB_COMPILE : SY_JOB_RUN,
+                  .settings = sy_default_run_settings(&(sy_limits){9, 9, 9, OUTPUT_LIMIT, 9}),
+                  .keeps_arrivals = choice & IS_STREAMED,
+                  .on_progress = choice & IS_STREAMED ? on_progress : NULL,
+                  .on_ended = on_ended};
+    job.settings.profile = choice & IS_OBSERVED;
+    job.settings.trace.steps = choice & IS_OBSERVED;
+    return job;
+}
+
+static void converse(uv_loop_t *loop, sy_pool *pool, uint8_t choice, sy_bytes frames) {
+    sy_buffer ready = {0};
+    sy_frame_write(&ready, SY_FRAME_READY, (sy_bytes){0});
+    say(loop, sy_buffer_bytes(&ready));
+    sy_buffer_free(&ready);
+
+    sy_task task;
+    sy_job jobs[JOB_COUNT];
+    assert_true(sy_task_open(&task, pool, &(sy_caller_key){0}, &(sy_program){0},
+                             choice & SHARES_MODULE ? JOB_COUNT : 1, &(sy_problem){0}));
+    ended = 0;
+    for (size_t index = 0; index < JOB_COUNT; index++) {
+        jobs[index] = job_for(choice);
+        sy_job_submit(&jobs[index], &task);
+    }
+    say(loop, (sy_bytes){frames.bytes, frames.length / 2});
+    if (choice & IS_CANCELLED) {
+        sy_job_cancel(&jobs[0]);
+    }
+    say(loop, sy_bytes_after(frames, frames.length / 2));
+    sy_pool_close(pool);
+    uv_run(loop, UV_RUN_NOWAIT);
+    assert_int_equal(ended, JOB_COUNT);
+    sy_task_close(&task);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    static uv_loop_t loop;
+    if (length == 0) {
+        return 0;
+    }
+    if (worker_ends[0] < 0) {
+        signal(SIGPIPE, SIG_IGN);
+        uv_loop_init(&loop);
+    }
+    sy_budget budget = {.limit = 1 << 30};
+    sy_pool_settings settings = {"", 1, 1, 100, 600000, 1 << 20, &budget, on_started, NULL};
+    sy_pool *pool = sy_pool_start(&loop, &settings);
+    uv_run(&loop, UV_RUN_NOWAIT);
+    converse(&loop, pool, bytes[0], (sy_bytes){(const char *)bytes + 1, length - 1});
+    uv_run(&loop, UV_RUN_DEFAULT);
+    sy_pool_free(pool);
+    assert_int_equal(budget.used, 0);
+    return 0;
+}
+
+/* ---- Seeds, which are binary and so are written here ---- */
+
+static void write_conversation(sy_pipes *pipes, uint8_t choice) {
+    sy_gc_event event = {.major = true};
+    sy_error error = {
+        .message = "Oh.", .trace = &(sy_backtrace_frame){"f", 1, 2}, .trace_count = 1};
+    sy_run_reply reply = {.result = {.errors = {.items = &error, .count = 1},
+                                     .gc = {.events = &event, .event_count = 1}}};
+    sy_buffer *out = &pipes->output;
+    sy_buffer_append(out, &choice, 1);
+    if (choice & (IS_STREAMED | IS_CANCELLED)) {
+        sy_frame_write(out, SY_FRAME_RUNNING, (sy_bytes){(char[8]){0}, 8});
+    }
+    if (choice & IS_STREAMED) {
+        sy_collection_write_frame(out, &event);
+    }
+    sy_bytes text = sy_bytes_of("{\"a\":[\"\\\"\"]}");
+    sy_pipes_send_data(pipes, choice & COMPILES ? SY_CHANNEL_SOURCE_LINES : SY_CHANNEL_STDOUT,
+                       text);
+    if (choice & IS_OBSERVED) {
+        sy_pipes_send_data(pipes, SY_CHANNEL_TRACE, text);
+    }
+    sy_run_reply_write_frame(out, &reply);
+    sy_frame_write(out, SY_FRAME_HAND_BACK, (sy_bytes){0});
+}
+
+__attribute__((constructor)) static void write_seeds_if_asked(void) {
+    const char *folder = getenv("SEED_FOLDER");
+    for (unsigned choice = 0; folder != NULL && choice < 2 * SHARES_MODULE; choice++) {
+        sy_pipes pipes = {0};
+        write_conversation(&pipes, (uint8_t)choice);
+        FILE *file = fopen(sy_test_format("%s/%u", folder, choice), "we");
+        assert_non_null(file);
+        fwrite(pipes.output.bytes, 1, pipes.output.length, file);
+        fclose(file);
+        sy_buffer_free(&pipes.output);
+    }
+}

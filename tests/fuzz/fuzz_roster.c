@@ -1,0 +1,39 @@
+/* Any bytes as a class list. Each student that it gives must have a name of their own. */
+#include "protocol/encoding.h"
+#include "server/course/roster.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/support/shell.h"
+
+#include <jansson.h>
+
+static void check_students(const sy_roster *roster) {
+    json_t *names = json_object();
+    for (size_t index = 0; index < roster->count; index++) {
+        sy_person student;
+        sy_roster_student(roster, index, &student);
+        assert_string_not_equal(student.name.text, "");
+        assert_null(strpbrk(student.name.text, "\r\n"));
+        assert_true(sy_utf8_is_valid(sy_bytes_of(student.full_name.text)));
+        json_object_set_new(names, sy_name_key(student.name.text).text, json_true());
+    }
+    assert_int_equal(json_object_size(names), roster->count);
+    json_decref(names);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    static const char *const wanted_headings[] = {"", "Email"};
+    for (size_t index = 0; index < 2; index++) {
+        sy_buffer text = {0};
+        sy_buffer_append(&text, bytes, length);
+        sy_roster roster = {0};
+        sy_problem problem;
+        if (sy_roster_read(&text, wanted_headings[index], &roster, &problem)) {
+            check_students(&roster);
+        } else {
+            assert_in_range(problem.status, 400, 499);
+        }
+        sy_roster_free(&roster);
+        sy_buffer_free(&text);
+    }
+    return 0;
+}
