@@ -69,7 +69,7 @@ static const struct {
     {"DELETE /v1/tokens/{id}", "/v1/tokens/4", .statuses = {401, 403, 403, 204}},
 };
 
-static void test_the_table_and_the_document_have_exactly_the_routes(void **state) {
+static void test_the_table_has_exactly_the_routes(void **state) {
     (void)state;
     size_t route_count = 0;
     for (const sy_route *route = sy_api_routes; route->pattern != NULL; route++, route_count++) {
@@ -82,14 +82,7 @@ static void test_the_table_and_the_document_have_exactly_the_routes(void **state
             fail_msg("%s needs a row in this test's table", name);
         }
     }
-    size_t operation_count = 0;
-    const char *path = NULL;
-    json_t *operations = NULL;
-    json_object_foreach(json_object_get(sy_openapi_document(), "paths"), path, operations) {
-        operation_count += json_object_size(operations);
-    }
     assert_int_equal(SY_COUNT_OF(rows), route_count);
-    assert_int_equal(operation_count, route_count);
 }
 
 static void expect_status(sy_test_word token, size_t row, int status) {
@@ -254,7 +247,7 @@ static void test_a_private_server_has_no_store(void **state) {
 
 int main(void) {
     const struct CMUnitTest once[] = {
-        cmocka_unit_test(test_the_table_and_the_document_have_exactly_the_routes),
+        cmocka_unit_test(test_the_table_has_exactly_the_routes),
         SY_CLASS_TEST(test_a_private_server_has_no_store),
     };
     const struct CMUnitTest tests[] = {

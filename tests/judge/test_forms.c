@@ -96,6 +96,11 @@ static void test_both_sides_of_each_maximum(void **state) {
     expect_with_depth(17, "more than 16");
     expect_refusal(sy_test_format(TEST_WITH("'name': '%0512d'"), 0), "");
     expect_refusal(sy_test_format(TEST_WITH("'name': '%0513d'"), 0), "longer than 512 bytes");
+    expect_refusal(sy_test_format(TEST_WITH("'hint': '%02048d'"), 0), "");
+    expect_refusal(sy_test_format(TEST_WITH("'hint': '%02049d'"), 0), "longer than 2048 bytes");
+#define FOUR_TIERS "{'share': 1}, {'share': 1}, {'share': 1}, {'share': 1}"
+    expect_refusal(TEST_WITH("'cost': [" FOUR_TIERS "," FOUR_TIERS "]"), "");
+    expect_refusal(TEST_WITH("'cost': [" FOUR_TIERS "," FOUR_TIERS ", {'share': 1}]"), "cost");
 }
 
 static const char everything[] =

@@ -104,12 +104,22 @@ static void test_wrong_values_are_explained(void **state) {
     }
 }
 
+static void test_sixty_four_networks_may_be_trusted(void **state) {
+    const sy_test_server *server = *state;
+    sy_test_server_stop(sy_test_server_start("--trusted-proxy $(seq -s , -f 127.0.0.%g 64)"));
+    assert_refused(sy_test_format("'%s' --listen 127.0.0.1:0 --data-dir %s/other --trusted-proxy "
+                                  "$(seq -s , -f 127.0.0.%%g 65)",
+                                  sy_test_server_program(), server->folder),
+                   1, "at most 64");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_named_origins_may_read_every_kind_of_reply),
         cmocka_unit_test(test_no_origin_is_allowed_by_default_and_all_by_a_star),
         cmocka_unit_test(test_only_a_trusted_proxy_is_believed),
         cmocka_unit_test(test_wrong_values_are_explained),
+        cmocka_unit_test(test_sixty_four_networks_may_be_trusted),
     };
     return cmocka_run_group_tests(tests, sy_test_server_set_up, sy_test_server_tear_down);
 }
