@@ -4,6 +4,7 @@
 #include "server/http/connection.h"
 #include "server/http/origins.h"
 
+#include <malloc.h>
 #include <sodium.h>
 #include <sys/param.h>
 
@@ -12,6 +13,7 @@ enum {
     /* A connection that has been idle for less may have a request on its way. */
     EXPENDABLE_AFTER_MS = 1000,
     EXPENDABLE_SEARCH_LENGTH = 256,
+    CROWD_CONNECTIONS = 1000,
 };
 
 static sy_connection *connection_at(const sy_link *link) {
@@ -57,9 +59,20 @@ static void on_connection(uv_stream_t *listener, int status) {
     }
 }
 
+/* Their small blocks lie among others, so free alone returns none of them to the system. */
+static void trim_after_a_crowd(sy_http_server *server) {
+    server->most_connections = MAX(server->most_connections, server->connection_count);
+    if (server->most_connections >= CROWD_CONNECTIONS &&
+        server->connection_count <= server->most_connections / 10) {
+        server->most_connections = server->connection_count;
+        malloc_trim(0);
+    }
+}
+
 static void on_sweep(uv_timer_t *timer) {
     sy_http_server *server = timer->data;
     for_each_connection(server, sy_connection_check_deadlines);
+    trim_after_a_crowd(server);
     if (server->accept_postponed) {
         accept_connection(server);
     }

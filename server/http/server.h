@@ -38,6 +38,7 @@ typedef struct {
     uv_timer_t sweep;
     sy_link connections; /* the one that has been quiet longest comes first */
     size_t connection_count;
+    size_t most_connections; /* since memory was last given back */
     uint64_t request_number; /* starts at random, so that servers do not share ids */
     bool accept_postponed;
     bool stopping;  /* when set, every reply ends its connection */
