@@ -21,6 +21,19 @@ test: deps
 test-sanitized: deps
 	@$(BUILD_MAKE) --output-sync=target VARIANT=sanitized test
 
+.PHONY: test-threads coverage soak
+
+test-threads: deps
+	@$(BUILD_MAKE) --output-sync=target VARIANT=threads test-threads
+
+coverage:
+	@scripts/install-packages build test coverage
+	@$(BUILD_MAKE) --output-sync=target VARIANT=coverage coverage
+
+# SOAK_SECONDS sets its length.
+soak: deps
+	@$(BUILD_MAKE) soak
+
 # BENCH=engine runs one of them: a tests/bench/bench_NAME.c or a tests/bench/NAME.sh.
 bench:
 	@scripts/install-packages build test bench

@@ -79,7 +79,7 @@ $(BUILD)/tests/%/test_out_of_memory: private LDFLAGS += \
 
 # The handlers end in tail calls, which gcc makes only when it optimises. A sanitized build goes
 # without them. A square root that may set errno would not be a single instruction.
-HANDLER_FLAGS := $(if $(VARIANT),,-O2 -foptimize-sibling-calls -DSY_SIBLING_CALLS -g1) -fno-math-errno \
+HANDLER_FLAGS := $(if $(filter-out threads,$(VARIANT)),,-O2 -foptimize-sibling-calls -DSY_SIBLING_CALLS -g1) -fno-math-errno \
 	-fno-stack-protector -fcf-protection=none -fno-tree-vectorize
 $(BUILD)/objects/vm/exec/fast/%.o: FILE_FLAGS = $(HANDLER_FLAGS)
 # The fused handlers repeat the single ones' code some thousands of times. ASan watches them, but
@@ -142,5 +142,6 @@ tidy/%: %
 include client/playground/rules.mk
 include tests/browser/clients/rules.mk
 include packaging/rules.mk
+include tests/rules.mk
 
 -include $(patsubst %.o,%.d,$(call objects,$(ALL_SOURCES)))

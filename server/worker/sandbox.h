@@ -6,11 +6,11 @@
 
 #include <stdint.h>
 
-/* AddressSanitizer reserves terabytes of addresses, and needs standard error for its reports. */
-#if defined(__SANITIZE_ADDRESS__)
+/* A sanitizer reserves terabytes of addresses, and needs standard error for its reports. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define SY_SANITIZED true
 #elif defined(__has_feature)
-#define SY_SANITIZED __has_feature(address_sanitizer)
+#define SY_SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
 #else
 #define SY_SANITIZED false
 #endif
