@@ -178,7 +178,7 @@ static void test_a_server_with_little_room_is_asked_again(void **state) {
     }
     assert_done("stackyard grade p c -f csv > roomy; cp \"$(command -v stackyard)\" .");
     sy_scratch_write("stackyardd", "#!/bin/sh\nexec stackyardd \"$@\" $FLAGS\n");
-    assert_done("chmod +x stackyardd; for limit in 4 8; do FLAGS=--queue-limit=$limit "
+    assert_done("chmod +x stackyardd; for limit in 2 8; do FLAGS=--queue-limit=$limit "
                 "./stackyard grade p c -f csv | cmp - roomy || exit; done");
     /* No wait would help a request that is refused by itself. */
     assert_refused("for n in $(seq 3 3000); do echo 1 > p/$n.in; echo 2 > p/$n.out; done; "

@@ -63,7 +63,9 @@ static void test_the_server_serves_this_document(void **state) {
 }
 
 static void test_the_documents_examples_fit_and_work(void **state) {
-    static const char *const paths[] = {"/v1/run", "/v1/compile"};
+    static const char *const paths[] = {"/v1/run", "/v1/compile", "/v1/judge"};
+    static const char *const outcomes[][2] = {
+        {"status", "ok"}, {"status", "ok"}, {"verdict", "wrong_answer"}};
     for (size_t index = 0; index < SY_COUNT_OF(paths); index++) {
         json_t *media =
             at(sy_test_format("paths %s post requestBody content application/json", paths[index]));
@@ -72,7 +74,7 @@ static void test_the_documents_examples_fit_and_work(void **state) {
         char body[1024] = "";
         json_dumpb(example, body, sizeof body - 1, 0);
         sy_test_reply reply = sy_test_request(*state, "POST", paths[index], body);
-        assert_string_equal(sy_test_text(reply, "status"), "ok");
+        assert_string_equal(sy_test_text(reply, outcomes[index][0]), outcomes[index][1]);
     }
 }
 
