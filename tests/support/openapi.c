@@ -151,6 +151,9 @@ static bool keyword_holds(const char *keyword, json_t *rule, json_t *value) {
     if (strcmp(keyword, "maximum") == 0) {
         return !json_is_number(value) || json_number_value(value) <= json_number_value(rule);
     }
+    if (strcmp(keyword, "minItems") == 0) {
+        return (double)json_array_size(value) >= json_number_value(rule);
+    }
     if (strcmp(keyword, "maxItems") == 0) {
         return (double)json_array_size(value) <= json_number_value(rule);
     }
