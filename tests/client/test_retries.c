@@ -20,8 +20,8 @@ static const char LOSE[] = "lose";
 #define BUSY(seconds) \
     "HTTP/1.1 429 Too Many Requests\r\nRetry-After: " #seconds "\r\nContent-Length: 0\r\n\r\n"
 
-static int connect_to_server(void) {
-    uint16_t port = (uint16_t)strtoul(strrchr(getenv("SERVER"), ':') + 1, NULL, 10);
+static int connect_to(const sy_test_server *course) {
+    uint16_t port = (uint16_t)strtoul(strrchr(course->address, ':') + 1, NULL, 10);
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int server = socket(AF_INET, SOCK_STREAM, 0);
@@ -31,8 +31,7 @@ static int connect_to_server(void) {
     return server;
 }
 
-static void relay(int client, const char *fate) {
-    int server = connect_to_server();
+static void relay(int client, int server, const char *fate) {
     struct pollfd ends[] = {{client, POLLIN, 0}, {server, POLLIN, 0}};
     char bytes[4096];
     while (poll(ends, 2, -1) > 0) {
@@ -52,7 +51,7 @@ static void relay(int client, const char *fate) {
 }
 
 /* The server gets every request, whatever the client is told. The fates end with NULL. */
-static sy_outcome submit_through(const char *const *fates) {
+static sy_outcome submit_through(const sy_test_server *course, const char *const *fates) {
     assert_says("stackyard problem push sum", "created");
     struct sockaddr_un address = {AF_UNIX, "relay"};
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -63,7 +62,8 @@ static sy_outcome submit_through(const char *const *fates) {
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         for (;; fates += *fates != NULL) {
-            relay(accept(listener, NULL, NULL), *fates != NULL ? *fates : PASS);
+            int client = accept(listener, NULL, NULL);
+            relay(client, connect_to(course), *fates != NULL ? *fates : PASS);
         }
     }
     close(listener);
@@ -74,8 +74,7 @@ static sy_outcome submit_through(const char *const *fates) {
 }
 
 static void test_lost_replies_cost_no_second_attempt(void **state) {
-    (void)state;
-    sy_outcome outcome = submit_through((const char *[]){LOSE, PASS, LOSE, NULL});
+    sy_outcome outcome = submit_through(*state, (const char *[]){LOSE, PASS, LOSE, NULL});
     assert_contains(outcome.err, "(trying again in 1 s)");
     assert_contains(outcome.out, "accepted, score 10/10");
     assert_int_equal(outcome.exit_code, 0);
@@ -83,23 +82,20 @@ static void test_lost_replies_cost_no_second_attempt(void **state) {
 }
 
 static void test_it_waits_as_long_as_it_is_asked(void **state) {
-    (void)state;
-    sy_outcome outcome = submit_through((const char *[]){BUSY(2), NULL});
+    sy_outcome outcome = submit_through(*state, (const char *[]){BUSY(2), NULL});
     assert_contains(outcome.err, "(trying again in 2 s)");
     assert_contains(outcome.out, "submission 1: attempt 1 ");
     assert_int_equal(outcome.exit_code, 0);
 }
 
 static void test_it_does_not_wait_an_hour(void **state) {
-    (void)state;
-    sy_outcome outcome = submit_through((const char *[]){BUSY(3600), NULL});
+    sy_outcome outcome = submit_through(*state, (const char *[]){BUSY(3600), NULL});
     assert_contains(outcome.err, "it asks for a wait of 3600 s");
     assert_int_equal(outcome.exit_code, 74);
 }
 
 static void test_work_that_is_in_is_said_to_be(void **state) {
-    (void)state;
-    sy_outcome outcome = submit_through((const char *[]){PASS, BUSY(3600), NULL});
+    sy_outcome outcome = submit_through(*state, (const char *[]){PASS, BUSY(3600), NULL});
     assert_contains(outcome.err, "safely in; see its result later with 'stackyard submission 1'");
     assert_int_equal(outcome.exit_code, 74);
 }

@@ -33,7 +33,7 @@ static void test_no_error_quotes_a_token(void **state) {
     (void)state;
     static const char *const mistakes[] = {
         "stackyard login $SERVER $T", "stackyard login $T", "stackyard whoami --token=$T",
-        "stackyard submit sum $T.lox", "echo \"{$T\" > " LOGINS "; stackyard whoami"};
+        "stackyard submit sum $T.lox", ("echo \"{$T\" > " LOGINS "; stackyard whoami")};
     const char *token = sy_lasting_format("%.46s", sy_shell("cat course/admin-token").out);
     setenv("T", token, 1);
     for (size_t index = 0; index < sizeof mistakes / sizeof *mistakes; index++) {
