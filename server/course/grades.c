@@ -32,12 +32,14 @@ void sy_grades_start(sy_grades *grades, sy_database *database, const sy_stored_p
     SY_QUERY(database, sy_sql_list_students, sy_integer_cell(problem->id));
     while (!students.failed && sy_next_row(database)) {
         sy_grade grade = {.account = sy_take_integer(database), .policy = problem->policy};
-        if (sy_buffer_reserve(&students, sizeof grade) == NULL || !take_names(database, &grade)) {
+        sy_grade *room = (sy_grade *)(void *)sy_buffer_reserve(&students, sizeof grade);
+        if (room == NULL || !take_names(database, &grade)) {
             students.failed = true;
             break;
         }
         sy_take_extension(database, &grade.policy);
-        sy_buffer_append(&students, &grade, sizeof grade);
+        *room = grade;
+        students.length += sizeof grade;
         grades->count++;
         grades->account_limit = MAX(grades->account_limit, (size_t)grade.account + 1);
     }
@@ -47,7 +49,8 @@ void sy_grades_start(sy_grades *grades, sy_database *database, const sy_stored_p
         students.failed = true;
         grades->account_limit = 0;
     }
-    for (size_t index = 0; grades->by_account != NULL && index < grades->count; index++) {
+    for (size_t index = 0; !students.failed && grades->students != NULL && index < grades->count;
+         index++) {
         grades->by_account[grades->students[index].account] = &grades->students[index];
     }
     sy_database_check_buffer(database, &students);

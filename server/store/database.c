@@ -180,7 +180,7 @@ sy_bytes sy_take_bytes(sy_database *database) {
 void sy_take_string(sy_database *database, char *string, size_t size) {
     sy_bytes text = sy_take_bytes(database);
     size_t length = text.length < size ? text.length : size - 1;
-    if (length > 0) {
+    if (text.bytes != NULL) {
         memcpy(string, text.bytes, length);
     }
     string[length] = '\0';

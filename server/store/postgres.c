@@ -187,7 +187,7 @@ static bool start(sy_database *database, size_t slot, const sy_cell *parameters,
 /* Every number that a query gives must be a BIGINT or a DOUBLE PRECISION. */
 static sy_cell read_cell(sy_database *database, const PGresult *row, int column) {
     if (pq.getisnull(row, 0, column)) {
-        return (sy_cell){SY_CELL_NULL};
+        return (sy_cell){.kind = SY_CELL_NULL};
     }
     sy_bytes bytes = {pq.getvalue(row, 0, column), (size_t)pq.getlength(row, 0, column)};
     Oid type = pq.ftype(row, column);

@@ -86,7 +86,7 @@ SY_SQL(remove_extension) =
 
 /* ---- Entries ---- */
 
-/* The cross join keeps SQLite from starting with the accounts and then sorting. */
+/* A cross join, and "+ 0" after a column, keep SQLite from a plan that would have to sort. */
 #define SY_SELECT_ENTRY                                                                    \
     "SELECT entries.id, entries.account, name, role, slug, language, arrived_at, attempt," \
     " pending, lease_until, verdict, graded, score, entries.max_score, entries.revision,"  \

@@ -113,7 +113,7 @@ static sy_cell read_cell(sy_database *database, sqlite3_stmt *statement, int col
         return sy_real_cell(sqlite3_column_double(statement, column));
     }
     if (type == SQLITE_NULL) {
-        return (sy_cell){SY_CELL_NULL};
+        return (sy_cell){.kind = SY_CELL_NULL};
     }
     sy_bytes bytes = {.bytes = sqlite3_column_blob(statement, column)};
     if (bytes.bytes != NULL) {

@@ -128,12 +128,11 @@ static void measure_turnaround(const char *what) {
 }
 
 static void measure_flood(void) {
-    measure_turnaround("a submission, until its result");
     for (size_t count = 0; count < FLOOD; count++) {
         assert_status(
             sy_ask(sy_class.ada, SUBMIT, sy_test_program_body("lox", "while (true) {}", "")), 202);
     }
-    measure_turnaround("the same, during one student's 120 endless loops");
+    measure_turnaround("a submission during one student's 120 endless loops");
     assert_true(has_unfinished_work());
 }
 
@@ -193,12 +192,28 @@ static void measure_reading(void) {
     measure_read(students[7], "a student's ", "/v1/problems");
 }
 
+static void measure_rejudge(void) {
+    double start = now_ms();
+    assert_status(sy_ask(sy_class.teacher, "POST /v1/problems/primes/rejudge", NULL), 202);
+    printf("  A rejudge of them all is queued in %.2f s\n", (now_ms() - start) / 1e3);
+    measure_turnaround("a new submission meanwhile, until its result");
+    sy_test_reply progress = sy_get(sy_class.teacher, "/v1/rejudges/1?wait=3");
+    long long done =
+        sy_test_number(progress, "submissions") - sy_test_number(progress, "remaining");
+    printf("  It judges %.0f submissions a second\n", (double)done * 1e3 / (now_ms() - start));
+    sy_class_stop(SIGTERM);
+    sy_class_execute("DELETE FROM queue; UPDATE entries SET pending = 0");
+    sy_class_serve("");
+}
+
 static void measure_course(void **state) {
     (void)state;
     puts(sy_class.database[0] == '\0' ? "SQLite" : "PostgreSQL");
     open_course();
     measure_rush();
     measure_reading();
+    measure_turnaround("a submission, until its result");
+    measure_rejudge();
     measure_flood();
 }
 

@@ -33,8 +33,7 @@ static void test_every_spelling_of_a_roster_is_the_same(void **state) {
         "\xEF\xBB\xBFUSERNAME,Name\r\nada,Ada L\r\nzoe,Zoë Z",
         "User name;Full Name\rada;Ada L\rzoe;Zo\xEB Z\r",
         "Name\tRole\tLogin\n\"Ada L\"\tStudent\t ada \n\t\t\nZoë Z\t\tzoe\xC2\xA0\n",
-        "sep=;\nCS 101, spring;;\nName:;Compilers;\n\nlogin;First "
-        "name;Surname\nada;Ada;L\n;;\nzoe;Zoë;Z\n",
+        "sep=;\nCS 1, fall\nName:;CS\n\nlogin;First name;Surname\nada;Ada;L\n;;\nzoe;Zoë;Z\n",
         "id,Name,Surname,netid,notes\n1,Ada,L,ada,\"two\nlines\"\n2,Zoë,Z,zoe,5\" tall,,\n",
         "Student,ID,SIS Login ID\n    Points Possible,,\nAda L,9,ada\nZoë Z,8,zoe\n",
     };

@@ -133,7 +133,8 @@ static bool revoke_token(sy_errand *errand, sy_database *database) {
             &errand->problem, 409,
             "The admin's token can only be replaced, by stackyardd reset-admin-token.");
     }
-    SY_EXECUTE(database, sy_sql_set_token, sy_integer_cell(person.id), (sy_cell){SY_CELL_NULL});
+    SY_EXECUTE(database, sy_sql_set_token, sy_integer_cell(person.id),
+               (sy_cell){.kind = SY_CELL_NULL});
     sy_operation_announce(&errand->operation, SY_NEWS_TOKEN_ENDED, 0);
     errand->status = 204;
     return true;
