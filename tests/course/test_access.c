@@ -193,6 +193,9 @@ static void test_bad_people_are_refused(void **state) {
                    400, "longer than 255");
     assert_problem(sy_get(sy_class.admin, "/v1/tokens?name=%%ff"), 400, "`name` is not UTF-8");
     assert_status(sy_get(sy_class.admin, "/v1/problems/a%%00%%ff"), 404);
+    assert_problem(sy_ask(sy_class.admin, "DELETE /v1/tokens/999", NULL), 404, "no token");
+    assert_problem(sy_ask(sy_class.admin, "POST /v1/roster?replace=maybe", "name\nx\n"), 400,
+                   "replace");
     assert_status(sy_get(sy_class.admin, "/v1/jobs/99999999999999999999"), 404);
     assert_status(sy_get(SY_NO_TOKEN, "/readyz"), 200);
 }
@@ -230,6 +233,10 @@ static void test_a_roster_gives_tokens_to_new_students_only(void **state) {
     assert_reply(sy_get(sy_test_word_of(sy_test_text(reply, "students.2.token")), "/v1/me"), 200,
                  "{'full_name': 'Zoë', 'role': 'student'}");
     assert_status(sy_get(sy_class.ada, "/v1/me"), 200);
+
+    assert_reply(sy_ask(sy_class.admin, "POST /v1/roster", "Login,Email\nada,a@example.org\n"), 200,
+                 "{'created': 0}");
+    assert_reply(sy_get(sy_class.ada, "/v1/me"), 200, "{'email': 'a@example.org'}");
 
     assert_problem(sy_ask(sy_class.admin, "POST /v1/roster", "name\nnew\nteacher\n"), 409, "Row 3");
     assert_reply(sy_get(sy_class.admin, "/v1/tokens?name=NEW"), 200, "{'tokens': []}");

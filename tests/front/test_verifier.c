@@ -20,15 +20,18 @@ static void refused(const char *source, const char *errors) {
     sy_test_refused(SY_LANGUAGE_ASSEMBLY, source, strlen(source), errors);
 }
 
-/* Verifies a main program of HALT, which makes the rest unreachable, and the instruction. */
-static void check_unreachable(sy_instruction instruction, const char *fault) {
+/* Verifies a main program of the first instruction and then copies of the other. */
+static void check_main(uint32_t arity, sy_instruction first, sy_instruction other, uint32_t copies,
+                       const char *fault) {
     sy_builder builder;
     sy_errors errors = {0};
     sy_body body = {0};
     assert_true(sy_builder_start(&builder, &errors));
-    sy_builder_emit(&builder, &body, (sy_instruction){.opcode = SY_OP_HALT});
-    sy_builder_emit(&builder, &body, instruction);
-    sy_builder_define(&builder, SY_MAIN_FUNCTION, 0, &body);
+    sy_builder_emit(&builder, &body, first);
+    for (; copies > 0; copies--) {
+        sy_builder_emit(&builder, &body, other);
+    }
+    sy_builder_define(&builder, SY_MAIN_FUNCTION, arity, &body);
     assert_int_equal(sy_verify(&builder, sy_report_fault_by_number, &errors), fault == NULL);
     if (fault != NULL) {
         assert_int_equal(errors.count, 1);
@@ -36,6 +39,12 @@ static void check_unreachable(sy_instruction instruction, const char *fault) {
     }
     sy_builder_finish(&builder, SY_INVALID_BYTECODE, NULL, &errors);
     sy_errors_free(&errors);
+}
+
+static const sy_instruction halt = {.opcode = SY_OP_HALT};
+
+static void check_unreachable(sy_instruction instruction, const char *fault) {
+    check_main(0, halt, instruction, 1, fault);
 }
 
 static void test_operands_are_checked_even_in_unreachable_code(void **state) {
@@ -169,6 +178,20 @@ static void test_captures_must_agree_with_the_code_around_them(void **state) {
             "5:1: LOAD_UPVALUE names upvalue 1, but there is 1.");
 }
 
+static void test_the_main_program_takes_no_arguments(void **state) {
+    (void)state;
+    check_main(1, halt, halt, 0, "The main program takes no arguments and captures nothing.");
+}
+
+static void test_longest_function_whose_depth_varies(void **state) {
+    (void)state;
+    sy_instruction push = {.opcode = SY_OP_ICONST};
+    sy_instruction jump_to_start = {.opcode = SY_OP_JUMP};
+    check_main(0, push, jump_to_start, SY_MAXIMUM_SLOTS - 1, NULL);
+    check_main(0, push, jump_to_start, SY_MAXIMUM_SLOTS,
+               "A function whose stack depth varies may have at most 4194304 instructions.");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_operands_are_checked_even_in_unreachable_code),
@@ -179,6 +202,8 @@ int main(void) {
         cmocka_unit_test(test_deepest_stack),
         cmocka_unit_test(test_locals_cover_arguments_operands_and_captures),
         cmocka_unit_test(test_captures_must_agree_with_the_code_around_them),
+        cmocka_unit_test(test_the_main_program_takes_no_arguments),
+        cmocka_unit_test(test_longest_function_whose_depth_varies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

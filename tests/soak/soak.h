@@ -24,7 +24,7 @@
 
 /* In memory that all the processes share. */
 typedef struct {
-#define SY_SOAK_MEMBER(name, meaning) _Atomic unsigned long name;
+#define SY_SOAK_MEMBER(name, meaning) _Atomic unsigned long(name);
     SY_SOAK_COUNTS(SY_SOAK_MEMBER)
 } sy_soak_counts;
 
