@@ -69,6 +69,11 @@ static sy_session *start_session(void) {
     return session;
 }
 
+static double allowance(void) {
+    sy_limits limits = sy_default_options().limits;
+    return (double)limits.time_ms * 1e6 / (double)limits.instructions;
+}
+
 static void report(const char *name, const char *input, double nanoseconds) {
     printf("%6.1f ns  %-36s %s\n", nanoseconds, name, input);
     fflush(stdout);
@@ -82,7 +87,7 @@ static void report(const char *name, const char *input, double nanoseconds) {
 
 static sy_session *make_operands(void) {
     sy_session *session = start_session();
-    for (size_t index = 0; index < OPERAND_COUNT * 2; index++) {
+    for (size_t index = 0; index < (size_t)OPERAND_COUNT * 2; index++) {
         size_t number = index / 2;
         char side = index % 2 == 0 ? 'a' : 'b';
         if (number < LOX_OPERANDS) {
@@ -165,10 +170,12 @@ static void try_operation(const char *name, operation tried) {
     }
     sy_session_free(session);
     session = make_operands(); /* without the heats' modules, which are roots */
-    trial slowest = {.label = "(always ends by itself, or by another limit)"};
+    trial slowest = {.label = "(the slowest end by another limit)"};
     for (trial *next = finalists; next < finalists + FINALISTS && next->nanoseconds > 0; next++) {
         double first = time_entry(session, SY_LANGUAGE_ASSEMBLY, next->source, FINAL_NANOSECONDS);
-        double second = time_entry(session, SY_LANGUAGE_ASSEMBLY, next->source, FINAL_NANOSECONDS);
+        /* A slow one gets longer, in which it may meet the output limit. */
+        double second = time_entry(session, SY_LANGUAGE_ASSEMBLY, next->source,
+                                   first > allowance() ? SCENE_NANOSECONDS : FINAL_NANOSECONDS);
         next->nanoseconds = SY_MIN(first, second);
         slowest = next->nanoseconds > slowest.nanoseconds ? *next : slowest;
     }
@@ -243,11 +250,6 @@ static double time_scene(const sy_cost_scene *scene, uint64_t nanoseconds) {
     }
     sy_session_free(session);
     return each;
-}
-
-static double allowance(void) {
-    sy_limits limits = sy_default_options().limits;
-    return (double)limits.time_ms * 1e6 / (double)limits.instructions;
 }
 
 /* A slow scene gets longer, in which the collector may end it. */

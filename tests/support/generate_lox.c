@@ -46,9 +46,9 @@ static const char *const grammar[] = {
             "@if ($b) break;|@if ($b) continue;|^if ($b) return $n;",
     ['B'] = "$S\n|$S\n$S\n|$S\n$S\n$S\n",
     /* What changes a site's mind late: members, functions, builtins, classes, and at times a type. */
-    ['R'] = "$o.m = $f;|$o.p = $f;|twice = $f;|abs = $f;|floor = $f;|c# = $c;|"
-            "var t = $c; class Late < t { m(n#) { o# = this; n# = super.p(n0);\n$F} }\nc# = Late;|"
-            "if (i > 30) n# = $a;|if (i > 30) o# = $a;|if (i > 30) f# = $a;",
+    ['R'] = "$o.m = $f;|$o.p = $f;|twice = $f;|abs = $f;|floor = $f;|c# = $c;|$C|if (i > 30) $W = $a;",
+    ['C'] = "var t = $c; class Late < t { m(n#) { o# = this; n# = super.p(n0);\n$F} }\nc# = Late;",
+    ['W'] = "n#|o#|f#",
     ['P'] = "var i = 0; var calls = 0; var map = Map(); var numbers = [$d, $d, $d];\n"
             "var n0 = $d; var n1 = $d; var n2 = $d; var a0; var a1 = 1; var a2 = \"a\";\n"
             "var s0 = \"a\"; var s1 = \"b\"; var s2 = \"cd\"; var l0 = [1]; var l1 = [s0, 2]; var l2 = l0;\n"
