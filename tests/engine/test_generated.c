@@ -13,7 +13,7 @@
 #include "tests/support/generators.h"
 #include "vm/bytecode/module.h"
 
-enum { USUAL_SEEDS = SY_ADDRESS_SANITIZER ? 60 : 500, LONGEST_RUN = 150000, LIMITS_TRIED = 3 };
+enum { USUAL_SEEDS = SY_ADDRESS_SANITIZER ? 200 : 500, LONGEST_RUN = 150000, LIMITS_TRIED = 3 };
 
 typedef struct {
     uint64_t finished;

@@ -31,7 +31,8 @@ static void sweep(size_t index, sy_options options, size_t failures) {
         failed = sy_test_restore_allocations();
         if (run.result.status == SY_INTERNAL_ERROR) {
             assert_true(failed);
-            assert_int_equal(strncmp(right.output, run.output, run.output_length), 0);
+            assert_true(run.output_length <= right.output_length);
+            assert_memory_equal(right.output, run.output, run.output_length);
             reported++;
         } else {
             assert_int_equal(run.result.status, right.result.status);
