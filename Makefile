@@ -4,6 +4,7 @@ JOBS ?= $(shell nproc)
 BUILD_MAKE = $(MAKE) --no-print-directory -f build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all deps run test test-sanitized bench fuzz lint format install uninstall dist deb clean
+.PHONY: test-proxy test-clean-root
 
 all:
 	@scripts/install-packages build
@@ -63,6 +64,15 @@ dist:
 deb:
 	@scripts/install-packages build deb
 	@$(BUILD_MAKE) deb
+
+test-proxy:
+	@scripts/install-packages build test proxy
+	@$(BUILD_MAKE) run/tests/install/check_proxy
+
+# Slow, and needs root. STEPS=image runs one of its steps.
+test-clean-root:
+	@scripts/install-packages clean-root
+	@tests/install/clean/run.sh $(STEPS)
 
 clean:
 	rm -rf build

@@ -142,9 +142,13 @@ void sy_test_postgres_destroy(void) {
     sy_shell(sy_test_format("rm -rf '%s'", postgres.folder));
 }
 
+void sy_test_postgres_execute(const char *sql) {
+    assert_true(execute(sql));
+}
+
 const char *sy_test_postgres_new_database(void) {
     char name[32];
     snprintf(name, sizeof name, "course%u", ++postgres.database_count);
-    assert_true(execute(sy_test_format("CREATE DATABASE %s", name)));
+    sy_test_postgres_execute(sy_test_format("CREATE DATABASE %s", name));
     return url_of(name);
 }

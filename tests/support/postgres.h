@@ -15,5 +15,7 @@ void sy_test_postgres_start(void);
 
 /* The URL of a new, empty database. Valid until the next call. */
 const char *sy_test_postgres_new_database(void);
+/* Outside any transaction, as the superuser. */
+void sy_test_postgres_execute(const char *sql);
 
 #endif

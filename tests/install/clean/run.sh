@@ -2,7 +2,7 @@
 # Installs the last commit in each way that docs/install.md offers, in clean Debian 12 roots.
 # Needs root, the package mirrors, about 5 GiB and port 8080.
 #
-#     run.sh [clone] [archive] [image] [package]
+#     run.sh [clone] [archive] [image] [package] [boot]
 #
 # WORK=FOLDER keeps the roots there, to look into. Otherwise they are removed.
 # shellcheck disable=SC2016 # commands in single quotes are for a shell inside a root
@@ -97,27 +97,65 @@ unit_setting() {
 }
 
 # The package is the one that the image's first stage made.
-check_package() {
+install_package() {
     [ -f "$work/stage-build/stackyard.deb" ] || check_image
     new_root server
     cp "$work/stage-build/stackyard.deb" "$work/server/"
     apt_install server /stackyard.deb
+}
+
+# expect_nothing COMMAND: in the root of the package.
+expect_nothing() {
+    local output
+    output=$(inside server sh -ec "$1" 2>&1) && [ -z "$output" ] && return
+    echo "$output" >&2
+    return 1
+}
+
+check_package() {
+    install_package
     # Every library that a program names, linked or not, came with it.
-    inside server sh -ec 'libraries=$(cat /usr/bin/stackyard* | grep -aoE "lib[a-z0-9-]+\.so\.[0-9]+")
-        for library in $libraries; do ldconfig -p | grep -qF "$library" || ! echo "No $library"; done'
+    expect_nothing 'libraries=$(cat /usr/bin/stackyard* | grep -aoE "lib[a-z0-9-]+\.so\.[0-9]+")
+        for library in $libraries; do ldconfig -p | grep -qF "$library" || echo "No $library"; done'
     systemd-analyze security --offline=true --threshold=12 --no-pager \
         "$work/server/lib/systemd/system/stackyard.service" | tail -1
     apt_install server curl systemd
-    inside server sh -ec '[ -z "$(systemd-analyze verify --man=no stackyard.service 2>&1 | tee /dev/stderr)" ]
-        systemctl is-enabled stackyard.service'
+    expect_nothing 'systemd-analyze verify --man=no stackyard.service; systemctl -q is-enabled stackyard'
     serve_sealed server "$(unit_setting User):$(unit_setting Group)" "$(unit_setting Environment)" \
         /checks/serve.sh "$(unit_setting ExecStart)"
-    inside server sh -ec 'dpkg --purge stackyard
-        [ -z "$(find /usr /etc -name "*stackyard*" | tee /dev/stderr)" ]
-        [ -s /var/lib/stackyard/stackyard.db ]'
+    inside server dpkg --purge stackyard
+    expect_nothing 'find /usr /etc -name "*stackyard*"; test -s /var/lib/stackyard/stackyard.db'
 }
 
-[ $# -gt 0 ] || set -- clone archive image package
+# The emulated machine has no network.
+check_boot() {
+    install_package
+    apt_install server curl systemd-sysv udev postgresql linux-image-cloud-amd64
+    install -t "$work/server/checks" "$here/boot.sh"
+    rm -f "$work/server/usr/sbin/policy-rc.d" "$work/disk"
+    cat >"$work/server/etc/systemd/system/check.service" <<END
+[Unit]
+Requires=multi-user.target
+After=multi-user.target postgresql.service
+SuccessAction=poweroff-force
+FailureAction=poweroff-force
+[Service]
+Type=oneshot
+ExecStart=/checks/boot.sh
+ExecStopPost=journalctl --no-pager --unit=stackyard
+StandardOutput=tty
+TTYPath=/dev/ttyS0
+END
+    mke2fs -q -t ext4 -d "$work/server" "$work/disk" 2G
+    timeout 900 qemu-system-x86_64 -accel tcg -m 1024 -nic none -display none -no-reboot \
+        -serial "file:$work/console" -drive "file=$work/disk,format=raw,if=virtio,cache=unsafe" \
+        -kernel "$work/server/vmlinuz" -initrd "$work/server/initrd.img" \
+        -append 'root=/dev/vda rw console=ttyS0 quiet panic=-1 systemd.unit=check.service systemd.mask=serial-getty@ttyS0.service'
+    cat "$work/console"
+    grep -q 'The service works under systemd' "$work/console"
+}
+
+[ $# -gt 0 ] || set -- clone archive image package boot
 for step in "$@"; do
     echo "==== $step"
     "check_$step"

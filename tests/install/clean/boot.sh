@@ -1,0 +1,43 @@
+#!/bin/sh
+# Runs as a service in a virtual machine, to try stackyard.service under a real systemd.
+set -eux
+await_server() {
+    curl -fsS -o /dev/null --retry 120 --retry-delay 1 --retry-all-errors http://127.0.0.1:8080/readyz
+    /checks/probe.sh http://127.0.0.1:8080
+}
+server() {
+    systemctl show --property=MainPID --value stackyard
+}
+
+await_server
+[ "$(stat -c %U "/proc/$(server)/status")" = stackyard ]
+grep -q '^Seccomp:.2' "/proc/$(server)/status"
+[ "$(stat -c '%U %a' /var/lib/stackyard)" = 'stackyard 700' ]
+token=$(cat /var/lib/stackyard/admin-token)
+curl -fsS -H "Authorization: Bearer $token" http://127.0.0.1:8080/v1/jobs -d '{"language": "lox", "source": "print 7;"}'
+
+# Workers can be replaced after an upgrade has replaced the program, and the course outlives it.
+dpkg -i /stackyard.deb
+await_server
+cp /usr/bin/stackyardd /usr/bin/stackyardd.new
+mv /usr/bin/stackyardd.new /usr/bin/stackyardd
+xargs kill -KILL <"/proc/$(server)/task/$(server)/children"
+await_server
+curl -fsS -H "Authorization: Bearer $token" 'http://127.0.0.1:8080/v1/jobs/1?wait=60' | grep -F '"stdout":"7\n"'
+
+# The commands of docs/operations.md, then the same course in PostgreSQL.
+runuser -u stackyard -- stackyardd --data-dir /var/lib/stackyard backup /var/lib/stackyard/monday.db
+systemctl stop stackyard
+[ "$(systemctl show --property=Result --value stackyard)" = success ]
+runuser -u postgres -- createuser stackyard
+runuser -u postgres -- createdb --owner stackyard stackyard
+runuser -u stackyard -- stackyardd --data-dir /var/lib/stackyard --database postgres:///stackyard \
+    restore /var/lib/stackyard/monday.db
+echo STACKYARD_DATABASE=postgres:///stackyard >>/etc/default/stackyard
+systemctl start stackyard
+await_server
+grep -q libpq "/proc/$(server)/maps"
+curl -fsS -H "Authorization: Bearer $token" http://127.0.0.1:8080/v1/jobs/1 | grep -F '"stdout":"7\n"'
+
+set +x
+echo 'The service works under systemd.'
