@@ -84,7 +84,9 @@ static void measure_at(size_t count) {
     while (node_count < count) {
         nodes[node_count++] = sy_class_serve(NODE_FLAGS);
     }
-    submit_all(STUDENTS); /* opens the connections, and fills the caches */
+    /* These open the connections, a few at a time, and fill the caches. */
+    submit_all(1);
+    submit_all(10);
     printf("  Nodes: %zu\n", count);
     cost start = cost_since((cost){0});
     sy_test_sleep_ms(IDLE_SECONDS * 1000);
