@@ -21,7 +21,8 @@ dpkg -i /stackyard.deb
 await_server
 cp /usr/bin/stackyardd /usr/bin/stackyardd.new
 mv /usr/bin/stackyardd.new /usr/bin/stackyardd
-xargs kill -KILL <"/proc/$(server)/task/$(server)/children"
+# shellcheck disable=SC2046 # a word for each worker
+kill -KILL $(cat "/proc/$(server)/task/$(server)/children")
 await_server
 curl -fsS -H "Authorization: Bearer $token" 'http://127.0.0.1:8080/v1/jobs/1?wait=60' | grep -F '"stdout":"7\n"'
 
@@ -29,6 +30,8 @@ curl -fsS -H "Authorization: Bearer $token" 'http://127.0.0.1:8080/v1/jobs/1?wai
 runuser -u stackyard -- stackyardd --data-dir /var/lib/stackyard backup /var/lib/stackyard/monday.db
 systemctl stop stackyard
 [ "$(systemctl show --property=Result --value stackyard)" = success ]
+runuser -u stackyard -- sh -c 'cd && mkdir old && mv stackyard.db* old'
+runuser -u stackyard -- stackyardd --data-dir /var/lib/stackyard restore /var/lib/stackyard/monday.db
 runuser -u postgres -- createuser stackyard
 runuser -u postgres -- createdb --owner stackyard stackyard
 runuser -u stackyard -- stackyardd --data-dir /var/lib/stackyard --database postgres:///stackyard \

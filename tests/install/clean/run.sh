@@ -147,10 +147,10 @@ StandardOutput=tty
 TTYPath=/dev/ttyS0
 END
     mke2fs -q -t ext4 -d "$work/server" "$work/disk" 2G
-    timeout 900 qemu-system-x86_64 -accel tcg -m 1024 -nic none -display none -no-reboot \
+    timeout 1800 qemu-system-x86_64 -accel tcg -m 1024 -nic none -display none -no-reboot \
         -serial "file:$work/console" -drive "file=$work/disk,format=raw,if=virtio,cache=unsafe" \
         -kernel "$work/server/vmlinuz" -initrd "$work/server/initrd.img" \
-        -append 'root=/dev/vda rw console=ttyS0 quiet panic=-1 systemd.unit=check.service systemd.mask=serial-getty@ttyS0.service'
+        -append 'root=/dev/vda rw console=ttyS0 quiet no_timer_check panic=-1 systemd.unit=check.service systemd.mask=serial-getty@ttyS0.service'
     cat "$work/console"
     grep -q 'The service works under systemd' "$work/console"
 }
