@@ -2,6 +2,8 @@
 #include "tests/support/expect.h"
 #include "tests/support/http.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -105,15 +107,43 @@ static void test_a_full_queue_says_when_to_retry(void **state) {
     sy_test_server_stop(server);
 }
 
+static int begin_upload(const sy_test_server *server, const char *body) {
+    char head[80];
+    snprintf(head, sizeof head, "POST /v1/run HTTP/1.1\r\nContent-Length: %zu\r\n\r\n",
+             strlen(body) + 1);
+    int connection = sy_test_connect(server);
+    sy_test_send(connection, head);
+    sy_test_send(connection, body);
+    return connection;
+}
+
+/* If the server was still reading the upload, that may be what it refuses, so it starts again. */
+static bool is_crowded_out(const sy_test_server *server, const char *other, const char *upload,
+                           int *holder) {
+    if (sy_test_has_input(*holder)) {
+        sy_test_reset(*holder);
+        *holder = begin_upload(server, upload);
+    }
+    return sy_test_finish_run(sy_test_begin_run(server, other)).status == 503 &&
+           !sy_test_has_input(*holder);
+}
+
+/* Sends all but the last byte of an upload, and returns once that leaves no room for the other. */
+static int hold_budget(const sy_test_server *server, const char *upload, const char *other) {
+    char *copies[] = {strdup(upload), strdup(other)};
+    int holder = begin_upload(server, copies[0]);
+    assert_eventually(is_crowded_out(server, copies[1], copies[0], &holder));
+    free(copies[0]);
+    free(copies[1]);
+    return holder;
+}
+
 static void test_uploads_and_replies_share_the_memory_budget(void **state) {
     (void)state;
     sy_test_server *server = sy_test_server_start("--memory-budget 16MiB");
     const char *padded = sy_test_format("%3000000s", sy_test_program_body("lox", "", ""));
     assert_ran(sy_test_request(server, "POST", "/v1/run", padded), "ok", "");
-    int holder = sy_test_connect(server);
-    sy_test_send(holder, "POST /v1/run HTTP/1.1\r\nContent-Length: 3000001\r\n\r\n");
-    sy_test_send(holder, padded);
-    assert_eventually(sy_test_request(server, "POST", "/v1/run", padded).status == 503);
+    int holder = hold_budget(server, padded, padded);
     sy_test_reset(holder);
     assert_eventually(sy_test_request(server, "POST", "/v1/run", padded).status == 200);
     assert_problem(sy_test_request(server, "POST", "/v1/run", LARGE_REPLY_BODY), 503, "memory");
@@ -128,12 +158,8 @@ static void test_large_uploads_leave_room_for_small_requests(void **state) {
     const char *body = sy_test_program_body("lox", "", "");
     assert_problem(sy_test_request(server, "POST", "/v1/run", sy_test_format("%3940000s", body)),
                    503, "memory");
-    int holder = sy_test_connect(server);
-    sy_test_send(
-        holder,
-        sy_test_format("POST /v1/run HTTP/1.1\r\nContent-Length: 3920001\r\n\r\n%3920000s", body));
-    assert_eventually(
-        sy_test_request(server, "POST", "/v1/run", sy_test_format("%65537s", body)).status == 503);
+    int holder =
+        hold_budget(server, sy_test_format("%3920000s", body), sy_test_format("%65537s", body));
     assert_ran(sy_test_request(server, "POST", "/v1/run", sy_test_format("%65536s", body)), "ok",
                "");
     sy_test_send(holder, " ");
