@@ -111,7 +111,7 @@ static void test_bash_completes_commands_options_and_choices(void **state) {
     sy_scratch_write("complete", ". prefix/share/bash-completion/completions/$1\n"
                                  "COMP_WORDS=(\"$@\") COMP_CWORD=$(($# - 1))\n"
                                  "_$1; echo \"${COMPREPLY[*]}\"\n");
-    assert_shell("bash complete stackyard gr", 0, "grade\n", "");
+    assert_shell("bash complete stackyard comp", 0, "compile\n", "");
     assert_shell("bash complete stackyard problem ch", 0, "check\n", "");
     assert_shell("bash complete stackyard run a.lox --no-o", 0, "--no-optimize\n", "");
     assert_shell("bash complete stackyard repl --no-o", 0, "\n", "");
