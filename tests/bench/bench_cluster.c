@@ -130,7 +130,8 @@ static void measure_cluster(void **state) {
         measure_at(count);
     }
     printf("  A result of 3 tests holds %lld bytes\n",
-           sy_class_count("SELECT MAX(LENGTH(body) + LENGTH(student_view)) FROM results"));
+           sy_class_count(
+               "SELECT CAST(MAX(LENGTH(body) + LENGTH(student_view)) AS BIGINT) FROM results"));
     sy_class.server = NULL;
     while (node_count > 0) {
         sy_test_server_stop(nodes[--node_count]);
