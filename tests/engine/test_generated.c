@@ -35,7 +35,8 @@ static void check_against(const sy_test_run *expected, const sy_module *module, 
                                  seed, options.limits.instructions, options.gc.young_bytes,
                                  options.gc.stress ? ", under stress" : "",
                                  options.optimize ? "" : ", not optimised"));
-    assert_int_not_equal(run.result.status, SY_HEAP_LIMIT);
+    /* These runs are too short to fill the heap, so its limit can only refuse an absurd size. */
+    assert_int_equal(run.result.status, expected->result.status);
     sy_test_run_free(&run);
 }
 
