@@ -10,6 +10,7 @@ typedef struct {
     sy_operation operation;
     sy_exchange *exchange;
     sy_key key;
+    sy_digest digest;
 } look_up;
 
 static void refuse(sy_exchange *exchange, int status, const char *detail) {
@@ -40,12 +41,12 @@ static void proceed(sy_exchange *exchange, sy_identity caller) {
 /* ---- Asking the store ---- */
 
 static bool find_token(sy_operation *operation, sy_database *database) {
-    sy_key *key = &((look_up *)operation)->key;
-    if (!SY_FIND(database, sy_sql_find_token, sy_bytes_cell(sy_digest_bytes(&key->digest)))) {
+    look_up *self = (look_up *)operation;
+    if (!SY_FIND(database, sy_sql_find_token, sy_bytes_cell(sy_digest_bytes(&self->digest)))) {
         return false;
     }
-    key->identity.account = sy_take_integer(database);
-    key->identity.role = sy_take_role(database);
+    self->key.identity.account = sy_take_integer(database);
+    self->key.identity.role = sy_take_role(database);
     return true;
 }
 
@@ -67,14 +68,14 @@ static void on_looked_up(sy_operation *operation) {
 
 static void check_token(sy_exchange *exchange, const sy_api *api, sy_bytes token) {
     sy_course *course = api->course;
-    sy_key key = {.digest = sy_digest_of(token),
+    sy_key key = {.tag = sy_keyring_tag(&course->keyring, token),
                   .asked_at = uv_now(api->loop),
                   .generation = course->keyring.generation};
     /* News of a revocation takes a moment to come from another server, so there the routes that
      * use the store anyway ask it afresh. */
     bool trusts_keyring = exchange->route->role == SY_GUEST || !sy_store_is_shared(course->store);
     const sy_key *known =
-        trusts_keyring ? sy_keyring_find(&course->keyring, &key.digest, key.asked_at) : NULL;
+        trusts_keyring ? sy_keyring_find(&course->keyring, key.tag, key.asked_at) : NULL;
     if (known != NULL) {
         proceed(exchange, known->identity);
         return;
@@ -86,8 +87,9 @@ static void check_token(sy_exchange *exchange, const sy_api *api, sy_bytes token
         sy_http_refuse(exchange, &problem);
         return;
     }
-    *asking = (look_up){{.run = find_token, .done = on_looked_up}, exchange, key};
-    memcpy(&asking->operation.owner, &key.digest, sizeof asking->operation.owner);
+    *asking =
+        (look_up){{.run = find_token, .done = on_looked_up}, exchange, key, sy_digest_of(token)};
+    asking->operation.owner = key.tag.words[0];
     sy_store_submit(course->store, SY_STORE_LOOK_UP, &asking->operation);
 }
 

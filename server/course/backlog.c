@@ -65,6 +65,7 @@ int64_t sy_backlog_rejudge(sy_operation *operation, sy_database *database,
     SY_EXECUTE(database, sy_sql_reopen_entries, sy_integer_cell(rejudge));
     SY_EXECUTE(database, sy_sql_requeue_entries, sy_integer_cell(rejudge),
                sy_integer_cell(SY_BACKLOG_REJUDGED));
+    sy_database_run_script(database, sy_sql_study_queue);
     give_everyone_turns(operation, database, SY_BACKLOG_REJUDGED);
     sy_operation_announce(operation, SY_NEWS_WORK_READY, 0);
     return rejudge;

@@ -92,6 +92,7 @@ sy_course *sy_course_open(uv_loop_t *loop, const sy_course_settings *settings) {
         return NULL;
     }
     course->settings = *settings;
+    sy_keyring_start(&course->keyring);
     for (size_t index = 0; index < SY_WAITER_LISTS; index++) {
         sy_link_init(&course->waiters[index]);
     }

@@ -92,6 +92,8 @@ bool sy_next_row(sy_database *database);
 /* Runs what is left of the statement, and returns whether that gave a row. */
 bool sy_finish_rows(sy_database *database);
 
+/* Any number of statements, with no parameters and not prepared. */
+bool sy_database_run_script(sy_database *database, const char *sql);
 /* A statement with no parameters, run to its end. */
 void sy_database_execute(sy_database *database, const char *sql);
 

@@ -63,7 +63,5 @@ extern const sy_driver sy_postgres_driver;
 /* Forgets any failure, and connects if need be. */
 bool sy_database_connect(sy_database *database);
 void sy_database_disconnect(sy_database *database);
-/* Portable statements with no parameters. */
-bool sy_database_run_script(sy_database *database, const char *sql);
 
 #endif

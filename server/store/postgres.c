@@ -87,9 +87,12 @@ static bool check_address(sy_database *database) {
     return is_valid || sy_database_fail(database, "libpq cannot read the URL");
 }
 
+/* The queue goes from empty to huge between two looks by the planner, and a plan that scans it
+ * would be kept. Every query has an index, so scans are only ever a last resort. */
 static bool configure(sy_database *database) {
-    char script[256];
+    char script[384];
     snprintf(script, sizeof script,
+             "SET enable_seqscan = off; SET jit = off;"
              "SET idle_in_transaction_session_timeout = %" PRIu64 ";"
              "SET lock_timeout = %" PRIu64 ";"
              "SELECT set_config('synchronous_commit', 'on', false)"
@@ -260,6 +263,7 @@ static const sy_dialect_entry dialect[] = {
     {"{start versions}", "CREATE TABLE schema_version (version BIGINT NOT NULL); INSERT INTO "
                          "schema_version VALUES (0)"},
     {"{set the version to}", "UPDATE schema_version SET version ="},
+    {"{study the queue}", "ANALYZE queue, rejudged"},
     {"{catch up keys}",
      CATCH_UP("accounts") CATCH_UP("problems") CATCH_UP("entries") CATCH_UP("rejudges")},
     {0},

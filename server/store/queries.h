@@ -170,6 +170,8 @@ SY_SQL(requeue_entries) =
     "INSERT INTO queue (entry, account, lane)"
     " SELECT id, account, $2 FROM rejudged JOIN entries ON id = entry WHERE rejudge = $1"
     " ON CONFLICT (entry) DO UPDATE SET claim = 0, lease_until = 0";
+/* A script, for when these tables have just grown many times over. */
+SY_SQL(study_queue) = "{study the queue}";
 SY_SQL(list_lane_accounts) = "SELECT id, role FROM accounts WHERE EXISTS (SELECT 1 FROM queue"
                              " WHERE account = accounts.id AND lane = $1 AND turn = 0)";
 SY_SQL(note_new_mark) = "UPDATE rejudged SET new_verdict = $2, new_graded = $3, new_score = $4"

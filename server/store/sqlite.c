@@ -178,6 +178,7 @@ static const sy_dialect_entry dialect[] = {
     {"{read the version}", "PRAGMA user_version"},
     {"{start versions}", ""},
     {"{set the version to}", "PRAGMA user_version ="},
+    {"{study the queue}", ""},
     {"{catch up keys}", ""},
     {0},
 };
