@@ -114,6 +114,10 @@ static void test_a_full_disk_refuses_and_then_recovers(void **state) {
         sy_ledger_send(&ledger, 10);
         sy_ledger_collect(&ledger);
     }
+    /* Before the limit is lowered further, since it holds for the log too. */
+    assert_eventually(sy_shell(sy_test_format("grep -q 'store failed: disk I/O error' '%s/log'",
+                                              sy_class.server->folder))
+                          .exit_code == 0);
     limit_files(4096);
     assert_problem(sy_class_submit(sy_class.ada, SY_RIGHT), 503, "disk may be full");
     assert_status(sy_get(SY_NO_TOKEN, "/readyz"), 503);
@@ -124,8 +128,6 @@ static void test_a_full_disk_refuses_and_then_recovers(void **state) {
     assert_eventually(sy_get(SY_NO_TOKEN, "/readyz").status == 200);
     sy_ledger_audit(&ledger);
     assert_reply(sy_class_judge(sy_class.ada, SY_RIGHT), 200, "{'attempt': 1, 'score': 4}");
-    assert_contains(sy_shell(sy_test_format("cat '%s/log'", sy_class.server->folder)).out,
-                    "the store failed: disk I/O error");
 }
 
 static void expect_refusal(const char *damage, const char *cause) {
