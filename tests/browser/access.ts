@@ -30,7 +30,10 @@ test("access: the keyboard reaches everything, and the editor lets it go", async
         .locator(":focus")
         .evaluate((node) => node.ariaLabel ?? node.firstChild?.textContent ?? ""),
     );
-    if (visited.at(-1) === "Run") await page.keyboard.press("Enter");
+    if (visited.at(-1) === "Run") {
+      await page.keyboard.press("Enter");
+      await expectTexts(page.locator(".run-status"), ["Finished"]);
+    }
   }
   const wanted = [
     "Course",

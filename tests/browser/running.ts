@@ -54,6 +54,7 @@ test("running: output arrives while the program runs, and Stop ends it", async (
   await button(page, "Stop").click();
   await hungUp;
   await expectTexts(page.locator(".run-status"), ["Stopped"]);
+  await expectTexts(page.locator(":focus"), ["Run"]);
   await expectTexts(outputLines(page), ["begun"]);
   await showTab(page, "Cost");
   await expectMatch(rowsOf(page, "Costliest lines").first(), /while \(true\)/);

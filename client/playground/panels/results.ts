@@ -150,6 +150,9 @@ export class Results {
   }
 
   private end(outcome: HTMLElement, result: RunResult | undefined): void {
+    // Disabling it would leave the keyboard nowhere, so the focus goes back to Run.
+    const run = this.stopButton.previousElementSibling;
+    if (document.activeElement === this.stopButton && run instanceof HTMLElement) run.focus();
     this.stopButton.disabled = true;
     fill(this.status, outcome);
     this.output.end(result);
