@@ -172,7 +172,7 @@ const char *sy_start_server(void) {
     static char options[LONGEST_COMMAND];
     char line[LONGEST_COMMAND / 2];
     snprintf(line, sizeof line,
-             SY_BUILD_DIRECTORY "/stackyardd --listen 127.0.0.1:0 --data-dir %s/data "
+             SY_BUILD_DIRECTORY "/stackyardd --listen 127.0.0.1:0 --data-dir %s/data --log-rate 0 "
                                 "--max-open-instructions 20000000000 --max-open-heap-bytes 512MiB",
              sy_work_folder());
     FILE *output = start(line, "/dev/null", &server);

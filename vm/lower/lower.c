@@ -23,6 +23,24 @@ static void pop_operands(sy_lowering *lowering, sy_operand *operands, uint32_t c
 
 /* ---- The stack and variables ---- */
 
+/* SWAP, OVER, arithmetic, SWAP is how stack code says `second = second op top`. */
+static bool updates_second(const sy_lowering *lowering) {
+    int opcode = sy_upcoming(lowering, 1);
+    bool is_arithmetic = (opcode >= SY_OP_IADD && opcode <= SY_OP_IMUL) ||
+                         (opcode >= SY_OP_ADD && opcode <= SY_OP_MOD);
+    return sy_upcoming(lowering, 0) == SY_OP_OVER && is_arithmetic &&
+           sy_upcoming(lowering, 2) == SY_OP_SWAP;
+}
+
+static void lower_update_of_second(sy_lowering *lowering, sy_operand second, sy_operand top) {
+    uint32_t arithmetic = lowering->next + 1;
+    lowering->origin.instruction = arithmetic;
+    lowering->position += 2;
+    sy_emit(lowering, SY_ACTION_BINARY, second, second, top)->detail =
+        lowering->function->code[arithmetic].opcode;
+    lowering->next += 3;
+}
+
 static void lower_swap(sy_lowering *lowering) {
     sy_operand operands[2];
     int next = sy_upcoming(lowering, 0);
@@ -35,8 +53,13 @@ static void lower_swap(sy_lowering *lowering) {
         sy_push(lowering, operands[0]);
         return;
     }
-    sy_operand first = sy_pop_settled(lowering, 2);
-    sy_emit(lowering, SY_ACTION_SWAP, first, sy_register(first.index + 1), SY_NO_OPERAND);
+    sy_operand second = sy_pop_settled(lowering, 2);
+    sy_operand top = sy_register(second.index + 1);
+    if (updates_second(lowering)) {
+        lower_update_of_second(lowering, second, top);
+    } else {
+        sy_emit(lowering, SY_ACTION_SWAP, second, top, SY_NO_OPERAND);
+    }
     sy_push_settled(lowering, 2);
 }
 
