@@ -99,6 +99,8 @@ static void test_columns_point_at_the_operation(void **state) {
 static void test_files_as_editors_save_them(void **state) {
     (void)state;
     compiles("\xEF\xBB\xBF// note\r\nprint \"a\r\nb\rc\";\r\n", "LOADCONST \"a\\nb\\rc\" / PRINT");
+    compiles("// note\rprint \"a\";\r", "LOADCONST \"a\" / PRINT");
+    refused("// note\r\rprint;", "3:6: Error at ';': Expect expression.");
     compiles("", "");
 }
 

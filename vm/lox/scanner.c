@@ -55,7 +55,10 @@ static const struct {
 };
 
 sy_scanner sy_scanner_over(sy_text source) {
-    return (sy_scanner){source.bytes, source.bytes + source.length, 1, source.bytes};
+    /* Without this, a file whose lines end in CR alone could be one long comment. */
+    bool has_line_feed = source.length > 0 && memchr(source.bytes, '\n', source.length) != NULL;
+    return (sy_scanner){source.bytes, source.bytes + source.length, 1, source.bytes,
+                        has_line_feed ? '\n' : '\r'};
 }
 
 static bool is_digit(int byte) {
@@ -74,7 +77,7 @@ static int peek(const sy_scanner *scanner, ptrdiff_t ahead) {
 /* Takes a byte that may end a line or continue a character. */
 static void step(sy_scanner *scanner) {
     char byte = *scanner->next++;
-    if (byte == '\n') {
+    if (byte == scanner->line_end) {
         scanner->line++;
         scanner->column_origin = scanner->next;
     } else if ((byte & 0xC0) == 0x80) {
@@ -91,12 +94,12 @@ static void step_until(sy_scanner *scanner, char stop) {
 static void skip_blanks(sy_scanner *scanner) {
     for (;;) {
         int byte = peek(scanner, 0);
-        if (byte == ' ' || byte == '\t' || byte == '\r') {
+        if (byte == ' ' || byte == '\t') {
             scanner->next++;
-        } else if (byte == '\n') {
+        } else if (byte == '\n' || byte == '\r') {
             step(scanner);
         } else if (byte == '/' && peek(scanner, 1) == '/') {
-            step_until(scanner, '\n');
+            step_until(scanner, scanner->line_end);
         } else {
             return;
         }

@@ -39,6 +39,7 @@ typedef struct {
     /* Where the line starts, moved on by one for each byte so far that continues a character.
      * A column is then one subtraction, however long the line is. */
     const char *column_origin;
+    char line_end;
 } sy_scanner;
 
 sy_scanner sy_scanner_over(sy_text source);
