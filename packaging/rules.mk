@@ -35,7 +35,7 @@ install: $(INSTALLABLES)
 	@$(call copy,755,$(INSTALLED_PROGRAMS))
 	@$(call copy,644,$(INSTALLED_FILES) packaging/stackyard.pc.in:$(PKG_CONFIG_FILE))
 	@{ printf 'prefix=%s\n' "$$SY_PREFIX" | sed 's/[ #"\\'\'']/\\&/g'; \
-		sed 's/@VERSION@/$(VERSION)/; s/@FLAGS@/$(filter -fsanitize=%,$(VARIANT_FLAGS_$(VARIANT)))/; s/ $$//' \
+		sed 's/@VERSION@/$(VERSION)/; s/@FLAGS@/$(filter -fsanitize=% --coverage,$(VARIANT_FLAGS_$(VARIANT)))/; s/ $$//' \
 			packaging/stackyard.pc.in; } >"$$SY_ROOT/$(PKG_CONFIG_FILE)"
 	@rm -rf "$$SY_ROOT/$(DOCUMENT_FOLDER)"
 	@install -d "$$SY_ROOT/$(DOCUMENT_FOLDER)"
