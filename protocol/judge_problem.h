@@ -123,11 +123,6 @@ bool sy_judge_group_require(sy_judge_group *group, size_t required);
 bool sy_judge_problem_finish(sy_judge_problem *problem, sy_problem *refusal);
 void sy_judge_problem_free(sy_judge_problem *problem);
 
-/* Whether the test is in the group, at any depth. */
-static inline bool sy_judge_group_holds(const sy_judge_group *group, size_t test) {
-    return group->first_test <= test && test < group->end_test;
-}
-
 /* ---- JSON ---- */
 
 #define SY_JUDGE_SETTINGS_FIELDS "limits", "checker", "cost", "hidden"
