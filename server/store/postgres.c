@@ -28,6 +28,7 @@
     X(pq, PQ, getvalue)           \
     X(pq, PQ, nfields)            \
     X(pq, PQ, notifies)           \
+    X(pq, PQ, parameterStatus)    \
     X(pq, PQ, prepare)            \
     X(pq, PQ, resultStatus)       \
     X(pq, PQ, sendQueryPrepared)  \
@@ -101,35 +102,56 @@ static bool configure(sy_database *database) {
     return run_script(database, script);
 }
 
+/* In any other encoding, a name that it lacks would fail the transaction. SQL_ASCII keeps bytes. */
+static bool check_encoding(sy_database *database) {
+    const char *name = pq.parameterStatus(connection_of(database)->handle, "server_encoding");
+    return name == NULL || strcmp(name, "UTF8") == 0 || strcmp(name, "SQL_ASCII") == 0 ||
+           sy_database_fail(database, "its encoding is %s; create it with ENCODING 'UTF8'", name);
+}
+
+static PGconn *connect_to(const sy_database_settings *settings) {
+    /* The URL overrides what comes before it. */
+    const char *const options[][2] = {
+        {"application_name", "stackyardd"},
+        {"connect_timeout", "5"},
+        {"keepalives_idle", "10"},
+        {"keepalives_interval", "5"},
+        {"tcp_user_timeout", "30000"},
+        /* Of several hosts, libpq would otherwise stay with a standby that can store nothing. */
+        {"target_session_attrs", settings->mode == SY_OPEN_SOURCE ? "any" : "primary"},
+        {"dbname", settings->address},
+        {"client_encoding", "UTF8"},
+    };
+    enum { COUNT = sizeof options / sizeof *options };
+    const char *keys[COUNT + 1] = {0};
+    const char *values[COUNT + 1] = {0};
+    for (size_t index = 0; index < COUNT; index++) {
+        keys[index] = options[index][0];
+        values[index] = options[index][1];
+    }
+    return pq.connectdbParams(keys, values, 1);
+}
+
 static bool open_connection(sy_database *database) {
     const char *missing = import_pq();
     if (missing != NULL) {
         return sy_database_fail(database, "PostgreSQL needs libpq: %s", missing);
     }
-    connection *self = database->connection = calloc(1, sizeof *self);
-    if (self == NULL) {
-        return sy_database_fail(database, "out of memory");
-    }
-    /* The URL overrides what comes before it. */
-    static const char *const keys[] = {"application_name",
-                                       "connect_timeout",
-                                       "keepalives_idle",
-                                       "tcp_user_timeout",
-                                       "dbname",
-                                       "client_encoding",
-                                       NULL};
-    const char *values[] = {"stackyardd", "5", "10", "30000", database->settings.address,
-                            "UTF8",       NULL};
     if (!check_address(database)) {
         return false;
     }
-    self->handle = pq.connectdbParams(keys, values, 1);
+    connection *self = database->connection = calloc(1, sizeof *self);
+    if (self == NULL || (self->handle = connect_to(&database->settings)) == NULL) {
+        return sy_database_fail(database, "out of memory");
+    }
     pq.setNoticeProcessor(self->handle, drop_notice, NULL);
-    return pq.status(self->handle) == CONNECTION_OK ? configure(database) : fail(database);
+    return pq.status(self->handle) == CONNECTION_OK
+               ? check_encoding(database) && configure(database)
+               : fail(database);
 }
 
 static void close_connection(sy_database *database) {
-    pq.finish(connection_of(database)->handle);
+    pq.finish(connection_of(database)->handle); /* which takes NULL */
     free(database->connection);
 }
 

@@ -1,6 +1,8 @@
 #include "server/store/driver.h"
 
+#include <limits.h>
 #include <sqlite3.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -36,18 +38,24 @@ static bool open_file(sy_database *database) {
         return sy_database_fail(database, "out of memory");
     }
     /* Never SQLITE_OPEN_CREATE: whoever makes the file gives it a private mode. */
-    int flags =
-        database->settings.mode == SY_OPEN_SOURCE ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
-    if (!check(database, sqlite3_open_v2(database->settings.address, &self->handle,
-                                         flags | SQLITE_OPEN_NOMUTEX, NULL))) {
+    bool writes = database->settings.mode != SY_OPEN_SOURCE;
+    int flags = SQLITE_OPEN_NOMUTEX | (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
+    /* A relative name might be taken for a URI, or for ":memory:". */
+    const char *name = database->settings.address;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s%s", name[0] == '/' ? "" : "./", name);
+    if (!check(database, sqlite3_open_v2(path, &self->handle, flags, NULL))) {
         return false;
+    }
+    if (writes && sqlite3_db_readonly(self->handle, "main") != 0) { /* SQLite settles for that. */
+        return sy_database_fail(database, "this user may not write to it");
     }
     /* Closing would move a log that a crash left into the file, which we may be about to refuse. */
     const char *log = sqlite3_filename_wal(sqlite3_db_filename(self->handle, "main"));
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, access(log, F_OK) == 0, NULL);
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
     return run_script(database, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-                                "PRAGMA journal_size_limit = 16777216");
+                                "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216");
 }
 
 static void close_file(sy_database *database) {
@@ -144,24 +152,32 @@ static void stop(sy_database *database) {
     sqlite3_clear_bindings(statement); /* What was bound is only borrowed until now. */
 }
 
-static bool inspect(sy_database *database) {
-    sy_database_query(database, "PRAGMA quick_check(1)", NULL, 0);
-    char finding[200];
-    if (!sy_next_row(database)) {
-        return false;
+/* Fails the database unless the pragma's answer is the one that is wanted. */
+static bool expect_answer(sy_database *database, const char *pragma, const char *wanted,
+                          const char *complaint) {
+    char answer[200] = "";
+    sy_database_query(database, pragma, NULL, 0);
+    if (sy_next_row(database)) {
+        sy_take_string(database, answer, sizeof answer);
     }
-    sy_take_string(database, finding, sizeof finding);
     sy_finish_rows(database);
-    const char *last_line = strrchr(finding, '\n'); /* The first only names the database. */
-    return strcmp(finding, "ok") == 0 ||
-           sy_database_fail(database, "it is damaged: %s",
-                            last_line == NULL ? finding : last_line + 1);
+    const char *last_line = strrchr(answer, '\n'); /* The first only names the database. */
+    if (strcmp(answer, wanted) != 0) {
+        sy_database_fail(database, "%s: %s", complaint, last_line == NULL ? answer : last_line + 1);
+    }
+    return sy_database_failure(database) == NULL;
 }
 
+static bool inspect(sy_database *database) {
+    return expect_answer(database, "PRAGMA quick_check(1)", "ok", "it is damaged");
+}
+
+/* Where SQLite cannot change the mode, it answers with the old one rather than with an error. */
 static bool adopt(sy_database *database) {
     sqlite3_db_config(connection_of(database)->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     return database->settings.mode != SY_OPEN_LIVE ||
-           run_script(database, "PRAGMA journal_mode = WAL");
+           expect_answer(database, "PRAGMA journal_mode = WAL", "wal",
+                         "it cannot have a write-ahead log, and keeps the journal mode");
 }
 
 /* There is one writer at a time, so no statement needs a lock of its own. */

@@ -1,11 +1,14 @@
 /* Crashes, full disks, damaged files and backups. */
 #include "server/course/backlog.h"
 #include "tests/support/ledger.h"
+#include "tests/support/postgres.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define LEASE "--lease-ms 1000"
 #define SERVE "timeout 60 stackyardd --listen 127.0.0.1:0 "
@@ -166,6 +169,27 @@ static void test_a_damaged_database_is_refused_and_left_alone(void **state) {
     expect_refusal(SCRIBBLE(9), "it is damaged");
 }
 
+static void test_a_file_that_cannot_be_written_is_refused(void **state) {
+    (void)state;
+    enum { NOBODY = 65534 }; /* since root may write to anything */
+    assert_shell(": > course.db; chmod 444 course.db; chmod 755 .", 0, "", "");
+    sy_database *database = sy_database_new(&(sy_database_settings){.address = "course.db"});
+    assert_return_code(seteuid(getuid() == 0 ? NOBODY : getuid()), errno);
+    bool has_begun = sy_database_begin(database, false);
+    assert_return_code(seteuid(getuid()), errno);
+    assert_false(has_begun);
+    assert_string_equal(sy_database_failure(database), "this user may not write to it");
+    sy_database_free(database);
+}
+
+static void test_a_name_is_only_ever_a_files(void **state) {
+    (void)state;
+    sy_class_open("");
+    assert_shell("for name in file:a?b :memory:; do stackyardd --data-dir data backup $name &&"
+                 " stackyardd --data-dir $name.d restore $name; done | grep -c restored",
+                 0, "2\n", "");
+}
+
 static void test_the_manuals_commands_work(void **state) {
     (void)state;
     sy_class_open("");
@@ -178,11 +202,82 @@ static void test_the_manuals_commands_work(void **state) {
                  200, "{'tokens': [{}, {}, {'name': 'ada'}, {}]}");
 }
 
+/* ---- PostgreSQL's troubles ---- */
+
+/* Nearly 4 MiB that will not compress. */
+static sy_test_reply submit_large(void) {
+    static unsigned char noise[(3 << 20) - 99];
+    static char source[4 << 20] = SY_RIGHT "//";
+    size_t start = strlen(SY_RIGHT "//");
+    randombytes_buf(noise, sizeof noise);
+    sodium_bin2base64(source + start, sizeof source - start, noise, sizeof noise,
+                      sodium_base64_VARIANT_URLSAFE);
+    sy_buffer body = {0};
+    sy_buffer_format(&body, "{'language': 'lox', 'source': '%s'}", source);
+    sy_test_reply reply =
+        sy_ask(sy_class.ada, "POST /v1/problems/double/submissions", sy_buffer_string(&body));
+    sy_buffer_free(&body);
+    return reply;
+}
+
+/* The limit is the size of a segment of its log, so it is a table that cannot grow. */
+static void test_a_full_database_refuses_and_then_recovers(void **state) {
+    (void)state;
+    sy_class_open(LEASE);
+    sy_class_set_problem("");
+    sy_test_postgres_limit_files("16777216");
+    long long acknowledged = 0;
+    sy_test_reply reply = submit_large();
+    for (; reply.status == 202 && acknowledged < 8; acknowledged++) {
+        reply = submit_large();
+    }
+    assert_problem(reply, 503, "disk may be full");
+    assert_status(sy_get(sy_class.teacher, "/v1/problems/double/gradebook"), 200);
+    assert_eventually(
+        sy_shell(sy_test_format("grep -q 'could not extend' '%s/log'", sy_class.server->folder))
+            .exit_code == 0);
+
+    sy_test_postgres_limit_files("unlimited");
+    assert_status(submit_large(), 202);
+    sy_class_await_all();
+    assert_int_equal(sy_class_count("SELECT COUNT(*) FROM entries"), acknowledged + 1);
+    assert_int_equal(sy_class_count("SELECT COUNT(*) FROM entries WHERE score = 4"),
+                     acknowledged + 1);
+}
+
+static void test_an_encoding_that_lacks_names_is_refused(void **state) {
+    (void)state;
+    sy_test_postgres_execute("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0");
+    assert_refused(sy_test_format(SERVE "%s?dbname=latin", sy_class_store_flags()), 1,
+                   "its encoding is LATIN1");
+}
+
+static void test_a_standby_serves_only_backups_until_it_is_promoted(void **state) {
+    (void)state;
+    sy_class_open("");
+    sy_class_set_problem("");
+    sy_test_postgres_become_standby();
+    assert_status(sy_class_submit(sy_class.ada, SY_RIGHT), 503);
+    assert_refused(sy_test_format(SERVE "%s", sy_class_store_flags()), 1, "standby");
+    assert_shell(sy_test_format("stackyardd %s backup b.db", sy_class_store_flags()), 0,
+                 "The course is backed up in b.db\n", "");
+    sy_test_postgres_execute("SELECT pg_promote()");
+    assert_eventually(sy_get(SY_NO_TOKEN, "/readyz").status == 200);
+    assert_reply(sy_class_judge(sy_class.ada, SY_RIGHT), 200, "{'attempt': 1, 'score': 4}");
+}
+
 int main(void) {
     const struct CMUnitTest files[] = {
         SY_CLASS_TEST(test_a_full_disk_refuses_and_then_recovers),
         SY_CLASS_TEST(test_a_damaged_database_is_refused_and_left_alone),
+        SY_CLASS_TEST(test_a_file_that_cannot_be_written_is_refused),
+        SY_CLASS_TEST(test_a_name_is_only_ever_a_files),
         SY_CLASS_TEST(test_the_manuals_commands_work),
+    };
+    const struct CMUnitTest troubles[] = {
+        SY_CLASS_TEST(test_a_full_database_refuses_and_then_recovers),
+        SY_CLASS_TEST(test_an_encoding_that_lacks_names_is_refused),
+        SY_CLASS_TEST(test_a_standby_serves_only_backups_until_it_is_promoted),
     };
     const struct CMUnitTest tests[] = {
         SY_CLASS_TEST(test_no_acknowledged_submission_is_lost_to_kill),
@@ -190,5 +285,5 @@ int main(void) {
         SY_CLASS_TEST(test_a_newer_schema_is_refused),
         SY_CLASS_TEST(test_a_backup_of_a_live_server_restores),
     };
-    return SY_RUN_ON_SQLITE(files) + SY_RUN_ON_BOTH_STORES(tests);
+    return SY_RUN_ON_SQLITE(files) + SY_RUN_ON_POSTGRES(troubles) + SY_RUN_ON_BOTH_STORES(tests);
 }

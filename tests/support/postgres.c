@@ -78,6 +78,14 @@ static void fail_with_log(void) {
              sy_shell(sy_test_format("tail '%s/log'", postgres.folder)).out);
 }
 
+static void run_as_owner(const char *line) {
+    int status = 0;
+    assert_true(waitpid(spawn(line), &status, 0) > 0);
+    if (status != 0) {
+        fail_with_log();
+    }
+}
+
 static const char *url_of(const char *database) {
     static char url[160];
     snprintf(url, sizeof url, "postgres://tester:%s@127.0.0.1:%d/%s", postgres.password,
@@ -86,7 +94,8 @@ static const char *url_of(const char *database) {
 }
 
 static bool execute(const char *sql) {
-    sy_database *database = sy_database_new(&(sy_database_settings){.address = url_of("postgres")});
+    sy_database_settings settings = {url_of("postgres"), .mode = SY_OPEN_SOURCE}; /* or a standby */
+    sy_database *database = sy_database_new(&settings);
     assert_non_null(database);
     bool succeeded = sy_database_connect(database) && sy_database_run_script(database, sql);
     sy_database_free(database);
@@ -117,14 +126,9 @@ void sy_test_postgres_create(bool is_durable) {
     postgres.is_durable = is_durable;
     find_programs();
     reserve_port();
-    int status = 0;
-    waitpid(spawn(sy_test_format("echo \"$PASSWORD\" > password && exec '%s/initdb' --no-sync "
-                                 "-E UTF8 -U tester -A md5 --pwfile password data",
-                                 postgres.programs)),
-            &status, 0);
-    if (status != 0) {
-        fail_with_log();
-    }
+    run_as_owner(sy_test_format("echo \"$PASSWORD\" > password && exec '%s/initdb' --no-sync "
+                                "-E UTF8 -U tester -A md5 --pwfile password data",
+                                postgres.programs));
     sy_test_postgres_start();
 }
 
@@ -132,6 +136,20 @@ void sy_test_postgres_crash(void) {
     assert_return_code(kill(postgres.pid, SIGQUIT), errno);
     assert_int_equal(waitpid(postgres.pid, NULL, 0), postgres.pid);
     postgres.pid = 0;
+}
+
+void sy_test_postgres_become_standby(void) {
+    sy_test_postgres_crash();
+    run_as_owner("touch data/standby.signal");
+    sy_test_postgres_start();
+}
+
+/* A child that has just ended needs no limit. */
+void sy_test_postgres_limit_files(const char *bytes) {
+    run_as_owner(sy_test_format("limit() { prlimit --fsize=%s: --pid $1; }; set -- %d;"
+                                "limit $1 && for child in $(cat /proc/$1/task/$1/children);"
+                                "do limit $child || :; done",
+                                bytes, postgres.pid));
 }
 
 void sy_test_postgres_destroy(void) {

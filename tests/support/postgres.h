@@ -12,6 +12,10 @@ void sy_test_postgres_destroy(void);
 /* Stops it as a crash would; it then recovers when it is started again. */
 void sy_test_postgres_crash(void);
 void sy_test_postgres_start(void);
+/* Restarts it as one that only reads, until pg_promote(). */
+void sy_test_postgres_become_standby(void);
+/* A number, or "unlimited". A write past it fails as one to a full disk does. */
+void sy_test_postgres_limit_files(const char *bytes);
 
 /* The URL of a new, empty database. Valid until the next call. */
 const char *sy_test_postgres_new_database(void);
