@@ -2,6 +2,8 @@
 #include "tests/support/classroom.h"
 #include "tests/support/pseudo_terminal.h"
 
+#include <stdlib.h>
+
 static void push_with(const char *rules) {
     sy_scratch_write(
         "sum/stackyard.yaml",
@@ -95,6 +97,7 @@ static void test_a_package_scores_as_it_does_offline(void **state) {
 
 static void test_a_lower_ceiling_on_time_does_not_refuse_a_problem(void **state) {
     (void)state;
+    unsetenv("STACKYARD_DATABASE"); /* It has a course of its own. */
     sy_test_server *server = sy_test_server_start("--data-dir low --workers 1 --max-time-ms 5000");
     assert_says(sy_lasting_format("stackyard login %s < low/admin-token && stackyard problem push "
                                   "sum && stackyard submit sum right.lox",
@@ -151,5 +154,5 @@ int main(void) {
         SY_CLASSROOM_TEST(test_a_program_comes_back_as_it_was_but_cannot_steer_a_terminal),
         SY_CLASSROOM_TEST(test_a_stale_gradebook_says_so),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return SY_RUN_ON_BOTH_STORES(tests);
 }

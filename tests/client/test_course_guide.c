@@ -71,5 +71,5 @@ int main(void) {
         cmocka_unit_test_setup_teardown(test_from_a_roster_and_a_problem_to_a_gradebook,
                                         sy_classroom_open, sy_classroom_close),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return SY_RUN_ON_BOTH_STORES(tests);
 }

@@ -53,6 +53,7 @@ static void test_a_wrong_token_does_not_replace_a_good_one(void **state) {
 /* A server refuses a token that it does not know, and only a token allows so high a limit. */
 static void test_a_token_goes_only_to_its_own_server(void **state) {
     (void)state;
+    unsetenv("STACKYARD_DATABASE"); /* It has a course of its own. */
     sy_test_server *other = sy_test_server_start("--data-dir other --workers 1");
     setenv("OTHER", other->address, 1);
     sy_scratch_write("one.lox", "print 1;");
@@ -151,5 +152,5 @@ int main(void) {
         SY_CLASSROOM_TEST(test_a_class_is_not_enrolled_twice_under_other_names),
         SY_CLASSROOM_TEST(test_a_list_longer_than_a_page_is_whole),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return SY_RUN_ON_BOTH_STORES(tests);
 }

@@ -11,7 +11,11 @@ void assert_says(const char *line, const char *part) {
 }
 
 int sy_classroom_open(void **state) {
-    sy_scratch_enter(state);
+    sy_class_set_up(state);
+    unsetenv("STACKYARD_DATABASE");
+    if (sy_class.database[0] != '\0') {
+        setenv("STACKYARD_DATABASE", sy_class.database, 1);
+    }
     sy_test_server *server = sy_test_server_start("--data-dir course --workers 1");
     setenv("SERVER", server->address, 1);
     setenv("TZ", "UTC", 1);

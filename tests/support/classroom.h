@@ -3,14 +3,14 @@
 #define SY_TESTS_CLASSROOM_H
 
 #include "client/support/lasting.h"
-#include "tests/support/scratch.h"
-#include "tests/support/server.h"
+#include "tests/support/course.h"
 
 /* Starts a command line that a student types, in a home of their own. */
 #define ADA "export HOME=$PWD/ada; "
 #define ALAN "export HOME=$PWD/alan; "
 
-/* Starts a server, as the state, with its address in SERVER and its data in course/. */
+/* Starts a server, as the state, with its address in SERVER and its data in course/, or in
+ * PostgreSQL if the group uses that. */
 int sy_classroom_open(void **state);
 /* Also logs the admin in, enrols and logs in ada and alan, and makes the problem `sum`, which is
  * not pushed. right.lox solves it, and half.lox earns half of its 10 points. */
