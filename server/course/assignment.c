@@ -160,31 +160,13 @@ static void start_running(sy_assignment *self) {
 
 /* ---- Storing ---- */
 
-static void record_judging(sy_record *record, const sy_judge_result *result) {
-    record->verdict = sy_verdict_name(result->verdict);
-    record->graded = result->graded;
-    record->score = sy_round_score(result->score);
-    record->max_score = sy_round_score(result->max_score);
-    record->cost_model = result->cost_model;
-    bool hides_any = false;
-    for (size_t index = 0; index < result->test_count; index++) {
-        const sy_test_result *test = &result->tests[index];
-        hides_any |= test->hidden;
-        record->instructions += test->hidden ? 0 : test->run.result.stats.instructions;
-    }
-    sy_judge_result_write_json(&record->body, result, SY_VIEW_FULL);
-    if (hides_any) {
-        sy_judge_result_write_json(&record->student_view, result, SY_VIEW_STUDENT);
-    }
-}
-
 static bool store_result(sy_operation *operation, sy_database *database) {
     sy_assignment *self = assignment_of(operation);
     sy_record record = {0};
     if (is_job(self)) {
         sy_record_job(&record, &self->job.reply, self->dispatcher->settings.job_expiry_ms);
     } else {
-        record_judging(&record, &self->judging.result);
+        sy_record_judging(&record, &self->judging.result);
     }
     sy_backlog_finish(operation, database, &self->claim, &record);
     sy_record_free(&record);

@@ -107,18 +107,6 @@ bool sy_backlog_set_lease(sy_database *database, const sy_claim *claim, int64_t 
 
 /* ---- Finishing ---- */
 
-void sy_record_job(sy_record *record, const sy_run_reply *reply, int64_t keep_ms) {
-    record->verdict = sy_status_name(reply->result.status);
-    record->cost_model = reply->cost_model;
-    record->expires_at = sy_now() + keep_ms;
-    sy_run_reply_write_json(&record->body, reply);
-}
-
-void sy_record_free(sy_record *record) {
-    sy_buffer_free(&record->body);
-    sy_buffer_free(&record->student_view);
-}
-
 static void note_in_rejudges(sy_operation *operation, sy_database *database, sy_cell entry,
                              const sy_record *record) {
     int64_t rejudges[SY_MAXIMUM_NEWS];

@@ -5,8 +5,8 @@
 #ifndef SY_SERVER_BACKLOG_H
 #define SY_SERVER_BACKLOG_H
 
-#include "protocol/reply.h"
 #include "server/course/policy.h"
+#include "server/course/record.h"
 
 /* An account's backlog in one of these does not hold up its work in another. */
 typedef enum { SY_BACKLOG_SUBMISSIONS, SY_BACKLOG_JOBS, SY_BACKLOG_REJUDGED } sy_backlog_lane;
@@ -41,22 +41,6 @@ typedef struct {
 size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claims, size_t limit);
 /* False if the claim has been lost. A lease that ends at 0 gives the entry back. */
 bool sy_backlog_set_lease(sy_database *database, const sy_claim *claim, int64_t until);
-
-typedef struct {
-    const char *verdict; /* or a job's status */
-    bool graded;
-    double score;
-    double max_score;
-    uint64_t instructions; /* of the tests that are not hidden */
-    uint64_t cost_model;
-    int64_t expires_at;
-    sy_buffer body;
-    sy_buffer student_view; /* empty if it is the same */
-} sy_record;
-
-/* Fills a zeroed record, which the caller frees. */
-void sy_record_job(sy_record *record, const sy_run_reply *reply, int64_t keep_ms);
-void sy_record_free(sy_record *record);
 
 /* Stores the result, unless the claim has been lost. */
 void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_claim *claim,

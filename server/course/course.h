@@ -1,5 +1,4 @@
-/* All that a server keeps: its store, the tokens that it knows, and its share of the stored work.
- */
+/* All that a server keeps: its store, the tokens that it knows, and its share of stored work. */
 #ifndef SY_SERVER_COURSE_H
 #define SY_SERVER_COURSE_H
 

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_ROSTER_H
 #define SY_SERVER_ROSTER_H
 
-#include "server/course/people.h"
+#include "server/course/roster_header.h"
 
 #define SY_MAXIMUM_ROSTER_BYTES ((size_t)8 << 20)
 #define SY_MAXIMUM_ROSTER_STUDENTS 20000
@@ -12,7 +12,7 @@ typedef struct {
     sy_name column; /* the heading of the one that names the students */
     size_t count;
 
-    size_t naming_kind;
+    sy_column_kind naming_kind;
     sy_buffer rows;
     sy_buffer cells;
 } sy_roster;

@@ -35,6 +35,7 @@ static void test_every_spelling_of_a_roster_is_the_same(void **state) {
         "Name\tRole\tLogin\n\"Ada L\"\tStudent\t ada \n\t\t\nZoë Z\t\tzoe\xC2\xA0\n",
         "sep=;\nCS 1, fall\nName:;CS\n\nlogin;First name;Surname\nada;Ada;L\n;;\nzoe;Zoë;Z\n",
         "id,Name,Surname,netid,notes\n1,Ada,L,ada,\"two\nlines\"\n2,Zoë,Z,zoe,5\" tall,,\n",
+        "login,name,notes\nada,Ada L,\"says \"\"hi\"\"\nand goes\"\nzoe,Zoë Z,\n",
         "Student,ID,SIS Login ID\n    Points Possible,,\nAda L,9,ada\nZoë Z,8,zoe\n",
     };
     for (size_t index = 0; index < SY_COUNT_OF(files); index++) {
@@ -66,6 +67,8 @@ static void test_a_doubtful_roster_is_refused_with_its_cause(void **state) {
         {"login\nada\nbob\nADA\n", "Rows 2 and 4 both have \"ADA\""},
         {"name\nLi, Jo\n", "Row 2 has more cells than the header"},
         {"login,notes\nada,\"open\nbob,x\n", "Row 2 opens a quote"},
+        {"login,notes\nada,\"open\nbob,x\ncy,\"y\"\n", "Row 2 opens a quote"},
+        {"login,notes\rada,\"The\" Countess\rbob,x\rcy,\"y, z\"\r", "Row 2 opens a quote"},
         {"name\n\"a\nb\"\n", "In row 2, \"name\" holds a line break"},
     };
     for (size_t index = 0; index < SY_COUNT_OF(cases); index++) {

@@ -1,33 +1,17 @@
-/* Reading and listing jobs and submissions, and removing jobs. */
+/* Reading one job or submission, and removing a job. */
 #include "server/api/course/entries.h"
 
-#include "protocol/judge_result.h"
 #include "server/api/course/handlers.h"
-#include "server/course/grades.h"
 
 #include <inttypes.h>
 
-enum { QUEUED, RUNNING, DONE, STATE_COUNT };
-static const char *const state_names[STATE_COUNT] = {"queued", "running", "done"};
+const char *const sy_entry_state_names[] = {"queued", "running", "done"};
 
-typedef struct {
-    sy_attempt attempt;
-    sy_identity owner;
-    sy_name student;
-    sy_name slug; /* empty for a job */
-    sy_language language;
-    int64_t number; /* among its student's attempts */
-    int64_t lease_until;
-    double max_score;
-    int64_t expires_at;
-    sy_policy policy;
-} entry;
-
-static bool is_job(const entry *self) {
+static bool is_job(const sy_entry *self) {
     return self->slug.text[0] == '\0';
 }
 
-static void take_entry(sy_database *database, entry *self) {
+void sy_take_entry(sy_database *database, sy_entry *self) {
     self->attempt.entry = sy_take_integer(database);
     self->owner.account = sy_take_integer(database);
     sy_take_string(database, self->student.text, sizeof self->student.text);
@@ -47,7 +31,7 @@ static void take_entry(sy_database *database, entry *self) {
     sy_take_extension(database, &self->policy);
 }
 
-static void write_marks(sy_buffer *out, const entry *self) {
+static void write_marks(sy_buffer *out, const sy_entry *self) {
     const sy_attempt *attempt = &self->attempt;
     bool is_late = self->owner.role == SY_STUDENT &&
                    sy_policy_phase(&self->policy, attempt->arrived_at) >= SY_LATE;
@@ -71,12 +55,12 @@ static void write_marks(sy_buffer *out, const entry *self) {
     sy_json_number(out, "cost_model", (uint64_t)attempt->cost_model);
 }
 
-/* Leaves the object open. */
-static void write_summary(sy_buffer *out, const entry *self, int64_t now) {
-    int unfinished = self->lease_until > now ? RUNNING : QUEUED;
+void sy_entry_write_summary(sy_buffer *out, const sy_entry *self, int64_t now) {
+    int unfinished = self->lease_until > now ? SY_ENTRY_RUNNING : SY_ENTRY_QUEUED;
     sy_json_open(out, NULL, '{');
     sy_json_id(out, "id", self->attempt.entry);
-    sy_json_string(out, "state", state_names[self->attempt.is_pending ? unfinished : DONE]);
+    sy_json_string(out, "state",
+                   sy_entry_state_names[self->attempt.is_pending ? unfinished : SY_ENTRY_DONE]);
     sy_json_string(out, "language", sy_language_name(self->language));
     sy_json_time(out, "submitted_at", self->attempt.arrived_at);
     if (is_job(self)) {
@@ -91,10 +75,10 @@ static void write_summary(sy_buffer *out, const entry *self, int64_t now) {
 
 /* Someone else's is refused in the same words as one that does not exist. */
 static bool find_entry(sy_errand *errand, sy_database *database, int64_t id, bool wants_job,
-                       entry *found) {
+                       sy_entry *found) {
     sy_role overseer = wants_job ? SY_ADMIN : SY_INSTRUCTOR;
     if (SY_FIND(database, sy_sql_find_entry, sy_integer_cell(sy_now()), sy_integer_cell(id))) {
-        take_entry(database, found);
+        sy_take_entry(database, found);
         if (is_job(found) == wants_job &&
             (found->owner.account == errand->caller.account || errand->caller.role >= overseer)) {
             return true;
@@ -106,14 +90,14 @@ static bool find_entry(sy_errand *errand, sy_database *database, int64_t id, boo
 }
 
 bool sy_errand_acknowledge(sy_errand *errand, sy_database *database, int64_t id, bool is_job) {
-    entry found;
+    sy_entry found;
     if (!find_entry(errand, database, id, is_job, &found)) {
         return false;
     }
     errand->status = 202;
     sy_errand_add_header(errand, "Location", "/v1/%s/%" PRId64, is_job ? "jobs" : "submissions",
                          id);
-    write_summary(errand->out, &found, sy_now());
+    sy_entry_write_summary(errand->out, &found, sy_now());
     sy_json_close(errand->out, '}');
     return true;
 }
@@ -127,7 +111,7 @@ static void write_source(sy_buffer *out, sy_language language, sy_bytes source) 
 }
 
 static bool show_entry(sy_errand *errand, sy_database *database, bool wants_job) {
-    entry found;
+    sy_entry found;
     if (!find_entry(errand, database, sy_errand_id(errand), wants_job, &found)) {
         return false;
     }
@@ -135,7 +119,7 @@ static bool show_entry(sy_errand *errand, sy_database *database, bool wants_job)
     const char *read_result =
         errand->caller.role == SY_STUDENT ? sy_sql_read_student_result : sy_sql_read_result;
     errand->is_unfinished = found.attempt.is_pending;
-    write_summary(errand->out, &found, sy_now());
+    sy_entry_write_summary(errand->out, &found, sy_now());
     if (!wants_job && SY_FIND(database, sy_sql_read_request, id)) {
         write_source(errand->out, found.language, sy_take_bytes(database));
     }
@@ -173,21 +157,19 @@ void sy_handle_job(sy_exchange *exchange) {
 /* ---- DELETE /v1/jobs/{id} ---- */
 
 /* The result is recorded here and now, whichever server may be running the job. */
-static void cancel_job(sy_errand *errand, sy_database *database, const entry *job) {
-    sy_run_reply reply = {.cost_model = SY_COST_MODEL};
+static void cancel_job(sy_errand *errand, sy_database *database, const sy_entry *job) {
     sy_record record = {0};
-    sy_run_reply_fail(&reply, SY_CANCELLED, "The job was cancelled.");
-    sy_record_job(&record, &reply, errand->api->course->settings.dispatch.job_expiry_ms);
+    sy_record_failed_job(&record, SY_CANCELLED, "The job was cancelled.",
+                         errand->api->course->settings.dispatch.job_expiry_ms);
     sy_backlog_finish(&errand->operation, database,
                       &(sy_claim){.entry = job->attempt.entry, .account = job->owner.account},
                       &record);
     sy_operation_announce(&errand->operation, SY_NEWS_JOB_CANCELLED, job->attempt.entry);
     sy_record_free(&record);
-    sy_run_reply_free(&reply);
 }
 
 static bool remove_job(sy_errand *errand, sy_database *database) {
-    entry job;
+    sy_entry job;
     if (!find_entry(errand, database, sy_errand_id(errand), true, &job)) {
         return false;
     }
@@ -203,112 +185,5 @@ static bool remove_job(sy_errand *errand, sy_database *database) {
 
 void sy_handle_job_removal(sy_exchange *exchange) {
     static const sy_errand_steps steps = {.kind = SY_STORE_WRITE, .run = remove_job};
-    sy_errand_begin(exchange, &steps);
-}
-
-/* ---- Lists ---- */
-
-typedef struct {
-    const char *name;
-    const char *sql;
-    sy_name verdict;
-    int64_t owners[2]; /* the statement's own parameters; any that is 0 comes last */
-} listing;
-
-static bool list_entries(sy_errand *errand, sy_database *database, const listing *list) {
-    sy_name state;
-    sy_page page;
-    if (!sy_errand_query_choice(errand, "state", state_names, STATE_COUNT, &state) ||
-        !sy_page_open(&page, errand, list->name)) {
-        return false;
-    }
-    int64_t now = sy_now();
-    sy_cell parameters[] = {
-        sy_integer_cell(now),
-        sy_integer_cell(page.after == 0 ? INT64_MAX : page.after),
-        sy_string_cell(list->verdict.text),
-        sy_string_cell(state.text),
-        sy_integer_cell(page.limit + 1),
-        sy_integer_cell(list->owners[0]),
-        sy_integer_cell(list->owners[1]),
-    };
-    size_t unused = (size_t)(list->owners[0] == 0) + (list->owners[1] == 0);
-    sy_database_query(database, list->sql, parameters,
-                      sizeof parameters / sizeof *parameters - unused);
-    while (sy_next_row(database)) {
-        entry found;
-        take_entry(database, &found);
-        if (sy_page_admit(&page, found.attempt.entry)) {
-            write_summary(errand->out, &found, now);
-            sy_json_close(errand->out, '}');
-        }
-    }
-    sy_page_close(&page, errand->out);
-    return true;
-}
-
-static bool read_verdict(sy_errand *errand, bool of_jobs, sy_name *verdict) {
-    const char *names[SY_VERDICT_COUNT];
-    size_t count = of_jobs ? SY_STATUS_COUNT : SY_VERDICT_COUNT;
-    for (sy_verdict each = 0; each < count; each++) {
-        names[each] = of_jobs ? sy_status_name((sy_status)each) : sy_verdict_name(each);
-    }
-    return sy_errand_query_choice(errand, of_jobs ? "status" : "verdict", names, count, verdict);
-}
-
-static bool list_jobs(sy_errand *errand, sy_database *database) {
-    listing list = {.name = "jobs", .sql = sy_sql_list_jobs, .owners = {errand->caller.account}};
-    return read_verdict(errand, true, &list.verdict) && list_entries(errand, database, &list);
-}
-
-void sy_handle_job_list(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT,
-                                          .parameters = {"state", "status", SY_PAGE_PARAMETERS},
-                                          .run = list_jobs};
-    sy_errand_begin(exchange, &steps);
-}
-
-/* Leaves 0 for everyone. To a student, nobody else exists. */
-static bool choose_account(sy_errand *errand, sy_database *database, int64_t *account) {
-    sy_name name;
-    sy_person student;
-    *account = errand->caller.role == SY_STUDENT ? errand->caller.account : 0;
-    if (!sy_errand_query(errand, "student", &name) || name.text[0] == '\0') {
-        return errand->problem.status == 0;
-    }
-    if (!sy_person_find_by_name(database, name.text, &student) ||
-        (*account != 0 && *account != student.id)) {
-        return sy_refuse(&errand->problem, 404, "You have no `student` \"%.80s\".", name.text);
-    }
-    *account = student.id;
-    return true;
-}
-
-static bool list_submissions(sy_errand *errand, sy_database *database) {
-    listing list = {.name = "submissions"};
-    sy_stored_problem problem = {0};
-    sy_name slug;
-    int64_t account = 0;
-    if (!read_verdict(errand, false, &list.verdict) ||
-        !choose_account(errand, database, &account) || !sy_errand_query(errand, "problem", &slug) ||
-        (slug.text[0] != '\0' &&
-         !sy_errand_find_named_problem(errand, database, slug.text, 0, &problem))) {
-        return false;
-    }
-    if (account != 0) {
-        list.sql = problem.id != 0 ? sy_sql_list_attempts : sy_sql_list_submissions_of_account;
-        list.owners[0] = account;
-    } else {
-        list.sql = problem.id != 0 ? sy_sql_list_submissions_to_problem : sy_sql_list_submissions;
-    }
-    list.owners[account != 0] = problem.id;
-    return list_entries(errand, database, &list);
-}
-
-void sy_handle_submission_list(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {
-        .kind = SY_STORE_REPORT,
-        .parameters = {"problem", "student", "state", "verdict", SY_PAGE_PARAMETERS},
-        .run = list_submissions};
     sy_errand_begin(exchange, &steps);
 }

@@ -1,4 +1,4 @@
-/* Setting problems, and giving extensions. */
+/* Setting and removing problems. */
 #include "protocol/judge_scoring.h"
 #include "server/api/course/handlers.h"
 #include "server/api/course/problems.h"
@@ -173,74 +173,5 @@ static bool remove_problem(sy_errand *errand, sy_database *database) {
 
 void sy_handle_problem_removal(sy_exchange *exchange) {
     static const sy_errand_steps steps = {.kind = SY_STORE_WRITE, .run = remove_problem};
-    sy_errand_begin(exchange, &steps);
-}
-
-/* ---- /v1/problems/{slug}/extensions/{name} ---- */
-
-typedef struct {
-    sy_errand errand;
-    int64_t due_at;
-    uint64_t extra_attempts;
-} extension_errand;
-
-static bool find_both(sy_errand *errand, sy_database *database, sy_stored_problem *problem,
-                      sy_person *student) {
-    sy_name name = sy_errand_path(errand, "name");
-    return sy_errand_find_problem(errand, database, 0, problem) &&
-           ((sy_person_find_by_name(database, name.text, student) && student->role == SY_STUDENT) ||
-            sy_refuse(&errand->problem, 404, "There is no student \"%.80s\".", name.text));
-}
-
-static bool read_extension(sy_errand *errand) {
-    static const char *const names[] = {"due_at", "extra_attempts", NULL};
-    extension_errand *self = (extension_errand *)errand;
-    const sy_fields *body = &errand->body;
-    return sy_errand_parse(errand, names) && sy_fields_time(body, "due_at", &self->due_at) &&
-           sy_fields_number(body, "extra_attempts", 0, SY_MAXIMUM_ATTEMPTS,
-                            &self->extra_attempts) &&
-           (self->due_at != 0 || self->extra_attempts != 0 ||
-            sy_fields_refuse(body, "due_at", "or `extra_attempts` is required"));
-}
-
-static bool store_extension(sy_errand *errand, sy_database *database) {
-    extension_errand *self = (extension_errand *)errand;
-    sy_stored_problem problem = {0};
-    sy_person student = {0};
-    if (!find_both(errand, database, &problem, &student)) {
-        return false;
-    }
-    if (self->due_at != 0 && self->due_at < problem.policy.due_at) {
-        return sy_fields_refuse(&errand->body, "due_at", "is before the problem's own deadline, %s",
-                                sy_time_format(problem.policy.due_at).text);
-    }
-    SY_EXECUTE(database, sy_sql_put_extension, sy_integer_cell(problem.id),
-               sy_integer_cell(student.id), sy_integer_cell(self->due_at),
-               sy_integer_cell((int64_t)self->extra_attempts));
-    sy_extension_write_json(errand->out, sy_bytes_of(student.name.text), self->due_at,
-                            (int64_t)self->extra_attempts);
-    return true;
-}
-
-void sy_handle_extension(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.size = sizeof(extension_errand),
-                                          .kind = SY_STORE_WRITE,
-                                          .read = read_extension,
-                                          .run = store_extension};
-    sy_errand_begin(exchange, &steps);
-}
-
-static bool remove_extension(sy_errand *errand, sy_database *database) {
-    sy_stored_problem problem = {0};
-    sy_person student = {0};
-    errand->status = 204;
-    return find_both(errand, database, &problem, &student) &&
-           (SY_EXECUTE(database, sy_sql_remove_extension, sy_integer_cell(problem.id),
-                       sy_integer_cell(student.id)) ||
-            sy_refuse(&errand->problem, 404, "That student has no extension on this problem."));
-}
-
-void sy_handle_extension_removal(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_WRITE, .run = remove_extension};
     sy_errand_begin(exchange, &steps);
 }

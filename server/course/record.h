@@ -1,0 +1,27 @@
+/* A finished job or submission, as it is stored. */
+#ifndef SY_SERVER_RECORD_H
+#define SY_SERVER_RECORD_H
+
+#include "protocol/judge_result.h"
+#include "protocol/reply.h"
+
+typedef struct {
+    const char *verdict; /* or a job's status */
+    bool graded;
+    double score;
+    double max_score;
+    uint64_t instructions; /* of the tests that are not hidden */
+    uint64_t cost_model;
+    int64_t expires_at;
+    sy_buffer body;
+    sy_buffer student_view; /* empty if it is the same */
+} sy_record;
+
+/* Each fills a zeroed record, which the caller frees. */
+void sy_record_judging(sy_record *record, const sy_judge_result *result);
+void sy_record_failed_job(sy_record *record, sy_status status, const char *message,
+                          int64_t keep_ms);
+void sy_record_job(sy_record *record, const sy_run_reply *reply, int64_t keep_ms);
+void sy_record_free(sy_record *record);
+
+#endif

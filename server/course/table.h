@@ -1,0 +1,23 @@
+/* The cells and rows of CSV text, in order. */
+#ifndef SY_SERVER_TABLE_H
+#define SY_SERVER_TABLE_H
+
+#include "protocol/buffer.h"
+#include "protocol/problem.h"
+
+typedef struct sy_table_reader sy_table_reader;
+struct sy_table_reader {
+    void (*take_cell)(sy_table_reader *reader, sy_bytes text);
+    void (*end_row)(sy_table_reader *reader);
+    sy_problem *problem; /* Once it has a status, neither of those is called again. */
+
+    size_t row; /* These two are counted from 1, as in a spreadsheet. */
+    size_t column;
+    int last_ending;
+    bool has_stray_quotes;
+};
+
+/* Stray quotes pass, as people type them, unless one runs rows together. */
+bool sy_table_read(sy_table_reader *reader, sy_bytes text, char separator);
+
+#endif
