@@ -288,6 +288,51 @@ paths:
         "409": {$ref: "#/components/responses/Conflict"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
+  /v1/people/{id}:
+    patch:
+      operationId: correctPerson
+      summary: Change someone's name, full name or address, keeping their token and work (admin)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PersonCorrection"}
+      responses:
+        "200":
+          description: The person as they now are.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Person"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+    delete:
+      operationId: removePerson
+      summary: Remove someone, with their token, jobs and extensions (admin)
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Id"}
+        - name: erase
+          in: query
+          description: Destroy their submissions too. Without it, having any is a 409.
+          schema: {type: boolean}
+      responses:
+        "204":
+          description: They are gone.
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/Conflict"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
   /v1/roster:
     post:
       operationId: importRoster
@@ -1330,6 +1375,14 @@ components:
         full_name: {type: string}
         email: {type: string}
         replace: {type: boolean}
+    PersonCorrection:
+      type: object
+      description: What is left out stays as it is. An empty full name or address clears it.
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        full_name: {type: string}
+        email: {type: string}
     IssuedToken:
       type: object
       required: [id, name, role, token]

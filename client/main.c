@@ -29,7 +29,7 @@ static const sy_command commands[] = {
     {"leaderboard", "SLUG", 1, 1, "Show a problem's ranking", sy_command_leaderboard},
     {"problem push", "PROBLEM", 1, 1, "Set a problem in the course, or replace it",
      sy_command_problem_push},
-    {"problem remove", "SLUG", 1, 1, "Remove a problem that has no submissions",
+    {"problem remove", "SLUG", 1, 1, "Remove a problem that no student has submitted to",
      sy_command_problem_remove},
     {"extend", "SLUG STUDENT", 2, 2, "Give a student more time or more attempts",
      sy_command_extend},
@@ -45,6 +45,8 @@ static const sy_command commands[] = {
      sy_command_token_replace},
     {"token revoke", "NAME", 1, 1, "Stop someone's token, keeping their work",
      sy_command_token_revoke},
+    {"person edit", "NAME", 1, 1, "Correct someone's name or address", sy_command_person_edit},
+    {"person remove", "NAME", 1, 1, "Take someone out of the course", sy_command_person_remove},
     {0},
 };
 

@@ -33,6 +33,8 @@ int sy_command_token_list(sy_arguments *arguments);
 int sy_command_token_create(sy_arguments *arguments);
 int sy_command_token_replace(sy_arguments *arguments);
 int sy_command_token_revoke(sy_arguments *arguments);
+int sy_command_person_edit(sy_arguments *arguments);
+int sy_command_person_remove(sy_arguments *arguments);
 
 /* The command worked, and what it was asked to check does not hold. */
 enum { SY_EXIT_UNMET = 1 };

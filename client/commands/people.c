@@ -1,4 +1,4 @@
-/* stackyard roster import, and token list, create, replace and revoke */
+/* stackyard roster import, the token commands and the person commands */
 #include "client/commands/commands.h"
 #include "client/course/calls.h"
 #include "client/course/display.h"
@@ -129,6 +129,11 @@ static bool find_person(const sy_endpoint *server, const char *name, const json_
            SY_COMPLAIN(EX_USAGE, "nobody is named '%s'; see 'stackyard token list'", name);
 }
 
+static const char *path_of(const char *collection, const json_t *person, const char *query) {
+    return sy_lasting_format("/v1/%s/%s%s", collection, sy_url_part(sy_text_at(person, "id")),
+                             query);
+}
+
 int sy_command_token_create(sy_arguments *arguments) {
     sy_endpoint server = {0};
     sy_handout handout = {.path = "-"};
@@ -176,26 +181,88 @@ int sy_command_token_revoke(sy_arguments *arguments) {
     json_t *reply = NULL;
     if (sy_start_course_command(arguments, options, &server) &&
         find_person(&server, arguments->words[0], &person) &&
-        sy_send(&server, "DELETE",
-                sy_lasting_format("/v1/tokens/%s", sy_url_part(sy_text_at(person, "id"))), NULL,
-                &reply)) {
+        sy_send(&server, "DELETE", path_of("tokens", person, ""), NULL, &reply)) {
         sy_say(sy_lasting_format("revoked the token of %s", sy_text_at(person, "name")));
     }
     return 0;
 }
 
+static const sy_column person_columns[] = {
+    {"name", 'l', "name", sy_text_at},           {"role", 'l', "role", sy_text_at},
+    {"full name", 'l', "full_name", sy_text_at}, {"email", 'l', "email", sy_text_at},
+    {"revoked", 'l', "revoked", sy_text_at},     {0}};
+
 int sy_command_token_list(sy_arguments *arguments) {
-    static const sy_column columns[] = {
-        {"name", 'l', "name", sy_text_at},           {"role", 'l', "role", sy_text_at},
-        {"full name", 'l', "full_name", sy_text_at}, {"email", 'l', "email", sy_text_at},
-        {"revoked", 'l', "revoked", sy_text_at},     {0}};
     sy_endpoint server = {0};
     bool json = false;
     const sy_option options[] = {SY_JSON_OPTION(&json), SY_COURSE_OPTION(&server), {0}};
     json_t *reply = NULL;
     if (sy_start_course_command(arguments, options, &server) &&
         sy_get_list(&server, "tokens", "", UINT64_MAX, &reply)) {
-        sy_print_list(reply, "tokens", columns, json);
+        sy_print_list(reply, "tokens", person_columns, json);
+    }
+    return 0;
+}
+
+/* ---- Correcting and removing ---- */
+
+static sy_bytes write_correction(const enrolment *given) {
+    const char *const members[][2] = {
+        {"name", given->name}, {"full_name", given->full_name}, {"email", given->email}};
+    sy_buffer body = {0};
+    sy_json_open(&body, NULL, '{');
+    for (size_t index = 0; index < sizeof members / sizeof *members; index++) {
+        if (members[index][1] != NULL) {
+            sy_json_string(&body, members[index][0], members[index][1]);
+        }
+    }
+    sy_json_close(&body, '}');
+    return sy_lasting_bytes(&body);
+}
+
+int sy_command_person_edit(sy_arguments *arguments) {
+    sy_endpoint server = {0};
+    enrolment given = {0};
+    const sy_option options[] = {
+        {"name", "NAME", "their new name", .text = &given.name},
+        {"full-name", "TEXT", "for the gradebook", .text = &given.full_name},
+        {"email", "ADDRESS", "for the gradebook", .text = &given.email},
+        SY_COURSE_OPTION(&server),
+        {0},
+    };
+    const json_t *person = NULL;
+    if (!sy_start_course_command(arguments, options, &server) ||
+        !(given.name != NULL || given.full_name != NULL || given.email != NULL ||
+          SY_COMPLAIN(EX_USAGE, "give --name, --full-name or --email")) ||
+        !find_person(&server, arguments->words[0], &person)) {
+        return 0;
+    }
+    sy_exchange exchange = {
+        .method = "PATCH", .path = path_of("people", person, ""), .body = write_correction(&given)};
+    json_t *corrected = NULL;
+    if (sy_call(&server, &exchange, &corrected)) {
+        sy_buffer out = {0};
+        sy_append_rows(&out, sy_lasting_json(json_pack("[O]", corrected)), person_columns);
+        sy_print_text(&out);
+    }
+    return 0;
+}
+
+int sy_command_person_remove(sy_arguments *arguments) {
+    sy_endpoint server = {0};
+    bool erases = false;
+    const sy_option options[] = {
+        {"erase", NULL, "destroy their submissions too, for good", .flag = &erases},
+        SY_COURSE_OPTION(&server),
+        {0},
+    };
+    const json_t *person = NULL;
+    json_t *reply = NULL;
+    if (sy_start_course_command(arguments, options, &server) &&
+        find_person(&server, arguments->words[0], &person) &&
+        sy_send(&server, "DELETE", path_of("people", person, erases ? "?erase=true" : ""), NULL,
+                &reply)) {
+        sy_say(sy_lasting_format("removed %s", sy_text_at(person, "name")));
     }
     return 0;
 }

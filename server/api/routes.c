@@ -20,6 +20,8 @@ const sy_route sy_api_routes[] = {
     {"POST", "/v1/tokens", sy_handle_new_token, SY_ADMIN},
     {"GET", "/v1/tokens", sy_handle_token_list, SY_ADMIN},
     {"DELETE", "/v1/tokens/{id}", sy_handle_revocation, SY_ADMIN},
+    {"PATCH", "/v1/people/{id}", sy_handle_person_correction, SY_ADMIN},
+    {"DELETE", "/v1/people/{id}", sy_handle_person_removal, SY_ADMIN},
     {"POST", "/v1/roster", sy_handle_roster, SY_ADMIN},
     {"GET", "/v1/problems", sy_handle_problem_list, SY_STUDENT},
     {"GET", "/v1/problems/{slug}", sy_handle_problem, SY_STUDENT},

@@ -207,10 +207,10 @@ static bool open_course(service *self) {
     sy_course_settings settings = {
         .data_directory = self->data_directory.bytes,
         .database = options->database,
-        .student = {options->student_rate, options->student_storage},
-        .staff = {options->staff_rate, options->staff_storage},
         .dispatch = {.budget = &self->budget,
                      .ceilings = self->api.ceilings,
+                     .allowances = {{options->student_rate, options->student_storage},
+                                    {options->staff_rate, options->staff_storage}},
                      .lease_ms = (int64_t)options->lease_ms,
                      .job_expiry_ms = (int64_t)options->job_expiry_seconds * 1000},
     };

@@ -9,6 +9,8 @@
 
 /* One that would keep tokens waiting if it were read on their threads. */
 enum { LARGE_REQUEST_BYTES = 256 << 10 };
+/* Dropping one that holds no more than this would save little. */
+enum { SMALL_RESULT_BYTES = 4 << 10 };
 
 static bool is_job(const sy_assignment *self) {
     return self->claim.problem == 0;
@@ -160,13 +162,30 @@ static void start_running(sy_assignment *self) {
 
 /* ---- Storing ---- */
 
+/* Jobs are taken before their results' sizes are known, and many large ones could fill the disk. */
+static bool has_room_for_result(const sy_assignment *self, sy_database *database) {
+    if (sy_job_held_bytes(&self->job) <= SMALL_RESULT_BYTES) {
+        return true;
+    }
+    const sy_allowances *allowances = &self->dispatcher->settings.allowances;
+    sy_locked_account account = sy_account_lock(database, self->claim.account);
+    return (uint64_t)account.job_bytes <=
+           sy_allowance_of(allowances, account.identity.role)->storage_bytes;
+}
+
 static bool store_result(sy_operation *operation, sy_database *database) {
     sy_assignment *self = assignment_of(operation);
     sy_record record = {0};
-    if (is_job(self)) {
-        sy_record_job(&record, &self->job.reply, self->dispatcher->settings.job_expiry_ms);
-    } else {
+    int64_t keep_ms = self->dispatcher->settings.job_expiry_ms;
+    if (!is_job(self)) {
         sy_record_judging(&record, &self->judging.result);
+    } else if (has_room_for_result(self, database)) {
+        sy_record_job(&record, &self->job.reply, keep_ms);
+    } else {
+        sy_record_failed_job(&record, SY_OUTPUT_LIMIT,
+                             "The result was not kept, since your stored jobs are over their "
+                             "limit. Delete some, and send it again.",
+                             keep_ms);
     }
     sy_backlog_finish(operation, database, &self->claim, &record);
     sy_record_free(&record);

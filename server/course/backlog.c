@@ -9,7 +9,8 @@ enum { STUDENT_TURNS = 2, STAFF_TURNS = 32 };
 
 sy_locked_account sy_account_lock(sy_database *database, int64_t account) {
     sy_locked_account locked = {.identity = {SY_STUDENT, account}};
-    if (SY_FIND(database, sy_sql_lock_account, sy_integer_cell(account))) {
+    locked.exists = SY_FIND(database, sy_sql_lock_account, sy_integer_cell(account));
+    if (locked.exists) {
         locked.identity.role = sy_take_role(database);
         locked.rate_clock = sy_take_integer(database);
         locked.submission_bytes = sy_take_integer(database);
@@ -126,8 +127,10 @@ static void note_in_rejudges(sy_operation *operation, sy_database *database, sy_
     }
 }
 
-static void charge_job_bytes(sy_database *database, int64_t account, int64_t bytes) {
-    SY_EXECUTE(database, sy_sql_charge_job_bytes, sy_integer_cell(account), sy_integer_cell(bytes));
+static void charge(sy_database *database, int64_t account, sy_backlog_lane lane, int64_t bytes) {
+    SY_EXECUTE(database, sy_sql_charge_bytes, sy_integer_cell(account),
+               sy_integer_cell(lane == SY_BACKLOG_SUBMISSIONS ? bytes : 0),
+               sy_integer_cell(lane == SY_BACKLOG_JOBS ? bytes : 0));
 }
 
 void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_claim *claim,
@@ -140,20 +143,22 @@ void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_
         return;
     }
     sy_backlog_lane lane = (sy_backlog_lane)sy_take_integer(database);
-    int64_t charged_bytes = claim->problem == 0 ? (int64_t)record->body.length : 0;
+    int64_t bytes = (int64_t)(record->body.length + record->student_view.length);
     SY_EXECUTE(database, sy_sql_finish_entry, entry, sy_string_cell(record->verdict),
                sy_integer_cell(record->graded), sy_real_cell(record->score),
                sy_real_cell(record->max_score), sy_integer_cell((int64_t)record->instructions),
                sy_integer_cell(claim->revision), sy_integer_cell((int64_t)record->cost_model),
-               sy_optional(sy_integer_cell(record->expires_at)), sy_integer_cell(charged_bytes));
+               sy_optional(sy_integer_cell(record->expires_at)),
+               sy_integer_cell(lane == SY_BACKLOG_JOBS ? bytes : 0));
     SY_EXECUTE(database, sy_sql_put_result, entry,
                sy_optional(sy_bytes_cell(sy_buffer_bytes(&record->student_view))),
                sy_bytes_cell(sy_buffer_bytes(&record->body)));
     sy_operation_announce(operation, SY_NEWS_ENTRY_FINISHED, claim->entry);
     give_turns(operation, database, owner, lane);
-    if (claim->problem == 0) {
-        charge_job_bytes(database, claim->account, charged_bytes);
-    } else {
+    if (lane != SY_BACKLOG_REJUDGED) { /* That was not the student's doing. */
+        charge(database, claim->account, lane, bytes);
+    }
+    if (lane != SY_BACKLOG_JOBS) {
         note_in_rejudges(operation, database, entry, record);
     }
 }
@@ -166,7 +171,7 @@ static bool refund(sy_database *database, int64_t account) {
     while (sy_next_row(database)) {
         bytes += sy_take_integer(database);
     }
-    charge_job_bytes(database, account, -bytes);
+    charge(database, account, SY_BACKLOG_JOBS, -bytes);
     return bytes > 0;
 }
 

@@ -12,6 +12,7 @@
 typedef enum { SY_BACKLOG_SUBMISSIONS, SY_BACKLOG_JOBS, SY_BACKLOG_REJUDGED } sy_backlog_lane;
 
 typedef struct {
+    bool exists; /* It may have been removed since its token was checked. */
     sy_identity identity;
     int64_t rate_clock; /* in microseconds: when the account will have its whole allowance back */
     int64_t submission_bytes;

@@ -6,10 +6,6 @@
 
 #include <stdlib.h>
 
-const sy_allowance *sy_course_allowance(const sy_course *course, sy_role role) {
-    return role == SY_STUDENT ? &course->settings.student : &course->settings.staff;
-}
-
 /* ---- News ---- */
 
 static sy_link *waiters_for(sy_course *course, sy_news news) {

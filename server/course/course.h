@@ -6,15 +6,8 @@
 #include "server/course/keyring.h"
 
 typedef struct {
-    uint64_t rate; /* jobs and submissions a minute */
-    uint64_t storage_bytes;
-} sy_allowance;
-
-typedef struct {
     const char *data_directory;
     const char *database; /* a PostgreSQL URL, or NULL */
-    sy_allowance student;
-    sy_allowance staff;
     sy_dispatch_settings dispatch;
 } sy_course_settings;
 
@@ -51,7 +44,6 @@ void sy_course_close(sy_course *course);
 /* Once the loop has ended, and before it is closed. */
 void sy_course_free(sy_course *course);
 
-const sy_allowance *sy_course_allowance(const sy_course *course, sy_role role);
 /* Until the waiter's link is removed. */
 void sy_course_await(sy_course *course, sy_waiter *waiter);
 

@@ -152,6 +152,13 @@ static bool add(sy_database *database, sy_person *person, const sy_name *key, sy
     return true;
 }
 
+void sy_person_update(sy_database *database, const sy_person *person) {
+    sy_name key = sy_name_key(person->name.text);
+    SY_EXECUTE(database, sy_sql_update_person, sy_integer_cell(person->id),
+               sy_string_cell(person->name.text), sy_string_cell(key.text),
+               sy_string_cell(person->full_name.text), sy_string_cell(person->email.text));
+}
+
 static void update_details(sy_database *database, sy_person *stored, const sy_person *given) {
     if (given->full_name.text[0] != '\0') {
         stored->full_name = given->full_name;
@@ -159,8 +166,7 @@ static void update_details(sy_database *database, sy_person *stored, const sy_pe
     if (given->email.text[0] != '\0') {
         stored->email = given->email;
     }
-    SY_EXECUTE(database, sy_sql_describe_person, sy_integer_cell(stored->id),
-               sy_string_cell(stored->full_name.text), sy_string_cell(stored->email.text));
+    sy_person_update(database, stored);
 }
 
 sy_enrolment sy_person_enrol(sy_database *database, sy_person *person, const sy_token *token,

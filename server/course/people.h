@@ -23,6 +23,20 @@ extern const char *const sy_role_names[SY_ADMIN - SY_STUDENT + 1];
 const char *sy_role_name(sy_role role);
 sy_role sy_take_role(sy_database *database);
 
+typedef struct {
+    uint64_t rate; /* jobs and submissions a minute */
+    uint64_t storage_bytes;
+} sy_allowance;
+
+typedef struct {
+    sy_allowance student;
+    sy_allowance staff;
+} sy_allowances;
+
+static inline const sy_allowance *sy_allowance_of(const sy_allowances *allowances, sy_role role) {
+    return role == SY_STUDENT ? &allowances->student : &allowances->staff;
+}
+
 /* ---- Tokens ---- */
 
 enum { SY_TOKEN_LENGTH = 46 };
@@ -61,6 +75,8 @@ typedef struct {
 void sy_take_person(sy_database *database, sy_person *person);
 bool sy_person_find(sy_database *database, int64_t id, sy_person *person);
 bool sy_person_find_by_name(sy_database *database, const char *name, sy_person *person);
+/* Stores their name, which must be free, their full name and their address. */
+void sy_person_update(sy_database *database, const sy_person *person);
 /* Members of an open object. */
 void sy_person_write_json(sy_buffer *out, const sy_person *person);
 

@@ -92,7 +92,8 @@ bool sy_origins_answer_preflight(const char *list, sy_exchange *exchange) {
     }
     /* Whatever the route, so that the page can read a 404 or 405 for itself. The Fetch standard's
      * wildcard for headers leaves out Authorization. */
-    sy_http_add_header(exchange, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, DELETE");
+    sy_http_add_header(exchange, "Access-Control-Allow-Methods",
+                       "GET, HEAD, POST, PUT, PATCH, DELETE");
     sy_http_add_header(exchange, "Access-Control-Allow-Headers", "Authorization, Content-Type, *");
     sy_http_add_header(exchange, "Access-Control-Max-Age", "7200");
     sy_http_respond(exchange, 204, NULL);

@@ -157,6 +157,12 @@ void sy_database_execute(sy_database *database, const char *sql) {
     sy_finish_rows(database);
 }
 
+void sy_database_execute_steps(sy_database *database, const char *const *steps, sy_cell parameter) {
+    for (; *steps != NULL; steps++) {
+        SY_EXECUTE(database, *steps, parameter);
+    }
+}
+
 static sy_cell take(sy_database *database) {
     assert(database->next_column < database->column_count);
     return database->row[database->next_column++];

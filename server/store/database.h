@@ -96,6 +96,8 @@ bool sy_finish_rows(sy_database *database);
 bool sy_database_run_script(sy_database *database, const char *sql);
 /* A statement with no parameters, run to its end. */
 void sy_database_execute(sy_database *database, const char *sql);
+/* Runs each statement to its end, with the one parameter. They end with NULL. */
+void sy_database_execute_steps(sy_database *database, const char *const *steps, sy_cell parameter);
 
 #define SY_CELLS(...)   \
     (const sy_cell[]) { \

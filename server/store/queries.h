@@ -5,7 +5,11 @@
 #ifndef SY_SERVER_QUERIES_H
 #define SY_SERVER_QUERIES_H
 
+#include <stddef.h>
+
 #define SY_SQL(name) static const char sy_sql_##name[]
+/* For sy_database_execute_steps. */
+#define SY_SQL_STEPS(name) static const char *const sy_sql_##name[]
 
 /* ---- The store itself ---- */
 
@@ -31,7 +35,8 @@ SY_SQL(list_people) = SY_SELECT_PERSON " WHERE id > $1 AND ($2 = '' OR role = $2
 SY_SQL(add_person) =
     "INSERT INTO accounts (name, name_key, role, full_name, email, created_at, token_hash)"
     " VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (name_key) DO NOTHING RETURNING id";
-SY_SQL(describe_person) = "UPDATE accounts SET full_name = $2, email = $3 WHERE id = $1";
+SY_SQL(update_person) =
+    "UPDATE accounts SET name = $2, name_key = $3, full_name = $4, email = $5 WHERE id = $1";
 SY_SQL(set_token) = "UPDATE accounts SET token_hash = $2 WHERE id = $1";
 SY_SQL(lock_account) =
     "SELECT role, rate_clock, submission_bytes, job_bytes FROM accounts WHERE id = $1 {lock}";
@@ -39,7 +44,19 @@ SY_SQL(lock_named_account) = "SELECT id FROM accounts WHERE name_key = $1 {lock}
 SY_SQL(lock_all_accounts) = "SELECT id FROM accounts ORDER BY id {lock}";
 SY_SQL(charge_account) = "UPDATE accounts SET rate_clock = $2, submission_bytes ="
                          " submission_bytes + $3, job_bytes = job_bytes + $4 WHERE id = $1";
-SY_SQL(charge_job_bytes) = "UPDATE accounts SET job_bytes = job_bytes + $2 WHERE id = $1";
+SY_SQL(charge_bytes) = "UPDATE accounts SET submission_bytes = submission_bytes + $2,"
+                       " job_bytes = job_bytes + $3 WHERE id = $1";
+
+SY_SQL(count_submissions_of_account) =
+    "SELECT COUNT(*) FROM entries WHERE account = $1 AND problem IS NOT NULL";
+/* Requests and results go with their entries. */
+SY_SQL_STEPS(erase_account) = {
+    "DELETE FROM rejudged WHERE entry IN (SELECT id FROM entries WHERE account = $1)",
+    "DELETE FROM queue WHERE account = $1",
+    "DELETE FROM entries WHERE account = $1",
+    "DELETE FROM extensions WHERE account = $1",
+    "DELETE FROM accounts WHERE id = $1",
+    NULL};
 
 /* ---- Problems ---- */
 
@@ -73,8 +90,12 @@ SY_SQL(read_statement) = "SELECT statement FROM problems WHERE id = $1";
 SY_SQL(read_definition) = "SELECT definition FROM revisions WHERE problem = $1 AND revision = $2";
 SY_SQL(read_student_view) =
     "SELECT student_view FROM revisions WHERE problem = $1 AND revision = $2";
-SY_SQL(remove_problem) = "DELETE FROM problems WHERE id = $1"
-                         " AND NOT EXISTS (SELECT 1 FROM entries WHERE problem = $1) RETURNING id";
+SY_SQL(find_work_to_keep) =
+    "SELECT role FROM entries JOIN accounts ON accounts.id = account"
+    " WHERE problem = $1 AND (role = 'student' OR pending = 1) ORDER BY role DESC LIMIT 1";
+SY_SQL_STEPS(remove_problem) = {
+    "DELETE FROM rejudged WHERE rejudge IN (SELECT id FROM rejudges WHERE problem = $1)",
+    "DELETE FROM entries WHERE problem = $1", "DELETE FROM problems WHERE id = $1", NULL};
 
 SY_SQL(list_extensions) = "SELECT name, due_at, extra_attempts FROM extensions"
                           " JOIN accounts ON id = account WHERE problem = $1 ORDER BY name_key";
@@ -135,6 +156,7 @@ SY_SQL(remove_expired_jobs) =
 /* ---- The queue ---- */
 
 SY_SQL(count_queue) = "SELECT COUNT(*) FROM queue";
+SY_SQL(count_lane) = "SELECT COUNT(*) FROM queue WHERE account = $1 AND lane = $2";
 SY_SQL(enqueue) = "INSERT INTO queue (entry, account, lane) VALUES ($1, $2, $3)";
 /* Gives out the turn $3 until $4 entries in the account's lane have one. */
 SY_SQL(give_turns) = "UPDATE queue SET turn = $3 WHERE entry IN (SELECT entry FROM queue"

@@ -86,6 +86,21 @@ static void test_a_replaced_token_reaches_the_same_work(void **state) {
     assert_says("stackyard gradebook", "\"ada\",,,10,");
 }
 
+static void test_a_person_is_corrected_or_removed(void **state) {
+    (void)state;
+    assert_says("stackyard problem push sum;" ADA "stackyard submit sum right.lox", "10/10");
+    assert_refused("stackyard person edit ada", 64, "give --name");
+    assert_refused("stackyard person edit ada --name alan", 64, "is taken");
+    assert_says("stackyard person edit ada --name lovelace --email a@example.org && " ADA
+                "stackyard whoami",
+                "lovelace  student  a@example.org\nlovelace (student)");
+    assert_refused("stackyard person remove ada", 64, "nobody is named 'ada'");
+    assert_refused("stackyard person remove lovelace", 64, "has 1 submission");
+    assert_says("stackyard person remove alan && stackyard person remove lovelace --erase &&"
+                "stackyard gradebook | wc -l",
+                "removed alan\nremoved lovelace\n1\n");
+}
+
 static void test_no_token_is_made_that_has_nowhere_to_go(void **state) {
     (void)state;
     assert_refused(ROSTER "stackyard roster import class.csv -o none/tokens.csv", 74,
@@ -146,6 +161,7 @@ int main(void) {
         SY_CLASSROOM_TEST(test_a_wrong_token_does_not_replace_a_good_one),
         SY_CLASSROOM_TEST(test_a_token_goes_only_to_its_own_server),
         SY_CLASSROOM_TEST(test_a_replaced_token_reaches_the_same_work),
+        SY_CLASSROOM_TEST(test_a_person_is_corrected_or_removed),
         SY_CLASSROOM_TEST(test_no_token_is_made_that_has_nowhere_to_go),
         SY_CLASSROOM_TEST(test_tokens_that_cannot_be_written_are_kept),
         SY_CLASSROOM_TEST(test_a_roster_holds_only_its_students),

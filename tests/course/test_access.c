@@ -40,6 +40,8 @@ static const struct {
     {"POST /v1/tokens", NULL, "{'name': 'x', 'role': 'student'}", .statuses = {401, 403, 403, 201}},
     {"GET /v1/tokens", .statuses = {401, 403, 403, 200}},
     {"POST /v1/roster", NULL, "name\ny\n", .statuses = {401, 403, 403, 200}},
+    {"PATCH /v1/people/{id}", "/v1/people/5", "{'name': 'z'}", .statuses = {401, 403, 403, 200}},
+    {"DELETE /v1/people/{id}", "/v1/people/5", .statuses = {401, 403, 403, 204}},
     {"PUT /v1/problems/{slug}", "/v1/problems/new", PROBLEM, .statuses = {401, 403, 201, 200}},
     {"DELETE /v1/problems/{slug}", "/v1/problems/new", .statuses = {401, 403, 204, 404}},
     {"GET /v1/problems", .statuses = {401, 200, 200, 200}},

@@ -106,8 +106,14 @@ static void test_jobs_expire_and_submissions_do_not(void **state) {
     assert_reply(sy_ask(sy_class.ada, keyed, SMALL), 202, "{'id': '3'}");
     assert_eventually(sy_class_count("SELECT COUNT(*) FROM requests") == 1);
     assert_int_equal(sy_class_count("SELECT COUNT(*) FROM results"), 1);
+    long long bytes = sy_class_count(
+        "SELECT CAST(23 + LENGTH(body) + LENGTH(student_view) AS BIGINT) FROM results");
+    sy_class_await(sy_class.teacher,
+                   sy_ask(sy_class.teacher, "POST /v1/problems/double/rejudge", NULL));
     assert_reply(sy_get(sy_class.ada, "/v1/me"), 200,
-                 "{'storage': {'job_bytes': 0, 'submission_bytes': 23}}");
+                 sy_test_format("{'storage': {'job_bytes': 0, 'submission_bytes': %lld,"
+                                " 'limit_bytes': 268435456}}",
+                                bytes));
     assert_status(sy_get(sy_class.ada, "/v1/submissions/1"), 200);
 }
 
@@ -137,6 +143,35 @@ static void test_each_token_has_its_storage(void **state) {
     assert_status(sy_class_submit(sy_class.ada, " "), 429);
     sy_ask(sy_class.ada, "DELETE /v1/jobs/1", NULL);
     assert_status(sy_ask(sy_class.ada, POST, SMALL), 202);
+}
+
+static void test_queued_jobs_cannot_fill_the_disk(void **state) {
+    (void)state;
+    static const char large[] = "{'language': 'lox', 'source': 'write(repeat(str(1), 60000));'}";
+    sy_class_open(SY_TEST_ENDLESS_FLAGS "--student-storage 100000");
+    for (size_t count = 0; count < 8; count++) {
+        const char *body = count < 2 ? SY_TEST_ENDLESS_BODY : count < 7 ? large : SMALL;
+        assert_status(sy_ask(sy_class.ada, POST, body), 202);
+    }
+    sy_ask(sy_class.ada, "DELETE /v1/jobs/1", NULL);
+    assert_reply(sy_get(sy_class.ada, "/v1/jobs/8?wait=55"), 200, "{'status': 'ok'}");
+    assert_reply(sy_get(sy_class.ada, "/v1/jobs?status=output_limit"), 200,
+                 "{'jobs': [{'id': '7'}, {'id': '6'}, {'id': '5'}]}");
+    assert_int_equal(strlen(sy_test_text(sy_get(sy_class.ada, "/v1/jobs/4"), "result.stdout")),
+                     60000);
+    assert_contains(sy_get(sy_class.ada, "/v1/jobs/5").body, "The result was not kept");
+}
+
+static void test_only_so_many_submissions_may_wait(void **state) {
+    (void)state;
+    sy_class_open(SY_TEST_ENDLESS_FLAGS "--student-rate 3");
+    sy_class_set_problem("'limits': {'instructions': 1e15, 'time_ms': 120000}");
+    for (size_t count = 0; count < 3; count++) {
+        assert_status(sy_class_submit(sy_class.ada, "while (true) {}"), 202);
+    }
+    sy_class_execute("UPDATE accounts SET rate_clock = 0");
+    assert_problem(sy_class_submit(sy_class.ada, SY_RIGHT), 429, "at most 3 submissions waiting");
+    assert_status(sy_class_submit(sy_class.bob, SY_RIGHT), 202);
 }
 
 static void test_an_instructor_may_post_a_thousand_at_once(void **state) {
@@ -178,6 +213,8 @@ int main(void) {
         SY_CLASS_TEST(test_jobs_expire_and_submissions_do_not),
         SY_CLASS_TEST(test_each_token_has_a_rate),
         SY_CLASS_TEST(test_each_token_has_its_storage),
+        SY_CLASS_TEST(test_queued_jobs_cannot_fill_the_disk),
+        SY_CLASS_TEST(test_only_so_many_submissions_may_wait),
         SY_CLASS_TEST(test_an_instructor_may_post_a_thousand_at_once),
         SY_CLASS_TEST(test_work_waits_for_room_in_a_small_server),
     };

@@ -11,16 +11,15 @@ typedef struct {
 } roster_errand;
 
 static bool read_roster(sy_errand *errand) {
-    static const char *const flags[] = {"true", "false"};
     roster_errand *self = (roster_errand *)errand;
     sy_name column;
-    sy_name replace;
+    bool replaces = false;
     if (!sy_errand_query(errand, "column", &column) ||
-        !sy_errand_query_choice(errand, "replace", flags, 2, &replace)) {
+        !sy_errand_query_flag(errand, "replace", &replaces)) {
         return false;
     }
     self->names_column = column.text[0] != '\0';
-    self->rule = strcmp(replace.text, "true") == 0 ? SY_REPLACE_ALWAYS : SY_REPLACE_NEVER;
+    self->rule = replaces ? SY_REPLACE_ALWAYS : SY_REPLACE_NEVER;
     return sy_roster_read(&errand->exchange->body, column.text, &self->roster, &errand->problem);
 }
 
@@ -67,7 +66,7 @@ static bool check_same_naming(roster_errand *self, sy_database *database) {
         if (name != NULL && !sy_person_find_by_name(database, student.name.text, &enrolled)) {
             agrees = sy_refuse(&self->errand.problem, 409,
                                "Row %zu would enrol \"%.60s\", but has the address of \"%.60s\". "
-                               "Say which `column` names the students.",
+                               "Rename that person, or say which `column` names the students.",
                                row, student.name.text, name);
         }
     }

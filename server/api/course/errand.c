@@ -42,6 +42,9 @@ static void end(sy_errand *errand, bool succeeded) {
         succeeded = sy_refuse_for_memory(&ended.problem);
     }
     if (!succeeded) {
+        if (ended.problem.status == 401) {
+            sy_http_add_header(exchange, "WWW-Authenticate", "Bearer");
+        }
         sy_http_refuse(exchange, &ended.problem);
         return;
     }

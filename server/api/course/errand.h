@@ -50,6 +50,10 @@ struct sy_errand {
 
 void sy_errand_begin(sy_exchange *exchange, const sy_errand_steps *steps);
 
+static inline const sy_allowance *sy_errand_allowance(const sy_errand *errand) {
+    return sy_allowance_of(&errand->api->course->settings.dispatch.allowances, errand->caller.role);
+}
+
 /* Each of these refuses the errand if it returns false. */
 
 /* Parses the body, which may have only the named fields unless they are NULL. */
@@ -58,12 +62,16 @@ bool sy_errand_parse(sy_errand *errand, const char *const *names);
 bool sy_errand_query(sy_errand *errand, const char *name, sy_name *value);
 bool sy_errand_query_choice(sy_errand *errand, const char *name, const char *const *choices,
                             size_t count, sy_name *value);
+bool sy_errand_query_flag(sy_errand *errand, const char *name, bool *value);
+/* Leaves the value as it is when the field is absent. */
 bool sy_fields_name(const sy_fields *fields, const char *name, sy_name *value);
 /* The problem that the path's {slug} names, with that account's extension. */
 bool sy_errand_find_problem(sy_errand *errand, sy_database *database, int64_t account,
                             sy_stored_problem *problem);
 bool sy_errand_find_named_problem(sy_errand *errand, sy_database *database, const char *slug,
                                   int64_t account, sy_stored_problem *problem);
+/* For a caller who has been removed since their token was checked. */
+bool sy_errand_refuse_removed(sy_errand *errand);
 bool sy_errand_check_opened(sy_errand *errand, const sy_stored_problem *problem, int64_t moment);
 
 /* Empty, or 0, for what could name nothing. */

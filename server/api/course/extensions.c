@@ -12,7 +12,8 @@ static bool find_both(sy_errand *errand, sy_database *database, sy_stored_proble
                       sy_person *student) {
     sy_name name = sy_errand_path(errand, "name");
     return sy_errand_find_problem(errand, database, 0, problem) &&
-           ((sy_person_find_by_name(database, name.text, student) && student->role == SY_STUDENT) ||
+           ((sy_person_find_by_name(database, name.text, student) && student->role == SY_STUDENT &&
+             sy_account_lock(database, student->id).exists) ||
             sy_refuse(&errand->problem, 404, "There is no student \"%.80s\".", name.text));
 }
 

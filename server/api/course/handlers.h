@@ -5,6 +5,8 @@
 #include "server/http/exchange.h"
 
 sy_handler sy_handle_me;
+sy_handler sy_handle_person_correction;
+sy_handler sy_handle_person_removal;
 sy_handler sy_handle_new_token;
 sy_handler sy_handle_token_list;
 sy_handler sy_handle_revocation;

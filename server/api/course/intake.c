@@ -9,6 +9,7 @@ enum {
     MINUTE_US = 60000000,
     /* Waiting frees storage only as jobs expire, so a client is told to stay away a while. */
     STORAGE_RETRY_SECONDS = 3600,
+    BACKLOG_RETRY_SECONDS = 10,
 };
 
 typedef struct {
@@ -108,11 +109,25 @@ static bool check_policy(intake *self, sy_database *database) {
                      policy->max_attempts, policy->max_attempts == 1 ? "" : "s");
 }
 
+/* A result is charged only once it exists, and is always kept, so those to come need a bound. */
+static bool check_backlog(sy_errand *errand, sy_database *database) {
+    uint64_t most = sy_errand_allowance(errand)->rate;
+    if (SY_FIND(database, sy_sql_count_lane, sy_integer_cell(errand->caller.account),
+                sy_integer_cell(SY_BACKLOG_SUBMISSIONS)) &&
+        (uint64_t)sy_take_integer(database) >= most) {
+        sy_refuse(&errand->problem, 429,
+                  "You may have at most %" PRIu64 " submissions waiting to be judged.", most);
+        errand->problem.retry_after = BACKLOG_RETRY_SECONDS;
+        return false;
+    }
+    return true;
+}
+
 /* Each entry puts the account's clock on by its share of a minute, and the clock may be at most a
  * minute ahead. */
 static bool charge(intake *self, sy_database *database, const sy_locked_account *account) {
     sy_errand *errand = &self->errand;
-    const sy_allowance *allowance = sy_course_allowance(errand->api->course, errand->caller.role);
+    const sy_allowance *allowance = sy_errand_allowance(errand);
     int64_t bytes = (int64_t)self->content.length;
     int64_t stored_bytes = self->is_job ? account->job_bytes : account->submission_bytes;
     if (stored_bytes + bytes > (int64_t)allowance->storage_bytes) {
@@ -169,11 +184,18 @@ static bool take_in(sy_errand *errand, sy_database *database) {
     intake *self = (intake *)errand;
     sy_locked_account account = sy_account_lock(database, errand->caller.account);
     int64_t id = 0;
+    if (!account.exists) {
+        return sy_errand_refuse_removed(errand);
+    }
     if (!find_earlier(self, database, &id)) {
         return false;
     }
     if (id == 0) {
-        if ((!self->is_job && !check_policy(self, database)) || !charge(self, database, &account)) {
+        bool is_taken = self->is_job
+                            ? charge(self, database, &account)
+                            : check_policy(self, database) && charge(self, database, &account) &&
+                                  check_backlog(errand, database);
+        if (!is_taken) {
             return false;
         }
         id = add_entry(self, database);

@@ -18,7 +18,7 @@ bool sy_fields_name(const sy_fields *fields, const char *name, sy_name *value) {
     if (!sy_fields_text(fields, name, &text)) {
         return false;
     }
-    const char *complaint = sy_name_read(text, value);
+    const char *complaint = text.bytes == NULL ? NULL : sy_name_read(text, value);
     return complaint == NULL || sy_fields_refuse(fields, name, "%s", complaint);
 }
 
@@ -55,6 +55,14 @@ bool sy_errand_query_choice(sy_errand *errand, const char *name, const char *con
     return is_known;
 }
 
+bool sy_errand_query_flag(sy_errand *errand, const char *name, bool *value) {
+    static const char *const choices[] = {"true", "false"};
+    sy_name text;
+    bool read = sy_errand_query_choice(errand, name, choices, 2, &text);
+    *value = read && strcmp(text.text, "true") == 0;
+    return read;
+}
+
 sy_name sy_errand_path(const sy_errand *errand, const char *name) {
     sy_buffer text = {0};
     sy_name value = {""};
@@ -75,6 +83,10 @@ static int64_t number_of(const char *text) {
 
 int64_t sy_errand_id(const sy_errand *errand) {
     return number_of(sy_errand_path(errand, "id").text);
+}
+
+bool sy_errand_refuse_removed(sy_errand *errand) {
+    return sy_refuse(&errand->problem, 401, "You have been removed from this course.");
 }
 
 /* ---- Problems ---- */

@@ -162,13 +162,22 @@ void sy_handle_problem_upload(sy_exchange *exchange) {
 
 /* ---- DELETE /v1/problems/{slug} ---- */
 
+/* An instructor's own trials go with it. */
 static bool remove_problem(sy_errand *errand, sy_database *database) {
     sy_stored_problem problem;
+    sy_database_execute(database, sy_sql_lock_all_accounts); /* so that nobody submits meanwhile */
+    if (!sy_errand_find_problem(errand, database, 0, &problem)) {
+        return false;
+    }
+    if (SY_FIND(database, sy_sql_find_work_to_keep, sy_integer_cell(problem.id))) {
+        return sy_refuse(&errand->problem, 409,
+                         sy_take_role(database) == SY_STUDENT
+                             ? "This problem has students' submissions, so it stays."
+                             : "A submission to this problem is still being judged.");
+    }
+    sy_database_execute_steps(database, sy_sql_remove_problem, sy_integer_cell(problem.id));
     errand->status = 204;
-    return sy_errand_find_problem(errand, database, 0, &problem) &&
-           (SY_EXECUTE(database, sy_sql_remove_problem, sy_integer_cell(problem.id)) ||
-            sy_refuse(&errand->problem, 409,
-                      "This problem has submissions, which are never removed."));
+    return true;
 }
 
 void sy_handle_problem_removal(sy_exchange *exchange) {
