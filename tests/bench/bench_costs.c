@@ -223,6 +223,8 @@ static void write_repeated_lines(FILE *file, const char *source) {
             for (const char *at = text; at < text + length; at++) {
                 if (*at == '#') {
                     fprintf(file, "%zu", number);
+                } else if (*at == '@') {
+                    fprintf(file, "%zu", (number * 20021 + 1) % count);
                 } else {
                     fputc(*at == '/' ? '\n' : *at, file);
                 }

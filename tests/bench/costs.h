@@ -43,11 +43,17 @@ static const char *const sy_cost_ints[] = {"1", "7", "63", "4611686018427387847"
 
 #define FOUR(work) work work work work
 #define SIXTEEN(work) FOUR(FOUR(work))
+/* As many nodes as the heap holds, grown in one random order and linked in another. */
+#define RING(count, grow, link)                                                                   \
+    "var count = " #count "; var all = shuffled(make(count, node));"                              \
+    "for (var i = 0; i < count; i = i + 1) { var at = all[i];" grow "} shuffled(all);"            \
+    "for (var i = 0; i < count; i = i + 1) all[i]" link " = all[(i + 1) % count];"
+#define CHASE(link) "var at = all[0]; while (true) at = at" SIXTEEN(link) ";"
 #define SCATTERED(work) "for (var i = 0;; i = (i * 48271 + 1) % count) " work
 
 /* An endless loop, for what depends on more than one instruction's operands. With a setup, it is in
  * Lox. Without, it is in assembly, where a slash ends a line too, and a line that starts with a count
- * is repeated with its number in place of each #. */
+ * is repeated with its number in place of each #, and a far-off number in place of each @. */
 typedef struct {
     const char *name;
     const char *setup;
@@ -63,13 +69,15 @@ static const sy_cost_scene sy_cost_scenes[] = {
     {"map, adding and removing", "var m = mapOf(make(200000, colliding));",
      "for (var i = 0.5;; i = i + 1) { m[i] = i; remove(m, i); }"},
     {"map, growing", "", "while (true) mapOf(make(300000, fraction));"},
-    {"list, chasing pointers",
-     "var all = shuffled(make(900000, single)); for (var i = 0; i < 900000; i = i + 1) all[i][0] = all[(i + 1) % 900000];",
-     "var at = all[0]; while (true) at = at" SIXTEEN("[0]") ";"},
-    {"field, chasing pointers",
-     "fun box(i) { return Box(); } Box().n = 0; var all = shuffled(make(1200000, box));"
-     "for (var i = 0; i < 1200000; i = i + 1) all[i].n = all[(i + 1) % 1200000];",
-     "var at = all[0]; while (true) at = at" SIXTEEN(".n") ";"},
+    {"list, chasing pointers", "fun node(i) { return [0]; }" RING(1150000, "", "[0]"), CHASE("[0]")},
+    {"grown list, chasing pointers", "fun node(i) { return [0]; }" RING(480000, "push(at, 0); push(at, 0);", "[0]"), CHASE("[0]")},
+    {"field, chasing pointers", "fun node(i) { return Box(); } Box().n = 0;" RING(1600000, "", ".n"), CHASE(".n")},
+    {"added field, chasing pointers", "fun node(i) { return Box(); }" RING(550000, "at.a = at.n = 0;", ".n"), CHASE(".n")},
+    {"map, chasing pointers", "fun node(i) { return Map(); }" RING(420000, "at[0] = 0;", "[0]"), CHASE("[0]")},
+    {"added field, chasing in a plain loop", "fun node(i) { return Box(); }" RING(550000, "at.a = at.n = 0;", ".n"),
+     "var at = all[0]; while (at) at = at.n;"},
+    {"marking a scattered chain", "fun node(i) { return [0]; }" RING(1000000, "", "[0]") "var kept = all[0]; all = nil;",
+     "var ring = [nil] * 40; for (var i = 0;; i = i + 1) { ring[i % 40] = repeat(\"a\", 40000); for (var j = 0; j < 700; j = j + 1) {} }"},
     {"push and pop", "",
      "while (true) { var l = Stack(); while (len(l) < 4000000) {" SIXTEEN("push(l, l);") "} while (len(l) > 0) pop(l); }"},
     {"sort, fresh numbers", "var l = make(1000000, fraction);", "while (true) sort(l + []);"},
@@ -93,6 +101,8 @@ static const sy_cost_scene sy_cost_scenes[] = {
     {"heap 99% full", "var kept = chain(1384000); var ring = [nil] * 5;",
      "for (var i = 0;; i = i + 1) ring[i % 5] = repeat(\"a\", 60000);"},
     {"short-lived lists of references", "var all = shuffled(make(400000, single)); var last;",
+     "while (true) last = all + [];"},
+    {"the same in a fuller heap", "var all = shuffled(make(750000, single)); var last;",
      "while (true) last = all + [];"},
     {"stores at both ends of an old list", "var l = [[]] * 6000000;",
      "while (true) l[0] = l[5999999] = repeat(\"a\", 100000);"},
@@ -136,6 +146,7 @@ static const sy_cost_scene sy_cost_scenes[] = {
     {"promoting chains", NULL,
      "more: NIL\nICONST 9000\nSTORE n\nlink:\n64 BUILD_STACK 1\nLOAD n\nICONST 1\nISUB\nDUP\nASSIGN n\n"
      "JUMPIFNONZERO link\nPOP\nJUMP more"},
+    {"scattered jumps", NULL, "131072 l#: JUMP l@"},
     {"spilling", NULL,
      "3 NIL\nTRUE\nJUMP_IF_NOT more\nNIL\nmore:\n16 SWAP/JUMP l#/l#:\nJUMP more"},
 };

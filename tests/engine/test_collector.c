@@ -307,6 +307,27 @@ static void test_the_nursery_grows_with_the_stack(void **state) {
     }
 }
 
+/* A large list is two objects, and making the second must not set off another collection. */
+static void test_large_lists_that_replace_each_other_die_young(void **state) {
+    (void)state;
+    sy_test_run run = sy_test_run_as(
+        SY_AS_LOX, "var last; for (var i = 0; i < 100; i = i + 1) last = [i] * 10000;",
+        collecting(16384, 2));
+    assert_in_range(run.result.gc.event_count, 50, 100);
+    assert_in_range(run.result.gc.promoted_objects, 0, 5);
+    sy_test_run_free(&run);
+}
+
+/* Copying references is cheap, and marking them is not. */
+static void test_the_nursery_grows_with_copied_references(void **state) {
+    (void)state;
+    sy_test_run run = sy_test_run_as(
+        SY_AS_LOX, "var last; for (var i = 0; i < 100; i = i + 1) last = [[]] * 10000;",
+        collecting(16384, 2));
+    assert_in_range(run.result.gc.event_count, 10, 30);
+    sy_test_run_free(&run);
+}
+
 /* One survivor on each page of one size after another would otherwise pin far more than the limit.
  */
 static void test_scattered_survivors_are_bounded(void **state) {
@@ -342,6 +363,8 @@ int main(void) {
         cmocka_unit_test(test_a_nearly_full_heap_does_not_thrash),
         cmocka_unit_test(test_full_collections_that_outrun_the_count_end_the_run),
         cmocka_unit_test(test_the_nursery_grows_with_the_stack),
+        cmocka_unit_test(test_large_lists_that_replace_each_other_die_young),
+        cmocka_unit_test(test_the_nursery_grows_with_copied_references),
         cmocka_unit_test(test_scattered_survivors_are_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

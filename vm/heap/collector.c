@@ -146,8 +146,16 @@ bool sy_heap_make_room(sy_heap *heap, size_t size) {
     if (size > heap->limit) {
         return false;
     }
-    if (heap->fresh_bytes >= heap->nursery_bytes) {
+    if (heap->fresh_bytes + size > heap->nursery_bytes) {
         sy_heap_collect(heap, major_is_due(heap));
     }
-    return (fits(heap, size) || collect_at_the_limit(heap, size)) && !heap->host_exhausted;
+    if (!fits(heap, size) && !collect_at_the_limit(heap, size)) {
+        return false;
+    }
+    /* A large object must not use up the nursery that was just emptied for it. A second collection
+     * would follow at once, and promote whatever the object is about to replace. */
+    if (heap->fresh_bytes == 0 && size > SY_LARGEST_CELL && !heap->options.stress) {
+        heap->nursery_bytes += size;
+    }
+    return !heap->host_exhausted;
 }

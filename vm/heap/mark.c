@@ -4,8 +4,18 @@
 #include "vm/heap/collector.h"
 #include "vm/support/array.h"
 
-/* Tracing an object costs about as much as scanning this many values. */
-enum { OBJECT_WORK = 4 };
+enum {
+    /* Tracing an object costs about as much as scanning this many values. */
+    OBJECT_WORK = 4,
+    /* And this many more if the next one to trace is its child on another page, since nothing can
+     * hide that wait for memory. Pages, unlike addresses, are the same on every run. */
+    FAR_CHILD_WORK = 8,
+    /* A long list of references is copied for a fraction of an instruction each, yet marking it may
+     * miss the cache at every one. So each counts this many times towards the next nursery. */
+    COPIED_REFERENCE_WEIGHT = 2,
+    LONG_LIST_ITEMS = 64,
+    PREFETCH_DISTANCE = 8,
+};
 
 SY_INLINE void append(sy_heap *heap, sy_object_list *list, sy_object *object) {
     if (SY_LIKELY(SY_ARRAY_RESERVE(list->items, list->capacity, list->count + 1))) {
@@ -110,18 +120,43 @@ static void trace_remembered(sy_heap *heap, bool major) {
     }
 }
 
-/* Returns the work spent on objects that stay young. */
+static uint64_t count_references(const sy_container *container) {
+    uint64_t count = 0;
+    for (uint32_t index = 0; index < container->object.count; index++) {
+        count += sy_is_object(container->items[index]);
+    }
+    return count;
+}
+
+static bool leads_far(const sy_heap *heap, const sy_object *object, size_t grey_before) {
+    return heap->grey.count > grey_before &&
+           sy_page_of(heap->grey.items[heap->grey.count - 1]) != sy_page_of(object);
+}
+
+/* Returns the work on young objects that their allocation has not paid for. */
 static uint64_t drain_grey(sy_heap *heap) {
     uint64_t work = 0;
     uint64_t young_work = 0;
+    uint64_t references = 0;
     while (heap->grey.count > 0) {
-        sy_object *object = heap->grey.items[--heap->grey.count];
+        size_t waiting = --heap->grey.count;
+        sy_object *object = heap->grey.items[waiting];
+        if (waiting >= PREFETCH_DISTANCE) {
+            __builtin_prefetch(heap->grey.items[waiting - PREFETCH_DISTANCE]);
+        }
         uint64_t object_work = trace(heap, object, false);
         work += object_work;
         young_work += sy_is_old(object) ? 0 : object_work;
+        if (heap->marking_old && sy_is_old(object)) {
+            work += leads_far(heap, object, waiting) ? FAR_CHILD_WORK : 0;
+        } else if (SY_UNLIKELY(object_work > LONG_LIST_ITEMS) && sy_is_container(object)) {
+            references += count_references((sy_container *)object);
+        }
     }
     heap->work += work;
-    return young_work;
+    /* Being traced twice on the way to promotion is paid for by the allocation; more is not. */
+    return references * COPIED_REFERENCE_WEIGHT +
+           (heap->options.promote_age > 2 ? young_work / 4 : 0);
 }
 
 void sy_mark_values(sy_heap *heap, const sy_value *values, size_t count) {
@@ -149,7 +184,5 @@ uint64_t sy_mark(sy_heap *heap, bool major) {
         sy_mark_values(heap, heap->protected_values[index], 1);
     }
     uint64_t root_work = heap->work;
-    /* Being traced twice on the way to promotion is paid for by the allocation; more is not. */
-    uint64_t young_work = drain_grey(heap);
-    return root_work + (heap->options.promote_age > 2 ? young_work / 4 : 0);
+    return root_work + drain_grey(heap);
 }
