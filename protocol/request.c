@@ -80,6 +80,14 @@ sy_run_settings sy_default_run_settings(const sy_limits *ceilings) {
     return (sy_run_settings){.limits = options.limits, .gc = options.gc, .seed = options.seed};
 }
 
+uint64_t sy_allowed_time_ms(const sy_run_settings *settings, uint64_t ceiling) {
+    const sy_limits defaults = sy_default_options().limits;
+    const sy_limits *limits = &settings->limits;
+    bool gives_way = limits->time_ms == defaults.time_ms &&
+                     (limits->instructions <= defaults.instructions || settings->profile);
+    return gives_way && ceiling > limits->time_ms ? ceiling : limits->time_ms;
+}
+
 bool sy_program_read(const sy_fields *fields, sy_program *program) {
     size_t language = 0;
     if (!sy_fields_require(fields, "language") ||
@@ -153,19 +161,6 @@ static bool read_trace(const sy_fields *body, sy_run_settings *settings) {
            sy_fields_number(&given, "steps", 1, SY_MAXIMUM_TRACE_STEPS, &settings->trace.steps);
 }
 
-/* Profiling is slow, and the default time limit must still not come before the instruction limit.
- */
-static bool read_profile(const sy_fields *body, const sy_limits *ceilings,
-                         sy_run_settings *settings) {
-    enum { TIME_FACTOR = 4 };
-    bool read = sy_fields_flag(body, "profile", &settings->profile);
-    if (settings->profile) {
-        settings->limits.time_ms =
-            lower_of(settings->limits.time_ms * TIME_FACTOR, ceilings->time_ms);
-    }
-    return read;
-}
-
 bool sy_run_request_read(const sy_fields *body, const sy_limits *ceilings,
                          sy_run_request *request) {
     static const char *const names[] = {SY_PROGRAM_FIELDS, "stdin", "stdin_base64",
@@ -175,7 +170,7 @@ bool sy_run_request_read(const sy_fields *body, const sy_limits *ceilings,
     *settings = sy_default_run_settings(ceilings);
     return sy_fields_allow(body, names) && sy_program_read(body, &request->program) &&
            sy_fields_bytes(body, "stdin", "stdin_base64", &settings->input) &&
-           read_profile(body, ceilings, settings) && read_trace(body, settings) &&
+           sy_fields_flag(body, "profile", &settings->profile) && read_trace(body, settings) &&
            sy_limits_read(body, ceilings, &settings->limits) &&
            sy_fields_number(body, "seed", 0, INT64_MAX, &settings->seed) &&
            read_gc(body, ceilings, &settings->gc);

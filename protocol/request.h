@@ -55,6 +55,10 @@ void sy_limits_write_json(sy_buffer *out, const char *name, const sy_limits *lim
 void sy_limits_lower(sy_limits *limits, const sy_limits *ceilings);
 /* The library's default limits, each lowered to its ceiling, and its collector settings. */
 sy_run_settings sy_default_run_settings(const sy_limits *ceilings);
+/* The CPU time that a run really gets. The default must not end a run that the default instruction
+ * limit would let finish, yet no count shows a wait for main memory, a slow host, or profiling. So
+ * for such runs it gives way to the ceiling, which the caller could have asked for anyway. */
+uint64_t sy_allowed_time_ms(const sy_run_settings *settings, uint64_t ceiling);
 
 /* Each validates a whole request body. What it fills in borrows from the document. */
 bool sy_run_request_read(const sy_fields *body, const sy_limits *ceilings, sy_run_request *request);

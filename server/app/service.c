@@ -239,6 +239,7 @@ static bool start_pool(service *self) {
         .queue_limit = self->options->queue_limit,
         .watchdog_ms = self->options->watchdog_ms,
         .maximum_heap_bytes = self->api.ceilings.heap_bytes,
+        .maximum_time_ms = self->api.ceilings.time_ms,
         .budget = &self->budget,
         .on_started = on_pool_started,
         .context = self,

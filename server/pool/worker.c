@@ -45,6 +45,10 @@ static uint32_t module_slot(const sy_task *task) {
     return 1 + (uint32_t)(task->module_id % (SY_MODULE_SLOTS - 1));
 }
 
+static uint64_t allowed_time_ms(const sy_job *job) {
+    return sy_allowed_time_ms(&job->settings, job->task->pool->settings.maximum_time_ms);
+}
+
 sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
     const sy_task *task = job->task;
     sy_order order = {.kind = job->kind,
@@ -52,6 +56,7 @@ sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
                       .reports_collections = job->on_progress != NULL,
                       .program = task->program,
                       .settings = job->settings};
+    order.settings.limits.time_ms = allowed_time_ms(job);
     if (task->module_id != 0) {
         order.module_slot = module_slot(task);
         uint64_t *kept = &worker->module_ids[order.module_slot];
@@ -264,9 +269,8 @@ static bool is_overdue(const sy_worker *worker) {
         return quiet_ms > MIN(patience_ms, QUICK_WATCHDOG_MS) ||
                worker->busy_ticks * SY_POOL_TICK_MS > patience_ms;
     }
-    return quiet_ms > patience_ms ||
-           worker->busy_ticks * SY_POOL_TICK_MS >
-               patience_ms + job->settings.limits.time_ms * SLOWDOWN_ALLOWED;
+    return quiet_ms > patience_ms || worker->busy_ticks * SY_POOL_TICK_MS >
+                                         patience_ms + allowed_time_ms(job) * SLOWDOWN_ALLOWED;
 }
 
 void sy_worker_tick(sy_worker *worker) {

@@ -124,10 +124,37 @@ static void test_source_is_at_most_four_mebibytes(void **state) {
     assert_contains(read_repeated(start, "    ", 1 << 20, " \"}"), "413 `source` is 4194305 bytes");
 }
 
+static uint64_t allowed_time_ms(const char *members, uint64_t ceiling) {
+    sy_limits high = {20000000000, 1, 1, 1, ceiling};
+    sy_problem problem;
+    sy_fields body;
+    sy_run_request request;
+    sy_bytes text = sy_bytes_of(sy_test_format("{" LOX "%s}", members));
+    assert_true(sy_fields_parse(&body, text, SY_MAXIMUM_JSON_VALUES, &problem));
+    assert_true(sy_run_request_read(&body, &high, &request));
+    json_decref(body.object);
+    return sy_allowed_time_ms(&request.settings, ceiling);
+}
+
+static void test_the_default_time_gives_way_to_the_default_count(void **state) {
+    (void)state;
+    assert_int_equal(allowed_time_ms("", 120000), 120000);
+    assert_int_equal(allowed_time_ms("", 20000), 20000);
+    assert_int_equal(allowed_time_ms(", \"limits\": {\"time_ms\": 29999}", 120000), 29999);
+    assert_int_equal(allowed_time_ms(", \"limits\": {\"instructions\": 1000000001}", 120000),
+                     30000);
+    assert_int_equal(
+        allowed_time_ms(", \"limits\": {\"instructions\": 2e9}, \"profile\": true", 120000),
+        120000);
+    assert_int_equal(allowed_time_ms(", \"limits\": {\"time_ms\": 5}, \"profile\": true", 120000),
+                     5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_refusal_names_its_cause),
         cmocka_unit_test(test_defaults_are_lowered_to_the_ceilings),
+        cmocka_unit_test(test_the_default_time_gives_way_to_the_default_count),
         cmocka_unit_test(test_a_written_request_reads_back_whatever_its_bytes),
         cmocka_unit_test(test_values_are_bounded_before_parsing),
         cmocka_unit_test(test_source_is_at_most_four_mebibytes),

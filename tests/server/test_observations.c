@@ -81,27 +81,6 @@ static void test_wrong_fields_are_named(void **state) {
     }
 }
 
-static uint64_t time_limit_of(const char *members, uint64_t ceiling) {
-    sy_limits ceilings = sy_default_options().limits;
-    ceilings.time_ms = ceiling;
-    sy_problem problem;
-    sy_fields body;
-    sy_run_request request;
-    sy_bytes text = sy_bytes_of(sy_test_program_body("lox", "", members));
-    assert_true(sy_fields_parse(&body, text, SY_MAXIMUM_JSON_VALUES, &problem));
-    assert_true(sy_run_request_read(&body, &ceilings, &request));
-    json_decref(body.object);
-    return request.settings.limits.time_ms;
-}
-
-static void test_a_profiled_run_has_more_time_by_default(void **state) {
-    (void)state;
-    assert_int_equal(time_limit_of("", 500000), 30000);
-    assert_int_equal(time_limit_of("\"profile\": true", 500000), 120000);
-    assert_int_equal(time_limit_of("\"profile\": true", 40000), 40000);
-    assert_int_equal(time_limit_of("\"profile\": true, \"limits\": {\"time_ms\": 5}", 40000), 5);
-}
-
 static bool is_passed_on(const char *json) {
     sy_run_reply reply = {0};
     sy_buffer out = {0};
@@ -129,7 +108,6 @@ int main(void) {
         cmocka_unit_test(test_a_trace_shows_the_state_before_each_step),
         cmocka_unit_test(test_a_window_has_a_default_and_a_largest_size),
         cmocka_unit_test(test_wrong_fields_are_named),
-        cmocka_unit_test(test_a_profiled_run_has_more_time_by_default),
         cmocka_unit_test(test_a_broken_workers_text_stays_in_its_member),
     };
     return cmocka_run_group_tests(tests, sy_test_server_set_up, sy_test_server_tear_down);

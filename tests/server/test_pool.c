@@ -33,8 +33,8 @@ static void start_pool(const char *executable, size_t workers, size_t queue_limi
     memset(&rig, 0, sizeof rig);
     rig.budget.limit = (size_t)1 << 30;
     uv_loop_init(&rig.loop);
-    sy_pool_settings settings = {executable, workers,     2,          queue_limit, 10000,
-                                 64 << 20,   &rig.budget, on_started, NULL};
+    sy_pool_settings settings = {executable, workers, 2,           queue_limit, 10000,
+                                 64 << 20,   120000,  &rig.budget, on_started,  NULL};
     rig.pool = sy_pool_start(&rig.loop, &settings);
     uv_run(&rig.loop, UV_RUN_DEFAULT);
 }
