@@ -215,6 +215,21 @@ static void test_jumbled_source_gives_a_module_or_an_error_with_a_place(void **s
     check_jumbles(SY_LANGUAGE_ASSEMBLY, assembly, SY_COUNT_OF(assembly));
 }
 
+static void test_guessing_at_misspelt_names_is_bounded(void **state) {
+    (void)state;
+    char *source = SY_TEST_GENERATE({"a_rather_long_name_for_a_label_#:\n", 1000},
+                                    {"JUMP a_rather_long_name_for_a_lable_#\n", 50});
+    sy_module *module = NULL;
+    sy_errors errors = {0};
+    assert_int_equal(sy_compile(SY_LANGUAGE_ASSEMBLY, source, strlen(source), &module, &errors),
+                     SY_COMPILE_ERROR);
+    assert_int_equal(errors.count, 50);
+    assert_non_null(strstr(errors.items[0].message, "Did you mean"));
+    assert_null(strstr(errors.items[49].message, "Did you mean"));
+    sy_errors_free(&errors);
+    free(source);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_nesting_on_both_sides_of_the_limit),
@@ -222,6 +237,7 @@ int main(void) {
         cmocka_unit_test(test_many_variables),
         cmocka_unit_test(test_captures_through_deep_nesting_are_bounded),
         cmocka_unit_test(test_many_labels_functions_and_captures),
+        cmocka_unit_test(test_guessing_at_misspelt_names_is_bounded),
         cmocka_unit_test(test_source_size_on_both_sides_of_the_limit),
         cmocka_unit_test(test_the_densest_source_encodes_to_a_file_that_loads),
         cmocka_unit_test(test_jumbled_source_gives_a_module_or_an_error_with_a_place),

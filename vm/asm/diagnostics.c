@@ -54,8 +54,14 @@ bool sy_asm_expected(sy_assembler *self, const char *subject, const char *needed
                         sy_excerpt_of(token.text).text);
 }
 
-bool sy_asm_may_guess(sy_assembler *self) {
-    return self->guesses_made++ < SY_MAXIMUM_ERRORS;
+bool sy_asm_may_guess(sy_assembler *self, sy_text word, size_t candidates) {
+    enum { MOST_WORK = 2000000 };
+    size_t work = sy_guess_work(word) * candidates;
+    if (work > MOST_WORK - self->guess_work) {
+        return false;
+    }
+    self->guess_work += work;
+    return true;
 }
 
 bool sy_asm_unknown(sy_assembler *self, sy_place place, const char *problem, sy_text word,

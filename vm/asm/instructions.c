@@ -79,7 +79,7 @@ static bool read_builtin(sy_assembler *self, reading *line) {
     if (line->instruction.operand != SY_BUILTIN_COUNT) {
         return true;
     }
-    size_t candidates = sy_asm_may_guess(self) ? SY_BUILTIN_COUNT : 0;
+    size_t candidates = sy_asm_may_guess(self, guess.word, SY_BUILTIN_COUNT) ? SY_BUILTIN_COUNT : 0;
     for (size_t index = 0; index < candidates; index++) {
         const sy_builtin_info *builtin = &sy_builtins[index];
         sy_guess_consider(&guess, (sy_text){builtin->name, builtin->name_length});
@@ -191,7 +191,9 @@ static void report_unknown(sy_assembler *self, sy_asm_token word) {
                      sy_excerpt_of(word.text).text);
         return;
     }
-    sy_guess guess = sy_asm_may_guess(self) ? sy_guess_mnemonic(word.text) : (sy_guess){0};
+    sy_guess guess = sy_asm_may_guess(self, word.text, sy_mnemonic_count)
+                         ? sy_guess_mnemonic(word.text)
+                         : (sy_guess){0};
     sy_asm_unknown(self, word.place, "Unknown instruction", word.text, guess.best);
 }
 

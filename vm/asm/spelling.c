@@ -80,7 +80,7 @@ const sy_mnemonic *sy_mnemonic_find(sy_mnemonic_cache *cache, sy_text word) {
     return NULL;
 }
 
-enum { LONGEST_GUESS = 40 };
+enum { LONGEST_GUESS = 40, MOST_EDITS = 3 };
 
 /* Insertions, deletions, changes and swaps of neighbours, ignoring letter case. */
 static size_t edit_distance(sy_text left, sy_text right) {
@@ -105,13 +105,20 @@ static size_t edit_distance(sy_text left, sy_text right) {
     return edits[left.length][right.length];
 }
 
+size_t sy_guess_work(sy_text word) {
+    size_t length = SY_MIN(word.length, (size_t)LONGEST_GUESS) + MOST_EDITS;
+    return length * length;
+}
+
 void sy_guess_consider(sy_guess *guess, sy_text candidate) {
-    if (guess->word.length > LONGEST_GUESS || candidate.length > LONGEST_GUESS) {
+    size_t longer = SY_MAX(guess->word.length, candidate.length);
+    size_t most_edits = SY_MIN(guess->word.length / 3, (size_t)MOST_EDITS);
+    if (longer > LONGEST_GUESS ||
+        longer - SY_MIN(guess->word.length, candidate.length) > most_edits) {
         return;
     }
     size_t distance = edit_distance(guess->word, candidate);
-    bool close = distance <= SY_MIN(guess->word.length / 3, 3);
-    if (close && (guess->best.length == 0 || distance < guess->distance)) {
+    if (distance <= most_edits && (guess->best.length == 0 || distance < guess->distance)) {
         guess->best = candidate;
         guess->distance = distance;
     }

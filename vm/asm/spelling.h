@@ -42,6 +42,8 @@ typedef struct {
     size_t distance;
 } sy_guess;
 
+/* The most that one candidate takes, in cells of the table of edits. */
+size_t sy_guess_work(sy_text word);
 void sy_guess_consider(sy_guess *guess, sy_text candidate);
 sy_guess sy_guess_mnemonic(sy_text word);
 

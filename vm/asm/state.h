@@ -73,7 +73,7 @@ typedef struct {
     sy_builder builder;
     sy_errors *errors;
     bool failed;
-    unsigned guesses_made;
+    size_t guess_work;
 
     sy_asm_scanner scanner;
     sy_asm_token token; /* the next one to use */
@@ -98,8 +98,8 @@ typedef struct {
 bool sy_asm_error(sy_assembler *self, sy_place place, const char *format, ...) SY_PRINTF(3);
 /* Reports that `subject` needs something other than the next token. Always false. */
 bool sy_asm_expected(sy_assembler *self, const char *subject, const char *needed);
-/* Guessing is slow, so it stops once the list of errors must be full. */
-bool sy_asm_may_guess(sy_assembler *self);
+/* Guessing is slow, and compiling is not charged, so a source gets a fixed amount of it. */
+bool sy_asm_may_guess(sy_assembler *self, sy_text word, size_t candidates);
 /* Reports "PROBLEM 'word'." with the guess, if there is one. Always false. */
 bool sy_asm_unknown(sy_assembler *self, sy_place place, const char *problem, sy_text word,
                     sy_text guess);

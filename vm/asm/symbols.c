@@ -37,7 +37,8 @@ static bool look_up(sy_assembler *self, const sy_asm_symbols *symbols, const cha
         return true;
     }
     sy_guess guess = {.word = reference->text};
-    size_t candidates = sy_asm_may_guess(self) ? SY_MIN(symbols->names.count, MOST_CANDIDATES) : 0;
+    size_t count = SY_MIN(symbols->names.count, MOST_CANDIDATES);
+    size_t candidates = sy_asm_may_guess(self, guess.word, count) ? count : 0;
     for (size_t index = 0; index < candidates; index++) {
         sy_guess_consider(&guess, symbols->names.items[index]);
     }
