@@ -160,14 +160,11 @@ static void write_conversation(sy_pipes *pipes, uint8_t choice) {
 }
 
 __attribute__((constructor)) static void write_seeds_if_asked(void) {
-    const char *folder = getenv("SEED_FOLDER");
-    for (unsigned choice = 0; folder != NULL && choice < 2 * SHARES_MODULE; choice++) {
+    for (unsigned choice = 0; getenv("SEED_FOLDER") != NULL && choice < 2 * SHARES_MODULE;
+         choice++) {
         sy_pipes pipes = {0};
         write_conversation(&pipes, (uint8_t)choice);
-        FILE *file = fopen(sy_test_format("%s/%u", folder, choice), "we");
-        assert_non_null(file);
-        fwrite(pipes.output.bytes, 1, pipes.output.length, file);
-        fclose(file);
+        sy_fuzz_save_seed(choice, pipes.output.bytes, pipes.output.length);
         sy_buffer_free(&pipes.output);
     }
 }

@@ -74,7 +74,16 @@ void sy_test_agree(const sy_test_run *expected, const sy_test_run *run, const ch
     }
 }
 
-static void compare_runs(const sy_module *module, bool under_stress) {
+static void check_profile(const sy_result *result) {
+    uint64_t total = 0;
+    for (size_t index = 0; index < result->profile.function_count; index++) {
+        total += result->profile.functions[index].instructions;
+    }
+    assert_int_equal(total, result->stats.instructions);
+}
+
+/* The number chooses the extras, so that an input is always run in the same way. */
+static void compare_runs(const sy_module *module, size_t number) {
     static const char input[] = "3 -2.5 word\r\nline\n";
     sy_options options = sy_default_options();
     options.limits = (sy_limits){5000, 1 << 18, 50, 4096, SY_UNLIMITED};
@@ -85,8 +94,14 @@ static void compare_runs(const sy_module *module, bool under_stress) {
     options.optimize = false;
     sy_test_run plain = sy_test_run_module(module, &options);
     options.optimize = true;
-    options.gc.stress = under_stress;
+    options.gc.stress = number % 4 == 0;
+    options.profile = number % 8 == 1;
+    options.trace.from = number % 100;
+    options.trace.steps = number % 8 == 2 ? 10 : 0;
     sy_test_run optimised = sy_test_run_module(module, &options);
+    if (options.profile) {
+        check_profile(&optimised.result);
+    }
     assert_int_not_equal(plain.result.status, SY_INTERNAL_ERROR);
     assert_true(optimised.result.stats.peak_heap_bytes <= options.limits.heap_bytes);
     sy_test_agree(&plain, &optimised, "optimised and not");
@@ -113,6 +128,6 @@ void sy_test_any_program(sy_language language, const char *bytes, size_t length)
         sy_listing_free(&listing);
         sy_module_free(sy_test_reloaded(module));
     }
-    compare_runs(module, length % 4 == 0);
+    compare_runs(module, length);
     sy_module_free(module);
 }

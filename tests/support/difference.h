@@ -12,7 +12,7 @@ const char *sy_test_difference(const sy_test_run *first, const sy_test_run *seco
 void sy_test_agree(const sy_test_run *expected, const sy_test_run *run, const char *description);
 
 /* Fails the test unless the bytes are refused with an error, or make a module that survives being
- * written out and runs the same optimised and not. */
+ * written out and runs the same optimised and not, watched or not. */
 void sy_test_any_program(sy_language language, const char *bytes, size_t length);
 
 #endif
