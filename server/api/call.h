@@ -26,7 +26,7 @@ typedef struct {
 struct sy_call {
     sy_exchange *exchange;
     const sy_api *api;
-    sy_fields body; /* lives as long as the call */
+    sy_fields body; /* lives as long as the call, unless the read step releases it */
     sy_problem problem;
 
     const sy_call_steps *steps;

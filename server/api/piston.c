@@ -13,6 +13,9 @@ static bool read_request(sy_call *call) {
     bool read = sy_piston_read(&call->body, sy_api_ceilings(call->exchange), &self->request, &run);
     self->base.program = run.program;
     self->base.job = (sy_job){.kind = SY_JOB_RUN, .settings = run.settings, .keeps_arrivals = true};
+    /* Unknown fields are allowed, and their tree can be far larger than the body's charge. */
+    json_decref(call->body.object);
+    call->body.object = NULL;
     return read;
 }
 
@@ -23,7 +26,7 @@ static void write_reply(const sy_call *call, sy_buffer *out) {
 
 static void release(sy_call *call) {
     sy_job_call_release(call);
-    sy_buffer_free(&((piston_call *)call)->request.input);
+    sy_piston_request_free(&((piston_call *)call)->request);
 }
 
 void sy_handle_piston_execute(sy_exchange *exchange) {

@@ -4,16 +4,21 @@
 
 #include "server/pool/pool.h"
 
+#include <limits.h>
+
 #define SY_PISTON_PREFIX "/api/v2/"
 
+/* Starts zeroed. */
 typedef struct {
-    const char *file_name; /* borrowed from the document */
-    sy_buffer input;       /* the caller frees it */
+    char file_name[NAME_MAX + 1];
+    sy_buffer source;
+    sy_buffer input;
 } sy_piston_request;
 
-/* Refuses in Piston's words. The run borrows from the document and from *request. */
+/* Refuses in Piston's words. The run borrows only from *request, which is freed either way. */
 bool sy_piston_read(const sy_fields *body, const sy_limits *ceilings, sy_piston_request *request,
                     sy_run_request *run);
+void sy_piston_request_free(sy_piston_request *request);
 
 /* The job must have kept its arrivals. */
 void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request, sy_language language,

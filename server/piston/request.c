@@ -4,7 +4,7 @@
 #include "server/piston/version_range.h"
 
 #include <inttypes.h>
-#include <limits.h>
+#include <stdio.h>
 
 static const struct {
     sy_language language;
@@ -67,20 +67,24 @@ static bool read_runtime(const sy_fields *body, sy_language *language) {
 }
 
 /* A program cannot open files, so the others have no use. */
-static bool read_source(const sy_fields *body, sy_piston_request *request, sy_bytes *source) {
+static bool read_source(const sy_fields *body, sy_piston_request *request) {
     const json_t *files = sy_fields_get(body, "files");
     for (size_t index = 0; index < json_array_size(files); index++) {
         const json_t *file = json_array_get(files, index);
         sy_bytes encoding = text_at(file, "encoding");
         if (encoding.length == 0 || sy_bytes_equal(encoding, "utf8")) {
             sy_bytes name = text_at(file, "name");
-            request->file_name =
-                name.length > 0 && name.length <= NAME_MAX ? name.bytes : "file0.code";
-            *source = text_at(file, "content");
-            return source->length <= SY_MAXIMUM_SOURCE_BYTES ||
-                   sy_refuse(body->problem, 413,
-                             "files[%zu].content is over the limit of %zu bytes", index,
-                             SY_MAXIMUM_SOURCE_BYTES);
+            snprintf(request->file_name, sizeof request->file_name, "%s",
+                     name.length > 0 && name.length <= NAME_MAX ? name.bytes : "file0.code");
+            sy_bytes source = text_at(file, "content");
+            if (source.length > SY_MAXIMUM_SOURCE_BYTES) {
+                return sy_refuse(body->problem, 413,
+                                 "files[%zu].content is over the limit of %zu bytes", index,
+                                 SY_MAXIMUM_SOURCE_BYTES);
+            }
+            sy_buffer_append(&request->source, source.bytes, source.length);
+            return sy_buffer_string(&request->source) != NULL ||
+                   sy_refuse_for_memory(body->problem);
         }
     }
     return sy_refuse(body->problem, 400, "files must include at least one utf8 encoded file");
@@ -139,9 +143,14 @@ bool sy_piston_read(const sy_fields *body, const sy_limits *ceilings, sy_piston_
                     sy_run_request *run) {
     run->settings = sy_default_run_settings(ceilings);
     bool read = check_shape(body) && read_runtime(body, &run->program.language) &&
-                read_source(body, request, &run->program.source) &&
-                read_limits(body, ceilings, &run->settings.limits) &&
+                read_source(body, request) && read_limits(body, ceilings, &run->settings.limits) &&
                 read_input(body, &request->input);
+    run->program.source = sy_buffer_bytes(&request->source);
     run->settings.input = sy_buffer_bytes(&request->input);
     return read;
+}
+
+void sy_piston_request_free(sy_piston_request *request) {
+    sy_buffer_free(&request->source);
+    sy_buffer_free(&request->input);
 }
