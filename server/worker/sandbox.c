@@ -97,6 +97,9 @@ static int load_filter(void) {
         return ENOSYS;
     }
     int result = seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1);
+    if (result == 0) { /* Another architecture's call would otherwise kill only its thread. */
+        result = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS);
+    }
     for (size_t index = 0; result == 0 && index < sizeof allowed_calls / sizeof(rule); index++) {
         const rule *allowed = &allowed_calls[index];
         result = seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, allowed->call,

@@ -113,6 +113,23 @@ static void test_new_code_is_forbidden(void **state) {
     assert_forbidden(map_executable_memory);
 }
 
+/* An allowed call, by its number in the x32 ABI, which the kernel reports as this architecture. */
+static bool call_through_another_abi(void) {
+    enum { X32_BIT = 0x40000000 };
+    syscall(X32_BIT | SYS_sysinfo, NULL);
+    return true;
+}
+
+static void test_another_abi_is_forbidden(void **state) {
+    (void)state;
+    if (seccomp_arch_native() != SCMP_ARCH_X86_64) {
+        skip();
+    }
+    assert_int_equal(wait_status_of(call_through_another_abi, false), W_EXITCODE(WORKED, 0));
+    int status = wait_status_of(call_through_another_abi, true);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS);
+}
+
 static int compare_bytes(const void *left, const void *right) {
     return memcmp(left, right, 8);
 }
@@ -159,6 +176,7 @@ int main(void) {
         cmocka_unit_test(test_processes_are_forbidden),
         cmocka_unit_test(test_signals_are_forbidden),
         cmocka_unit_test(test_new_code_is_forbidden),
+        cmocka_unit_test(test_another_abi_is_forbidden),
         cmocka_unit_test(test_memory_is_allowed_up_to_its_limit),
         cmocka_unit_test(test_a_server_without_a_sandbox_does_not_start),
     };
