@@ -2,7 +2,9 @@
 
 #include "server/api/api.h"
 #include "server/app/host.h"
+#include "server/app/resources.h"
 #include "server/base/log.h"
+#include "server/base/offload.h"
 #include "server/http/server.h"
 #include "server/judge/standing_problem.h"
 
@@ -26,6 +28,7 @@ typedef struct {
     const sy_server_options *options;
     uv_loop_t loop;
     sy_buffer data_directory;
+    sy_resources resources;
     sy_budget budget;
     sy_judge judge;
     sy_standing_problem standing;
@@ -146,7 +149,7 @@ static void on_pool_started(void *context, bool succeeded) {
 static void describe_api(service *self) {
     const sy_server_options *options = self->options;
     sy_api *api = &self->api;
-    size_t default_workers = MIN(2 * uv_available_parallelism() + 2, MAXIMUM_DEFAULT_WORKERS);
+    size_t default_workers = MIN(2 * self->resources.processors + 2, MAXIMUM_DEFAULT_WORKERS);
     api->loop = &self->loop;
     api->worker_count = options->workers != 0 ? options->workers : default_workers;
     api->ceilings = options->ceilings;
@@ -174,7 +177,7 @@ static void describe_api(service *self) {
 static bool open_http(service *self) {
     size_t descriptors = sy_host_descriptor_limit();
     /* Two pipes for each worker, and at most as many again for each of two judges' checkers. */
-    size_t reserved = RESERVED_DESCRIPTORS + 6 * self->api.worker_count + SY_HTTP_SPARE_CONNECTIONS;
+    size_t reserved = RESERVED_DESCRIPTORS + 6 * MAX(self->api.worker_count, 2) + SY_HTTP_SPARE_CONNECTIONS;
     sy_http_settings settings = {
         .routes = sy_api_routes,
         .context = &self->api,
@@ -235,7 +238,7 @@ static bool start_pool(service *self) {
         /* Not our path, which an upgrade may by now have given to another version. */
         .executable = "/proc/self/exe",
         .worker_count = self->api.worker_count,
-        .processor_count = uv_available_parallelism(),
+        .processor_count = self->resources.processors,
         .queue_limit = self->options->queue_limit,
         .watchdog_ms = self->options->watchdog_ms,
         .maximum_heap_bytes = self->api.ceilings.heap_bytes,
@@ -258,8 +261,10 @@ bool sy_service_run(const sy_server_options *options) {
     if (error != 0) {
         return sy_complain("cannot start the event loop: %s", uv_strerror(error));
     }
+    sy_offload_start_threads(&self.loop);
+    self.resources = sy_available_resources();
     self.budget.limit =
-        options->memory_budget != 0 ? options->memory_budget : sy_available_memory() / 2;
+        options->memory_budget != 0 ? options->memory_budget : self.resources.memory_bytes / 2;
     describe_api(&self);
     watch_signals(&self);
     if (!open_http(&self) ||
@@ -269,7 +274,7 @@ bool sy_service_run(const sy_server_options *options) {
     }
     uv_run(&self.loop, UV_RUN_DEFAULT);
     sy_course_free(self.api.course);
-    bool is_clean = uv_loop_close(&self.loop) == 0 && self.budget.used == 0;
+    bool is_clean = uv_loop_close(&self.loop) == 0 && self.budget.used + self.budget.quick == 0;
     sy_judge_free(&self.judge);
     sy_standing_problem_free(&self.standing);
     sy_pool_free(self.api.pool);

@@ -5,11 +5,13 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 typedef struct {
     size_t limit;
     size_t used; /* may pass the limit, through sy_budget_force */
+    /* What the jobs in quick lanes could take at worst. It is held to the limit too, but apart,
+     * since nearly all of them take nearly none of it. */
+    size_t quick;
 } sy_budget;
 
 static inline size_t sy_budget_left(const sy_budget *budget) {
@@ -32,11 +34,5 @@ static inline bool sy_budget_take(sy_budget *budget, size_t bytes) {
 static inline void sy_budget_return(sy_budget *budget, size_t bytes) {
     budget->used -= bytes;
 }
-
-/* The host's memory, or this process's control group's if that is less. */
-uint64_t sy_available_memory(void);
-
-/* The lowest memory.max of a version 2 control group and its ancestors, or UINT64_MAX. */
-uint64_t sy_control_group_memory(const char *mount_point, const char *group);
 
 #endif

@@ -16,6 +16,10 @@ struct sy_offload {
     sy_offload_step *then;
 };
 
+/* Once, at the start. libuv would wait for the first large request, and aborts if it then cannot
+ * have its threads. */
+void sy_offload_start_threads(uv_loop_t *loop);
+
 /* Calls work, perhaps on another thread, and then `then` on the loop's, which may free *offload. */
 void sy_offload_run(uv_loop_t *loop, sy_offload *offload, size_t bytes, sy_offload_step *work,
                     sy_offload_step *then);

@@ -35,8 +35,9 @@ typedef struct sy_worker {
     size_t current;
     sy_lane lane;
     size_t reserved_bytes;
-    bool is_running;  /* it has reported the current job as running */
-    bool is_stopping; /* and has been told to stop it */
+    size_t quick_bytes; /* its part of the budget's `quick` */
+    bool is_running;    /* it has reported the current job as running */
+    bool is_stopping;   /* and has been told to stop it */
 } sy_worker;
 
 struct sy_pool {
@@ -50,13 +51,14 @@ struct sy_pool {
     sy_buffer outgoing; /* scratch, for frames to a worker */
     size_t task_count;
     size_t admitted_jobs;
+    size_t quick_bytes; /* its workers' together */
     uint64_t last_module_id;
     size_t batch_limit;
     bool medium_goes_first;
     bool has_started; /* on_started has been called */
     bool is_draining;
     bool is_closed;
-    sy_worker workers[];
+    sy_worker workers[]; /* with room for at least two */
 };
 
 /* pool.c */
@@ -74,6 +76,8 @@ bool sy_job_receive(sy_job *job, sy_bytes payload);
 /* scheduler.c */
 /* Gives waiting jobs to idle workers. */
 void sy_pool_dispatch(sy_pool *pool);
+/* Gives back what the worker's jobs were granted. */
+void sy_pool_release_memory(sy_worker *worker);
 /* Moves a running job's worker to the job's lane, if that lane has room and no queue. */
 bool sy_pool_promote(sy_worker *worker, const sy_job *job);
 
@@ -84,7 +88,7 @@ sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job);
 /* Stops the job that it has reported as running. */
 void sy_worker_stop_job(sy_worker *worker);
 void sy_worker_tick(sy_worker *worker);
-/* Kills its process, and queues or fails its jobs. */
+/* Kills its process, and queues or fails its jobs. The reason is a verb, such as "died". */
 void sy_worker_discard(sy_worker *worker, const char *reason);
 
 #endif

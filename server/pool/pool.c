@@ -1,6 +1,7 @@
 #include "server/pool/internal.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define CANCELLED_MESSAGE "The job was cancelled."
 
@@ -156,7 +157,8 @@ void sy_pool_note_start(sy_pool *pool, bool succeeded) {
 }
 
 sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings) {
-    sy_pool *pool = calloc(1, sizeof *pool + settings->worker_count * sizeof(sy_worker));
+    size_t places = MAX(settings->worker_count, 2);
+    sy_pool *pool = calloc(1, sizeof *pool + places * sizeof(sy_worker));
     if (pool == NULL) {
         return NULL;
     }
@@ -165,7 +167,7 @@ sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings) {
     pool->batch_limit = SY_MAXIMUM_BATCH_JOBS;
     sy_queue_init(&pool->queue);
     sy_link_init(&pool->ended);
-    for (size_t index = 0; index < settings->worker_count; index++) {
+    for (size_t index = 0; index < places; index++) {
         pool->workers[index].pool = pool;
     }
     uv_prepare_init(loop, &pool->before_waiting);

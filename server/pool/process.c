@@ -42,6 +42,10 @@ static void on_child_exit(uv_process_t *child, int64_t status, int signal_number
     uv_close((uv_handle_t *)child, on_closed);
 }
 
+int sy_process_id(const sy_process *process) {
+    return process->child.pid;
+}
+
 static void kill_child(sy_process *process) {
     if (process->is_alive) {
         uv_process_kill(&process->child, SIGKILL);

@@ -21,6 +21,8 @@ typedef struct {
 int sy_process_start(uv_loop_t *loop, const char *executable, uint64_t address_space_bytes,
                      const sy_process_events *events, sy_process **process);
 
+int sy_process_id(const sy_process *process);
+
 /* Sends the frames and leaves the buffer empty. If that fails, on_lost follows in its own time. */
 void sy_process_send(sy_process *process, sy_buffer *frames, sy_budget *budget);
 /* Sends the bytes from where they are. They must last until the next event, or until the process is

@@ -42,18 +42,43 @@ static size_t memory_needed(const sy_job *job) {
     return module_bytes + 2 * job->settings.limits.heap_bytes + result_bytes;
 }
 
+void sy_pool_release_memory(sy_worker *worker) {
+    sy_budget *budget = worker->pool->settings.budget;
+    sy_budget_return(budget, worker->reserved_bytes);
+    budget->quick -= worker->quick_bytes;
+    worker->pool->quick_bytes -= worker->quick_bytes;
+    worker->reserved_bytes = worker->quick_bytes = 0;
+}
+
 /* Heaps leave a quarter of the budget for requests and replies. One job can always run, since the
- * waiting ones hold memory that only running will free. */
+ * waiting ones hold memory that only running will free, and it leaves a quarter of what it finds.
+ */
 static bool reserve_memory(sy_worker *worker, const sy_job *job) {
     sy_budget *budget = worker->pool->settings.budget;
-    size_t share = budget->limit / 4 * 3;
-    size_t needed = MIN(memory_needed(job), share);
-    if (budget->used + needed > share &&
+    size_t needed = memory_needed(job);
+    if (budget->used + needed > budget->limit / 4 * 3 &&
         workers_in(worker->pool, SY_LANE_MEDIUM, SY_LANE_LONG) > 0) {
         return false;
     }
-    sy_budget_force(budget, needed);
-    worker->reserved_bytes = needed;
+    sy_pool_release_memory(worker);
+    worker->reserved_bytes = MIN(needed, sy_budget_left(budget) / 4 * 3);
+    sy_budget_force(budget, worker->reserved_bytes);
+    return true;
+}
+
+/* One instruction can fill a heap before the job is seen to be slow. A batch runs one job at a
+ * time, so it is granted the most that any of them needs. One batch of each pool can always go. */
+static bool grant_quick_memory(sy_worker *worker, const sy_job *job) {
+    sy_pool *pool = worker->pool;
+    sy_budget *budget = pool->settings.budget;
+    size_t more = MAX(memory_needed(job), worker->quick_bytes) - worker->quick_bytes;
+    if (more > 0 && pool->quick_bytes > worker->quick_bytes &&
+        budget->quick + more > budget->limit) {
+        return false;
+    }
+    worker->quick_bytes += more;
+    pool->quick_bytes += more;
+    budget->quick += more;
     return true;
 }
 
@@ -110,7 +135,7 @@ static void send_batch(sy_worker *worker, sy_job *job) {
         }
         has_room &= worker->batch_count < pool->batch_limit && pool->outgoing.length < BATCH_BYTES;
         job = has_room ? sy_queue_next(&pool->queue, SY_LANE_QUICK) : NULL;
-    } while (job != NULL && !travels_alone(job));
+    } while (job != NULL && !travels_alone(job) && grant_quick_memory(worker, job));
     sy_frame_end_before(&pool->outgoing, start, lent.source.length + lent.input.length);
     sy_process_send(worker->process, &pool->outgoing, pool->settings.budget);
     sy_process_lend(worker->process, lent.source);
@@ -124,7 +149,8 @@ static bool dispatch_from(sy_pool *pool, sy_lane lane) {
         return false;
     }
     bool may_start = lane == SY_LANE_QUICK
-                         ? workers_in(pool, lane, lane) < pool->settings.processor_count
+                         ? workers_in(pool, lane, lane) < pool->settings.processor_count &&
+                               grant_quick_memory(worker, job)
                          : enter_lane(worker, job);
     if (may_start) {
         send_batch(worker, job);
@@ -142,9 +168,18 @@ static bool dispatch_slow_job(sy_pool *pool) {
     return false;
 }
 
+/* Two workers still run only one slow job at a time. */
+static void relieve_a_lone_worker(sy_pool *pool) {
+    if (pool->settings.worker_count == 1 && pool->workers[0].lane != SY_LANE_QUICK &&
+        pool->queue.lengths[SY_LANE_QUICK] > 0) {
+        sy_worker_start(&pool->workers[pool->settings.worker_count++]);
+    }
+}
+
 /* Slow jobs go first: they cannot take the quick lane's worker, while a stream of quick jobs could
  * take theirs for ever. */
 void sy_pool_dispatch(sy_pool *pool) {
     while (dispatch_slow_job(pool) || dispatch_from(pool, SY_LANE_QUICK)) {
     }
+    relieve_a_lone_worker(pool);
 }

@@ -19,8 +19,7 @@ enum {
 };
 
 static void enter(sy_worker *worker, sy_worker_state state) {
-    sy_budget_return(worker->pool->settings.budget, worker->reserved_bytes);
-    worker->reserved_bytes = 0;
+    sy_pool_release_memory(worker);
     worker->state = state;
     worker->lane = SY_LANE_QUICK;
     worker->quiet_ticks = worker->busy_ticks = 0;
@@ -188,6 +187,7 @@ static bool on_batch_frame(sy_worker *worker, const sy_frame *frame) {
 
 void sy_worker_discard(sy_worker *worker, const char *reason) {
     sy_pool *pool = worker->pool;
+    int process_id = worker->process == NULL ? 0 : sy_process_id(worker->process);
     if (worker->process != NULL) {
         sy_process_destroy(worker->process);
         worker->process = NULL;
@@ -198,7 +198,8 @@ void sy_worker_discard(sy_worker *worker, const char *reason) {
         job->lost_workers++;
         if (!pool->is_closed && (worker->is_running || job->lost_workers >= MAXIMUM_LOST_WORKERS)) {
             char message[128];
-            snprintf(message, sizeof message, "The worker that ran this job %s.", reason);
+            snprintf(message, sizeof message, "Worker %d, which ran this job, %s.", process_id,
+                     reason);
             sy_pool_fail_job(pool, job, SY_INTERNAL_ERROR, message);
         } else {
             sy_pool_requeue(pool, job, true);
@@ -211,7 +212,8 @@ static void on_lost(void *owner, const char *reason) {
     sy_worker *worker = owner;
     bool had_started = worker->state != SY_WORKER_STARTING;
     worker->pool->statistics.lost_workers++;
-    sy_complain("a worker %s%s", reason, had_started ? "; starting another" : " while starting");
+    sy_complain("worker %d %s%s", sy_process_id(worker->process), reason,
+                had_started ? "; starting another" : " while starting");
     sy_worker_discard(worker, reason);
     if (had_started) {
         sy_worker_start(worker);

@@ -1,5 +1,5 @@
 /* Starting, configuring and stopping the server. */
-#include "server/base/budget.h"
+#include "server/app/resources.h"
 #include "tests/support/expect.h"
 #include "tests/support/http.h"
 #include "tests/support/scratch.h"
@@ -111,15 +111,33 @@ static void test_data_goes_to_the_xdg_state_directory(void **state) {
     assert_shell("stat -c %a state/stackyard ~/.local/state/stackyard", 0, "700\n700\n", "");
 }
 
+static void assert_resources(const char *listing, uint64_t memory_bytes, uint64_t processors) {
+    sy_resources resources = {9000, 64};
+    sy_scratch_write("listing", listing);
+    sy_resources_lower(&resources, "listing", "groups");
+    assert_int_equal(resources.memory_bytes, memory_bytes);
+    assert_int_equal(resources.processors, processors);
+}
+
 static void test_the_tightest_control_group_counts(void **state) {
     (void)state;
     sy_scratch_write("groups/a/memory.max", "1000\n");
+    sy_scratch_write("groups/a/cpu.max", "max 100000\n");
     sy_scratch_write("groups/a/b/memory.max", "max\n");
+    sy_scratch_write("groups/a/b/cpu.max", "250000 100000\n");
     sy_scratch_write("groups/a/b/c/memory.max", "3000\n");
-    assert_int_equal(sy_control_group_memory("groups", "/a/b/c"), 1000);
-    assert_int_equal(sy_control_group_memory("groups/a/b", "/c"), 3000);
-    assert_int_equal(sy_control_group_memory("groups/a/b/c", "/"), 3000);
-    assert_int_equal(sy_control_group_memory("groups/a/b", "/"), UINT64_MAX);
+    assert_resources("0::/a/b/c\n", 1000, 3);
+    assert_resources("0::/a\n", 1000, 64);
+    assert_resources("0::/\n", 9000, 64);
+
+    sy_scratch_write("groups/memory/memory.limit_in_bytes", "9223372036854771712\n");
+    sy_scratch_write("groups/memory/a/memory.limit_in_bytes", "2000\n");
+    sy_scratch_write("groups/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
+    sy_scratch_write("groups/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+    sy_scratch_write("groups/cpu/cpu.cfs_quota_us", "-1\n");
+    sy_scratch_write("groups/cpu/cpu.cfs_period_us", "100000\n");
+    assert_resources("4:memory:/a\n1:cpu:/\n0::/\n", 2000, 64);
+    assert_resources("4:memory:/container\n1:cpu,cpuacct:/container\n", 9000, 1);
 }
 
 static void test_a_stop_finishes_work_and_refuses_more(void **state) {

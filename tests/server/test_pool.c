@@ -82,7 +82,7 @@ static int stop_pool(void **state) {
     sy_pool_close(rig.pool);
     uv_run(&rig.loop, UV_RUN_DEFAULT);
     sy_pool_free(rig.pool);
-    assert_int_equal(rig.budget.used, 0);
+    assert_int_equal(rig.budget.used + rig.budget.quick, 0);
     return uv_loop_close(&rig.loop);
 }
 
@@ -146,6 +146,47 @@ static void test_one_caller_cannot_fill_the_queue(void **state) {
     assert_int_equal(open_task('b', ann, "", 1), 429);
     assert_int_equal(open_task('b', bob, "", 3), 503);
     assert_int_equal(open_task('b', bob, "", 2), 0);
+}
+
+/* A hundred jobs are more than one batch. */
+static size_t batches_sent(size_t budget_bytes) {
+    rig.budget.limit = budget_bytes;
+    submit((char)('a' + rig.job_count / 100), ann, "", 100);
+    sy_pool_dispatch(rig.pool);
+    size_t busy = sy_pool_statistics_of(rig.pool).busy_workers;
+    assert_int_equal(rig.budget.quick, busy * (2 * (1 << 20) + 100));
+    run_all();
+    return busy;
+}
+
+static void test_quick_batches_go_only_as_far_as_their_heaps_would_fit(void **state) {
+    (void)state;
+    enum { NEEDED = 2 * (1 << 20) + 100 };
+    start_pool(sy_test_server_program(), 3, 1000);
+    assert_int_equal(batches_sent((size_t)2 * NEEDED), 2);
+    assert_int_equal(batches_sent((size_t)2 * NEEDED - 1), 1);
+    assert_int_equal(batches_sent(1), 1);
+}
+
+static sy_lane first_lane(size_t source_bytes, size_t input_bytes, uint64_t steps) {
+    static const char blanks[SY_QUICK_JOB_BYTES + 1];
+    sy_task task;
+    sy_program program = {SY_LANGUAGE_LOX, {blanks, source_bytes}};
+    assert_true(sy_task_open(&task, rig.pool, &ann, &program, 1, &(sy_problem){0}));
+    sy_job job = {.settings = {.input = {blanks, input_bytes}, .trace.steps = steps}};
+    sy_job_submit(&job, &task);
+    sy_queue_remove(&rig.pool->queue, &job);
+    sy_task_close(&task);
+    return job.lane;
+}
+
+static void test_a_large_job_skips_the_quick_lane(void **state) {
+    (void)state;
+    start_pool(sy_test_server_program(), 1, 1000);
+    assert_int_equal(first_lane(32768, 32768, 1000), SY_LANE_QUICK);
+    assert_int_equal(first_lane(32769, 0, 0), SY_LANE_MEDIUM);
+    assert_int_equal(first_lane(0, 32769, 0), SY_LANE_MEDIUM);
+    assert_int_equal(first_lane(0, 0, 1001), SY_LANE_MEDIUM);
 }
 
 /* ---- With a stand-in for the worker, which does as each source says ---- */
@@ -254,6 +295,9 @@ int main(int count, char **arguments) {
         cmocka_unit_test_teardown(test_tasks_that_share_workers_keep_their_own_modules, stop_pool),
         cmocka_unit_test_teardown(test_cancelled_jobs_end_once_wherever_they_are, stop_pool),
         cmocka_unit_test_teardown(test_one_caller_cannot_fill_the_queue, stop_pool),
+        cmocka_unit_test_teardown(test_quick_batches_go_only_as_far_as_their_heaps_would_fit,
+                                  stop_pool),
+        cmocka_unit_test_teardown(test_a_large_job_skips_the_quick_lane, stop_pool),
         cmocka_unit_test_teardown(test_callers_and_their_tasks_take_turns, stop_pool),
         cmocka_unit_test_teardown(test_tokens_go_first_without_starving_the_rest, stop_pool),
         cmocka_unit_test_teardown(test_a_worker_that_talks_nonsense_costs_only_that_job, stop_pool),

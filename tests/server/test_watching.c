@@ -37,8 +37,9 @@ static void test_a_reply_names_its_line_of_the_log(void **state) {
 
 static void test_nothing_that_a_caller_wrote_is_logged_or_a_label(void **state) {
     int connection = sy_test_connect(*state);
-    sy_test_send(connection, "GET /secret?secret HTTP/1.1\r\nAuthorization: Bearer secret\r\n"
-                             "X-Request-Id: secret\r\n\r\n");
+    sy_test_send(connection,
+                 "GET /secret?secret HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer secret\r\n"
+                 "X-Request-Id: secret\r\n\r\n");
     sy_test_receive(connection);
     close(connection);
     sy_test_request(*state, "POST", "/v1/run?secret", "{\"secret\": secret}");
@@ -118,17 +119,20 @@ static void test_jobs_are_counted(void **state) {
 
 static void test_the_queue_and_a_lost_worker_show(void **state) {
     (void)state;
-    static const char depth[] = "queue_depth" PROGRAMS ",lane=\"quick\"}";
+    static const char depth[] = "queue_depth" PROGRAMS ",lane=\"medium\"}";
     sy_test_server *server = sy_test_server_start(SY_TEST_ENDLESS_FLAGS "--workers 1");
     int running = sy_test_begin_run(server, SY_TEST_ENDLESS_BODY);
     pid_t worker = sy_test_server_await_busy_worker(server);
-    int waiting = sy_test_begin_run(server, sy_test_program_body("lox", "print 1;", ""));
+    int waiting = sy_test_begin_run(
+        server, sy_test_program_body("lox", sy_test_format("%40000s", "print 1;"), ""));
     assert_eventually(sy_test_metric(server, depth) == 1);
     assert_int_equal(sy_test_metric(server, "workers" PROGRAMS ",state=\"busy\"}"), 1);
     kill(worker, SIGKILL);
     assert_string_equal(sy_test_text(sy_test_logged(server, sy_test_finish_run(running)), "level"),
                         "error");
-    assert_contains(sy_test_log(server), "\"event\":\"fault\",\"message\":\"a worker died");
+    char fault[64];
+    snprintf(fault, sizeof fault, "\"event\":\"fault\",\"message\":\"worker %d died", worker);
+    assert_contains(sy_test_log(server), fault);
     assert_ran(sy_test_finish_run(waiting), "ok", "1\n");
     assert_int_equal(sy_test_metric(server, depth), 0);
     assert_int_equal(sy_test_metric(server, "worker_restarts_total" PROGRAMS "}"), 1);

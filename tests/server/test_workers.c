@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define SLOW "while (clock() < 0.02) {} "
+
 static void test_a_worker_holds_only_its_pipes_and_no_privilege(void **state) {
     (void)state;
     sy_test_server *server = sy_test_server_start("--workers 3 7< /dev/zero");
@@ -31,11 +33,12 @@ static void test_a_killed_worker_costs_only_its_own_job(void **state) {
     sy_test_server *server = sy_test_server_start(SY_TEST_ENDLESS_FLAGS "--workers 1");
     int running = sy_test_begin_run(server, SY_TEST_ENDLESS_BODY);
     pid_t worker = sy_test_server_await_busy_worker(server);
-    int waiting = sy_test_begin_run(server, sy_test_program_body("lox", "print 2;", ""));
+    int waiting = sy_test_begin_run(server, sy_test_program_body("lox", SLOW "print 2;", ""));
     kill(worker, SIGKILL);
     sy_test_reply reply = sy_test_finish_run(running);
     assert_ran(reply, "internal_error", "1\n");
-    assert_contains(sy_test_text(reply, "errors.0.message"), "died");
+    assert_string_equal(sy_test_text(reply, "errors.0.message"),
+                        sy_test_format("Worker %d, which ran this job, died.", worker));
     assert_ran(sy_test_finish_run(waiting), "ok", "2\n");
     sy_test_server_stop(server);
 }
@@ -107,6 +110,24 @@ static void test_shorter_jobs_pass_endless_ones(void **state) {
     sy_test_server_stop(server);
 }
 
+static void test_a_lone_worker_gets_help_with_quick_jobs_only(void **state) {
+    (void)state;
+    sy_test_server *server = sy_test_server_start(SY_TEST_ENDLESS_FLAGS "--workers 1");
+    pid_t workers[SY_TEST_MAXIMUM_WORKERS];
+    assert_serving(server);
+    int endless = sy_test_begin_run(server, SY_TEST_ENDLESS_BODY);
+    sy_test_server_await_busy_worker(server);
+    assert_int_equal(sy_test_server_workers(server, workers), 1);
+    int slow = sy_test_begin_run(server, sy_test_program_body("lox", SLOW "print 2;", ""));
+    assert_serving(server);
+    assert_int_equal(sy_test_server_workers(server, workers), 2);
+    sy_test_sleep_ms(200);
+    assert_false(sy_test_has_input(slow) || sy_test_has_input(endless));
+    sy_test_reset(endless);
+    assert_ran(sy_test_finish_run(slow), "ok", "2\n");
+    sy_test_server_stop(server);
+}
+
 static void test_restarted_jobs_end_as_if_they_had_run_once(void **state) {
     (void)state;
     sy_test_server *server = sy_test_server_start("--workers 2 --memory-budget 64MiB");
@@ -150,6 +171,7 @@ int main(void) {
         cmocka_unit_test(test_the_watchdog_replaces_a_stuck_worker),
         cmocka_unit_test(test_workers_die_with_the_server),
         cmocka_unit_test(test_shorter_jobs_pass_endless_ones),
+        cmocka_unit_test(test_a_lone_worker_gets_help_with_quick_jobs_only),
         cmocka_unit_test(test_restarted_jobs_end_as_if_they_had_run_once),
         cmocka_unit_test(test_a_large_job_gives_its_memory_back),
     };

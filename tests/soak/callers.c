@@ -31,7 +31,7 @@ static bool check_run(sy_soak_counts *counts, sy_test_reply reply, const char *p
     }
     const char *ending = sy_test_text(reply, sy_test_format("%sstatus", prefix));
     if (strcmp(ending, "internal_error") == 0) {
-        assert_contains(reply.body, "The worker that ran this job");
+        assert_contains(reply.body, "which ran this job");
         counts->lost++;
         return false;
     }

@@ -1,0 +1,18 @@
+/* How much of the machine this process may use: the host's, or its control group's if less. */
+#ifndef SY_SERVER_RESOURCES_H
+#define SY_SERVER_RESOURCES_H
+
+#include <stdint.h>
+
+typedef struct {
+    uint64_t memory_bytes;
+    uint64_t processors; /* a quota is rounded up */
+} sy_resources;
+
+sy_resources sy_available_resources(void);
+
+/* Lowers them to the limits of each control group, of either version, and of its ancestors. The
+ * listing is a file like /proc/self/cgroup. */
+void sy_resources_lower(sy_resources *resources, const char *listing, const char *mount_point);
+
+#endif
