@@ -82,9 +82,7 @@ static void check_token(sy_exchange *exchange, const sy_api *api, sy_bytes token
     }
     look_up *asking = malloc(sizeof *asking);
     if (asking == NULL) {
-        sy_problem problem;
-        sy_refuse_for_memory(&problem);
-        sy_http_refuse(exchange, &problem);
+        sy_http_refuse_for_memory(exchange);
         return;
     }
     *asking =

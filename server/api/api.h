@@ -31,9 +31,6 @@ typedef struct {
 /* Ends with a zeroed route. */
 extern const sy_route sy_api_routes[];
 
-/* Who takes turns with whom: an IPv4 address, or an IPv6 network of 64 bits. */
-sy_caller_key sy_api_caller_of(const struct sockaddr_storage *peer);
-
 /* Checks the token against the route's role, and then calls its handler. */
 sy_handler sy_api_admit;
 

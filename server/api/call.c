@@ -59,9 +59,7 @@ static void start(sy_offload *offload) {
 void sy_call_begin(sy_exchange *exchange, const sy_call_steps *steps) {
     sy_call *call = calloc(1, steps->size);
     if (call == NULL) {
-        sy_problem problem;
-        sy_refuse_for_memory(&problem);
-        sy_http_refuse(exchange, &problem);
+        sy_http_refuse_for_memory(exchange);
         return;
     }
     call->exchange = exchange;

@@ -10,8 +10,7 @@ __asm__(".pushsection .rodata\n"
 extern const char sy_openapi_text[];
 
 void sy_handle_openapi(sy_exchange *exchange) {
-    sy_buffer_append_string(&exchange->reply, sy_openapi_text);
-    sy_http_respond(exchange, 200, "application/yaml");
+    sy_http_respond_with(exchange, sy_bytes_of(sy_openapi_text), "application/yaml");
 }
 
 static void write_sizes(sy_buffer *out, const sy_api *api) {

@@ -28,7 +28,10 @@ static void start(sy_call *call) {
     self->judging.caller = sy_api_caller(call->exchange);
     self->judging.instruction_budget = sy_api_judging_budget(call->exchange);
     self->judging.on_ended = on_judged;
-    if (!sy_judging_start(&self->judging, call->api->judge, &call->problem)) {
+    if (!sy_http_claim(call->exchange, self->judging.problem->test_count * SY_RESERVED_ROW_BYTES)) {
+        sy_refuse_for_memory(&call->problem);
+        sy_call_refuse(call);
+    } else if (!sy_judging_start(&self->judging, call->api->judge, &call->problem)) {
         sy_call_refuse(call);
     }
 }

@@ -1,6 +1,5 @@
 /* The playground's files, which the build bundles and this file embeds. */
 #include "server/api/api.h"
-#include "server/http/header_text.h"
 
 #include <sodium.h>
 #include <stdint.h>
@@ -92,44 +91,21 @@ static bool caller_has(const sy_exchange *exchange, const char *tag) {
     return tags.bytes != NULL && memmem(tags.bytes, tags.length, quoted, strlen(quoted)) != NULL;
 }
 
-/* A weight of nothing but zeros, as in "gzip;q=0.0", is a refusal. */
-static bool caller_takes_gzip(const sy_exchange *exchange) {
-    sy_bytes codings = sy_http_header(exchange, "Accept-Encoding");
-    for (sy_bytes coding; sy_take_list_item(&codings, &coding);) {
-        if (sy_is_word(sy_without_blanks(sy_take_until(&coding, ';')), "gzip")) {
-            size_t length = coding.length;
-            while (length > 0 && strchr("0.", coding.bytes[length - 1]) != NULL) {
-                length--;
-            }
-            return length == 0 || coding.bytes[length - 1] != '=';
-        }
-    }
-    return false;
-}
-
 /* Browsers keep a file but ask each time whether it has changed, so an upgrade shows at once. */
 static void send_file(sy_exchange *exchange, page_file *file) {
-    bool compress = file->gzip.start != NULL && caller_takes_gzip(exchange);
-    embedded contents = compress ? file->gzip : file->plain;
-    bool is_unchanged = caller_has(exchange, tag_of(file));
-    if (!is_unchanged && !sy_http_charge(exchange, length_of(contents))) {
-        sy_problem problem;
-        sy_refuse_for_memory(&problem);
-        sy_http_refuse(exchange, &problem);
-        return;
-    }
     sy_http_add_header(exchange, "ETag", tag_of(file));
     sy_http_add_header(exchange, "Cache-Control", "no-cache");
     sy_http_add_header(exchange, "Vary", "Accept-Encoding");
-    if (is_unchanged) {
+    if (caller_has(exchange, tag_of(file))) {
         sy_http_respond(exchange, 304, NULL);
         return;
     }
-    if (compress) {
+    embedded contents = file->plain;
+    if (file->gzip.start != NULL && sy_http_accepts(exchange, "accept-encoding", "gzip")) {
+        contents = file->gzip;
         sy_http_add_header(exchange, "Content-Encoding", "gzip");
     }
-    sy_buffer_append(&exchange->reply, contents.start, length_of(contents));
-    sy_http_respond(exchange, 200, file->type);
+    sy_http_respond_with(exchange, (sy_bytes){contents.start, length_of(contents)}, file->type);
 }
 
 void sy_handle_page_file(sy_exchange *exchange) {

@@ -13,8 +13,6 @@ enum {
     /* Of events in one write, which is also all that waits for a slow reader. */
     RUNNING_BATCH_BYTES = 64 << 10,
     ENDED_BATCH_BYTES = 256 << 10,
-    /* Proxies drop a connection that has been silent for a minute or so. */
-    HEARTBEAT_MS = 15000,
 };
 
 typedef struct {
@@ -24,7 +22,6 @@ typedef struct {
     size_t passed[2];       /* the bytes of each stream among those */
     size_t sent[2];         /* the same, less the start of a character */
     size_t collections_sent;
-    uint64_t written_at;
     bool is_complete; /* the result has been written */
 } run_stream;
 
@@ -101,18 +98,18 @@ static void write_result(run_stream *self, sy_buffer *out) {
 
 static void keep_up(sy_exchange *exchange) {
     run_stream *self = exchange->data;
-    uint64_t now = uv_now(self->base.call.api->loop);
     if (sy_http_unsent_bytes(exchange) > 0) {
         return;
     }
     write_events(self, RUNNING_BATCH_BYTES, &exchange->reply);
-    if (exchange->reply.length == 0 && now - self->written_at >= HEARTBEAT_MS) {
-        sy_buffer_append_string(&exchange->reply, ": running\n\n");
-    }
     if (exchange->reply.length > 0 || exchange->reply.failed) {
-        self->written_at = now;
         sy_http_stream_flush(exchange);
     }
+}
+
+static void send_heartbeat(sy_exchange *exchange) {
+    sy_buffer_append_string(&exchange->reply, ": running\n\n");
+    sy_http_stream_flush(exchange);
 }
 
 static void on_progress(sy_job *job) {
@@ -160,7 +157,7 @@ static void on_ended(sy_call *call) {
     run_stream *self = (run_stream *)call;
     sy_job *job = &self->base.job;
     size_t held_bytes = sy_job_held_bytes(job);
-    call->exchange->on_abandoned = NULL;
+    call->exchange->on_abandoned = call->exchange->on_silence = NULL;
     if (held_bytes > SY_INLINE_WORK_BYTES && !sy_http_charge(call->exchange, held_bytes)) {
         sy_job_free_results(job);
         self->arrivals_passed = 0;
@@ -191,8 +188,8 @@ static void start(sy_call *call) {
     self->base.on_ended = on_ended;
     self->base.job.keeps_arrivals = true;
     self->base.job.on_progress = on_progress;
-    self->written_at = uv_now(call->api->loop);
     if (sy_job_call_submit(&self->base)) {
+        call->exchange->on_silence = send_heartbeat;
         sy_http_add_header(call->exchange, "Cache-Control", "no-store");
         sy_http_add_header(call->exchange, "X-Accel-Buffering", "no"); /* for nginx */
         sy_http_stream_begin(call->exchange, 200, "text/event-stream");

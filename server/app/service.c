@@ -16,6 +16,8 @@ enum {
     MAXIMUM_DEFAULT_WORKERS = 66,
     /* For libuv, the standard streams, the store, and a worker that is being replaced. */
     RESERVED_DESCRIPTORS = 48,
+    FEWEST_SPARE_CONNECTIONS = 16,
+    MOST_SPARE_CONNECTIONS = 128,
     STOP_CHECK_MS = 10,
     /* After the drain, cancelled jobs get this long to send what they have. */
     FAREWELL_MS = 1000,
@@ -176,8 +178,9 @@ static void describe_api(service *self) {
 
 static bool open_http(service *self) {
     size_t descriptors = sy_host_descriptor_limit();
+    size_t spare = MIN(MAX(descriptors / 128, FEWEST_SPARE_CONNECTIONS), MOST_SPARE_CONNECTIONS);
     /* Two pipes for each worker, and at most as many again for each of two judges' checkers. */
-    size_t reserved = RESERVED_DESCRIPTORS + 6 * MAX(self->api.worker_count, 2) + SY_HTTP_SPARE_CONNECTIONS;
+    size_t reserved = RESERVED_DESCRIPTORS + 6 * MAX(self->api.worker_count, 2) + spare;
     sy_http_settings settings = {
         .routes = sy_api_routes,
         .context = &self->api,
@@ -187,6 +190,7 @@ static bool open_http(service *self) {
         .budget = &self->budget,
         .maximum_body_bytes = self->api.maximum_body_bytes,
         .maximum_connections = descriptors - MIN(descriptors, reserved),
+        .spare_connections = spare,
         .client_timeout_ms = self->options->client_timeout_ms,
         .idle_timeout_ms = self->options->idle_timeout_ms,
         .allowed_origins = self->options->allowed_origins.bytes,

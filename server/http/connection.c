@@ -8,6 +8,8 @@
 #define MAXIMUM_BACKLOG_BYTES ((size_t)64 << 10)
 /* Enough for a client that sends several times the body limit before it reads our refusal. */
 #define MAXIMUM_DROPPED_BYTES ((size_t)128 << 20)
+/* Of one connection's pipelined requests, before the other connections have a turn. */
+#define REQUESTS_AT_ONCE 16
 
 static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer);
 
@@ -19,23 +21,32 @@ void sy_connection_enter(sy_connection *connection, sy_connection_state state) {
     connection->state = state;
     connection->entered_at = uv_now(connection->server->loop);
     connection->body_mark = connection->request.body_bytes;
+    sy_standing standing = state == SY_CONNECTION_IDLE       ? SY_MEMBER_IDLE
+                           : state < SY_CONNECTION_LINGERING ? SY_MEMBER_BUSY
+                           : state < SY_CONNECTION_CLOSED    ? SY_MEMBER_LEAVING
+                                                             : SY_MEMBER_CLOSED;
+    if (standing != connection->member.standing) {
+        sy_member_stand(&connection->server->shares, &connection->member, standing);
+    }
+}
+
+void sy_connection_count_memory(sy_connection *connection) {
+    const sy_exchange *exchange = &connection->exchange;
+    sy_member_hold(&connection->member, exchange->charged + exchange->claimed +
+                                            connection->backlog.length + connection->queued_bytes);
 }
 
 /* ---- Closing ---- */
-
-static void drop_backlog(sy_connection *connection) {
-    sy_budget_return(budget_of(connection), connection->backlog.length);
-    sy_buffer_free(&connection->backlog);
-    connection->backlog_offset = 0;
-}
 
 static void free_if_unused(sy_connection *connection) {
     if (!connection->socket_closed || connection->in_exchange) {
         return;
     }
     sy_exchange *exchange = &connection->exchange;
-    drop_backlog(connection);
-    sy_budget_return(budget_of(connection), SY_CONNECTION_BYTES + exchange->charged);
+    sy_member_leave(&connection->server->shares, &connection->member);
+    sy_budget_return(budget_of(connection),
+                     SY_CONNECTION_BYTES + exchange->charged + connection->backlog.length);
+    sy_buffer_free(&connection->backlog);
     sy_buffer_free(&exchange->head);
     sy_buffer_free(&exchange->body);
     sy_buffer_free(&exchange->reply);
@@ -62,11 +73,17 @@ void sy_connection_abandon(sy_connection *connection) {
 
 void sy_connection_close(sy_connection *connection) {
     if (connection->state != SY_CONNECTION_CLOSED) {
-        connection->state = SY_CONNECTION_CLOSED;
+        sy_connection_enter(connection, SY_CONNECTION_CLOSED);
+        sy_link_remove(&connection->postponed_link);
         connection->server->connection_count--;
         uv_close(&connection->socket.handle, on_socket_closed);
         sy_connection_abandon(connection);
     }
+}
+
+static void pause_reading(sy_connection *connection) {
+    connection->read_paused = !connection->input_ended;
+    uv_read_stop(&connection->socket.stream);
 }
 
 static void resume_reading(sy_connection *connection) {
@@ -92,8 +109,15 @@ static void linger(sy_connection *connection) {
 /* ---- Reading ---- */
 
 static sy_bytes parse(sy_connection *connection, sy_bytes input) {
+    sy_http_server *server = connection->server;
+    uint64_t first_number = server->request_number;
     connection->parsing = true;
     while (input.length > 0 && sy_connection_is_reading(connection)) {
+        if (server->request_number - first_number >= REQUESTS_AT_ONCE) {
+            pause_reading(connection);
+            sy_http_server_postpone(server, &connection->postponed_link);
+            break;
+        }
         input = sy_parser_feed(connection, input);
     }
     connection->parsing = false;
@@ -102,33 +126,26 @@ static sy_bytes parse(sy_connection *connection, sy_bytes input) {
 
 static void parse_backlog(sy_connection *connection) {
     sy_buffer *backlog = &connection->backlog;
-    if (backlog->length > 0) {
-        sy_bytes rest = sy_bytes_after(sy_buffer_bytes(backlog), connection->backlog_offset);
-        connection->backlog_offset = backlog->length - parse(connection, rest).length;
-        if (connection->backlog_offset == backlog->length) {
-            drop_backlog(connection);
-        }
-    }
-    if (backlog->length == 0) {
-        resume_reading(connection);
-    }
-    if (connection->input_ended && sy_connection_is_reading(connection)) {
-        sy_connection_close(connection);
+    sy_bytes rest = sy_bytes_after(sy_buffer_bytes(backlog), connection->backlog_offset);
+    connection->backlog_offset = backlog->length - parse(connection, rest).length;
+    if (connection->backlog_offset == backlog->length) {
+        sy_budget_return(budget_of(connection), backlog->length);
+        sy_buffer_free(backlog);
+        connection->backlog_offset = 0;
+        sy_connection_count_memory(connection);
     }
 }
 
-/* We go on reading during an exchange, since that is how a hang-up shows. */
-static void keep_for_later(sy_connection *connection, sy_bytes input) {
-    sy_buffer *backlog = &connection->backlog;
-    sy_buffer_append(backlog, input.bytes, input.length);
-    if (backlog->failed) {
-        sy_connection_close(connection);
+void sy_connection_read_on(sy_connection *connection) {
+    if (connection->backlog.length > 0) {
+        parse_backlog(connection);
+    }
+    if (connection->backlog.length > 0) {
         return;
     }
-    sy_budget_force(budget_of(connection), input.length);
-    if (backlog->length >= MAXIMUM_BACKLOG_BYTES || sy_budget_left(budget_of(connection)) == 0) {
-        connection->read_paused = true;
-        uv_read_stop(&connection->socket.stream);
+    resume_reading(connection);
+    if (connection->input_ended && sy_connection_is_reading(connection)) {
+        sy_connection_close(connection);
     }
 }
 
@@ -137,6 +154,39 @@ static bool is_answering(const sy_connection *connection) {
            connection->state == SY_CONNECTION_WRITING;
 }
 
+/* Without room for the later requests, the connection ends before them, as HTTP allows. */
+static void keep_for_later(sy_connection *connection, sy_bytes input) {
+    sy_buffer *backlog = &connection->backlog;
+    if (!sy_member_has_room(&connection->server->shares, &connection->member, input.length) ||
+        sy_buffer_reserve(backlog, input.length) == NULL) {
+        connection->request.keep_alive = false;
+        if (!is_answering(connection)) {
+            linger(connection);
+        }
+        return;
+    }
+    sy_buffer_append(backlog, input.bytes, input.length);
+    sy_budget_force(budget_of(connection), input.length);
+    sy_connection_count_memory(connection);
+    if (backlog->length >= MAXIMUM_BACKLOG_BYTES) {
+        pause_reading(connection);
+    }
+}
+
+static void take_input(sy_connection *connection, sy_bytes input) {
+    input = parse(connection, input);
+    if (input.length == 0) {
+        return;
+    }
+    if (sy_connection_is_reading(connection) ||
+        (is_answering(connection) && connection->request.keep_alive)) {
+        keep_for_later(connection, input);
+    } else if ((connection->dropped_bytes += input.length) > MAXIMUM_DROPPED_BYTES) {
+        sy_connection_close(connection);
+    }
+}
+
+/* We go on reading during an exchange, since that is how a hang-up shows. */
 static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer) {
     sy_connection *connection = stream->data;
     if (length == UV_EOF && is_answering(connection)) {
@@ -145,17 +195,16 @@ static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer)
         sy_connection_enter(connection, connection->state);
     } else if (length < 0) {
         sy_connection_close(connection);
-    } else if (connection->state == SY_CONNECTION_LINGERING) {
-        connection->dropped_bytes += (size_t)length;
-        if (connection->dropped_bytes > MAXIMUM_DROPPED_BYTES) {
-            sy_connection_close(connection);
-        }
     } else {
-        sy_bytes rest = parse(connection, (sy_bytes){buffer->base, (size_t)length});
-        if (rest.length > 0 && is_answering(connection)) {
-            keep_for_later(connection, rest);
-        }
+        take_input(connection, (sy_bytes){buffer->base, (size_t)length});
     }
+}
+
+void sy_connection_start(sy_connection *connection) {
+    sy_parser_reset(connection);
+    sy_connection_enter(connection, SY_CONNECTION_IDLE);
+    connection->read_paused = true;
+    resume_reading(connection);
 }
 
 /* ---- Exchanges ---- */
@@ -170,7 +219,7 @@ static void await_next_request(sy_connection *connection) {
     sy_connection_enter(connection, SY_CONNECTION_IDLE);
     sy_list_put_last(&connection->server->connections, &connection->link);
     if (!connection->parsing) {
-        parse_backlog(connection);
+        sy_connection_read_on(connection);
     }
 }
 
@@ -183,6 +232,8 @@ static void on_sent(uv_stream_t *stream, int status) {
     if (sy_http_unsent_bytes(exchange) > 0) {
         return;
     }
+    connection->queued_bytes = 0;
+    sy_connection_count_memory(connection);
     if (connection->state == SY_CONNECTION_WRITING) {
         await_next_request(connection);
     } else if (exchange->on_drained != NULL) {
@@ -196,10 +247,15 @@ void sy_connection_send(sy_connection *connection, sy_buffer *first, sy_buffer *
         sy_buffer_clear(second);
         return;
     }
-    connection->sent_bytes += first->length + second->length;
+    size_t length = first->length + second->length;
+    connection->sent_bytes += length;
+    connection->sent_at = uv_now(connection->server->loop);
     uv_stream_t *stream = &connection->socket.stream;
     if (sy_stream_send(stream, first, second, budget_of(connection), on_sent) != 0) {
         sy_connection_close(connection);
+    } else if (sy_http_unsent_bytes(&connection->exchange) > 0) {
+        connection->queued_bytes += length;
+        sy_connection_count_memory(connection);
     }
 }
 
@@ -218,11 +274,6 @@ void sy_connection_begin_exchange(sy_connection *connection) {
     name_exchange(exchange, connection->server->request_number++);
     exchange->began_at = connection->entered_at;
     const sy_http_server *server = connection->server;
-    if (server->settings.trusted_proxies != NULL) {
-        connection->forwarded_peer = connection->peer;
-        exchange->peer = &connection->forwarded_peer;
-        sy_proxies_find_caller(&server->proxies, exchange, &connection->forwarded_peer);
-    }
     if (connection->refusal.status == 0) {
         (server->settings.admit != NULL ? server->settings.admit
                                         : exchange->route->handle)(exchange);
@@ -241,12 +292,13 @@ void sy_connection_end_exchange(sy_connection *connection) {
     sy_buffer_clear(&exchange->body);
     sy_buffer_clear(&exchange->reply_headers);
     *exchange = (sy_exchange){.context = exchange->context,
-                              .peer = exchange->peer,
+                              .peer = &connection->peer,
                               .head = exchange->head,
                               .body = exchange->body,
                               .reply = exchange->reply,
                               .reply_headers = exchange->reply_headers};
     connection->in_exchange = false;
+    sy_connection_count_memory(connection);
     if (connection->state == SY_CONNECTION_CLOSED) {
         free_if_unused(connection);
     } else if (sy_http_unsent_bytes(exchange) > 0) {
@@ -254,48 +306,4 @@ void sy_connection_end_exchange(sy_connection *connection) {
     } else {
         await_next_request(connection);
     }
-}
-
-/* ---- Accepting ---- */
-
-static int open_socket(sy_connection *connection) {
-    sy_http_server *server = connection->server;
-    sy_socket *socket = &connection->socket;
-    bool is_tcp = server->listener.handle.type == UV_TCP;
-    if (is_tcp) {
-        uv_tcp_init(server->loop, &socket->tcp);
-    } else {
-        uv_pipe_init(server->loop, &socket->pipe, 0);
-    }
-    socket->handle.data = connection;
-    connection->peer.ss_family = AF_UNIX;
-    int error = uv_accept(&server->listener.stream, &socket->stream);
-    if (error == 0 && is_tcp) {
-        error = uv_tcp_getpeername(&socket->tcp, (struct sockaddr *)&connection->peer,
-                                   &(int){sizeof connection->peer});
-    }
-    return error != 0 ? error : uv_read_start(&socket->stream, sy_stream_lend_buffer, on_read);
-}
-
-bool sy_connection_accept(sy_http_server *server) {
-    sy_connection *connection = calloc(1, sizeof *connection);
-    if (connection == NULL) {
-        return false;
-    }
-    connection->server = server;
-    connection->exchange.context = server->settings.context;
-    connection->exchange.peer = &connection->peer;
-    sy_budget_force(budget_of(connection), SY_CONNECTION_BYTES);
-    sy_link_init(&connection->link);
-    sy_list_put_last(&server->connections, &connection->link);
-    server->connection_count++;
-    sy_parser_reset(connection);
-    sy_connection_enter(connection, SY_CONNECTION_IDLE);
-    if (open_socket(connection) != 0) {
-        sy_connection_close(connection);
-    } else if (server->connection_count > server->settings.maximum_connections) {
-        sy_refuse(&connection->refusal, 503, "The server has as many connections as it can hold.");
-        sy_connection_begin_exchange(connection);
-    }
-    return true;
 }

@@ -21,6 +21,11 @@ typedef enum {
 typedef struct {
     size_t head_bytes; /* on the wire */
     size_t body_bytes;
+    size_t name_offset; /* in the exchange's head, of the header being read */
+    unsigned host_count;
+    unsigned encoding_count; /* llhttp's own flag misses an empty Transfer-Encoding */
+    bool has_expectation;
+    bool has_empty_name;
     char last_head_byte;
     bool complete;
     bool keep_alive;
@@ -33,6 +38,8 @@ typedef struct {
     sy_socket socket;
     sy_http_server *server;
     sy_link link;
+    sy_link postponed_link; /* while the rest of its backlog waits for the loop's next turn */
+    sy_member member;
     struct sockaddr_storage peer;
     struct sockaddr_storage forwarded_peer; /* of the current request */
     sy_connection_state state;
@@ -47,6 +54,8 @@ typedef struct {
 
     uint64_t entered_at; /* when the state, or its current allowance of time, began */
     size_t body_mark;    /* request.body_bytes at that time */
+    uint64_t sent_at;
+    size_t queued_bytes; /* of the buffers that libuv holds */
     uint64_t sent_bytes;
     uint64_t delivered_mark; /* how many of them the client had taken at write_checked_at */
     uint64_t write_checked_at;
@@ -55,7 +64,7 @@ typedef struct {
 
     bool served;      /* it has had a reply */
     bool parsing;     /* the parser is on the call stack */
-    bool read_paused; /* the backlog is full */
+    bool read_paused; /* until the backlog is empty */
     bool input_ended;
     bool in_exchange; /* a handler holds the exchange, so the memory must stay */
     bool socket_closed;
@@ -72,10 +81,17 @@ static inline bool sy_connection_is_reading(const sy_connection *connection) {
     return connection->state <= SY_CONNECTION_BODY;
 }
 
-/* connection.c */
+/* accepting.c */
 /* False if memory ran out, in which case the client is still waiting to be accepted. */
 bool sy_connection_accept(sy_http_server *server);
+
+/* connection.c */
+void sy_connection_start(sy_connection *connection);
 void sy_connection_enter(sy_connection *connection, sy_connection_state state);
+/* Tells its share what it holds, after any change to that. */
+void sy_connection_count_memory(sy_connection *connection);
+/* Turns to the input that has been kept, and then to the socket. */
+void sy_connection_read_on(sy_connection *connection);
 /* Sends both buffers and leaves them empty. */
 void sy_connection_send(sy_connection *connection, sy_buffer *first, sy_buffer *second);
 /* Gives the exchange to its route's handler, or sends connection->refusal if that is set. */
@@ -91,9 +107,9 @@ void sy_parser_reset(sy_connection *connection);
 /* Reads input up to the end of a request's head or body, acts on that, and returns the rest. */
 sy_bytes sy_parser_feed(sy_connection *connection, sy_bytes input);
 
-/* response.c */
-/* Whether sy_http_charge would succeed. */
-bool sy_exchange_can_hold(const sy_exchange *exchange, size_t bytes);
+/* server.c */
+/* Calls sy_connection_read_on in the loop's next turn. */
+void sy_http_server_postpone(sy_http_server *server, sy_link *postponed_link);
 
 /* router.c */
 /* Sets the exchange's path, query and route, or fills the problem. */

@@ -10,6 +10,8 @@ enum {
     MAXIMUM_LINGER_MS = 5000,
     /* A body or a reply must move this far in each client timeout, unless it ends sooner. */
     MINIMUM_PROGRESS_BYTES = 64 << 10,
+    /* A proxy bears silence for about as long as we do: a minute or so. */
+    HEARTBEATS_IN_IDLE_TIMEOUT = 5,
 };
 
 /* The system's own buffer can hold megabytes, which would hide a slow but steady reader. */
@@ -40,6 +42,15 @@ static void check_writing(sy_connection *connection, uint64_t now) {
     connection->write_checked_at = now;
 }
 
+static void check_silence(sy_connection *connection, uint64_t now) {
+    sy_exchange *exchange = &connection->exchange;
+    uint64_t patience = connection->server->settings.idle_timeout_ms / HEARTBEATS_IN_IDLE_TIMEOUT;
+    if (exchange->on_silence != NULL && now - connection->sent_at >= patience &&
+        sy_http_unsent_bytes(exchange) == 0) {
+        exchange->on_silence(exchange);
+    }
+}
+
 static uint64_t allowance_ms(const sy_connection *connection) {
     const sy_http_settings *settings = &connection->server->settings;
     switch (connection->state) {
@@ -59,8 +70,12 @@ static uint64_t allowance_ms(const sy_connection *connection) {
 
 void sy_connection_check_deadlines(sy_connection *connection) {
     uint64_t now = uv_now(connection->server->loop);
-    if (connection->state != SY_CONNECTION_CLOSED) {
-        check_writing(connection, now);
+    if (connection->state == SY_CONNECTION_CLOSED) {
+        return;
+    }
+    check_writing(connection, now);
+    if (connection->state == SY_CONNECTION_HANDLING) {
+        check_silence(connection, now);
     }
     if (now - connection->entered_at < allowance_ms(connection)) {
         return;

@@ -44,33 +44,40 @@ struct sy_exchange {
     const char *outcome;      /* for the log: a run's status, from sy_status_name */
     sy_handler *on_abandoned; /* end the exchange soon */
     sy_handler *on_drained;   /* sy_http_unsent_bytes has come back to 0, perhaps by a hang-up */
+    sy_handler *on_silence;   /* a stream has sent nothing for so long that a proxy may drop it */
 
     /* Private to this folder. */
     sy_buffer head; /* the target, then each header's name and value, each ending with a NUL */
     sy_buffer reply_headers;
     size_t charged;
+    size_t claimed;
 };
 
 /* The first header of that name, in any letter case. Its bytes are NULL if there is none. */
 sy_bytes sy_http_header(const sy_exchange *exchange, const char *name);
 /* The one after `previous`, which this returned, or the first if that is zeroed. */
 sy_bytes sy_http_next_header(const sy_exchange *exchange, const char *name, sy_bytes previous);
-/* Whether Accept asks for the type by its name, and not just through a wildcard. */
-bool sy_http_accepts(const sy_exchange *exchange, const char *media_type);
+/* Whether a header such as Accept asks for the choice by its name, and not through a wildcard. */
+bool sy_http_accepts(const sy_exchange *exchange, const char *header, const char *choice);
 /* Each appends the decoded value, or returns false if there is none of that name. */
 bool sy_http_path_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);
 bool sy_http_query_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);
 
-/* Takes from the memory budget until the exchange ends. */
+/* Takes from the memory budget, and the caller's share of it, until the exchange ends. */
 bool sy_http_charge(sy_exchange *exchange, size_t bytes);
+/* Takes only from the share, for memory that something else is about to charge to the budget. */
+bool sy_http_claim(sy_exchange *exchange, size_t bytes);
 
 /* A value that holds a line break is refused, and the reply becomes a 503. */
 void sy_http_add_header(sy_exchange *exchange, const char *name, const char *value);
 
 /* Sends exchange->reply. With a NULL content type there is no body, as for a 204. */
 void sy_http_respond(sy_exchange *exchange, int status, const char *content_type);
+/* Sends a copy of the contents as a 200, if the budget can cover it. */
+void sy_http_respond_with(sy_exchange *exchange, sy_bytes contents, const char *content_type);
 /* Sends application/problem+json, with Retry-After for a 429 or 503. */
 void sy_http_refuse(sy_exchange *exchange, const sy_problem *problem);
+void sy_http_refuse_for_memory(sy_exchange *exchange);
 
 /* A reply of unknown length. Flushing and ending each send exchange->reply and empty it. */
 void sy_http_stream_begin(sy_exchange *exchange, int status, const char *content_type);

@@ -22,8 +22,26 @@ static int on_head_text(llhttp_t *parser, const char *bytes, size_t length) {
     return HPE_OK;
 }
 
-static int on_head_text_end(llhttp_t *parser) {
+static int on_name_end(llhttp_t *parser) {
+    sy_connection *connection = parser->data;
+    sy_request_progress *request = &connection->request;
+    sy_bytes name = sy_buffer_bytes(&connection->exchange.head);
+    if (connection->state == SY_CONNECTION_HEAD) {
+        name = sy_bytes_after(name, request->name_offset);
+        request->host_count += sy_is_word(name, "host");
+        request->encoding_count += sy_is_word(name, "transfer-encoding");
+        request->has_expectation |= sy_is_word(name, "expect");
+        request->has_empty_name |= name.length == 0;
+    }
     return on_head_text(parser, "", 1);
+}
+
+/* Of the target too. */
+static int on_value_end(llhttp_t *parser) {
+    sy_connection *connection = parser->data;
+    on_head_text(parser, "", 1);
+    connection->request.name_offset = connection->exchange.head.length;
+    return HPE_OK;
 }
 
 static int on_headers_complete(llhttp_t *parser) {
@@ -64,11 +82,11 @@ static int on_message_complete(llhttp_t *parser) {
 void sy_parser_reset(sy_connection *connection) {
     static const llhttp_settings_t callbacks = {
         .on_url = on_head_text,
-        .on_url_complete = on_head_text_end,
+        .on_url_complete = on_value_end,
         .on_header_field = on_head_text,
-        .on_header_field_complete = on_head_text_end,
+        .on_header_field_complete = on_name_end,
         .on_header_value = on_head_text,
-        .on_header_value_complete = on_head_text_end,
+        .on_header_value_complete = on_value_end,
         .on_headers_complete = on_headers_complete,
         .on_body = on_body,
         .on_message_complete = on_message_complete,
@@ -128,19 +146,45 @@ static bool check_framing(sy_connection *connection) {
     if (parser->http_major != 1) {
         return sy_refuse(&connection->refusal, 505, "This server speaks HTTP/1.0 and HTTP/1.1.");
     }
-    if ((parser->flags & F_TRANSFER_ENCODING) != 0 &&
-        !sy_is_word(sy_http_header(&connection->exchange, "transfer-encoding"), "chunked")) {
+    unsigned encoding_count = connection->request.encoding_count;
+    if (encoding_count > 1 ||
+        (encoding_count == 1 &&
+         !sy_is_word(sy_http_header(&connection->exchange, "transfer-encoding"), "chunked"))) {
         return sy_refuse(&connection->refusal, 400, "The only Transfer-Encoding is chunked.");
     }
     /* A proxy of that age would have taken the chunks for the next request. */
-    if ((parser->flags & F_TRANSFER_ENCODING) != 0 && connection->request.is_http_1_0) {
+    if (encoding_count > 0 && connection->request.is_http_1_0) {
         return sy_refuse(&connection->refusal, 400, "HTTP/1.0 has no Transfer-Encoding.");
     }
     if (parser->content_length > settings->maximum_body_bytes) {
         return refuse_large_body(connection);
     }
-    return sy_exchange_can_hold(&connection->exchange, parser->content_length * BODY_COPIES) ||
+    return sy_member_has_room(&connection->server->shares, &connection->member,
+                              parser->content_length * BODY_COPIES) ||
            sy_refuse_for_memory(&connection->refusal);
+}
+
+/* llhttp lets these pass, and a proxy in front of us may have made something else of them. */
+static bool check_names(sy_connection *connection) {
+    const sy_request_progress *request = &connection->request;
+    if (request->has_empty_name) {
+        return sy_refuse(&connection->refusal, 400, "A header has no name.");
+    }
+    if (request->host_count > 1) {
+        return sy_refuse(&connection->refusal, 400, "There is more than one Host header.");
+    }
+    return request->host_count == 1 || request->is_http_1_0 ||
+           sy_refuse(&connection->refusal, 400, "HTTP/1.1 needs a Host header.");
+}
+
+/* Before the body is charged to anyone. If memory is short, the last caller is charged. */
+static void find_caller(sy_connection *connection) {
+    sy_http_server *server = connection->server;
+    struct sockaddr_storage *caller = &connection->forwarded_peer;
+    *caller = connection->peer;
+    sy_proxies_find_caller(&server->proxies, &connection->exchange, caller);
+    connection->exchange.peer = caller;
+    sy_member_join(&server->shares, &connection->member, sy_network_of(caller));
 }
 
 /* False if the request is to be refused without reading its body. */
@@ -150,14 +194,16 @@ static bool accept_head(sy_connection *connection) {
     connection->request.is_head = parser->method == HTTP_HEAD;
     connection->request.is_http_1_0 = parser->http_major == 1 && parser->http_minor == 0;
     exchange->method = llhttp_method_name(parser->method);
+    if (connection->server->settings.trusted_proxies != NULL) {
+        find_caller(connection);
+    }
     bool is_routed =
         sy_router_find(exchange, connection->server->settings.routes, &connection->refusal);
-    if (!check_framing(connection)) {
+    if (!check_framing(connection) || !check_names(connection)) {
         return false;
     }
-    sy_bytes expectation = sy_http_header(exchange, "expect");
-    bool is_waiting = expectation.bytes != NULL && !connection->request.is_http_1_0;
-    if (is_waiting && !sy_is_word(expectation, "100-continue")) {
+    bool is_waiting = connection->request.has_expectation && !connection->request.is_http_1_0;
+    if (is_waiting && !sy_is_word(sy_http_header(exchange, "expect"), "100-continue")) {
         return sy_refuse(&connection->refusal, 417, "The only Expect value is 100-continue.");
     }
     if (!is_routed && (is_waiting || (parser->flags & F_CHUNKED) != 0 ||

@@ -40,21 +40,24 @@ static const char *reason_phrase(int status) {
     return "";
 }
 
-/* A large exchange leaves some of the budget, or one slow upload could shut everyone else out. */
-bool sy_exchange_can_hold(const sy_exchange *exchange, size_t bytes) {
-    enum { SMALL_BYTES = 256 << 10, SPARED_FRACTION = 16 };
-    const sy_budget *budget = sy_connection_of(exchange)->server->settings.budget;
-    size_t spared = exchange->charged + bytes > SMALL_BYTES ? budget->limit / SPARED_FRACTION : 0;
-    return bytes + spared <= sy_budget_left(budget);
+static bool hold(sy_connection *connection, size_t *account, size_t bytes) {
+    if (!sy_member_has_room(&connection->server->shares, &connection->member, bytes)) {
+        return false;
+    }
+    *account += bytes;
+    sy_connection_count_memory(connection);
+    return true;
+}
+
+bool sy_http_claim(sy_exchange *exchange, size_t bytes) {
+    return hold(sy_connection_of(exchange), &exchange->claimed, bytes);
 }
 
 bool sy_http_charge(sy_exchange *exchange, size_t bytes) {
-    if (!sy_exchange_can_hold(exchange, bytes)) {
-        return false;
-    }
-    sy_budget_force(sy_connection_of(exchange)->server->settings.budget, bytes);
-    exchange->charged += bytes;
-    return true;
+    sy_connection *connection = sy_connection_of(exchange);
+    bool is_held = hold(connection, &exchange->charged, bytes);
+    sy_budget_force(connection->server->settings.budget, is_held ? bytes : 0);
+    return is_held;
 }
 
 size_t sy_http_unsent_bytes(const sy_exchange *exchange) {
@@ -144,15 +147,28 @@ void sy_http_refuse(sy_exchange *exchange, const sy_problem *problem) {
                is_worded ? "application/json" : "application/problem+json");
 }
 
+void sy_http_refuse_for_memory(sy_exchange *exchange) {
+    sy_problem problem;
+    sy_refuse_for_memory(&problem);
+    sy_buffer_clear(&exchange->reply_headers);
+    sy_http_refuse(exchange, &problem);
+}
+
 void sy_http_respond(sy_exchange *exchange, int status, const char *content_type) {
     if (exchange->reply.failed || exchange->reply_headers.failed) {
-        sy_problem problem;
-        sy_refuse_for_memory(&problem);
-        sy_buffer_clear(&exchange->reply_headers);
-        sy_http_refuse(exchange, &problem);
-        return;
+        sy_http_refuse_for_memory(exchange);
+    } else {
+        send_whole(exchange, status, content_type);
     }
-    send_whole(exchange, status, content_type);
+}
+
+void sy_http_respond_with(sy_exchange *exchange, sy_bytes contents, const char *content_type) {
+    if (sy_http_charge(exchange, contents.length)) {
+        sy_buffer_append(&exchange->reply, contents.bytes, contents.length);
+        sy_http_respond(exchange, 200, content_type);
+    } else {
+        sy_http_refuse_for_memory(exchange);
+    }
 }
 
 /* ---- Streams ---- */

@@ -8,13 +8,7 @@
 #include <sodium.h>
 #include <sys/param.h>
 
-enum {
-    SWEEP_INTERVAL_MS = 100,
-    /* A connection that has been idle for less may have a request on its way. */
-    EXPENDABLE_AFTER_MS = 1000,
-    EXPENDABLE_SEARCH_LENGTH = 256,
-    CROWD_CONNECTIONS = 1000,
-};
+enum { SWEEP_INTERVAL_MS = 100, CROWD_CONNECTIONS = 1000 };
 
 static sy_connection *connection_at(const sy_link *link) {
     return SY_CONTAINER(link, sy_connection, link);
@@ -29,28 +23,28 @@ static void for_each_connection(sy_http_server *server, void (*action)(sy_connec
     }
 }
 
-static void close_an_idle_connection(sy_http_server *server) {
-    sy_link *link = server->connections.next;
-    for (int tried = 0; tried < EXPENDABLE_SEARCH_LENGTH && link != &server->connections; tried++) {
-        sy_connection *connection = connection_at(link);
-        if (connection->state == SY_CONNECTION_IDLE &&
-            uv_now(server->loop) - connection->entered_at >= EXPENDABLE_AFTER_MS) {
-            sy_connection_close(connection);
-            return;
-        }
-        link = link->next;
+static void on_next_turn(uv_idle_t *handle) {
+    sy_http_server *server = handle->data;
+    sy_link end; /* Those that are postponed again come after it. */
+    sy_link_init(&end);
+    sy_list_put_last(&server->postponed, &end);
+    uv_idle_stop(handle);
+    while (server->postponed.next != &end) {
+        sy_link *link = server->postponed.next;
+        sy_link_remove(link);
+        sy_connection_read_on(SY_CONTAINER(link, sy_connection, postponed_link));
     }
+    sy_link_remove(&end);
 }
 
-/* Until a connection is accepted, libuv holds it and takes no more, so the rest wait in the
- * system's backlog and descriptors never run out. */
+void sy_http_server_postpone(sy_http_server *server, sy_link *postponed_link) {
+    sy_list_put_last(&server->postponed, postponed_link);
+    uv_idle_start(&server->next_turn, on_next_turn);
+}
+
+/* Until a connection is accepted, libuv holds it and takes no more. */
 static void accept_connection(sy_http_server *server) {
-    size_t maximum = server->settings.maximum_connections;
-    if (server->connection_count >= maximum) {
-        close_an_idle_connection(server);
-    }
-    server->accept_postponed = server->connection_count >= maximum + SY_HTTP_SPARE_CONNECTIONS ||
-                               !sy_connection_accept(server);
+    server->accept_postponed = !sy_connection_accept(server);
 }
 
 static void on_connection(uv_stream_t *listener, int status) {
@@ -69,9 +63,16 @@ static void trim_after_a_crowd(sy_http_server *server) {
     }
 }
 
+static void review(sy_connection *connection) {
+    if (connection->member.standing >= SY_MEMBER_IDLE) {
+        sy_shares_compare(&connection->server->shares, connection->member.share);
+    }
+    sy_connection_check_deadlines(connection);
+}
+
 static void on_sweep(uv_timer_t *timer) {
     sy_http_server *server = timer->data;
-    for_each_connection(server, sy_connection_check_deadlines);
+    for_each_connection(server, review);
     trim_after_a_crowd(server);
     if (server->accept_postponed) {
         accept_connection(server);
@@ -80,14 +81,18 @@ static void on_sweep(uv_timer_t *timer) {
 
 bool sy_http_server_open(sy_http_server *server, uv_loop_t *loop, const sy_http_settings *settings,
                          const char *address) {
-    *server = (sy_http_server){.settings = *settings, .loop = loop};
+    *server =
+        (sy_http_server){.settings = *settings, .loop = loop, .shares.budget = settings->budget};
     /* Connections alone may not take more than a quarter of the budget. */
     server->settings.maximum_connections =
         MIN(settings->maximum_connections, settings->budget->limit / 4 / SY_CONNECTION_BYTES);
     randombytes_buf(&server->request_number, sizeof server->request_number);
     sy_link_init(&server->connections);
+    sy_link_init(&server->postponed);
+    sy_link_init(&server->shares.leaving);
     uv_timer_init(loop, &server->sweep);
-    server->sweep.data = server;
+    uv_idle_init(loop, &server->next_turn);
+    server->sweep.data = server->next_turn.data = server;
     bool bound = sy_listener_bind(&server->listener, loop, address);
     server->listener.handle.data = server;
     return bound &&
@@ -124,6 +129,7 @@ void sy_http_server_close(sy_http_server *server) {
     server->stopping = true;
     uv_close(&server->listener.handle, NULL);
     uv_close((uv_handle_t *)&server->sweep, NULL);
+    uv_close((uv_handle_t *)&server->next_turn, NULL);
     for_each_connection(server, sy_connection_close);
 }
 

@@ -7,6 +7,7 @@
 #include "server/http/exchange.h"
 #include "server/http/listener.h"
 #include "server/http/proxies.h"
+#include "server/http/shares.h"
 
 #define SY_MAXIMUM_HEAD_BYTES ((size_t)16 << 10)
 
@@ -19,7 +20,8 @@ typedef struct {
     bool (*word_refusal)(sy_exchange *exchange, const sy_problem *problem);
     sy_budget *budget;
     size_t maximum_body_bytes;
-    size_t maximum_connections; /* a few more are accepted, only to be told 503 */
+    size_t maximum_connections;
+    size_t spare_connections; /* beyond those, for clients that are reading their last reply */
     uint64_t client_timeout_ms;
     uint64_t idle_timeout_ms;
     const char *allowed_origins; /* these two are lists with commas, or NULL */
@@ -27,16 +29,16 @@ typedef struct {
     sy_handler *admit; /* refuses an exchange, or passes it to its route's handler; may be NULL */
 } sy_http_settings;
 
-/* Descriptors that the server may hold beyond maximum_connections. */
-#define SY_HTTP_SPARE_CONNECTIONS 16
-
 typedef struct {
     sy_http_settings settings;
     uv_loop_t *loop;
     sy_socket listener;
     sy_proxies proxies;
     uv_timer_t sweep;
+    uv_idle_t next_turn;
+    sy_shares shares;
     sy_link connections; /* the one that has been quiet longest comes first */
+    sy_link postponed;
     size_t connection_count;
     size_t most_connections; /* since memory was last given back */
     uint64_t request_number; /* starts at random, so that servers do not share ids */

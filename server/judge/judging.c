@@ -13,8 +13,6 @@
 enum {
     /* Tests of one submission under way at once: enough to fill the workers' batches. */
     MAXIMUM_SEATS = 32,
-    /* Set aside for each row: its echoed output, errors and feedback. */
-    RESERVED_ROW_BYTES = 8 << 10,
     PLAIN_ROW_BYTES = 600,
 };
 
@@ -259,7 +257,7 @@ void sy_judging_cancel(sy_judging *judging) {
 
 static bool allocate(progress *self) {
     sy_judging *judging = self->judging;
-    size_t bytes = judging->problem->test_count * RESERVED_ROW_BYTES;
+    size_t bytes = judging->problem->test_count * SY_RESERVED_ROW_BYTES;
     if (!sy_budget_take(self->judge->budget, bytes)) {
         return false;
     }

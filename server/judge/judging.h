@@ -5,6 +5,9 @@
 #include "protocol/judge_result.h"
 #include "server/judge/judge.h"
 
+/* Taken from the memory budget for each row: its echoed output, errors and feedback. */
+#define SY_RESERVED_ROW_BYTES ((size_t)8 << 10)
+
 typedef struct sy_judging sy_judging;
 
 struct sy_judging {

@@ -19,7 +19,8 @@ static sy_exchange *postponed;
 
 static void note(sy_exchange *exchange) {
     sy_buffer_format(seen, "\n%s %s %d %d ", exchange->method, exchange->route->pattern,
-                     sy_http_accepts(exchange, "text/event-stream"), exchange->peer->ss_family);
+                     sy_http_accepts(exchange, "accept", "text/event-stream"),
+                     exchange->peer->ss_family);
     sy_http_path_parameter(exchange, "id", seen);
     sy_http_query_parameter(exchange, "wait", seen);
     sy_bytes token = sy_http_header(exchange, "authorization");

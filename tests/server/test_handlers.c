@@ -2,7 +2,9 @@
 #include "server/http/server.h"
 #include "tests/support/http.h"
 
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { FLOOD_PIECES = 200, PIECE_BYTES = 100000 };
@@ -13,6 +15,7 @@ static uv_async_t stop;
 static sy_http_server http;
 static sy_budget budget = {.limit = 64 << 20};
 static _Atomic size_t most_unsent;
+static _Atomic enum { AHEAD, REACHED, OPEN } gate;
 
 static void echo(sy_exchange *exchange) {
     sy_buffer *out = &exchange->reply;
@@ -56,6 +59,21 @@ static void flood(sy_exchange *exchange) {
     send_while_there_is_room(exchange);
 }
 
+static void count(sy_exchange *exchange) {
+    static unsigned counted;
+    sy_buffer_append_decimal(&exchange->reply, ++counted);
+    sy_http_respond(exchange, 200, "text/plain");
+}
+
+/* Holds the whole loop, so that what is sent meanwhile is all there for its next turn. */
+static void wait_at_gate(sy_exchange *exchange) {
+    gate = REACHED;
+    while (gate != OPEN) {
+        sy_test_sleep_ms(1);
+    }
+    sy_http_respond(exchange, 204, NULL);
+}
+
 static void on_stop(uv_async_t *handle) {
     sy_http_server_close(&http);
     uv_close((uv_handle_t *)handle, NULL);
@@ -70,8 +88,11 @@ static int set_up(void **state) {
     static const sy_route routes[] = {{"GET", "/a/{first}/b/{second}", echo, SY_ANYONE},
                                       {"GET", "/header", add_header, SY_ANYONE},
                                       {"GET", "/flood", flood, SY_ANYONE},
+                                      {"GET", "/count", count, SY_ANYONE},
+                                      {"GET", "/gate", wait_at_gate, SY_ANYONE},
                                       {0}};
     static sy_test_server server;
+    signal(SIGPIPE, SIG_IGN);
     sy_http_settings settings = {.routes = routes,
                                  .budget = &budget,
                                  .maximum_body_bytes = 100,
@@ -130,8 +151,10 @@ static void test_a_header_cannot_be_split(void **state) {
 
 static void test_a_stream_follows_its_readers_pace(void **state) {
     int connection = sy_test_connect(*state);
-    sy_test_send(connection, "GET /flood HTTP/1.1\r\n\r\nHEAD /flood HTTP/1.1\r\n\r\n"
-                             "GET /flood HTTP/1.0\r\n\r\n");
+    sy_test_send(
+        connection,
+        "GET /flood HTTP/1.1\r\nHost: test\r\n\r\nHEAD /flood HTTP/1.1\r\nHost: test\r\n\r\n"
+        "GET /flood HTTP/1.0\r\n\r\n");
     assert_eventually(most_unsent > 0);
     for (int is_old = 0; is_old < 2; is_old++) {
         sy_test_reply reply = sy_test_receive(connection);
@@ -146,11 +169,27 @@ static void test_a_stream_follows_its_readers_pace(void **state) {
     sy_test_expect_end(connection);
 }
 
+static void test_a_long_pipeline_lets_other_connections_in(void **state) {
+    enum { COUNT = 500 };
+    int connections[] = {sy_test_connect(*state), sy_test_connect(*state), sy_test_connect(*state)};
+    sy_test_send_request(connections[2], "GET", "/gate", NULL);
+    assert_eventually(gate == REACHED);
+    for (int index = 0; index <= COUNT; index++) {
+        sy_test_send_request(connections[index == COUNT], "GET", "/count", NULL);
+    }
+    gate = OPEN;
+    assert_in_range(strtoul(sy_test_receive(connections[1]).body, NULL, 10), 1, COUNT / 10);
+    for (size_t index = 0; index < 3; index++) {
+        close(connections[index]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_parameters_are_decoded),
         cmocka_unit_test(test_a_header_cannot_be_split),
         cmocka_unit_test(test_a_stream_follows_its_readers_pace),
+        cmocka_unit_test(test_a_long_pipeline_lets_other_connections_in),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -45,6 +45,21 @@ static void test_a_pipeline_longer_than_the_backlog_is_all_answered(void **state
     sy_buffer_free(&requests);
 }
 
+static void test_requests_that_are_answered_at_once_may_fill_the_backlog_too(void **state) {
+    enum { COUNT = 500 };
+    sy_buffer requests = {0};
+    for (int index = 0; index < COUNT; index++) {
+        sy_buffer_format(&requests, "GET /%d. HTTP/1.1\r\nHost: %0150d\r\n\r\n", index, 0);
+    }
+    int connection = connect_and_send(*state, sy_buffer_string(&requests));
+    shutdown(connection, SHUT_WR);
+    for (int index = 0; index < COUNT; index++) {
+        assert_problem(sy_test_receive(connection), 404, sy_test_format("/%d.", index));
+    }
+    sy_test_expect_end(connection);
+    sy_buffer_free(&requests);
+}
+
 static void test_a_request_may_be_split_anywhere(void **state) {
     static const char *const requests[] = {
         POST "Empty:\r\nexpect:  100-Continue \r\nContent-Length: 38\r\n\r\n" BODY,
@@ -140,6 +155,13 @@ static void test_ambiguous_or_broken_http_is_refused_and_ends_the_connection(voi
         {POST "Transfer-Encoding: chunked\r\n\r\nzz\r\n", 400},
         {POST "Transfer-Encoding: chunked\r\nTransfer-Encoding: gzip\r\n\r\n0\r\n\r\n", 400},
         {"GET /healthz HTTP/1.0\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n", 400},
+        {POST "Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n", 400},
+        {POST "Transfer-Encoding:\r\nContent-Length: 38\r\n\r\n" BODY, 400},
+        {POST "Transfer-Encoding: chunked\r\nTransfer-Encoding:\r\n\r\n0\r\n\r\n", 400},
+        {HEALTH ": b\r\n\r\n", 400},
+        {"GET /healthz HTTP/1.1\r\n\r\n", 400},
+        {HEALTH "A: b\r\nhost: test\r\n\r\n", 400},
+        {"GET /healthz HTTP/1.0\r\nHost:\r\nHost:\r\n\r\n", 400},
         {POST "Expect: a-miracle\r\n\r\n", 417},
         {"GET /healthz HTTP/2.0\r\n\r\n", 505},
     };
@@ -207,6 +229,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_pipelined_replies_keep_their_order),
         cmocka_unit_test(test_a_pipeline_longer_than_the_backlog_is_all_answered),
+        cmocka_unit_test(test_requests_that_are_answered_at_once_may_fill_the_backlog_too),
         cmocka_unit_test(test_a_request_may_be_split_anywhere),
         cmocka_unit_test(test_a_waiting_client_is_told_to_continue_or_refused),
         cmocka_unit_test(test_head_has_the_headers_of_get_and_no_body),

@@ -4,7 +4,8 @@
 
 #include <unistd.h>
 
-#define PREFLIGHT "OPTIONS /v1/run HTTP/1.1\r\nAccess-Control-Request-Method: POST\r\n"
+#define PREFLIGHT \
+    "OPTIONS /v1/run HTTP/1.1\r\nHost: test\r\nAccess-Control-Request-Method: POST\r\n"
 #define ALLOWED "Access-Control-Allow-Origin"
 
 static sy_test_reply ask(const sy_test_server *server, const char *head, const char *header,
@@ -25,11 +26,12 @@ static void test_named_origins_may_read_every_kind_of_reply(void **state) {
         int status;
     } cases[] = {
         {PREFLIGHT, "", 204},
-        {"POST /v1/run HTTP/1.1\r\n", "{", 400},
-        {"GET /nowhere HTTP/1.1\r\n", "", 404},
-        {"OPTIONS /v1/run HTTP/1.1\r\n", "", 405},
-        {"POST /v1/run HTTP/1.1\r\n", "{\"language\": \"lox\", \"source\": \"\"}", 200},
-        {"POST /v1/run HTTP/1.1\r\nAccept: text/event-stream\r\n",
+        {"POST /v1/run HTTP/1.1\r\nHost: test\r\n", "{", 400},
+        {"GET /nowhere HTTP/1.1\r\nHost: test\r\n", "", 404},
+        {"OPTIONS /v1/run HTTP/1.1\r\nHost: test\r\n", "", 405},
+        {"POST /v1/run HTTP/1.1\r\nHost: test\r\n", "{\"language\": \"lox\", \"source\": \"\"}",
+         200},
+        {"POST /v1/run HTTP/1.1\r\nHost: test\r\nAccept: text/event-stream\r\n",
          "{\"language\": \"lox\", \"source\": \"\"}", 200},
     };
     static const char *const origins[] = {"https://a.example", "http://b.example:81", "http://c"};
@@ -57,9 +59,10 @@ static void test_named_origins_may_read_every_kind_of_reply(void **state) {
 }
 
 static void test_no_origin_is_allowed_by_default_and_all_by_a_star(void **state) {
-    assert_string_equal(
-        sy_test_header(ask(*state, "GET /v1/info HTTP/1.1\r\n", "Origin: http://c", ""), ALLOWED),
-        "");
+    assert_string_equal(sy_test_header(ask(*state, "GET /v1/info HTTP/1.1\r\nHost: test\r\n",
+                                           "Origin: http://c", ""),
+                                       ALLOWED),
+                        "");
     assert_int_equal(ask(*state, PREFLIGHT, "Origin: http://c", "").status, 403);
     sy_test_server *server = sy_test_server_start("--allow-origin '*'");
     assert_string_equal(sy_test_header(ask(server, PREFLIGHT, "Origin: null", ""), ALLOWED), "*");
@@ -67,7 +70,7 @@ static void test_no_origin_is_allowed_by_default_and_all_by_a_star(void **state)
 }
 
 static void assert_caller(const sy_test_server *server, const char *forwarded, const char *caller) {
-    sy_test_reply reply = ask(server, "GET /v1/info HTTP/1.1\r\n",
+    sy_test_reply reply = ask(server, "GET /v1/info HTTP/1.1\r\nHost: test\r\n",
                               sy_test_format("X-Forwarded-For: %s", forwarded), "");
     assert_string_equal(sy_test_text(sy_test_logged(server, reply), "address"), caller);
 }

@@ -48,9 +48,10 @@ static void test_only_naming_the_type_asks_for_it(void **state) {
     for (size_t index = 0; index < 2 * SY_COUNT_OF(cases); index++) {
         const char *const *pair = cases[index % SY_COUNT_OF(cases)];
         sy_test_send(connection,
-                     sy_test_format("POST /v1/run HTTP/1.1\r\nAccept: %s\r\nContent-Length: %zu"
-                                    "\r\n\r\n%s",
-                                    pair[0], strlen(body), body));
+                     sy_test_format(
+                         "POST /v1/run HTTP/1.1\r\nHost: test\r\nAccept: %s\r\nContent-Length: %zu"
+                         "\r\n\r\n%s",
+                         pair[0], strlen(body), body));
         assert_string_equal(sy_test_header(sy_test_receive(connection), "Content-Type"), pair[1]);
     }
     close(connection);
@@ -151,6 +152,26 @@ static void test_a_slow_reader_holds_no_worker_and_little_more_than_its_output(v
     }
 }
 
+/* The second run never gets a place in the long lane. */
+static void test_a_silent_stream_has_a_heartbeat_running_or_waiting(void **state) {
+    int unhurried = sy_test_begin_stream(*state, SY_TEST_ENDLESS_BODY);
+    sy_test_server *server =
+        sy_test_server_start(SY_TEST_ENDLESS_FLAGS "--workers 1 --idle-timeout-ms 500");
+    int running = sy_test_begin_stream(server, SY_TEST_ENDLESS_BODY);
+    sy_test_await_text(running, "event: stdout");
+    int waiting = sy_test_begin_stream(server, SY_TEST_ENDLESS_BODY);
+    sy_test_await_text(running, "\"}\n\n\r\nb\r\n: running\n\n");
+    sy_test_await_text(waiting, ": running\n\n");
+    shutdown(waiting, SHUT_WR);
+    assert_string_equal(sy_test_finish_stream(waiting).order, "r");
+    sy_test_reset(running);
+    sy_test_server_stop(server);
+    char start[4096] = "";
+    assert_true(recv(unhurried, start, sizeof start - 1, 0) > 0);
+    assert_null(strstr(start, ": running"));
+    sy_test_reset(unhurried);
+}
+
 static void test_stopping_the_server_ends_a_stream_with_a_result(void **state) {
     (void)state;
     sy_test_server *server = sy_test_server_start(SY_TEST_ENDLESS_FLAGS "--drain-ms 0");
@@ -173,6 +194,7 @@ int main(void) {
         cmocka_unit_test(test_a_job_that_starts_again_is_heard_once),
         cmocka_unit_test(test_a_lost_worker_ends_the_stream_with_a_result),
         cmocka_unit_test(test_a_slow_reader_holds_no_worker_and_little_more_than_its_output),
+        cmocka_unit_test(test_a_silent_stream_has_a_heartbeat_running_or_waiting),
         cmocka_unit_test(test_stopping_the_server_ends_a_stream_with_a_result),
     };
     return cmocka_run_group_tests(tests, set_up, sy_test_server_tear_down);

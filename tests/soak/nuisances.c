@@ -21,8 +21,9 @@ void sy_soak_send_slowly(sy_soak_counts *counts, unsigned round) {
     for (size_t index = 0; index < SY_COUNT_OF(connections); index++) {
         connections[index] = sy_test_connect(sy_class.server);
         sy_test_send(connections[index],
-                     index % 2 == 0 ? "GET /healthz HTTP/1.1\r\nA: "
-                                    : "POST /v1/run HTTP/1.1\r\nContent-Length: 9999\r\n\r\n");
+                     index % 2 == 0
+                         ? "GET /healthz HTTP/1.1\r\nHost: test\r\nA: "
+                         : "POST /v1/run HTTP/1.1\r\nHost: test\r\nContent-Length: 9999\r\n\r\n");
     }
     for (size_t waiting = 0; waiting < SY_COUNT_OF(connections);) {
         if (sy_test_has_input(connections[waiting])) {
@@ -45,10 +46,11 @@ void sy_soak_never_read(sy_soak_counts *counts, unsigned round) {
     int connections[4];
     for (size_t index = 0; index < SY_COUNT_OF(connections); index++) {
         connections[index] = sy_test_connect(sy_class.server);
-        sy_test_send(
-            connections[index],
-            sy_test_format("POST /v1/run HTTP/1.1\r\nAccept: %s\r\nContent-Length: %zu\r\n\r\n%s",
-                           index % 2 == 0 ? "*/*" : "text/event-stream", strlen(body), body));
+        sy_test_send(connections[index],
+                     sy_test_format("POST /v1/run HTTP/1.1\r\nHost: test\r\nAccept: "
+                                    "%s\r\nContent-Length: %zu\r\n\r\n%s",
+                                    index % 2 == 0 ? "*/*" : "text/event-stream", strlen(body),
+                                    body));
     }
     /* In turn, the server gives up first and the reader does. */
     sy_test_sleep_ms(round % 2 == 0 ? 3 * SY_SOAK_CLIENT_TIMEOUT_MS : 1000);
@@ -61,7 +63,7 @@ void sy_soak_never_read(sy_soak_counts *counts, unsigned round) {
 /* The status of a health check, read in one call since there are so many. */
 static long check_health(int connection) {
     char reply[1024] = "";
-    sy_test_try_send(connection, sy_bytes_of("GET /healthz HTTP/1.1\r\n\r\n"));
+    sy_test_try_send(connection, sy_bytes_of("GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n"));
     assert_true(recv(connection, reply, sizeof reply - 1, 0) > 0);
     long status = strtol(reply + strlen("HTTP/1.1 "), NULL, 10);
     assert_true(status == 200 || status == 503);

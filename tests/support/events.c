@@ -9,9 +9,11 @@
 
 int sy_test_begin_stream(const sy_test_server *server, const char *body) {
     int connection = sy_test_connect(server);
-    sy_test_send(connection, sy_test_format("POST /v1/run HTTP/1.1\r\nAccept: text/event-stream\r\n"
-                                            "Content-Length: %zu\r\n\r\n",
-                                            strlen(body)));
+    sy_test_send(
+        connection,
+        sy_test_format("POST /v1/run HTTP/1.1\r\nHost: test\r\nAccept: text/event-stream\r\n"
+                       "Content-Length: %zu\r\n\r\n",
+                       strlen(body)));
     sy_test_send(connection, body);
     return connection;
 }

@@ -14,8 +14,13 @@
 
 /* ---- Sockets ---- */
 
-static int connect_to(const struct sockaddr *address, socklen_t length) {
+static int connect_to(const struct sockaddr *address, socklen_t length, unsigned caller) {
     int connection = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (caller != 1) {
+        struct sockaddr_in own = {.sin_family = AF_INET,
+                                  .sin_addr = {htonl(INADDR_LOOPBACK - 1 + caller)}};
+        assert_return_code(bind(connection, (struct sockaddr *)&own, sizeof own), errno);
+    }
     struct timeval patience = {.tv_sec = SY_TEST_PATIENCE_MS / 1000};
     setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
@@ -24,10 +29,10 @@ static int connect_to(const struct sockaddr *address, socklen_t length) {
     return connection;
 }
 
-int sy_test_connect(const sy_test_server *server) {
+int sy_test_connect_as(const sy_test_server *server, unsigned caller) {
     struct sockaddr_un local = {.sun_family = AF_UNIX};
     if (sscanf(server->address, "unix:%107[^\n]", local.sun_path) == 1) {
-        return connect_to((struct sockaddr *)&local, sizeof local);
+        return connect_to((struct sockaddr *)&local, sizeof local, caller);
     }
     char host[64];
     char port[8];
@@ -36,9 +41,13 @@ int sy_test_connect(const sy_test_server *server) {
     struct addrinfo *found = NULL;
     struct addrinfo hints = {.ai_flags = AI_NUMERICHOST};
     assert_int_equal(getaddrinfo(host, port, &hints, &found), 0);
-    int connection = connect_to(found->ai_addr, found->ai_addrlen);
+    int connection = connect_to(found->ai_addr, found->ai_addrlen, caller);
     freeaddrinfo(found);
     return connection;
+}
+
+int sy_test_connect(const sy_test_server *server) {
+    return sy_test_connect_as(server, 1);
 }
 
 bool sy_test_try_send(int connection, sy_bytes bytes) {

@@ -18,6 +18,8 @@ typedef struct {
 
 /* Returns a socket on which any read or write that stalls fails the test. */
 int sy_test_connect(const sy_test_server *server);
+/* As another caller: from 127.0.0.N, to a server on 127.0.0.1. */
+int sy_test_connect_as(const sy_test_server *server, unsigned caller);
 void sy_test_send(int connection, const char *text);
 /* False if the server ended the connection first. */
 bool sy_test_try_send(int connection, sy_bytes bytes);

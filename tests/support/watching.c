@@ -30,7 +30,8 @@ const char *sy_test_metrics(const sy_test_server *server) {
     int connection = sy_test_connect(server);
     sy_test_send(
         connection,
-        sy_test_format("GET /metrics HTTP/1.1\r\nAuthorization: Bearer %s\r\n\r\n", token));
+        sy_test_format("GET /metrics HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer %s\r\n\r\n",
+                       token));
     sy_test_reply reply = sy_test_receive(connection);
     close(connection);
     assert_int_equal(reply.status, 200);

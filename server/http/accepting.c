@@ -1,0 +1,97 @@
+/* Taking a new connection, and making room for it. */
+#include "server/http/connection.h"
+
+#include <stdlib.h>
+
+enum {
+    /* A client that has had this long, and has sent no whole head or next to no body, is in no
+     * hurry. */
+    EXPENDABLE_AFTER_MS = 1000,
+    EXPENDABLE_BODY_BYTES = 4 << 10,
+    EXPENDABLE_SEARCH_LENGTH = 256,
+};
+
+static sy_connection *connection_of_member(const sy_member *member) {
+    return SY_CONTAINER(member, sy_connection, member);
+}
+
+static bool is_expendable(const sy_connection *connection) {
+    return sy_connection_is_reading(connection) &&
+           connection->request.body_bytes < EXPENDABLE_BODY_BYTES &&
+           uv_now(connection->server->loop) - connection->entered_at >= EXPENDABLE_AFTER_MS;
+}
+
+static sy_connection *choose_loser(sy_http_server *server, sy_connection *newcomer) {
+    sy_link *link = server->connections.next;
+    for (int tried = 0; tried < EXPENDABLE_SEARCH_LENGTH && link != &server->connections; tried++) {
+        sy_connection *connection = SY_CONTAINER(link, sy_connection, link);
+        if (is_expendable(connection)) {
+            return connection;
+        }
+        link = link->next;
+    }
+    return connection_of_member(sy_shares_choose_loser(&server->shares, &newcomer->member));
+}
+
+/* One that has only just become idle may have a request on its way, so it gets an answer too. */
+static void turn_away(sy_connection *connection) {
+    bool is_quiet = connection->state == SY_CONNECTION_IDLE && is_expendable(connection);
+    if (sy_connection_is_reading(connection) && !is_quiet) {
+        sy_refuse(&connection->refusal, 503, "The server has as many connections as it can hold.");
+        sy_connection_begin_exchange(connection);
+    }
+    if (connection->state != SY_CONNECTION_LINGERING) {
+        sy_connection_close(connection);
+    }
+}
+
+/* Accepting never waits for a descriptor, or clients that ignored their 503 could keep everyone
+ * else in the system's backlog. */
+static void make_room(sy_http_server *server, sy_connection *newcomer) {
+    const sy_http_settings *settings = &server->settings;
+    if (server->shares.staying_count > settings->maximum_connections) {
+        turn_away(choose_loser(server, newcomer));
+    }
+    if (server->connection_count > settings->maximum_connections + settings->spare_connections) {
+        sy_connection_close(SY_CONTAINER(server->shares.leaving.next, sy_connection, member.link));
+    }
+}
+
+static bool open_socket(sy_connection *connection) {
+    sy_http_server *server = connection->server;
+    sy_socket *socket = &connection->socket;
+    bool is_tcp = server->listener.handle.type == UV_TCP;
+    if (is_tcp) {
+        uv_tcp_init(server->loop, &socket->tcp);
+    } else {
+        uv_pipe_init(server->loop, &socket->pipe, 0);
+    }
+    socket->handle.data = connection;
+    connection->peer.ss_family = AF_UNIX;
+    return uv_accept(&server->listener.stream, &socket->stream) == 0 &&
+           (!is_tcp || uv_tcp_getpeername(&socket->tcp, (struct sockaddr *)&connection->peer,
+                                          &(int){sizeof connection->peer}) == 0);
+}
+
+bool sy_connection_accept(sy_http_server *server) {
+    sy_connection *connection = calloc(1, sizeof *connection);
+    if (connection == NULL) {
+        return false;
+    }
+    connection->server = server;
+    connection->exchange.context = server->settings.context;
+    connection->exchange.peer = &connection->peer;
+    sy_budget_force(server->settings.budget, SY_CONNECTION_BYTES);
+    sy_link_init(&connection->link);
+    sy_link_init(&connection->postponed_link);
+    sy_list_put_last(&server->connections, &connection->link);
+    server->connection_count++;
+    if (!open_socket(connection) ||
+        !sy_member_join(&server->shares, &connection->member, sy_network_of(&connection->peer))) {
+        sy_connection_close(connection);
+        return true;
+    }
+    sy_connection_start(connection);
+    make_room(server, connection);
+    return true;
+}

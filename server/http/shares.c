@@ -1,0 +1,126 @@
+#include "server/http/shares.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SMALL_BYTES = 256 << 10, SPARED_FRACTION = 16 };
+
+/* ---- Connections ---- */
+
+void sy_shares_compare(sy_shares *shares, sy_share *share) {
+    if (shares->largest == NULL || share->connection_count > shares->largest->connection_count) {
+        shares->largest = share;
+    }
+}
+
+void sy_member_stand(sy_shares *shares, sy_member *member, sy_standing standing) {
+    sy_share *share = member->share;
+    bool stayed = member->standing >= SY_MEMBER_IDLE;
+    bool stays = standing >= SY_MEMBER_IDLE;
+    member->standing = standing;
+    if (stays) {
+        sy_list_put_last(standing == SY_MEMBER_IDLE ? &share->idle : &share->busy, &member->link);
+    } else if (standing == SY_MEMBER_LEAVING) {
+        sy_list_put_last(&shares->leaving, &member->link);
+    } else {
+        sy_link_remove(&member->link);
+    }
+    if (stays && !stayed) {
+        shares->staying_count++;
+        share->connection_count++;
+        sy_shares_compare(shares, share);
+    } else if (stayed && !stays) {
+        shares->staying_count--;
+        share->connection_count--;
+    }
+}
+
+/* Work in progress is lost only to a caller who will still have fewer connections. */
+sy_member *sy_shares_choose_loser(const sy_shares *shares, sy_member *newcomer) {
+    const sy_share *largest = shares->largest;
+    if (!sy_link_is_alone(&largest->idle)) {
+        return SY_CONTAINER(largest->idle.next, sy_member, link);
+    }
+    if (largest->connection_count > newcomer->share->connection_count) {
+        return SY_CONTAINER(largest->busy.previous, sy_member, link);
+    }
+    return newcomer;
+}
+
+/* ---- Memory ---- */
+
+void sy_member_hold(sy_member *member, size_t bytes) {
+    member->share->held_bytes[member->held_bytes > SMALL_BYTES] -= member->held_bytes;
+    member->share->held_bytes[bytes > SMALL_BYTES] += bytes;
+    member->held_bytes = bytes;
+}
+
+/* A member leaves as much free as its caller's others of that size hold. So a caller gets at most
+ * about half of what is there for large requests, and half of the rest for small ones, while a lone
+ * request may be nearly as large as the budget. */
+bool sy_member_has_room(const sy_shares *shares, const sy_member *member, size_t bytes) {
+    bool is_large = member->held_bytes + bytes > SMALL_BYTES;
+    size_t spared = member->share->held_bytes[is_large];
+    if (is_large == (member->held_bytes > SMALL_BYTES)) {
+        spared -= member->held_bytes;
+    }
+    if (is_large) {
+        spared += shares->budget->limit / SPARED_FRACTION;
+    }
+    return bytes == 0 || bytes + spared <= sy_budget_left(shares->budget);
+}
+
+/* ---- Belonging ---- */
+
+static int compare_networks(const void *left, const void *right) {
+    return memcmp(left, right, sizeof(sy_network));
+}
+
+static sy_share *find_share(sy_shares *shares, sy_network network) {
+    sy_share **found = tfind(&network, &shares->tree, compare_networks);
+    if (found != NULL) {
+        return *found;
+    }
+    sy_share *share = malloc(sizeof *share);
+    if (share == NULL) {
+        return NULL;
+    }
+    *share = (sy_share){.network = network};
+    sy_link_init(&share->idle);
+    sy_link_init(&share->busy);
+    if (tsearch(share, &shares->tree, compare_networks) == NULL) {
+        free(share);
+        return NULL;
+    }
+    return share;
+}
+
+void sy_member_leave(sy_shares *shares, sy_member *member) {
+    sy_share *share = member->share;
+    if (share == NULL) {
+        return;
+    }
+    sy_member_stand(shares, member, SY_MEMBER_CLOSED);
+    sy_member_hold(member, 0);
+    member->share = NULL;
+    if (--share->member_count == 0) {
+        shares->largest = shares->largest == share ? NULL : shares->largest;
+        tdelete(share, &shares->tree, compare_networks);
+        free(share);
+    }
+}
+
+bool sy_member_join(sy_shares *shares, sy_member *member, sy_network network) {
+    sy_share *share = find_share(shares, network);
+    if (share != NULL && share != member->share) {
+        sy_member before = *member;
+        sy_member_leave(shares, member);
+        share->member_count++;
+        member->share = share;
+        sy_link_init(&member->link);
+        sy_member_stand(shares, member, before.standing);
+        sy_member_hold(member, before.held_bytes);
+    }
+    return share != NULL;
+}
