@@ -39,6 +39,14 @@ static inline bool sy_bytes_equal(sy_bytes bytes, const char *string) {
     return sy_bytes_same(bytes, sy_bytes_of(string));
 }
 
+/* Takes the first line off the text, and returns it without its LF. */
+static inline sy_bytes sy_take_line(sy_bytes *text) {
+    const char *end = text->length == 0 ? NULL : memchr(text->bytes, '\n', text->length);
+    sy_bytes line = {text->bytes, end != NULL ? (size_t)(end - text->bytes) : text->length};
+    *text = sy_bytes_after(*text, line.length + (end != NULL));
+    return line;
+}
+
 static inline sy_bytes sy_buffer_bytes(const sy_buffer *buffer) {
     return (sy_bytes){buffer->bytes, buffer->length};
 }

@@ -25,6 +25,15 @@ size_t sy_utf8_next(sy_bytes text, bool *valid) {
     return length;
 }
 
+uint32_t sy_utf8_decode(sy_bytes character) {
+    const unsigned char *bytes = (const unsigned char *)character.bytes;
+    uint32_t code = character.length == 1 ? bytes[0] : bytes[0] & (0x7FU >> character.length);
+    for (size_t index = 1; index < character.length; index++) {
+        code = code << 6 | (bytes[index] & 0x3F);
+    }
+    return code;
+}
+
 /* The length of the valid start of the text, and in *damaged that of the part that ends it. */
 static size_t valid_prefix(sy_bytes text, size_t *damaged) {
     size_t offset = 0;

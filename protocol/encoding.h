@@ -4,12 +4,16 @@
 
 #include "protocol/buffer.h"
 
+#include <stdint.h>
+
 #define SY_REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 #define SY_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* The length of the first character of text, which is not empty. If *valid comes back false, it is
  * the length of the damaged part that one U+FFFD stands for. */
 size_t sy_utf8_next(sy_bytes text, bool *valid);
+/* The code point of one valid character. */
+uint32_t sy_utf8_decode(sy_bytes character);
 bool sy_utf8_is_valid(sy_bytes text);
 /* How many bytes at the end are the start of a character that more bytes could complete. */
 size_t sy_utf8_unfinished_length(sy_bytes text);

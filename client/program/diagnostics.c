@@ -1,7 +1,6 @@
 #include "client/program/diagnostics.h"
 
 #include "client/support/terminal.h"
-#include "client/support/text.h"
 #include "protocol/encoding.h"
 #include "protocol/error_text.h"
 
@@ -27,10 +26,6 @@ static void print_and_free(sy_buffer *text) {
 
 /* ---- Excerpts ---- */
 
-static sy_bytes after(sy_bytes text, size_t count) {
-    return (sy_bytes){text.bytes + count, text.length - count};
-}
-
 /* Empty if there is no such line. */
 static sy_bytes find_line(sy_bytes text, uint32_t number) {
     for (; text.length > 0; number--) {
@@ -48,7 +43,7 @@ static sy_bytes take_characters(sy_bytes *text, size_t count) {
     for (bool valid = false; count > 0 && text->length > 0; count--) {
         size_t length = sy_utf8_next(*text, &valid);
         taken.length += length;
-        *text = after(*text, length);
+        *text = sy_bytes_after(*text, length);
     }
     return taken;
 }
@@ -85,7 +80,7 @@ static void append_excerpt(sy_buffer *text, const sy_error_style *style, const s
     int gutter = (int)(text->length - start);
     sy_buffer_append_string(text, hidden > 0 ? "..." : "");
     sy_append_harmless(text, take_characters(&line, before - hidden));
-    int indent = (int)sy_display_width(after(sy_buffer_bytes(text), start)) - gutter;
+    int indent = (int)sy_display_width(sy_bytes_after(sy_buffer_bytes(text), start)) - gutter;
     sy_append_harmless(text, take_characters(&line, EXCERPT_REACH));
     sy_buffer_append_string(text, line.length > 0 ? "...\n" : "\n");
     if (error->column > 0) {

@@ -2,7 +2,6 @@
 #include "client/reports/reports.h"
 
 #include "client/support/terminal.h"
-#include "client/support/text.h"
 
 typedef enum { PASSED, FAILURE, ERROR, SKIPPED, OUTCOME_COUNT } outcome;
 

@@ -12,14 +12,9 @@
 static int32_t take_character(sy_bytes *text) {
     bool valid = false;
     size_t length = sy_utf8_next(*text, &valid);
-    length = valid ? length : 1;
-    const unsigned char *bytes = (const unsigned char *)text->bytes;
-    int32_t character = length == 1 ? bytes[0] : bytes[0] & (0x7F >> length);
-    for (size_t index = 1; index < length; index++) {
-        character = character << 6 | (bytes[index] & 0x3F);
-    }
-    *text = (sy_bytes){text->bytes + length, text->length - length};
-    return valid ? character : -1;
+    sy_bytes character = {text->bytes, valid ? length : 1};
+    *text = sy_bytes_after(*text, character.length);
+    return valid ? (int32_t)sy_utf8_decode(character) : -1;
 }
 
 /* C1 controls, line separators, direction overrides, and the two characters that XML forbids. */

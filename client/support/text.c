@@ -35,11 +35,3 @@ void sy_text_tidy_lines(sy_buffer *text) {
         sy_buffer_append_string(text, "\n");
     }
 }
-
-sy_bytes sy_take_line(sy_bytes *text) {
-    const char *end = memchr(text->bytes, '\n', text->length);
-    sy_bytes line = {text->bytes, end != NULL ? (size_t)(end - text->bytes) : text->length};
-    size_t taken = line.length + (end != NULL);
-    *text = (sy_bytes){text->bytes + taken, text->length - taken};
-    return line;
-}

@@ -10,7 +10,4 @@ bool sy_text_decode(sy_buffer *text, const char *name);
 /* Ends every line, the last too, with LF. What holds a NUL is not text, and stays as it is. */
 void sy_text_tidy_lines(sy_buffer *text);
 
-/* Takes the first line off a text that is not empty, and returns it without its LF. */
-sy_bytes sy_take_line(sy_bytes *text);
-
 #endif

@@ -10,15 +10,4 @@
 sy_verdict sy_compare(const sy_checker *checker, sy_bytes expected, sy_bytes output,
                       sy_difference *difference);
 
-/* How many newlines the text holds. */
-size_t sy_count_newlines(sy_bytes text);
-/* Without the white space at its end. */
-sy_bytes sy_trim_end(sy_bytes text);
-/* Each takes its piece off the front of the text. A line comes without its newline. */
-sy_bytes sy_take_line(sy_bytes *text);
-sy_bytes sy_take_space(sy_bytes *text);
-sy_bytes sy_take_token(sy_bytes *text);
-/* Whether all of the token is a finite number. Sets scratch->failed when memory ran out. */
-bool sy_token_number(sy_bytes token, sy_buffer *scratch, double *number);
-
 #endif

@@ -3,6 +3,7 @@
 #include "server/judge/checker_program.h"
 #include "server/judge/compare.h"
 #include "server/judge/feedback.h"
+#include "server/judge/pieces.h"
 #include "server/judge/visible.h"
 
 /* Starting a VM takes time in proportion to the program, which no instruction pays for. */

@@ -24,15 +24,6 @@ static bool is_invisible(uint32_t code) {
     return false;
 }
 
-/* Of a valid character of two bytes or more. */
-static uint32_t code_point(const char *bytes, size_t length) {
-    uint32_t code = (unsigned char)bytes[0] & (0x7FU >> length);
-    for (size_t index = 1; index < length; index++) {
-        code = code << 6 | ((unsigned char)bytes[index] & 0x3F);
-    }
-    return code;
-}
-
 static void append_byte(sy_buffer *out, unsigned char byte, bool is_prose) {
     static const char letters[UINT8_MAX + 1] = {
         ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't', ['\\'] = '\\'};
@@ -51,11 +42,12 @@ static void append_visibly(sy_buffer *out, sy_bytes text, size_t maximum, bool i
     while (rest.length > 0) {
         bool valid = true;
         size_t length = sy_utf8_next(rest, &valid);
+        uint32_t code = valid ? sy_utf8_decode((sy_bytes){rest.bytes, length}) : 0;
         if (length == 1 || !valid) {
             length = 1;
             append_byte(out, (unsigned char)rest.bytes[0], is_prose);
-        } else if (is_invisible(code_point(rest.bytes, length))) {
-            sy_buffer_format(out, "\\u{%x}", code_point(rest.bytes, length));
+        } else if (is_invisible(code)) {
+            sy_buffer_format(out, "\\u{%x}", code);
         } else {
             sy_buffer_append(out, rest.bytes, length);
         }
