@@ -21,13 +21,12 @@ typedef struct sy_progress progress;
 typedef struct {
     sy_trial trial;
     progress *owner; /* NULL while it is free */
-    size_t test;
     size_t reserved_bytes;
 } seat;
 
 typedef struct {
     enum { WAITING, UNDER_WAY, DONE } state;
-    uint64_t cost;
+    uint64_t cost; /* 0 until it is done */
 } test_state;
 
 struct sy_progress {
@@ -70,6 +69,15 @@ static bool withhold_grade(sy_judge_result *result) {
     return was_graded;
 }
 
+/* A test that would take the total past the budget uses it up, and is skipped with the rest. */
+static bool is_past_budget(progress *self, size_t test) {
+    uint64_t budget = self->judging->instruction_budget;
+    if (self->tests[test].cost > budget - self->settled_cost) {
+        self->settled_cost = budget;
+    }
+    return self->settled_cost == budget;
+}
+
 /* Whether the test is decided without its run. If so, fills the zeroed outcome. */
 static bool rule_out(progress *self, size_t test, sy_test_result *outcome) {
     sy_judging *judging = self->judging;
@@ -81,12 +89,12 @@ static bool rule_out(progress *self, size_t test, sy_test_result *outcome) {
         sy_explain_ending(&outcome->feedback, "program", &ending, &result->tests[test].limits);
     } else if (skip.cause != SY_SKIP_NONE) {
         sy_explain_skip(&outcome->feedback, judging->problem, skip);
-    } else if (self->settled_cost >= judging->instruction_budget) {
+    } else if (is_past_budget(self, test)) {
         sy_buffer_append_string(&outcome->feedback, "Skipped, since the budget is used up.\n");
         if (withhold_grade(result)) {
             sy_buffer_format(&result->not_graded,
                              "The submission was not graded: without a token, all tests share a "
-                             "budget of %" PRIu64 " instructions, which ran out before test %zu.",
+                             "budget of %" PRIu64 " instructions, which ran out at test %zu.",
                              judging->instruction_budget, test + 1);
         }
     } else {
@@ -168,9 +176,10 @@ static bool start_trial(progress *self, size_t index) {
     while (place->owner != NULL) {
         place++;
     }
-    *place = (seat){.owner = self, .test = index, .reserved_bytes = reserved_bytes};
+    *place = (seat){.owner = self, .reserved_bytes = reserved_bytes};
     place->trial.judge = self->judge;
     place->trial.test = test;
+    place->trial.index = index;
     place->trial.seed = problem->seed;
     place->trial.task = &self->task;
     place->trial.on_ended = on_trial_ended;
@@ -185,7 +194,8 @@ static bool start_trial(progress *self, size_t index) {
 static void run_up_to(progress *self, size_t end) {
     for (size_t index = 0; index < self->seat_count; index++) {
         seat *place = &self->seats[index];
-        if (place->owner != NULL && (place->test < self->scorer.counted || place->test >= end)) {
+        size_t running = place->trial.index;
+        if (place->owner != NULL && (running < self->scorer.counted || running >= end)) {
             sy_trial_cancel(&place->trial);
         }
     }
@@ -210,7 +220,8 @@ static void release(progress *self) {
     free(self);
 }
 
-static void take_outcome(progress *self, size_t test, sy_trial *trial) {
+static void take_outcome(progress *self, sy_trial *trial) {
+    size_t test = trial->index;
     sy_judge_result *result = &self->judging->result;
     sy_verdict verdict = trial->row.mark.verdict;
     if (trial->cancelled) { /* If it was only past the horizon, it may yet be wanted. */
@@ -236,7 +247,7 @@ static void on_trial_ended(sy_trial *trial) {
     place->owner = NULL;
     self->busy_seats--;
     sy_budget_return(self->judge->budget, place->reserved_bytes);
-    take_outcome(self, place->test, trial);
+    take_outcome(self, trial);
     settle(self);
     run_up_to(self, horizon(self));
     if (self->busy_seats == 0) {

@@ -9,6 +9,13 @@
 /* Starting a VM takes time in proportion to the program, which no instruction pays for. */
 enum { COST_PER_SOURCE_BYTE = 16 };
 
+/* As much as a plain run may start is free, so that one test can use the whole budget. */
+static uint64_t cost_of_starting(const sy_trial *trial, const sy_program *program) {
+    size_t length = program->source.length;
+    bool is_free = trial->index == 0 || (trial->index + 1) * length <= SY_MAXIMUM_SOURCE_BYTES;
+    return is_free ? 0 : length * COST_PER_SOURCE_BYTE;
+}
+
 /* ---- Marking, on any thread ---- */
 
 static void keep_start_of_output(sy_test_result *row) {
@@ -131,8 +138,8 @@ static bool accept_reply(sy_trial *trial) {
         sy_job_submit(job, job->task);
         return false;
     }
-    trial->cost += job->reply.result.stats.instructions +
-                   job->task->program.source.length * COST_PER_SOURCE_BYTE;
+    trial->cost +=
+        job->reply.result.stats.instructions + cost_of_starting(trial, &job->task->program);
     return true;
 }
 

@@ -7,7 +7,7 @@
 
 #define SOURCE "for (var i = readNumber(); i > 0; i = i - 1) {}"
 
-enum { ROUNDS = 40, MAXIMUM_TESTS = 70, COST_PER_SOURCE_BYTE = 16, BUDGET = 12000000 };
+enum { ROUNDS = 40, MAXIMUM_TESTS = 70, BUDGET = 12000000 };
 
 /* Most tests end at once; a few leave the quick lane, and so end long after later ones. */
 static const int loops[] = {1, 1000, 20000, 600000};
@@ -74,10 +74,10 @@ static char *judge_in_order(const random_problem *made) {
     uint64_t spent = 0;
     for (size_t test = 0; test < made->count; test++) {
         bool is_wanted = sy_scorer_skip(&scorer, test).cause == SY_SKIP_NONE;
-        if (is_wanted && spent >= BUDGET) {
+        spent += is_wanted ? costs[made->sizes[test]] : 0;
+        if (is_wanted && spent > BUDGET) {
             result.graded = false;
         } else if (is_wanted) {
-            spent += costs[made->sizes[test]] + COST_PER_SOURCE_BYTE * strlen(SOURCE);
             result.tests[test].mark.verdict = made->fails[test] ? SY_WRONG_ANSWER : SY_ACCEPTED;
             result.tests[test].mark.score = !made->fails[test];
         }
@@ -118,23 +118,37 @@ static void test_skips_scores_and_the_budget_go_by_listed_order(void **state) {
     assert_in_range(graded, 5, ROUNDS - 5);
 }
 
-static void test_a_test_starts_while_any_budget_is_left(void **state) {
+#define ENDLESS "{'stdin': '1e9', 'expected': '', 'limits': {'instructions': %d}}"
+#define SHORT "{'stdin': '0', 'expected': ''}"
+
+static void test_the_budget_is_never_overrun(void **state) {
     (void)state;
     sy_judge_server_start("--max-open-instructions 100000");
-#define ENDLESS(limit) "{'stdin': '1e9', 'expected': '', 'limits': {'instructions': " limit "}}"
-#define TWO_TESTS "'tests': [" ENDLESS("%zu") ", {'stdin': '0', 'expected': ''}]"
-    size_t all = 100000 - COST_PER_SOURCE_BYTE * strlen(SOURCE);
-    assert_marks(judge(sy_test_format(TWO_TESTS, all - 1)), "instruction_limit accepted = 1/2");
-    const sy_judge_result *result = judge(sy_test_format(TWO_TESTS, all));
-    assert_marks(result, "instruction_limit skipped = 0/2 not graded");
-    assert_non_null(
-        memmem(result->not_graded.bytes, result->not_graded.length, "before test 2", 13));
+    assert_marks(judge(sy_test_format("'tests': [" ENDLESS "]", 100000)),
+                 "instruction_limit = 0/1");
+    assert_marks(judge(sy_test_format("'tests': [" ENDLESS "," ENDLESS "]", 60000, 40000)),
+                 "instruction_limit instruction_limit = 0/2");
+    const sy_judge_result *result =
+        judge(sy_test_format("'tests': [" ENDLESS "," ENDLESS "," SHORT "]", 60000, 40001));
+    assert_marks(result, "instruction_limit skipped skipped = 0/3 not graded");
+    assert_non_null(memmem(result->not_graded.bytes, result->not_graded.length, "at test 2", 9));
+}
+
+/* Four starts of a mebibyte are free, and the fifth costs 16 for each byte. */
+static void test_starting_a_large_program_is_charged(void **state) {
+    (void)state;
+    sy_judge_server_start(sy_test_format("--max-open-instructions %d", (16 << 20) + 1000));
+    assert_marks(sy_judge_ask("{'language': 'lox', 'source': '%*s', 'tests': [" SHORT "," SHORT
+                              "," SHORT "," SHORT "," SHORT "," SHORT "]}",
+                              1 << 20, SOURCE),
+                 "accepted accepted accepted accepted accepted skipped = 5/6 not graded");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_JUDGE_TEST(test_skips_scores_and_the_budget_go_by_listed_order),
-        SY_JUDGE_TEST(test_a_test_starts_while_any_budget_is_left),
+        SY_JUDGE_TEST(test_the_budget_is_never_overrun),
+        SY_JUDGE_TEST(test_starting_a_large_program_is_charged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
