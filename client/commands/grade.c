@@ -16,6 +16,7 @@ static const char *const visibilities[] = {"after_published", "after_due_date", 
 typedef struct {
     char *const *paths; /* of the submissions */
     size_t path_count;
+    int language;
     int format;
     int visibility;
     const char *output_path;
@@ -43,6 +44,29 @@ static bool check_kept_apart(const grading *job) {
         }
     }
     return true;
+}
+
+/* --language, or else the problem's own `languages`. */
+static bool choose_languages(grading *job) {
+    const json_t *names = json_object_get(job->problem.rules, "languages");
+    if (job->language != SY_LANGUAGE_FROM_NAME || names == NULL) {
+        job->rules.languages = job->language < 0 ? SY_ALL_LANGUAGES : 1U << job->language;
+        return true;
+    }
+    for (size_t index = 0; index < json_array_size(names); index++) {
+        const char *name = json_string_value(json_array_get(names, index));
+        size_t language = 0;
+        while (sy_language_choices[language] != NULL &&
+               (name == NULL || strcmp(name, sy_language_choices[language]) != 0)) {
+            language++;
+        }
+        job->rules.languages |= 1U << language;
+    }
+    return (job->rules.languages != 0 && job->rules.languages <= SY_ALL_LANGUAGES) ||
+           SY_COMPLAIN(
+               EX_DATAERR,
+               "%s: `languages` must list one or more of assembly, lox, bytecode, as in [lox]",
+               job->problem.root->path);
 }
 
 /* Gradescope runs its autograder on one student's files at a time. */
@@ -90,7 +114,7 @@ static int conclude(const grading *job) {
 }
 
 int sy_command_grade(sy_arguments *arguments) {
-    grading job = {.output_path = "-", .rules.language = SY_LANGUAGE_FROM_NAME};
+    grading job = {.output_path = "-", .language = SY_LANGUAGE_FROM_NAME};
     sy_limits limits = SY_LIMITS_NOT_GIVEN;
     const sy_option options[] = {
         {"format", "NAME", "the report", 'f', .choice = &job.format, .choices = formats},
@@ -99,7 +123,7 @@ int sy_command_grade(sy_arguments *arguments) {
          .flag = &job.feedback},
         {"program", "NAME", "which file to take, where a student has several",
          .text = &job.rules.file_name},
-        {"language", "NAME", "accept only this language", .choice = &job.rules.language,
+        {"language", "NAME", "accept only this language", .choice = &job.language,
          .choices = sy_language_choices},
         {"strict", NULL, "exit with 1 unless every submission is accepted", .flag = &job.strict},
         {"secret", "WHEN", "when Gradescope shows secret tests' verdicts",
@@ -114,7 +138,8 @@ int sy_command_grade(sy_arguments *arguments) {
     job.path_count = arguments->count - 1;
     sy_pointers submissions = {0};
     bool marked = sy_load_problem(arguments->words[0], &limits, &job.problem) &&
-                  check_kept_apart(&job) && find_submissions(&job, &submissions) &&
+                  check_kept_apart(&job) && choose_languages(&job) &&
+                  find_submissions(&job, &submissions) &&
                   sy_mark_submissions(&job.problem, submissions, &job.marks);
     int exit_code = marked ? conclude(&job) : 0;
     sy_marks_free(&job.marks);

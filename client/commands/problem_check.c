@@ -60,7 +60,7 @@ static bool add_folder(references *found, sy_node *folder) {
     sy_node *node = NULL;
     SY_EACH(node, folder->children) {
         sy_submission *solution =
-            sy_submission_at(node, &(sy_submission_rules){.language = SY_LANGUAGE_FROM_NAME});
+            sy_submission_at(node, &(sy_submission_rules){.languages = SY_ALL_LANGUAGES});
         solution->owner.student = sy_lasting_format("%s/%s", folder->name, node->name);
         if (solution->fault == NULL || strcmp(solution->fault, SY_WRONG_LANGUAGE) != 0) {
             sy_pointers_add(&found->submissions, solution);

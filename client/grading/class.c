@@ -13,55 +13,75 @@ typedef struct {
     sy_node *node;
 } item;
 
-static sy_owner owner_of(const sy_node *node) {
-    return sy_owner_of(node->name, node->kind == SY_NODE_FOLDER);
-}
-
-static void add_item(sy_pointers *items, sy_node *node) {
+static void add_item(sy_pointers *items, sy_owner owner, sy_node *node) {
     item *added = sy_lasting(sizeof *added);
     int length = (int)(sy_base_name(node->path) - node->path);
-    *added = (item){owner_of(node), sy_lasting_format("%.*s", length, node->path), node};
+    *added = (item){owner, sy_lasting_format("%.*s", length, node->path), node};
     sy_pointers_add(items, added);
+}
+
+static size_t count_platform_names(const sy_node *folder) {
+    const sy_owner *owners = sy_owners_of(folder->children);
+    size_t count = 0;
+    for (size_t index = 0; index < folder->children.count; index++) {
+        count += owners[index].from_platform;
+    }
+    return count;
 }
 
 /* Whether the only thing in a class's folder is the class itself, as zipping a folder leaves it,
  * rather than the only student. */
-static bool wraps_class(const sy_node *folder) {
+static bool wraps_class(sy_node *folder) {
+    if (folder->kind != SY_NODE_FOLDER || strstr(folder->name, SY_MOODLE_MARK) != NULL ||
+        !sy_node_list(folder)) {
+        return false;
+    }
     size_t students = 0;
     sy_language language;
     const sy_node *child = NULL;
     SY_EACH(child, folder->children) {
-        if (owner_of(child).from_platform) {
-            return true;
-        }
-        students += child->kind == SY_NODE_FOLDER ? 2 : sy_language_of_path(child->name, &language);
+        bool is_work =
+            sy_language_of_path(child->name, &language) || sy_has_extension(child->name, ".zip");
+        students += child->kind == SY_NODE_FOLDER ? 2 : is_work;
     }
-    return !folder->on_disk && students > 1;
+    return count_platform_names(folder) > 0 || (!folder->on_disk && students > 1);
+}
+
+static bool is_readme(const sy_node *node) {
+    return node->kind == SY_NODE_FILE &&
+           sy_extension(node->name) == node->name + strlen("README") &&
+           strncasecmp(node->name, "README", strlen("README")) == 0;
 }
 
 static bool add_class(sy_pointers *items, sy_node *folder) {
     if (!sy_node_list(folder)) {
         return false;
     }
-    sy_node *child = folder->children.count == 1 ? folder->children.items[0] : NULL;
-    if (child != NULL && child->kind == SY_NODE_FOLDER && !owner_of(child).from_platform &&
-        sy_node_list(child) && wraps_class(child)) {
-        return add_class(items, child);
-    }
+    sy_pointers nodes = {0};
+    sy_node *child = NULL;
     SY_EACH(child, folder->children) {
-        if (child->kind == SY_NODE_FILE && strcasecmp(owner_of(child).student, "README") == 0) {
+        if (is_readme(child)) {
             sy_notice("%s is passed over, as no student's work", child->path);
         } else {
-            add_item(items, child);
+            sy_pointers_add(&nodes, child);
         }
+    }
+    if (nodes.count == 1 && wraps_class(nodes.items[0])) {
+        return add_class(items, nodes.items[0]);
+    }
+    const sy_owner *owners = sy_owners_of(nodes);
+    for (size_t index = 0; index < nodes.count; index++) {
+        add_item(items, owners[index], nodes.items[index]);
     }
     return sy_exit_code(0) == 0;
 }
 
-static bool may_be_class(const sy_node *root) {
-    return (root->kind == SY_NODE_FOLDER ||
-            (root->kind == SY_NODE_FILE && sy_has_extension(root->name, ".zip"))) &&
-           !owner_of(root).from_platform;
+/* A class's archive may be named as Canvas would name a student's: cs_101_2026_week3.zip. */
+static bool may_be_class(const sy_node *root, const sy_owner *owner, bool is_alone) {
+    bool is_archive = root->kind == SY_NODE_FILE && sy_has_extension(root->name, ".zip");
+    bool is_moodles = strstr(root->name, SY_MOODLE_MARK) != NULL;
+    return (root->kind == SY_NODE_FOLDER || is_archive) &&
+           (!owner->from_platform || (is_alone && !is_moodles));
 }
 
 static bool open_folder(sy_node *root, sy_node **folder) {
@@ -72,8 +92,7 @@ static bool open_folder(sy_node *root, sy_node **folder) {
 /* The most students that a class in this node could have, going by programs and archives. */
 static size_t count_work(sy_node *node, int depth) {
     sy_language language;
-    if (depth > SY_MAXIMUM_TREE_DEPTH || strstr(node->name, SY_MOODLE_MARK) != NULL ||
-        (depth == 1 && owner_of(node).from_platform)) {
+    if (depth > SY_MAXIMUM_TREE_DEPTH || strstr(node->name, SY_MOODLE_MARK) != NULL) {
         return SURELY_A_CLASS;
     }
     if (node->kind != SY_NODE_FOLDER) {
@@ -81,7 +100,8 @@ static size_t count_work(sy_node *node, int depth) {
             sy_language_of_path(node->name, &language) && language != SY_LANGUAGE_BYTECODE;
         return is_source || sy_has_extension(node->name, ".zip");
     }
-    size_t count = sy_node_list(node) ? 0 : SURELY_A_CLASS;
+    bool is_class = !sy_node_list(node) || (depth == 0 && count_platform_names(node) > 1);
+    size_t count = is_class ? SURELY_A_CLASS : 0;
     sy_node *child = NULL;
     SY_EACH(child, node->children) {
         count += count_work(child, depth + 1);
@@ -89,42 +109,32 @@ static size_t count_work(sy_node *node, int depth) {
     return count;
 }
 
-/* A shell turns `class/` and a star into a path for each student. Where several folders or archives
- * hold at most one program, each is a student, and so is any with no more programs than there are
- * such folders. Returns, for each root, whether it is one. */
-static const bool *find_lone_students(sy_pointers roots) {
-    bool *is_student = sy_lasting(roots.count * sizeof *is_student);
+/* Which of the roots are classes. A shell turns `class/` and a star into a path for each student.
+ * So where several folders or archives hold at most one program, each is a student, and so is any
+ * with no more programs than there are such folders. */
+static const bool *find_classes(sy_pointers roots, const sy_owner *owners) {
+    bool *is_class = sy_lasting(roots.count * sizeof *is_class);
     size_t *work = sy_lasting(roots.count * sizeof *work);
     size_t small_folders = 0;
     sy_complaint unheard = {0}; /* A fault is met again when the root is read for good. */
     sy_divert_complaints(&unheard);
-    for (size_t index = 0; roots.count > 1 && index < roots.count; index++) {
+    for (size_t index = 0; index < roots.count; index++) {
         sy_node *folder = NULL;
-        if (may_be_class(roots.items[index]) && open_folder(roots.items[index], &folder)) {
+        is_class[index] = may_be_class(roots.items[index], &owners[index], roots.count == 1);
+        if (is_class[index] && (roots.count > 1 || owners[index].from_platform) &&
+            open_folder(roots.items[index], &folder)) {
             work[index] = count_work(folder, 0);
             small_folders += work[index] <= 1;
         }
     }
     sy_divert_complaints(NULL);
     sy_buffer_free(&unheard.message);
-    for (size_t index = 0; small_folders > 1 && index < roots.count; index++) {
-        is_student[index] = work[index] <= small_folders;
+    for (size_t index = 0; index < roots.count; index++) {
+        if (small_folders > 1 || owners[index].from_platform) {
+            is_class[index] = is_class[index] && work[index] > small_folders;
+        }
     }
-    return is_student;
-}
-
-static bool add_root(sy_pointers *items, sy_node *root, bool is_class, bool is_alone) {
-    size_t earlier = items->count;
-    sy_node *folder = NULL;
-    if (is_class && !(open_folder(root, &folder) && add_class(items, folder))) {
-        return false;
-    }
-    if (items->count == earlier) {
-        add_item(items, root);
-        return !is_class || !is_alone ||
-               SY_COMPLAIN(EX_DATAERR, "%s holds no submissions", root->path);
-    }
-    return true;
+    return is_class;
 }
 
 static bool add_paths(sy_pointers *items, char *const *paths, size_t count) {
@@ -136,11 +146,20 @@ static bool add_paths(sy_pointers *items, char *const *paths, size_t count) {
         }
         sy_pointers_add(&roots, root);
     }
-    const bool *is_student = find_lone_students(roots);
+    const sy_owner *owners = sy_owners_of(roots);
+    const bool *is_class = find_classes(roots, owners);
     for (size_t index = 0; index < roots.count; index++) {
         sy_node *root = roots.items[index];
-        if (!add_root(items, root, may_be_class(root) && !is_student[index], count == 1)) {
+        sy_node *folder = NULL;
+        size_t earlier = items->count;
+        if (is_class[index] && !(open_folder(root, &folder) && add_class(items, folder))) {
             return false;
+        }
+        if (items->count == earlier && is_class[index] && count == 1) {
+            return SY_COMPLAIN(EX_DATAERR, "%s holds no submissions", root->path);
+        }
+        if (items->count == earlier) {
+            add_item(items, owners[index], root);
         }
     }
     return true;
@@ -190,18 +209,19 @@ bool sy_find_class(char *const *paths, size_t count, const sy_submission_rules *
         const item *before = next > 0 ? items.items[next - 1] : NULL;
         const item *first = items.items[next];
         sy_owner owner = first->owner;
-        sy_pointers nodes = {0};
+        sy_pointers uploads = {0};
         for (; next < items.count && compare_students(first, items.items[next]) == 0; next++) {
             const item *own = items.items[next];
             owner.late = owner.late || own->owner.late;
-            const sy_node *last = nodes.count > 0 ? nodes.items[nodes.count - 1] : NULL;
+            const sy_upload *last = uploads.count > 0 ? uploads.items[uploads.count - 1] : NULL;
             /* A file that was named twice is still one; an archive may hold two of one name. */
-            if (last == NULL || !last->on_disk || strcmp(last->path, own->node->path) != 0) {
-                sy_pointers_add(&nodes, own->node);
+            if (last == NULL || !last->node->on_disk ||
+                strcmp(last->node->path, own->node->path) != 0) {
+                sy_pointers_add(&uploads, sy_upload_of(own->node, own->owner.file_name));
             }
         }
         tell_apart(&owner, first, before, next < items.count ? items.items[next] : NULL);
-        sy_pointers_add(submissions, sy_submission_of(owner, nodes, rules));
+        sy_pointers_add(submissions, sy_submission_of(owner, uploads, rules));
     }
     return true;
 }

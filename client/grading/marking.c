@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 enum { REQUESTS_PER_PROCESSOR = 4, MAXIMUM_REQUESTS = 128, BAR_WIDTH = 30 };
+/* Such a program takes milliseconds to compile. */
+enum { LARGE_SOURCE_BYTES = 128 << 10 };
 
 typedef struct {
     sy_exchange exchange; /* first, so that a finished exchange leads back here */
@@ -37,8 +39,19 @@ static void show_progress(const session *run) {
     }
 }
 
+static bool is_large(const sy_row *row) {
+    return row != NULL && row->submission->program.source.length > LARGE_SOURCE_BYTES;
+}
+
+/* A worker keeps one large module, so two that took turns would be compiled again for each test. */
 static bool may_send(const session *run) {
-    return run->waiting.count > 0 && run->in_flight < run->window;
+    bool may = run->waiting.count > 0 && run->in_flight < run->window;
+    if (may && is_large(run->waiting.items[run->waiting.count - 1])) {
+        for (size_t index = 0; may && index < MAXIMUM_REQUESTS; index++) {
+            may = !is_large(run->slots[index].row);
+        }
+    }
+    return may;
 }
 
 static bool send_next(session *run) {
@@ -106,11 +119,12 @@ static bool judge_waiting(session *run) {
     return judged;
 }
 
-static bool give_nothing(sy_judge_result *result, const sy_judge_problem *problem) {
+static bool give_nothing(sy_row *row, const sy_judge_problem *problem) {
+    sy_judge_result *result = &row->result;
     bool started = sy_judge_result_start(result, problem);
     result->verdict = SY_SKIPPED;
     result->max_score = sy_judge_problem_max_score(problem);
-    result->graded = true;
+    result->graded = !row->submission->is_fault_ours;
     return started || SY_OUT_OF_MEMORY();
 }
 
@@ -125,7 +139,7 @@ bool sy_mark_submissions(const sy_loaded_problem *problem, sy_pointers submissio
         row->submission = submissions.items[index];
         if (row->submission->fault == NULL) {
             sy_pointers_add(&run.waiting, row);
-        } else if (!give_nothing(&row->result, &problem->judge)) {
+        } else if (!give_nothing(row, &problem->judge)) {
             return false;
         }
     }

@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_STUDENT_NAMES_H
 #define SY_CLIENT_STUDENT_NAMES_H
 
-#include <stdbool.h>
+#include "client/tree/tree.h"
 
 /* In lasting memory. */
 typedef struct {
@@ -13,6 +13,8 @@ typedef struct {
     bool from_platform;
 } sy_owner;
 
-sy_owner sy_owner_of(const char *name, bool is_folder);
+/* The owner of each of these files and folders. They were handed in side by side, and a name is
+ * read in the light of the others. */
+const sy_owner *sy_owners_of(sy_pointers nodes);
 
 #endif

@@ -7,6 +7,7 @@
 #define MAXIMUM_INNER_ARCHIVE_BYTES ((size_t)32 << 20)
 enum { NAMES_LISTED = 5 };
 
+/* Piles of sy_uploads. */
 typedef struct {
     const sy_submission_rules *rules;
     sy_pointers sources;
@@ -23,11 +24,15 @@ size_t sy_wanted_of_students(const char *name) {
     return sy_has_extension(name, ".zip") ? MAXIMUM_INNER_ARCHIVE_BYTES : 0;
 }
 
+sy_upload *sy_upload_of(sy_node *node, const char *name) {
+    sy_upload *upload = sy_lasting(sizeof *upload);
+    *upload = (sy_upload){node, name};
+    return upload;
+}
+
 static sy_pointers *pile_for(holdings *held, const sy_node *file) {
     sy_language language;
-    int accepted = held->rules->language;
-    if (sy_language_of_path(file->name, &language) &&
-        (accepted == SY_LANGUAGE_FROM_NAME || accepted == (int)language)) {
+    if (sy_language_of_path(file->name, &language) && (held->rules->languages & 1U << language)) {
         return language == SY_LANGUAGE_BYTECODE ? &held->modules : &held->sources;
     }
     bool is_archive = file->kind == SY_NODE_FILE && sy_has_extension(file->name, ".zip");
@@ -35,9 +40,9 @@ static sy_pointers *pile_for(holdings *held, const sy_node *file) {
 }
 
 /* Links are never followed: one could lead to a classmate's work, or to the lecturer's. */
-static bool gather(holdings *held, sy_node *node, int depth) {
+static bool gather(holdings *held, sy_node *node, const char *name, int depth) {
     if (node->kind != SY_NODE_FOLDER) {
-        sy_pointers_add(pile_for(held, node), node);
+        sy_pointers_add(pile_for(held, node), sy_upload_of(node, name));
         return true;
     }
     if (depth > SY_MAXIMUM_TREE_DEPTH) {
@@ -46,38 +51,36 @@ static bool gather(holdings *held, sy_node *node, int depth) {
     bool gathered = sy_node_list(node);
     sy_node *child = NULL;
     SY_EACH(child, node->children) {
-        gathered = gathered && gather(held, child, depth + 1);
+        gathered = gathered && gather(held, child, child->name, depth + 1);
     }
     return gathered;
 }
 
 /* Opens a lone archive when there is no program beside it, but no archive inside that. */
-static bool gather_all(holdings *held, sy_pointers nodes) {
-    sy_node *node = NULL;
-    SY_EACH(node, nodes) {
-        if (!gather(held, node, 0)) {
+static bool gather_all(holdings *held, sy_pointers uploads) {
+    const sy_upload *upload = NULL;
+    SY_EACH(upload, uploads) {
+        if (!gather(held, upload->node, upload->name, 0)) {
             return false;
         }
     }
     if (held->sources.count + held->modules.count > 0 || held->archives.count != 1) {
         return true;
     }
-    node = held->archives.items[0];
+    upload = held->archives.items[0];
     held->archives.count = 0;
+    sy_node *node = upload->node;
     if (!node->on_disk && node->contents.bytes == NULL) {
         return sy_complain_of_size(node->path, MAXIMUM_INNER_ARCHIVE_BYTES);
     }
-    return sy_tree_unzip(node, sy_wanted_of_students, &node) && gather(held, node, 0);
-}
-
-static const char *given_name(const sy_node *file) {
-    return sy_owner_of(file->name, false).file_name;
+    return sy_tree_unzip(node, sy_wanted_of_students, &node) && gather(held, node, node->name, 0);
 }
 
 static const char *list_names(sy_pointers files) {
     sy_buffer names = {0};
     for (size_t index = 0; index < files.count && index < NAMES_LISTED; index++) {
-        sy_buffer_format(&names, "%s%s", index > 0 ? ", " : "", given_name(files.items[index]));
+        const sy_upload *file = files.items[index];
+        sy_buffer_format(&names, "%s%s", index > 0 ? ", " : "", file->name);
     }
     if (files.count > NAMES_LISTED) {
         sy_buffer_format(&names, " and %zu more", files.count - NAMES_LISTED);
@@ -96,17 +99,35 @@ static bool is_named(const char *name, const char *wanted) {
     return strcasecmp(name + stem + (digits > 0 ? digits + 1 : 0), extension) == 0;
 }
 
-static sy_pointers candidates_of(const holdings *held) {
-    /* A module beside a source is taken to be what was compiled from it. */
-    sy_pointers programs = held->sources.count > 0 ? held->sources : held->modules;
-    sy_pointers named = {0};
-    sy_node *file = NULL;
-    SY_EACH(file, programs) {
-        if (held->rules->file_name != NULL && is_named(given_name(file), held->rules->file_name)) {
-            sy_pointers_add(&named, file);
+static void add_named(sy_pointers *named, sy_pointers files, const char *wanted) {
+    sy_upload *file = NULL;
+    SY_EACH(file, files) {
+        if (wanted != NULL && is_named(file->name, wanted)) {
+            sy_pointers_add(named, file);
         }
     }
-    return named.count > 0 ? named : programs;
+}
+
+static sy_pointers candidates_of(const holdings *held) {
+    sy_pointers named = {0};
+    add_named(&named, held->sources, held->rules->file_name);
+    add_named(&named, held->modules, held->rules->file_name);
+    /* Otherwise a module beside a source is taken to be what was compiled from it. */
+    return named.count > 0 ? named : held->sources.count > 0 ? held->sources : held->modules;
+}
+
+static const char *list_languages(unsigned languages) {
+    if (languages == SY_ALL_LANGUAGES) {
+        return ".lox, .asm or .syb";
+    }
+    const char *list = NULL;
+    for (sy_language language = 0; languages >> language != 0; language++) {
+        if (languages & 1U << language) {
+            const char *name = sy_language_name(language);
+            list = list == NULL ? name : sy_lasting_format("%s or %s", list, name);
+        }
+    }
+    return list;
 }
 
 static void set_fault(sy_submission *submission, const char *fault, const char *explanation) {
@@ -114,7 +135,8 @@ static void set_fault(sy_submission *submission, const char *fault, const char *
     submission->explanation = explanation;
 }
 
-static bool read_program(sy_submission *submission, const sy_node *file) {
+static bool read_program(sy_submission *submission, const sy_upload *upload) {
+    const sy_node *file = upload->node;
     sy_program *program = &submission->program;
     submission->file = file->path;
     sy_language_of_path(file->name, &program->language);
@@ -122,7 +144,7 @@ static bool read_program(sy_submission *submission, const sy_node *file) {
         return false;
     }
     if (strspn(program->source.bytes, " \t\r\n") == program->source.length) {
-        set_fault(submission, "empty", sy_lasting_format("%s is empty", given_name(file)));
+        set_fault(submission, "empty", sy_lasting_format("%s is empty", upload->name));
     }
     return true;
 }
@@ -138,28 +160,26 @@ static bool choose_program(sy_submission *submission, const holdings *held) {
             sy_lasting_format("more than one file could be the program: %s",
                               list_names(candidates.count > 1 ? candidates : held->archives)));
     } else if (held->others.count + held->archives.count > 0) {
-        int language = held->rules->language;
-        set_fault(submission, SY_WRONG_LANGUAGE,
-                  sy_lasting_format(
-                      "no %s program, only %s",
-                      language == SY_LANGUAGE_FROM_NAME ? ".lox, .asm or .syb"
-                                                        : sy_language_name((sy_language)language),
-                      list_names(held->others.count > 0 ? held->others : held->archives)));
+        set_fault(
+            submission, SY_WRONG_LANGUAGE,
+            sy_lasting_format("no %s program, only %s", list_languages(held->rules->languages),
+                              list_names(held->others.count > 0 ? held->others : held->archives)));
     } else {
         set_fault(submission, "missing", "no file was handed in");
     }
     return true;
 }
 
-sy_submission *sy_submission_of(sy_owner owner, sy_pointers nodes,
+sy_submission *sy_submission_of(sy_owner owner, sy_pointers uploads,
                                 const sy_submission_rules *rules) {
     sy_submission *submission = sy_lasting(sizeof *submission);
     *submission = (sy_submission){.owner = owner, .file = ""};
     holdings held = {.rules = rules};
     sy_complaint complaint = {0};
     sy_divert_complaints(&complaint);
-    if (!gather_all(&held, nodes) || !choose_program(submission, &held)) {
+    if (!gather_all(&held, uploads) || !choose_program(submission, &held)) {
         set_fault(submission, "unreadable", sy_lasting_bytes(&complaint.message).bytes);
+        submission->is_fault_ours = complaint.exit_code != EX_DATAERR;
     }
     sy_divert_complaints(NULL);
     return submission;
@@ -168,5 +188,8 @@ sy_submission *sy_submission_of(sy_owner owner, sy_pointers nodes,
 sy_submission *sy_submission_at(sy_node *node, const sy_submission_rules *rules) {
     sy_pointers nodes = {0};
     sy_pointers_add(&nodes, node);
-    return sy_submission_of(sy_owner_of(node->name, node->kind == SY_NODE_FOLDER), nodes, rules);
+    const sy_owner *owner = sy_owners_of(nodes);
+    sy_pointers uploads = {0};
+    sy_pointers_add(&uploads, sy_upload_of(node, owner->file_name));
+    return sy_submission_of(*owner, uploads, rules);
 }

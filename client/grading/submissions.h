@@ -16,19 +16,29 @@ typedef struct {
     /* Why there is no program to judge, as a verdict and in words; both NULL if there is one. */
     const char *fault;
     const char *explanation;
+    bool is_fault_ours; /* a file could not be opened, say, so there is no mark to give */
 } sy_submission;
 
 typedef struct {
     const char *file_name; /* which of a student's several programs to take; may be NULL */
-    int language;          /* the only one accepted, or SY_LANGUAGE_FROM_NAME */
+    unsigned languages;    /* bit n accepts sy_language n */
 } sy_submission_rules;
+
+/* A file, folder or archive, with the name that the student gave it, which a platform may change.
+ */
+typedef struct {
+    sy_node *node;
+    const char *name;
+} sy_upload;
+
+sy_upload *sy_upload_of(sy_node *node, const char *name);
 
 /* Adds a submission for every student under the paths, in order of their names. */
 bool sy_find_class(char *const *paths, size_t count, const sy_submission_rules *rules,
                    sy_pointers *submissions);
 
-/* All that is in these files, folders and archives, as one student's work. */
-sy_submission *sy_submission_of(sy_owner owner, sy_pointers nodes,
+/* All that is in these uploads, as one student's work. */
+sy_submission *sy_submission_of(sy_owner owner, sy_pointers uploads,
                                 const sy_submission_rules *rules);
 sy_submission *sy_submission_at(sy_node *node, const sy_submission_rules *rules);
 

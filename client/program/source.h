@@ -5,6 +5,9 @@
 #include "protocol/request.h"
 
 enum { SY_LANGUAGE_FROM_NAME = -1 };
+/* As a set, in which bit n stands for sy_language n. */
+#define SY_ALL_LANGUAGES \
+    (1U << SY_LANGUAGE_ASSEMBLY | 1U << SY_LANGUAGE_LOX | 1U << SY_LANGUAGE_BYTECODE)
 
 typedef struct {
     const char *name; /* as messages show it */

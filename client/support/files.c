@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,8 +41,12 @@ bool sy_is_within(const char *path, const char *other) {
 
 int sy_read_all(int descriptor, size_t maximum, sy_buffer *out) {
     size_t start = out->length;
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        sy_buffer_reserve(out, MIN((size_t)status.st_size, maximum) + 1);
+    }
     for (;;) {
-        char *room = sy_buffer_reserve(out, 1 + (out->length - start) / 2);
+        char *room = sy_buffer_reserve(out, 1);
         if (room == NULL) {
             return ENOMEM;
         }

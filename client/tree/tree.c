@@ -196,6 +196,11 @@ bool sy_node_follow(sy_node **node) {
 
 /* ---- Files ---- */
 
+size_t sy_node_size(const sy_node *file) {
+    struct stat status;
+    return file->on_disk && stat(file->path, &status) == 0 ? (size_t)status.st_size : file->size;
+}
+
 bool sy_node_read(const sy_node *file, size_t maximum, sy_buffer *contents) {
     if (file->kind != SY_NODE_FILE) {
         return SY_COMPLAIN(EX_DATAERR, "%s is %s", file->path,

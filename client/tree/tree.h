@@ -38,6 +38,8 @@ bool sy_node_list(sy_node *folder);
 sy_node *sy_node_child(const sy_node *folder, const char *name);
 /* Replaces a link with what it leads to, which must be in the same tree. */
 bool sy_node_follow(sy_node **node);
+/* A file's size in bytes, or 0 if it cannot be had. */
+size_t sy_node_size(const sy_node *file);
 /* Fills an empty buffer with a file's bytes. Does not follow a link. */
 bool sy_node_read(const sy_node *file, size_t maximum, sy_buffer *contents);
 

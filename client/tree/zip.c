@@ -1,11 +1,15 @@
-/* Reads a zip archive into a tree, with libarchive. */
+/* Reads a zip archive into a tree, with libarchive. One pass lists it and checks its bounds, so
+ * that a refusal is quick, and a second unpacks the files that are wanted. */
+#include "client/support/files.h"
 #include "client/support/library.h"
 #include "client/tree/tree.h"
+#include "protocol/encoding.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <limits.h>
 #include <locale.h>
+#include <unistd.h>
 
 #define ARCHIVE_FUNCTIONS(X)                 \
     X(archive, archive_, entry_filetype)     \
@@ -18,7 +22,7 @@
     X(archive, archive_, read_free)          \
     X(archive, archive_, read_new)           \
     X(archive, archive_, read_next_header)   \
-    X(archive, archive_, read_open_filename) \
+    X(archive, archive_, read_open_fd)       \
     X(archive, archive_, read_open_memory)   \
     X(archive, archive_, read_support_format_zip_seekable)
 SY_LIBRARY(archive, ARCHIVE_FUNCTIONS)
@@ -30,8 +34,10 @@ SY_LIBRARY(archive, ARCHIVE_FUNCTIONS)
 enum { EXPANSION_RATIO = 100, MAXIMUM_ENTRIES = 100000, BLOCK_BYTES = 1 << 16 };
 
 typedef struct {
+    const char *path;
     sy_pointers parts; /* of its path */
     sy_node_kind kind;
+    bool is_wanted;
     sy_bytes contents;
     size_t size;
 } member;
@@ -39,6 +45,8 @@ typedef struct {
 typedef struct {
     struct archive *reader;
     const char *path;
+    int descriptor; /* -1 if the archive is in memory */
+    sy_bytes bytes;
     sy_node_filter *wanted;
     size_t expansion_limit;
     size_t expanded;
@@ -46,10 +54,14 @@ typedef struct {
     sy_pointers members;
 } unzipping;
 
-static bool complain_of_damage(const unzipping *zip) {
+static const char *reason_of(const unzipping *zip) {
     const char *reason = archive.error_string(zip->reader);
+    return reason != NULL ? reason : "it is damaged";
+}
+
+static bool complain_of_damage(const unzipping *zip) {
     return SY_COMPLAIN(EX_DATAERR, "%s cannot be read as a zip archive: %s", zip->path,
-                       reason != NULL ? reason : "it is damaged");
+                       reason_of(zip));
 }
 
 static bool refuse(const unzipping *zip, const char *path, const char *reason) {
@@ -59,6 +71,18 @@ static bool refuse(const unzipping *zip, const char *path, const char *reason) {
 static bool is_absolute(const char *path) {
     return path[0] == '/' || path[0] == '\\' ||
            (path[0] != '\0' && path[1] == ':' && (path[2] == '/' || path[2] == '\\'));
+}
+
+/* libarchive passes on the bytes of a name that is not marked as UTF-8. Most tools write UTF-8 all
+ * the same, but Windows keeps to the format's own code page. */
+static const char *decode_name(const char *name) {
+    sy_buffer text = {0};
+    sy_buffer_append_string(&text, name);
+    if (!sy_utf8_is_valid(sy_buffer_bytes(&text)) && !sy_text_recode(&text, "CP437")) {
+        sy_buffer_free(&text);
+        sy_buffer_append_string(&text, name);
+    }
+    return sy_lasting_bytes(&text).bytes;
 }
 
 /* Windows tools write backslashes. */
@@ -95,63 +119,61 @@ static bool check_path(const unzipping *zip, const char *path, sy_pointers parts
            refuse(zip, path, "is too deep or too long a path");
 }
 
-static bool read_link(const unzipping *zip, struct archive_entry *entry, const char *path,
-                      member *link) {
+static bool list_link(const unzipping *zip, struct archive_entry *entry, member *link) {
     const char *target = archive.entry_symlink(entry);
     if (target == NULL || strlen(target) >= PATH_MAX || is_absolute(target) ||
         climbs_out(split_path(target), (long)link->parts.count - 1)) {
-        return refuse(zip, path, "is a link that leads outside the archive");
+        return refuse(zip, link->path, "is a link that leads outside the archive");
     }
     link->kind = SY_NODE_LINK;
-    link->contents = sy_bytes_of(sy_lasting_format("%s", target));
+    link->contents = sy_bytes_of(decode_name(target));
     return true;
 }
 
-/* The size is only the archive's claim, so no more than that is ever unpacked. */
-static bool unpack(unzipping *zip, const char *path, member *file) {
-    zip->kept += file->size;
-    if (zip->kept > MAXIMUM_KEPT_BYTES) {
-        return refuse(zip, path, "takes what must be read of it past 1 GiB");
+static bool is_in_clutter(const member *file) {
+    const char *part = NULL;
+    SY_EACH(part, file->parts) {
+        if (sy_is_clutter(part)) {
+            return true;
+        }
     }
-    char *bytes = sy_lasting(file->size + 1);
-    la_ssize_t count = archive.read_data(zip->reader, bytes, file->size + 1);
-    if (count < 0) {
-        return complain_of_damage(zip);
-    }
-    file->contents = (sy_bytes){bytes, file->size};
-    return (size_t)count == file->size ||
-           refuse(zip, path, "expands to another size than the archive gives for it");
+    return false;
 }
 
-static bool read_file(unzipping *zip, struct archive_entry *entry, const char *path, member *file) {
+static bool list_file(unzipping *zip, struct archive_entry *entry, member *file) {
     file->kind = SY_NODE_FILE;
     file->size = (size_t)archive.entry_size(entry);
     if (file->size > zip->expansion_limit - zip->expanded) {
         return refuse(
-            zip, path,
+            zip, file->path,
             sy_lasting_format("expands it past %zu MiB, too much for an archive of its size",
                               zip->expansion_limit >> 20));
     }
     zip->expanded += file->size;
-    const char *name = file->parts.items[file->parts.count - 1];
-    if (sy_is_clutter(name) || file->size > zip->wanted(name)) {
+    size_t most = zip->wanted(file->parts.items[file->parts.count - 1]);
+    file->is_wanted = most > 0 && file->size <= most && !is_in_clutter(file);
+    if (!file->is_wanted) {
         return true;
     }
-    return archive.entry_is_encrypted(entry) ? refuse(zip, path, "needs a password")
-                                             : unpack(zip, path, file);
+    zip->kept += file->size;
+    if (zip->kept > MAXIMUM_KEPT_BYTES) {
+        return refuse(zip, file->path, "takes what must be read of it past 1 GiB");
+    }
+    return !archive.entry_is_encrypted(entry) || refuse(zip, file->path, "needs a password");
 }
 
-static bool read_member(unzipping *zip, struct archive_entry *entry) {
-    const char *path = archive.entry_pathname(entry);
-    if (path == NULL) {
+static bool list_member(unzipping *zip, struct archive_entry *entry, size_t index) {
+    const char *name = archive.entry_pathname(entry);
+    if (name == NULL) {
         return complain_of_damage(zip);
     }
-    member *added = sy_lasting(sizeof *added);
-    *added = (member){.parts = split_path(path), .kind = SY_NODE_FOLDER};
-    sy_pointers_add(&zip->members, added);
-    if (zip->members.count > MAXIMUM_ENTRIES) {
+    const char *path = decode_name(name);
+    if (index == MAXIMUM_ENTRIES) {
         return refuse(zip, path, "is past the limit of 100,000 entries");
     }
+    member *added = sy_lasting(sizeof *added);
+    *added = (member){.path = path, .parts = split_path(path), .kind = SY_NODE_FOLDER};
+    sy_pointers_add(&zip->members, added);
     if (!check_path(zip, path, added->parts)) {
         return false;
     }
@@ -159,26 +181,57 @@ static bool read_member(unzipping *zip, struct archive_entry *entry) {
         path[strlen(path) - 1] == '\\') {
         return true;
     }
-    return archive.entry_filetype(entry) == AE_IFLNK ? read_link(zip, entry, path, added)
-                                                     : read_file(zip, entry, path, added);
+    return archive.entry_filetype(entry) == AE_IFLNK ? list_link(zip, entry, added)
+                                                     : list_file(zip, entry, added);
 }
 
-static bool read_members(unzipping *zip, const sy_node *file) {
-    struct stat status = {.st_size = (off_t)file->size};
-    archive.read_support_format_zip_seekable(zip->reader);
-    int code =
-        file->on_disk && stat(file->path, &status) == 0
-            ? archive.read_open_filename(zip->reader, file->path, BLOCK_BYTES)
-            : archive.read_open_memory(zip->reader, file->contents.bytes, file->contents.length);
-    zip->expansion_limit = EXPANSION_ALLOWANCE + EXPANSION_RATIO * (size_t)status.st_size;
-    struct archive_entry *entry = NULL;
-    while (code == ARCHIVE_OK || code == ARCHIVE_WARN) {
-        if (entry != NULL && !read_member(zip, entry)) {
-            return false;
-        }
-        code = archive.read_next_header(zip->reader, &entry);
+/* The size is only the archive's claim, so no more than that is ever unpacked. Asking for one more
+ * byte reaches the end, where libarchive checks the CRC. */
+static bool unpack_member(unzipping *zip, struct archive_entry *entry, size_t index) {
+    (void)entry;
+    if (index == zip->members.count) {
+        return SY_COMPLAIN(EX_IOERR, "%s changed while it was being read", zip->path);
     }
-    return code == ARCHIVE_EOF || complain_of_damage(zip);
+    member *file = zip->members.items[index];
+    if (!file->is_wanted) {
+        return true;
+    }
+    char *bytes = sy_lasting(file->size + 1);
+    la_ssize_t count = archive.read_data(zip->reader, bytes, file->size + 1);
+    if (count < 0) {
+        return refuse(zip, file->path, sy_lasting_format("cannot be unpacked: %s", reason_of(zip)));
+    }
+    file->contents = (sy_bytes){bytes, file->size};
+    return (size_t)count == file->size ||
+           refuse(zip, file->path, "expands to another size than the archive gives for it");
+}
+
+static int open_reader(const unzipping *zip) {
+    int code = archive.read_support_format_zip_seekable(zip->reader);
+    if (code != ARCHIVE_OK) {
+        return code;
+    }
+    if (zip->descriptor < 0) {
+        return archive.read_open_memory(zip->reader, zip->bytes.bytes, zip->bytes.length);
+    }
+    lseek(zip->descriptor, 0, SEEK_SET);
+    return archive.read_open_fd(zip->reader, zip->descriptor, BLOCK_BYTES);
+}
+
+/* A warning is of headers that disagree. What that could spoil is checked as it is unpacked. */
+static bool visit_members(unzipping *zip,
+                          bool (*visit)(unzipping *, struct archive_entry *, size_t index)) {
+    zip->reader = sy_must_have(archive.read_new());
+    int code = open_reader(zip);
+    bool visited = true;
+    for (size_t index = 0; visited && (code == ARCHIVE_OK || code == ARCHIVE_WARN); index++) {
+        struct archive_entry *entry = NULL;
+        code = archive.read_next_header(zip->reader, &entry);
+        visited = (code != ARCHIVE_OK && code != ARCHIVE_WARN) || visit(zip, entry, index);
+    }
+    visited = visited && (code == ARCHIVE_EOF || complain_of_damage(zip));
+    archive.read_free(zip->reader);
+    return visited;
 }
 
 static int compare_paths(const void *left_member, const void *right_member) {
@@ -217,10 +270,16 @@ bool sy_tree_unzip(const sy_node *file, sy_node_filter *wanted, sy_node **root) 
     }
     /* libarchive gives names in the locale's character set. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    unzipping zip = {
-        .reader = sy_must_have(archive.read_new()), .path = file->path, .wanted = wanted};
-    bool read = read_members(&zip, file);
-    archive.read_free(zip.reader);
+    unzipping zip = {.path = file->path,
+                     .descriptor = -1,
+                     .bytes = file->contents,
+                     .wanted = wanted,
+                     .expansion_limit = EXPANSION_ALLOWANCE + EXPANSION_RATIO * sy_node_size(file)};
+    bool read = (!file->on_disk || sy_open_input(file->path, &zip.descriptor)) &&
+                visit_members(&zip, list_member) && visit_members(&zip, unpack_member);
+    if (zip.descriptor >= 0) {
+        close(zip.descriptor);
+    }
     if (!read) {
         return false;
     }

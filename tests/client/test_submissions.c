@@ -87,8 +87,9 @@ static void test_students_may_be_named_one_by_one(void **state) {
 static void test_sections_may_be_named_one_by_one(void **state) {
     (void)state;
     HAND_IN("1/ada.lox", "1/bob.lox", "2/cy/main.lox", "2/dee/main.lox", "3/eve.lox",
-            "4/fay_1_2_main.lox");
-    assert_marks("p c/*", "ada" RIGHT "bob" RIGHT "cy" RIGHT "dee" RIGHT "eve" RIGHT "fay" RIGHT);
+            "4/fay_1_2_main.lox", "4/gus_3_4_main.lox");
+    assert_marks("p c/*", "ada" RIGHT "bob" RIGHT "cy" RIGHT "dee" RIGHT "eve" RIGHT "fay" RIGHT
+                          "gus" RIGHT);
 }
 
 static void test_a_platforms_odd_names_are_not_clutter(void **state) {
@@ -107,6 +108,95 @@ static void test_canvas(void **state) {
                  "smithjo (17)" RIGHT "smithjo (18)" RIGHT);
     assert_contains(sy_shell("stackyard grade p in.zip --program main.lox -f csv").out,
                     "\"lovelaceada\",accepted,1,1,4021,yes,");
+}
+
+/* The class is these files alone. */
+#define assert_students(rows, ...)     \
+    do {                               \
+        assert_done("rm -rf c *.zip"); \
+        HAND_IN(__VA_ARGS__);          \
+        assert_class(rows);            \
+        assert_marks("p c/*", rows);   \
+    } while (0)
+
+static void test_numbered_names_are_not_taken_for_a_download(void **state) {
+    (void)state;
+    assert_students("bob" RIGHT "hw_1_2_ada" RIGHT, "hw_1_2_ada.lox", "bob.lox");
+    assert_students("hw_1_2_ada" RIGHT "lab_1_2_bob" RIGHT, "hw_1_2_ada.lox", "lab_1_2_bob.lox");
+    assert_students("cs_101_700_ada" RIGHT "cs_101_701_bob" RIGHT, "cs_101_700_ada.lox",
+                    "cs_101_701_bob.lox");
+    assert_students("cs_101_2026_ada" RIGHT "cs_101_2026_bob,wrong_language,0,1\ncy" RIGHT,
+                    "cs_101_2026_ada.lox", "cs_101_2026_bob.py", "cy_412_8821_a.lox");
+    assert_students("ada" RIGHT "bob" RIGHT "hw_1_2_cy" RIGHT, "ada_411_8820_a.lox",
+                    "bob_412_8821_a.lox", "hw_1_2_cy.lox");
+    assert_students("ada" RIGHT "bob" RIGHT, "ada_1_7_a.lox", "bob_2_8_a.lox");
+    assert_students("ada" RIGHT "bob" RIGHT, "ada/cs_101_2026_a.lox", "bob/a.lox");
+    assert_students("ada" RIGHT, "ada_411_8820_a.lox");
+}
+
+static void test_only_what_a_platform_named_is_renamed(void **state) {
+    (void)state;
+    HAND_IN("ada/main.lox", "ada/old_101_202_main.lox", "bob/main.lox");
+    assert_done("cd c; zip -qr ../cs_101_2026_all.zip .; zip -qj ../bob_412_8821_a.zip bob/*");
+    assert_marks("p cs_101_2026_all.zip --program main.lox", "ada" RIGHT "bob" RIGHT);
+    assert_marks("p bob_412_8821_a.zip", "bob" RIGHT);
+}
+
+static void test_a_zipped_folder_of_zips_beside_a_readme(void **state) {
+    (void)state;
+    HAND_IN("ada/a.lox", "bob/a.lox");
+    assert_done("cd c; zip -qrm ada.zip ada; zip -qrm bob.zip bob; cd ..; touch README.md; "
+                "zip -qr c.zip c README.md");
+    assert_contains(sy_shell("stackyard grade p c.zip").out, "2 of 2 accepted");
+}
+
+static void test_which_of_several_files_is_judged(void **state) {
+    (void)state;
+    HAND_IN("ada/out.lox", "bob/1.py", "bob/2.py", "bob/3.py", "bob/4.py", "bob/5.py", "bob/6.py",
+            "cy/a.zip", "cy/b.zip");
+    assert_done("cd c/ada; stackyard compile out.lox; echo 'print 0;' > out.lox");
+#define OTHERS "bob,wrong_language,0,1\ncy,ambiguous,0,1\n"
+    assert_marks("p c", "ada,wrong_answer,0,1\n" OTHERS);
+    assert_marks("p c --program out.syb", "ada" RIGHT OTHERS);
+    sy_scratch_write("p/stackyard.yaml", "languages: [assembly, bytecode]");
+    assert_marks("p c", "ada" RIGHT OTHERS);
+    assert_marks("p c --language lox", "ada,wrong_answer,0,1\n" OTHERS);
+    assert_contains(
+        sy_shell("stackyard grade p c").out,
+        "no assembly or bytecode program, only 1.py, 2.py, 3.py, 4.py, 5.py and 1 more");
+    assert_refused("echo 'languages: [lox, c]' > p/stackyard.yaml; stackyard grade p c", 65,
+                   "`languages` must list");
+}
+
+/* A path that is too long is one that even root cannot open. */
+static void test_a_file_that_cannot_be_opened_is_no_mark(void **state) {
+    (void)state;
+    HAND_IN("ada.lox", "bob/main.lox");
+    sy_outcome graded = sy_shell("stackyard grade p c$(printf %2042s | sed 's| |/.|g') -f csv");
+    assert_contains(graded.out, "\"ada\",accepted,1,1,");
+    assert_contains(graded.out, "\"bob\",unreadable,,1,");
+    assert_int_equal(graded.exit_code, 70);
+}
+
+static void test_archives_as_other_tools_write_them(void **state) {
+    (void)state;
+    HAND_IN("ada.lox");
+    write_archive_of("Zo\x89.lox");
+    assert_marks("p odd.zip", "Zo\xC3\xAB" RIGHT);
+    assert_done("cd c; zip -q - ada.lox | cat > ../streamed.zip; zip -q -fz ../wide.zip ada.lox; "
+                "zip -q0 ../stored.zip ada.lox; cat ada.lox ../stored.zip > ../prefixed.zip");
+    assert_marks("p streamed.zip", "ada" RIGHT);
+    assert_marks("p wide.zip", "ada" RIGHT);
+    assert_marks("p prefixed.zip", "ada" RIGHT);
+    assert_refused("sed -i 's/\\* 2/* 3/' stored.zip; stackyard grade p stored.zip", 65,
+                   "'ada.lox' cannot be unpacked: ZIP bad CRC");
+}
+
+static void test_large_programs_take_turns(void **state) {
+    (void)state;
+    HAND_IN("ada.lox", "bob.lox", "cy.lox", "dee.lox");
+    assert_done("for name in ada bob dee; do printf %200000s >> c/$name.lox; done");
+    assert_marks("p c", "ada" RIGHT "bob" RIGHT "cy" RIGHT "dee" RIGHT);
 }
 
 static void test_moodle(void **state) {
@@ -163,6 +253,13 @@ int main(void) {
         SY_SCRATCH_TEST(test_sections_may_be_named_one_by_one),
         SY_SCRATCH_TEST(test_a_platforms_odd_names_are_not_clutter),
         SY_SCRATCH_TEST(test_canvas),
+        SY_SCRATCH_TEST(test_numbered_names_are_not_taken_for_a_download),
+        SY_SCRATCH_TEST(test_only_what_a_platform_named_is_renamed),
+        SY_SCRATCH_TEST(test_a_zipped_folder_of_zips_beside_a_readme),
+        SY_SCRATCH_TEST(test_which_of_several_files_is_judged),
+        SY_SCRATCH_TEST(test_a_file_that_cannot_be_opened_is_no_mark),
+        SY_SCRATCH_TEST(test_archives_as_other_tools_write_them),
+        SY_SCRATCH_TEST(test_large_programs_take_turns),
         SY_SCRATCH_TEST(test_moodle),
         SY_SCRATCH_TEST(test_unsafe_archives_are_refused),
         SY_SCRATCH_TEST(test_expansion_is_bounded),
