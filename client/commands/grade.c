@@ -3,6 +3,7 @@
 #include "client/reports/reports.h"
 #include "client/support/files.h"
 #include "client/support/terminal.h"
+#include "client/support/text.h"
 
 #include <unistd.h>
 
@@ -55,12 +56,7 @@ static bool choose_languages(grading *job) {
     }
     for (size_t index = 0; index < json_array_size(names); index++) {
         const char *name = json_string_value(json_array_get(names, index));
-        size_t language = 0;
-        while (sy_language_choices[language] != NULL &&
-               (name == NULL || strcmp(name, sy_language_choices[language]) != 0)) {
-            language++;
-        }
-        job->rules.languages |= 1U << language;
+        job->rules.languages |= 1U << sy_place_among(name != NULL ? name : "", sy_language_choices);
     }
     return (job->rules.languages != 0 && job->rules.languages <= SY_ALL_LANGUAGES) ||
            SY_COMPLAIN(

@@ -1,6 +1,7 @@
 /* stackyard problem check */
 #include "client/commands/commands.h"
 #include "client/grading/marking.h"
+#include "client/problem/promises.h"
 #include "client/reports/grid.h"
 #include "client/support/files.h"
 #include "client/support/terminal.h"
@@ -10,50 +11,16 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* Verdicts as the package format groups them. */
-enum { RIGHT = 1, WRONG = 2, SLOW = 4, CRASHED = 8, ANY = 15, BROKEN = 16 };
-
-/* What a folder of submissions/ promises: every test's verdict is permitted, and one required. */
-typedef struct {
-    const char *folder;
-    unsigned permitted;
-    unsigned required;
-    bool earns_part;
-} expectation;
-
-static const expectation expectations[] = {
-    {"accepted", RIGHT, RIGHT, false},
-    {"partially_accepted", ANY, RIGHT, true},
-    {"wrong_answer", RIGHT | WRONG, WRONG, false},
-    {"time_limit_exceeded", RIGHT | WRONG | SLOW, SLOW, false},
-    {"brute_force", RIGHT | SLOW | CRASHED, SLOW | CRASHED, false},
-    {"run_time_error", ANY, CRASHED, false},
-    {"rejected", ANY, WRONG | SLOW | CRASHED, false},
-};
-
 /* Room for a student's solution that is sound, but less tidy than the reference. */
 enum { HEADROOM = 4, LEAST_INSTRUCTIONS = 100000, LEAST_HEAP_BYTES = 1000000 };
 
 typedef struct {
+    sy_promises stated;
     sy_pointers submissions;
-    sy_pointers promises; /* the expectation of each */
+    sy_pointers promises; /* for each submission, the sy_pointers of those that bind it */
 } references;
 
-static const expectation *find_expectation(const char *folder) {
-    for (size_t index = 0; index < sizeof expectations / sizeof *expectations; index++) {
-        if (strcasecmp(folder, expectations[index].folder) == 0) {
-            return &expectations[index];
-        }
-    }
-    return NULL;
-}
-
 static bool add_folder(references *found, sy_node *folder) {
-    const expectation *promise = find_expectation(folder->name);
-    if (promise == NULL) {
-        sy_notice("%s is passed over: its name is not a verdict", folder->path);
-        return true;
-    }
     if (!sy_node_list(folder)) {
         return false;
     }
@@ -61,10 +28,17 @@ static bool add_folder(references *found, sy_node *folder) {
     SY_EACH(node, folder->children) {
         sy_submission *solution =
             sy_submission_at(node, &(sy_submission_rules){.languages = SY_ALL_LANGUAGES});
+        if (solution->fault != NULL && strcmp(solution->fault, SY_WRONG_LANGUAGE) == 0) {
+            continue;
+        }
         solution->owner.student = sy_lasting_format("%s/%s", folder->name, node->name);
-        if (solution->fault == NULL || strcmp(solution->fault, SY_WRONG_LANGUAGE) != 0) {
+        sy_pointers *promises = sy_lasting(sizeof *promises);
+        *promises = sy_promises_of(&found->stated, solution->owner.student);
+        if (promises->count == 0) {
+            sy_notice("%s is passed over: its folder's name is not a verdict", node->path);
+        } else {
             sy_pointers_add(&found->submissions, solution);
-            sy_pointers_add(&found->promises, (void *)promise);
+            sy_pointers_add(&found->promises, promises);
         }
     }
     return true;
@@ -75,42 +49,13 @@ static bool find_references(const sy_node *root, references *found) {
     if (submissions == NULL || submissions->kind != SY_NODE_FOLDER) {
         return true;
     }
-    bool listed = sy_node_list(submissions);
+    bool listed = sy_node_list(submissions) &&
+                  sy_promises_read(sy_node_child(submissions, "submissions.yaml"), &found->stated);
     sy_node *folder = NULL;
     SY_EACH(folder, submissions->children) {
         listed = listed && (folder->kind != SY_NODE_FOLDER || add_folder(found, folder));
     }
     return listed;
-}
-
-static unsigned kind_of(sy_verdict verdict) {
-    switch (verdict) {
-    case SY_ACCEPTED:
-        return RIGHT;
-    case SY_SKIPPED:
-        return 0;
-    case SY_WRONG_ANSWER:
-    case SY_OUTPUT_LIMIT:
-        return WRONG;
-    case SY_INSTRUCTION_LIMIT:
-    case SY_TIME_LIMIT:
-        return SLOW;
-    case SY_RUNTIME_ERROR:
-    case SY_HEAP_LIMIT:
-    case SY_STACK_LIMIT:
-        return CRASHED;
-    default:
-        return BROKEN;
-    }
-}
-
-static bool keeps_promise(const sy_judge_result *result, const expectation *promise) {
-    unsigned kinds = 0;
-    for (size_t index = 0; index < result->test_count; index++) {
-        kinds |= kind_of(result->tests[index].mark.verdict);
-    }
-    return (kinds & ~promise->permitted) == 0 && (kinds & promise->required) != 0 &&
-           (!promise->earns_part || (result->score > 0 && result->score < result->max_score));
 }
 
 /* Raises each cost to that of the result's dearest test. */
@@ -166,11 +111,11 @@ static bool write_solutions(sy_buffer *out, const sy_marks *marks, sy_pointers p
     sy_stats accepted = {0};
     for (size_t index = 0; index < marks->count; index++) {
         const sy_row *row = &marks->rows[index];
-        const expectation *promise = promises.items[index];
-        bool kept = keeps_promise(&row->result, promise);
+        bool kept = row->submission->fault == NULL &&
+                    sy_promises_are_kept(*(sy_pointers *)promises.items[index], &row->result);
         all_kept = all_kept && kept;
         add_row(&grid, row, kept);
-        if (kept && promise->permitted == RIGHT) {
+        if (kept && sy_row_is_accepted(row)) {
             has_accepted = true;
             take_highest(&accepted, &row->result);
         }

@@ -136,7 +136,7 @@ bool sy_draft_list(sy_draft *draft, sy_node *folder, const char *name, sy_layout
     for (const char *slash = name; (slash = strchr(slash, '/')) != NULL; slash++) {
         depth++;
     }
-    if (!sy_node_list(folder)) {
+    if (!sy_node_list(folder) || !sy_draft_check_names(draft, folder, layout)) {
         return false;
     }
     draft->entries_seen += folder->children.count;

@@ -30,6 +30,7 @@ typedef struct {
     json_t *tests;
     sy_pointers cases; /* the files of each test */
     size_t entries_seen;
+    bool has_default_output; /* the problem's `output_bytes` is only the layout's default */
 } sy_draft;
 
 typedef enum { SY_LAYOUT_PLAIN, SY_LAYOUT_PACKAGE } sy_layout;
@@ -38,6 +39,9 @@ typedef enum { SY_LAYOUT_PLAIN, SY_LAYOUT_PACKAGE } sy_layout;
  * folder's own name is "" at the top. */
 bool sy_draft_list(sy_draft *draft, sy_node *folder, const char *name, sy_layout layout,
                    sy_pointers *cases);
+
+/* Refuses a listed folder that holds a test or settings file which would be passed over. */
+bool sy_draft_check_names(const sy_draft *draft, const sy_node *folder, sy_layout layout);
 
 /* Each returns the new object. The parent is a group, or the problem itself. */
 json_t *sy_draft_add_test(sy_draft *draft, json_t *parent, sy_case *files);

@@ -1,16 +1,9 @@
 /* A Kattis package's problem.yaml, and its validator. */
 #include "client/problem/package.h"
 
-#include "client/program/source.h"
+#include "client/tree/program_file.h"
 
 #include <ctype.h>
-#include <inttypes.h>
-#include <math.h>
-
-#define INSTRUCTIONS_PER_SECOND 1e9
-#define MEBIBYTE (1 << 20)
-/* The format leaves these to the judging system. */
-enum { DEFAULT_MEMORY_MIB = 256, DEFAULT_OUTPUT_MIB = 8 };
 
 /* ---- Keys ---- */
 
@@ -118,76 +111,6 @@ static void read_title(sy_draft *draft, const sy_package_file *file) {
     }
 }
 
-/* ---- Limits ---- */
-
-typedef struct {
-    const char *key;
-    double otherwise; /* 0 leaves the judge's default */
-    double unit;
-    const char *our_key;
-    uint64_t ceiling;
-} limit_rule;
-
-static bool read_limit(const sy_package_file *limits, const limit_rule *rule, json_t *ours) {
-    double given = rule->otherwise;
-    if (!sy_package_number(limits, rule->key, &given)) {
-        return false;
-    }
-    if (given == 0) {
-        return json_object_get(limits->values, rule->key) == NULL ||
-               SY_PACKAGE_FAULT(limits, "the limit `%s` must be more than 0", rule->key);
-    }
-    double limit = round(given * rule->unit);
-    if (limit > (double)rule->ceiling) {
-        limit = (double)rule->ceiling;
-        sy_notice("%s: the limit `%s` is lowered from %g to the ceiling of %g (%s %" PRIu64 ")",
-                  limits->path, rule->key, given, limit / rule->unit, rule->our_key, rule->ceiling);
-    }
-    json_object_set_new(ours, rule->our_key, json_integer((json_int_t)limit));
-    return true;
-}
-
-static bool read_limits(const sy_package *package, const sy_package_file *file) {
-    static const char *const keys[] = {"time_limit",
-                                       "memory",
-                                       "output",
-                                       "code",
-                                       "time_multiplier",
-                                       "time_multipliers",
-                                       "time_safety_margin",
-                                       "time_resolution",
-                                       "compilation_time",
-                                       "compilation_memory",
-                                       "validation_time",
-                                       "validation_memory",
-                                       "validation_output",
-                                       "validation_passes",
-                                       NULL};
-    const limit_rule rules[] = {
-        {"time_limit", 0, INSTRUCTIONS_PER_SECOND, "instructions",
-         sy_problem_ceilings.instructions},
-        {"memory", DEFAULT_MEMORY_MIB, MEBIBYTE, "heap_bytes", sy_problem_ceilings.heap_bytes},
-        {"output", DEFAULT_OUTPUT_MIB, MEBIBYTE, "output_bytes", sy_problem_ceilings.output_bytes},
-    };
-    sy_package_file limits = {file->path, json_object_get(file->values, "limits")};
-    json_t *ours = json_object_get(package->draft->problem, "limits");
-    /* Solutions to contest problems count on a stack as large as their memory. */
-    json_object_set_new(ours, "call_depth",
-                        json_integer((json_int_t)sy_problem_ceilings.call_depth));
-    bool read = (limits.values == NULL || json_is_object(limits.values) ||
-                 SY_PACKAGE_FAULT(file, "`limits` must hold lines like 'memory: 256'")) &&
-                sy_package_check_keys(file, limits.values, keys);
-    if (read && json_object_get(limits.values, rules[0].key) == NULL) {
-        limit_rule time_rule = rules[0];
-        time_rule.key = "timelimit";
-        read = read_limit(&package->domjudge, &time_rule, ours);
-    }
-    for (size_t index = 0; read && index < sizeof rules / sizeof *rules; index++) {
-        read = read_limit(&limits, &rules[index], ours);
-    }
-    return read;
-}
-
 /* ---- The validator ---- */
 
 /* The folder's only file, at any depth, or else where the search ended. */
@@ -253,7 +176,40 @@ static bool read_validator(sy_package *package, const sy_package_file *file, boo
     }
     package->flag_use = SY_FLAGS_FOR_PROGRAM;
     json_object_set_new(draft->problem, "checker", json_object());
-    return sy_draft_program_checker(json_object_get(draft->problem, "checker"), validator);
+    sy_program program = {.language = language};
+    return sy_node_follow(&validator) && sy_node_read_program(validator, &program) &&
+           sy_package_check_constants(package, validator->path, program.source) &&
+           sy_draft_program_checker(json_object_get(draft->problem, "checker"), validator);
+}
+
+/* ---- What is asked of submissions ---- */
+
+/* A program here is one file, and reads no others. Those for other languages never apply. */
+static bool check_includes(const sy_node *root) {
+    static const char *const ours[] = {"default", "lox", "assembly", "asm", "bytecode"};
+    sy_node *include = sy_node_child(root, "include");
+    if (include == NULL) {
+        return true;
+    }
+    if (!sy_node_follow(&include) || (include->kind == SY_NODE_FOLDER && !sy_node_list(include))) {
+        return false;
+    }
+    for (size_t index = 0; index < sizeof ours / sizeof *ours; index++) {
+        const sy_node *folder = child_unless_empty(include, ours[index]);
+        if (folder != NULL) {
+            return SY_PACKAGE_UNSUPPORTED(folder,
+                                          "problems that include files with each submission");
+        }
+    }
+    return true;
+}
+
+static void note_languages(const sy_package_file *file) {
+    const char *languages = sy_package_text(file, "languages", "all");
+    if (strcmp(languages, "all") != 0) {
+        sy_notice("%s: `languages` (%s) is not applied; that of " SY_SETTINGS_FILE " is",
+                  file->path, languages);
+    }
 }
 
 static bool find_data(const sy_draft *draft, sy_node **data) {
@@ -275,7 +231,8 @@ bool sy_draft_package(sy_draft *draft) {
     sy_node *data = NULL;
     bool is_custom = false;
     bool has_new_folders = false;
-    if (!sy_package_file_read(sy_node_child(draft->root, "problem.yaml"), NULL, &file) ||
+    if (!sy_draft_check_names(draft, draft->root, SY_LAYOUT_PACKAGE) ||
+        !sy_package_file_read(sy_node_child(draft->root, "problem.yaml"), NULL, &file) ||
         !read_kind(&package, &file, "type", types, &is_custom) ||
         !read_kind(&package, &file, "validation", validations, &is_custom) ||
         !sy_package_read_domjudge(draft->root, &package.domjudge)) {
@@ -283,14 +240,16 @@ bool sy_draft_package(sy_draft *draft) {
     }
     const sy_node *static_validator = sy_node_child(draft->root, "static_validator");
     read_title(draft, &file);
+    note_languages(&file);
+    package.constants = json_object_get(file.values, "constants");
     package.common_flags = sy_package_text(
         &file, "validator_flags", sy_package_text(&package.domjudge, "special_compare_args", ""));
     return (static_validator == NULL ||
             SY_PACKAGE_UNSUPPORTED(static_validator, "problems with a static validator")) &&
-           find_data(draft, &data) && read_version(&package, &file, data, &has_new_folders) &&
-           check_spelling(&file) && check_objective(&file, "scoring") &&
-           check_objective(&file, "grading") &&
+           check_includes(draft->root) && find_data(draft, &data) &&
+           read_version(&package, &file, data, &has_new_folders) && check_spelling(&file) &&
+           check_objective(&file, "scoring") && check_objective(&file, "grading") &&
            read_validator(&package, &file, is_custom, has_new_folders) &&
            sy_package_set_flags(&package, &file, "", draft->problem) &&
-           read_limits(&package, &file) && sy_package_add_data(&package, data);
+           sy_package_read_limits(&package, &file) && sy_package_add_data(&package, data);
 }

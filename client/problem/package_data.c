@@ -277,7 +277,8 @@ static bool add_top_folder(const sy_package *package, sy_node *data, const char 
 bool sy_package_add_data(const sy_package *package, sy_node *data) {
     sy_draft *draft = package->draft;
     level top = {.name = "", .object = draft->problem};
-    if (!sy_node_list(data) || !read_group_file(package, data, NULL, &top) ||
+    if (!sy_node_list(data) || !sy_draft_check_names(draft, data, SY_LAYOUT_PACKAGE) ||
+        !read_group_file(package, data, NULL, &top) ||
         !add_top_folder(package, data, "sample", &top)) {
         return false;
     }

@@ -1,8 +1,6 @@
 /* domjudge-problem.ini, where many legacy packages keep their time limit. */
 #include "client/problem/package.h"
 
-#include "client/support/text.h"
-
 /* Without the white space and quotation marks around it. */
 static const char *unwrap(const char *start, const char *end) {
     static const char wrapping[] = " \t\r'\"";
@@ -33,10 +31,9 @@ bool sy_package_read_domjudge(const sy_node *root, sy_package_file *read) {
         return true;
     }
     read->path = file->path;
-    sy_buffer contents = {0};
-    bool decoded = sy_node_follow(&file) && sy_node_read(file, SY_MAXIMUM_YAML_BYTES, &contents) &&
-                   sy_text_decode(&contents, file->path);
-    read_lines(sy_lasting_bytes(&contents), read->values);
+    sy_bytes text = {0};
+    bool decoded = sy_package_read_text(file, &text);
+    read_lines(text, read->values);
     return decoded && (json_object_get(read->values, "special_run") == NULL ||
                        SY_PACKAGE_UNSUPPORTED(read, "interactive problems, or any `special_run`"));
 }

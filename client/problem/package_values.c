@@ -4,13 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-bool sy_is_among(const char *word, const char *const *words) {
-    while (*words != NULL && strcmp(word, *words) != 0) {
-        words++;
-    }
-    return *words != NULL;
-}
-
 bool sy_package_check_keys(const sy_package_file *file, json_t *object, const char *const *keys) {
     const char *key = NULL;
     json_t *value = NULL;
@@ -31,6 +24,29 @@ bool sy_package_file_read(sy_node *file, const char *const *keys, sy_package_fil
     read->path = file != NULL ? file->path : "";
     return sy_yaml_read(file, &read->values) &&
            (keys == NULL || sy_package_check_keys(read, read->values, keys));
+}
+
+bool sy_package_read_text(sy_node *file, sy_bytes *text) {
+    sy_buffer contents = {0};
+    bool read = sy_node_follow(&file) && sy_node_read(file, SY_MAXIMUM_YAML_BYTES, &contents) &&
+                sy_text_decode(&contents, file->path);
+    *text = sy_lasting_bytes(&contents);
+    return read;
+}
+
+bool sy_package_check_constants(const sy_package *package, const char *path, sy_bytes text) {
+    const char *open = NULL;
+    while (text.length > 0 && (open = memmem(text.bytes, text.length, "{{", 2)) != NULL) {
+        text = sy_bytes_after(text, (size_t)(open + 1 - text.bytes));
+        size_t length = strcspn(open + 2, "{}");
+        if (open[2 + length] == '}' &&
+            json_object_getn(package->constants, open + 2, length) != NULL) {
+            return SY_COMPLAIN(EX_DATAERR,
+                               "%s: Stackyard does not fill in `constants`; write out {{%.*s}}",
+                               path, (int)length, open + 2);
+        }
+    }
+    return true;
 }
 
 static void append_value(sy_buffer *out, json_t *value) {
@@ -113,6 +129,9 @@ bool sy_package_set_flags(const sy_package *package, const sy_package_file *file
                           json_t *target) {
     if (package->flag_use == SY_FLAGS_UNUSED) {
         return true;
+    }
+    if (!sy_package_check_constants(package, file->path, sy_bytes_of(flags))) {
+        return false;
     }
     bool has_both = *package->common_flags != '\0' && *flags != '\0';
     const char *all =

@@ -49,20 +49,6 @@ static bool open_root(const char *path, sy_node **root) {
     return true;
 }
 
-/* A settings file that is all but rightly named would otherwise change marks without a word. */
-static bool check_settings_name(const sy_node *root) {
-    static const char *const mistakes[] = {"stackyard.yml", "stackyard.yaml.txt", "problem.yml",
-                                           "problem.yaml.txt"};
-    for (size_t index = 0; index < sizeof mistakes / sizeof *mistakes; index++) {
-        const sy_node *file = sy_node_child(root, mistakes[index]);
-        if (file != NULL) {
-            return SY_COMPLAIN(EX_DATAERR, "%s would not be read; end its name with .yaml",
-                               file->path);
-        }
-    }
-    return true;
-}
-
 static bool is_package(const sy_node *root) {
     sy_node *data = sy_node_child(root, "data");
     return sy_node_child(root, "problem.yaml") != NULL ||
@@ -138,39 +124,53 @@ static bool read_case(const sy_case *files, sy_judge_test *test) {
     return read;
 }
 
-/* Unless the problem sets an output limit, a long answer raises it. */
-static void fit_limits(const sy_case *files, const sy_limits *given, bool sets_output,
+/* A long answer raises the output limit if that is the growing one, which nobody chose. */
+static bool fit_limits(const sy_case *files, const sy_limits *given, uint64_t growing_limit,
                        sy_judge_test *test) {
     sy_limits *limits = &test->settings.limits;
-    if (!sets_output && limits->output_bytes == sy_default_options().limits.output_bytes) {
-        limits->output_bytes = MIN(MAX(limits->output_bytes, 2 * test->expected.length),
-                                   sy_problem_ceilings.output_bytes);
+    uint64_t ceiling = sy_problem_ceilings.output_bytes;
+    if (growing_limit > 0 && limits->output_bytes == growing_limit) {
+        limits->output_bytes = MIN(MAX(growing_limit, 2 * test->expected.length), ceiling);
     }
     sy_apply_given_limits(limits, given);
-    if (test->expected.length > limits->output_bytes &&
-        test->settings.checker.mode != SY_CHECK_PROGRAM) {
-        sy_notice("%s is longer than the output limit of %" PRIu64 " bytes", files->answer->path,
-                  limits->output_bytes);
+    if (test->expected.length <= limits->output_bytes ||
+        test->settings.checker.mode == SY_CHECK_PROGRAM) {
+        return true;
     }
+    const char *fault = sy_lasting_format("%s is longer than the output limit of %" PRIu64 " bytes",
+                                          files->answer->path, limits->output_bytes);
+    if (test->expected.length > ceiling) {
+        return SY_COMPLAIN(EX_DATAERR, "%s, and no limit lets a program print it", fault);
+    }
+    sy_notice("%s", fault);
+    return true;
+}
+
+static bool check_total_size(const sy_draft *draft) {
+    size_t total = 0;
+    const sy_case *files = NULL;
+    SY_EACH(files, draft->cases) {
+        total += MIN(sy_node_size(files->input), MAXIMUM_DATA_BYTES + 1) +
+                 MIN(sy_node_size(files->answer), MAXIMUM_DATA_BYTES + 1);
+    }
+    return total <= MAXIMUM_DATA_BYTES ||
+           SY_COMPLAIN(EX_DATAERR, "the tests of %s are over the limit of %zu MiB in all",
+                       draft->root->path, MAXIMUM_DATA_BYTES >> 20);
 }
 
 static bool read_data(const sy_draft *draft, const sy_limits *given, sy_judge_problem *judge) {
     bool sets_output =
-        json_object_get(json_object_get(draft->problem, "limits"), "output_bytes") != NULL;
-    size_t total = 0;
-    for (size_t index = 0; index < judge->test_count; index++) {
-        sy_judge_test *test = &judge->tests[index];
-        if (!read_case(draft->cases.items[index], test)) {
-            return false;
-        }
-        fit_limits(draft->cases.items[index], given, sets_output, test);
-        total += test->input.length + test->expected.length;
-        if (total > MAXIMUM_DATA_BYTES) {
-            return SY_COMPLAIN(EX_DATAERR, "the tests of %s are over the limit of %zu MiB in all",
-                               draft->root->path, MAXIMUM_DATA_BYTES >> 20);
-        }
+        json_object_get(json_object_get(draft->problem, "limits"), "output_bytes") != NULL &&
+        !draft->has_default_output;
+    uint64_t growing_limit =
+        sets_output ? 0 : judge->groups[SY_ROOT_GROUP].settings.limits.output_bytes;
+    bool read = check_total_size(draft);
+    for (size_t index = 0; read && index < judge->test_count; index++) {
+        const sy_case *files = draft->cases.items[index];
+        read = read_case(files, &judge->tests[index]) &&
+               fit_limits(files, given, growing_limit, &judge->tests[index]);
     }
-    return true;
+    return read;
 }
 
 static bool take_rules(json_t *settings, json_t *rules) {
@@ -201,7 +201,6 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
                       .groups = json_object_get(problem->document, "groups"),
                       .tests = json_object_get(problem->document, "tests")};
     bool loaded =
-        check_settings_name(draft.root) &&
         sy_yaml_read(sy_node_child(draft.root, SY_SETTINGS_FILE), &draft.settings) &&
         take_rules(draft.settings, problem->rules) &&
         (is_package(draft.root) ? sy_draft_package(&draft) : sy_draft_plain_folder(&draft)) &&

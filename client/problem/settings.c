@@ -30,9 +30,10 @@ bool sy_draft_program_checker(json_t *checker, sy_node *file) {
     }
     sy_buffer encoded = {0};
     sy_base64_encode(&encoded, program->source);
-    json_object_update_new(checker, json_pack("{ssssss}", "mode", "program", "language",
-                                              sy_language_name(program->language), "source_base64",
-                                              sy_lasting_bytes(&encoded).bytes));
+    json_object_update_missing_new(checker,
+                                   json_pack("{ssssss}", "mode", "program", "language",
+                                             sy_language_name(program->language), "source_base64",
+                                             sy_lasting_bytes(&encoded).bytes));
     return true;
 }
 

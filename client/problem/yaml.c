@@ -22,8 +22,9 @@ typedef struct {
     sy_bytes text;
     yaml_parser_t parser;
     yaml_event_t event;
-    json_t *anchors; /* for each name, a value and its weight */
+    json_t *anchors; /* for each name, a value, its weight and its height */
     size_t weight;   /* about the bytes that the values would take with every alias spelt out */
+    int deepest;     /* likewise, the greatest depth within the value that is being read */
 } reader;
 
 static void release(void *value) {
@@ -82,7 +83,9 @@ static json_t *number_of(const char *text) {
 
 static json_t *scalar_of(const yaml_event_t *event) {
     const char *text = (const char *)event->data.scalar.value;
-    if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) {
+    const char *tag = (const char *)event->data.scalar.tag;
+    if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE ||
+        (tag != NULL && strcmp(tag, YAML_STR_TAG) == 0)) {
         return json_stringn_nocheck(text, event->data.scalar.length);
     }
     if (*text == '\0' || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0) {
@@ -114,7 +117,8 @@ static bool read_sequence(reader *in, int depth, json_t *array) {
     return false;
 }
 
-static bool read_entry(reader *in, int depth, json_t *object) {
+/* Within braces, YAML takes `points:2`, and the `000` of `1,000`, for keys with no value. */
+static bool read_entry(reader *in, int depth, bool is_in_braces, json_t *object) {
     if (in->event.type != YAML_SCALAR_EVENT) {
         return complain(in, "a key must be plain text");
     }
@@ -129,32 +133,54 @@ static bool read_entry(reader *in, int depth, json_t *object) {
     }
     if (!json_is_null(value)) {
         json_object_set(object, key, value);
+    } else if (is_in_braces && in->event.start_mark.index == in->event.end_mark.index) {
+        return complain(in, sy_lasting_format("`%s` has no value; put a space after each colon, "
+                                              "and no comma in a number",
+                                              key));
     }
     return true;
 }
 
+/* The key `<<` brings in what a mapping lacks from another, or from the first of a list. */
+static bool merge(const reader *in, json_t *object) {
+    json_t *given = json_object_get(object, "<<");
+    size_t count = json_is_array(given) ? json_array_size(given) : given != NULL;
+    for (size_t index = 0; index < count; index++) {
+        json_t *other = json_is_array(given) ? json_array_get(given, index) : given;
+        if (json_object_update_missing(object, other) != 0) {
+            return complain(in, "<< takes a set of keys, or a list of such sets");
+        }
+    }
+    json_object_del(object, "<<");
+    return true;
+}
+
 static bool read_mapping(reader *in, int depth, json_t *object) {
+    bool is_in_braces = in->event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
     while (advance(in)) {
         if (in->event.type == YAML_MAPPING_END_EVENT) {
-            json_object_update_missing(object, json_object_get(object, "<<"));
-            json_object_del(object, "<<");
-            return true;
+            return merge(in, object);
         }
-        if (!read_entry(in, depth, object)) {
+        if (!read_entry(in, depth, is_in_braces, object)) {
             break;
         }
     }
     return false;
 }
 
-static bool read_alias(reader *in, json_t **value) {
+static bool reach_depth(reader *in, int depth) {
+    in->deepest = MAX(in->deepest, depth);
+    return depth <= MAXIMUM_DEPTH || complain(in, "this is nested too deeply");
+}
+
+static bool read_alias(reader *in, int depth, json_t **value) {
     json_t *anchor = json_object_get(in->anchors, (const char *)in->event.data.alias.anchor);
     in->weight += (size_t)json_integer_value(json_array_get(anchor, 1));
     if (anchor == NULL || in->weight > MAXIMUM_WEIGHT) {
         return complain(in, anchor == NULL ? "this alias has no anchor" : "aliases expand too far");
     }
     *value = json_array_get(anchor, 0);
-    return true;
+    return reach_depth(in, depth + (int)json_integer_value(json_array_get(anchor, 2)));
 }
 
 static const char *anchor_of(const yaml_event_t *event) {
@@ -168,10 +194,12 @@ static const char *anchor_of(const yaml_event_t *event) {
 /* Reads the value that the current event starts. */
 static bool read_value(reader *in, int depth, json_t **value) {
     if (in->event.type == YAML_ALIAS_EVENT) {
-        return read_alias(in, value);
+        return read_alias(in, depth, value);
     }
-    if (depth > MAXIMUM_DEPTH) {
-        return complain(in, "this is nested too deeply");
+    int earlier_deepest = in->deepest;
+    in->deepest = 0;
+    if (!reach_depth(in, depth)) {
+        return false;
     }
     const char *anchor = anchor_of(&in->event);
     size_t earlier_weight = in->weight++;
@@ -186,8 +214,10 @@ static bool read_value(reader *in, int depth, json_t **value) {
     }
     if (anchor != NULL) {
         json_object_set_new(in->anchors, anchor,
-                            json_pack("[OI]", *value, (json_int_t)(in->weight - earlier_weight)));
+                            json_pack("[OIi]", *value, (json_int_t)(in->weight - earlier_weight),
+                                      in->deepest - depth));
     }
+    in->deepest = MAX(in->deepest, earlier_deepest);
     return read;
 }
 

@@ -35,3 +35,15 @@ void sy_text_tidy_lines(sy_buffer *text) {
         sy_buffer_append_string(text, "\n");
     }
 }
+
+size_t sy_place_among(const char *word, const char *const *words) {
+    size_t place = 0;
+    while (words[place] != NULL && strcmp(word, words[place]) != 0) {
+        place++;
+    }
+    return place;
+}
+
+bool sy_is_among(const char *word, const char *const *words) {
+    return words[sy_place_among(word, words)] != NULL;
+}

@@ -1,4 +1,4 @@
-/* Text as editors on any system save it. */
+/* Text as editors on any system save it, and words in it. */
 #ifndef SY_CLIENT_TEXT_H
 #define SY_CLIENT_TEXT_H
 
@@ -9,5 +9,9 @@ bool sy_text_decode(sy_buffer *text, const char *name);
 
 /* Ends every line, the last too, with LF. What holds a NUL is not text, and stays as it is. */
 void sy_text_tidy_lines(sy_buffer *text);
+
+/* The words end with NULL, whose place is that of a word which is not among them. */
+size_t sy_place_among(const char *word, const char *const *words);
+bool sy_is_among(const char *word, const char *const *words);
 
 #endif

@@ -25,7 +25,8 @@ static bool holds_id(const char *name) {
  * is a dot if they have only one, and Canvas's ends with whatever they uploaded. */
 bool sy_is_clutter(const char *name) {
     size_t length = strlen(name);
-    bool is_hidden = name[0] == '.' && (name[1] == '_' || strstr(name, SY_MOODLE_MARK) == NULL);
+    bool is_hidden = name[0] == '.' && strcmp(name, SY_TIME_LIMIT_FILE) != 0 &&
+                     (name[1] == '_' || strstr(name, SY_MOODLE_MARK) == NULL);
     return length == 0 || is_hidden || (name[length - 1] == '~' && !holds_id(name)) ||
            (name[0] == '#' && name[length - 1] == '#') || strcmp(name, "__MACOSX") == 0 ||
            strcasecmp(name, "Thumbs.db") == 0 || strcasecmp(name, "desktop.ini") == 0;

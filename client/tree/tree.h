@@ -7,6 +7,8 @@
 #include "client/support/lasting.h"
 
 #define SY_MAXIMUM_TREE_DEPTH 32
+/* The one hidden file that is not clutter. */
+#define SY_TIME_LIMIT_FILE ".timelimit"
 #define SY_MOODLE_MARK "_assignsubmission_"
 
 typedef enum { SY_NODE_FILE, SY_NODE_FOLDER, SY_NODE_LINK, SY_NODE_OTHER } sy_node_kind;

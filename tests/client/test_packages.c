@@ -196,6 +196,48 @@ static void test_a_validator_that_nothing_asks_for(void **state) {
     assert_refused("rm p/problem.yaml; stackyard grade p c", 65, "custom output validator");
 }
 
+static void test_a_time_limit_in_its_own_file(void **state) {
+    (void)state;
+    write_package("");
+    sy_scratch_write("p/domjudge-problem.ini", "timelimit=1");
+    sy_scratch_write("p/.timelimit", "2.5\r\n");
+    assert_contains(sy_shell("zip -qr p.zip p; stackyard grade p.zip c/right.lox -f json").out,
+                    "\"instructions\":2500000000,");
+    assert_file_refused("p/.timelimit", "2 s", "p/.timelimit: `timelimit` must be a number");
+    sy_scratch_write("p/problem.yaml", "limits: {time_limit: 3}");
+    assert_contains(sy_shell("stackyard grade p c/right.lox -f json").out,
+                    "\"instructions\":3000000000,");
+}
+
+static void test_nothing_that_bears_on_marks_goes_unmentioned(void **state) {
+    (void)state;
+    write_package(MODERN "constants: {word: accepted}\n");
+    sy_scratch_write("p/include/cpp/driver.cpp", "");
+    assert_marks("p c/right.lox", "right,accepted,1,1\n");
+    assert_file_refused("p/include/default/words.txt", "", "p/include/default: Stackyard cannot");
+    assert_file_refused("p/include/lox/driver.lox", "", "include files with each submission");
+    assert_file_refused("p/data/secret/a/test_group.yml", "", "name it test_group.yaml");
+    assert_file_refused("p/data/stackyard.yaml", "", "belongs at the top");
+    assert_file_refused("p/output_validator/a.lox", "{{print \"{{word}}\";}}",
+                        "write out {{word}}");
+    assert_file_refused("p/data/sample/1.yaml", "output_validator_args: ['{{word}}']",
+                        "write out {{word}}");
+    sy_scratch_write("p/problem.yaml", "languages: c cpp\nlimits: {code: 1}");
+    sy_outcome graded = sy_shell("stackyard grade p c");
+    assert_contains(graded.err, "`languages` (c cpp) is not applied");
+    assert_contains(graded.err, "`code` is not applied");
+}
+
+static void test_the_default_output_limit_grows_with_the_answer(void **state) {
+    (void)state;
+    write_package("");
+    assert_done("printf %5000000s >> p/data/sample/1.ans");
+    assert_contains(sy_shell("stackyard grade p c/right.lox -f json").out,
+                    "\"output_bytes\":10000006,");
+    sy_scratch_write("p/stackyard.yaml", "limits: {output_bytes: 8388608}");
+    assert_null(strstr(sy_shell("stackyard grade p c/right.lox -f json").out, ":10000006,"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_pass_fail_as_a_folder_and_zipped),
@@ -209,6 +251,9 @@ int main(void) {
         SY_SCRATCH_TEST(test_a_validator_in_lox_gets_the_flags),
         SY_SCRATCH_TEST(test_domjudges_settings_count),
         SY_SCRATCH_TEST(test_a_validator_that_nothing_asks_for),
+        SY_SCRATCH_TEST(test_a_time_limit_in_its_own_file),
+        SY_SCRATCH_TEST(test_nothing_that_bears_on_marks_goes_unmentioned),
+        SY_SCRATCH_TEST(test_the_default_output_limit_grows_with_the_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

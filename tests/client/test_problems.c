@@ -152,6 +152,82 @@ static void test_check_finds_broken_promises(void **state) {
         "");
 }
 
+static void test_yaml_that_reads_otherwise_than_it_looks(void **state) {
+    (void)state;
+    write_problem();
+    assert_settings_refused("limits: {instructions: 1,000,000}", "`000` has no value");
+    assert_settings_refused("tests: {1: {points:2}}", "`points:2` has no value");
+    assert_settings_refused("<<: 5", "<< takes a set of keys");
+    assert_settings_refused("seed: *none", "this alias has no anchor");
+    assert_settings_refused("seed: !!str 5", "`seed` must be");
+    assert_settings_refused("? [seed]\n: 5", "a key must be plain text");
+    assert_settings_refused("seed: 5\n---\npoints: 6", "expected one set of lines");
+    sy_scratch_write("p/check.lox", "print 1;");
+    assert_settings_refused("checker: {mode: tokens, file: check.lox}", "needs the mode `program`");
+    sy_scratch_write("p/stackyard.yaml", "seed:\ntests:\n  1: &a {points: 5, hint: ~}\n"
+                                         "  2: &b {points: 20, failed_points: 1}\n"
+                                         "  10: {<<: [*a, *b]}\n");
+    assert_marks("p c", "right,accepted,30,30\nsmall,wrong_answer,26,30\n");
+    assert_done("iconv -t UTF-16 p/stackyard.yaml > wide; mv wide p/stackyard.yaml");
+    assert_marks("p c/small.lox", "small,wrong_answer,26,30\n");
+}
+
+static void test_no_test_or_setting_is_passed_over(void **state) {
+    (void)state;
+    write_problem();
+    static const char *const strays[][2] = {
+        {"3.IN.txt", "take .txt off its name"},
+        {"Stackyard.yaml.txt", "name it stackyard.yaml"},
+        {"more/stackyard.yaml", "belongs at the top"},
+        {"twice/problem.yaml", "belongs at the top"},
+        {"more/testdata.yaml", "belongs in a Kattis package"},
+        {".timelimit", "belongs in a Kattis package"},
+    };
+    for (size_t index = 0; index < sizeof strays / sizeof *strays; index++) {
+        const char *path = sy_lasting_format("p/%s", strays[index][0]);
+        sy_scratch_write(path, "");
+        assert_refused("stackyard grade p c", 65, strays[index][1]);
+        assert_done(sy_lasting_format("rm %s", path));
+    }
+    assert_done("touch p/notes.txt p/ci.yml");
+    assert_marks("p c/right.lox", "right,accepted,3,3\n");
+}
+
+#define CHECK "stackyard problem check p | awk '/\\// {print $5}' | tr '\\n' ' '"
+
+static void assert_promises(const char *promises, const char *kept) {
+    sy_scratch_write("p/submissions/submissions.yaml", promises);
+    assert_shell(CHECK, 0, kept, "");
+}
+
+static void test_submissions_yaml_makes_promises(void **state) {
+    (void)state;
+    sy_write_doubling_test("p/easy/1", 1);
+    sy_write_doubling_test("p/hard/1", 10);
+    sy_scratch_write("p/submissions/accepted/right.lox", SY_DOUBLER);
+    sy_scratch_write("p/submissions/accepted/small.lox", SY_RIGHT_BELOW_TEN);
+    assert_promises("'*': {authors: Someone}", "yes NO ");
+    assert_promises("accepted: {permitted: [AC, WA]}", "yes yes ");
+    assert_promises("accepted/*: {permitted: [AC, WA]}", "yes NO ");
+#define LENIENT "accepted: {permitted: [AC, WA]}\n"
+    assert_promises(LENIENT "'*/{small,right}.lox': {required: [WA]}", "NO yes ");
+    assert_promises(LENIENT "'*': {easy: {permitted: [AC]}, 'h*': {required: [WA]}}", "NO yes ");
+    assert_promises(LENIENT "'*': {score: 2}", "yes NO ");
+    assert_promises(LENIENT "'*': {hard: {score: [0, 0.5]}}", "NO yes ");
+    assert_promises(LENIENT "'*': {message: differs}", "NO yes ");
+    sy_scratch_write("p/submissions/other/small.lox", SY_RIGHT_BELOW_TEN);
+    assert_promises("other: {required: [WA]}", "yes NO yes ");
+    static const char *const faults[][2] = {{"", "its folder's name is not a verdict"},
+                                            {"other: {required: [OK]}", "takes AC, WA"},
+                                            {"other: {requird: [WA]}", "unknown key `requird`"},
+                                            {"other: {score: [1]}", "`score` must be"},
+                                            {"other: 5", "must hold lines"}};
+    for (size_t index = 0; index < sizeof faults / sizeof *faults; index++) {
+        sy_scratch_write("p/submissions/submissions.yaml", faults[index][0]);
+        assert_contains(sy_shell("stackyard problem check p").err, faults[index][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_a_folder_needs_no_settings),
@@ -163,6 +239,9 @@ int main(void) {
         SY_SCRATCH_TEST(test_ten_megabytes_in_and_out),
         SY_SCRATCH_TEST(test_init_makes_a_problem_that_checks),
         SY_SCRATCH_TEST(test_check_finds_broken_promises),
+        SY_SCRATCH_TEST(test_yaml_that_reads_otherwise_than_it_looks),
+        SY_SCRATCH_TEST(test_no_test_or_setting_is_passed_over),
+        SY_SCRATCH_TEST(test_submissions_yaml_makes_promises),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,105 @@
+/* A Kattis package's limits, in the judge's units. */
+#include "client/problem/package.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define INSTRUCTIONS_PER_SECOND 1e9
+#define MEBIBYTE (1 << 20)
+/* The format leaves these to the judging system. */
+enum { DEFAULT_MEMORY_MIB = 256, DEFAULT_OUTPUT_MIB = 8 };
+
+typedef struct {
+    const char *key;
+    double otherwise; /* 0 leaves the judge's default */
+    double unit;
+    const char *our_key;
+    uint64_t ceiling;
+} limit_rule;
+
+static bool read_limit(const sy_package_file *limits, const limit_rule *rule, json_t *ours) {
+    double given = rule->otherwise;
+    if (!sy_package_number(limits, rule->key, &given)) {
+        return false;
+    }
+    if (given == 0) {
+        return json_object_get(limits->values, rule->key) == NULL ||
+               SY_PACKAGE_FAULT(limits, "the limit `%s` must be more than 0", rule->key);
+    }
+    double limit = round(given * rule->unit);
+    if (limit > (double)rule->ceiling) {
+        limit = (double)rule->ceiling;
+        sy_notice("%s: the limit `%s` is lowered from %g to the ceiling of %g (%s %" PRIu64 ")",
+                  limits->path, rule->key, given, limit / rule->unit, rule->our_key, rule->ceiling);
+    }
+    json_object_set_new(ours, rule->our_key, json_integer((json_int_t)limit));
+    return true;
+}
+
+/* DOMjudge's own file, which holds only a number of seconds. */
+static bool read_time_file(sy_node *file, sy_package_file *read) {
+    sy_bytes text = {0};
+    sy_package_file_read(NULL, NULL, read);
+    read->path = file->path;
+    if (!sy_package_read_text(file, &text)) {
+        return false;
+    }
+    sy_pointers words = sy_package_words(text.bytes);
+    json_object_set_new(read->values, "timelimit",
+                        json_string_nocheck(words.count == 1 ? words.items[0] : text.bytes));
+    return true;
+}
+
+static bool read_domjudge_time(const sy_package *package, limit_rule rule, json_t *ours) {
+    sy_node *own_file = sy_node_child(package->draft->root, SY_TIME_LIMIT_FILE);
+    sy_package_file source = package->domjudge;
+    rule.key = "timelimit";
+    return (own_file == NULL || read_time_file(own_file, &source)) &&
+           read_limit(&source, &rule, ours);
+}
+
+bool sy_package_read_limits(const sy_package *package, const sy_package_file *file) {
+    static const char *const keys[] = {"time_limit",
+                                       "memory",
+                                       "output",
+                                       "code",
+                                       "time_multiplier",
+                                       "time_multipliers",
+                                       "time_safety_margin",
+                                       "time_resolution",
+                                       "compilation_time",
+                                       "compilation_memory",
+                                       "validation_time",
+                                       "validation_memory",
+                                       "validation_output",
+                                       "validation_passes",
+                                       NULL};
+    const limit_rule rules[] = {
+        {"time_limit", 0, INSTRUCTIONS_PER_SECOND, "instructions",
+         sy_problem_ceilings.instructions},
+        {"memory", DEFAULT_MEMORY_MIB, MEBIBYTE, "heap_bytes", sy_problem_ceilings.heap_bytes},
+        {"output", DEFAULT_OUTPUT_MIB, MEBIBYTE, "output_bytes", sy_problem_ceilings.output_bytes},
+    };
+    sy_package_file limits = {file->path, json_object_get(file->values, "limits")};
+    json_t *ours = json_object_get(package->draft->problem, "limits");
+    /* Solutions to contest problems count on a stack as large as their memory. */
+    json_object_set_new(ours, "call_depth",
+                        json_integer((json_int_t)sy_problem_ceilings.call_depth));
+    bool read = (limits.values == NULL || json_is_object(limits.values) ||
+                 SY_PACKAGE_FAULT(file, "`limits` must hold lines like 'memory: 256'")) &&
+                sy_package_check_keys(file, limits.values, keys);
+    if (read && json_object_get(limits.values, rules[0].key) == NULL) {
+        read = read_domjudge_time(package, rules[0], ours);
+    }
+    if (json_object_get(limits.values, "code") != NULL) {
+        sy_notice("%s: the limit `code` is not applied; a source may be 4 MiB", file->path);
+    }
+    package->draft->has_default_output =
+        json_object_get(limits.values, "output") == NULL &&
+        json_object_get(json_object_get(package->draft->settings, "limits"), "output_bytes") ==
+            NULL;
+    for (size_t index = 0; read && index < sizeof rules / sizeof *rules; index++) {
+        read = read_limit(&limits, &rules[index], ours);
+    }
+    return read;
+}
