@@ -1,5 +1,6 @@
 /* The stackyard command: finds the command that the arguments name, and runs it. */
 #include "client/commands/commands.h"
+#include "client/program/source.h"
 #include "client/support/complaint.h"
 #include "client/support/files.h"
 
@@ -81,11 +82,36 @@ static bool asks_for_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
+static void complain_of_command(const char *word) {
+    sy_language language;
+    if (sy_language_of_path(word, &language)) {
+        sy_record_complaint(EX_USAGE, "a command comes first; try 'stackyard run %s'", word);
+        return;
+    }
+    sy_buffer longer = {0};
+    for (const sy_command *command = commands; command->name != NULL; command++) {
+        if (sy_bytes_equal((sy_bytes){command->name, strcspn(command->name, " ")}, word)) {
+            sy_buffer_format(&longer, "%s%s", longer.length > 0 ? ", " : "", command->name);
+        }
+    }
+    if (longer.length > 0) {
+        sy_record_complaint(EX_USAGE, "say which: %.*s", (int)longer.length, longer.bytes);
+    } else {
+        sy_record_complaint(EX_USAGE, "unknown command '%s'", word);
+        print_overview(STDERR_FILENO);
+    }
+    sy_buffer_free(&longer);
+}
+
 static int dispatch(char **words, size_t count) {
     for (const sy_command *command = commands; command->name != NULL; command++) {
         size_t used = match(command->name, words);
         if (used > 0) {
             return command->run(&(sy_arguments){command, words + used, count - used});
+        }
+        if (asks_for_help(words[0]) && match(command->name, words + 1) > 0) {
+            char *asking[] = {words[1], "--help", NULL};
+            return command->run(&(sy_arguments){command, asking + 1, 1});
         }
     }
     if (asks_for_help(words[0]) || asks_for_help(words[count - 1])) {
@@ -93,8 +119,7 @@ static int dispatch(char **words, size_t count) {
     } else if (strcmp(words[0], "--version") == 0) {
         sy_write_all(STDOUT_FILENO, "standard output", sy_bytes_of("stackyard " SY_VERSION "\n"));
     } else {
-        sy_record_complaint(EX_USAGE, "unknown command '%s'", words[0]);
-        print_overview(STDERR_FILENO);
+        complain_of_command(words[0]);
     }
     return 0;
 }

@@ -54,7 +54,7 @@ static bool write_output(void *context, sy_stream stream, const char *bytes, siz
 /* No more than a line at a time, since what follows may be the next entry. */
 static size_t read_line(void *context, char *bytes, size_t capacity) {
     /* A terminal gives a line at a time, so stdio holds nothing that the wait would overlook. */
-    if (((repl *)context)->at_terminal && !sy_await_input()) {
+    if (((repl *)context)->at_terminal && !sy_await_input(-1)) {
         return 0;
     }
     size_t length = 0;

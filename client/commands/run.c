@@ -76,10 +76,15 @@ static bool run_here(run_job *job) {
 /* ---- On a server ---- */
 
 /* A request carries all of its input, so standard input must be read to its end first. That wait is
- * spared to a source that cannot name readLine, readWord, readNumber or readByte. */
+ * spared to a source that names no way of reading it. */
 static bool may_read_input(const sy_program *program) {
-    return program->language == SY_LANGUAGE_BYTECODE ||
-           memmem(program->source.bytes, program->source.length, "read", strlen("read")) != NULL;
+    static const char *const readers[] = {"readLine", "readWord", "readNumber", "readByte"};
+    bool may = program->language == SY_LANGUAGE_BYTECODE;
+    for (size_t index = 0; !may && index < sizeof readers / sizeof *readers; index++) {
+        may = memmem(program->source.bytes, program->source.length, readers[index],
+                     strlen(readers[index])) != NULL;
+    }
+    return may;
 }
 
 static bool load_input(const run_job *job, sy_buffer *input) {

@@ -4,6 +4,7 @@
 #include "client/support/library.h"
 #include "vm/stackyard.h"
 
+#include <assert.h>
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@
     X(curl, curl_, easy_setopt)         \
     X(curl, curl_, easy_strerror)       \
     X(curl, curl_, free)                \
+    X(curl, curl_, global_init)         \
     X(curl, curl_, multi_add_handle)    \
     X(curl, curl_, multi_cleanup)       \
     X(curl, curl_, multi_info_read)     \
@@ -36,8 +38,9 @@ struct sy_http {
     sy_endpoint endpoint;
     const char *base; /* of its URLs */
     CURLM *transfers;
-    char error[CURL_ERROR_SIZE];
 };
+
+static_assert(sizeof(sy_exchange){0}.error >= CURL_ERROR_SIZE, "libcurl's error buffer");
 
 static const char *socket_path(const sy_endpoint *endpoint) {
     bool is_socket = strncmp(endpoint->address, UNIX_SCHEME, strlen(UNIX_SCHEME)) == 0;
@@ -68,7 +71,7 @@ const char *sy_full_address(const char *address) {
         free(folder);
         return address;
     }
-    size_t length = strlen(address);
+    size_t length = strcspn(address, "?#"); /* as copied from a browser */
     while (length > 0 && address[length - 1] == '/') {
         length--;
     }
@@ -121,9 +124,7 @@ bool sy_http_open(const sy_endpoint *endpoint, sy_http **opened) {
     }
     http->endpoint = *endpoint;
     http->base = sy_full_address(socket_path(endpoint) != NULL ? "localhost" : endpoint->address);
-    /* curl_easy_init is what sets libcurl up, and curl_multi_init needs that done. */
-    curl.easy_cleanup(curl.easy_init());
-    http->transfers = curl.multi_init();
+    http->transfers = curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ? curl.multi_init() : NULL;
     if (http->transfers == NULL) {
         sy_http_close(http);
         return SY_OUT_OF_MEMORY();
@@ -161,15 +162,17 @@ static bool must_go_direct(const sy_http *http) {
             strncasecmp(http->base, "https://", strlen("https://")) != 0);
 }
 
-/* Redirects are never followed, so a token reaches no server but the one that was named. */
+/* Redirects are never followed, so a token reaches no server but the one that was named.
+ * Without CURLOPT_NOSIGNAL, libcurl would ignore SIGPIPE while a callback writes a run's output. */
 static bool configure(sy_http *http, sy_exchange *exchange, const char *url) {
 #define SET(option, value) (curl.easy_setopt(exchange->transfer, option, value) == CURLE_OK)
     const char *socket = socket_path(&http->endpoint);
     return SET(CURLOPT_URL, url) && SET(CURLOPT_CUSTOMREQUEST, exchange->method) &&
-           SET(CURLOPT_PATH_AS_IS, 1L) && SET(CURLOPT_HTTPHEADER, exchange->headers) &&
-           SET(CURLOPT_PRIVATE, exchange) && SET(CURLOPT_ERRORBUFFER, http->error) &&
-           SET(CURLOPT_WRITEFUNCTION, collect_reply) && SET(CURLOPT_WRITEDATA, exchange) &&
-           SET(CURLOPT_TCP_KEEPALIVE, 1L) && SET(CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
+           SET(CURLOPT_NOSIGNAL, 1L) && SET(CURLOPT_PATH_AS_IS, 1L) &&
+           SET(CURLOPT_HTTPHEADER, exchange->headers) && SET(CURLOPT_PRIVATE, exchange) &&
+           SET(CURLOPT_ERRORBUFFER, exchange->error) && SET(CURLOPT_WRITEFUNCTION, collect_reply) &&
+           SET(CURLOPT_WRITEDATA, exchange) && SET(CURLOPT_TCP_KEEPALIVE, 1L) &&
+           SET(CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
            SET(CURLOPT_LOW_SPEED_LIMIT, (long)(exchange->silence_seconds > 0)) &&
            SET(CURLOPT_LOW_SPEED_TIME, exchange->silence_seconds) &&
            SET(CURLOPT_UNIX_SOCKET_PATH, socket) &&
@@ -236,7 +239,7 @@ static bool finish(sy_http *http, const CURLMsg *message, sy_exchange **finished
     return code == CURLE_OK ||
            SY_COMPLAIN(code == CURLE_URL_MALFORMAT ? EX_USAGE : EX_IOERR, "no reply from %s: %s",
                        http->endpoint.address,
-                       *http->error != '\0' ? http->error : curl.easy_strerror(code));
+                       *(*finished)->error != '\0' ? (*finished)->error : curl.easy_strerror(code));
 }
 
 bool sy_http_wait(sy_http *http, sy_exchange **finished) {

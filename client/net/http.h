@@ -26,12 +26,14 @@ typedef struct {
     /* If set, is given the reply of a 200 as it grows, and removes what it has used. */
     bool (*take_events)(void *context, sy_buffer *reply);
     void *context;
-    void *transfer; /* these two are private */
+    void *transfer; /* the rest is private */
     void *headers;
+    char error[256];
     bool is_abandoned; /* take_events has complained */
 } sy_exchange;
 
-/* The address with its scheme and no final slash, or with its socket's full path. Lasting. */
+/* The address with its scheme and no query or final slash, or with its socket's full path. Lasting.
+ */
 const char *sy_full_address(const char *address);
 /* The text as one part of a path or a query. Lasting. */
 const char *sy_url_part(const char *text);

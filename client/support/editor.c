@@ -7,14 +7,18 @@
 
 #include <histedit.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 #include <wchar.h>
 
 #define EDIT_FUNCTIONS(X)  \
     X(edit, el_, end)      \
+    X(edit, el_, get)      \
     X(edit, el_, gets)     \
     X(edit, el_, init)     \
+    X(edit, el_, resize)   \
     X(edit, el_, set)      \
     X(edit, el_, source)   \
     X(edit, , history)     \
@@ -28,22 +32,59 @@ struct sy_editor {
     EditLine *line;
     History *history;
     sy_buffer history_path; /* empty if the user has no home */
+    const char *prompt;
+    /* What bears on the terminal is held back while a line is read, and taken from a descriptor.
+     * libedit's own handlers work once a line, and pass a signal on to the whole process group. */
+    sigset_t held;
+    int signals;
 };
 
-/* libedit asks for the prompt through a callback. */
-static const char *current_prompt;
+static sy_editor *editor_of(EditLine *line) {
+    void *editor = NULL;
+    edit.get(line, EL_CLIENTDATA, &editor);
+    return editor;
+}
 
 static const char *give_prompt(EditLine *line) {
-    (void)line;
-    return current_prompt;
+    return editor_of(line)->prompt;
+}
+
+static void take_signal(const sy_editor *editor, int number) {
+    if (number == SIGWINCH) {
+        edit.resize(editor->line);
+        return;
+    }
+    edit.set(editor->line, EL_PREP_TERM, 0);
+    if (number != SIGCONT) { /* It stops or ends the process here, with the terminal as it was. */
+        sigset_t only;
+        sigemptyset(&only);
+        sigaddset(&only, number);
+        raise(number);
+        sigprocmask(SIG_UNBLOCK, &only, NULL);
+        sigprocmask(SIG_BLOCK, &only, NULL);
+    }
+    edit.set(editor->line, EL_PREP_TERM, 1);
+    if (number == SIGCONT) {
+        edit.set(editor->line, EL_REFRESH);
+    }
+}
+
+static bool await_key(const sy_editor *editor) {
+    struct signalfd_siginfo pending;
+    while (sy_await_input(editor->signals)) {
+        if (read(editor->signals, &pending, sizeof pending) != sizeof pending) {
+            return true;
+        }
+        take_signal(editor, (int)pending.ssi_signo);
+    }
+    return false;
 }
 
 /* libedit's own reader misses an interrupt that comes just before it waits. */
 static int read_character(EditLine *line, wchar_t *character) {
-    (void)line;
     mbstate_t state = {0};
     char byte = '\0';
-    while (sy_await_input() && read(STDIN_FILENO, &byte, 1) == 1) {
+    while (await_key(editor_of(line)) && read(STDIN_FILENO, &byte, 1) == 1) {
         size_t length = mbrtowc(character, &byte, 1, &state);
         if (length <= 1) {
             return 1;
@@ -53,6 +94,16 @@ static int read_character(EditLine *line, wchar_t *character) {
         }
     }
     return -1;
+}
+
+static bool watch_signals(sy_editor *editor) {
+    static const int numbers[] = {SIGWINCH, SIGCONT, SIGTSTP, SIGQUIT, SIGTERM, SIGHUP};
+    sigemptyset(&editor->held);
+    for (size_t index = 0; index < sizeof numbers / sizeof *numbers; index++) {
+        sigaddset(&editor->held, numbers[index]);
+    }
+    editor->signals = signalfd(-1, &editor->held, SFD_NONBLOCK | SFD_CLOEXEC);
+    return editor->signals >= 0;
 }
 
 static void find_history(sy_buffer *path) {
@@ -77,7 +128,7 @@ static void configure(sy_editor *editor) {
         edit.history(editor->history, &event, H_LOAD, editor->history_path.bytes);
     }
     edit.set(editor->line, EL_EDITOR, "emacs");
-    edit.set(editor->line, EL_SIGNAL, 1);
+    edit.set(editor->line, EL_CLIENTDATA, editor);
     edit.set(editor->line, EL_PROMPT, give_prompt);
     edit.set(editor->line, EL_GETCFN, read_character);
     edit.set(editor->line, EL_HIST, edit.history, editor->history);
@@ -95,7 +146,8 @@ bool sy_editor_open(sy_editor **opened) {
     /* Source is UTF-8 whatever the user's locale, and libedit drops what it cannot decode. */
     setlocale(LC_CTYPE, "C.UTF-8");
     sy_editor *editor = calloc(1, sizeof *editor);
-    if (editor == NULL || (editor->history = edit.history_init()) == NULL ||
+    if (editor == NULL || !watch_signals(editor) ||
+        (editor->history = edit.history_init()) == NULL ||
         (editor->line = edit.init("stackyard", stdin, stdout, stderr)) == NULL) {
         sy_editor_close(editor);
         return SY_OUT_OF_MEMORY();
@@ -115,12 +167,15 @@ static void remember(sy_editor *editor, const char *text) {
 }
 
 bool sy_editor_read(sy_editor *editor, const char *prompt, sy_buffer *line) {
-    current_prompt = prompt;
+    editor->prompt = prompt;
+    sigset_t usual;
+    sigprocmask(SIG_BLOCK, &editor->held, &usual);
     /* el_gets shows the prompt before it takes the terminal, and keys pressed between the two
      * would be handled by the terminal's own editing. */
     edit.set(editor->line, EL_PREP_TERM, 1);
     int count = 0;
     const char *text = edit.gets(editor->line, &count);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
     if (text == NULL) {
         return false;
     }
@@ -140,6 +195,9 @@ void sy_editor_close(sy_editor *editor) {
     }
     if (editor->history != NULL) {
         edit.history_end(editor->history);
+    }
+    if (editor->signals >= 0) {
+        close(editor->signals);
     }
     sy_buffer_free(&editor->history_path);
     free(editor);

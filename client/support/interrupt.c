@@ -25,14 +25,14 @@ void sy_forget_interrupt(void) {
 }
 
 /* The signal is held back between the test and the wait, where it would otherwise be missed. */
-bool sy_await_input(void) {
+bool sy_await_input(int other) {
     sigset_t held;
     sigset_t usual;
     sigemptyset(&held);
     sigaddset(&held, SIGINT);
     sigprocmask(SIG_BLOCK, &held, &usual);
-    while (!interrupted && ppoll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, NULL, &usual) < 0 &&
-           errno == EINTR) {
+    struct pollfd awaited[] = {{STDIN_FILENO, POLLIN, 0}, {other, POLLIN, 0}};
+    while (!interrupted && ppoll(awaited, 2, NULL, &usual) < 0 && errno == EINTR) {
     }
     sigprocmask(SIG_SETMASK, &usual, NULL);
     return !interrupted;

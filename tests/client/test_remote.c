@@ -138,6 +138,57 @@ static void test_a_strange_reply_is_an_error(void **state) {
     waitpid(server, NULL, 0);
 }
 
+static void test_a_server_is_reached_as_people_name_it(void **state) {
+    (void)state;
+    sy_pseudo_terminal server = start_server("127.0.0.1:0");
+    sy_scratch_write("one.lox", "print 1; // already done");
+    assert_shell("echo left | (stackyard run one.lox --server \"$SERVER/?a#/course\"; cat)", 0,
+                 "1\nleft\n", "");
+    assert_refused("stackyard run one.lox --server $SERVER/elsewhere", 74, "answered 404");
+    assert_refused("stackyard run one.lox --server http://127.0.0.1:port", 64, "no reply from");
+    /* Past a mebibyte, libcurl asks for leave before it sends the body. */
+    assert_shell("echo 'print len(readLine());' > long.lox; "
+                 "printf %2000000s | stackyard run long.lox --server $SERVER",
+                 0, "2000000\n", "");
+    sy_scratch_write("flood.lox", "while (true) print 1;");
+    assert_shell("stackyard run flood.lox --server $SERVER | head -1", 0, "1\n", "");
+    stop_server(&server);
+}
+
+static void test_no_proxy_stands_before_a_socket(void **state) {
+    (void)state;
+    sy_pseudo_terminal server = start_server("unix:socket");
+    sy_scratch_write("one.lox", "print 1;");
+    assert_shell("unset no_proxy NO_PROXY; http_proxy=socks5://localhost$PWD/none "
+                 "ALL_PROXY=socks5://localhost$PWD/none stackyard run one.lox --server unix:socket",
+                 0, "1\n", "");
+    stop_server(&server);
+}
+
+static void assert_reply_refused(const char *head, const char *body, const char *options,
+                                 const char *complaint) {
+    pid_t server = answer_once(sy_lasting_format("HTTP/1.1 %s\r\nContent-Length: %zu\r\n\r\n%s",
+                                                 head, strlen(body), body));
+    assert_refused(sy_lasting_format("echo | stackyard %s - --server $SERVER", options), 74,
+                   complaint);
+    waitpid(server, NULL, 0);
+}
+
+static void test_each_part_of_a_reply_is_checked(void **state) {
+    (void)state;
+    assert_reply_refused("502 Bad Gateway", "<html>", "run", "502: that is not a Stackyard");
+    assert_reply_refused("400 Bad Request", "<html>", "run", "400: that is not a Stackyard");
+    assert_reply_refused("200 OK", "event: stdout\ndata: {\n\n", "run", "cannot read");
+    assert_reply_refused("200 OK", "event: stderr\ndata: {\"text\": 1}\n\n", "run", "`text`");
+    assert_reply_refused("200 OK", "event: stdout\ndata: {\"base64\": \"?\"}\n\n", "run",
+                         "`base64`");
+    assert_reply_refused("200 OK", "event: result\ndata: {}\n\n", "run", "cannot read");
+    assert_reply_refused("200 OK", ": alive\n\nevent: gc\ndata: {}\n\n", "run", "without a result");
+    assert_reply_refused("200 OK", "{}", "run --json", "cannot read");
+    assert_reply_refused("200 OK", "{}", "disasm", "cannot read");
+    assert_reply_refused("200 OK\r\nTransfer-Encoding: chunked", "?", "run", "no reply from");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_a_server_gives_the_same_results),
@@ -145,6 +196,9 @@ int main(void) {
         SY_SCRATCH_TEST(test_a_token_goes_only_to_the_named_server),
         SY_SCRATCH_TEST(test_output_is_shown_while_the_server_still_runs_it),
         SY_SCRATCH_TEST(test_a_strange_reply_is_an_error),
+        SY_SCRATCH_TEST(test_a_server_is_reached_as_people_name_it),
+        SY_SCRATCH_TEST(test_no_proxy_stands_before_a_socket),
+        SY_SCRATCH_TEST(test_each_part_of_a_reply_is_checked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -105,6 +105,24 @@ static void test_history_is_kept_and_private(void **state) {
     assert_shell("stat -c %a ~/.local/state/stackyard-history", 0, "600\n", "");
 }
 
+static void test_signals_at_the_prompt(void **state) {
+    (void)state;
+    sy_pseudo_terminal terminal = sy_pseudo_terminal_start(
+        "sh -c 'echo $$ > pid; exec stackyard repl'; echo ended $?; stty -a");
+    enter(&terminal, "6 * ", "6 * ");
+    for (int round = 0; round < 2; round++) {
+        assert_shell("kill -WINCH $(cat pid); kill -CONT $(cat pid)", 0, "", "");
+        sy_pseudo_terminal_expect(&terminal, "> 6 * ");
+    }
+    sy_pseudo_terminal_type(&terminal, "7\n");
+    sy_pseudo_terminal_expect(&terminal, "\n42\n> ");
+    /* The shell around it lives on, and gets its terminal back. */
+    assert_shell("kill $(cat pid)", 0, "", "");
+    sy_pseudo_terminal_expect(&terminal, "ended 143");
+    sy_pseudo_terminal_expect(&terminal, " icanon");
+    assert_int_equal(sy_pseudo_terminal_finish(&terminal), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_a_pipe_gets_only_the_results),
@@ -115,6 +133,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_a_conversation_at_a_terminal),
         SY_SCRATCH_TEST(test_control_c_stops_only_the_entry),
         SY_SCRATCH_TEST(test_history_is_kept_and_private),
+        SY_SCRATCH_TEST(test_signals_at_the_prompt),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -192,6 +192,13 @@ static void test_large_libraries_stay_out_of_start_up(void **state) {
                  0, "libjansson\n", "");
 }
 
+static void test_a_program_is_no_command(void **state) {
+    (void)state;
+    assert_refused("stackyard one.lox", 64, "try 'stackyard run one.lox'");
+    assert_refused("stackyard problem", 64, "problem init, problem check");
+    assert_contains(sy_shell("stackyard help problem check").out, "usage: stackyard problem check");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_the_extension_in_any_case_gives_the_language),
@@ -210,6 +217,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_compile_and_disasm_go_round),
         SY_SCRATCH_TEST(test_compile_destroys_nothing),
         SY_SCRATCH_TEST(test_large_libraries_stay_out_of_start_up),
+        SY_SCRATCH_TEST(test_a_program_is_no_command),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
