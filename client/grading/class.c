@@ -117,7 +117,7 @@ static const bool *find_classes(sy_pointers roots, const sy_owner *owners) {
     size_t *work = sy_lasting(roots.count * sizeof *work);
     size_t small_folders = 0;
     sy_complaint unheard = {0}; /* A fault is met again when the root is read for good. */
-    sy_divert_complaints(&unheard);
+    sy_complaint *outer = sy_divert_complaints(&unheard);
     for (size_t index = 0; index < roots.count; index++) {
         sy_node *folder = NULL;
         is_class[index] = may_be_class(roots.items[index], &owners[index], roots.count == 1);
@@ -127,7 +127,7 @@ static const bool *find_classes(sy_pointers roots, const sy_owner *owners) {
             small_folders += work[index] <= 1;
         }
     }
-    sy_divert_complaints(NULL);
+    sy_divert_complaints(outer);
     sy_buffer_free(&unheard.message);
     for (size_t index = 0; index < roots.count; index++) {
         if (small_folders > 1 || owners[index].from_platform) {

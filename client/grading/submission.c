@@ -176,12 +176,12 @@ sy_submission *sy_submission_of(sy_owner owner, sy_pointers uploads,
     *submission = (sy_submission){.owner = owner, .file = ""};
     holdings held = {.rules = rules};
     sy_complaint complaint = {0};
-    sy_divert_complaints(&complaint);
+    sy_complaint *outer = sy_divert_complaints(&complaint);
     if (!gather_all(&held, uploads) || !choose_program(submission, &held)) {
         set_fault(submission, "unreadable", sy_lasting_bytes(&complaint.message).bytes);
         submission->is_fault_ours = complaint.exit_code != EX_DATAERR;
     }
-    sy_divert_complaints(NULL);
+    sy_divert_complaints(outer);
     return submission;
 }
 

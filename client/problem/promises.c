@@ -31,12 +31,15 @@ enum { FOLDER_COUNT = sizeof folders / sizeof *folders };
 
 /* ---- Reading ---- */
 
-/* The format's {a,b} is fnmatch's @(a|b). */
+/* The format's {a,b} is fnmatch's @(a|b), and its only other wildcard is the star. */
 static const char *pattern_of(const char *glob) {
     sy_buffer pattern = {0};
     for (; *glob != '\0'; glob++) {
-        const char *piece = *glob == '{' ? "@(" : *glob == '}' ? ")" : *glob == ',' ? "|" : NULL;
-        sy_buffer_append(&pattern, piece != NULL ? piece : glob, piece != NULL ? strlen(piece) : 1);
+        if (strchr("{,}", *glob) != NULL) {
+            sy_buffer_append_string(&pattern, *glob == '{' ? "@(" : *glob == ',' ? "|" : ")");
+        } else {
+            sy_buffer_format(&pattern, "%s%c", strchr("()|[?\\", *glob) != NULL ? "\\" : "", *glob);
+        }
     }
     return sy_lasting_bytes(&pattern).bytes;
 }

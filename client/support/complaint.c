@@ -55,8 +55,10 @@ void sy_record_complaint(int exit_code, const char *format, ...) {
     va_end(arguments);
 }
 
-void sy_divert_complaints(sy_complaint *into) {
+sy_complaint *sy_divert_complaints(sy_complaint *into) {
+    sy_complaint *earlier = diversion;
     diversion = into;
+    return earlier;
 }
 
 int sy_exit_code(int otherwise) {

@@ -29,8 +29,9 @@ typedef struct {
 } sy_complaint;
 
 /* Until this is called with NULL, complaints only go there: one student's trouble is a row of the
- * report, and a failed request may be tried again. Neither is the command's failure. */
-void sy_divert_complaints(sy_complaint *into);
+ * report, and a failed request may be tried again. Neither is the command's failure.
+ * Returns where they went before. */
+sy_complaint *sy_divert_complaints(sy_complaint *into);
 
 /* The first complaint's exit code, or `otherwise` if there was none. */
 int sy_exit_code(int otherwise);

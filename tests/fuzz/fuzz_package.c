@@ -1,73 +1,110 @@
-/* Any bytes as a zipped problem. A refusal must say why, and a problem that loads must be one that
- * a private server takes.
+/* Any bytes as a problem, and as a class. A refusal must say why, and a problem that loads must be
+ * one that a private server takes.
  *
- * Checksums would stop nearly every change to a file in an archive, so an input that starts with
- * "==> " is zipped here: each "==> PATH <==" line starts a file, and "PATH -> TARGET" is a link. */
+ * An input is a zip archive. But checksums would stop nearly every change to a file in one, so an
+ * input that starts with "==> " lists files, which are tried both zipped and as a folder: each
+ * "==> PATH <==" line starts a file, and "PATH -> TARGET" is a link. */
+#include "client/grading/submissions.h"
 #include "client/problem/problem.h"
+#include "client/problem/promises.h"
+#include "client/program/limits.h"
+#include "client/support/files.h"
 #include "protocol/json_writer.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/shell.h"
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static char path[] = "/tmp/stackyard-fuzz-XXXXXX.zip";
+#define FILE_MARK "==> "
+enum { LONGEST_PATH = 500 };
 
-static void remove_archive(void) {
-    unlink(path);
+static char scratch[] = SY_BUILD_DIRECTORY "/package-XXXXXX";
+
+typedef struct {
+    const char *path;
+    const char *target; /* NULL unless it is a link */
+    const char *contents;
+} listed_file;
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
 }
 
-static void add_member(struct archive *writer, char *name, const char *contents) {
-    struct archive_entry *entry = archive_entry_new();
-    char *arrow = strstr(name, " -> ");
-    if (arrow != NULL) {
-        *arrow = '\0';
-        archive_entry_set_symlink(entry, arrow + strlen(" -> "));
-    }
-    archive_entry_set_filetype(entry, arrow != NULL ? AE_IFLNK : AE_IFREG);
-    archive_entry_set_pathname(entry, name);
-    archive_entry_set_size(entry, (la_int64_t)strlen(contents));
-    if (name[0] != '\0' && archive_write_header(writer, entry) >= ARCHIVE_WARN) {
-        archive_write_data(writer, contents, strlen(contents));
-    }
-    archive_entry_free(entry);
+static void remove_tree(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-static void zip_files(int descriptor, char *text) {
+static void remove_scratch(void) {
+    remove_tree(scratch);
+}
+
+/* Ends the text at the separator, and returns what follows it, or NULL. */
+static char *cut_at(char *text, const char *separator) {
+    char *found = strstr(text, separator);
+    if (found == NULL) {
+        return NULL;
+    }
+    *found = '\0';
+    return found + strlen(separator);
+}
+
+static sy_pointers list_files(char *text) {
+    sy_pointers files = {0};
+    for (char *contents = NULL; text != NULL && (contents = cut_at(text, " <==\n")) != NULL;) {
+        listed_file *file = sy_lasting(sizeof *file);
+        *file = (listed_file){text, cut_at(text, " -> "), contents};
+        sy_pointers_add(&files, file);
+        text = cut_at(contents, "\n" FILE_MARK);
+    }
+    return files;
+}
+
+static void write_archive(const char *path, sy_pointers files) {
     struct archive *writer = archive_write_new();
     archive_write_set_format_zip(writer);
     archive_write_zip_set_compression_store(writer);
-    assert_int_equal(archive_write_open_fd(writer, descriptor), ARCHIVE_OK);
-    for (char *name = text, *end = NULL; name != NULL && (end = strstr(name, " <==\n")) != NULL;) {
-        char *contents = end + strlen(" <==\n");
-        char *next = strstr(contents, "\n==> ");
-        *end = '\0';
-        if (next != NULL) {
-            *next = '\0';
+    assert_int_equal(archive_write_open_filename(writer, path), ARCHIVE_OK);
+    const listed_file *file = NULL;
+    SY_EACH(file, files) {
+        struct archive_entry *entry = archive_entry_new();
+        archive_entry_set_symlink(entry, file->target);
+        archive_entry_set_filetype(entry, file->target != NULL ? AE_IFLNK : AE_IFREG);
+        archive_entry_set_pathname(entry, file->path);
+        archive_entry_set_size(entry, (la_int64_t)strlen(file->contents));
+        if (*file->path != '\0' && archive_write_header(writer, entry) >= ARCHIVE_WARN) {
+            archive_write_data(writer, file->contents, strlen(file->contents));
         }
-        add_member(writer, name, contents);
-        name = next == NULL ? NULL : next + strlen("\n==> ");
+        archive_entry_free(entry);
     }
     archive_write_free(writer);
 }
 
-static void write_archive(const char *bytes, size_t length) {
-    static int descriptor = -1;
-    if (descriptor < 0) {
-        descriptor = mkstemps(path, strlen(".zip"));
-        atexit(remove_archive);
+/* No path climbs, and links are made only once every folder is, so nothing is written outside. */
+static void write_folder(const char *folder, sy_pointers files) {
+    sy_pointers links = {0};
+    listed_file *file = NULL;
+    SY_EACH(file, files) {
+        const char *path = sy_lasting_format("%s/%s", folder, file->path);
+        if (strstr(file->path, "..") != NULL || strlen(path) > LONGEST_PATH ||
+            sy_make_parents(path, 0700) != 0) {
+            continue;
+        }
+        FILE *stream = file->target == NULL ? fopen(path, "w") : NULL;
+        if (stream != NULL) {
+            fputs(file->contents, stream);
+            fclose(stream);
+        } else if (file->target != NULL && *file->target != '/') {
+            sy_pointers_add(&links, file);
+        }
     }
-    assert_true(ftruncate(descriptor, 0) == 0 && lseek(descriptor, 0, SEEK_SET) == 0);
-    size_t mark = strlen("==> ");
-    if (length >= mark && memcmp(bytes, "==> ", mark) == 0) {
-        char *text = strndup(bytes + mark, length - mark);
-        zip_files(descriptor, text);
-        free(text);
-    } else {
-        assert_int_equal(write(descriptor, bytes, length), length);
+    SY_EACH(file, links) {
+        (void)!symlink(file->target, sy_lasting_format("%s/%s", folder, file->path));
     }
 }
 
@@ -88,21 +125,64 @@ static void check_request(const sy_judge_problem *problem) {
     sy_buffer_free(&text);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
-    static const sy_limits none = {SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED,
-                                   SY_UNLIMITED};
-    write_archive((const char *)bytes, length);
-    sy_complaint complaint = {0};
-    sy_divert_complaints(&complaint);
+static bool try_problem(char *path) {
     sy_loaded_problem problem = {0};
-    if (sy_load_problem(path, &none, &problem)) {
+    bool loaded = sy_load_problem(path, &SY_LIMITS_NOT_GIVEN, &problem);
+    if (loaded) {
         check_request(&problem.judge);
-    } else {
-        assert_true(complaint.message.length > 0);
+    }
+    sy_node *folder = loaded ? sy_node_child(problem.root, "submissions") : NULL;
+    if (folder != NULL && folder->kind == SY_NODE_FOLDER && sy_node_list(folder)) {
+        sy_promises promises = {0};
+        loaded = sy_promises_read(sy_node_child(folder, "submissions.yaml"), &promises);
     }
     sy_loaded_problem_free(&problem);
+    return loaded;
+}
+
+static bool try_class(char *path) {
+    sy_pointers submissions = {0};
+    bool found =
+        sy_find_class(&path, 1, &(sy_submission_rules){"main.lox", SY_ALL_LANGUAGES}, &submissions);
+    const sy_submission *submission = NULL;
+    SY_EACH(submission, submissions) {
+        assert_true(*submission->owner.student != '\0');
+        assert_true(submission->fault != NULL || submission->program.source.length > 0);
+    }
+    return found;
+}
+
+static void try_both(char *path) {
+    sy_complaint complaint = {0};
+    sy_divert_complaints(&complaint);
+    assert_true(try_problem(path) || complaint.message.length > 0);
+    sy_buffer_clear(&complaint.message);
+    assert_true(try_class(path) || complaint.message.length > 0);
     sy_divert_complaints(NULL);
     sy_buffer_free(&complaint.message);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
+    static bool has_scratch;
+    if (!has_scratch) {
+        has_scratch = mkdtemp(scratch) != NULL && atexit(remove_scratch) == 0;
+        assert_true(has_scratch);
+    }
+    char *archive = sy_lasting_format("%s/p.zip", scratch);
+    char *folder = sy_lasting_format("%s/p", scratch);
+    size_t mark = strlen(FILE_MARK);
+    if (length >= mark && memcmp(bytes, FILE_MARK, mark) == 0) {
+        sy_pointers files =
+            list_files(sy_lasting_format("%.*s", (int)(length - mark), (const char *)bytes + mark));
+        write_archive(archive, files);
+        write_folder(folder, files);
+        try_both(folder);
+        remove_tree(folder);
+    } else {
+        assert_true(sy_write_file(archive, &(sy_buffer){.bytes = (char *)bytes, .length = length}));
+    }
+    try_both(archive);
+    unlink(archive);
     sy_lasting_end();
     return 0;
 }
