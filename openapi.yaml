@@ -1442,6 +1442,7 @@ components:
         counting: {type: string, enum: [best, last]}
         languages: {type: array, items: {$ref: "#/components/schemas/Language"}}
         leaderboard: {type: boolean}
+        leaderboard_names: {type: boolean}
         tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
         groups: {type: array, items: {$ref: "#/components/schemas/TestGroup"}}
         seed: {$ref: "#/components/schemas/Count"}
@@ -1474,6 +1475,7 @@ components:
         counting: {type: string, enum: [best, last]}
         languages: {type: array, items: {$ref: "#/components/schemas/Language"}}
         leaderboard: {type: boolean}
+        leaderboard_names: {type: boolean}
         closes_at: {$ref: "#/components/schemas/Time"}
         statement: {type: string}
         extensions: {type: array, items: {$ref: "#/components/schemas/Extension"}}
@@ -1586,7 +1588,8 @@ components:
         students: {type: array, items: {$ref: "#/components/schemas/Grade"}}
     LeaderboardEntry:
       type: object
-      required: [rank, student, score, instructions, submitted_at, you]
+      description: A student gets the name and time of others only under leaderboard_names.
+      required: [rank, score, instructions, you]
       properties:
         rank: {$ref: "#/components/schemas/Count"}
         student: {type: string}

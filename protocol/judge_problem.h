@@ -131,8 +131,9 @@ void sy_judge_problem_free(sy_judge_problem *problem);
 #define SY_JUDGE_PROBLEM_FIELDS \
     "tests", "groups", "seed", SY_JUDGE_SETTINGS_FIELDS, SY_JUDGE_SCORING_FIELDS
 /* What a course adds to a stored problem: when, how often and in what it may be attempted. */
-#define SY_POLICY_FIELDS \
-    "opens_at", "due_at", "late", "max_attempts", "counting", "languages", "leaderboard"
+#define SY_POLICY_FIELDS                                                                  \
+    "opens_at", "due_at", "late", "max_attempts", "counting", "languages", "leaderboard", \
+        "leaderboard_names"
 
 /* Validates and finishes a zeroed problem, which the caller frees whatever the outcome. The caller
  * checks for unknown fields, since it may have some of its own beside SY_JUDGE_PROBLEM_FIELDS. */

@@ -37,6 +37,15 @@ static const char *describe_limits(const json_t *limits) {
                      sy_text_at(limits, "instructions"), sy_text_at(limits, "heap_bytes"));
 }
 
+static const char *describe_ranking(const json_t *problem) {
+    if (!json_is_true(json_object_get(problem, "leaderboard"))) {
+        return "for instructors only";
+    }
+    return json_is_true(json_object_get(problem, "leaderboard_names"))
+               ? "students see each other's names and scores"
+               : "students see each other's scores, without names";
+}
+
 void sy_append_rules(sy_buffer *out, const json_t *problem) {
     sy_append_line(out,
                    sy_lasting_format("%s: %s (revision %s, %s)", sy_text_at(problem, "slug"),
@@ -57,8 +66,5 @@ void sy_append_rules(sy_buffer *out, const json_t *problem) {
                                       ? sy_text_at(problem, "max_attempts")
                                       : "any number",
                                   sy_text_at(problem, "counting")));
-    append_rule(out, "ranking",
-                json_is_true(json_object_get(problem, "leaderboard"))
-                    ? "students see each other's scores"
-                    : "for instructors only");
+    append_rule(out, "ranking", describe_ranking(problem));
 }

@@ -56,16 +56,24 @@ static bool read_languages(const sy_fields *body, sy_policy *policy) {
            sy_fields_refuse(body, "languages", "must list one or more of assembly, lox, bytecode");
 }
 
+static bool read_board(const sy_fields *body, sy_policy *policy) {
+    bool is_shown = true;
+    bool has_names = false;
+    bool read = sy_fields_flag(body, "leaderboard", &is_shown) &&
+                sy_fields_flag(body, "leaderboard_names", &has_names);
+    policy->board = !is_shown ? SY_BOARD_HIDDEN : has_names ? SY_BOARD_NAMED : SY_BOARD_ANONYMOUS;
+    return read;
+}
+
 bool sy_policy_read(const sy_fields *body, sy_policy *policy) {
     uint64_t max_attempts = 0;
     size_t counting = 0;
-    *policy = (sy_policy){.shows_leaderboard = true};
+    *policy = (sy_policy){0};
     bool read = sy_fields_time(body, "opens_at", &policy->opens_at) &&
                 sy_fields_time(body, "due_at", &policy->due_at) && read_late(body, policy) &&
                 sy_fields_number(body, "max_attempts", 1, SY_MAXIMUM_ATTEMPTS, &max_attempts) &&
                 sy_fields_choice(body, "counting", counting_names, 2, &counting) &&
-                read_languages(body, policy) &&
-                sy_fields_flag(body, "leaderboard", &policy->shows_leaderboard);
+                read_languages(body, policy) && read_board(body, policy);
     policy->max_attempts = (int64_t)max_attempts;
     policy->counts_last = counting != 0;
     return read && (policy->due_at == 0 || policy->opens_at < policy->due_at ||
@@ -96,7 +104,8 @@ void sy_policy_write_json(sy_buffer *out, const sy_policy *policy) {
         }
     }
     sy_json_close(out, ']');
-    sy_json_flag(out, "leaderboard", policy->shows_leaderboard);
+    sy_json_flag(out, "leaderboard", policy->board != SY_BOARD_HIDDEN);
+    sy_json_flag(out, "leaderboard_names", policy->board == SY_BOARD_NAMED);
 }
 
 /* ---- Rules ---- */
@@ -139,7 +148,7 @@ void sy_take_policy(sy_database *database, sy_policy *policy) {
     policy->max_attempts = sy_take_integer(database);
     policy->counts_last = sy_take_integer(database) != 0;
     policy->languages = (unsigned)sy_take_integer(database);
-    policy->shows_leaderboard = sy_take_integer(database) != 0;
+    policy->board = (sy_board)sy_take_integer(database);
 }
 
 void sy_take_extension(sy_database *database, sy_policy *policy) {

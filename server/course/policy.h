@@ -8,6 +8,9 @@
 #define SY_FOR_EVER INT64_MAX
 #define SY_MAXIMUM_ATTEMPTS 1000000
 
+/* What students see of the leaderboard. These numbers are stored. */
+typedef enum { SY_BOARD_HIDDEN = 0, SY_BOARD_ANONYMOUS = 1, SY_BOARD_NAMED = 2 } sy_board;
+
 typedef struct {
     int64_t opens_at;
     int64_t due_at;
@@ -17,7 +20,7 @@ typedef struct {
     int64_t max_attempts; /* 0 for any number */
     bool counts_last;
     unsigned languages; /* a bit for each sy_language */
-    bool shows_leaderboard;
+    sy_board board;
 } sy_policy;
 
 bool sy_policy_read(const sy_fields *body, sy_policy *policy);

@@ -134,7 +134,7 @@ test("course: a student runs samples, submits, and sees history and the leaderbo
   await showTab(page, "Leaderboard");
   await expectMatch(
     rowsOf(page, "Leaderboard"),
-    /^1\s+Ada <b>L<\/b>\s+You\s+4 \/ 4[^]*\n2\s+bob\s+1 \/ 4/,
+    /^1\s+Ada <b>L<\/b>\s+You\s+4 \/ 4[^]*\n2\s+A classmate\s+1 \/ 4/,
   );
   assert.equal(await page.getByRole("tab", { name: "Class" }).count(), 0);
 

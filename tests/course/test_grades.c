@@ -145,9 +145,16 @@ static void test_the_leaderboard_ranks_by_score_and_then_by_cost(void **state) {
     sy_class_judge(sy_class.ada, "var n = readNumber(); var m = n + n; print m + 0;");
     sy_class_judge(sy_class.bob, SY_RIGHT);
     assert_reply(sy_get(sy_class.ada, "/v1/problems/double/leaderboard"), 200,
+                 "{'entries': [{'rank': 1, 'student': null, 'submitted_at': null, 'score': 4},"
+                 " {'student': 'Ada Lovelace', 'you': true}, {'student': null}]}");
+    assert_reply(sy_get(sy_class.teacher, "/v1/problems/double/leaderboard"), 200,
+                 "{'entries': [{'student': 'bob'}, {}, {'student': 'carol'}]}");
+    assert_reply(sy_class_set_problem("'leaderboard_names': true"), 200,
+                 "{'leaderboard': true, 'leaderboard_names': true}");
+    assert_reply(sy_get(sy_class.ada, "/v1/problems/double/leaderboard"), 200,
                  "{'entries': [{'rank': 1, 'student': 'bob', 'score': 4, 'you': false},"
                  " {'student': 'Ada Lovelace', 'you': true}, {'rank': 3, 'score': 2}]}");
-    sy_class_set_problem("'leaderboard': false");
+    sy_class_set_problem("'leaderboard': false, 'leaderboard_names': true");
     assert_status(sy_get(sy_class.ada, "/v1/problems/double/leaderboard"), 403);
     assert_status(sy_get(sy_class.teacher, "/v1/problems/double/leaderboard"), 200);
 }

@@ -74,7 +74,9 @@ export async function loadLeaderboard(slug: string, signal: AbortSignal): Promis
     {
       title: "Student",
       cell: (row) =>
-        element("div.row", {}, element("bdi", {}, row.student), row.you && badge("You", "good")),
+        row.student === undefined
+          ? element("span.quiet", {}, "A classmate")
+          : element("div.row", {}, element("bdi", {}, row.student), row.you && badge("You", "good")),
     },
     { title: "Score", numeric: true, cell: (row) => formatScore(row.score, max_score) },
     { title: "Instructions", numeric: true, cell: (row) => formatCount(row.instructions) },

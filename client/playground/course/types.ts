@@ -92,7 +92,7 @@ export interface Submission {
 
 export interface Standing {
   rank: number;
-  student: string;
+  student?: string;
   score: number;
   instructions: number;
   you: boolean;

@@ -25,20 +25,24 @@ static int compare(const void *left_item, const void *right_item) {
     return COMPARE(left->counted.entry, right->counted.entry);
 }
 
-static void write_entries(sy_buffer *out, const sy_grades *grades, int64_t caller) {
+static void write_entries(sy_buffer *out, const sy_grades *grades, sy_identity caller) {
+    bool names_all = caller.role > SY_STUDENT || grades->problem->policy.board == SY_BOARD_NAMED;
     sy_json_open(out, "entries", '[');
     for (size_t index = 0; index < grades->count && grades->students[index].counted.graded;
          index++) {
         const sy_grade *grade = &grades->students[index];
+        bool is_caller = grade->account == caller.account;
         sy_json_open(out, NULL, '{');
         sy_json_number(out, "rank", index + 1);
-        /* A name may be a student number or an address, which are not for classmates to see. */
-        sy_json_string(out, "student",
-                       grade->full_name[0] != '\0' ? grade->full_name : grade->name);
+        if (names_all || is_caller) {
+            /* A name may be a student number or an address, so a full name goes first. */
+            sy_json_string(out, "student",
+                           grade->full_name[0] != '\0' ? grade->full_name : grade->name);
+            sy_json_time(out, "submitted_at", grade->counted.arrived_at);
+        }
         sy_json_real(out, "score", grade->score);
         sy_json_number(out, "instructions", (uint64_t)grade->counted.instructions);
-        sy_json_time(out, "submitted_at", grade->counted.arrived_at);
-        sy_json_flag(out, "you", grade->account == caller);
+        sy_json_flag(out, "you", is_caller);
         sy_json_close(out, '}');
     }
     sy_json_close(out, ']');
@@ -50,7 +54,7 @@ static bool show_leaderboard(sy_errand *errand, sy_database *database) {
         !sy_errand_check_opened(errand, &problem, errand->exchange->arrived_at)) {
         return false;
     }
-    if (!problem.policy.shows_leaderboard && errand->caller.role == SY_STUDENT) {
+    if (problem.policy.board == SY_BOARD_HIDDEN && errand->caller.role == SY_STUDENT) {
         return sy_refuse(&errand->problem, 403, "This problem's leaderboard is for instructors.");
     }
     sy_grades grades;
@@ -61,7 +65,7 @@ static bool show_leaderboard(sy_errand *errand, sy_database *database) {
     sy_json_open(errand->out, NULL, '{');
     sy_json_string(errand->out, "problem", problem.slug.text);
     sy_json_real(errand->out, "max_score", problem.max_score);
-    write_entries(errand->out, &grades, errand->caller.account);
+    write_entries(errand->out, &grades, errand->caller);
     sy_json_close(errand->out, '}');
     sy_grades_free(&grades);
     return true;

@@ -126,7 +126,7 @@ static bool store_problem(sy_errand *errand, sy_database *database) {
                sy_integer_cell(policy->late_ms), sy_real_cell(policy->penalty),
                sy_real_cell(policy->penalty_per_day), sy_integer_cell(policy->max_attempts),
                sy_integer_cell(policy->counts_last), sy_integer_cell(policy->languages),
-               sy_integer_cell(policy->shows_leaderboard), sy_real_cell(given->max_score),
+               sy_integer_cell(policy->board), sy_real_cell(given->max_score),
                sy_integer_cell(given->test_count), sy_integer_cell(given->hidden_test_count),
                sy_bytes_cell(self->statement));
     if (SY_FIND(database, sy_sql_revise_problem, slug,
