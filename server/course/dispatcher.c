@@ -47,9 +47,13 @@ void sy_dispatcher_stir(sy_dispatcher *dispatcher) {
     for_each(dispatcher, sy_assignment_advance);
     size_t room = dispatcher->assignment_limit - dispatcher->assignment_count;
     sy_problem ignored;
-    if (dispatcher->is_claiming && dispatcher->may_have_work && dispatcher->claims_wanted == 0 &&
-        room > 0 && sy_pool_is_ready(dispatcher->judge.pool, &ignored)) {
-        dispatcher->may_have_work = false;
+    bool can_claim =
+        dispatcher->is_claiming && room > 0 && sy_pool_is_ready(dispatcher->judge.pool, &ignored);
+    bool is_busy = !can_claim || dispatcher->assignment_count >= dispatcher->worker_count;
+    sy_store_set_busy(dispatcher->store, is_busy);
+    if (can_claim && dispatcher->claims_wanted == 0 &&
+        (dispatcher->may_have_work || (dispatcher->is_help_wanted && !is_busy))) {
+        dispatcher->may_have_work = dispatcher->is_help_wanted = false;
         dispatcher->claims_wanted = MIN(room, SY_CLAIM_BATCH);
         sy_store_submit(dispatcher->store, SY_STORE_WRITE, &dispatcher->claiming);
     }
@@ -100,6 +104,9 @@ void sy_dispatcher_hear(sy_dispatcher *dispatcher, sy_news news) {
     } else if (news.kind == SY_NEWS_WORK_READY || news.kind == SY_NEWS_MISSED) {
         dispatcher->may_have_work = true;
         sy_dispatcher_stir(dispatcher);
+    } else if (news.kind == SY_NEWS_HELP_WANTED) {
+        dispatcher->is_help_wanted = true;
+        sy_dispatcher_stir(dispatcher);
     }
 }
 
@@ -110,6 +117,7 @@ void sy_dispatcher_start(sy_dispatcher *dispatcher, uv_loop_t *loop, sy_store *s
         .settings = *settings,
         .store = store,
         .assignment_limit = BASE_ASSIGNMENTS + ASSIGNMENTS_PER_WORKER * pool_settings->worker_count,
+        .worker_count = pool_settings->worker_count,
         .is_claiming = true,
         .claiming = {.run = run_claim, .done = on_claimed},
         .expiring = {.run = run_expiry, .done = on_expired},

@@ -25,13 +25,15 @@ typedef struct {
     sy_link assignments; /* in the order that they were claimed */
     size_t assignment_count;
     size_t assignment_limit;
+    size_t worker_count;
     size_t held_bytes; /* of the budget */
     sy_link editions;
 
     bool is_claiming; /* still, since the server is not stopping */
     bool is_closed;
     bool may_have_work;
-    bool is_resting; /* after a failure, until the next tick */
+    bool is_help_wanted; /* by another server, which gets it once a worker here is free */
+    bool is_resting;     /* after a failure, until the next tick */
 
     sy_operation claiming;
     size_t claims_wanted; /* 0 unless that operation is under way */

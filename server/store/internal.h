@@ -38,6 +38,7 @@ struct sy_store {
     uint64_t node; /* marks this server's own notifications */
     sy_crew crews[SY_STORE_KINDS];
     uv_async_t wake;
+    _Atomic bool is_busy;
 
     /* Under the lock. */
     uv_mutex_t lock;

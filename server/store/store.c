@@ -15,6 +15,10 @@ bool sy_store_is_shared(const sy_store *store) {
     return store->is_shared;
 }
 
+void sy_store_set_busy(sy_store *store, bool is_busy) {
+    store->is_busy = is_busy;
+}
+
 bool sy_refuse_for_store(sy_problem *problem) {
     return sy_refuse(problem, 503,
                      "The store failed: its disk may be full, or its database out of reach.");

@@ -22,6 +22,7 @@ typedef enum {
     SY_NEWS_ENTRY_FINISHED,
     SY_NEWS_JOB_CANCELLED,
     SY_NEWS_REJUDGE_FINISHED,
+    SY_NEWS_HELP_WANTED, /* how other servers hear that work is ready, if this one is busy */
 } sy_news_kind;
 
 /* Only a hint, which can be lost: whoever waits for news also looks from time to time. */
@@ -64,6 +65,9 @@ void sy_store_free(sy_store *store);
 void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operation);
 /* From `run`. The news goes out if the transaction commits. */
 void sy_operation_announce(sy_operation *operation, sy_news_kind kind, int64_t id);
+
+/* A server that is not busy does new work itself, and spares the others a race for it. */
+void sy_store_set_busy(sy_store *store, bool is_busy);
 
 /* Whether other servers may be using the same database. */
 bool sy_store_is_shared(const sy_store *store);

@@ -71,12 +71,20 @@ static bool begin_or_fail_all(sy_crew *crew, sy_database *database, sy_link *bat
 static void tell_other_servers(const sy_store *store, sy_database *database,
                                const sy_operation *operation) {
     char message[24 * (1 + 2 * SY_MAXIMUM_NEWS)];
-    char *end = message + sprintf(message, "%" PRIu64, store->node);
+    char *start = message + sprintf(message, "%" PRIu64, store->node);
+    char *end = start;
     for (size_t index = 0; index < operation->news_count; index++) {
-        const sy_news *news = &operation->news[index];
-        end += sprintf(end, " %d %" PRId64, (int)news->kind, news->id);
+        sy_news news = operation->news[index];
+        if (news.kind == SY_NEWS_WORK_READY && store->is_busy) {
+            news.kind = SY_NEWS_HELP_WANTED;
+        }
+        if (news.kind != SY_NEWS_WORK_READY) {
+            end += sprintf(end, " %d %" PRId64, (int)news.kind, news.id);
+        }
     }
-    SY_EXECUTE(database, sy_sql_notify, sy_string_cell(message));
+    if (end > start) {
+        SY_EXECUTE(database, sy_sql_notify, sy_string_cell(message));
+    }
 }
 
 void sy_store_work(void *argument) {
@@ -92,8 +100,7 @@ void sy_store_work(void *argument) {
             sy_operation *operation = operation_of(link);
             if (!succeeded) {
                 operation->outcome = SY_STORE_FAILED;
-            } else if (store->is_shared && operation->outcome == SY_COMMITTED &&
-                       operation->news_count > 0) {
+            } else if (store->is_shared && operation->outcome == SY_COMMITTED) {
                 tell_other_servers(store, self->database, operation);
             }
         }

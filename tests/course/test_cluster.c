@@ -1,8 +1,13 @@
 /* Two servers on one PostgreSQL. */
+#include "server/store/driver.h"
+#include "server/store/queries.h"
+#include "server/store/store.h"
 #include "tests/support/ledger.h"
 #include "tests/support/postgres.h"
 
 #include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #define LEASE "--lease-ms 1000 "
 #define SUBMIT "POST /v1/problems/double/submissions"
@@ -171,6 +176,52 @@ static void test_a_job_is_cancelled_through_the_other(void **state) {
     stop_first(SIGTERM);
 }
 
+typedef struct {
+    int stop_descriptor;
+    size_t calls_for_help;
+} hearing;
+
+static void hear_until_a_token_ends(void *context, const char *message) {
+    hearing *self = context;
+    self->calls_for_help += strstr(message, sy_test_format(" %d 0", SY_NEWS_HELP_WANTED)) != NULL;
+    if (strstr(message, sy_test_format(" %d 0", SY_NEWS_TOKEN_ENDED)) != NULL) {
+        eventfd_write(self->stop_descriptor, 1);
+    }
+}
+
+static size_t count_calls_for_help_on_a_new_job(void) {
+    hearing heard = {.stop_descriptor = eventfd(0, EFD_CLOEXEC)};
+    sy_database *database = sy_database_new(&(sy_database_settings){.address = sy_class.database});
+    assert_true(sy_database_connect(database) && sy_database_run_script(database, sy_sql_listen));
+    assert_status(sy_ask(sy_class.ada, "POST /v1/jobs", SY_TEST_ENDLESS_BODY), 202);
+    assert_status(sy_ask(sy_class.admin, "DELETE /v1/tokens/4", NULL), 204);
+    database->driver->listen(database, heard.stop_descriptor, hear_until_a_token_ends, &heard);
+    sy_database_free(database);
+    close(heard.stop_descriptor);
+    return heard.calls_for_help;
+}
+
+static void test_only_a_busy_one_calls_for_help(void **state) {
+    (void)state;
+    sy_class_open(SY_TEST_ENDLESS_FLAGS "--workers 1");
+    assert_int_equal(count_calls_for_help_on_a_new_job(), 0);
+    sy_test_server_await_busy_worker(sy_class.server);
+    assert_int_equal(count_calls_for_help_on_a_new_job(), 1);
+}
+
+static void test_what_one_has_no_room_for_goes_to_the_other(void **state) {
+    (void)state;
+    open_both(SY_TEST_ENDLESS_FLAGS "--workers 1");
+    sy_class.server = first;
+    for (size_t count = 0; count < 60; count++) {
+        sy_ask(count < 30 ? sy_class.admin : sy_class.teacher, "POST /v1/jobs",
+               SY_TEST_ENDLESS_BODY);
+    }
+    assert_eventually(sy_class_count("SELECT COUNT(*) FROM queue WHERE claim <> 0") == 60);
+    sy_test_server_await_busy_worker(second);
+    stop_first(SIGTERM);
+}
+
 static void test_a_sqlite_course_is_copied_in(void **state) {
     (void)state;
     sy_ledger ledger = {0};
@@ -227,6 +278,8 @@ int main(void) {
         SY_CLASS_TEST(test_tokens_are_the_same_on_both),
         SY_CLASS_TEST(test_limits_and_retries_hold_across_both),
         SY_CLASS_TEST(test_a_job_is_cancelled_through_the_other),
+        SY_CLASS_TEST(test_only_a_busy_one_calls_for_help),
+        SY_CLASS_TEST(test_what_one_has_no_room_for_goes_to_the_other),
         SY_CLASS_TEST(test_a_sqlite_course_is_copied_in),
         SY_CLASS_TEST(test_a_bad_url_is_explained_without_its_password),
     };
