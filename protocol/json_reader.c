@@ -7,86 +7,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static _Thread_local enum { NOT_PARSING, PARSING, STARVED } parse_state;
-
-/* jansson 2.14 does not notice when the buffer for a token cannot grow, and then decodes a long
- * string past that buffer's end. It does stop if the next allocation fails too. */
-static void *allocate_for_jansson(size_t size) {
-    void *memory = parse_state == STARVED ? NULL : malloc(size);
-    if (memory == NULL && parse_state == PARSING) {
-        parse_state = STARVED;
-    }
-    return memory;
-}
-
-void sy_json_prepare(void) {
-    json_set_alloc_funcs(allocate_for_jansson, free);
-    json_object_seed(0);
-}
-
-/* Where the string that opens at this quotation mark closes, or else the last byte. */
-static const char *skip_string(const char *quote, const char *end) {
-    for (;;) {
-        quote = memchr(quote + 1, '"', (size_t)(end - quote - 1));
-        if (quote == NULL) {
-            return end - 1;
-        }
-        const char *backslashes = quote;
-        while (backslashes[-1] == '\\') {
-            backslashes--;
-        }
-        if ((quote - backslashes) % 2 == 0) {
-            return quote;
-        }
-    }
-}
-
-/* Every value but the outermost follows a comma or an opening bracket. An empty array or object
- * therefore counts twice. */
-static size_t count_values(sy_bytes text) {
-    size_t count = 1;
-    const char *end = text.bytes + text.length;
-    for (const char *next = text.bytes; next < end; next++) {
-        count += *next == ',' || *next == '[' || *next == '{';
-        if (*next == '"') {
-            next = skip_string(next, end);
-        }
-    }
-    return count;
-}
-
 bool sy_fields_parse(sy_fields *fields, sy_bytes text, size_t maximum_values, sy_problem *problem) {
     *fields = (sy_fields){.path = "", .problem = problem};
-    if (text.length >= 3 && memcmp(text.bytes, "\xEF\xBB\xBF", 3) == 0) {
-        text = sy_bytes_after(text, 3);
-    }
-    if (text.length == 0) {
-        return sy_refuse(problem, 400, "The body is empty; it must be a JSON object.");
-    }
-    if (text.length >= maximum_values && count_values(text) > maximum_values) {
-        return sy_refuse(problem, 413, "The body holds more than %zu JSON values.", maximum_values);
-    }
-    json_error_t error;
-    parse_state = PARSING;
-    json_t *root = json_loadb(text.bytes, text.length,
-                              JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
-    /* Without sy_json_prepare, the only sign is that there is no message. */
-    bool starved = parse_state == STARVED || (root == NULL && error.text[0] == '\0');
-    parse_state = NOT_PARSING;
-    if (starved) {
-        json_decref(root);
-        return sy_refuse_for_memory(problem);
-    }
-    if (root == NULL) {
-        return sy_refuse(problem, 400, "The body is not valid JSON: %s (line %d, column %d).",
-                         error.text, error.line, error.column);
-    }
-    if (!json_is_object(root)) {
+    json_t *root = sy_json_parse(text, maximum_values, problem);
+    if (root != NULL && !json_is_object(root)) {
         json_decref(root);
         return sy_refuse(problem, 400, "The body must be a JSON object.");
     }
     fields->object = root;
-    return true;
+    return root != NULL;
 }
 
 bool sy_fields_refuse(const sy_fields *fields, const char *name, const char *format, ...) {

@@ -1,14 +1,10 @@
-/* Parses JSON with jansson and reads typed fields, naming the field in every refusal. */
+/* Reads typed fields of a JSON object, naming the field in every refusal. */
 #ifndef SY_PROTOCOL_JSON_READER_H
 #define SY_PROTOCOL_JSON_READER_H
 
-#include "protocol/problem.h"
+#include "protocol/json_parser.h"
 
-#include <jansson.h>
 #include <stdint.h>
-
-/* jansson spends over 200 bytes on the two of "{}", so a body's size alone is no bound. */
-#define SY_MAXIMUM_JSON_VALUES 50000
 
 /* An object being read. */
 typedef struct {
@@ -16,9 +12,6 @@ typedef struct {
     const char *path; /* put before a field's name in refusals: "" or, say, "limits." */
     sy_problem *problem;
 } sy_fields;
-
-/* Once, before any thread starts. Parsing is then safe when memory runs out. */
-void sy_json_prepare(void);
 
 /* Parses text that holds one object. On success the caller releases fields->object with
  * json_decref; what is read from it is borrowed until then. */

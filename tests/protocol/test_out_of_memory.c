@@ -6,8 +6,9 @@
 static void test_a_failed_allocation_is_a_503(void **state) {
     (void)state;
     sy_json_prepare();
-    /* Each length puts the closing quotation mark at another place in jansson's buffer. */
-    for (int length = 0; length < 70; length++) {
+    /* Each length puts the closing quotation mark at another place in jansson's buffer, until the
+     * string is long enough to be lifted. */
+    for (int length = 0; length < 140; length++) {
         sy_bytes body = sy_bytes_of(sy_test_format("{\"a\": [\"%*s\", 1]}", length, ""));
         bool failed = true;
         for (size_t spared = 0; failed; spared++) {
