@@ -2,6 +2,8 @@
 #include "protocol/request.h"
 #include "tests/soak/soak.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* A reset leaves no port waiting, and ten minutes would use them all. */
@@ -23,6 +25,18 @@ static bool was_refused(sy_soak_counts *counts, sy_test_reply reply) {
     return true;
 }
 
+static void blame_a_victim(sy_soak_counts *counts, const char *message) {
+    assert_memory_equal(message, "Worker ", strlen("Worker "));
+    for (size_t index = 0; index < counts->harmed; index++) {
+        pid_t worker = (pid_t)strtol(message + strlen("Worker "), NULL, 10);
+        if (atomic_compare_exchange_strong(&counts->victims[index], &worker, -worker)) {
+            counts->lost++;
+            return;
+        }
+    }
+    fail_msg("%s But it was not harmed, or has already cost a job.", message);
+}
+
 /* The prefix is the path of the run's result in the reply. */
 static bool check_run(sy_soak_counts *counts, sy_test_reply reply, const char *prefix,
                       const char *status, unsigned printed) {
@@ -31,8 +45,7 @@ static bool check_run(sy_soak_counts *counts, sy_test_reply reply, const char *p
     }
     const char *ending = sy_test_text(reply, sy_test_format("%sstatus", prefix));
     if (strcmp(ending, "internal_error") == 0) {
-        assert_contains(reply.body, "which ran this job");
-        counts->lost++;
+        blame_a_victim(counts, sy_test_text(reply, sy_test_format("%serrors.0.message", prefix)));
         return false;
     }
     assert_string_equal(ending, status);

@@ -3,14 +3,29 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 
+void sy_soak_measure_worker(sy_soak_counts *counts, pid_t worker) {
+    long long peak = sy_test_process_number(worker, "status", "VmHWM:");
+    counts->worker_peak_kibibytes = MAX(counts->worker_peak_kibibytes, peak);
+}
+
+/* Each victim is stopped first, so that it can be measured for the last time. A child that is not
+ * yet in its sandbox may still be a copy of the server. */
 void sy_soak_harm_worker(sy_soak_counts *counts, unsigned round) {
     pid_t workers[SY_TEST_MAXIMUM_WORKERS];
     size_t count = sy_test_server_workers(sy_class.server, workers);
-    if (count > 0) {
-        counts->harmed++;
-        kill(workers[(size_t)random() % count], round % 4 == 3 ? SIGSTOP : SIGKILL);
+    pid_t victim = count > 0 ? workers[(size_t)random() % count] : 0;
+    if (sy_test_process_number(victim, "limits", "Max processes") == 0) {
+        assert_true(counts->harmed < SY_SOAK_MOST_VICTIMS);
+        counts->victims[counts->harmed++] = victim;
+        kill(victim, SIGSTOP);
+        assert_eventually(strchr("TZX", sy_test_process_state(victim)) != NULL);
+        sy_soak_measure_worker(counts, victim);
+        if (round % 4 != 3) {
+            kill(victim, SIGKILL);
+        }
     }
     sy_test_sleep_ms(1500);
 }
@@ -70,6 +85,12 @@ static long check_health(int connection) {
     return status;
 }
 
+static bool was_turned_away(int connection) {
+    char reply[sizeof "HTTP/1.1 503"] = "";
+    recv(connection, reply, sizeof reply - 1, MSG_DONTWAIT);
+    return strcmp(reply, "HTTP/1.1 503") == 0;
+}
+
 /* Returns how many it had to leave out. */
 static size_t connect_many(int *connections, size_t wanted, size_t *count) {
     size_t refused = 0;
@@ -87,18 +108,20 @@ static size_t connect_many(int *connections, size_t wanted, size_t *count) {
 
 void sy_soak_crowd(sy_soak_counts *counts, unsigned round) {
     (void)round;
+    enum { OWN_FILES = 16 };
     static int connections[SY_SOAK_DESCRIPTORS];
     size_t count = 0;
     connect_many(connections, SY_SOAK_IDLE_CONNECTIONS, &count);
     counts->idle += count;
     sy_test_sleep_ms(10000);
-    /* A connection that has begun a request cannot be closed to make room. */
+    /* A connection that has begun a request cannot be closed without an answer. */
     for (size_t index = 0; index < count; index++) {
         sy_test_try_send(connections[index], sy_bytes_of("GET /"));
     }
-    counts->no_room += connect_many(connections, SY_SOAK_DESCRIPTORS - count, &count);
+    counts->no_room += connect_many(connections, SY_SOAK_DESCRIPTORS - OWN_FILES - count, &count);
     sy_test_sleep_ms(1000);
     while (count > 0) {
-        sy_test_reset(connections[--count]);
+        counts->no_room += was_turned_away(connections[--count]);
+        sy_test_reset(connections[count]);
     }
 }

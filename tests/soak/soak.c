@@ -16,6 +16,7 @@ enum {
     /* The server and its workers together. Its budget is half of this, as it would be by default in
      * a control group of that size. */
     MEMORY_CAP_MIB = 1024,
+    WORKERS = 4,
     /* For SQLite's caches, and malloc's arena for each thread. */
     KEPT_MIB = 16,
     /* Two for each of the store's five threads, and one that they share. */
@@ -52,12 +53,8 @@ static pid_t start_actor(sy_soak_step *step, sy_soak_counts *counts) {
     return child;
 }
 
-/* Returns the most memory that the server held meanwhile. */
-static long long await_actors(const pid_t *children) {
-    long long peak = 0;
+static void await_actors(const pid_t *children) {
     for (size_t ended = 0; ended < SY_COUNT_OF(actors); sy_test_sleep_ms(50)) {
-        long long held = sy_test_server_kibibytes(sy_class.server);
-        peak = MAX(peak, held);
         for (size_t index = 0; index < SY_COUNT_OF(actors); index++) {
             int status = 0;
             ended += waitpid(children[index], &status, WNOHANG) > 0;
@@ -66,7 +63,6 @@ static long long await_actors(const pid_t *children) {
             }
         }
     }
-    return peak;
 }
 
 static void start_server(void) {
@@ -77,8 +73,8 @@ static void start_server(void) {
         fail_msg("the soak needs a limit of %d open files", SY_SOAK_DESCRIPTORS);
     }
     sy_class_open(
-        sy_test_format("--workers 4 --memory-budget %dMiB --client-timeout-ms %d --log-rate 0",
-                       MEMORY_CAP_MIB / 2, SY_SOAK_CLIENT_TIMEOUT_MS));
+        sy_test_format("--workers %d --memory-budget %dMiB --client-timeout-ms %d --log-rate 0",
+                       WORKERS, MEMORY_CAP_MIB / 2, SY_SOAK_CLIENT_TIMEOUT_MS));
 }
 
 /* The store starts its threads as it needs them, so its files are counted apart. */
@@ -90,10 +86,35 @@ static size_t other_descriptors(void) {
     return sy_test_server_descriptors(sy_class.server) - store_files;
 }
 
-static void wake_stopped_workers(void) {
+static void wake_and_measure_workers(sy_soak_counts *counts) {
     pid_t workers[SY_TEST_MAXIMUM_WORKERS];
     for (size_t count = sy_test_server_workers(sy_class.server, workers); count > 0; count--) {
         kill(workers[count - 1], SIGCONT);
+        sy_soak_measure_worker(counts, workers[count - 1]);
+    }
+}
+
+/* Only a control group could enforce the cap, and making one takes privilege. This misses no peak:
+ * it is as if the server had had its own at the moment when every worker had the highest. */
+static long long memory_bound(const sy_soak_counts *counts) {
+    return sy_test_process_number(sy_class.server->pid, "status", "VmHWM:") +
+           WORKERS * counts->worker_peak_kibibytes;
+}
+
+/* One that died unharmed would also have gone unmeasured. */
+static void assert_only_victims_were_lost(const sy_soak_counts *counts) {
+    const char *lost = sy_shell(sy_test_format("grep -o '\"worker [0-9]*' %s/log | cut -d ' ' -f 2",
+                                               sy_class.server->folder))
+                           .out;
+    char *rest = NULL;
+    for (long worker = 0; (worker = strtol(lost, &rest, 10)) > 0; lost = rest) {
+        size_t index = 0;
+        while (index < counts->harmed && abs(counts->victims[index]) != worker) {
+            index++;
+        }
+        if (index == counts->harmed) {
+            fail_msg("worker %ld was lost without being harmed", worker);
+        }
     }
 }
 
@@ -111,8 +132,9 @@ static void test_the_server_keeps_its_promise_under_load(void **state) {
     for (size_t index = 0; index < SY_COUNT_OF(actors); index++) {
         children[index] = start_actor(actors[index], counts);
     }
-    long long peak = await_actors(children);
-    wake_stopped_workers();
+    await_actors(children);
+    wake_and_measure_workers(counts);
+    long long peak = memory_bound(counts);
 #define PRINT_COUNT(name, meaning) printf("%9lu %s\n", counts->name, meaning);
     SY_SOAK_COUNTS(PRINT_COUNT)
     sy_test_sleep_ms(3000);
@@ -122,7 +144,7 @@ static void test_the_server_keeps_its_promise_under_load(void **state) {
         other_descriptors());
     fflush(stdout);
 
-    assert_true(counts->lost <= counts->harmed);
+    assert_only_victims_were_lost(counts);
     assert_true(counts->stored > 0 && counts->largest > 0 && counts->too_slow > 0 &&
                 counts->no_room > 0);
     assert_in_range(peak >> 10, 0, MEMORY_CAP_MIB);

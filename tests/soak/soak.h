@@ -7,7 +7,8 @@
 
 #define SY_SOAK_IDLE_CONNECTIONS 10000
 /* The server's limit on open files, which leaves it room for about a hundred more than those. */
-#define SY_SOAK_DESCRIPTORS (SY_SOAK_IDLE_CONNECTIONS + 200)
+#define SY_SOAK_DESCRIPTORS (SY_SOAK_IDLE_CONNECTIONS + 250)
+#define SY_SOAK_MOST_VICTIMS 100000
 #define SY_SOAK_CLIENT_TIMEOUT_MS 5000
 
 #define SY_SOAK_COUNTS(X)                                       \
@@ -26,6 +27,9 @@
 typedef struct {
 #define SY_SOAK_MEMBER(name, meaning) _Atomic unsigned long(name);
     SY_SOAK_COUNTS(SY_SOAK_MEMBER)
+    /* The first `harmed` are in use. Each may cost one job, and is then negated. */
+    _Atomic pid_t victims[SY_SOAK_MOST_VICTIMS];
+    long long worker_peak_kibibytes; /* the highest of any worker that has been measured */
 } sy_soak_counts;
 
 typedef void sy_soak_step(sy_soak_counts *counts, unsigned round);
@@ -35,5 +39,7 @@ sy_soak_step sy_soak_run, sy_soak_judge, sy_soak_store, sy_soak_send_largest_bod
 
 /* nuisances.c */
 sy_soak_step sy_soak_harm_worker, sy_soak_send_slowly, sy_soak_never_read, sy_soak_crowd;
+/* Notes the kernel's high-water mark of its memory. */
+void sy_soak_measure_worker(sy_soak_counts *counts, pid_t worker);
 
 #endif
