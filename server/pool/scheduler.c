@@ -179,7 +179,9 @@ static void relieve_a_lone_worker(sy_pool *pool) {
 /* Slow jobs go first: they cannot take the quick lane's worker, while a stream of quick jobs could
  * take theirs for ever. */
 void sy_pool_dispatch(sy_pool *pool) {
-    while (dispatch_slow_job(pool) || dispatch_from(pool, SY_LANE_QUICK)) {
+    const size_t *lengths = pool->queue.lengths;
+    while ((lengths[SY_LANE_MEDIUM] + lengths[SY_LANE_LONG] > 0 && dispatch_slow_job(pool)) ||
+           (lengths[SY_LANE_QUICK] > 0 && dispatch_from(pool, SY_LANE_QUICK))) {
     }
     relieve_a_lone_worker(pool);
 }
