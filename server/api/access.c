@@ -66,17 +66,20 @@ static void on_looked_up(sy_operation *operation) {
     }
 }
 
+/* A token that another server or stackyardd reset-admin-token has ended may still be remembered.
+ * That must reach nothing that is stored, so it is trusted only on the open routes. */
+static bool may_trust(const sy_course *course, const sy_key *key, const sy_route *route) {
+    return route->role == SY_GUEST ||
+           (!sy_store_is_shared(course->store) && key->identity.role != SY_ADMIN);
+}
+
 static void check_token(sy_exchange *exchange, const sy_api *api, sy_bytes token) {
     sy_course *course = api->course;
     sy_key key = {.tag = sy_keyring_tag(&course->keyring, token),
                   .asked_at = uv_now(api->loop),
                   .generation = course->keyring.generation};
-    /* News of a revocation takes a moment to come from another server, so there the routes that
-     * use the store anyway ask it afresh. */
-    bool trusts_keyring = exchange->route->role == SY_GUEST || !sy_store_is_shared(course->store);
-    const sy_key *known =
-        trusts_keyring ? sy_keyring_find(&course->keyring, key.tag, key.asked_at) : NULL;
-    if (known != NULL) {
+    const sy_key *known = sy_keyring_find(&course->keyring, key.tag, key.asked_at);
+    if (known != NULL && may_trust(course, known, exchange->route)) {
         proceed(exchange, known->identity);
         return;
     }

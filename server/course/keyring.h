@@ -4,7 +4,7 @@
 
 #include "server/course/people.h"
 
-/* Also the longest that a revoked token can go on working, if news of it is lost. */
+/* Also the longest that a revoked token can go on running programs, if news of it is lost. */
 #define SY_KEY_LIFE_MS 3000
 
 /* A token's hash under this process's own secret: a tenth of the cost of the stored one. */

@@ -218,7 +218,8 @@ static void test_the_admins_token_is_private_and_can_be_reset(void **state) {
                  "The admin's new token is in data/admin-token\n", "");
     assert_reply(sy_get(sy_test_word_of(sy_shell("cat data/admin-token").out), "/v1/me"), 200,
                  "{'id': '1', 'role': 'admin'}");
-    assert_eventually(sy_get(sy_class.admin, "/v1/me").status == 401);
+    assert_status(sy_get(sy_class.admin, "/v1/tokens"), 401);
+    assert_eventually(sy_get(sy_class.admin, "/v1/info").status == 401);
 }
 
 static void test_a_roster_gives_tokens_to_new_students_only(void **state) {
