@@ -1,4 +1,6 @@
-/* Both sides of each ceiling that a server has by default, and of the bounds on a problem. */
+/* Both sides of each ceiling that a server has by default, and of the bounds on a problem and
+ * on a listing. */
+#include "protocol/json_writer.h"
 #include "tests/support/course.h"
 
 static sy_test_reply run_under(sy_test_word token, const char *key, long long limit) {
@@ -49,10 +51,47 @@ static void test_a_problems_numbers_may_reach_their_bounds(void **state) {
     }
 }
 
+/* The reply's first field, for a module that loads one string so many times. */
+static const char *list_loads(size_t count) {
+    static const char header[] = "\x7FSYB\1\0\0\0\0\1\2\x3C"; /* up to a string of 60 bytes */
+    const char counts[] = {1, (char)(count | 0x80), (char)(count >> 7 | 0x80), (char)(count >> 14)};
+    sy_buffer module = {0};
+    sy_buffer body = {0};
+    sy_buffer_append(&module, header, sizeof header - 1);
+    for (size_t index = 0; index < 60; index++) {
+        sy_buffer_append_string(&module, "\1");
+    }
+    sy_buffer_append(&module, counts, sizeof counts);
+    for (size_t index = 0; index < count; index++) {
+        sy_buffer_append(&module, "\5\0\0", 4);
+    }
+    sy_json_open(&body, NULL, '{');
+    sy_json_string(&body, "language", "bytecode");
+    sy_json_base64(&body, "source", sy_buffer_bytes(&module));
+    sy_json_close(&body, '}');
+    sy_scratch_write("body", sy_buffer_string(&body));
+    sy_buffer_free(&module);
+    sy_buffer_free(&body);
+    return sy_shell(sy_test_format("curl -s --noproxy '*' -d @body %s/v1/compile | head -c 99 |"
+                                   " cut -d, -f1",
+                                   sy_class.server->address))
+        .out;
+}
+
+static void test_a_listing_may_reach_its_bound(void **state) {
+    (void)state;
+    /* Each load takes 4 bytes of the module, a line of 260, and 4 for that line's number. */
+    enum { MOST_LOADS = (256 << 20) / (4 + 260 + 4) };
+    sy_class_serve("--memory-budget 4GiB");
+    assert_string_equal(list_loads(MOST_LOADS), "{\"status\":\"ok\"\n");
+    assert_string_equal(list_loads(MOST_LOADS + 1), "{\"status\":\"output_limit\"\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_CLASS_TEST(test_each_limit_may_reach_its_ceiling),
         SY_CLASS_TEST(test_a_problems_numbers_may_reach_their_bounds),
+        SY_CLASS_TEST(test_a_listing_may_reach_its_bound),
     };
     return SY_RUN_ON_SQLITE(tests);
 }
