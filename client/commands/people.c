@@ -68,7 +68,8 @@ int sy_command_roster_import(sy_arguments *arguments) {
     const sy_option options[] = {
         OUTPUT_OPTION(&handout),
         {"column", "HEADING", "the column that names each student", .text = &column},
-        {"replace", NULL, "give new tokens to those enrolled already, too", .flag = &replace},
+        {"replace", NULL, "replace the tokens of those enrolled already, unless revoked",
+         .flag = &replace},
         SY_COURSE_OPTION(&server),
         {0},
     };

@@ -135,7 +135,8 @@ int sy_command_submissions(sy_arguments *arguments) {
         return 0;
     }
     const char *filters = sy_lasting_format(
-        "%s%s%s", filter("problem", arguments->count > 0 ? arguments->words[0] : NULL),
+        "%s%s%s",
+        filter("problem", arguments->count > 0 ? sy_slug_as_typed(arguments->words[0]) : NULL),
         filter("student", student), filter("verdict", verdict));
     json_t *reply = NULL;
     if (sy_get_list(&server, "submissions", filters, limit, &reply) &&

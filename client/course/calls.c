@@ -23,8 +23,14 @@ bool sy_start_course_command(sy_arguments *arguments, const sy_option *options,
                         server->address));
 }
 
+const char *sy_slug_as_typed(const char *word) {
+    size_t length = strlen(word);
+    return length > 1 && word[length - 1] == '/' ? sy_lasting_format("%.*s", (int)length - 1, word)
+                                                 : word;
+}
+
 const char *sy_problem_path(const char *slug, const char *rest) {
-    return sy_lasting_format("/v1/problems/%s%s", sy_url_part(slug), rest);
+    return sy_lasting_format("/v1/problems/%s%s", sy_url_part(sy_slug_as_typed(slug)), rest);
 }
 
 bool sy_call_for_bytes(const sy_endpoint *server, sy_exchange *exchange) {

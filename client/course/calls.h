@@ -10,6 +10,8 @@
 bool sy_start_course_command(sy_arguments *arguments, const sy_option *options,
                              sy_endpoint *server);
 
+/* A shell completes a slug with a slash, since its folder has the same name. Lasting. */
+const char *sy_slug_as_typed(const char *word);
 /* As in /v1/problems/SLUG/rest. Lasting. */
 const char *sy_problem_path(const char *slug, const char *rest);
 

@@ -183,7 +183,7 @@ sy_enrolment sy_person_enrol(sy_database *database, sy_person *person, const sy_
         return SY_HAS_OTHER_ROLE;
     }
     update_details(database, person, &given);
-    if (rule == SY_REPLACE_NEVER || (rule == SY_REPLACE_REVOKED && !person->is_revoked)) {
+    if ((rule & (person->is_revoked ? SY_REPLACE_REVOKED : SY_REPLACE_LIVE)) == 0) {
         return SY_KEPT;
     }
     person->is_revoked = false;

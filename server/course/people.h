@@ -80,7 +80,12 @@ void sy_person_update(sy_database *database, const sy_person *person);
 /* Members of an open object. */
 void sy_person_write_json(sy_buffer *out, const sy_person *person);
 
-typedef enum { SY_REPLACE_NEVER, SY_REPLACE_REVOKED, SY_REPLACE_ALWAYS } sy_replace_rule;
+typedef enum {
+    SY_REPLACE_NEVER = 0,
+    SY_REPLACE_REVOKED = 1,
+    SY_REPLACE_LIVE = 2,
+    SY_REPLACE_ALWAYS = SY_REPLACE_REVOKED | SY_REPLACE_LIVE,
+} sy_replace_rule;
 typedef enum { SY_CREATED, SY_REPLACED, SY_KEPT, SY_HAS_OTHER_ROLE } sy_enrolment;
 
 /* Gives the token to the person of that name and role, who is added if need be. Afterwards *person

@@ -4,12 +4,13 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <time.h>
 
 #define EXAMPLES "as in 2030-05-01T17:00:00+02:00 or 2030-05-01 15:00Z"
 
-enum { FIRST_YEAR = 1971, LAST_YEAR = 9000 };
+enum { FIRST_YEAR = 1971, LAST_YEAR = 9000, FURTHEST_ZONE_SECONDS = 14 * 3600 };
 
 int64_t sy_now(void) {
     struct timespec now;
@@ -36,16 +37,17 @@ void sy_json_time(sy_buffer *out, const char *name, int64_t moment) {
 
 static const char *read_clock(const char *text, struct tm *parts, int *milliseconds) {
     text = strptime(text + (*text == 'T' || *text == 't'), " %H:%M", parts);
-    if (text != NULL && *text == ':') {
-        text = strptime(text, ":%S", parts);
+    if (text == NULL || *text != ':') {
+        return text;
     }
+    text = strptime(text, ":%S", parts);
     if (text != NULL && *text == '.') {
         text++;
         for (int worth = 100; isdigit((unsigned char)*text); worth /= 10) {
             *milliseconds += (*text++ - '0') * worth;
         }
     }
-    return text;
+    return parts->tm_sec < 60 ? text : NULL; /* strptime takes 60 and 61 too. */
 }
 
 /* Names such as EST and IST stand for several zones, so only offsets and UTC itself will do. */
@@ -55,7 +57,8 @@ static const char *read_zone(const char *text, struct tm *parts) {
         strcasecmp(text, "GMT") == 0) {
         return "";
     }
-    return strptime(text, "%z", parts);
+    text = strptime(text, "%z", parts); /* which takes up to 99 hours */
+    return labs(parts->tm_gmtoff) <= FURTHEST_ZONE_SECONDS ? text : NULL;
 }
 
 bool sy_fields_time(const sy_fields *fields, const char *name, int64_t *moment) {

@@ -132,6 +132,16 @@ static void test_a_program_comes_back_as_it_was_but_cannot_steer_a_terminal(void
     assert_int_equal(sy_pseudo_terminal_finish(&terminal), 0);
 }
 
+static void test_a_slug_may_be_completed_as_its_folder(void **state) {
+    (void)state;
+    assert_says("stackyard problem push sum/ && stackyard submit sum/ half.lox &&"
+                "stackyard rejudge sum/ && stackyard submissions sum/ | tail -1 | cut -c1-7",
+                " 1  sum\n");
+    assert_refused(
+        "echo 'due: 2099-01-01 12:00Z' >> sum/stackyard.yaml; stackyard problem push sum", 65,
+        "due_at");
+}
+
 static void test_a_stale_gradebook_says_so(void **state) {
     (void)state;
     push_with("");
@@ -152,6 +162,7 @@ int main(void) {
         SY_CLASSROOM_TEST(test_a_lower_ceiling_on_time_does_not_refuse_a_problem),
         SY_CLASSROOM_TEST(test_a_mistyped_name_is_an_error),
         SY_CLASSROOM_TEST(test_a_program_comes_back_as_it_was_but_cannot_steer_a_terminal),
+        SY_CLASSROOM_TEST(test_a_slug_may_be_completed_as_its_folder),
         SY_CLASSROOM_TEST(test_a_stale_gradebook_says_so),
     };
     return SY_RUN_ON_BOTH_STORES(tests);

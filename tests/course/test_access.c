@@ -243,8 +243,10 @@ static void test_a_roster_gives_tokens_to_new_students_only(void **state) {
 
     assert_problem(sy_ask(sy_class.admin, "POST /v1/roster", "name\nnew\nteacher\n"), 409, "Row 3");
     assert_reply(sy_get(sy_class.admin, "/v1/tokens?name=NEW"), 200, "{'tokens': []}");
-    assert_reply(sy_ask(sy_class.admin, "POST /v1/roster?replace=true&column=Who", "Who\nada\n"),
-                 200, "{'students': [{'status': 'replaced', 'full_name': 'Ada Lovelace'}]}");
+    assert_reply(
+        sy_ask(sy_class.admin, "POST /v1/roster?replace=true&column=Who", "Who\nada\nbob\n"), 200,
+        "{'students': [{'status': 'replaced', 'full_name': 'Ada Lovelace'},"
+        " {'status': 'revoked', 'token': null}]}");
     assert_status(sy_get(sy_class.ada, "/v1/me"), 401);
 }
 

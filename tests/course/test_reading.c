@@ -93,6 +93,11 @@ static void test_a_roster_has_limits(void **state) {
     sy_buffer_append_string(&file, " ");
     assert_contains(read_roster(sy_buffer_bytes(&file), ""), "at most 8388608 bytes");
     sy_buffer_free(&file);
+
+    char titled[] = "..............................login\nada\n";
+    memset(titled, '\n', 30);
+    assert_string_equal(read_roster(sy_bytes_of(titled + 1), ""), "ada||;");
+    assert_contains(read_roster(sy_bytes_of(titled), ""), "needs a header row");
 }
 
 /* The moment in UTC, or the refusal. */
@@ -109,13 +114,17 @@ static void test_a_date_needs_a_zone(void **state) {
     (void)state;
     static const char *const same[] = {
         "2030-05-01T15:00:00Z",   "2030-05-01t15:00:00.0000z", "2030-05-01 15:00 UTC",
-        "2030-05-01T17:00+02:00", "2030-5-1 09:30:00 -0530",   "2030-05-02T01:00+10",
+        "2030-05-01T17:00+02:00", "2030-5-1 09:30:00 -0530",   "2030-05-02T05:00+14",
     };
     static const char *const refused[][2] = {
         {"2030-05-01T17:00:00", "unambiguous time zone"},
         {"2030-05-01 17:00 EST", "unambiguous time zone"},
         {"2030-05-01 5:00 pm", "unambiguous time zone"},
         {"2030-05-01 17:00 UTC+2", "unambiguous time zone"},
+        {"2030-05-01 17:00+1401", "unambiguous time zone"},
+        {"2030-05-01 17:00-53", "unambiguous time zone"},
+        {"2030-05-01 17:00.30Z", "unambiguous time zone"},
+        {"2030-05-01 17:00:61Z", "needs a time of day"},
         {"2030-05-01", "needs a time of day and a time zone"},
         {"2030-05-01 24:00Z", "needs a time of day"},
         {"01/05/2030 17:00Z", "must be a year, month, day"},

@@ -216,6 +216,9 @@ static void test_a_retry_stores_nothing_more(void **state) {
         sy_ask(sy_class.ada, sy_test_format("POST /v1/jobs\nIdempotency-Key: %0256d", 1), body),
         400);
     assert_int_equal(sy_class_count("SELECT COUNT(*) FROM entries"), 2);
+    assert_status(
+        sy_ask(sy_class.ada, sy_test_format("POST /v1/jobs\nIdempotency-Key: %0255d", 1), body),
+        202);
 }
 
 static void test_lists_are_filtered_and_paged(void **state) {

@@ -19,7 +19,7 @@ static bool read_roster(sy_errand *errand) {
         return false;
     }
     self->names_column = column.text[0] != '\0';
-    self->rule = replaces ? SY_REPLACE_ALWAYS : SY_REPLACE_NEVER;
+    self->rule = replaces ? SY_REPLACE_LIVE : SY_REPLACE_NEVER;
     return sy_roster_read(&errand->exchange->body, column.text, &self->roster, &errand->problem);
 }
 
