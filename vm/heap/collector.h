@@ -19,6 +19,9 @@ void sy_heap_collect(sy_heap *heap, bool major);
 /* Gives back the cells that were reserved and not used, which makes the totals exact. */
 void sy_heap_settle(sy_heap *heap);
 
+/* Frees at least that many bytes of them, or all. */
+void sy_heap_free_spent_pages(sy_heap *heap, size_t bytes);
+
 /* Lists a page that has free cells, unless it is listed already. */
 SY_INLINE void sy_size_class_offer(sy_size_class *size_class, sy_page *page) {
     if (!page->is_available) {

@@ -32,6 +32,7 @@ static void free_pages(sy_page *page) {
 void sy_heap_free(sy_heap *heap) {
     free_pages(heap->young_pages);
     free_pages(heap->old_pages);
+    free_pages(heap->spent_pages);
     free(heap->young_strings.entries);
     free(heap->old_strings.entries);
     free(heap->remembered.items);
@@ -73,14 +74,44 @@ void sy_heap_report(sy_heap *heap, sy_result *result) {
     heap->cramped_work = 0; /* it is held against the count, which a next run starts again */
 }
 
+void sy_heap_free_spent_pages(sy_heap *heap, size_t bytes) {
+    for (size_t freed = 0; freed < bytes && heap->spent_pages != NULL;) {
+        sy_page *page = heap->spent_pages;
+        heap->spent_pages = page->next;
+        freed += sy_page_bytes(page->cell_size);
+        free(page);
+    }
+}
+
 static void *resize_or_note_failure(sy_heap *heap, void *block, size_t size) {
+    sy_heap_free_spent_pages(heap, size);
     void *resized = realloc(block, size);
     heap->host_exhausted |= resized == NULL;
     return resized;
 }
 
+/* Rounded up by at most a sixteenth, so that a growing string can take a spent page over. */
+static size_t block_bytes(size_t cell_size) {
+    size_t bytes = sy_page_bytes(cell_size);
+    if (cell_size <= SY_LARGEST_CELL || SY_ADDRESS_SANITIZER) {
+        return bytes;
+    }
+    size_t step = (size_t)1 << (63 - __builtin_clzll(bytes / 16));
+    return (bytes + step - 1) & ~(step - 1);
+}
+
+static sy_page *page_block(sy_heap *heap, size_t cell_size) {
+    sy_page *spent = heap->spent_pages;
+    if (SY_ADDRESS_SANITIZER || spent == NULL ||
+        block_bytes(spent->cell_size) != block_bytes(cell_size)) {
+        return resize_or_note_failure(heap, NULL, block_bytes(cell_size));
+    }
+    heap->spent_pages = spent->next;
+    return spent;
+}
+
 static sy_page *new_page(sy_heap *heap, size_t cell_size) {
-    sy_page *page = resize_or_note_failure(heap, NULL, sy_page_bytes(cell_size));
+    sy_page *page = page_block(heap, cell_size);
     if (page != NULL) {
         *page = (sy_page){.cell_size = cell_size};
         heap->page_bytes += sy_page_bytes(cell_size);
@@ -170,7 +201,7 @@ sy_buffer *sy_heap_grow_buffer(sy_heap *heap, sy_buffer *buffer, size_t size) {
     if (!sy_heap_make_room(heap, growth)) {
         return NULL;
     }
-    page = resize_or_note_failure(heap, page, sy_page_bytes(cell_size));
+    page = resize_or_note_failure(heap, page, block_bytes(cell_size));
     if (page == NULL) {
         return NULL;
     }

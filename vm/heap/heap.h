@@ -29,6 +29,9 @@ typedef struct sy_heap {
     sy_size_class size_classes[SY_SIZE_CLASS_COUNT];
     sy_page *young_pages; /* those that may hold a young object */
     sy_page *old_pages;
+    /* Pages that the last collection gave up. Each is reused or freed when its room is needed:
+     * all at once, the C library would give them to the kernel, and then fault them in again. */
+    sy_page *spent_pages;
     sy_intern_table young_strings;
     sy_intern_table old_strings;
     sy_object_list remembered; /* old objects that may refer to young ones */
@@ -52,6 +55,7 @@ typedef struct sy_heap {
     size_t major_threshold;
     uint64_t allocated_at_major;
     uint64_t work;
+    uint64_t item_references; /* among the items of the container last scanned */
     uint64_t last_major_work;
     uint64_t forced_work;  /* of minor collections forced by the limit since the last major one */
     uint64_t cramped_work; /* of all collections forced by the limit, most if it stayed near */

@@ -74,12 +74,18 @@ SY_INLINE bool shade(void *context, sy_object *object) {
 /* Leaves the container's dirty range around the items that are still young. */
 static bool shade_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to) {
     clear_dirty_range(container);
+    const sy_value *items = container->items;
+    uint64_t references = 0;
     for (uint32_t index = from; index < to; index++) {
-        sy_prefetch_ahead(container->items + index, to - index);
-        if (sy_visit_value(shade, heap, container->items[index])) {
-            sy_widen_dirty_range(container, index, index + 1);
+        if (sy_is_object(items[index])) {
+            references++;
+            sy_prefetch_ahead(items + index, to - index);
+            if (shade(heap, sy_as_object(items[index]))) {
+                sy_widen_dirty_range(container, index, index + 1);
+            }
         }
     }
+    heap->item_references = references;
     return container->dirty_to != 0;
 }
 
@@ -120,14 +126,6 @@ static void trace_remembered(sy_heap *heap, bool major) {
     }
 }
 
-static uint64_t count_references(const sy_container *container) {
-    uint64_t count = 0;
-    for (uint32_t index = 0; index < container->object.count; index++) {
-        count += sy_is_object(container->items[index]);
-    }
-    return count;
-}
-
 static bool leads_far(const sy_heap *heap, const sy_object *object, size_t grey_before) {
     return heap->grey.count > grey_before &&
            sy_page_of(heap->grey.items[heap->grey.count - 1]) != sy_page_of(object);
@@ -150,7 +148,7 @@ static uint64_t drain_grey(sy_heap *heap) {
         if (heap->marking_old && sy_is_old(object)) {
             work += leads_far(heap, object, waiting) ? FAR_CHILD_WORK : 0;
         } else if (SY_UNLIKELY(object_work > LONG_LIST_ITEMS) && sy_is_container(object)) {
-            references += count_references((sy_container *)object);
+            references += heap->item_references;
         }
     }
     heap->work += work;

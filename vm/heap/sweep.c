@@ -1,6 +1,4 @@
 /* Sweeping works on pages' bitmaps, and never reads an object. */
-#include <stdlib.h>
-
 #include "vm/heap/collector.h"
 
 static void free_cells(sy_heap *heap, sy_page *page, uint64_t dead) {
@@ -29,7 +27,8 @@ static void sweep_pages(sy_heap *heap, sy_page *page, bool major) {
         page->is_available &= !major;
         if (page->used == 0 && (major || sy_page_is_large(page))) {
             heap->page_bytes -= sy_page_bytes(page->cell_size);
-            free(page);
+            page->next = heap->spent_pages;
+            heap->spent_pages = page;
         } else {
             file_page(heap, page);
         }
@@ -37,6 +36,7 @@ static void sweep_pages(sy_heap *heap, sy_page *page, bool major) {
 }
 
 void sy_sweep(sy_heap *heap, bool major) {
+    sy_heap_free_spent_pages(heap, SIZE_MAX);
     sy_page *young_pages = heap->young_pages;
     heap->young_pages = NULL;
     heap->young_bytes = 0;
