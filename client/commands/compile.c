@@ -55,10 +55,17 @@ static bool check_output_path(const compile_job *job, const char *input_path) {
     }
     struct stat input;
     struct stat output;
-    bool same = stat(input_path, &input) == 0 && stat(job->output_path, &output) == 0 &&
-                input.st_dev == output.st_dev && input.st_ino == output.st_ino;
-    return !same ||
-           SY_COMPLAIN(EX_USAGE, "that would overwrite %s; name another file with -o", input_path);
+    if (stat(job->output_path, &output) != 0) {
+        return true;
+    }
+    sy_language made = job->wants_listing ? SY_LANGUAGE_ASSEMBLY : SY_LANGUAGE_BYTECODE;
+    sy_language there = made;
+    sy_language_of_path(job->output_path, &there);
+    bool is_input = stat(input_path, &input) == 0 && input.st_dev == output.st_dev &&
+                    input.st_ino == output.st_ino;
+    return (!is_input && there == made) ||
+           SY_COMPLAIN(EX_USAGE, "that would overwrite %s; name another file with -o",
+                       is_input ? input_path : job->output_path);
 }
 
 static void write_result(const compile_job *job) {

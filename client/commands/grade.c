@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-enum { TABLE, JSON, CSV, JUNIT, GRADESCOPE };
+enum { FROM_NAME = -1, TABLE, JSON, CSV, JUNIT, GRADESCOPE };
 static const char *const formats[] = {"table", "json", "csv", "junit", "gradescope", NULL};
 static sy_report *const reports[] = {sy_report_table, sy_report_json, sy_report_csv,
                                      sy_report_junit, sy_report_gradescope};
@@ -45,6 +45,19 @@ static bool check_kept_apart(const grading *job) {
         }
     }
     return true;
+}
+
+static bool choose_format(grading *job) {
+    static const char *const extensions[] = {[JSON] = ".json", [CSV] = ".csv", [JUNIT] = ".xml"};
+    for (int format = JSON; job->format == FROM_NAME && format <= JUNIT; format++) {
+        job->format = sy_has_extension(job->output_path, extensions[format]) ? format : FROM_NAME;
+    }
+    job->format = job->format == FROM_NAME ? TABLE : job->format;
+    sy_language language;
+    return !(sy_language_of_path(job->output_path, &language) ||
+             sy_has_extension(job->output_path, ".zip")) ||
+           SY_COMPLAIN(EX_USAGE, "%s is named like a submission; give the report another name",
+                       job->output_path);
 }
 
 /* --language, or else the problem's own `languages`. */
@@ -110,7 +123,7 @@ static int conclude(const grading *job) {
 }
 
 int sy_command_grade(sy_arguments *arguments) {
-    grading job = {.output_path = "-", .language = SY_LANGUAGE_FROM_NAME};
+    grading job = {.output_path = "-", .format = FROM_NAME, .language = SY_LANGUAGE_FROM_NAME};
     sy_limits limits = SY_LIMITS_NOT_GIVEN;
     const sy_option options[] = {
         {"format", "NAME", "the report", 'f', .choice = &job.format, .choices = formats},
@@ -127,7 +140,7 @@ int sy_command_grade(sy_arguments *arguments) {
         SY_LIMIT_OPTIONS(&limits),
         {0},
     };
-    if (!sy_arguments_parse(arguments, options)) {
+    if (!sy_arguments_parse(arguments, options) || !choose_format(&job)) {
         return 0;
     }
     job.paths = arguments->words + 1;

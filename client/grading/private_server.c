@@ -55,7 +55,9 @@ static char *find_server(void) {
 
 static char *ceiling_option(const char *key, uint64_t ceiling) {
     char *option = sy_lasting_format("--max-%s=%" PRIu64, key, ceiling);
-    *strchrnul(option, '_') = strchr(key, '_') != NULL ? '-' : '\0';
+    for (char *underscore = option; (underscore = strchr(underscore, '_')) != NULL;) {
+        *underscore = '-';
+    }
     return option;
 }
 
@@ -128,10 +130,6 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-static void remove_folder(const launch *plan) {
-    nftw(plan->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
 static _Noreturn void keep(const launch *plan) {
     /* Out of reach of Ctrl-C, and of signals sent to the command's whole group. */
     setsid();
@@ -156,7 +154,7 @@ static _Noreturn void keep(const launch *plan) {
         kill(server, SIGKILL);
         waitpid(server, NULL, 0);
     }
-    remove_folder(plan);
+    nftw(plan->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     _exit(0);
 }
 
@@ -182,7 +180,7 @@ bool sy_private_server_start(sy_private_server *server, const sy_limits *ceiling
     if ((plan.log = memfd_create("log", MFD_CLOEXEC)) < 0 || pipe2(plan.lifeline, O_CLOEXEC) != 0 ||
         pipe2(plan.announcement, O_CLOEXEC) != 0 || (server->keeper = fork()) < 0) {
         complain_of_starting();
-        remove_folder(&plan);
+        rmdir(plan.folder);
         return false;
     }
     if (server->keeper == 0) {

@@ -47,13 +47,26 @@ static const char *socket_path(const sy_endpoint *endpoint) {
     return is_socket ? endpoint->address + strlen(UNIX_SCHEME) : NULL;
 }
 
-static bool check_endpoint(const sy_endpoint *endpoint) {
+/* With no host, libcurl would take the first part of a request's path for one. */
+static bool is_address(const sy_endpoint *endpoint) {
     const char *address = endpoint->address;
-    if (socket_path(endpoint) == NULL && strstr(address, "://") != NULL &&
-        strncasecmp(address, "http://", strlen("http://")) != 0 &&
-        strncasecmp(address, "https://", strlen("https://")) != 0) {
-        return SY_COMPLAIN(EX_USAGE, "a server is an http:// or https:// URL or unix:PATH, not %s",
-                           address);
+    const char *socket = socket_path(endpoint);
+    if (socket != NULL) {
+        return *socket != '\0';
+    }
+    const char *separator = strstr(address, "://");
+    bool is_http = separator == NULL || strncasecmp(address, "http://", strlen("http://")) == 0 ||
+                   strncasecmp(address, "https://", strlen("https://")) == 0;
+    const char *host = separator != NULL ? separator + strlen("://") : address;
+    size_t length = strcspn(host, "/?#");
+    return is_http && length > 0 && host[length - 1] != ':';
+}
+
+static bool check_endpoint(const sy_endpoint *endpoint) {
+    if (!is_address(endpoint)) {
+        return SY_COMPLAIN(EX_USAGE,
+                           "a server is an http:// or https:// URL or unix:PATH, not '%s'",
+                           endpoint->address);
     }
     for (const char *next = endpoint->token; next != NULL && *next != '\0'; next++) {
         if (*next <= ' ' || *next > '~') {
@@ -236,10 +249,12 @@ static bool finish(sy_http *http, const CURLMsg *message, sy_exchange **finished
     if ((*finished)->is_abandoned) {
         return false;
     }
+    /* libcurl's own words would speak of a socket as port 80 of localhost. */
+    bool has_detail = *(*finished)->error != '\0' && socket_path(&http->endpoint) == NULL;
     return code == CURLE_OK ||
            SY_COMPLAIN(code == CURLE_URL_MALFORMAT ? EX_USAGE : EX_IOERR, "no reply from %s: %s",
                        http->endpoint.address,
-                       *(*finished)->error != '\0' ? (*finished)->error : curl.easy_strerror(code));
+                       has_detail ? (*finished)->error : curl.easy_strerror(code));
 }
 
 bool sy_http_wait(sy_http *http, sy_exchange **finished) {

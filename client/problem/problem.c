@@ -3,6 +3,7 @@
 #include "client/program/limits.h"
 #include "client/support/files.h"
 #include "client/support/text.h"
+#include "protocol/encoding.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -111,14 +112,29 @@ static bool read_text(const sy_node *file, size_t maximum, bool tidies, sy_bytes
     return read;
 }
 
+/* A hint changes no mark, so one that is too long is cut rather than refused. */
+static bool read_hint(const sy_node *file, sy_bytes *hint) {
+    if (!read_text(file, SY_MAXIMUM_YAML_BYTES, true, hint)) {
+        return false;
+    }
+    sy_buffer repaired = {0};
+    sy_utf8_repair(&repaired, *hint);
+    *hint = sy_lasting_bytes(&repaired);
+    if (hint->length > SY_MAXIMUM_HINT_BYTES) {
+        hint->length = SY_MAXIMUM_HINT_BYTES;
+        hint->length -= sy_utf8_unfinished_length(*hint);
+        sy_notice("%s is cut to %d bytes", file->path, SY_MAXIMUM_HINT_BYTES);
+    }
+    return true;
+}
+
 static bool read_case(const sy_case *files, sy_judge_test *test) {
     const sy_checker *checker = &test->settings.checker;
     bool tidies = checker->mode != SY_CHECK_EXACT &&
                   !(checker->mode == SY_CHECK_TOKENS && checker->space_change_sensitive);
     bool read = read_text(files->input, MAXIMUM_DATA_BYTES, tidies, &test->input) &&
                 read_text(files->answer, MAXIMUM_DATA_BYTES, tidies, &test->expected) &&
-                (files->hint == NULL ||
-                 read_text(files->hint, SY_MAXIMUM_HINT_BYTES - 1, true, &test->hint));
+                (files->hint == NULL || read_hint(files->hint, &test->hint));
     if (read && !tidies && memchr(test->expected.bytes, '\r', test->expected.length) != NULL) {
         sy_notice("%s holds carriage returns, which its checker will ask for", files->answer->path);
     }

@@ -156,6 +156,15 @@ static void test_a_zip_in_a_zip_may_be_thirty_two_mebibytes(void **state) {
     assert_marks("p over.zip", "ada,unreadable,0,1\n");
 }
 
+static void test_a_long_hint_is_cut(void **state) {
+    (void)state;
+    write_problem();
+    assert_done("printf '%2047s\\n' > p/1.hint");
+    assert_marks("p c", RIGHT);
+    assert_shell("printf '%2046s\\351\\n' > p/1.hint; stackyard grade p c --strict -o out", 0, "",
+                 "stackyard: p/1.hint is cut to 2048 bytes\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_settings_may_be_a_mebibyte),
@@ -169,6 +178,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_an_answer_may_be_as_long_as_the_highest_output_limit),
         SY_SCRATCH_TEST(test_a_program_may_be_four_mebibytes),
         SY_SCRATCH_TEST(test_a_zip_in_a_zip_may_be_thirty_two_mebibytes),
+        SY_SCRATCH_TEST(test_a_long_hint_is_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

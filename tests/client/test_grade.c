@@ -186,6 +186,23 @@ static void test_a_server_with_little_room_is_asked_again(void **state) {
                    74, "answered 503");
 }
 
+static void test_the_reports_file_chooses_its_format(void **state) {
+    (void)state;
+    write_class();
+    assert_shell("for name in a.CSV a.json a.xml a.txt; do stackyard grade p c -o $name; "
+                 "head -c 8 $name; done; stackyard grade p c -f csv -o a.xml; head -c 8 a.xml",
+                 0, "student,{\"submis<?xml vestudent student,", "");
+    assert_refused("stackyard grade p -o c/*", 64, "c/right.lox is named like a submission");
+}
+
+static void test_no_room_for_the_servers_socket(void **state) {
+    (void)state;
+    write_class();
+    assert_refused("TMPDIR=none stackyard grade p c", 74, "cannot make a folder in none");
+    assert_refused("ulimit -n 5; stackyard grade p c", 69, "cannot start stackyardd");
+    assert_done("ls -A $TMPDIR");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_the_table),
@@ -198,6 +215,8 @@ int main(void) {
         SY_SCRATCH_TEST(test_the_server_is_never_left_behind),
         SY_SCRATCH_TEST(test_the_server_is_found_on_the_path),
         SY_SCRATCH_TEST(test_a_server_with_little_room_is_asked_again),
+        SY_SCRATCH_TEST(test_the_reports_file_chooses_its_format),
+        SY_SCRATCH_TEST(test_no_room_for_the_servers_socket),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

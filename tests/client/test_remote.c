@@ -115,6 +115,11 @@ static void test_a_token_goes_only_to_the_named_server(void **state) {
                    "the token holds");
     assert_refused("stackyard run one.lox --server \"file://$PWD/one.lox\"", 64,
                    "http:// or https://");
+    static const char *const hostless[] = {"''", "/", "http://", "http:", "https:///", "unix:"};
+    for (size_t index = 0; index < sizeof hostless / sizeof *hostless; index++) {
+        assert_refused(sy_lasting_format("stackyard run one.lox --server %s", hostless[index]), 64,
+                       "http:// or https://");
+    }
 }
 
 static void test_output_is_shown_while_the_server_still_runs_it(void **state) {

@@ -180,6 +180,7 @@ static void test_compile_destroys_nothing(void **state) {
     sy_scratch_write("bad.lox", "print;");
     sy_scratch_write("bad.syb", "earlier");
     assert_refused("stackyard compile good.lox -o ./good.lox", 64, "would overwrite good.lox");
+    assert_refused("stackyard compile bad.lox -o good.lox", 64, "would overwrite good.lox");
     assert_refused("stackyard compile bad.lox", 65, "Expect expression.");
     assert_refused("stackyard compile good.lox -o no/folder.syb", 74, "cannot write no/folder.syb");
     assert_shell("cat good.lox bad.syb", 0, "print 1;earlier", "");
@@ -197,6 +198,14 @@ static void test_a_program_is_no_command(void **state) {
     assert_refused("stackyard one.lox", 64, "try 'stackyard run one.lox'");
     assert_refused("stackyard problem", 64, "problem init, problem check");
     assert_contains(sy_shell("stackyard help problem check").out, "usage: stackyard problem check");
+}
+
+static void test_a_trace_may_have_ten_thousand_steps(void **state) {
+    (void)state;
+    sy_scratch_write("loop.lox", "for (var i = 0; i < 2000; i = i + 1) {}");
+    assert_contains(sy_shell("stackyard run loop.lox --trace-steps 10000").err,
+                    "--trace-from 10000");
+    assert_refused("stackyard run loop.lox --trace-steps 10001", 64, "from 1 to 10000");
 }
 
 int main(void) {
@@ -218,6 +227,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_compile_destroys_nothing),
         SY_SCRATCH_TEST(test_large_libraries_stay_out_of_start_up),
         SY_SCRATCH_TEST(test_a_program_is_no_command),
+        SY_SCRATCH_TEST(test_a_trace_may_have_ten_thousand_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -98,6 +98,8 @@ static void test_both_sides_of_each_maximum(void **state) {
     expect_refusal(sy_test_format(TEST_WITH("'name': '%0513d'"), 0), "longer than 512 bytes");
     expect_refusal(sy_test_format(TEST_WITH("'hint': '%02048d'"), 0), "");
     expect_refusal(sy_test_format(TEST_WITH("'hint': '%02049d'"), 0), "longer than 2048 bytes");
+    expect_refusal(TEST_WITH("'points': 1e9"), "");
+    expect_refusal(TEST_WITH("'points': 1000000001"), "points");
 #define FOUR_TIERS "{'share': 1}, {'share': 1}, {'share': 1}, {'share': 1}"
     expect_refusal(TEST_WITH("'cost': [" FOUR_TIERS "," FOUR_TIERS "]"), "");
     expect_refusal(TEST_WITH("'cost': [" FOUR_TIERS "," FOUR_TIERS ", {'share': 1}]"), "cost");

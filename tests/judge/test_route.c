@@ -1,7 +1,10 @@
 /* POST /v1/judge, as its users meet it. */
 #include "protocol/json_writer.h"
 #include "tests/support/expect.h"
+#include "tests/support/http.h"
 #include "tests/support/judge_server.h"
+
+#include <unistd.h>
 
 #define LOX(source) "'language': 'lox', 'source': '" source "'"
 #define DOUBLER LOX("print readNumber() * 2;")
@@ -211,6 +214,31 @@ static void test_a_private_server_can_keep_one_problem(void **state) {
     assert_int_equal(post_tests(1, DOUBLER)->status, 400);
 }
 
+#define WRITE_TESTS(count)                                                              \
+    "(echo '{\"tests\": ['; yes '{\"expected\": \"\"},' | head -n $((" count " - 1)); " \
+    "echo '{\"expected\": \"\"}]}') > p.json"
+
+static int announce_body(const sy_test_server *server, size_t length) {
+    int connection = sy_test_connect(server);
+    sy_test_send(connection, sy_test_format("POST /v1/judge HTTP/1.1\r\nHost: a\r\nExpect: "
+                                            "100-continue\r\nContent-Length: %zu\r\n\r\n",
+                                            length));
+    int status = sy_test_receive(connection).status;
+    close(connection);
+    return status;
+}
+
+static void test_a_private_server_has_limits_of_its_own(void **state) {
+    (void)state;
+    assert_refused(WRITE_TESTS("100001") "; stackyardd --private --listen unix:s --problem p.json",
+                   1, "the limit is 100000");
+    assert_shell(WRITE_TESTS("100000"), 0, "", "");
+    const sy_test_server *server =
+        sy_judge_server_start("--private --problem p.json --memory-budget 16GiB");
+    assert_int_equal(announce_body(server, 1 << 30), 100);
+    assert_int_equal(announce_body(server, (1 << 30) + 1), 413);
+}
+
 /* ---- The manual ---- */
 
 /* The text of the next fenced block of that kind. */
@@ -283,6 +311,7 @@ int main(void) {
         SY_JUDGE_TEST(test_a_private_server_lifts_them),
         SY_JUDGE_TEST(test_a_private_server_can_keep_one_problem),
         SY_JUDGE_TEST(test_the_examples_in_the_manual),
+        SY_JUDGE_TEST(test_a_private_server_has_limits_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
