@@ -165,6 +165,13 @@ static void test_a_long_hint_is_cut(void **state) {
                  "stackyard: p/1.hint is cut to 2048 bytes\n");
 }
 
+static void test_a_students_folders_may_nest_thirty_two_deep(void **state) {
+    (void)state;
+    write_problem();
+    assert_done("mkdir -p c/ada/$(seq -s / 32) c/bob/$(seq -s / 33); touch c/bob.lox");
+    assert_marks("p c", RIGHT "bob,unreadable,0,1\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_settings_may_be_a_mebibyte),
@@ -179,6 +186,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_a_program_may_be_four_mebibytes),
         SY_SCRATCH_TEST(test_a_zip_in_a_zip_may_be_thirty_two_mebibytes),
         SY_SCRATCH_TEST(test_a_long_hint_is_cut),
+        SY_SCRATCH_TEST(test_a_students_folders_may_nest_thirty_two_deep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -203,6 +203,15 @@ static void test_no_room_for_the_servers_socket(void **state) {
     assert_done("ls -A $TMPDIR");
 }
 
+static void test_a_server_that_dies_leaves_no_report(void **state) {
+    (void)state;
+    write_class();
+    sy_scratch_write("stackyardd", "#!/bin/sh\necho last words >&2; echo listening\n");
+    assert_done("chmod +x stackyardd; cp \"$(command -v stackyard)\" .");
+    assert_refused("./stackyard grade p c", 74, "no reply from unix:");
+    assert_refused("./stackyard grade p c", 74, "last words");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_the_table),
@@ -217,6 +226,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_a_server_with_little_room_is_asked_again),
         SY_SCRATCH_TEST(test_the_reports_file_chooses_its_format),
         SY_SCRATCH_TEST(test_no_room_for_the_servers_socket),
+        SY_SCRATCH_TEST(test_a_server_that_dies_leaves_no_report),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
