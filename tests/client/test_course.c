@@ -64,7 +64,7 @@ static void test_attempts_run_out_and_the_last_can_count(void **state) {
     assert_int_equal(sy_shell(ADA "stackyard submit sum half.lox --strict").exit_code, 1);
     assert_says("stackyard gradebook", "\"ada\",,,5,");
     assert_says("stackyard submissions --limit 1 2>&1", "there are more");
-    assert_refused("stackyard problem remove sum", 64, "has submissions");
+    assert_refused("stackyard problem remove sum", 64, "has students' submissions");
 }
 
 static void test_a_problem_is_unseen_until_it_opens(void **state) {
