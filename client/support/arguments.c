@@ -2,9 +2,9 @@
 
 #include "client/support/complaint.h"
 #include "client/support/files.h"
+#include "protocol/quantity.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -48,36 +48,19 @@ static void print_help(const sy_command *command, const sy_option *options) {
     sy_buffer_free(&help);
 }
 
-/* k, M and G count in thousands, and KiB, MiB and GiB in 1,024s. 0 for anything else. */
-static uint64_t unit_of(const char *suffix) {
-    static const struct {
-        const char *name;
-        uint64_t size;
-    } units[] = {{"", 1},          {"k", 1000},      {"M", 1000000},  {"G", 1000000000},
-                 {"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30}};
-    for (size_t index = 0; index < sizeof units / sizeof *units; index++) {
-        if (strcasecmp(suffix, units[index].name) == 0) {
-            return units[index].size;
-        }
-    }
-    return 0;
-}
-
 static bool set_number(const sy_option *option, const char *text) {
     uint64_t maximum = option->maximum != 0 ? option->maximum : INT64_MAX;
-    char *suffix = NULL;
-    uint64_t number = strtoull(text, &suffix, 10); /* saturates, which is over any maximum */
-    uint64_t unit = unit_of(suffix);
-    if (!isdigit((unsigned char)*text) || unit == 0) {
+    uint64_t number = 0;
+    if (!sy_quantity_read(text, &number)) {
         return SY_COMPLAIN(EX_USAGE,
                            "--%s takes a whole number such as 500, 10M or 64MiB, not '%s'",
                            option->name, text);
     }
-    if (number > maximum / unit || number * unit < option->minimum) {
+    if (number > maximum || number < option->minimum) {
         return SY_COMPLAIN(EX_USAGE, "--%s must be from %" PRIu64 " to %" PRIu64 ", not %s",
                            option->name, option->minimum, maximum, text);
     }
-    *option->number = number * unit;
+    *option->number = number;
     return true;
 }
 

@@ -1,16 +1,17 @@
 #include "server/app/options.h"
 
+#include "protocol/quantity.h"
 #include "server/base/log.h"
 #include "server/store/database.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 typedef enum { TEXT, NUMBER, SIZE, SWITCH, LIST } option_kind;
 
@@ -29,6 +30,8 @@ typedef struct {
 #define MEBIBYTE ((uint64_t)1 << 20)
 #define TEBIBYTE ((uint64_t)1 << 40)
 #define DAY_MS 86400000
+#define PREFIX "STACKYARD_"
+#define NAME_BYTES 64
 /* Every JSON reader holds whole numbers exactly up to here. */
 #define LARGEST_COUNT ((uint64_t)1 << 53)
 
@@ -64,7 +67,7 @@ static const option_entry entries[] = {
     {"watchdog-ms", "MS", NUMBER, AT(watchdog_ms), 200, DAY_MS, "10000",
      "silence after which a busy worker is killed"},
     {"drain-ms", "MS", NUMBER, AT(drain_ms), 0, DAY_MS, "3000",
-     "time that requests get to finish on SIGTERM or SIGINT"},
+     "time that requests get to finish when the server is told to stop"},
     {"log-rate", "N", NUMBER, AT(log_rate), 0, LARGEST_COUNT, "100",
      "requests logged each second, and as many failed ones; 0 logs none"},
     {"allow-origin", "ORIGIN,...", LIST, AT(allowed_origins), 0, 0, NULL,
@@ -97,23 +100,6 @@ enum { ENTRY_COUNT = sizeof entries / sizeof *entries, HELP = ENTRY_COUNT, VERSI
 
 /* ---- Values ---- */
 
-static bool parse_number(const char *text, bool takes_unit, uint64_t *value) {
-    static const char *const units[] = {"", "KiB", "MiB", "GiB"};
-    char *unit = NULL;
-    errno = 0;
-    uint64_t number = strtoull(text, &unit, 10);
-    if (!isdigit((unsigned char)text[0]) || errno != 0) {
-        return false;
-    }
-    unit += strspn(unit, " ");
-    for (unsigned power = 0; power < (takes_unit ? 4 : 1); power++) {
-        if (strcasecmp(unit, units[power]) == 0) {
-            return !__builtin_mul_overflow(number, (uint64_t)1 << (10 * power), value);
-        }
-    }
-    return false;
-}
-
 /* The origin is how the user spelled the option, for the message. */
 static bool set(const option_entry *entry, const char *origin, const char *text,
                 sy_server_options *options) {
@@ -133,26 +119,48 @@ static bool set(const option_entry *entry, const char *origin, const char *text,
                sy_complain("%s takes true, false, 1 or 0, not '%s'", origin, text);
     }
     uint64_t *value = member;
-    if (!parse_number(text, entry->kind == SIZE, value) || *value < entry->minimum ||
-        *value > entry->maximum) {
-        return sy_complain("%s takes a whole number from %" PRIu64 " to %" PRIu64 "%s, not '%s'",
+    if (!sy_quantity_read(text, value) || *value < entry->minimum || *value > entry->maximum) {
+        return sy_complain("%s takes a whole number from %" PRIu64 " to %" PRIu64
+                           " (%s may follow), not '%s'",
                            origin, entry->minimum, entry->maximum,
-                           entry->kind == SIZE ? " (KiB, MiB or GiB may follow)" : "", text);
+                           entry->kind == SIZE ? "KiB, MiB or GiB" : "k, M or G", text);
     }
     return true;
 }
 
+static void name_variable(const option_entry *entry, char name[NAME_BYTES]) {
+    snprintf(name, NAME_BYTES, PREFIX "%s", entry->name);
+    for (char *letter = name; *letter != '\0'; letter++) {
+        *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
+    }
+}
+
+/* A misspelt STACKYARD_REQUIRE_TOKEN would leave the server open without a word. It is no error,
+ * since Kubernetes sets such variables for a service of our name. */
+static void point_out_unknown_variables(void) {
+    for (char **variable = environ; *variable != NULL; variable++) {
+        sy_bytes given = {*variable, strcspn(*variable, "=")};
+        bool is_known = strncmp(*variable, PREFIX, strlen(PREFIX)) != 0 ||
+                        sy_bytes_equal(given, PREFIX "TOKEN"); /* the command line's */
+        for (size_t index = 0; index < ENTRY_COUNT && !is_known; index++) {
+            char name[NAME_BYTES];
+            name_variable(&entries[index], name);
+            is_known = sy_bytes_equal(given, name);
+        }
+        if (!is_known) {
+            sy_complain("%.*s is not an option, and is ignored", (int)given.length, given.bytes);
+        }
+    }
+}
+
 /* A flag wins over the environment, and that over the preset. An empty variable counts as unset. */
 static bool settle(const option_entry *entry, const char *flag_text, sy_server_options *options) {
-    char origin[64];
+    char origin[NAME_BYTES];
     if (flag_text != NULL) {
         snprintf(origin, sizeof origin, "--%s", entry->name);
         return set(entry, origin, flag_text, options);
     }
-    snprintf(origin, sizeof origin, "STACKYARD_%s", entry->name);
-    for (char *letter = origin; *letter != '\0'; letter++) {
-        *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
-    }
+    name_variable(entry, origin);
     const char *text = getenv(origin);
     if (text == NULL || text[0] == '\0') {
         text = entry->preset;
@@ -258,6 +266,9 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
     if (options->problem != NULL && !options->is_private) {
         sy_complain("--problem shows its tests to every caller, so it needs --private");
         return SY_OPTIONS_WRONG;
+    }
+    if (!options->is_private) {
+        point_out_unknown_variables();
     }
     return check_store(options) ? SY_OPTIONS_SERVE : SY_OPTIONS_WRONG;
 }
