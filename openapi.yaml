@@ -215,6 +215,9 @@ paths:
               schema: {$ref: "#/components/schemas/PistonResult"}
         "400": {$ref: "#/components/responses/PistonRefused"}
         "401": {$ref: "#/components/responses/PistonRefused"}
+        "413": {$ref: "#/components/responses/PistonRefused"}
+        "429": {$ref: "#/components/responses/PistonRefused"}
+        "503": {$ref: "#/components/responses/PistonRefused"}
         default: {$ref: "#/components/responses/PistonRefused"}
   /v1/me:
     get:

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum {
     MAXIMUM_DEFAULT_WORKERS = 66,
@@ -23,7 +24,7 @@ enum {
     FAREWELL_MS = 1000,
 };
 
-static const int stop_signals[] = {SIGTERM, SIGINT};
+static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
 enum { SIGNAL_COUNT = sizeof stop_signals / sizeof *stop_signals };
 
 typedef struct {
@@ -103,7 +104,10 @@ static void watch_signals(service *self) {
     for (size_t index = 0; index < SIGNAL_COUNT; index++) {
         uv_signal_init(&self->loop, &self->signals[index]);
         self->signals[index].data = self;
-        uv_signal_start(&self->signals[index], on_signal, stop_signals[index]);
+        /* libuv would override what nohup has arranged. */
+        if (stop_signals[index] != SIGHUP || signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+            uv_signal_start(&self->signals[index], on_signal, stop_signals[index]);
+        }
     }
 }
 
@@ -120,8 +124,20 @@ static void print_shell_word(const char *word) {
     putchar('\'');
 }
 
-static void announce(const char *address) {
+/* Of several servers on one database, only the first has the file. */
+static void point_to_admin_token(const service *self) {
+    sy_buffer path = {0};
+    sy_buffer_format(&path, "%s/admin-token", self->data_directory.bytes);
+    if (self->api.course != NULL && sy_buffer_string(&path) != NULL &&
+        access(path.bytes, F_OK) == 0) {
+        printf("The admin's token is in %s\n", path.bytes);
+    }
+    sy_buffer_free(&path);
+}
+
+static void announce(const service *self, const char *address) {
     printf("stackyardd " SY_VERSION " is listening on %s\n", address);
+    point_to_admin_token(self);
     if (strncmp(address, "unix:", strlen("unix:")) == 0) {
         fputs("Try it:\n  curl --unix-socket ", stdout);
         print_shell_word(address + strlen("unix:"));
@@ -141,7 +157,7 @@ static void on_pool_started(void *context, bool succeeded) {
     sy_listener_describe(&self->http.listener, &address);
     if (succeeded && sy_buffer_string(&address) != NULL && sy_http_server_listen(&self->http) &&
         sy_log_open()) {
-        announce(address.bytes);
+        announce(self, address.bytes);
     } else {
         fail_to_start(self);
     }

@@ -4,7 +4,7 @@
 
 #include "server/app/options.h"
 
-/* Serves until SIGTERM or SIGINT. False, having said why, if it could not start. */
+/* Serves until SIGTERM, SIGINT or SIGHUP. False, having said why, if it could not start. */
 bool sy_service_run(const sy_server_options *options);
 
 #endif

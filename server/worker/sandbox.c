@@ -1,10 +1,12 @@
 #include "server/worker/sandbox.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
 #include <seccomp.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -16,6 +18,16 @@ enum { NOBODY = 65534, STACK_BYTES = 8 << 20 };
 /* Each step returns 0 or an errno. */
 static int outcome_of(long result) {
     return result == 0 ? 0 : errno;
+}
+
+/* If the machine runs out of memory, that should cost a job and not the server. It confines
+ * nothing, so a host may forbid it. */
+static void offer_to_die_first(void) {
+    int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    if (file >= 0) {
+        dprintf(file, "1000");
+        close(file);
+    }
 }
 
 static int drop_privileges(void) {
@@ -121,6 +133,7 @@ static bool succeeded(const char *step, int error, sy_buffer *reason) {
 
 bool sy_sandbox_enter(uint64_t address_space_bytes, sy_buffer *reason) {
     closefrom(STDERR_FILENO + 1);
+    offer_to_die_first();
     /* A change of user clears the parent-death signal, so that comes after it. If the parent has
      * died by then, the first read finds its pipe closed. */
     return succeeded("leaving the working directory", outcome_of(chdir("/")), reason) &&

@@ -232,7 +232,9 @@ static void rest(worker *self) {
 
 static void start(worker *self, uint64_t address_space_bytes) {
     prctl(PR_SET_NAME, "stackyardd-work"); /* Or it would be listed as "exe". */
-    /* A terminal or a service manager signals us with the server, which still needs us. */
+    /* A terminal or a service manager signals us with the server, which still needs us. libuv has
+     * reset whatever the server ignores. */
+    signal(SIGHUP, SIG_IGN);
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     sy_keep_freed_memory();

@@ -16,7 +16,8 @@ static void assert_example_works(const sy_test_server *server) {
 
 static void test_the_printed_curl_line_works(void **state) {
     (void)state;
-    static const char *const flags[] = {"", "--listen localhost:0", "--listen \"unix:it's here\""};
+    static const char *const flags[] = {"", "--listen localhost:0", "--listen \"unix:it's here\"",
+                                        "--listen unix:$(printf %0107d 0)"};
     for (size_t index = 0; index < SY_COUNT_OF(flags); index++) {
         sy_test_server *server = sy_test_server_start(flags[index]);
         assert_example_works(server);
@@ -68,6 +69,9 @@ static void test_wrong_options_are_explained(void **state) {
     assert_refused("stackyardd --workers", 64, "requires an argument");
     assert_refused("stackyardd --workers 0", 64, "--workers takes a whole number from 1 to");
     assert_refused("stackyardd --workers -1", 64, "not '-1'");
+    assert_refused("stackyardd --memory-budget 512MB", 64, "KiB, MiB or GiB may follow");
+    assert_refused("STACKYARD_REQUIRE_TOKENS=1 stackyardd --listen 0", 1,
+                   "STACKYARD_REQUIRE_TOKENS is not an option");
     assert_refused("stackyardd --max-heap-bytes 99999999999GiB", 64, "--max-heap-bytes");
     assert_refused("STACKYARD_MAX_TIME_MS=2s stackyardd", 64, "STACKYARD_MAX_TIME_MS");
     assert_refused("stackyardd serve", 64, "unexpected argument 'serve'");
@@ -91,12 +95,14 @@ static void test_flags_win_over_the_environment(void **state) {
     (void)state;
     sy_test_server *server = sy_test_server_start_line(
         "export STACKYARD_LISTEN=127.0.0.1:0 STACKYARD_DATA_DIR=a/b STACKYARD_WORKERS=wrong"
-        " STACKYARD_MAX_HEAP_BYTES=2MiB STACKYARD_MAX_TIME_MS=; exec stackyardd --workers=2");
+        " STACKYARD_MAX_HEAP_BYTES=2MiB STACKYARD_MAX_TIME_MS= STACKYARD_MAX_INSTRUCTIONS=3G;"
+        " exec stackyardd --workers=2");
     sy_test_reply info = sy_test_request(server, "GET", "/v1/info", NULL);
     assert_int_equal(sy_test_number(info, "workers"), 2);
     assert_int_equal(sy_test_number(info, "limits.default.heap_bytes"), 2 << 20);
     assert_int_equal(sy_test_number(info, "limits.ceiling_without_token.heap_bytes"), 2 << 20);
     assert_int_equal(sy_test_number(info, "limits.ceiling.time_ms"), 120000);
+    assert_int_equal(sy_test_number(info, "limits.ceiling.instructions"), 3000000000);
     assert_ran(sy_test_post_run(server, "lox", "repeat(\"x\", 3000000);", ""), "heap_limit", "");
     assert_shell("stat -c %a a/b", 0, "700\n", "");
     sy_test_server_stop(server);
@@ -160,6 +166,24 @@ static void test_a_stop_finishes_work_and_refuses_more(void **state) {
     assert_int_equal(sy_test_process_state(worker), 'X');
 }
 
+static void test_a_closed_terminal_stops_it_cleanly_unless_under_nohup(void **state) {
+    (void)state;
+    sy_test_server *server = sy_test_server_start_line(
+        "exec env --default-signal=HUP stackyardd --listen 127.0.0.1:0 --data-dir data");
+    kill(server->pid, SIGHUP);
+    assert_int_equal(sy_test_server_wait(server), 0);
+
+    server = sy_test_server_start_line(
+        "exec nohup stackyardd --listen 127.0.0.1:0 --data-dir data " SY_TEST_ENDLESS_FLAGS);
+    int endless = sy_test_begin_run(server, SY_TEST_ENDLESS_BODY);
+    kill(sy_test_server_await_busy_worker(server), SIGHUP);
+    kill(server->pid, SIGHUP);
+    shutdown(endless, SHUT_WR);
+    assert_ran(sy_test_finish_run(endless), "cancelled", "1\n");
+    assert_serving(server);
+    sy_test_server_stop(server);
+}
+
 static void test_a_stop_does_not_wait_for_ever(void **state) {
     (void)state;
     sy_test_server *server = sy_test_server_start(
@@ -184,6 +208,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_data_goes_to_the_xdg_state_directory),
         SY_SCRATCH_TEST(test_the_tightest_control_group_counts),
         SY_SCRATCH_TEST(test_a_stop_finishes_work_and_refuses_more),
+        SY_SCRATCH_TEST(test_a_closed_terminal_stops_it_cleanly_unless_under_nohup),
         SY_SCRATCH_TEST(test_a_stop_does_not_wait_for_ever),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,8 @@
 /* Piston's routes. */
 #include "server/piston/version_range.h"
+#include "server/worker/sandbox.h"
 #include "tests/support/expect.h"
-#include "tests/support/http.h"
+#include "tests/support/watching.h"
 
 #define LOX "\"language\": \"lox\", \"version\": \"*\""
 #define EMPTY_PROGRAM LOX ", \"files\": [{\"content\": \"\"}]"
@@ -63,6 +64,46 @@ static void test_limits_read_as_kills(void **state) {
     sy_test_reply reply =
         execute(state, cases[3][0], ", \"run_memory_limit\": -1, \"run_timeout\": 120000");
     assert_int_equal(sy_test_number(reply, "run.code"), 0);
+}
+
+static void test_the_limits_themselves_are_allowed(void **state) {
+    execute(state, "", ", \"run_timeout\": 120000, \"run_memory_limit\": 134217728");
+    for (int over = 0; over < 2; over++) {
+        const char *body =
+            sy_test_format("{" LOX ", \"files\": [{\"content\": \"%*s\"}]}", (4 << 20) + over, "");
+        assert_int_equal(sy_test_request(*state, "POST", "/api/v2/execute", body).status,
+                         over ? 413 : 200);
+    }
+}
+
+/* Each body is 100 kB, and its tree some 4 MB. */
+static void test_a_waiting_request_does_not_keep_its_unknown_fields(void **state) {
+    (void)state;
+    sy_test_server *server = sy_test_server_start(SY_TEST_ENDLESS_FLAGS "--workers 1");
+    int connections[40] = {sy_test_begin_run(server, SY_TEST_ENDLESS_BODY)};
+    sy_test_server_await_busy_worker(server);
+    sy_buffer body = {0};
+    sy_buffer_format(&body, "{" LOX ", \"files\": [{\"content\": \"%40000s\"}], \"unknown\": [",
+                     "");
+    for (int count = 0; count < 20000; count++) {
+        sy_buffer_append_string(&body, "{},");
+    }
+    sy_buffer_append_string(&body, "0]}");
+    for (size_t index = 1; index < SY_COUNT_OF(connections); index++) {
+        connections[index] = sy_test_connect(server);
+        sy_test_send_request(connections[index], "POST", "/api/v2/execute",
+                             sy_buffer_string(&body));
+    }
+    sy_buffer_free(&body);
+    assert_eventually(sy_test_metric(server, "queue_depth{pool=\"programs\",lane=\"medium\"}") ==
+                      39);
+    if (!SY_SANITIZED) { /* AddressSanitizer holds on to freed memory, to catch its use. */
+        assert_in_range(sy_test_server_kibibytes(server), 0, 60 << 10);
+    }
+    for (size_t index = SY_COUNT_OF(connections); index > 0; index--) {
+        sy_test_reset(connections[index - 1]);
+    }
+    sy_test_server_stop(server);
 }
 
 static void test_refusals_use_pistons_words(void **state) {
@@ -143,6 +184,8 @@ int main(void) {
         cmocka_unit_test(test_a_run_has_both_streams_apart_and_together),
         cmocka_unit_test(test_errors_are_on_standard_error),
         cmocka_unit_test(test_limits_read_as_kills),
+        cmocka_unit_test(test_the_limits_themselves_are_allowed),
+        cmocka_unit_test(test_a_waiting_request_does_not_keep_its_unknown_fields),
         cmocka_unit_test(test_refusals_use_pistons_words),
         cmocka_unit_test(test_a_closed_server_is_closed_here_too),
         cmocka_unit_test(test_ranges_read_as_npm_reads_them),

@@ -274,6 +274,15 @@ static void test_a_worker_that_talks_nonsense_costs_only_that_job(void **state) 
     }
 }
 
+static void test_a_job_that_was_never_seen_running_gets_three_workers(void **state) {
+    (void)state;
+    start_pool("/proc/self/exe", 1, 1000);
+    submit('a', ann, "die", 1);
+    run_all();
+    assert_int_equal(rig.jobs[0].reply.result.status, SY_INTERNAL_ERROR);
+    assert_int_equal(sy_pool_statistics_of(rig.pool).lost_workers, 3);
+}
+
 static void test_a_large_job_is_not_copied_nor_ended_while_it_is_being_sent(void **state) {
     (void)state;
     start_pool("/proc/self/exe", 1, 1000);
@@ -300,6 +309,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test_teardown(test_a_large_job_skips_the_quick_lane, stop_pool),
         cmocka_unit_test_teardown(test_callers_and_their_tasks_take_turns, stop_pool),
         cmocka_unit_test_teardown(test_tokens_go_first_without_starving_the_rest, stop_pool),
+        cmocka_unit_test_teardown(test_a_job_that_was_never_seen_running_gets_three_workers,
+                                  stop_pool),
         cmocka_unit_test_teardown(test_a_worker_that_talks_nonsense_costs_only_that_job, stop_pool),
         cmocka_unit_test_teardown(test_a_large_job_is_not_copied_nor_ended_while_it_is_being_sent,
                                   stop_pool),

@@ -192,6 +192,10 @@ static void test_bad_requests_are_problems_that_name_the_field(void **state) {
         {"\"limits\":{\"call_depth\":1000001}", "`limits.call_depth`"},
         {"\"limits\":{\"output_bytes\":16777217}", "`limits.output_bytes`"},
         {"\"limits\":{\"time_ms\":120001}", "`limits.time_ms`"},
+        {"\"seed\":9.223372036854775808e18", "`seed`"},
+        {"\"gc\":{\"promote_age\":0}", "`gc.promote_age`"},
+        {"\"gc\":{\"promote_age\":101}", "`gc.promote_age`"},
+        {"\"gc\":{\"young_bytes\":134217729}", "`gc.young_bytes`"},
         {"oops", "not valid JSON"},
     };
     for (size_t index = 0; index < SY_COUNT_OF(cases); index++) {
@@ -201,8 +205,17 @@ static void test_bad_requests_are_problems_that_name_the_field(void **state) {
     assert_ran(sy_test_post_run(*state, "lox", "",
                                 "\"limits\":{\"instructions\":2000000000,\"heap_bytes\":134217728,"
                                 "\"call_depth\":1000000,\"output_bytes\":16777216,"
-                                "\"time_ms\":120000}"),
+                                "\"time_ms\":120000},\"seed\":9223372036854775807,"
+                                "\"gc\":{\"promote_age\":100,\"young_bytes\":134217728}"),
                "ok", "");
+}
+
+static void test_a_module_is_at_most_twenty_three_mebibytes(void **state) {
+#define MODULE(ending) \
+    sy_test_format("{\"language\":\"bytecode\",\"source\":\"%0*d" ending "\"}", digits, 0)
+    int digits = (23 << 20) / 3 * 4; /* which leaves two bytes */
+    assert_ran(sy_test_request(*state, "POST", "/v1/run", MODULE("AAA=")), "invalid_bytecode", "");
+    assert_problem(sy_test_request(*state, "POST", "/v1/run", MODULE("AAAA")), 413, "24117249");
 }
 
 int main(void) {
@@ -218,6 +231,7 @@ int main(void) {
         cmocka_unit_test(test_compiling_reports_errors_and_takes_no_run_settings),
         cmocka_unit_test(test_a_large_source_is_compiled_and_listed),
         cmocka_unit_test(test_bad_requests_are_problems_that_name_the_field),
+        cmocka_unit_test(test_a_module_is_at_most_twenty_three_mebibytes),
     };
     return cmocka_run_group_tests(tests, sy_test_server_set_up, sy_test_server_tear_down);
 }

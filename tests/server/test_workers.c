@@ -1,9 +1,11 @@
 /* A real server's workers: what they hold, what happens when they fail, and who waits for whom. */
+#include "server/app/resources.h"
 #include "server/worker/sandbox.h"
 #include "tests/support/expect.h"
 #include "tests/support/http.h"
 
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +21,7 @@ static void test_a_worker_holds_only_its_pipes_and_no_privilege(void **state) {
         assert_int_equal(sy_test_process_number(pid, "status", "Seccomp:"), 2);
         assert_int_equal(sy_test_process_number(pid, "status", "NoNewPrivs:"), 1);
         assert_int_equal(sy_test_process_number(pid, "limits", "Max processes"), 0);
+        assert_int_equal(sy_test_process_number(pid, "oom_score_adj", ""), 1000);
         const char *line =
             sy_test_format("cd /proc/%d; wc -c < environ; ls fd; readlink fd/0 fd/1 | cut -d: -f1;"
                            "grep -c '^Cap\\(Prm\\|Eff\\):.0*$' status",
@@ -68,6 +71,10 @@ static void test_the_watchdog_replaces_a_stuck_worker(void **state) {
     sy_test_server_workers(server, workers);
     kill(workers[0], SIGSTOP);
     assert_serving(server); /* It never began this job, so its successor does. */
+    /* One that is busy for longer, but not silent, is left alone. */
+    assert_ran(sy_test_post_run(server, "lox", "while (clock() < 1) {}",
+                                "\"limits\":{\"instructions\":1e15}"),
+               "ok", "");
     int running = sy_test_begin_run(server, SY_TEST_ENDLESS_BODY);
     kill(sy_test_server_await_busy_worker(server), SIGSTOP);
     sy_test_reply reply = sy_test_finish_run(running);
@@ -82,7 +89,7 @@ static void test_workers_die_with_the_server(void **state) {
     sy_test_server *server = sy_test_server_start("");
     pid_t workers[SY_TEST_MAXIMUM_WORKERS];
     size_t count = sy_test_server_workers(server, workers);
-    assert_true(count >= 4);
+    assert_int_equal(count, MIN(2 * sy_available_resources().processors + 2, 66));
     kill(workers[0], SIGSTOP); /* This one cannot notice that its pipe has closed. */
     kill(server->pid, SIGKILL);
     assert_true(WIFSIGNALED(sy_test_server_wait(server)));
