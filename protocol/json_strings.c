@@ -3,6 +3,8 @@
 #include "protocol/encoding.h"
 #include "protocol/json_plain.h"
 
+#include <ctype.h>
+
 typedef struct {
     size_t number;
     size_t length;
@@ -24,6 +26,28 @@ const char *sy_json_closing_quote(const char *quote, const char *end) {
     }
 }
 
+/* Many writers spell all that is not ASCII as \uXXXX. Surrogates are left to jansson. */
+static char *decode_character(char *room, const char *digits) {
+    unsigned code = 0;
+    for (size_t index = 0; index < 4; index++) {
+        char digit = digits[index];
+        if (!isxdigit((unsigned char)digit)) {
+            return NULL; /* at the closing quotation mark, if not before */
+        }
+        code = code * 16 + (digit <= '9' ? digit - '0' : (digit | ' ') - 'a' + 10);
+    }
+    if (code < 0x80) {
+        *room++ = (char)code;
+        return room;
+    }
+    if (code >= 0x800) {
+        *room++ = (char)(0xE0 | code >> 12);
+    }
+    *room++ = (char)(code >= 0x800 ? 0x80 | (code >> 6 & 0x3F) : 0xC0 | code >> 6);
+    *room++ = (char)(0x80 | (code & 0x3F));
+    return code >= 0xD800 && code < 0xE000 ? NULL : room;
+}
+
 /* Decodes what lies between two quotation marks. Returns the end of what it wrote, or NULL. */
 static char *decode(char *room, const char *next, const char *end) {
     static const char escaped[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
@@ -38,6 +62,10 @@ static char *decode(char *room, const char *next, const char *end) {
         bool valid = true;
         if (sy_json_is_plain((unsigned char)*next)) {
             *room++ = *next++;
+        } else if (*next == '\\' && next[1] == 'u') {
+            room = decode_character(room, next + 2);
+            valid = room != NULL;
+            next += valid ? strlen("\\uXXXX") : 0;
         } else if (*next == '\\') {
             valid = (*room++ = escaped[(unsigned char)next[1]]) != '\0';
             next += 2;

@@ -2,7 +2,7 @@
  * and outputs are nearly all of our JSON, and lexing them took longer than running the program.
  *
  * jansson still judges the whole syntax. A string is only lifted if it is plainly valid; one with a
- * \u escape or any fault stays where it is. */
+ * surrogate or any fault stays where it is. */
 #ifndef SY_PROTOCOL_JSON_STRINGS_H
 #define SY_PROTOCOL_JSON_STRINGS_H
 

@@ -3,12 +3,36 @@
 #include "tests/support/json_oracle.h"
 
 static void write_string(sy_buffer *out, uint64_t *chance) {
-    static const char *const usual[] = {
-        "a",        "twelve bytes",     "\\n",  "\\\"", "\\\\", "\\/", ":", "\\b\\f\\r\\t",
-        "\xC3\xA9", "\xF0\x9F\x98\x80", "\x7F", ",{["};
-    static const char *const odd[] = {
-        "\\u0000", "\\ud83d\\ude00", "\\ud83d", "\\x",          "\\",       "\"",
-        "\n",      "\x1F",           "\xC3",    "\xED\xA0\x80", "\xC0\x80", "\xF4\x90\x80\x80"};
+    static const char *const usual[] = {"a",
+                                        "twelve bytes",
+                                        "\\n",
+                                        "\\\"",
+                                        "\\\\",
+                                        "\\/",
+                                        ":",
+                                        "\\b\\f\\r\\t",
+                                        "\xC3\xA9",
+                                        "\xF0\x9F\x98\x80",
+                                        "\x7F",
+                                        "\\u007f\\u0080",
+                                        "\\u07fF\\u0800",
+                                        "\\uD7ff\\ue000\\uFFFF",
+                                        ",{["};
+    static const char *const odd[] = {"\\u0000",
+                                      "\\ud83d\\ude00",
+                                      "\\ud83d",
+                                      "\\uDFFF",
+                                      "\\u12",
+                                      "\\u00g0",
+                                      "\\x",
+                                      "\\",
+                                      "\"",
+                                      "\n",
+                                      "\x1F",
+                                      "\xC3",
+                                      "\xED\xA0\x80",
+                                      "\xC0\x80",
+                                      "\xF4\x90\x80\x80"};
     sy_buffer_append_string(out, "\"");
     for (size_t count = sy_chance_below(chance, 80); count > 0; count--) {
         bool is_odd = sy_chance_one_in(chance, 300);
