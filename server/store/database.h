@@ -57,7 +57,9 @@ typedef enum {
 typedef struct {
     const char *address; /* a SQLite file's path, or a PostgreSQL URL, which may hold a password */
     sy_open_mode mode;
-    uint64_t stall_ms; /* how long a transaction may sit idle and keep others waiting; 0 for ever */
+    /* How long a transaction may sit idle and keep others waiting, at most a day; 0 for ever.
+     * Waits for PostgreSQL's locks and answers are bounded by multiples of it. */
+    uint64_t stall_ms;
 } sy_database_settings;
 
 bool sy_address_is_postgres(const char *address);

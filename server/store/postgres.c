@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 
 #define FUNCTIONS(X)              \
     X(pq, PQ, clear)              \
@@ -18,7 +19,6 @@
     X(pq, PQ, conninfoParse)      \
     X(pq, PQ, consumeInput)       \
     X(pq, PQ, errorMessage)       \
-    X(pq, PQ, exec)               \
     X(pq, PQ, finish)             \
     X(pq, PQ, freemem)            \
     X(pq, PQ, ftype)              \
@@ -26,11 +26,13 @@
     X(pq, PQ, getlength)          \
     X(pq, PQ, getResult)          \
     X(pq, PQ, getvalue)           \
+    X(pq, PQ, isBusy)             \
     X(pq, PQ, nfields)            \
     X(pq, PQ, notifies)           \
     X(pq, PQ, parameterStatus)    \
-    X(pq, PQ, prepare)            \
     X(pq, PQ, resultStatus)       \
+    X(pq, PQ, sendPrepare)        \
+    X(pq, PQ, sendQuery)          \
     X(pq, PQ, sendQueryPrepared)  \
     X(pq, PQ, setNoticeProcessor) \
     X(pq, PQ, setSingleRowMode)   \
@@ -43,6 +45,8 @@ SY_IMPORTS(pq, FUNCTIONS)
 /* From the server's catalogue, which is not among libpq's headers. They never change. */
 enum { BYTEA_OID = 17, INT8_OID = 20, TEXT_OID = 25, FLOAT8_OID = 701 };
 enum { BINARY_FORMAT = 1 };
+/* In units of the settings' stall_ms: how long a lock is waited for, and a silent server. */
+enum { LOCK_PATIENCE = 10, SILENCE_PATIENCE = 12 };
 
 typedef struct {
     PGconn *handle;
@@ -70,8 +74,34 @@ static bool check(sy_database *database, PGresult *result) {
            status == PGRES_SINGLE_TUPLE || fail(database);
 }
 
+/* libpq would wait for ever for a server that has stalled while its host still answers. Once the
+ * socket is shut, it reports a lost connection. */
+static PGresult *next_result(sy_database *database) {
+    PGconn *handle = connection_of(database)->handle;
+    int patience_ms = (int)(SILENCE_PATIENCE * database->settings.stall_ms);
+    for (bool is_open = patience_ms > 0; is_open && pq.isBusy(handle);
+         is_open = pq.consumeInput(handle)) {
+        struct pollfd server = {pq.socket(handle), POLLIN, 0};
+        if (server.fd >= 0 && poll(&server, 1, patience_ms) == 0) {
+            sy_database_fail(database, "PostgreSQL has not answered for %d ms", patience_ms);
+            shutdown(server.fd, SHUT_RDWR);
+        }
+    }
+    return pq.getResult(handle);
+}
+
+/* libpq takes no other command until all of the last one's results have been read. */
+static bool check_remaining_results(sy_database *database) {
+    bool succeeded = true;
+    for (PGresult *result = NULL; (result = next_result(database)) != NULL;) {
+        succeeded &= check(database, result);
+    }
+    return succeeded;
+}
+
 static bool run_script(sy_database *database, const char *sql) {
-    return check(database, pq.exec(connection_of(database)->handle, sql));
+    return pq.sendQuery(connection_of(database)->handle, sql) ? check_remaining_results(database)
+                                                              : fail(database);
 }
 
 /* ---- Connecting ---- */
@@ -98,7 +128,7 @@ static bool configure(sy_database *database) {
              "SET lock_timeout = %" PRIu64 ";"
              "SELECT set_config('synchronous_commit', 'on', false)"
              " WHERE current_setting('synchronous_commit') = 'off'",
-             database->settings.stall_ms, 10 * database->settings.stall_ms);
+             database->settings.stall_ms, LOCK_PATIENCE * database->settings.stall_ms);
     return run_script(database, script);
 }
 
@@ -179,8 +209,10 @@ static bool prepare(sy_database *database, size_t slot, const char *sql, const s
     for (size_t index = 0; index < count; index++) {
         types[index] = oids[parameters[index].kind];
     }
-    return check(database, pq.prepare(connection_of(database)->handle, name_of(slot).text, sql,
-                                      (int)count, types));
+    return pq.sendPrepare(connection_of(database)->handle, name_of(slot).text, sql, (int)count,
+                          types)
+               ? check_remaining_results(database)
+               : fail(database);
 }
 
 static bool start(sy_database *database, size_t slot, const sy_cell *parameters, size_t count) {
@@ -231,7 +263,7 @@ static sy_cell read_cell(sy_database *database, const PGresult *row, int column)
 static bool step(sy_database *database) {
     connection *self = connection_of(database);
     pq.clear(self->row);
-    self->row = pq.getResult(self->handle);
+    self->row = next_result(database);
     if (pq.resultStatus(self->row) != PGRES_SINGLE_TUPLE) {
         return false;
     }
@@ -246,10 +278,9 @@ static void stop(sy_database *database) {
     connection *self = connection_of(database);
     if (self->row != NULL) {
         check(database, self->row);
+        self->row = NULL;
     }
-    while ((self->row = pq.getResult(self->handle)) != NULL) {
-        check(database, self->row);
-    }
+    check_remaining_results(database);
 }
 
 /* ---- Notifications ---- */

@@ -1,5 +1,6 @@
 /* Crashes, full disks, damaged files and backups. */
 #include "server/course/backlog.h"
+#include "server/store/driver.h"
 #include "tests/support/ledger.h"
 #include "tests/support/postgres.h"
 
@@ -245,6 +246,18 @@ static void test_a_full_database_refuses_and_then_recovers(void **state) {
                      acknowledged + 1);
 }
 
+static void test_a_silent_server_is_given_up(void **state) {
+    (void)state;
+    sy_database *database =
+        sy_database_new(&(sy_database_settings){.address = sy_class.database, .stall_ms = 100});
+    assert_eventually(sy_database_connect(database));
+    sy_database_execute(database, "SELECT CAST(pg_sleep(600) AS TEXT)");
+    assert_false(sy_database_commit(database));
+    assert_string_equal(sy_database_failure(database), "PostgreSQL has not answered for 1200 ms");
+    assert_eventually(sy_database_begin(database, true) && sy_database_commit(database));
+    sy_database_free(database);
+}
+
 static void test_an_encoding_that_lacks_names_is_refused(void **state) {
     (void)state;
     sy_test_postgres_execute("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0");
@@ -276,6 +289,7 @@ int main(void) {
     };
     const struct CMUnitTest troubles[] = {
         SY_CLASS_TEST(test_a_full_database_refuses_and_then_recovers),
+        SY_CLASS_TEST(test_a_silent_server_is_given_up),
         SY_CLASS_TEST(test_an_encoding_that_lacks_names_is_refused),
         SY_CLASS_TEST(test_a_standby_serves_only_backups_until_it_is_promoted),
     };

@@ -192,9 +192,7 @@ static void start(sy_offload *offload) {
 void sy_errand_begin(sy_exchange *exchange, const sy_errand_steps *steps) {
     sy_errand *errand = calloc(1, MAX(steps->size, sizeof *errand));
     if (errand == NULL) {
-        sy_problem problem;
-        sy_refuse_for_memory(&problem);
-        sy_http_refuse(exchange, &problem);
+        sy_http_refuse_for_memory(exchange);
         return;
     }
     *errand = (sy_errand){
