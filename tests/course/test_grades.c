@@ -38,6 +38,17 @@ static void test_the_best_or_the_last_counts(void **state) {
                  "{'students': [{'score': 2.8, 'late': true, 'penalty': 0.3}, {}]}");
 }
 
+static void test_of_equal_scores_the_one_on_time_counts(void **state) {
+    (void)state;
+    sy_class_open("");
+    sy_class_set_problem("'due_at': '2020-01-01 00:00Z', 'late': {'penalty': 0.5}");
+    sy_class_judge(sy_class.ada, SY_RIGHT);
+    sy_class_judge(sy_class.ada, SY_HALF_RIGHT);
+    sy_class_execute("UPDATE entries SET arrived_at = 1000000000000 WHERE id = 2");
+    assert_reply(sy_get(sy_class.teacher, GRADEBOOK), 200,
+                 "{'students': [{'score': 2, 'submission': '2', 'late': false}, {}]}");
+}
+
 static void test_names_stay_text_in_a_spreadsheet(void **state) {
     (void)state;
     sy_class_open("");
@@ -71,6 +82,9 @@ static void test_old_results_stay_until_a_rejudge_reports_who_changed(void **sta
     (void)state;
     sy_class_open("");
     sy_class_set_problem("");
+    assert_problem(
+        sy_ask(sy_class.teacher, "POST /v1/problems/double/rejudge", "{'student': 'ada'}"), 400,
+        "`student`");
     assert_reply(rejudge(), 200, "{'submissions': 0, 'changes': []}");
     sy_class_judge(sy_class.ada, SY_RIGHT);
     sy_class_judge(sy_class.ada, SY_WRONG);
@@ -162,6 +176,7 @@ static void test_the_leaderboard_ranks_by_score_and_then_by_cost(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_CLASS_TEST(test_the_best_or_the_last_counts),
+        SY_CLASS_TEST(test_of_equal_scores_the_one_on_time_counts),
         SY_CLASS_TEST(test_names_stay_text_in_a_spreadsheet),
         SY_CLASS_TEST(test_old_results_stay_until_a_rejudge_reports_who_changed),
         SY_CLASS_TEST(test_a_rejudge_takes_over_work_that_is_running),

@@ -41,9 +41,10 @@ static void test_waiting_ends_with_the_job_or_the_time(void **state) {
     sy_ask(sy_class.ada, POST, SY_TEST_ENDLESS_BODY);
     sy_test_server_await_busy_worker(sy_class.server);
     int waiting = sy_ask_begin(sy_class.ada, wait, NULL);
-    sy_test_reset(sy_ask_begin(sy_class.ada, wait, NULL));
+    int leaving = sy_ask_begin(sy_class.ada, wait, NULL);
     assert_reply(sy_get(sy_class.ada, "/v1/jobs/1?wait=0.05"), 200,
                  "{'state': 'running', 'result': null}");
+    sy_test_reset(leaving);
     assert_false(sy_test_has_input(waiting));
     assert_reply(sy_ask(sy_class.ada, "DELETE /v1/jobs/1", NULL), 200,
                  "{'state': 'done', 'result': {'status': 'cancelled'}}");
