@@ -6,12 +6,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { BUSY_TIMEOUT_MS = 10000 };
+enum {
+    BUSY_TIMEOUT_MS = 10000,
+    CHECKPOINT_PAGES = 1000, /* as SQLite has it by default */
+    LONG_LOG_PAGES = 8000,
+    READER_PATIENCE_MS = 1000,
+};
 
 typedef struct {
     sqlite3 *handle;
     sqlite3_stmt *statements[SY_MAXIMUM_STATEMENTS];
     sqlite3_stmt *current;
+    int pages_at_failed_restart; /* of the log */
 } connection;
 
 static connection *connection_of(const sy_database *database) {
@@ -30,6 +36,24 @@ static bool check(sy_database *database, int code) {
 
 static bool run_script(sy_database *database, const char *sql) {
     return check(database, sqlite3_exec(connection_of(database)->handle, sql, NULL, NULL, NULL));
+}
+
+/* SQLite's own checkpoints never start the log afresh while reads overlap, so a long log waits for
+ * its readers. One that outlasts the wait, as a backup may, is not waited for at every commit. */
+static int on_commit(void *context, sqlite3 *handle, const char *name, int pages) {
+    connection *self = context;
+    if (pages < LONG_LOG_PAGES) {
+        self->pages_at_failed_restart = 0;
+    }
+    if (pages - self->pages_at_failed_restart >= LONG_LOG_PAGES) {
+        sqlite3_busy_timeout(handle, READER_PATIENCE_MS);
+        int code = sqlite3_wal_checkpoint_v2(handle, name, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
+        sqlite3_busy_timeout(handle, BUSY_TIMEOUT_MS);
+        self->pages_at_failed_restart = code == SQLITE_OK ? 0 : pages;
+    } else if (pages >= CHECKPOINT_PAGES) {
+        sqlite3_wal_checkpoint(handle, name);
+    }
+    return SQLITE_OK; /* The commit stands, whatever became of the checkpoint. */
 }
 
 static bool open_file(sy_database *database) {
@@ -54,6 +78,7 @@ static bool open_file(sy_database *database) {
     const char *log = sqlite3_filename_wal(sqlite3_db_filename(self->handle, "main"));
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, access(log, F_OK) == 0, NULL);
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
+    sqlite3_wal_hook(self->handle, on_commit, self);
     return run_script(database, "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                                 "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216");
 }

@@ -1,7 +1,10 @@
-/* The store's threads: whose turn it is, and what a shared commit keeps. */
+/* The store's threads: whose turn it is, what a shared commit keeps, and how long the log grows. */
 #include "server/store/schema.h"
 #include "server/store/store.h"
 #include "tests/support/course.h"
+
+#include <sys/param.h>
+#include <sys/stat.h>
 
 typedef struct {
     sy_operation operation;
@@ -97,11 +100,47 @@ static void test_a_failure_acknowledges_none(void **state) {
     assert_int_equal(news_count, 0);
 }
 
+/* Each read starts before the one before it ends. */
+static void read_without_a_gap(void *settings) {
+    sy_database *readers[] = {sy_database_new(settings), sy_database_new(settings)};
+    for (size_t turn = 0; uv_sem_trywait(&released) != 0; turn = 1 - turn) {
+        sy_database_begin(readers[turn], false);
+        sy_database_execute(readers[turn], "SELECT COUNT(*) FROM accounts");
+        sy_database_rollback(readers[1 - turn]);
+        uv_sleep(2);
+    }
+    sy_database_free(readers[0]);
+    sy_database_free(readers[1]);
+}
+
+static void test_readers_cannot_make_the_log_grow_for_ever(void **state) {
+    (void)state;
+    sy_database_settings settings = {.address = "course.db"};
+    sy_scratch_write(settings.address, "");
+    sy_database *writer = sy_schema_open(&settings);
+    uv_thread_t reader;
+    uv_sem_init(&released, 0);
+    assert_int_equal(uv_thread_create(&reader, read_without_a_gap, &settings), 0);
+    off_t longest = 0;
+    for (size_t mebibytes = 0; mebibytes < 160; mebibytes += 4) {
+        struct stat log = {0};
+        sy_database_run_script(writer, "UPDATE probe SET writes = randomblob(4 << 20)");
+        stat("course.db-wal", &log);
+        longest = MAX(longest, log.st_size);
+    }
+    uv_sem_post(&released);
+    uv_thread_join(&reader);
+    assert_null(sy_database_failure(writer));
+    sy_database_free(writer);
+    assert_in_range(longest, 4 << 20, 100 << 20);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_CLASS_TEST(test_owners_take_turns_after_the_server),
         SY_CLASS_TEST(test_one_that_is_undone_leaves_the_others),
         SY_CLASS_TEST(test_a_failure_acknowledges_none),
+        SY_CLASS_TEST(test_readers_cannot_make_the_log_grow_for_ever),
     };
     return SY_RUN_ON_SQLITE(tests);
 }
