@@ -181,6 +181,10 @@ bool sy_private_server_start(sy_private_server *server, const sy_limits *ceiling
         pipe2(plan.announcement, O_CLOEXEC) != 0 || (server->keeper = fork()) < 0) {
         complain_of_starting();
         rmdir(plan.folder);
+        close(plan.problem);
+        if (plan.log >= 0) {
+            close(plan.log);
+        }
         return false;
     }
     if (server->keeper == 0) {

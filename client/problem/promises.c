@@ -11,11 +11,11 @@ typedef struct {
     const char *solutions; /* patterns for fnmatch */
     unsigned permitted;    /* every test's verdict is one of these */
     unsigned required;     /* and at least one is one of these */
-    bool earns_part;
-    const char *tests; /* NULL for all */
+    const char *tests;     /* NULL for all */
     const char *message;
-    bool bounds_score;
     double score[2];
+    bool bounds_score;
+    bool earns_part;
 } promise;
 
 static const promise folders[] = {

@@ -199,7 +199,8 @@ static void test_no_room_for_the_servers_socket(void **state) {
     (void)state;
     write_class();
     assert_refused("TMPDIR=none stackyard grade p c", 74, "cannot make a folder in none");
-    assert_refused("ulimit -n 5; stackyard grade p c", 69, "cannot start stackyardd");
+    assert_refused("exec 3>&- 4>&-; ulimit -n 5; stackyard grade p c", 69,
+                   "cannot start stackyardd");
     assert_done("ls -A $TMPDIR");
 }
 
