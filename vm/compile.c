@@ -5,20 +5,17 @@
 #include "vm/bytecode/format.h"
 #include "vm/lox/compiler.h"
 #include "vm/support/errors.h"
-
-static bool starts_with(sy_text text, const char *prefix) {
-    return text.length >= strlen(prefix) && memcmp(text.bytes, prefix, strlen(prefix)) == 0;
-}
+#include "vm/support/slices.h"
 
 /* Drops a byte-order mark, and refuses what would only give a page of baffling errors. */
 static sy_status prepare_source(sy_text *source, sy_errors *errors) {
-    static const char utf8_mark[] = "\xEF\xBB\xBF";
     if (source->length > SY_MAXIMUM_SOURCE_BYTES) {
         sy_errors_add(errors, 1, 1, "The source is %zu bytes long, and the limit is %zu (4 MiB).",
                       source->length, SY_MAXIMUM_SOURCE_BYTES);
         return SY_COMPILE_ERROR;
     }
-    if (starts_with(*source, "\xFF\xFE") || starts_with(*source, "\xFE\xFF")) {
+    if (sy_text_starts_with(*source, SY_TEXT("\xFF\xFE")) ||
+        sy_text_starts_with(*source, SY_TEXT("\xFE\xFF"))) {
         sy_errors_add(errors, 1, 1, "The source is saved as UTF-16. Save it as UTF-8.");
         return SY_COMPILE_ERROR;
     }
@@ -26,9 +23,8 @@ static sy_status prepare_source(sy_text *source, sy_errors *errors) {
         sy_errors_add(errors, 1, 1, "This is a compiled module, not source. Run it as bytecode.");
         return SY_COMPILE_ERROR;
     }
-    if (starts_with(*source, utf8_mark)) {
-        source->bytes += strlen(utf8_mark);
-        source->length -= strlen(utf8_mark);
+    if (sy_text_starts_with(*source, SY_BYTE_ORDER_MARK)) {
+        *source = sy_text_after(*source, SY_BYTE_ORDER_MARK.length);
     }
     return SY_OK;
 }

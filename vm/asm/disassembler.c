@@ -5,6 +5,7 @@
 #include "vm/asm/tokens.h"
 #include "vm/bytecode/builtin_table.h"
 #include "vm/support/number.h"
+#include "vm/support/slices.h"
 
 enum {
     /* Positions line up at this column, for as long as someone might be reading. Further down,
@@ -117,7 +118,7 @@ static void choose_identifiers(disassembler *self) {
     }
     for (uint32_t function = 1; function < module->function_count; function++) {
         sy_text name = module->names.items[module->functions[function].name];
-        sy_text stem = can_identify(name) ? name : (sy_text){"function", strlen("function")};
+        sy_text stem = can_identify(name) ? name : SY_TEXT("function");
         /* No two functions try the same number, so each name in the way costs one try in all. */
         for (uint64_t number = function;
              self->identifiers[function].length == 0 && !self->text.failed;
@@ -307,8 +308,7 @@ static void put_function(disassembler *self, uint32_t number) {
     put_text(self, identifier);
     put(self, " ");
     put_int(self, function->arity);
-    if (name.length != identifier.length ||
-        memcmp(name.bytes, identifier.bytes, name.length) != 0) {
+    if (!sy_texts_equal(name, identifier)) {
         put(self, " ");
         sy_asm_quote(name, &self->text);
     }

@@ -1,5 +1,6 @@
 /* Reading the operands that instructions and directives have in common. */
 #include "vm/asm/state.h"
+#include "vm/support/slices.h"
 
 bool sy_asm_read_count(sy_assembler *self, const char *subject, const char *needed, uint32_t most,
                        uint32_t *count) {
@@ -23,7 +24,7 @@ static bool read_string(sy_assembler *self, sy_text *string) {
     self->unquoted.length = 0;
     if (!sy_asm_unquote(token.text, &self->unquoted, &escape)) {
         for (const char *byte = token.text.bytes; byte < escape.bytes; byte++) {
-            token.place.column += (*byte & 0xC0) != 0x80;
+            token.place.column += !sy_continues_character(*byte);
         }
         return sy_asm_error(self, token.place, "Invalid escape '%s'. For a backslash, write two.",
                             sy_excerpt_of(escape).text);

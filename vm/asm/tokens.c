@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "vm/support/number.h"
+#include "vm/support/slices.h"
 
 /* Each escape's letter, at the same index as the byte it stands for. */
 static const char escape_letters[] = "nrt\"\\'abefv";
@@ -12,10 +13,6 @@ enum { ESCAPE_COUNT = sizeof escape_letters - 1, WRITTEN_ESCAPE_COUNT = 5 };
 
 static bool is_digit(char byte) {
     return byte >= '0' && byte <= '9';
-}
-
-static bool continues_character(char byte) {
-    return (byte & 0xC0) == 0x80;
 }
 
 /* The length of the printable multi-byte character that starts the text, or 0. */
@@ -28,7 +25,7 @@ static size_t wide_character_length(const char *bytes, size_t available) {
     }
     uint32_t code = first & (0x7FU >> length);
     for (size_t index = 1; index < length; index++) {
-        if (!continues_character(bytes[index])) {
+        if (!sy_continues_character(bytes[index])) {
             return 0;
         }
         code = code << 6 | (bytes[index] & 0x3F);
@@ -44,7 +41,7 @@ static bool at_line_end(const sy_asm_scanner *scanner) {
 }
 
 static void step(sy_asm_scanner *scanner) {
-    scanner->place.column += !continues_character(*scanner->next++);
+    scanner->place.column += !sy_continues_character(*scanner->next++);
 }
 
 /* Code copied from a web page or a slide often has no-break spaces. */
@@ -140,12 +137,8 @@ bool sy_asm_is_name(sy_text text) {
 
 /* ---- Numbers ---- */
 
-static sy_text after(sy_text text, size_t skipped) {
-    return (sy_text){text.bytes + skipped, text.length - skipped};
-}
-
 static sy_text without_sign(sy_text text) {
-    return after(text, text.length > 0 && (text.bytes[0] == '-' || text.bytes[0] == '+'));
+    return sy_text_after(text, text.length > 0 && (text.bytes[0] == '-' || text.bytes[0] == '+'));
 }
 
 static bool is_hexadecimal(sy_text digits) {
@@ -182,7 +175,8 @@ bool sy_asm_parse_int(sy_text text, int64_t *value) {
     /* Without a sign, hexadecimal is a pattern of up to 64 bits. */
     bool negative = text.bytes[0] == '-';
     uint64_t bits;
-    if (!parse_hexadecimal(after(digits, 2), &bits) || (negative && bits > (uint64_t)1 << 63)) {
+    if (!parse_hexadecimal(sy_text_after(digits, 2), &bits) ||
+        (negative && bits > (uint64_t)1 << 63)) {
         return false;
     }
     *value = (int64_t)(negative ? 0 - bits : bits);
@@ -261,12 +255,12 @@ bool sy_asm_unquote(sy_text token, sy_writer *bytes, sy_text *escape) {
         if (backslash == NULL) {
             return true;
         }
-        rest = after(rest, plain);
+        rest = sy_text_after(rest, plain);
         escape->bytes = backslash;
         if (!read_escape(rest, bytes, &escape->length)) {
             return false;
         }
-        rest = after(rest, escape->length);
+        rest = sy_text_after(rest, escape->length);
     }
 }
 
@@ -292,7 +286,7 @@ void sy_asm_quote(sy_text bytes, sy_writer *token) {
             write_escape(byte, token);
         }
         sy_write_bytes(token, bytes.bytes, length);
-        bytes = after(bytes, SY_MAX(length, 1));
+        bytes = sy_text_after(bytes, SY_MAX(length, 1));
     }
     sy_write_byte(token, '"');
 }

@@ -7,8 +7,6 @@
 
 enum { CHUNK_BYTES = 64 << 10 };
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 SY_INLINE bool can_refill(const sy_world *world) {
     return world->options.host.read != NULL && !world->input.ended;
 }
@@ -97,10 +95,8 @@ SY_INLINE sy_status take_run(sy_world *world, run_kind kind, sy_scratch *gathere
     if (!complete) {
         SY_TRY(take_rest(world, kind, gathered, run));
     }
-    const size_t mark_length = sizeof BYTE_ORDER_MARK - 1;
-    if (!world->input.begun && run->length >= mark_length &&
-        memcmp(run->bytes, BYTE_ORDER_MARK, mark_length) == 0) {
-        *run = sy_text_after(*run, mark_length);
+    if (!world->input.begun && sy_text_starts_with(*run, SY_BYTE_ORDER_MARK)) {
+        *run = sy_text_after(*run, SY_BYTE_ORDER_MARK.length);
     }
     world->input.begun = true;
     return SY_OK;

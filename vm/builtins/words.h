@@ -2,6 +2,7 @@
 #ifndef SY_BUILTINS_WORDS_H
 #define SY_BUILTINS_WORDS_H
 
+#include "vm/support/slices.h"
 #include "vm/values/runtime.h"
 
 /* How many bytes at the start of the text are white space, or are not. */
@@ -14,10 +15,6 @@ SY_INLINE size_t sy_span(sy_text text, bool of_space) {
         }
     }
     return length;
-}
-
-SY_INLINE sy_text sy_text_after(sy_text text, size_t count) {
-    return (sy_text){text.bytes + count, text.length - count};
 }
 
 SY_INLINE sy_status sy_charge_bytes_at(sy_runtime *runtime, uint64_t bytes, uint64_t rate) {

@@ -11,6 +11,7 @@
 #include "vm/bytecode/verifier.h"
 #include "vm/support/array.h"
 #include "vm/support/errors.h"
+#include "vm/support/slices.h"
 
 /* A listing spells a name out at each use, so a small file could otherwise ask for a vast one.
  * No source comes near this. */
@@ -229,8 +230,7 @@ static void read_functions(loader *self) {
 }
 
 bool sy_has_module_magic(sy_text bytes) {
-    return bytes.length >= SY_FORMAT_MAGIC_BYTES &&
-           memcmp(bytes.bytes, SY_FORMAT_MAGIC, SY_FORMAT_MAGIC_BYTES) == 0;
+    return sy_text_starts_with(bytes, SY_TEXT(SY_FORMAT_MAGIC));
 }
 
 sy_status sy_load(sy_text bytes, sy_module **module, sy_errors *errors) {

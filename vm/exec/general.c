@@ -2,6 +2,7 @@
 
 #include "vm/exec/specialize.h"
 #include "vm/exec/stack.h"
+#include "vm/support/slices.h"
 #include "vm/values/class.h"
 #include "vm/values/list.h"
 #include "vm/values/numbers.h"
@@ -114,8 +115,7 @@ static void store_upvalue(sy_vm *vm) {
 }
 
 static sy_status add_method(sy_vm *vm) {
-    sy_text name = sy_step_name_text(vm);
-    bool is_initializer = name.length == strlen("init") && memcmp(name.bytes, "init", 4) == 0;
+    bool is_initializer = sy_texts_equal(sy_step_name_text(vm), SY_TEXT("init"));
     return sy_class_add_method(sy_vm_runtime(vm), SY_B(vm), sy_step_name(vm), SY_C(vm),
                                is_initializer);
 }

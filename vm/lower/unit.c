@@ -4,6 +4,7 @@
 
 #include "vm/bytecode/builtin_table.h"
 #include "vm/support/array.h"
+#include "vm/support/slices.h"
 #include "vm/values/numbers.h"
 #include "vm/values/string.h"
 
@@ -46,8 +47,8 @@ sy_unit *sy_unit_create(const sy_module *module, sy_statics *statics) {
     unit->names = (sy_unit_name *)((char *)unit + names_offset);
     for (uint32_t index = 0; index < module->function_count; index++) {
         const sy_function *function = &module->functions[index];
-        sy_text name = index == SY_MAIN_FUNCTION ? (sy_text){"script", strlen("script")}
-                                                 : module->names.items[function->name];
+        sy_text name =
+            index == SY_MAIN_FUNCTION ? SY_TEXT("script") : module->names.items[function->name];
         unit->routines[index] =
             (sy_routine){.arity = function->arity, .name = name, .function = index, .unit = unit};
     }

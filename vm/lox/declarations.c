@@ -3,10 +3,6 @@
 
 #include "vm/lox/state.h"
 
-static bool same_text(sy_text left, sy_text right) {
-    return left.length == right.length && memcmp(left.bytes, right.bytes, left.length) == 0;
-}
-
 static sy_lox_variable declare_named(sy_lox *self, const char *message) {
     sy_lox_expect(self, SY_TOKEN_IDENTIFIER, message);
     return sy_lox_declare(self, self->previous.text);
@@ -75,7 +71,7 @@ static void function_declaration(sy_lox *self) {
 static void method(sy_lox *self) {
     sy_lox_expect(self, SY_TOKEN_IDENTIFIER, "Expect method name.");
     sy_place place = self->previous.place;
-    bool initializes = same_text(self->previous.text, (sy_text){"init", strlen("init")});
+    bool initializes = sy_texts_equal(self->previous.text, SY_TEXT("init"));
     uint32_t name = closure(self, initializes ? SY_LOX_INITIALIZER : SY_LOX_METHOD);
     sy_lox_emit_at(self, place, SY_OP_METHOD, name);
 }
@@ -84,7 +80,7 @@ static void method(sy_lox *self) {
 static void superclass(sy_lox *self, sy_text class_name) {
     sy_lox_expect(self, SY_TOKEN_IDENTIFIER, "Expect superclass name.");
     sy_lox_variable parent = sy_lox_resolve(self, self->previous.text);
-    if (same_text(self->previous.text, class_name)) {
+    if (sy_texts_equal(self->previous.text, class_name)) {
         sy_lox_error(self, &self->previous, "A class can't inherit from itself.");
     }
     sy_lox_emit(self, parent.load, parent.operand);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "vm/support/slices.h"
+
 typedef struct {
     char spelling[sizeof "continue"];
     uint8_t length;
@@ -80,7 +82,7 @@ static void step(sy_scanner *scanner) {
     if (byte == scanner->line_end) {
         scanner->line++;
         scanner->column_origin = scanner->next;
-    } else if ((byte & 0xC0) == 0x80) {
+    } else if (sy_continues_character(byte)) {
         scanner->column_origin++;
     }
 }

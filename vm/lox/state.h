@@ -5,6 +5,7 @@
 #define SY_LOX_STATE_H
 
 #include "vm/lox/scanner.h"
+#include "vm/support/slices.h"
 
 #define SY_LOX_NONE UINT32_MAX
 
@@ -166,8 +167,8 @@ static inline uint32_t sy_lox_next_slot(const sy_lox *self) {
     return self->local_count - self->function->first_local;
 }
 
-#define SY_LOX_THIS ((sy_text){"this", sizeof "this" - 1})
-#define SY_LOX_SUPER ((sy_text){"super", sizeof "super" - 1})
+#define SY_LOX_THIS SY_TEXT("this")
+#define SY_LOX_SUPER SY_TEXT("super")
 
 /* ---- expressions.c, statements.c and declarations.c ---- */
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "vm/support/slices.h"
+
 #define STATUS_NAME(constant, name) name,
 
 const char *sy_status_name(sy_status status) {
@@ -68,7 +70,7 @@ sy_excerpt sy_excerpt_of(sy_text text) {
     size_t length = 0;
     for (size_t index = 0; index < text.length; index++) {
         unsigned char byte = (unsigned char)text.bytes[index];
-        bool continues_character = (byte & 0xC0) == 0x80;
+        bool continues_character = sy_continues_character(text.bytes[index]);
         if (length >= SHOWN_BYTES + (continues_character ? LONGEST_CHARACTER : 0)) {
             memcpy(excerpt.text + length, "...", sizeof "...");
             break;

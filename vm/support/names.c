@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "vm/support/hash.h"
+#include "vm/support/slices.h"
 
 enum { FIRST_SLOT_COUNT = 32 };
 
@@ -12,9 +13,7 @@ static uint32_t *find_slot(const sy_names *names, sy_text name) {
     uint32_t mask = names->slot_count - 1;
     uint32_t index = (uint32_t)sy_hash_bytes(names->seed, name.bytes, name.length) & mask;
     for (; names->slots[index] != 0; index = (index + 1) & mask) {
-        sy_text held = names->items[names->slots[index] - 1];
-        if (held.length == name.length &&
-            (name.length == 0 || memcmp(held.bytes, name.bytes, name.length) == 0)) {
+        if (sy_texts_equal(names->items[names->slots[index] - 1], name)) {
             break;
         }
     }

@@ -2,13 +2,12 @@
 
 #include <math.h>
 
+#include "vm/support/slices.h"
 #include "vm/values/identity_table.h"
 #include "vm/values/list.h"
 #include "vm/values/map.h"
 #include "vm/values/string.h"
 #include "vm/values/vector.h"
-
-#define LITERAL(text) ((sy_text){(text), sizeof(text) - 1})
 
 enum { VECTOR_DECIMALS = 6 };
 
@@ -88,7 +87,7 @@ SY_INLINE sy_status add_between(sy_text_builder *builder, sy_text before, sy_tex
 }
 
 static sy_status add_vector(sy_text_builder *builder, const sy_vector *vector) {
-    SY_TRY(append(builder, LITERAL("<")));
+    SY_TRY(append(builder, SY_TEXT("<")));
     for (uint32_t index = 0; index < vector->object.count; index++) {
         char text[SY_FIXED_TEXT_BYTES];
         size_t length = sy_format_fixed(vector->items[index], VECTOR_DECIMALS, text);
@@ -96,11 +95,11 @@ static sy_status add_vector(sy_text_builder *builder, const sy_vector *vector) {
         text[length] = ',';
         SY_TRY(append(builder, (sy_text){text, length + (index + 1 < vector->object.count)}));
     }
-    return append(builder, LITERAL(">"));
+    return append(builder, SY_TEXT(">"));
 }
 
 static sy_status add_function(sy_text_builder *builder, const sy_closure *closure) {
-    return add_between(builder, LITERAL("<fn "), closure->routine->name, LITERAL(">"));
+    return add_between(builder, SY_TEXT("<fn "), closure->routine->name, SY_TEXT(">"));
 }
 
 static sy_status add_leaf(sy_text_builder *builder, sy_value value, bool quoted) {
@@ -119,14 +118,14 @@ static sy_status add_leaf(sy_text_builder *builder, sy_value value, bool quoted)
     case SY_TYPE_BOUND_METHOD:
         return add_function(builder, ((const sy_bound_method *)object)->method);
     case SY_TYPE_BUILTIN:
-        return append(builder, LITERAL("<native fn>"));
+        return append(builder, SY_TEXT("<native fn>"));
     case SY_TYPE_CLASS:
         return sy_text_add(builder, ((const sy_class *)object)->name);
     case SY_TYPE_INSTANCE:
         SY_TRY(sy_text_add(builder, ((const sy_instance *)object)->shape->owner->name));
-        return append(builder, LITERAL(" instance"));
+        return append(builder, SY_TEXT(" instance"));
     default:
-        return quoted ? add_between(builder, LITERAL("\""), sy_string_text(value), LITERAL("\""))
+        return quoted ? add_between(builder, SY_TEXT("\""), sy_string_text(value), SY_TEXT("\""))
                       : sy_text_add(builder, sy_string_text(value));
     }
 }
@@ -170,7 +169,7 @@ static sy_status enter(text_walk *walk, sy_value container) {
     builder->owed += SY_COST_TEXT_CONTAINER;
     if (is_open(walk, container) ||
         ((const sy_container *)sy_as_pointer(container))->key_count > builder->longest_map) {
-        return append(builder, sy_is_map(container) ? LITERAL("{...}") : LITERAL("[...]"));
+        return append(builder, sy_is_map(container) ? SY_TEXT("{...}") : SY_TEXT("[...]"));
     }
     if (walk->depth >= SEARCHED_DEPTH) {
         SY_TRY(sy_identity_set(heap, &walk->depths, container, walk->depth));

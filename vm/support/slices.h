@@ -1,0 +1,30 @@
+/* Looking at borrowed bytes. */
+#ifndef SY_SUPPORT_SLICES_H
+#define SY_SUPPORT_SLICES_H
+
+#include <string.h>
+
+#include "vm/support/base.h"
+
+#define SY_TEXT(literal) ((sy_text){(literal), sizeof(literal) - 1})
+#define SY_BYTE_ORDER_MARK SY_TEXT("\xEF\xBB\xBF")
+
+SY_INLINE sy_text sy_text_after(sy_text text, size_t count) {
+    return (sy_text){text.bytes + count, text.length - count};
+}
+
+SY_INLINE bool sy_text_starts_with(sy_text text, sy_text prefix) {
+    return text.length >= prefix.length &&
+           (prefix.length == 0 || memcmp(text.bytes, prefix.bytes, prefix.length) == 0);
+}
+
+SY_INLINE bool sy_texts_equal(sy_text left, sy_text right) {
+    return left.length == right.length && sy_text_starts_with(left, right);
+}
+
+/* Whether it is any but the first byte of a UTF-8 character. */
+SY_INLINE bool sy_continues_character(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
+
+#endif
