@@ -348,6 +348,19 @@ static void test_scattered_survivors_are_bounded(void **state) {
     sy_test_run_free(&run);
 }
 
+/* A sort's spare array is large, but no object, so the nursery stays empty from sort to sort. */
+static void test_working_memory_does_not_widen_the_nursery(void **state) {
+    (void)state;
+    sy_test_run run =
+        sy_test_run_as(SY_AS_LOX,
+                       "var l = [1] * 10000; for (var i = 0; i < 99; i = i + 1) sort(l);"
+                       "for (var i = 0; i < 9000; i = i + 1) repeat(\"x\", 1000);",
+                       collecting(16384, 2));
+    assert_int_equal(run.result.status, SY_OK);
+    assert_in_range(run.result.stats.peak_heap_bytes, 160000, 300000);
+    sy_test_run_free(&run);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_totals_add_up),
@@ -366,6 +379,7 @@ int main(void) {
         cmocka_unit_test(test_large_lists_that_replace_each_other_die_young),
         cmocka_unit_test(test_the_nursery_grows_with_copied_references),
         cmocka_unit_test(test_scattered_survivors_are_bounded),
+        cmocka_unit_test(test_working_memory_does_not_widen_the_nursery),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -146,15 +146,19 @@ bool sy_heap_make_room(sy_heap *heap, size_t size) {
     if (size > heap->limit) {
         return false;
     }
-    if (heap->fresh_bytes + size > heap->nursery_bytes) {
+    bool collected = heap->fresh_bytes + size > heap->nursery_bytes;
+    if (collected) {
         sy_heap_collect(heap, major_is_due(heap));
     }
-    if (!fits(heap, size) && !collect_at_the_limit(heap, size)) {
-        return false;
+    if (!fits(heap, size)) {
+        if (!collect_at_the_limit(heap, size)) {
+            return false;
+        }
+        collected = true;
     }
     /* A large object must not use up the nursery that was just emptied for it. A second collection
      * would follow at once, and promote whatever the object is about to replace. */
-    if (heap->fresh_bytes == 0 && size > SY_LARGEST_CELL && !heap->options.stress) {
+    if (collected && size > SY_LARGEST_CELL && !heap->options.stress) {
         heap->nursery_bytes += size;
     }
     return !heap->host_exhausted;
