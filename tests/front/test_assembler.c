@@ -194,16 +194,19 @@ static void test_listing_keeps_identifiers_apart(void **state) {
 
 static void test_listing_writes_a_long_string_once(void **state) {
     (void)state;
-    char *source =
-        SY_TEST_GENERATE({".const \"", 1}, {"x", 100000}, {"\"\n", 1}, {"LOADCONST 0\n", 1000});
-    sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
-    sy_listing listing;
-    assert_int_equal(sy_module_disassemble(module, &listing), SY_OK);
-    assert_in_range(listing.length, 100000, 200000);
-    sy_test_round_trips(module);
-    sy_listing_free(&listing);
-    sy_module_free(module);
-    free(source);
+    static const sy_test_piece strings[] = {{"x", 100000}, {"\\1", 60}};
+    for (size_t index = 0; index < SY_COUNT_OF(strings); index++) {
+        char *source = SY_TEST_GENERATE({".const \"", 1}, strings[index], {"\"\n", 1},
+                                        {"LOADCONST 0\n", 1000});
+        sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
+        sy_listing listing;
+        assert_int_equal(sy_module_disassemble(module, &listing), SY_OK);
+        assert_in_range(listing.length, strings[index].count, strings[index].count + 50000);
+        sy_test_round_trips(module);
+        sy_listing_free(&listing);
+        sy_module_free(module);
+        free(source);
+    }
 }
 
 static void test_listing_maps_its_lines_to_the_source(void **state) {

@@ -132,13 +132,21 @@ static void choose_identifiers(disassembler *self) {
     sy_names_free(&taken);
 }
 
+/* As it may be written: a byte that needs an escape takes up to four. */
+static bool is_long(sy_text string) {
+    size_t length = string.length;
+    for (size_t index = 0; index < string.length && length <= LONGEST_REPEATED_STRING; index++) {
+        length += sy_asm_is_plain(string.bytes[index]) ? 0 : 3;
+    }
+    return length > LONGEST_REPEATED_STRING;
+}
+
 /* As a literal, a small int would turn into ICONST. */
 static bool needs_entry(const sy_constant *constant, bool repeated) {
     if (constant->kind == SY_CONSTANT_INT) {
         return constant->integer == (int32_t)constant->integer;
     }
-    return constant->kind == SY_CONSTANT_STRING && repeated &&
-           constant->string.length > LONGEST_REPEATED_STRING;
+    return constant->kind == SY_CONSTANT_STRING && repeated && is_long(constant->string);
 }
 
 static void put_constant_table(disassembler *self, bool *used) {

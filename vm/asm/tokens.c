@@ -280,7 +280,7 @@ void sy_asm_quote(sy_text bytes, sy_writer *token) {
     sy_write_byte(token, '"');
     while (bytes.length > 0) {
         uint8_t byte = (uint8_t)bytes.bytes[0];
-        bool plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+        bool plain = sy_asm_is_plain(bytes.bytes[0]);
         size_t length = plain ? 1 : wide_character_length(bytes.bytes, bytes.length);
         if (length == 0) {
             write_escape(byte, token);

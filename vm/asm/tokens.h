@@ -42,7 +42,12 @@ bool sy_asm_parse_float(sy_text text, double *value);
 
 /* Writes a string token's bytes. On a bad escape, sets *escape to it and returns false. */
 bool sy_asm_unquote(sy_text token, sy_writer *bytes, sy_text *escape);
-/* The reverse, which writes only valid UTF-8 with no control characters. */
+/* Whether the byte always stands for itself between double quotes. */
+static inline bool sy_asm_is_plain(char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
+/* The reverse of sy_asm_unquote, which writes only valid UTF-8 with no control characters. */
 void sy_asm_quote(sy_text bytes, sy_writer *token);
 
 #endif
