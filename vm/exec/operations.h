@@ -36,7 +36,7 @@
     SY_TEST_OPERATIONS(X, int_less, BC) SY_TEST_OPERATIONS(X, int_equal, BC) \
     SY_TEST_OPERATIONS(X, wide_less, ANY) SY_TEST_OPERATIONS(X, any_equal, BC) \
     SY_TEST_OPERATIONS(X, identical, BC) \
-    SY_TEST_OPERATIONS(X, truthy, B) SY_TEST_OPERATIONS(X, zero, B) \
+    SY_TEST_OPERATIONS(X, truthy, B) X(zero_jump, B) X(zero_else, B)\
     \
     X(list_get_float, ABC) X(list_get_int, ABC) X(list_set_float, ABC) X(list_set_int, ABC) \
     X(vector_get, ABC) X(vector_set, ABC) \

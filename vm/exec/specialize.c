@@ -231,10 +231,11 @@ static sy_operation for_test(sy_vm *vm) {
     if (step->detail == SY_OP_SAME) {
         return SY_OPERATION_NONE;
     }
+    if (step->detail == SY_OP_JUMPIFZERO) {
+        return sy_wanted_outcome(step) ? SY_OPERATION_zero_jump : SY_OPERATION_zero_else;
+    }
     if (step->detail == SY_OP_JUMP_IF) {
         test = SY_OPERATION_truthy_value;
-    } else if (step->detail == SY_OP_JUMPIFZERO) {
-        test = SY_OPERATION_zero_value;
     } else {
         test = step->detail == SY_OP_EQ || step->detail == SY_OP_NE ? for_equality(vm)
                                                                     : for_ordering(vm);

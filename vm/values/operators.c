@@ -159,9 +159,6 @@ sy_status sy_unary(sy_runtime *runtime, sy_opcode opcode, sy_value operand, sy_v
         }
         *result = sy_float(sy_number_as_float(operand));
         return SY_OK;
-    case SY_OP_NOT:
-        *result = sy_bool(sy_is_falsey(operand));
-        return SY_OK;
     case SY_OP_LEN:
         return sy_length(runtime, operand, result)
                    ? SY_OK

@@ -11,7 +11,7 @@
 sy_status sy_binary(sy_runtime *runtime, sy_opcode opcode, sy_value left, sy_value right,
                     sy_value *result);
 
-/* NEG, TO_INT, TO_FLOAT, BIT_NOT, WRAP32, NOT or LEN. */
+/* NEG, TO_INT, TO_FLOAT, BIT_NOT, WRAP32 or LEN. */
 sy_status sy_unary(sy_runtime *runtime, sy_opcode opcode, sy_value operand, sy_value *result);
 
 sy_status sy_set_index(sy_runtime *runtime, sy_value container, sy_value index, sy_value value);

@@ -7,24 +7,32 @@
 #include "vm/values/string.h"
 
 /* Each test sets *holds, or returns false to decline. */
+#define SY_DECLARE_TEST(name) \
+    SY_INLINE bool sy_test_##name(const sy_machine *machine, int places, bool *holds)
+
+/* For a test whose outcome is never a value. */
+#define SY_BRANCH_TEST(name)                                        \
+    SY_DECLARE_TEST(name);                                          \
+    SY_FAST_PATH(name##_jump) {                                     \
+        bool holds;                                                 \
+        SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds)); \
+        return holds ? sy_take_jump(machine) : SY_NEXT;             \
+    }                                                               \
+    SY_FAST_PATH(name##_else) {                                     \
+        bool holds;                                                 \
+        SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds)); \
+        return holds ? SY_NEXT : sy_take_jump(machine);             \
+    }                                                               \
+    SY_DECLARE_TEST(name)
+
 #define SY_TEST(name)                                                                        \
-    SY_INLINE bool sy_test_##name(const sy_machine *machine, int places, bool *holds);       \
+    SY_DECLARE_TEST(name);                                                                   \
     SY_FAST_PATH(name##_value) {                                                             \
         bool holds;                                                                          \
         SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds));                          \
         return sy_give(machine, places, sy_bool(holds == sy_wanted_outcome(machine->step))); \
     }                                                                                        \
-    SY_FAST_PATH(name##_jump) {                                                              \
-        bool holds;                                                                          \
-        SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds));                          \
-        return holds ? sy_take_jump(machine) : SY_NEXT;                                      \
-    }                                                                                        \
-    SY_FAST_PATH(name##_else) {                                                              \
-        bool holds;                                                                          \
-        SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds));                          \
-        return holds ? SY_NEXT : sy_take_jump(machine);                                      \
-    }                                                                                        \
-    SY_INLINE bool sy_test_##name(const sy_machine *machine, int places, bool *holds)
+    SY_BRANCH_TEST(name)
 
 SY_TEST(float_less) {
     double left = sy_float_b(machine, places);
@@ -94,7 +102,7 @@ SY_TEST(truthy) {
     return true;
 }
 
-SY_TEST(zero) {
+SY_BRANCH_TEST(zero) {
     sy_value value = sy_read_b(machine, places);
     if (SY_LIKELY(sy_is_small_int(value))) {
         *holds = value == sy_small_int(0);
