@@ -63,6 +63,10 @@ SY_INLINE sy_operand sy_stack_slot(const sy_lowering *lowering, uint32_t depth) 
 /* The step is valid until the next one is emitted. */
 sy_step *sy_emit(sy_lowering *lowering, sy_action action, sy_operand a, sy_operand b, sy_operand c);
 
+SY_INLINE sy_step *sy_emit_bare(sy_lowering *lowering, sy_action action) {
+    return sy_emit(lowering, action, SY_NO_OPERAND, SY_NO_OPERAND, SY_NO_OPERAND);
+}
+
 /* Steps emitted from now on belong to `instruction`, and run just before the one at `point`. */
 void sy_set_origin(sy_lowering *lowering, uint32_t instruction, uint32_t point);
 
@@ -94,6 +98,14 @@ sy_operand sy_store_target(sy_lowering *lowering, uint32_t index);
 /* Where the current instruction's result goes: straight to the variable of a store that follows,
  * which is then consumed, or else to a newly pushed slot. */
 sy_operand sy_result_operand(sy_lowering *lowering, bool may_be_static);
+
+/* ---- instructions.c ---- */
+
+/* It may consume those that follow too. */
+void sy_lower_instruction(sy_lowering *lowering, const sy_instruction *instruction);
+void sy_lower_return(sy_lowering *lowering, sy_operand value);
+/* BEGIN_SPILLS or END_SPILLS, if the function's depth varies. */
+void sy_emit_spill_mark(sy_lowering *lowering, sy_action action);
 
 /* ---- branches.c ---- */
 
