@@ -106,8 +106,12 @@ static void test_labels_belong_to_their_function(void **state) {
     assembles("JUMP x\n.func f 0\nx: JUMP x\n.end\nHALT\nx:",
               "JUMP L1 / HALT / L1: / .func f 0 / L1: / JUMP L1 / .end");
     refused("outer:\nJUMP inner\n.func f 0\ninner: JUMP outer\n.end",
-            "2:6: Undefined label 'inner'.\n"
-            "4:13: Undefined label 'outer'. A jump cannot leave its function.");
+            "2:6: Undefined label 'inner'. A jump cannot enter or leave a function.\n"
+            "4:13: Undefined label 'outer'. A jump cannot enter or leave a function.");
+    refused(".func f 0\nJUMP later\n.end\nlater: JUMP f\nCALL later",
+            "2:6: Undefined label 'later'. A jump cannot enter or leave a function.\n"
+            "4:13: Undefined label 'f'. For the function, use CALL.\n"
+            "5:6: Undefined function 'later'. That is a label; a function starts with .func.");
     refused("loop:\n loop: JUMP Loop\na-b:",
             "2:2: Label 'loop' is already defined on line 1.\n"
             "2:13: Undefined label 'Loop'. Did you mean 'loop'?\n"
@@ -137,6 +141,7 @@ static void test_hints(void **state) {
             "5:5: Unexpected '2': DUP takes nothing more.\n"
             "6:10: Unexpected '/': ICONST takes nothing more. Write one instruction a line, and "
             "start a comment with ';'.");
+    refused("CALL_BUILTIN print 1", "1:14: Unknown builtin 'print'. Use the instruction PRINT.");
 }
 
 static void test_a_faulty_line_causes_no_false_underflow(void **state) {

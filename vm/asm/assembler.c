@@ -96,5 +96,8 @@ sy_status sy_assemble(sy_text source, sy_module **module, sy_errors *errors) {
     free(self.references.items);
     free(self.table.items);
     free(self.placements.items);
+    free(self.lost_jumps.items);
+    free(self.all_labels.items);
+    sy_names_free(&self.label_names);
     return sy_builder_finish(&self.builder, valid ? SY_OK : SY_COMPILE_ERROR, module, errors);
 }

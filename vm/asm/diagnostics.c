@@ -54,14 +54,14 @@ bool sy_asm_expected(sy_assembler *self, const char *subject, const char *needed
                         sy_excerpt_of(token.text).text);
 }
 
-bool sy_asm_may_guess(sy_assembler *self, sy_text word, size_t candidates) {
+size_t sy_asm_guesses_allowed(sy_assembler *self, sy_text word, size_t candidates) {
     enum { MOST_WORK = 2000000 };
     size_t work = sy_guess_work(word) * candidates;
     if (work > MOST_WORK - self->guess_work) {
-        return false;
+        return 0;
     }
     self->guess_work += work;
-    return true;
+    return candidates;
 }
 
 bool sy_asm_unknown(sy_assembler *self, sy_place place, const char *problem, sy_text word,

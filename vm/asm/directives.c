@@ -116,8 +116,7 @@ void sy_asm_directive(sy_assembler *self, sy_asm_token word) {
         }
     }
     sy_guess guess = {.word = word.text};
-    size_t candidates =
-        sy_asm_may_guess(self, word.text, SY_COUNT_OF(directives)) ? SY_COUNT_OF(directives) : 0;
+    size_t candidates = sy_asm_guesses_allowed(self, word.text, SY_COUNT_OF(directives));
     for (size_t index = 0; index < candidates; index++) {
         const char *name = directives[index].name;
         sy_guess_consider(&guess, (sy_text){name, strlen(name)});

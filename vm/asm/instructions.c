@@ -79,7 +79,12 @@ static bool read_builtin(sy_assembler *self, reading *line) {
     if (line->instruction.operand != SY_BUILTIN_COUNT) {
         return true;
     }
-    size_t candidates = sy_asm_may_guess(self, guess.word, SY_BUILTIN_COUNT) ? SY_BUILTIN_COUNT : 0;
+    const sy_mnemonic *mnemonic = sy_mnemonic_find(&self->mnemonics, guess.word);
+    if (mnemonic != NULL && mnemonic->opcode == SY_OP_PRINT) {
+        return sy_asm_error(self, place, "Unknown builtin '%s'. Use the instruction PRINT.",
+                            sy_excerpt_of(guess.word).text);
+    }
+    size_t candidates = sy_asm_guesses_allowed(self, guess.word, SY_BUILTIN_COUNT);
     for (size_t index = 0; index < candidates; index++) {
         const sy_builtin_info *builtin = &sy_builtins[index];
         sy_guess_consider(&guess, (sy_text){builtin->name, builtin->name_length});
@@ -191,7 +196,7 @@ static void report_unknown(sy_assembler *self, sy_asm_token word) {
                      sy_excerpt_of(word.text).text);
         return;
     }
-    sy_guess guess = sy_asm_may_guess(self, word.text, sy_mnemonic_count)
+    sy_guess guess = sy_asm_guesses_allowed(self, word.text, sy_mnemonic_count) > 0
                          ? sy_guess_mnemonic(word.text)
                          : (sy_guess){0};
     sy_asm_unknown(self, word.place, "Unknown instruction", word.text, guess.best);

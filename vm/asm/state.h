@@ -46,6 +46,12 @@ typedef struct {
     sy_place place;
 } sy_asm_reference;
 
+/* A jump to no label of its function. What it meant may only be known at the file's end. */
+typedef struct {
+    sy_asm_reference jump;
+    sy_text guess;
+} sy_asm_lost_jump;
+
 /* The main program, or the function between .func and .end. */
 typedef struct {
     uint32_t function;
@@ -88,6 +94,9 @@ typedef struct {
     SY_ASM_LIST(sy_asm_reference) references; /* to functions and to the constant table */
     SY_ASM_LIST(uint32_t) table;              /* from an entry's index to the module's constant */
     SY_ASM_LIST(sy_asm_placement) placements;
+    SY_ASM_LIST(sy_asm_lost_jump) lost_jumps;
+    SY_ASM_LIST(sy_text) all_labels; /* of closed scopes, until they move to label_names */
+    sy_names label_names;
     bool has_line;
     sy_place line; /* from the last .line */
 } sy_assembler;
@@ -98,8 +107,9 @@ typedef struct {
 bool sy_asm_error(sy_assembler *self, sy_place place, const char *format, ...) SY_PRINTF(3);
 /* Reports that `subject` needs something other than the next token. Always false. */
 bool sy_asm_expected(sy_assembler *self, const char *subject, const char *needed);
-/* Guessing is slow, and compiling is not charged, so a source gets a fixed amount of it. */
-bool sy_asm_may_guess(sy_assembler *self, sy_text word, size_t candidates);
+/* Guessing is slow, and compiling is not charged, so a source gets a fixed amount of it. Returns
+ * how many of the candidates to try: all, or none. */
+size_t sy_asm_guesses_allowed(sy_assembler *self, sy_text word, size_t candidates);
 /* Reports "PROBLEM 'word'." with the guess, if there is one. Always false. */
 bool sy_asm_unknown(sy_assembler *self, sy_place place, const char *problem, sy_text word,
                     sy_text guess);

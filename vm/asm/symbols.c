@@ -28,21 +28,26 @@ void sy_asm_symbols_free(sy_asm_symbols *symbols) {
     free(symbols->definitions);
 }
 
-static bool look_up(sy_assembler *self, const sy_asm_symbols *symbols, const char *problem,
-                    const sy_asm_reference *reference, uint32_t *value) {
-    enum { MOST_CANDIDATES = 1000 };
-    uint32_t number = sy_names_find(&symbols->names, reference->text);
+static bool look_up(const sy_asm_symbols *symbols, sy_text name, uint32_t *value) {
+    uint32_t number = sy_names_find(&symbols->names, name);
     if (number != SY_NO_NAME) {
         *value = symbols->definitions[number].value;
-        return true;
     }
-    sy_guess guess = {.word = reference->text};
-    size_t count = SY_MIN(symbols->names.count, MOST_CANDIDATES);
-    size_t candidates = sy_asm_may_guess(self, guess.word, count) ? count : 0;
+    return number != SY_NO_NAME;
+}
+
+static bool holds(const sy_names *names, sy_text name) {
+    return sy_names_find(names, name) != SY_NO_NAME;
+}
+
+static sy_text closest(sy_assembler *self, const sy_names *names, sy_text word) {
+    enum { MOST_CANDIDATES = 1000 };
+    sy_guess guess = {.word = word};
+    size_t candidates = sy_asm_guesses_allowed(self, word, SY_MIN(names->count, MOST_CANDIDATES));
     for (size_t index = 0; index < candidates; index++) {
-        sy_guess_consider(&guess, symbols->names.items[index]);
+        sy_guess_consider(&guess, names->items[index]);
     }
-    return sy_asm_unknown(self, reference->place, problem, reference->text, guess.best);
+    return guess.best;
 }
 
 /* Leaves the verifier nothing more to say about an instruction that has its error. */
@@ -52,24 +57,18 @@ static void strike_out(sy_assembler *self, const sy_asm_reference *reference,
     sy_asm_end_straight_run(self, reference->function, reference->instruction, true);
 }
 
-static bool resolve_jump(sy_assembler *self, const sy_asm_scope *scope,
-                         const sy_asm_reference *jump, uint32_t *target) {
-    if (scope != &self->main && sy_names_find(&scope->labels.names, jump->text) == SY_NO_NAME &&
-        sy_names_find(&self->main.labels.names, jump->text) != SY_NO_NAME) {
-        return sy_asm_error(self, jump->place,
-                            "Undefined label '%s'. A jump cannot leave its function.",
-                            sy_excerpt_of(jump->text).text);
-    }
-    return look_up(self, &scope->labels, "Undefined label", jump, target);
-}
-
 void sy_asm_close_scope(sy_assembler *self, sy_asm_scope *scope) {
     for (size_t index = 0; index < scope->jumps.count && !self->builder.out_of_memory; index++) {
         const sy_asm_reference *jump = &scope->jumps.items[index];
         sy_instruction *instruction = &scope->body.code[jump->instruction];
-        if (!resolve_jump(self, scope, jump, &instruction->operand)) {
+        if (!look_up(&scope->labels, jump->text, &instruction->operand)) {
+            sy_asm_lost_jump lost = {*jump, closest(self, &scope->labels.names, jump->text)};
+            SY_ASM_APPEND(self, self->lost_jumps, lost);
             strike_out(self, jump, instruction);
         }
+    }
+    for (uint32_t index = 0; index < scope->labels.names.count; index++) {
+        SY_ASM_APPEND(self, self->all_labels, scope->labels.names.items[index]);
     }
     sy_builder_define(&self->builder, scope->function, scope->arity, &scope->body);
     sy_asm_symbols_free(&scope->labels);
@@ -77,16 +76,49 @@ void sy_asm_close_scope(sy_assembler *self, sy_asm_scope *scope) {
     *scope = (sy_asm_scope){0};
 }
 
+/* In any function. Only a faulty source asks, so only then is the table made. */
+static bool is_label(sy_assembler *self, sy_text name) {
+    for (; self->all_labels.count > 0; self->all_labels.count--) {
+        sy_text label = self->all_labels.items[self->all_labels.count - 1];
+        sy_builder_allocated(&self->builder,
+                             sy_names_add(&self->label_names, label, NULL) != SY_NO_NAME);
+    }
+    return holds(&self->label_names, name);
+}
+
+static void report_lost_jump(sy_assembler *self, const sy_asm_lost_jump *lost) {
+    sy_text name = lost->jump.text;
+    sy_place place = lost->jump.place;
+    if (is_label(self, name)) {
+        sy_asm_error(self, place, "Undefined label '%s'. A jump cannot enter or leave a function.",
+                     sy_excerpt_of(name).text);
+    } else if (holds(&self->identifiers.names, name)) {
+        sy_asm_error(self, place, "Undefined label '%s'. For the function, use CALL.",
+                     sy_excerpt_of(name).text);
+    } else {
+        sy_asm_unknown(self, place, "Undefined label", name, lost->guess);
+    }
+}
+
 static bool resolve_function(sy_assembler *self, const sy_asm_reference *reference,
                              uint32_t *function) {
     sy_text name = reference->text;
-    if (sy_names_find(&self->identifiers.names, name) == SY_NO_NAME &&
-        sy_builtin_find(name.bytes, name.length) != SY_BUILTIN_COUNT) {
+    if (look_up(&self->identifiers, name, function)) {
+        return true;
+    }
+    if (is_label(self, name)) {
+        return sy_asm_error(
+            self, reference->place,
+            "Undefined function '%s'. That is a label; a function starts with .func.",
+            sy_excerpt_of(name).text);
+    }
+    if (sy_builtin_find(name.bytes, name.length) != SY_BUILTIN_COUNT) {
         return sy_asm_error(self, reference->place,
                             "Undefined function '%s'. For the builtin, use CALL_BUILTIN.",
                             sy_excerpt_of(name).text);
     }
-    return look_up(self, &self->identifiers, "Undefined function", reference, function);
+    return sy_asm_unknown(self, reference->place, "Undefined function", name,
+                          closest(self, &self->identifiers.names, name));
 }
 
 /* Literals follow the .const entries in the table, wherever in the file they stand. */
@@ -120,6 +152,9 @@ static bool resolve_constant(sy_assembler *self, const sy_asm_reference *referen
 }
 
 void sy_asm_resolve(sy_assembler *self) {
+    for (size_t index = 0; index < self->lost_jumps.count; index++) {
+        report_lost_jump(self, &self->lost_jumps.items[index]);
+    }
     if (self->references.count == 0 || self->builder.out_of_memory) {
         return;
     }
