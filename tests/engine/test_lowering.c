@@ -44,7 +44,9 @@ static void test_odd_corners(void **state) {
         /* A callee's underflow does not reach what its caller has spilled. */
         {"ICONST 1\nICONST 2\nTRUE\nJUMP_IF a\nNIL\na: CALL f\n"
          ".func f 0\nICONST 3\nICONST 4\nICONST 5\nb: PRINT\nJUMP b\n.end",
-         "5\n4\n3\n! Stack underflow."},
+         "5\n4\n3\n! Stack underflow: PRINT needs 1 value, but the stack has 0."},
+        {"NIL\nTRUE\nJUMP_IF a\nNIL\na: NIL\nTUCK2",
+         "! Stack underflow: TUCK2 needs 3 values, but the stack has 2."},
         /* A collection spares a local that only the stack still reads, or only a closure. */
         {"NIL\nDUP\nDUP\nJUMP_IF a\nPOP\nPOP\nBUILD_COLLECTION 0\nSTORE_LOCAL 0\nLOAD_LOCAL "
          "0\nNIL\n"

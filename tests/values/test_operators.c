@@ -151,7 +151,7 @@ static void test_ints_never_wrap_unless_asked(void **state) {
     expect_result(SMALLEST INT(-1), "DIV",
                   "! Integer overflow: -9223372036854775808 / -1 does not fit in 64 bits.");
     expect_result(SMALLEST, "NEG",
-                  "! Integer overflow: 0 - -9223372036854775808 does not fit in 64 bits.");
+                  "! Integer overflow: -(-9223372036854775808) does not fit in 64 bits.");
     expect_result(SMALLEST INT(-1), "MOD", "0");
     expect_result(SMALLEST INT(-1), "IREM", "0");
     expect_result(LARGEST INT(1), "WRAP_ADD", "-9223372036854775808");

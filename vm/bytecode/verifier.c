@@ -200,8 +200,7 @@ static bool walk_from(verifier *self, uint32_t index, bool reporting) {
         self->at.instruction = index;
         underflowed |= pops > depth;
         if (reporting && pops > depth) {
-            fault(self, "Stack underflow: %s needs %u value%s, but the stack has %u.",
-                  info->mnemonic, pops, plural(pops), (uint32_t)depth);
+            fault(self, SY_UNDERFLOW_MESSAGE, info->mnemonic, pops, plural(pops), (uint32_t)depth);
             depth = pops; /* as if mended, so that one mistake is one error */
         }
         depth = SY_MAX(depth - pops + info->pushes, LOWEST_DEPTH);

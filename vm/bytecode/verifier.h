@@ -5,6 +5,8 @@
 #include "vm/bytecode/builder.h"
 
 #define SY_WHOLE_FUNCTION UINT32_MAX
+/* The engine gives it too, where the depth varies. */
+#define SY_UNDERFLOW_MESSAGE "Stack underflow: %s needs %u value%s, but the stack has %u."
 
 typedef struct {
     uint32_t function;

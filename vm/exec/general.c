@@ -1,5 +1,6 @@
 #include "vm/exec/general.h"
 
+#include "vm/bytecode/verifier.h"
 #include "vm/exec/specialize.h"
 #include "vm/exec/stack.h"
 #include "vm/support/slices.h"
@@ -98,8 +99,14 @@ static void shuffle_registers(sy_vm *vm) {
 
 static sy_status unspill(sy_vm *vm) {
     const sy_step *step = vm->step;
-    if (vm->spill_count - (size_t)sy_as_small_int(SY_A(vm)) < step->d) {
-        return sy_fail(sy_vm_runtime(vm), "Stack underflow.");
+    size_t spilled = vm->spill_count - (size_t)sy_as_small_int(SY_A(vm));
+    if (spilled < step->d) {
+        const sy_routine *routine = vm->frame->closure->routine;
+        uint32_t instruction = sy_origin_of(routine, step)->instruction;
+        uint32_t pops = step->c + step->d;
+        return sy_fail(sy_vm_runtime(vm), SY_UNDERFLOW_MESSAGE,
+                       sy_opcodes[sy_routine_function(routine)->code[instruction].opcode].mnemonic,
+                       pops, pops == 1 ? "" : "s", step->c + (uint32_t)spilled);
     }
     sy_value *first = &SY_B(vm);
     vm->spill_count -= step->d;

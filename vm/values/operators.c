@@ -123,7 +123,11 @@ static sy_status refuse_operand(sy_runtime *runtime, sy_opcode opcode, const cha
 
 static sy_status negate(sy_runtime *runtime, sy_value operand, sy_value *result) {
     if (sy_is_int(operand)) {
-        return sy_number_arithmetic(runtime, SY_OP_SUB, sy_small_int(0), operand, result);
+        int64_t integer = sy_as_int(operand);
+        return integer != INT64_MIN
+                   ? sy_make_int(runtime, -integer, result)
+                   : sy_fail(runtime, "Integer overflow: -(%s) does not fit in 64 bits.",
+                             sy_describe(runtime, operand).text);
     }
     if (!sy_is_float(operand)) {
         return refuse_operand(runtime, SY_OP_NEG, "a number", operand);
