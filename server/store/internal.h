@@ -35,10 +35,10 @@ struct sy_crew {
 struct sy_store {
     sy_store_settings settings;
     bool is_shared;
+    _Atomic bool is_busy;
     uint64_t node; /* marks this server's own notifications */
     sy_crew crews[SY_STORE_KINDS];
     uv_async_t wake;
-    _Atomic bool is_busy;
 
     /* Under the lock. */
     uv_mutex_t lock;

@@ -76,7 +76,12 @@ export async function loadLeaderboard(slug: string, signal: AbortSignal): Promis
       cell: (row) =>
         row.student === undefined
           ? element("span.quiet", {}, "A classmate")
-          : element("div.row", {}, element("bdi", {}, row.student), row.you && badge("You", "good")),
+          : element(
+              "div.row",
+              {},
+              element("bdi", {}, row.student),
+              row.you && badge("You", "good"),
+            ),
     },
     { title: "Score", numeric: true, cell: (row) => formatScore(row.score, max_score) },
     { title: "Instructions", numeric: true, cell: (row) => formatCount(row.instructions) },
