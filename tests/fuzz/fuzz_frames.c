@@ -17,14 +17,19 @@ enum { JOB_COUNT = 3, OUTPUT_LIMIT = 100 };
 enum { COMPILES = 1, IS_OBSERVED = 2, IS_STREAMED = 4, IS_CANCELLED = 8, SHARES_MODULE = 16 };
 
 static int worker_ends[2] = {-1, -1};
+static bool has_worker;
 static size_t ended;
 
 int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options) {
+    uv_idle_init(loop, (uv_idle_t *)handle); /* so that it can be closed */
+    if (has_worker) { /* A second, for the quick lane, would take the frames from the first. */
+        return UV_EAGAIN;
+    }
+    has_worker = true;
     for (size_t index = 0; index < 2; index++) {
         close(worker_ends[index]);
         worker_ends[index] = dup(options->stdio[index].data.fd);
     }
-    uv_idle_init(loop, (uv_idle_t *)handle); /* so that it can be closed */
     handle->exit_cb = options->exit_cb;
     return 0;
 }
@@ -32,6 +37,7 @@ int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *
 int uv_process_kill(uv_process_t *handle, int signum) {
     uv_exit_cb on_exit = handle->exit_cb;
     handle->exit_cb = NULL; /* An idle handle keeps its own callback there. */
+    has_worker = false;
     on_exit(handle, 0, signum);
     return 0;
 }
@@ -129,7 +135,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     converse(&loop, pool, bytes[0], (sy_bytes){(const char *)bytes + 1, length - 1});
     uv_run(&loop, UV_RUN_DEFAULT);
     sy_pool_free(pool);
-    assert_int_equal(budget.used, 0);
+    assert_int_equal(budget.used + budget.quick, 0);
     return 0;
 }
 

@@ -109,7 +109,7 @@ static void assert_only_victims_were_lost(const sy_soak_counts *counts) {
     char *rest = NULL;
     for (long worker = 0; (worker = strtol(lost, &rest, 10)) > 0; lost = rest) {
         size_t index = 0;
-        while (index < counts->harmed && abs(counts->victims[index]) != worker) {
+        while (index < counts->harmed && abs((pid_t)counts->victims[index]) != worker) {
             index++;
         }
         if (index == counts->harmed) {
