@@ -6,6 +6,8 @@
 #include "server/pool/queue.h"
 #include "server/pool/statistics.h"
 
+#define SY_CANCELLED_MESSAGE "The job was cancelled."
+
 enum {
     SY_POOL_TICK_MS = 50,
     SY_MAXIMUM_BATCH_JOBS = 64,

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define CANCELLED_MESSAGE "The job was cancelled."
-
 /* ---- Jobs ---- */
 
 void sy_pool_end_job(sy_pool *pool, sy_job *job) {
@@ -50,7 +48,7 @@ void sy_job_cancel(sy_job *job) {
     job->cancelled = true;
     if (job->state == SY_JOB_QUEUED) {
         sy_queue_remove(&job->task->pool->queue, job);
-        sy_pool_fail_job(job->task->pool, job, SY_CANCELLED, CANCELLED_MESSAGE);
+        sy_pool_fail_job(job->task->pool, job, SY_CANCELLED, SY_CANCELLED_MESSAGE);
     } else if (job->state == SY_JOB_SENT) {
         sy_worker_stop_job(job->worker);
     }

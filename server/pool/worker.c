@@ -196,7 +196,9 @@ void sy_worker_discard(sy_worker *worker, const char *reason) {
     while (worker->batch_count > worker->current) {
         sy_job *job = worker->batch[--worker->batch_count];
         job->lost_workers++;
-        if (!pool->is_closed && (worker->is_running || job->lost_workers >= MAXIMUM_LOST_WORKERS)) {
+        if (pool->is_closed) { /* Its owner may be part of the way through its results. */
+            sy_pool_fail_job(pool, job, SY_CANCELLED, SY_CANCELLED_MESSAGE);
+        } else if (worker->is_running || job->lost_workers >= MAXIMUM_LOST_WORKERS) {
             char message[128];
             snprintf(message, sizeof message, "Worker %d, which ran this job, %s.", process_id,
                      reason);

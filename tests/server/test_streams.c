@@ -182,6 +182,16 @@ static void test_stopping_the_server_ends_a_stream_with_a_result(void **state) {
                         "cancelled");
 }
 
+static void test_a_server_can_stop_while_a_streams_worker_is_stuck(void **state) {
+    (void)state;
+    sy_test_server *server = sy_test_server_start(SY_TEST_ENDLESS_FLAGS "--drain-ms 0");
+    int connection = sy_test_begin_stream(server, SY_TEST_ENDLESS_BODY);
+    sy_test_await_text(connection, "event: stdout");
+    kill(sy_test_server_await_busy_worker(server), SIGSTOP);
+    sy_test_reset(connection);
+    sy_test_server_stop(server);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_events_come_in_the_order_written),
@@ -196,6 +206,7 @@ int main(void) {
         cmocka_unit_test(test_a_slow_reader_holds_no_worker_and_little_more_than_its_output),
         cmocka_unit_test(test_a_silent_stream_has_a_heartbeat_running_or_waiting),
         cmocka_unit_test(test_stopping_the_server_ends_a_stream_with_a_result),
+        cmocka_unit_test(test_a_server_can_stop_while_a_streams_worker_is_stuck),
     };
     return cmocka_run_group_tests(tests, set_up, sy_test_server_tear_down);
 }
