@@ -2,6 +2,7 @@
 #ifndef SY_SERVER_POOL_INTERNAL_H
 #define SY_SERVER_POOL_INTERNAL_H
 
+#include "server/pool/module_size.h"
 #include "server/pool/process.h"
 #include "server/pool/queue.h"
 #include "server/pool/statistics.h"
@@ -13,8 +14,6 @@ enum {
     SY_MAXIMUM_BATCH_JOBS = 64,
     /* Compiling cannot be interrupted, so a job with more source or input skips the quick lane. */
     SY_QUICK_JOB_BYTES = 32 << 10,
-    /* A module and its lowered code, at most. */
-    SY_BYTES_PER_SOURCE_BYTE = 40,
 };
 
 typedef enum { SY_WORKER_DOWN, SY_WORKER_STARTING, SY_WORKER_IDLE, SY_WORKER_BUSY } sy_worker_state;

@@ -31,13 +31,17 @@ static bool has_room_from(const sy_pool *pool, sy_lane lane) {
 }
 
 static size_t memory_needed(const sy_job *job) {
-    size_t module_bytes = job->task->program.source.length * SY_BYTES_PER_SOURCE_BYTE;
+    const sy_program *program = &job->task->program;
+    size_t module_bytes =
+        program->source.length *
+        (program->language == SY_LANGUAGE_LOX ? SY_BYTES_PER_LOX_BYTE : SY_BYTES_PER_SOURCE_BYTE);
     if (job->kind == SY_JOB_COMPILE) {
         return 2 * module_bytes;
     }
+    bool is_observed = job->settings.profile || job->settings.trace.steps > 0;
     size_t result_bytes = job->settings.limits.output_bytes * (job->keeps_arrivals ? 2 : 1) +
                           job->settings.trace.steps * BYTES_PER_TRACE_STEP +
-                          (job->settings.profile ? module_bytes : 0);
+                          (is_observed ? module_bytes : 0);
     /* Free lists and growth can take a heap's real size to twice what it is charged. */
     return module_bytes + 2 * job->settings.limits.heap_bytes + result_bytes;
 }

@@ -1,10 +1,13 @@
 /* Code that no compiler would write: odd corners of the lowering, and modules made to blow it up.
  */
 #include <stdlib.h>
+#include <string.h>
 
+#include "server/pool/module_size.h"
 #include "tests/support/expect.h"
 #include "tests/support/modules.h"
 #include "vm/exec/vm.h"
+#include "vm/lower/flow.h"
 
 #define READS_UPVALUE ".func get 0\n.capture local 0\nLOAD_UPVALUE 0\nRET\n.end\n"
 /* Leaves values in the registers that the next call gets. */
@@ -123,6 +126,42 @@ static void test_many_jumps_back_to_one_long_test(void **state) {
                  SY_INSTRUCTION_LIMIT);
 }
 
+/* What the main function holds at the end of its lowering. */
+static size_t lowered_bytes(const sy_module *module) {
+    sy_options options = sy_default_options();
+    options.optimize = false;
+    sy_vm *vm = sy_vm_create(&options, sy_statics_needed(module), false);
+    sy_result result;
+    sy_vm_run(vm, module, &result);
+    size_t step_count = vm->newest_unit->routines[SY_MAIN_FUNCTION].step_count;
+    sy_result_free(&result);
+    sy_vm_free(vm);
+    return step_count * (sizeof(sy_step) + sizeof(sy_step_origin)) +
+           module->functions[SY_MAIN_FUNCTION].length *
+               (sizeof(sy_instruction) + sizeof(uint32_t) + sizeof(sy_flow_point));
+}
+
+/* Lox has at most an instruction a byte. A file has one in three bytes, which makes two steps
+ * where the depth varies. */
+static void test_the_densest_code_fits_what_the_server_reserves(void **state) {
+    (void)state;
+    char *source = SY_TEST_GENERATE({"a", 1}, {"+a", 10000}, {";", 1});
+    sy_module *module = sy_test_compile(SY_LANGUAGE_LOX, source);
+    assert_in_range(lowered_bytes(module) / strlen(source), SY_BYTES_PER_LOX_BYTE / 2,
+                    SY_BYTES_PER_LOX_BYTE);
+    sy_module_free(module);
+    free(source);
+
+    source = SY_TEST_GENERATE({"TRUE\nJZ a\nNIL\na:\n", 1}, {"ADD\n", 10000});
+    module = sy_test_compile(SY_LANGUAGE_ASSEMBLY, source);
+    size_t length = 0;
+    free(sy_module_encode(module, &length));
+    assert_in_range(lowered_bytes(module) / length, SY_BYTES_PER_SOURCE_BYTE / 2,
+                    SY_BYTES_PER_SOURCE_BYTE);
+    sy_module_free(module);
+    free(source);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_odd_corners),
@@ -131,6 +170,7 @@ int main(void) {
         cmocka_unit_test(test_stores_calls_and_labels_over_a_deep_stack),
         cmocka_unit_test(test_long_chains_of_jumps_and_tests),
         cmocka_unit_test(test_many_jumps_back_to_one_long_test),
+        cmocka_unit_test(test_the_densest_code_fits_what_the_server_reserves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -290,7 +290,7 @@ static void test_a_large_job_is_not_copied_nor_ended_while_it_is_being_sent(void
     run_all();
     submit('b', ann, sy_test_format("%4000000s", ""), 1);
     uv_run(&rig.loop, UV_RUN_NOWAIT);
-    assert_in_range(rig.budget.used, 0, 4000000 * SY_BYTES_PER_SOURCE_BYTE + (3 << 20));
+    assert_in_range(rig.budget.used, 0, 4000000 * SY_BYTES_PER_LOX_BYTE + (3 << 20));
     run_all();
     assert_string_equal(output_of(1), "1");
 }
