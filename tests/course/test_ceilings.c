@@ -54,12 +54,13 @@ static void test_a_problems_numbers_may_reach_their_bounds(void **state) {
 /* The reply's first field, for a module that loads one string so many times. */
 static const char *list_loads(size_t count) {
     static const char header[] = "\x7FSYB\1\0\0\0\0\1\2\x3C"; /* up to a string of 60 bytes */
-    const char counts[] = {1, (char)(count | 0x80), (char)(count >> 7 | 0x80), (char)(count >> 14)};
+    const char counts[] = {1, (char)(count | 0x80), (char)(count >> 7 | 0x80),
+                           (char)(count >> 14 | 0x80), (char)(count >> 21)};
     sy_buffer module = {0};
     sy_buffer body = {0};
     sy_buffer_append(&module, header, sizeof header - 1);
     for (size_t index = 0; index < 60; index++) {
-        sy_buffer_append_string(&module, "\1");
+        sy_buffer_append_string(&module, "x");
     }
     sy_buffer_append(&module, counts, sizeof counts);
     for (size_t index = 0; index < count; index++) {
@@ -80,8 +81,8 @@ static const char *list_loads(size_t count) {
 
 static void test_a_listing_may_reach_its_bound(void **state) {
     (void)state;
-    /* Each load takes 4 bytes of the module, a line of 260, and 4 for that line's number. */
-    enum { MOST_LOADS = (256 << 20) / (4 + 260 + 4) };
+    /* Each load takes 4 bytes of the module, a line of 80, and 4 for that line's number. */
+    enum { OTHER_BYTES = 90, MOST_LOADS = ((256 << 20) - OTHER_BYTES) / (4 + 80 + 4) };
     sy_class_serve("--memory-budget 4GiB");
     assert_string_equal(list_loads(MOST_LOADS), "{\"status\":\"ok\"\n");
     assert_string_equal(list_loads(MOST_LOADS + 1), "{\"status\":\"output_limit\"\n");
