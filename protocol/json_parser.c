@@ -3,25 +3,6 @@
 #include "protocol/encoding.h"
 #include "protocol/json_strings.h"
 
-#include <stdlib.h>
-
-static _Thread_local enum { NOT_PARSING, PARSING, STARVED } parse_state;
-
-/* jansson 2.14 does not notice when the buffer for a token cannot grow, and then decodes a long
- * string past that buffer's end. It does stop if the next allocation fails too. */
-static void *allocate_for_jansson(size_t size) {
-    void *memory = parse_state == STARVED ? NULL : malloc(size);
-    if (memory == NULL && parse_state == PARSING) {
-        parse_state = STARVED;
-    }
-    return memory;
-}
-
-void sy_json_prepare(void) {
-    json_set_alloc_funcs(allocate_for_jansson, free);
-    json_object_seed(0);
-}
-
 /* Every value but the outermost follows a comma or an opening bracket. An empty array or object
  * therefore counts twice. */
 static size_t count_values(sy_bytes text) {
@@ -36,27 +17,14 @@ static size_t count_values(sy_bytes text) {
     return count;
 }
 
-/* NULL with no message in the error means that memory ran out. */
-static json_t *load(sy_bytes text, json_error_t *error) {
-    parse_state = PARSING;
-    json_t *root = json_loadb(text.bytes, text.length, SY_JSON_FLAGS, error);
-    if (parse_state == STARVED) {
-        json_decref(root);
-        root = NULL;
-        error->text[0] = '\0';
-    }
-    parse_state = NOT_PARSING;
-    return root;
-}
-
 static json_t *load_around_long_strings(sy_bytes text, json_error_t *error) {
     sy_lifted_strings lifted = {0};
     json_t *root = NULL;
     if (sy_json_lift_strings(text, &lifted)) {
         bool any_lifted = lifted.places.length > 0;
-        root = load(any_lifted ? sy_buffer_bytes(&lifted.rest) : text, error);
+        root = sy_json_load(any_lifted ? sy_buffer_bytes(&lifted.rest) : text, error);
         if (any_lifted && root == NULL && error->text[0] != '\0') {
-            root = load(text, error); /* to fail again, with the true line and column */
+            root = sy_json_load(text, error); /* to fail again, with the true line and column */
         } else if (root != NULL && !sy_json_restore_strings(root, &lifted)) {
             json_decref(root);
             root = NULL;
@@ -71,6 +39,11 @@ json_t *sy_json_parse(sy_bytes text, size_t maximum_values, sy_problem *problem)
     if (text.length >= mark_length && memcmp(text.bytes, SY_BYTE_ORDER_MARK, mark_length) == 0) {
         text = sy_bytes_after(text, mark_length);
     }
+    if (text.length >= 2 &&
+        (memcmp(text.bytes, "\xFF\xFE", 2) == 0 || memcmp(text.bytes, "\xFE\xFF", 2) == 0)) {
+        sy_refuse(problem, 400, "The body is UTF-16; JSON must be sent as UTF-8.");
+        return NULL;
+    }
     if (text.length == 0) {
         sy_refuse(problem, 400, "The body is empty; it must be a JSON object.");
         return NULL;
@@ -81,7 +54,7 @@ json_t *sy_json_parse(sy_bytes text, size_t maximum_values, sy_problem *problem)
     }
     json_error_t error;
     error.text[0] = '\0';
-    json_t *root = text.length < SY_LONG_JSON_STRING_BYTES ? load(text, &error)
+    json_t *root = text.length < SY_LONG_JSON_STRING_BYTES ? sy_json_load(text, &error)
                                                            : load_around_long_strings(text, &error);
     if (root == NULL && error.text[0] == '\0') {
         sy_refuse_for_memory(problem);

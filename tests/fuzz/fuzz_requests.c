@@ -1,6 +1,5 @@
 /* Any bytes as the body of each JSON route. A refusal must be a valid problem document, and what is
  * accepted must keep to the ceilings and read back the same once it is written. */
-#include "protocol/encoding.h"
 #include "protocol/json_writer.h"
 #include "protocol/judge_scoring.h"
 #include "server/course/policy.h"
@@ -119,7 +118,7 @@ static void check_route(rewriter *route, rewriter *second_route, sy_bytes text) 
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     sy_bytes text = {(const char *)bytes, length};
-    if (length > 0 && bytes[0] != (uint8_t)SY_BYTE_ORDER_MARK[0]) {
+    if (length > 0 && bytes[0] < 0x80) {
         sy_test_parses_as_jansson_does(text);
     }
     check_route(rewrite_run, rewrite_run, text);

@@ -24,6 +24,7 @@ static void test_each_refusal_names_its_cause(void **state) {
         {"{\"language\":\n lox}", "(line 2, column 4)"},
         {"{" LOX "} x", "not valid JSON"},
         {"{\"source\": \"\xFF\"}", "not valid JSON"},
+        {"\xFF\xFE{", "400 The body is UTF-16"},
         {"[]", "must be a JSON object"},
         {"{" LOX ", \"source\": \"x\"}", "duplicate object key near '\"source\"'"},
         {"{\"source\": \"\"}", "`language` is required"},
