@@ -76,7 +76,7 @@ static void explain_status(sy_buffer *out, const sy_result *result, const sy_lim
         explain_limit(out, limits->output_bytes, " bytes of output");
         break;
     case SY_TIME_LIMIT:
-        explain_limit(out, limits->time_ms, " ms of processor time");
+        say(out, "ran out of processor time"); /* which may have been more than limits->time_ms */
         break;
     case SY_RUNTIME_ERROR:
         if (result->errors.count == 0) {
