@@ -188,6 +188,8 @@ static void run_every_way(const sy_module *module, const sy_writer *input, outco
     changed = options;
     changed.gc.stress = true;
     run("under stress", module, changed, expected);
+    changed.gc.promote_age = 5; /* young objects then outlive an allocation or two */
+    run("under stress, ageing slowly", module, changed, expected);
 
     sy_module *copy = sy_test_reloaded(module);
     run("loaded", copy, options, expected);

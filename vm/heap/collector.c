@@ -27,7 +27,6 @@ enum {
     /* Stress mode spaces its collections out above this size, or it would never end. */
     STRESS_SMALL_HEAP = 64 << 10,
     STRESS_FRACTION = 16,
-    STRESS_MAJOR_PERIOD = 4,
 };
 
 static void record(sy_heap *heap, const sy_gc_event *event) {
@@ -104,14 +103,19 @@ void sy_heap_collect(sy_heap *heap, bool major) {
 
 static bool major_is_due(const sy_heap *heap) {
     const sy_gc_report *report = &heap->report;
-    if (heap->options.stress) {
-        uint64_t collections = report->minor_collections + report->major_collections;
-        return collections % STRESS_MAJOR_PERIOD == STRESS_MAJOR_PERIOD - 1;
-    }
     uint64_t young_bytes = heap->options.young_bytes;
     uint64_t turnover = report->allocated_bytes - heap->allocated_at_major;
     return heap->old_bytes > SY_MAX(heap->major_threshold, young_bytes / TRIFLING_FRACTION) ||
            turnover > heap->old_bytes * OLD_TURNOVER + young_bytes * YOUNG_TURNOVER;
+}
+
+/* Stress mode does both: a minor collection shows a missed barrier, and only a major one shows an
+ * old object that was not rooted. */
+static void collect_as_due(sy_heap *heap) {
+    if (heap->options.stress) {
+        sy_heap_collect(heap, false);
+    }
+    sy_heap_collect(heap, heap->options.stress || major_is_due(heap));
 }
 
 static bool pages_fit(const sy_heap *heap, size_t size) {
@@ -148,7 +152,7 @@ bool sy_heap_make_room(sy_heap *heap, size_t size) {
     }
     bool collected = heap->fresh_bytes + size > heap->nursery_bytes;
     if (collected) {
-        sy_heap_collect(heap, major_is_due(heap));
+        collect_as_due(heap);
     }
     if (!fits(heap, size)) {
         if (!collect_at_the_limit(heap, size)) {
