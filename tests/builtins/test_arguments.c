@@ -148,6 +148,18 @@ static void test_any_arguments_give_a_result_or_a_named_error(void **state) {
     }
 }
 
+static void test_a_negative_size_is_an_error_that_costs_only_its_instructions(void **state) {
+    (void)state;
+    assert_int_equal(sy_expect(SY_AS_LOX, "[1] * -6400;", "! Can't repeat a list -6400 times."), 4);
+    assert_int_equal(sy_expect(SY_AS_ASSEMBLY, "PUSH \"a\"\nICONST -9223372036854775808\nMUL",
+                               "! Can't repeat a string -9223372036854775808 times."),
+                     3);
+    assert_int_equal(
+        sy_expect(SY_AS_LOX, "repeat(\"a\", -6400);",
+                  "! repeat() needs a whole number of at least 0 as argument 2, but got -6400."),
+        4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_an_error_names_the_builtin_and_the_argument),
@@ -155,6 +167,7 @@ int main(void) {
         cmocka_unit_test(test_a_result_that_would_be_wrong_is_refused),
         cmocka_unit_test(test_an_absurd_size_is_a_heap_limit_whatever_is_left_to_spend),
         cmocka_unit_test(test_any_arguments_give_a_result_or_a_named_error),
+        cmocka_unit_test(test_a_negative_size_is_an_error_that_costs_only_its_instructions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

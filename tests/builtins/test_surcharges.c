@@ -133,12 +133,36 @@ static void test_builtins_pay_flat_and_by_size(void **state) {
     expect_surcharge("clock();", 64);
 }
 
+static uint64_t count_with_strings(int length, const char *statement) {
+    sy_options options = sy_default_options();
+    options.limits.output_bytes = SY_UNLIMITED;
+    sy_test_run run = sy_test_run_as(
+        SY_AS_LOX,
+        sy_test_format("var a = repeat(\"x\", %d); var b = a + \"\"; %s", length, statement),
+        options);
+    assert_int_equal(run.result.status, SY_OK);
+    uint64_t count = run.result.stats.instructions;
+    sy_test_run_free(&run);
+    return count;
+}
+
+static void test_strings_pay_in_proportion_up_to_a_mebibyte(void **state) {
+    (void)state;
+    for (int length = 1 << 10; length <= 1 << 20; length <<= 10) {
+        uint64_t setup = count_with_strings(length, "");
+        assert_int_equal(count_with_strings(length, "a + b;") - setup, 4 + 2 * length / 64);
+        assert_int_equal(count_with_strings(length, "a == b;") - setup, 4 + length / 64);
+        assert_int_equal(count_with_strings(length, "print a;") - setup, 2 + length / 64);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_small_and_simple_work_is_free),
         cmocka_unit_test(test_operators_pay_by_size),
         cmocka_unit_test(test_text_pays_by_what_it_holds),
         cmocka_unit_test(test_builtins_pay_flat_and_by_size),
+        cmocka_unit_test(test_strings_pay_in_proportion_up_to_a_mebibyte),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

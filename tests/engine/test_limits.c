@@ -224,6 +224,14 @@ static void test_large_frames_overflow_cleanly(void **state) {
     free(source);
     sy_expect(SY_AS_ASSEMBLY, "CALL f\n.func f 0\nNIL\nSTORE_LOCAL 4194303\nCALL f\n.end",
               "! heap_limit");
+
+    /* The most locals allowed, under a deep expression, with room for every frame. */
+    sy_options options = LIMITED(call_depth, 2);
+    options.limits.heap_bytes = SY_UNLIMITED;
+    source = SY_TEST_GENERATE({"CALL f\n.func f 0\n", 1}, {"LOAD_LOCAL 4194303\n", 1000},
+                              {"CALL f\n", 1}, {"ADD\n", 1000}, {".end", 1});
+    sy_expect_under(options, SY_AS_ASSEMBLY, source, "! stack_limit");
+    free(source);
 }
 
 static void test_output_limit_covers_both_streams(void **state) {

@@ -228,6 +228,15 @@ static void test_listing_maps_its_lines_to_the_source(void **state) {
     sy_module_free(module);
 }
 
+static void test_an_error_quotes_little_of_a_long_token(void **state) {
+    (void)state;
+    char *source = SY_TEST_GENERATE({"JUMP x", 1}, {"é", 32768});
+    char *expected = SY_TEST_GENERATE({"1:6: Undefined label 'x", 1}, {"é", 48}, {"...'.", 1});
+    refused(source, expected);
+    free(source);
+    free(expected);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_spellings),
@@ -247,6 +256,7 @@ int main(void) {
         cmocka_unit_test(test_listing_keeps_identifiers_apart),
         cmocka_unit_test(test_listing_writes_a_long_string_once),
         cmocka_unit_test(test_listing_maps_its_lines_to_the_source),
+        cmocka_unit_test(test_an_error_quotes_little_of_a_long_token),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

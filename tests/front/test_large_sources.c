@@ -230,6 +230,34 @@ static void test_guessing_at_misspelt_names_is_bounded(void **state) {
     free(source);
 }
 
+/* The two are counted apart, so their recursions add up. */
+static void test_the_deepest_expression_in_the_deepest_statement(void **state) {
+    (void)state;
+    enum { DEPTH = SY_MAXIMUM_NESTING };
+    check(SY_LANGUAGE_LOX,
+          SY_TEST_GENERATE({"class A { m(p#) {", DEPTH},
+                           {"1 or 1 and 1 == 1 < 1 + 1 * a.m(", DEPTH}, {"p0", 1}, {")", DEPTH},
+                           {";", 1}, {"}}", DEPTH}),
+          NULL);
+    check(SY_LANGUAGE_LOX, SY_TEST_GENERATE({"(", 1000000}),
+          "Nested too deeply: the limit is 500 levels.");
+}
+
+static void test_errors_on_both_sides_of_their_limit(void **state) {
+    (void)state;
+    for (size_t count = SY_MAXIMUM_ERRORS; count <= SY_MAXIMUM_ERRORS + 1; count++) {
+        for (sy_language language = SY_LANGUAGE_ASSEMBLY; language <= SY_LANGUAGE_LOX; language++) {
+            char *source = SY_TEST_GENERATE({"print +;\n", count});
+            compilation job = {.language = language, .source = source};
+            compile(&job);
+            assert_int_equal(job.errors.count, SY_MAXIMUM_ERRORS);
+            assert_int_equal(job.errors.omitted, count - SY_MAXIMUM_ERRORS);
+            sy_errors_free(&job.errors);
+            free(source);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_nesting_on_both_sides_of_the_limit),
@@ -241,6 +269,8 @@ int main(void) {
         cmocka_unit_test(test_source_size_on_both_sides_of_the_limit),
         cmocka_unit_test(test_the_densest_source_encodes_to_a_file_that_loads),
         cmocka_unit_test(test_jumbled_source_gives_a_module_or_an_error_with_a_place),
+        cmocka_unit_test(test_the_deepest_expression_in_the_deepest_statement),
+        cmocka_unit_test(test_errors_on_both_sides_of_their_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "tests/support/modules.h"
+#include "tests/support/run.h"
 #include "vm/bytecode/module.h"
 #include "vm/bytecode/writer.h"
 #include "vm/support/hash.h"
@@ -97,7 +98,6 @@ static void test_header(void **state) {
 static void test_lying_counts(void **state) {
     (void)state;
     REFUSED(HEADER LARGEST, "module at byte 13: there are too many names.");
-    REFUSED(HEADER "\x80\x80\x80\1", "module at byte 12: the file is cut short.");
     REFUSED(HEADER "\1" LARGEST, "module at byte 14: the file is cut short.");
     REFUSED(HEADER "\0" LARGEST, "module at byte 14: there are too many constants.");
     REFUSED(HEADER "\0\1\2" LARGEST, "module at byte 16: the file is cut short.");
@@ -166,6 +166,67 @@ static void test_a_long_name_cannot_be_used_without_bound(void **state) {
     }
 }
 
+/* These are the bits of nil, of a list at address 16, and of the int 0. */
+static void test_a_loaded_nan_runs_as_the_ordinary_one(void **state) {
+    (void)state;
+    static const uint64_t patterns[] = {0xFFF0000000000001U, 0xFFF2000000000010U,
+                                        0xFFFC000000000000U};
+    for (size_t index = 0; index < SY_COUNT_OF(patterns); index++) {
+        /* LOADCONST 0, DUP, PRINT, DUP, EQ, PRINT */
+        char file[] = HEADER "\0\1\1--------\1\6\5\0\0\0\x09\0\0\6\0\0\x09\0\0\x40\0\0\6\0\0";
+        memcpy(file + sizeof HEADER + 2, &patterns[index], sizeof patterns[index]);
+        sy_module *module = LOADED(file);
+        sy_test_run run = sy_test_run_module(module, NULL);
+        assert_string_equal(run.transcript, "nan\nfalse\n");
+        sy_test_run_free(&run);
+        sy_module_free(module);
+    }
+}
+
+/* The main program makes a closure of a function with no arguments. */
+static void test_captures_that_disagree_with_the_code(void **state) {
+    (void)state;
+#define CLOSURE_OF(function) HEADER "\1\0\0\2\1\x74\1\0\0\0\0" function
+    sy_module_free(LOADED(CLOSURE_OF("\1\1\1\x55\0\0\0")));
+    REFUSED(CLOSURE_OF("\1\1\1\x55\1\0\0"),
+            "instruction 0 of function 1: LOAD_UPVALUE names upvalue 1, but there is 1.");
+    REFUSED(CLOSURE_OF("\1\0\0"), "instruction 0 of function 0: The closure captures upvalue 0, "
+                                  "but the code that makes it has 0 upvalues.");
+}
+
+/* A count that is allowed gets as far as the first missing entry. */
+static void test_counts_on_both_sides_of_their_limits(void **state) {
+    (void)state;
+    REFUSED(HEADER "\x80\x80\x80\1", "module at byte 12: the file is cut short.");
+    REFUSED(HEADER "\x81\x80\x80\1", "module at byte 12: there are too many names.");
+    REFUSED(HEADER "\0\x80\x80\x80\1", "module at byte 13: the file is cut short.");
+    REFUSED(HEADER "\0\x81\x80\x80\1", "module at byte 13: there are too many constants.");
+    REFUSED(HEADER "\0\0\x80\x80\x40", "module at byte 13: the file is cut short.");
+    REFUSED(HEADER "\0\0\x81\x80\x40", "module at byte 13: there are too many functions.");
+    /* These two are totals, of which the main program or the first function takes one. */
+    REFUSED(HEADER "\1\0\0\2\1\0\0\0\0\0\0\xFF\xFF\xFF\3",
+            "module at byte 23: the file is cut short.");
+    REFUSED(HEADER "\1\0\0\2\1\0\0\0\0\0\0\x80\x80\x80\4",
+            "module at byte 23: there are too many instructions.");
+    REFUSED(HEADER "\1\0\0\3\0\0\0\1\1\0\0\0\xFF\xFF\x3F",
+            "module at byte 23: the file is cut short.");
+    REFUSED(HEADER "\1\0\0\3\0\0\0\1\1\0\0\0\x80\x80\x40",
+            "module at byte 23: there are too many captures.");
+}
+
+/* One name fills the file, but for the three bytes of an empty main program. */
+static void test_file_size_on_both_sides_of_the_limit(void **state) {
+    (void)state;
+    static const char start[] = HEADER "\1\xF0\xFF\xBF\x0B";
+    char *file = calloc(SY_MAXIMUM_MODULE_BYTES + 1, 1);
+    memcpy(file, start, sizeof start - 1);
+    file[SY_MAXIMUM_MODULE_BYTES - 2] = 1;
+    sy_module_free(sy_test_compile_bytes(SY_LANGUAGE_BYTECODE, file, SY_MAXIMUM_MODULE_BYTES));
+    sy_test_refused(SY_LANGUAGE_BYTECODE, file, SY_MAXIMUM_MODULE_BYTES + 1,
+                    "0:0: The module is 24117249 bytes long, and the limit is 24117248.");
+    free(file);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_cut_is_refused),
@@ -176,6 +237,10 @@ int main(void) {
         cmocka_unit_test(test_repeated_names_are_one_name),
         cmocka_unit_test(test_every_nan_is_the_ordinary_one),
         cmocka_unit_test(test_a_long_name_cannot_be_used_without_bound),
+        cmocka_unit_test(test_a_loaded_nan_runs_as_the_ordinary_one),
+        cmocka_unit_test(test_captures_that_disagree_with_the_code),
+        cmocka_unit_test(test_counts_on_both_sides_of_their_limits),
+        cmocka_unit_test(test_file_size_on_both_sides_of_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -192,6 +192,12 @@ static void test_longest_function_whose_depth_varies(void **state) {
                "A function whose stack depth varies may have at most 4194304 instructions.");
 }
 
+static void test_only_a_method_has_an_arity_of_256(void **state) {
+    (void)state;
+    sy_module_free(assembled("CLOSURE f\nHALT\nCALL g\n.func f 256\n.end\n.func g 255\n.end"));
+    refused("HALT\nCALL f\n.func f 256\n.end", "2:1: CALL can pass at most 255 arguments.");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_operands_are_checked_even_in_unreachable_code),
@@ -204,6 +210,7 @@ int main(void) {
         cmocka_unit_test(test_captures_must_agree_with_the_code_around_them),
         cmocka_unit_test(test_the_main_program_takes_no_arguments),
         cmocka_unit_test(test_longest_function_whose_depth_varies),
+        cmocka_unit_test(test_only_a_method_has_an_arity_of_256),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

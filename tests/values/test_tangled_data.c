@@ -46,6 +46,11 @@ static void test_a_long_chain_needs_no_recursion(void **state) {
               CHAIN "var a = chain(100000, 1);"
                     "print [len(str(a)), a == clone(a), a == chain(100000, 2)];",
               "[500001, true, false]");
+    sy_expect(SY_AS_LOX,
+              "class A {} var m; var a; for (var i = 0; i < 100000; i = i + 1) {"
+              "  var link = Map(); link[0] = m; m = link; link = A(); link.next = a; a = link;"
+              "} print [len(str(clone(m))), clone(a).next == a.next];",
+              "[500003, false]");
 }
 
 static void test_shared_data_is_compared_and_cloned_by_its_real_size(void **state) {
