@@ -160,6 +160,12 @@ static void test_a_negative_size_is_an_error_that_costs_only_its_instructions(vo
         4);
 }
 
+static void test_a_range_of_arguments_names_the_end_that_was_passed(void **state) {
+    (void)state;
+    sy_expect(SY_AS_LOX, "slice(1);", "! slice: Expected at least 2 arguments but got 1.");
+    sy_expect(SY_AS_LOX, "slice(1, 2, 3, 4);", "! slice: Expected at most 3 arguments but got 4.");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_an_error_names_the_builtin_and_the_argument),
@@ -168,6 +174,7 @@ int main(void) {
         cmocka_unit_test(test_an_absurd_size_is_a_heap_limit_whatever_is_left_to_spend),
         cmocka_unit_test(test_any_arguments_give_a_result_or_a_named_error),
         cmocka_unit_test(test_a_negative_size_is_an_error_that_costs_only_its_instructions),
+        cmocka_unit_test(test_a_range_of_arguments_names_the_end_that_was_passed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

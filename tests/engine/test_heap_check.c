@@ -88,6 +88,25 @@ static void test_a_wrong_total(void **state) {
                         "the byte totals disagree with the pages");
 }
 
+static void test_a_reference_to_a_free_cell(void **state) {
+    fixture *made = *state;
+    sy_heap *heap = &made->runtime.heap;
+    sy_object *young = sy_as_object(made->young);
+    sy_container_set(heap, made->list, 0, made->young);
+    sy_page_of(young)->used &= ~sy_cell_bit(young);
+    heap->young_bytes = 0;
+    assert_string_equal(sy_heap_check(heap), "an old object refers to a free cell");
+}
+
+static void test_a_young_object_among_the_old_pages(void **state) {
+    fixture *made = *state;
+    sy_page *page = sy_page_of(sy_as_object(made->young));
+    sy_page_unlink(page);
+    sy_page_link(&made->runtime.heap.old_pages, page);
+    assert_string_equal(sy_heap_check(&made->runtime.heap),
+                        "a young object lies where minor collections do not sweep");
+}
+
 #define ON_A_HEAP(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void) {
@@ -97,6 +116,8 @@ int main(void) {
         ON_A_HEAP(test_a_remembered_object_that_is_not_listed),
         ON_A_HEAP(test_an_age_that_the_page_does_not_share),
         ON_A_HEAP(test_a_wrong_total),
+        ON_A_HEAP(test_a_reference_to_a_free_cell),
+        ON_A_HEAP(test_a_young_object_among_the_old_pages),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

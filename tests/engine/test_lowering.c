@@ -162,6 +162,32 @@ static void test_the_densest_code_fits_what_the_server_reserves(void **state) {
     free(source);
 }
 
+/* Caches trust that a method has a receiver, and that a class in use keeps its methods. */
+static void test_class_instructions_check_their_operands(void **state) {
+    (void)state;
+    static const char *const programs[][2] = {
+        {"ICONST 1\nCLOSURE m\nMETHOD m", "METHOD needs a class, not int."},
+        {"CLASS A\nICONST 1\nMETHOD m",
+         "METHOD needs a closure with an argument for the receiver."},
+        {"CLASS A\nCLOSURE bare\nMETHOD m",
+         "METHOD needs a closure with an argument for the receiver."},
+        {"NIL\nCLASS A\nINHERIT", "INHERIT needs a class, not nil."},
+        {"CLASS A\nCLOSURE m\nMETHOD m\nCLASS B\nINHERIT",
+         "INHERIT must come before the class has methods."},
+        {"CLASS A\nDUP\nCALL_VALUE 0\nPOP\nCLOSURE m\nMETHOD m",
+         "METHOD can't change class A, which is already in use."},
+        {"CLASS A\nDUP\nCALL_VALUE 0\nPOP\nCLASS B\nINHERIT",
+         "INHERIT can't change class A, which is already in use."},
+        {"CLASS A\nCLOSURE m\nMETHOD m\nNIL\nOVER\nINVOKE_SUPER m 0\nPOP\nCLOSURE m\nMETHOD m",
+         "METHOD can't change class A, which is already in use."},
+    };
+    for (size_t index = 0; index < SY_COUNT_OF(programs); index++) {
+        sy_expect(SY_AS_ASSEMBLY,
+                  sy_test_format("%s\n.func m 1\n.end\n.func bare 0\n.end", programs[index][0]),
+                  sy_test_format("! %s", programs[index][1]));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_odd_corners),
@@ -171,6 +197,7 @@ int main(void) {
         cmocka_unit_test(test_long_chains_of_jumps_and_tests),
         cmocka_unit_test(test_many_jumps_back_to_one_long_test),
         cmocka_unit_test(test_the_densest_code_fits_what_the_server_reserves),
+        cmocka_unit_test(test_class_instructions_check_their_operands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

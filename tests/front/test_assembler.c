@@ -141,6 +141,10 @@ static void test_hints(void **state) {
             "5:5: Unexpected '2': DUP takes nothing more.\n"
             "6:10: Unexpected '/': ICONST takes nothing more. Write one instruction a line, and "
             "start a comment with ';'.");
+    refused("JUMP \"a\"\n.numbers real\n.func f 0\n.capture 1\n.end",
+            "1:6: JUMP needs a label, not '\"a\"'.\n"
+            "2:10: .numbers needs 'int' or 'float', not 'real'.\n"
+            "4:10: .capture needs 'local' or 'upvalue', not '1'.");
     refused("CALL_BUILTIN print 1", "1:14: Unknown builtin 'print'. Use the instruction PRINT.");
 }
 

@@ -119,6 +119,9 @@ static void test_faults_name_their_place(void **state) {
     REFUSED(HEADER "\1\0\0\2\0\0\x81\2\0\0", "function 1: A function's arity is at most 256.");
     REFUSED(HEADER "\1\0\0\2\0\0\0\1" LARGEST "\0",
             "function 1: A captured variable's number must be below 4194304.");
+    sy_module_free(LOADED(HEADER "\1\0\0\2\0\0\0\1\xFE\xFF\xFF\3\0"));
+    REFUSED(HEADER "\1\0\0\2\0\0\0\1\x80\x80\x80\4\0",
+            "function 1: A captured variable's number must be below 4194304.");
 }
 
 static void test_repeated_names_are_one_name(void **state) {
@@ -227,6 +230,22 @@ static void test_file_size_on_both_sides_of_the_limit(void **state) {
     free(file);
 }
 
+static void test_faults_past_the_last_error_are_not_described(void **state) {
+    (void)state;
+    enum { COUNT = 127 };
+    char file[sizeof HEADER + 3 + COUNT * 3UL] = HEADER "\0\0\1\x7F";
+    for (size_t index = 0; index < COUNT; index++) {
+        file[sizeof HEADER + 3 + index * 3] = SY_OP_POP;
+    }
+    sy_module *module = NULL;
+    sy_errors errors = {0};
+    assert_int_equal(sy_compile(SY_LANGUAGE_BYTECODE, file, sizeof file, &module, &errors),
+                     SY_INVALID_BYTECODE);
+    assert_int_equal(errors.count, SY_MAXIMUM_ERRORS);
+    assert_int_equal(errors.omitted, 1);
+    sy_errors_free(&errors);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_cut_is_refused),
@@ -241,6 +260,7 @@ int main(void) {
         cmocka_unit_test(test_captures_that_disagree_with_the_code),
         cmocka_unit_test(test_counts_on_both_sides_of_their_limits),
         cmocka_unit_test(test_file_size_on_both_sides_of_the_limit),
+        cmocka_unit_test(test_faults_past_the_last_error_are_not_described),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

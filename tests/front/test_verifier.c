@@ -198,6 +198,37 @@ static void test_only_a_method_has_an_arity_of_256(void **state) {
     refused("HALT\nCALL f\n.func f 256\n.end", "2:1: CALL can pass at most 255 arguments.");
 }
 
+/* Of a module whose first function after the main program has all the captures. */
+static bool verifies(uint32_t functions, uint32_t captures) {
+    sy_builder builder;
+    sy_errors errors = {0};
+    sy_body body = {0};
+    assert_true(sy_builder_start(&builder, &errors));
+    uint32_t name = sy_builder_name(&builder, (sy_text){"f", 1});
+    while (builder.module->function_count < functions) {
+        sy_builder_declare(&builder, name);
+    }
+    while (body.capture_count < captures) {
+        sy_builder_capture(&builder, &body, (sy_capture){0});
+    }
+    sy_builder_define(&builder, 1, 0, &body);
+    bool valid = sy_verify(&builder, sy_report_fault_by_number, &errors);
+    sy_builder_finish(&builder, SY_INVALID_BYTECODE, NULL, &errors);
+    sy_errors_free(&errors);
+    return valid;
+}
+
+static void test_totals_on_both_sides_of_their_limits(void **state) {
+    (void)state;
+    assert_true(verifies(SY_MAXIMUM_FUNCTIONS, SY_MAXIMUM_CAPTURES));
+    assert_false(verifies(SY_MAXIMUM_FUNCTIONS + 1, 0));
+    assert_false(verifies(2, SY_MAXIMUM_CAPTURES + 1));
+    check_main(0, halt, halt, SY_MAXIMUM_INSTRUCTIONS - 1, NULL);
+    check_main(
+        0, halt, halt, SY_MAXIMUM_INSTRUCTIONS,
+        "A module may have at most 8388608 instructions, 1048576 functions and 1048576 captures.");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_operands_are_checked_even_in_unreachable_code),
@@ -211,6 +242,7 @@ int main(void) {
         cmocka_unit_test(test_the_main_program_takes_no_arguments),
         cmocka_unit_test(test_longest_function_whose_depth_varies),
         cmocka_unit_test(test_only_a_method_has_an_arity_of_256),
+        cmocka_unit_test(test_totals_on_both_sides_of_their_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
