@@ -143,7 +143,7 @@ void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_
         return;
     }
     sy_backlog_lane lane = (sy_backlog_lane)sy_take_integer(database);
-    int64_t bytes = (int64_t)(record->body.length + record->student_view.length);
+    int64_t bytes = (int64_t)record->charged_bytes;
     SY_EXECUTE(database, sy_sql_finish_entry, entry, sy_string_cell(record->verdict),
                sy_integer_cell(record->graded), sy_real_cell(record->score),
                sy_real_cell(record->max_score), sy_integer_cell((int64_t)record->instructions),

@@ -2,21 +2,27 @@
 
 #include "server/course/times.h"
 
+/* A student can read what they are charged, so a hidden row's true size would tell them how much
+ * their program printed, and with that the test's input. This is about a usual row's. */
+enum { HIDDEN_ROW_BYTES = 1 << 10 };
+
 void sy_record_judging(sy_record *record, const sy_judge_result *result) {
     record->verdict = sy_verdict_name(result->verdict);
     record->graded = result->graded;
     record->score = sy_round_score(result->score);
     record->max_score = sy_round_score(result->max_score);
     record->cost_model = result->cost_model;
-    bool hides_any = false;
+    size_t hidden_count = 0;
     for (size_t index = 0; index < result->test_count; index++) {
         const sy_test_result *test = &result->tests[index];
-        hides_any |= test->hidden;
+        hidden_count += test->hidden;
         record->instructions += test->hidden ? 0 : test->run.result.stats.instructions;
     }
     sy_judge_result_write_json(&record->body, result, SY_VIEW_FULL);
-    if (hides_any) {
+    record->charged_bytes = record->body.length;
+    if (hidden_count > 0) {
         sy_judge_result_write_json(&record->student_view, result, SY_VIEW_STUDENT);
+        record->charged_bytes = 2 * record->student_view.length + hidden_count * HIDDEN_ROW_BYTES;
     }
 }
 
@@ -25,6 +31,7 @@ void sy_record_job(sy_record *record, const sy_run_reply *reply, int64_t keep_ms
     record->cost_model = reply->cost_model;
     record->expires_at = sy_now() + keep_ms;
     sy_run_reply_write_json(&record->body, reply);
+    record->charged_bytes = record->body.length;
 }
 
 void sy_record_failed_job(sy_record *record, sy_status status, const char *message,

@@ -15,6 +15,7 @@ typedef struct {
     int64_t expires_at;
     sy_buffer body;
     sy_buffer student_view; /* empty if it is the same */
+    size_t charged_bytes;   /* to its owner's storage */
 } sy_record;
 
 /* Each fills a zeroed record, which the caller frees. */

@@ -107,8 +107,8 @@ static void test_jobs_expire_and_submissions_do_not(void **state) {
     assert_reply(sy_ask(sy_class.ada, keyed, SMALL), 202, "{'id': '3'}");
     assert_eventually(sy_class_count("SELECT COUNT(*) FROM requests") == 1);
     assert_int_equal(sy_class_count("SELECT COUNT(*) FROM results"), 1);
-    long long bytes = sy_class_count(
-        "SELECT CAST(23 + LENGTH(body) + LENGTH(student_view) AS BIGINT) FROM results");
+    long long bytes =
+        sy_class_count("SELECT CAST(23 + 2 * LENGTH(student_view) + 1024 AS BIGINT) FROM results");
     sy_class_await(sy_class.teacher,
                    sy_ask(sy_class.teacher, "POST /v1/problems/double/rejudge", NULL));
     assert_reply(sy_get(sy_class.ada, "/v1/me"), 200,

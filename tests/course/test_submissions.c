@@ -64,6 +64,18 @@ static void expect_no_secret(sy_test_reply reply) {
     }
 }
 
+static void test_storage_tells_nothing_of_a_hidden_tests_output(void **state) {
+    (void)state;
+    sy_class_open("");
+    sy_class_set_problem("");
+    /* The open tests' rows differ only in the digits of their times. */
+    sy_class_judge(sy_class.ada, "if (readNumber() > 9) write(repeat(str(1), 0001));");
+    sy_class_judge(sy_class.bob, "if (readNumber() > 9) write(repeat(str(1), 2000));");
+    assert_in_range(sy_class_count("SELECT MAX(submission_bytes) - MIN(submission_bytes)"
+                                   " FROM accounts WHERE role = 'student'"),
+                    0, 100);
+}
+
 static void test_hidden_tests_stay_hidden(void **state) {
     (void)state;
     /* It sends its input everywhere it can, and its cost depends on that input too. */
@@ -282,6 +294,7 @@ int main(void) {
         SY_CLASS_TEST(test_a_revision_rises_only_when_judging_changes),
         SY_CLASS_TEST(test_bad_problems_are_refused),
         SY_CLASS_TEST(test_hidden_tests_stay_hidden),
+        SY_CLASS_TEST(test_storage_tells_nothing_of_a_hidden_tests_output),
         SY_CLASS_TEST(test_a_problem_is_shut_until_it_opens),
         SY_CLASS_TEST(test_deadlines_and_extensions),
         SY_CLASS_TEST(test_lateness_goes_by_arrival),
