@@ -10,6 +10,8 @@
 #include <sys/param.h>
 #include <uv.h>
 
+enum { MAXIMUM_DEFAULT_WORKERS = 66 };
+
 /* The file's first or second word, or 0 if there is none or it means no limit: "max" or -1. */
 static uint64_t read_limit(const char *folder, const char *name, bool is_second) {
     char path[2 * PATH_MAX];
@@ -77,4 +79,8 @@ sy_resources sy_available_resources(void) {
     sy_resources resources = {uv_get_total_memory(), uv_available_parallelism()};
     sy_resources_lower(&resources, "/proc/self/cgroup", "/sys/fs/cgroup");
     return resources;
+}
+
+uint64_t sy_default_worker_count(const sy_resources *resources) {
+    return MIN(2 * resources->processors + 2, MAXIMUM_DEFAULT_WORKERS);
 }

@@ -10,6 +10,7 @@ typedef struct {
 } sy_resources;
 
 sy_resources sy_available_resources(void);
+uint64_t sy_default_worker_count(const sy_resources *resources);
 
 /* Lowers them to the limits of each control group, of either version, and of its ancestors. The
  * listing is a file like /proc/self/cgroup. */

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 enum {
-    MAXIMUM_DEFAULT_WORKERS = 66,
     /* For libuv, the standard streams, the store, and a worker that is being replaced. */
     RESERVED_DESCRIPTORS = 48,
     FEWEST_SPARE_CONNECTIONS = 16,
@@ -167,9 +166,9 @@ static void on_pool_started(void *context, bool succeeded) {
 static void describe_api(service *self) {
     const sy_server_options *options = self->options;
     sy_api *api = &self->api;
-    size_t default_workers = MIN(2 * self->resources.processors + 2, MAXIMUM_DEFAULT_WORKERS);
     api->loop = &self->loop;
-    api->worker_count = options->workers != 0 ? options->workers : default_workers;
+    api->worker_count =
+        options->workers != 0 ? options->workers : sy_default_worker_count(&self->resources);
     api->ceilings = options->ceilings;
     api->open_ceilings = options->ceilings;
     api->judge = &self->judge;

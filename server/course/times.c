@@ -6,11 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/param.h>
 #include <time.h>
 
 #define EXAMPLES "as in 2030-05-01T17:00:00+02:00 or 2030-05-01 15:00Z"
 
 enum { FIRST_YEAR = 1971, LAST_YEAR = 9000, FURTHEST_ZONE_SECONDS = 14 * 3600 };
+enum { LONGEST_WAIT_MS = 60000 };
 
 int64_t sy_now(void) {
     struct timespec now;
@@ -88,4 +90,14 @@ bool sy_fields_time(const sy_fields *fields, const char *name, int64_t *moment) 
     *moment = ((int64_t)timegm(&parts) - offset) * 1000 + milliseconds;
     return parts.tm_mday == day ||
            sy_fields_refuse(fields, name, "names a day that does not exist");
+}
+
+bool sy_wait_read(const char *text, uint64_t *milliseconds) {
+    char *rest = NULL;
+    double seconds = strtod(text, &rest);
+    if (*rest != '\0' || !(seconds >= 0)) {
+        return false;
+    }
+    *milliseconds = (uint64_t)MIN(seconds * 1000, LONGEST_WAIT_MS);
+    return true;
 }

@@ -19,4 +19,7 @@ void sy_json_time(sy_buffer *out, const char *name, int64_t moment);
 /* Needs a time of day and a zone. Leaves *moment as it is when the field is absent. */
 bool sy_fields_time(const sy_fields *fields, const char *name, int64_t *moment);
 
+/* A long poll's seconds, of which more than 60 count as 60, and an empty text as none. */
+bool sy_wait_read(const char *text, uint64_t *milliseconds);
+
 #endif

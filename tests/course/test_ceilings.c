@@ -1,6 +1,7 @@
-/* Both sides of each ceiling that a server has by default, and of the bounds on a problem and
- * on a listing. */
+/* Both sides of each ceiling that a server has by default, and of the bounds on a problem, a
+ * long poll and a listing. */
 #include "protocol/json_writer.h"
+#include "server/course/times.h"
 #include "tests/support/course.h"
 
 static sy_test_reply run_under(sy_test_word token, const char *key, long long limit) {
@@ -51,6 +52,22 @@ static void test_a_problems_numbers_may_reach_their_bounds(void **state) {
     }
 }
 
+static uint64_t wait_ms(const char *text) {
+    uint64_t milliseconds = 0;
+    assert_true(sy_wait_read(text, &milliseconds));
+    return milliseconds;
+}
+
+static void test_a_long_poll_lasts_at_most_a_minute(void **state) {
+    (void)state;
+    assert_int_equal(wait_ms("59.5"), 59500);
+    assert_int_equal(wait_ms("60"), 60000);
+    assert_int_equal(wait_ms("60.5"), 60000);
+    assert_int_equal(wait_ms("1e999"), 60000);
+    assert_false(sy_wait_read("-1", &(uint64_t){0}));
+    assert_false(sy_wait_read("nan", &(uint64_t){0}));
+}
+
 /* The reply's first field, for a module that loads one string so many times. */
 static const char *list_loads(size_t count) {
     static const char header[] = "\x7FSYB\1\0\0\0\0\1\2\x3C"; /* up to a string of 60 bytes */
@@ -92,6 +109,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SY_CLASS_TEST(test_each_limit_may_reach_its_ceiling),
         SY_CLASS_TEST(test_a_problems_numbers_may_reach_their_bounds),
+        cmocka_unit_test(test_a_long_poll_lasts_at_most_a_minute),
         SY_CLASS_TEST(test_a_listing_may_reach_its_bound),
     };
     return SY_RUN_ON_SQLITE(tests);

@@ -146,6 +146,13 @@ static void test_the_tightest_control_group_counts(void **state) {
     assert_resources("4:memory:/container\n1:cpu,cpuacct:/container\n", 9000, 1);
 }
 
+static void test_default_workers_stop_at_66(void **state) {
+    (void)state;
+    assert_int_equal(sy_default_worker_count(&(sy_resources){.processors = 31}), 64);
+    assert_int_equal(sy_default_worker_count(&(sy_resources){.processors = 32}), 66);
+    assert_int_equal(sy_default_worker_count(&(sy_resources){.processors = 33}), 66);
+}
+
 static void test_a_stop_finishes_work_and_refuses_more(void **state) {
     (void)state;
     sy_test_server *server = sy_test_server_start(SY_TEST_ENDLESS_FLAGS "--drain-ms 100000");
@@ -207,6 +214,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_flags_win_over_the_environment),
         SY_SCRATCH_TEST(test_data_goes_to_the_xdg_state_directory),
         SY_SCRATCH_TEST(test_the_tightest_control_group_counts),
+        cmocka_unit_test(test_default_workers_stop_at_66),
         SY_SCRATCH_TEST(test_a_stop_finishes_work_and_refuses_more),
         SY_SCRATCH_TEST(test_a_closed_terminal_stops_it_cleanly_unless_under_nohup),
         SY_SCRATCH_TEST(test_a_stop_does_not_wait_for_ever),

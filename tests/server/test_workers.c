@@ -5,7 +5,6 @@
 #include "tests/support/http.h"
 
 #include <signal.h>
-#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -89,7 +88,8 @@ static void test_workers_die_with_the_server(void **state) {
     sy_test_server *server = sy_test_server_start("");
     pid_t workers[SY_TEST_MAXIMUM_WORKERS];
     size_t count = sy_test_server_workers(server, workers);
-    assert_int_equal(count, MIN(2 * sy_available_resources().processors + 2, 66));
+    sy_resources resources = sy_available_resources();
+    assert_int_equal(count, sy_default_worker_count(&resources));
     kill(workers[0], SIGSTOP); /* This one cannot notice that its pipe has closed. */
     kill(server->pid, SIGKILL);
     assert_true(WIFSIGNALED(sy_test_server_wait(server)));

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { LONGEST_WAIT_MS = 60000, LOOK_AGAIN_MS = 1000 };
+enum { LOOK_AGAIN_MS = 1000 };
 
 /* What a long poll adds. It outlives its errand until its timer has closed. */
 typedef struct sy_vigil {
@@ -162,16 +162,9 @@ static bool check_parameters(sy_errand *errand) {
 
 static bool read_wait(sy_errand *errand) {
     sy_name text;
-    if (!sy_errand_query(errand, "wait", &text)) {
-        return false;
-    }
-    char *rest = NULL;
-    double seconds = strtod(text.text, &rest);
-    if (*rest != '\0' || !(seconds >= 0)) {
-        return sy_refuse(&errand->problem, 400, "`wait` must be a number of seconds.");
-    }
-    errand->wait_ms = (uint64_t)MIN(seconds * 1000, LONGEST_WAIT_MS);
-    return true;
+    return sy_errand_query(errand, "wait", &text) &&
+           (sy_wait_read(text.text, &errand->wait_ms) ||
+            sy_refuse(&errand->problem, 400, "`wait` must be a number of seconds."));
 }
 
 static void read_request(sy_offload *offload) {
