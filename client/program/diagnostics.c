@@ -61,6 +61,39 @@ void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t num
     sy_buffer_append_string(out, line.length > 0 ? "..." : "");
 }
 
+/* What word processors and web pages put in place of what was typed. */
+static const char *describe_character(uint32_t code) {
+    static const struct {
+        uint32_t first, last;
+        const char *description;
+    } known[] = {
+        {0x00A0, 0x00A0, "a no-break space; type a plain space"},
+        {0x2000, 0x200A, "a typesetter's space; type a plain one"},
+        {0x200B, 0x200F, "invisible; delete it"},
+        {0x2010, 0x2015, "a dash; type -"},
+        {0x2018, 0x201F, "a curly quote; type \""},
+        {0x202F, 0x202F, "a no-break space; type a plain space"},
+        {0x2212, 0x2212, "a typesetter's minus; type -"},
+        {0xFEFF, 0xFEFF, "invisible; delete it"},
+    };
+    for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
+        if (known[index].first <= code && code <= known[index].last) {
+            return known[index].description;
+        }
+    }
+    return "not ASCII, so it can stand only in a string or a comment";
+}
+
+/* The reference implementation's message does not say which, and it may look like a good one. */
+static void name_unexpected_character(sy_buffer *text, const sy_error *error, sy_bytes rest) {
+    bool valid = false;
+    size_t length = rest.length > 0 ? sy_utf8_next(rest, &valid) : 0;
+    if (valid && length > 1 && strstr(error->message, "Unexpected character.") != NULL) {
+        uint32_t code = sy_utf8_decode((sy_bytes){rest.bytes, length});
+        sy_buffer_format(text, " U+%04" PRIX32 " is %s", code, describe_character(code));
+    }
+}
+
 static void append_excerpt(sy_buffer *text, const sy_error_style *style, const sy_error *error) {
     const terminal_style *terminal = (const terminal_style *)style;
     const sy_program *program = terminal->program;
@@ -81,11 +114,13 @@ static void append_excerpt(sy_buffer *text, const sy_error_style *style, const s
     sy_buffer_append_string(text, hidden > 0 ? "..." : "");
     sy_append_harmless(text, take_characters(&line, before - hidden));
     int indent = (int)sy_display_width(sy_bytes_after(sy_buffer_bytes(text), start)) - gutter;
-    sy_append_harmless(text, take_characters(&line, EXCERPT_REACH));
+    sy_bytes from_caret = take_characters(&line, EXCERPT_REACH);
+    sy_append_harmless(text, from_caret);
     sy_buffer_append_string(text, line.length > 0 ? "...\n" : "\n");
     if (error->column > 0) {
         sy_buffer_format(text, "%*s%*s", gutter, "| ", indent, "");
         sy_append_styled(text, terminal->emphasis, sy_bytes_of("^"));
+        name_unexpected_character(text, error, from_caret);
         sy_buffer_append_string(text, "\n");
     }
 }

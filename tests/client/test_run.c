@@ -83,6 +83,21 @@ static void test_a_terminal_gets_the_line_and_a_caret(void **state) {
     assert_int_equal(sy_pseudo_terminal_finish(&terminal), 65);
 }
 
+static void test_a_terminal_is_told_which_character_was_unexpected(void **state) {
+    (void)state;
+    sy_scratch_write("a.lox", "print \u201Chi\u201D;\nvar\u00A0a;\nvar \u00E9;\nprint #;\n");
+    sy_pseudo_terminal terminal = sy_pseudo_terminal_start("stackyard run a.lox");
+    sy_pseudo_terminal_expect(&terminal, "[line 1] Error: Unexpected character.\n"
+                                         "    1 | print \u201Chi\u201D;\n"
+                                         "      |       ^ U+201C is a curly quote; type \"\n");
+    sy_pseudo_terminal_expect(&terminal, "^ U+00A0 is a no-break space");
+    sy_pseudo_terminal_expect(&terminal, "^ U+00E9 is not ASCII");
+    sy_pseudo_terminal_expect(&terminal, "print #;\n      |       ^\n");
+    assert_int_equal(sy_pseudo_terminal_finish(&terminal), 65);
+    assert_shell("head -1 a.lox | stackyard run -", 65, "",
+                 "[line 1] Error: Unexpected character.\n");
+}
+
 static void test_each_limit_has_an_option(void **state) {
     (void)state;
     sy_scratch_write("count.asm", COUNTDOWN);
@@ -216,6 +231,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_lox_errors_read_as_the_reference_prints_them),
         SY_SCRATCH_TEST(test_other_errors_name_the_file),
         SY_SCRATCH_TEST(test_a_terminal_gets_the_line_and_a_caret),
+        SY_SCRATCH_TEST(test_a_terminal_is_told_which_character_was_unexpected),
         SY_SCRATCH_TEST(test_each_limit_has_an_option),
         SY_SCRATCH_TEST(test_the_service_limits_do_not_apply),
         SY_SCRATCH_TEST(test_source_size_is_bounded),
