@@ -429,7 +429,7 @@ paths:
         default: {$ref: "#/components/responses/Refused"}
     delete:
       operationId: deleteProblem
-      summary: Remove a problem that has no submissions (instructor)
+      summary: Remove a problem that no student has submitted to (instructor)
       security: [{token: []}]
       parameters:
         - {$ref: "#/components/parameters/Slug"}
