@@ -1,6 +1,7 @@
 #include "client/problem/yaml.h"
 
 #include "client/support/library.h"
+#include "client/support/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -119,7 +120,8 @@ static bool read_sequence(reader *in, int depth, json_t *array) {
 
 /* Within braces, YAML takes `points:2`, and the `000` of `1,000`, for keys with no value. */
 static bool read_entry(reader *in, int depth, bool is_in_braces, json_t *object) {
-    if (in->event.type != YAML_SCALAR_EVENT) {
+    if (in->event.type != YAML_SCALAR_EVENT ||
+        memchr(in->event.data.scalar.value, '\0', in->event.data.scalar.length) != NULL) {
         return complain(in, "a key must be plain text");
     }
     const char *key = sy_lasting_format("%s", (const char *)in->event.data.scalar.value);
@@ -244,9 +246,10 @@ bool sy_yaml_read(sy_node *file, json_t **settings) {
         return true;
     }
     reader in = {.path = file->path, .anchors = lasting(json_object())};
-    sy_buffer text = {0};
+    sy_buffer text = {0}; /* libyaml reads UTF-16 too, but our hints could not. */
     bool read = load_yaml() && sy_node_follow(&file) &&
                 sy_node_read(file, SY_MAXIMUM_YAML_BYTES, &text) &&
+                sy_text_decode(&text, file->path) &&
                 (yaml.parser_initialize(&in.parser) || SY_OUT_OF_MEMORY());
     in.text = sy_lasting_bytes(&text);
     if (read) {

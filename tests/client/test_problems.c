@@ -103,6 +103,10 @@ static void test_faulty_settings_are_refused(void **state) {
     assert_settings_refused("seed: 1\n  x: [", "p/stackyard.yaml:2: ");
     assert_settings_refused("limits:\n\tcall_depth: 5", "not tabs");
     assert_settings_refused("seed:\u00A05", "no-break space");
+    assert_refused("iconv -f UTF-8 -t UTF-16 p/stackyard.yaml > wide && mv wide p/stackyard.yaml; "
+                   "stackyard grade p c",
+                   65, "no-break space");
+    assert_settings_refused("\"seed\\0x\": 5", "a key must be plain text");
     assert_settings_refused("seed: 1\n\ntitle: Zo\xEB!", "p/stackyard.yaml:3: incomplete UTF-8");
     assert_settings_refused("- seed", "key: value");
     assert_settings_refused("checker: {file: ../c/right.lox}", "is not in the problem");
