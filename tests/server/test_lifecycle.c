@@ -200,7 +200,8 @@ static void test_a_stop_does_not_wait_for_ever(void **state) {
     int queued = sy_test_begin_run(server, SY_TEST_ENDLESS_BODY);
     sy_test_request(server, "GET", "/healthz", NULL);
     sy_test_server_stop(server);
-    assert_ran(sy_test_finish_run(queued), "cancelled", "");
+    /* A spare worker may or may not have started it by then. */
+    assert_string_equal(sy_test_text(sy_test_finish_run(queued), "status"), "cancelled");
     sy_test_expect_end(running);
 }
 
