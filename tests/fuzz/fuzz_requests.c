@@ -88,7 +88,7 @@ static bool rewrite_piston_as_run(const sy_fields *body, sy_buffer *out) {
         check_limits(&run.settings.limits);
         sy_run_request_write_json(out, &run);
     }
-    sy_buffer_free(&request.input);
+    sy_piston_request_free(&request);
     return read;
 }
 
@@ -114,6 +114,10 @@ static void check_route(rewriter *route, rewriter *second_route, sy_bytes text) 
     }
     sy_buffer_free(&first);
     sy_buffer_free(&second);
+}
+
+__attribute__((constructor)) static void prepare_as_the_server_does(void) {
+    sy_json_prepare();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
