@@ -45,6 +45,20 @@ static void turn_away(sy_connection *connection) {
     }
 }
 
+/* Closing under a client that is still sending resets it, perhaps before it looks for our reply. */
+static sy_connection *choose_leaver(sy_http_server *server) {
+    sy_link *leaving = &server->shares.leaving;
+    sy_link *link = leaving->next;
+    for (int tried = 0; tried < EXPENDABLE_SEARCH_LENGTH && link != leaving; tried++) {
+        sy_connection *connection = SY_CONTAINER(link, sy_connection, member.link);
+        if (connection->request.body_bytes + connection->dropped_bytes < EXPENDABLE_BODY_BYTES) {
+            return connection;
+        }
+        link = link->next;
+    }
+    return SY_CONTAINER(leaving->next, sy_connection, member.link);
+}
+
 /* Accepting never waits for a descriptor, or clients that ignored their 503 could keep everyone
  * else in the system's backlog. */
 static void make_room(sy_http_server *server, sy_connection *newcomer) {
@@ -53,7 +67,7 @@ static void make_room(sy_http_server *server, sy_connection *newcomer) {
         turn_away(choose_loser(server, newcomer));
     }
     if (server->connection_count > settings->maximum_connections + settings->spare_connections) {
-        sy_connection_close(SY_CONTAINER(server->shares.leaving.next, sy_connection, member.link));
+        sy_connection_close(choose_leaver(server));
     }
 }
 

@@ -122,6 +122,20 @@ static void test_so_does_a_request_that_has_stalled_but_not_an_upload(void **sta
     assert_ran(sy_test_receive(held[0]), "ok", "");
 }
 
+static void test_a_refused_upload_outlasts_refused_clients_that_are_silent(void **state) {
+    (void)state;
+    start_with_few_descriptors("");
+    assert_int_equal(hold_runs(1, "", ROOM), ROOM);
+    int upload = hold(1);
+    send_padded(upload, "", 1000000, 10000);
+    assert_problem(sy_test_receive(upload), 503, "connections");
+    assert_int_equal(hold_runs(1, "", 40), 0);
+    for (size_t count = 0; count < 10; count++) {
+        sy_test_send(upload, sy_test_format("%10000s", ""));
+        assert_int_equal(hold_runs(1, "", 1), 0);
+    }
+}
+
 static void test_connections_take_at_most_a_quarter_of_the_budget(void **state) {
     (void)state;
     server = sy_test_server_start(PATIENT "--memory-budget 16MiB");
@@ -242,6 +256,7 @@ int main(void) {
         CROWDING_TEST(test_callers_behind_a_trusted_proxy_share_likewise),
         CROWDING_TEST(test_the_oldest_idle_connection_makes_way_even_for_its_own_caller),
         CROWDING_TEST(test_so_does_a_request_that_has_stalled_but_not_an_upload),
+        CROWDING_TEST(test_a_refused_upload_outlasts_refused_clients_that_are_silent),
         CROWDING_TEST(test_connections_take_at_most_a_quarter_of_the_budget),
         CROWDING_TEST(test_a_large_request_leaves_a_sixteenth_for_small_ones),
         CROWDING_TEST(test_one_callers_uploads_leave_room_for_anothers),

@@ -6,11 +6,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A reset leaves no port waiting, and ten minutes would use them all. */
+/* With no descriptors to spare, the server may answer 503 and close before a request has been sent.
+ * A reset leaves no port waiting, and ten minutes would use them all. */
 static sy_test_reply post(const char *target, const char *body) {
+    sy_bytes request = sy_bytes_of(sy_test_format(
+        "POST %s HTTP/1.1\r\nHost: test\r\nContent-Length: %zu\r\n\r\n", target, strlen(body)));
     int connection = sy_test_connect(sy_class.server);
-    sy_test_send_request(connection, "POST", target, body);
+    bool is_sent =
+        sy_test_try_send(connection, request) && sy_test_try_send(connection, sy_bytes_of(body));
     sy_test_reply reply = sy_test_receive(connection);
+    assert_true(is_sent || reply.status == 503);
     sy_test_reset(connection);
     return reply;
 }
