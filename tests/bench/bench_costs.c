@@ -1,5 +1,5 @@
-/* The worst time for each charged instruction, which must stay short of what the default limits
- * allow: 30 s for 10^9 instructions. An argument keeps only the rows whose names hold it. */
+/* The worst time for each charged instruction, against the aim that the default limits set: 30 s
+ * for 10^9 instructions. An argument keeps only the rows whose names hold it. */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -276,7 +276,7 @@ int main(int count, char **arguments) {
             try_scene(&sy_cost_scenes[index]);
         }
     }
-    printf("\nworst: %.1f ns (%s); the default limits allow %.0f ns\n", worst.nanoseconds,
-           worst.label, allowance());
+    printf("\nworst: %.1f ns (%s); the aim is %.0f ns\n", worst.nanoseconds, worst.label,
+           allowance());
     return 0;
 }
