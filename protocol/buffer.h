@@ -47,6 +47,11 @@ static inline sy_bytes sy_take_line(sy_bytes *text) {
     return line;
 }
 
+static inline bool sy_bytes_start_with(sy_bytes bytes, const char *prefix) {
+    size_t length = strlen(prefix);
+    return bytes.length >= length && sy_bytes_equal((sy_bytes){bytes.bytes, length}, prefix);
+}
+
 static inline sy_bytes sy_buffer_bytes(const sy_buffer *buffer) {
     return (sy_bytes){buffer->bytes, buffer->length};
 }

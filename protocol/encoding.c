@@ -96,15 +96,15 @@ bool sy_text_recode(sy_buffer *text, const char *encoding) {
     return left == 0 && !text->failed;
 }
 
-static bool starts_with(const sy_buffer *text, const char *mark) {
-    return text->length >= strlen(mark) && memcmp(text->bytes, mark, strlen(mark)) == 0;
+bool sy_text_is_marked_utf16(sy_bytes text) {
+    return sy_bytes_start_with(text, "\xFF\xFE") || sy_bytes_start_with(text, "\xFE\xFF");
 }
 
 bool sy_text_unmark(sy_buffer *text) {
-    if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF")) {
+    if (sy_text_is_marked_utf16(sy_buffer_bytes(text))) {
         return sy_text_recode(text, "UTF-16");
     }
-    if (starts_with(text, SY_BYTE_ORDER_MARK)) {
+    if (sy_bytes_start_with(sy_buffer_bytes(text), SY_BYTE_ORDER_MARK)) {
         sy_buffer_consume(text, strlen(SY_BYTE_ORDER_MARK));
     }
     return true;

@@ -23,6 +23,7 @@ void sy_utf8_repair(sy_buffer *out, sy_bytes text);
 /* Turns text in that encoding, as iconv names it, into UTF-8. False, leaving what could be read, if
  * it is not such text or the buffer failed. */
 bool sy_text_recode(sy_buffer *text, const char *encoding);
+bool sy_text_is_marked_utf16(sy_bytes text);
 /* Drops a byte-order mark, and recodes the text if the mark says that it is UTF-16. */
 bool sy_text_unmark(sy_buffer *text);
 

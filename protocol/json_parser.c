@@ -35,12 +35,10 @@ static json_t *load_around_long_strings(sy_bytes text, json_error_t *error) {
 }
 
 json_t *sy_json_parse(sy_bytes text, size_t maximum_values, sy_problem *problem) {
-    const size_t mark_length = strlen(SY_BYTE_ORDER_MARK);
-    if (text.length >= mark_length && memcmp(text.bytes, SY_BYTE_ORDER_MARK, mark_length) == 0) {
-        text = sy_bytes_after(text, mark_length);
+    if (sy_bytes_start_with(text, SY_BYTE_ORDER_MARK)) {
+        text = sy_bytes_after(text, strlen(SY_BYTE_ORDER_MARK));
     }
-    if (text.length >= 2 &&
-        (memcmp(text.bytes, "\xFF\xFE", 2) == 0 || memcmp(text.bytes, "\xFE\xFF", 2) == 0)) {
+    if (sy_text_is_marked_utf16(text)) {
         sy_refuse(problem, 400, "The body is UTF-16; JSON must be sent as UTF-8.");
         return NULL;
     }

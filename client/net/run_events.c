@@ -24,8 +24,7 @@ static bool show_output(const listener *self, sy_stream stream, sy_bytes data) {
 
 /* Takes the start of an event of this name off the text, if that is what the text is. */
 static bool take_name(sy_bytes *event, const char *start) {
-    bool matches =
-        event->length >= strlen(start) && memcmp(event->bytes, start, strlen(start)) == 0;
+    bool matches = sy_bytes_start_with(*event, start);
     *event = sy_bytes_after(*event, matches ? strlen(start) : 0);
     return matches;
 }

@@ -46,9 +46,7 @@ void sy_handle_piston_runtimes(sy_exchange *exchange) {
 }
 
 bool sy_api_word_refusal(sy_exchange *exchange, const sy_problem *problem) {
-    size_t length = strlen(SY_PISTON_PREFIX);
-    bool is_pistons = exchange->path.length >= length &&
-                      memcmp(exchange->path.bytes, SY_PISTON_PREFIX, length) == 0;
+    bool is_pistons = sy_bytes_start_with(exchange->path, SY_PISTON_PREFIX);
     if (is_pistons) {
         sy_piston_write_refusal(&exchange->reply, problem);
     }

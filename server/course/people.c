@@ -88,8 +88,7 @@ sy_token sy_token_new(void) {
 }
 
 bool sy_token_is_well_formed(sy_bytes text) {
-    return text.length == SY_TOKEN_LENGTH &&
-           memcmp(text.bytes, TOKEN_PREFIX, strlen(TOKEN_PREFIX)) == 0;
+    return text.length == SY_TOKEN_LENGTH && sy_bytes_start_with(text, TOKEN_PREFIX);
 }
 
 sy_digest sy_digest_of(sy_bytes bytes) {
