@@ -15,7 +15,7 @@ test-threads: $(THREADED_TESTS:%.c=run/%)
 
 VARIANT_FLAGS_coverage := -Og --coverage
 # The fused handlers' thousands of copies of the same branches would swamp every figure.
-$(BUILD)/objects/vm/exec/fast/fused_%.o: VARIANT_FLAGS_coverage := -Og
+$(BUILD)/objects/vm/stack/exec/fast/fused_%.o: VARIANT_FLAGS_coverage := -Og
 
 coverage: $(TEST_PROGRAMS) $(PROGRAMS)
 	@find $(BUILD) -name '*.gcda' -delete

@@ -1,9 +1,9 @@
 /* The way in to the three front ends. */
 #include <string.h>
 
-#include "vm/asm/assembler.h"
-#include "vm/bytecode/format.h"
-#include "vm/lox/compiler.h"
+#include "vm/stack/asm/assembler.h"
+#include "vm/stack/bytecode/format.h"
+#include "vm/stack/lox/compiler.h"
 #include "vm/support/errors.h"
 #include "vm/support/slices.h"
 

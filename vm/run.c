@@ -1,7 +1,7 @@
 /* The public ways to run a module: once, or as one entry of a session. */
 #include <stdlib.h>
 
-#include "vm/exec/vm.h"
+#include "vm/stack/exec/vm.h"
 #include "vm/support/array.h"
 
 /* Pages of this that a session never fills are never touched. */

@@ -38,11 +38,11 @@ static bool compile_here(compile_job *job) {
 static bool compile_on_server(compile_job *job) {
     sy_buffer body = {0};
     sy_buffer reply = {0};
-    sy_problem problem;
+    sy_refusal refusal;
     sy_compile_request_write_json(&body, &job->source.program);
     bool answered = sy_http_call(&job->server, "POST", "/v1/compile", &body, &reply) &&
-                    (sy_compile_reply_read_json(sy_buffer_bytes(&reply), &job->reply, &problem) ||
-                     sy_complain_of_reply(&problem));
+                    (sy_compile_reply_read_json(sy_buffer_bytes(&reply), &job->reply, &refusal) ||
+                     sy_complain_of_reply(&refusal));
     sy_buffer_free(&body);
     sy_buffer_free(&reply);
     return answered;

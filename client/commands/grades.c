@@ -34,7 +34,7 @@ static bool warn_of_each_problem(const sy_endpoint *server) {
 }
 
 static bool fetch_csv(const sy_endpoint *server, const char *path, sy_buffer *out) {
-    sy_exchange exchange = {.method = "GET", .path = path};
+    sy_http_request exchange = {.method = "GET", .path = path};
     bool fetched = sy_call_for_bytes(server, &exchange);
     *out = exchange.reply;
     return fetched;

@@ -57,7 +57,7 @@ static void warn_if_in_the_clear(const char *address) {
 static bool identify(const sy_endpoint *server, json_t **person) {
     return sy_get(server, "/v1/me", person) &&
            (sy_has(*person, "role") ||
-            sy_complain_of_reply(&(sy_problem){.detail = "it names nobody"}));
+            sy_complain_of_reply(&(sy_refusal){.detail = "it names nobody"}));
 }
 
 static const char *describe(const sy_endpoint *server, const json_t *person) {

@@ -4,8 +4,8 @@
 #include "client/course/display.h"
 #include "client/course/handout.h"
 #include "client/support/files.h"
-#include "protocol/json_writer.h"
-#include "protocol/spreadsheet.h"
+#include "protocol/base/spreadsheet.h"
+#include "protocol/json/writer.h"
 
 #define OUTPUT_OPTION(handout) \
     { "output", "FILE", "write to this new, private file", 'o', .text = &(handout)->path }
@@ -14,8 +14,8 @@ enum { STUDENT, INSTRUCTOR };
 static const char *const roles[] = {"student", "instructor", NULL};
 
 /* Opens the handout first, so that no token is made that has nowhere to go. */
-static bool ask_for_tokens(const sy_endpoint *server, sy_exchange *exchange, sy_handout *handout,
-                           json_t **reply) {
+static bool ask_for_tokens(const sy_endpoint *server, sy_http_request *exchange,
+                           sy_handout *handout, json_t **reply) {
     if (!sy_handout_open(handout)) {
         return false;
     }
@@ -76,7 +76,7 @@ int sy_command_roster_import(sy_arguments *arguments) {
     sy_buffer roster = {0};
     bool read = sy_start_course_command(arguments, options, &server) &&
                 sy_read_file(arguments->words[0], SY_MAXIMUM_BODY_BYTES, &roster);
-    sy_exchange exchange = {
+    sy_http_request exchange = {
         .method = "POST", .body = sy_lasting_bytes(&roster), .content_type = "text/csv"};
     if (!read) {
         return 0;
@@ -110,7 +110,7 @@ static bool issue_token(const sy_endpoint *server, const enrolment *person, sy_h
     sy_json_text_unless_empty(&body, "email", sy_bytes_of(person->email));
     sy_json_flag(&body, "replace", person->replaces);
     sy_json_close(&body, '}');
-    sy_exchange exchange = {
+    sy_http_request exchange = {
         .method = "POST", .path = "/v1/tokens", .body = sy_lasting_bytes(&body)};
     json_t *reply = NULL;
     return ask_for_tokens(server, &exchange, handout, &reply) &&
@@ -238,7 +238,7 @@ int sy_command_person_edit(sy_arguments *arguments) {
         !find_person(&server, arguments->words[0], &person)) {
         return 0;
     }
-    sy_exchange exchange = {
+    sy_http_request exchange = {
         .method = "PATCH", .path = path_of("people", person, ""), .body = write_correction(&given)};
     json_t *corrected = NULL;
     if (sy_call(&server, &exchange, &corrected)) {

@@ -5,7 +5,7 @@
 #include "client/reports/grid.h"
 #include "client/support/files.h"
 #include "client/support/terminal.h"
-#include "protocol/judge_scoring.h"
+#include "protocol/judge/scoring.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -6,7 +6,7 @@
 #include "client/problem/problem.h"
 #include "client/support/files.h"
 #include "client/support/text.h"
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 
 #include <stdlib.h>
 
@@ -107,7 +107,7 @@ static bool point_out_stale_results(const sy_endpoint *server, const char *slug)
 }
 
 static bool push(const sy_endpoint *server, const char *slug, sy_loaded_problem *problem) {
-    sy_exchange exchange = {.method = "PUT", .path = sy_problem_path(slug, "")};
+    sy_http_request exchange = {.method = "PUT", .path = sy_problem_path(slug, "")};
     json_t *summary = NULL;
     if (!fit_time_limits(server, &problem->judge) || !write_body(problem, &exchange.body) ||
         !sy_call(server, &exchange, &summary)) {

@@ -3,7 +3,7 @@
 #include "client/course/calls.h"
 #include "client/course/display.h"
 #include "client/course/rules.h"
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 
 /* A longer test is for --json. */
 enum { SHOWN_TEST_BYTES = 2000 };
@@ -158,7 +158,8 @@ static bool grant(const sy_endpoint *server, const extension *wanted) {
         !check_it_would_matter(wanted, problem)) {
         return false;
     }
-    sy_exchange exchange = {.method = "PUT", .path = wanted->path, .body = merge(*wanted, problem)};
+    sy_http_request exchange = {
+        .method = "PUT", .path = wanted->path, .body = merge(*wanted, problem)};
     if (!sy_call(server, &exchange, &granted)) {
         return false;
     }

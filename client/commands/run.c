@@ -6,7 +6,7 @@
 #include "client/program/observations.h"
 #include "client/support/complaint.h"
 #include "client/support/files.h"
-#include "protocol/observations.h"
+#include "protocol/run/observations.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -100,10 +100,10 @@ static bool load_input(const run_job *job, sy_buffer *input) {
 
 static bool fetch_whole_reply(run_job *job, const sy_buffer *body) {
     sy_buffer reply = {0};
-    sy_problem problem;
+    sy_refusal refusal;
     bool answered = sy_http_call(&job->server, "POST", "/v1/run", body, &reply) &&
-                    (sy_run_reply_read_json(sy_buffer_bytes(&reply), &job->reply, &problem) ||
-                     sy_complain_of_reply(&problem));
+                    (sy_run_reply_read_json(sy_buffer_bytes(&reply), &job->reply, &refusal) ||
+                     sy_complain_of_reply(&refusal));
     sy_buffer_free(&reply);
     return answered;
 }

@@ -42,9 +42,9 @@ static bool hand_in(const sy_endpoint *server, const char *slug, const sy_source
     }
     sy_buffer body = {0};
     sy_compile_request_write_json(&body, &source->program);
-    sy_exchange exchange = {.method = "POST",
-                            .path = sy_problem_path(slug, "/submissions"),
-                            .body = sy_lasting_bytes(&body)};
+    sy_http_request exchange = {.method = "POST",
+                                .path = sy_problem_path(slug, "/submissions"),
+                                .body = sy_lasting_bytes(&body)};
     if (!make_retry_key(&exchange.retry_key)) {
         return false;
     }

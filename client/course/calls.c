@@ -1,6 +1,6 @@
 #include "client/course/calls.h"
 
-#include "protocol/json_reader.h"
+#include "protocol/json/reader.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -33,23 +33,23 @@ const char *sy_problem_path(const char *slug, const char *rest) {
     return sy_lasting_format("/v1/problems/%s%s", sy_url_part(sy_slug_as_typed(slug)), rest);
 }
 
-bool sy_call_for_bytes(const sy_endpoint *server, sy_exchange *exchange) {
+bool sy_call_for_bytes(const sy_endpoint *server, sy_http_request *exchange) {
     exchange->silence_seconds = SILENCE_SECONDS;
     return sy_http_perform(server, exchange, NULL);
 }
 
-static bool parse_reply(const sy_exchange *exchange, json_t **reply) {
-    sy_problem problem;
+static bool parse_reply(const sy_http_request *exchange, json_t **reply) {
+    sy_refusal refusal;
     sy_fields fields;
     sy_bytes text = exchange->status == 204 ? sy_bytes_of("{}") : sy_buffer_bytes(&exchange->reply);
-    if (!sy_fields_parse(&fields, text, SIZE_MAX, &problem)) {
-        return sy_complain_of_reply(&problem);
+    if (!sy_fields_parse(&fields, text, SIZE_MAX, &refusal)) {
+        return sy_complain_of_reply(&refusal);
     }
     *reply = sy_lasting_json(fields.object);
     return true;
 }
 
-bool sy_call(const sy_endpoint *server, sy_exchange *exchange, json_t **reply) {
+bool sy_call(const sy_endpoint *server, sy_http_request *exchange, json_t **reply) {
     bool answered = sy_call_for_bytes(server, exchange) && parse_reply(exchange, reply);
     sy_buffer_free(&exchange->reply);
     return answered;
@@ -58,14 +58,14 @@ bool sy_call(const sy_endpoint *server, sy_exchange *exchange, json_t **reply) {
 /* ---- Trying again ---- */
 
 /* A proxy says 502 or 504 while the server behind it restarts. */
-static bool may_pass(const sy_exchange *exchange) {
+static bool may_pass(const sy_http_request *exchange) {
     long status = exchange->status;
     return exchange->is_cut_off || status == 408 || status == 429 ||
            (status >= 502 && status <= 504);
 }
 
-bool sy_call_patiently(const sy_endpoint *server, sy_exchange *exchange, json_t **reply) {
-    const sy_exchange fresh = *exchange;
+bool sy_call_patiently(const sy_endpoint *server, sy_http_request *exchange, json_t **reply) {
+    const sy_http_request fresh = *exchange;
     int64_t patience = PATIENCE_SECONDS;
     for (int64_t backoff = 1;; backoff = MIN(2 * backoff, LONGEST_BACKOFF_SECONDS)) {
         *exchange = fresh;
@@ -99,7 +99,7 @@ bool sy_get(const sy_endpoint *server, const char *path, json_t **reply) {
 
 bool sy_send(const sy_endpoint *server, const char *method, const char *path, const json_t *body,
              json_t **reply) {
-    sy_exchange exchange = {.method = method, .path = path};
+    sy_http_request exchange = {.method = method, .path = path};
     if (body != NULL) {
         exchange.body = sy_json_bytes_of(body);
     }
@@ -118,7 +118,7 @@ bool sy_get_list(const sy_endpoint *server, const char *name, const char *filter
             return false;
         }
         if (json_array_extend(rows, json_object_get(*reply, name)) != 0) {
-            return sy_complain_of_reply(&(sy_problem){.detail = "it holds no list"});
+            return sy_complain_of_reply(&(sy_refusal){.detail = "it holds no list"});
         }
         after = sy_lasting_format("&after=%s", sy_url_part(sy_text_at(*reply, "next")));
     } while (sy_has(*reply, "next") && json_array_size(rows) < most);
@@ -127,7 +127,7 @@ bool sy_get_list(const sy_endpoint *server, const char *name, const char *filter
 
 bool sy_await(const sy_endpoint *server, const char *path, json_t **reply) {
     const char *poll = sy_lasting_format("%s?wait=%d", path, LONG_POLL_SECONDS);
-    while (sy_call_patiently(server, &(sy_exchange){.method = "GET", .path = poll}, reply)) {
+    while (sy_call_patiently(server, &(sy_http_request){.method = "GET", .path = poll}, reply)) {
         if (strcmp(sy_text_at(*reply, "state"), "done") == 0) {
             return true;
         }

@@ -16,11 +16,11 @@ const char *sy_slug_as_typed(const char *word);
 const char *sy_problem_path(const char *slug, const char *rest);
 
 /* One exchange, which must succeed. An empty reply reads as an empty object. */
-bool sy_call(const sy_endpoint *server, sy_exchange *exchange, json_t **reply);
+bool sy_call(const sy_endpoint *server, sy_http_request *exchange, json_t **reply);
 /* Likewise, but leaves the reply in the exchange as it came, for the caller to free. */
-bool sy_call_for_bytes(const sy_endpoint *server, sy_exchange *exchange);
+bool sy_call_for_bytes(const sy_endpoint *server, sy_http_request *exchange);
 /* For an exchange that is safe to repeat: rides out a busy server or a lost connection. */
-bool sy_call_patiently(const sy_endpoint *server, sy_exchange *exchange, json_t **reply);
+bool sy_call_patiently(const sy_endpoint *server, sy_http_request *exchange, json_t **reply);
 
 bool sy_get(const sy_endpoint *server, const char *path, json_t **reply);
 /* The body may be NULL. */

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 bool sy_submission_source(json_t *submission, sy_source *source) {
-    sy_problem problem;
+    sy_refusal refusal;
     source->name = sy_lasting_format("submission %s", sy_text_at(submission, "id"));
     /* A copy, because the reader decodes base64 in place. */
-    sy_fields fields = {sy_lasting_json(json_copy(submission)), "", &problem};
-    return sy_program_read(&fields, &source->program) || sy_complain_of_reply(&problem);
+    sy_fields fields = {sy_lasting_json(json_copy(submission)), "", &refusal};
+    return sy_program_read(&fields, &source->program) || sy_complain_of_reply(&refusal);
 }
 
 const char *sy_score_at(const json_t *row, const char *name) {
@@ -84,15 +84,15 @@ static bool print_result(const json_t *submission, const sy_source *source,
 }
 
 bool sy_print_submission(const json_t *submission, const sy_source *source) {
-    sy_problem problem;
-    sy_fields fields = {json_object_get(submission, "result"), "result.", &problem};
+    sy_refusal refusal;
+    sy_fields fields = {json_object_get(submission, "result"), "result.", &refusal};
     if (fields.object == NULL) {
         return sy_say(sy_text_at(submission, "state"));
     }
     sy_judge_result result = {0};
     bool printed = sy_judge_result_read(&fields, &result)
                        ? print_result(submission, source, &result)
-                       : sy_complain_of_reply(&problem);
+                       : sy_complain_of_reply(&refusal);
     sy_judge_result_free(&result);
     return printed;
 }

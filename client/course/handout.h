@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_HANDOUT_H
 #define SY_CLIENT_HANDOUT_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 typedef struct {
     const char *path; /* "-" for standard output */

@@ -1,7 +1,7 @@
 #include "client/grading/marking.h"
 
 #include "client/grading/private_server.h"
-#include "protocol/judge_scoring.h"
+#include "protocol/judge/scoring.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -13,7 +13,7 @@ enum { REQUESTS_PER_PROCESSOR = 4, MAXIMUM_REQUESTS = 128, BAR_WIDTH = 30 };
 enum { LARGE_SOURCE_BYTES = 128 << 10 };
 
 typedef struct {
-    sy_exchange exchange; /* first, so that a finished exchange leads back here */
+    sy_http_request exchange; /* first, so that a finished exchange leads back here */
     sy_buffer body;
     sy_row *row;   /* NULL while the slot is free */
     bool is_alone; /* no other request has been in flight beside it */
@@ -65,7 +65,7 @@ static bool send_next(session *run) {
     vacant->row = run->waiting.items[--run->waiting.count];
     run->in_flight++;
     sy_compile_request_write_json(&vacant->body, &vacant->row->submission->program);
-    vacant->exchange = (sy_exchange){
+    vacant->exchange = (sy_http_request){
         .method = "POST", .path = "/v1/judge", .body = sy_buffer_bytes(&vacant->body)};
     return vacant->body.failed ? SY_OUT_OF_MEMORY() : sy_http_start(run->http, &vacant->exchange);
 }
@@ -77,7 +77,7 @@ static void vacate(session *run, slot *used) {
 }
 
 static bool receive_next(session *run) {
-    sy_exchange *exchange = NULL;
+    sy_http_request *exchange = NULL;
     if (!sy_http_wait(run->http, &exchange)) {
         return false;
     }
@@ -88,11 +88,11 @@ static bool receive_next(session *run) {
         run->window = MAX(run->window / 2, 1);
         sy_pointers_add(&run->waiting, finished->row);
     } else {
-        sy_problem problem;
+        sy_refusal refusal;
         received = sy_http_succeeded(exchange) &&
                    (sy_judge_result_read_json(sy_buffer_bytes(&exchange->reply),
-                                              &finished->row->result, &problem) ||
-                    sy_complain_of_reply(&problem));
+                                              &finished->row->result, &refusal) ||
+                    sy_complain_of_reply(&refusal));
     }
     vacate(run, finished);
     run->in_flight--;

@@ -4,7 +4,7 @@
 
 #include "client/grading/submissions.h"
 #include "client/problem/problem.h"
-#include "protocol/judge_result.h"
+#include "protocol/judge/result.h"
 
 typedef struct {
     const sy_submission *submission;

@@ -4,7 +4,7 @@
 
 #include "client/support/files.h"
 #include "client/support/lasting.h"
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>

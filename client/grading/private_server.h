@@ -3,7 +3,7 @@
 #define SY_CLIENT_PRIVATE_SERVER_H
 
 #include "client/net/http.h"
-#include "protocol/judge_problem.h"
+#include "protocol/judge/problem.h"
 
 #include <sys/types.h>
 

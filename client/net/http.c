@@ -40,7 +40,7 @@ struct sy_http {
     CURLM *transfers;
 };
 
-static_assert(sizeof(sy_exchange){0}.error >= CURL_ERROR_SIZE, "libcurl's error buffer");
+static_assert(sizeof(sy_http_request){0}.error >= CURL_ERROR_SIZE, "libcurl's error buffer");
 
 static const char *socket_path(const sy_endpoint *endpoint) {
     bool is_socket = strncmp(endpoint->address, UNIX_SCHEME, strlen(UNIX_SCHEME)) == 0;
@@ -104,7 +104,7 @@ const char *sy_url_part(const char *text) {
 }
 
 /* A value of NULL adds nothing. */
-static bool add_header(sy_exchange *exchange, const char *start, const char *value) {
+static bool add_header(sy_http_request *exchange, const char *start, const char *value) {
     if (value == NULL) {
         return true;
     }
@@ -117,7 +117,7 @@ static bool add_header(sy_exchange *exchange, const char *start, const char *val
     return longer != NULL;
 }
 
-static bool add_headers(const sy_http *http, sy_exchange *exchange) {
+static bool add_headers(const sy_http *http, sy_http_request *exchange) {
     const char *type = exchange->content_type;
     return add_header(exchange, "Content-Type: ", type != NULL ? type : "application/json") &&
            add_header(exchange, "User-Agent: ", "stackyard/" SY_VERSION) &&
@@ -154,7 +154,7 @@ void sy_http_close(sy_http *http) {
 }
 
 static size_t collect_reply(char *bytes, size_t size, size_t count, void *context) {
-    sy_exchange *exchange = context;
+    sy_http_request *exchange = context;
     sy_buffer *reply = &exchange->reply;
     if (size * count > MAXIMUM_REPLY_BYTES - reply->length) {
         return 0;
@@ -177,7 +177,7 @@ static bool must_go_direct(const sy_http *http) {
 
 /* Redirects are never followed, so a token reaches no server but the one that was named.
  * Without CURLOPT_NOSIGNAL, libcurl would ignore SIGPIPE while a callback writes a run's output. */
-static bool configure(sy_http *http, sy_exchange *exchange, const char *url) {
+static bool configure(sy_http *http, sy_http_request *exchange, const char *url) {
 #define SET(option, value) (curl.easy_setopt(exchange->transfer, option, value) == CURLE_OK)
     const char *socket = socket_path(&http->endpoint);
     return SET(CURLOPT_URL, url) && SET(CURLOPT_CUSTOMREQUEST, exchange->method) &&
@@ -196,7 +196,7 @@ static bool configure(sy_http *http, sy_exchange *exchange, const char *url) {
 #undef SET
 }
 
-static void end_transfer(sy_http *http, sy_exchange *exchange) {
+static void end_transfer(sy_http *http, sy_http_request *exchange) {
     if (exchange->transfer != NULL) {
         curl.multi_remove_handle(http->transfers, exchange->transfer);
         curl.easy_cleanup(exchange->transfer);
@@ -208,12 +208,12 @@ static void end_transfer(sy_http *http, sy_exchange *exchange) {
     }
 }
 
-void sy_http_drop(sy_http *http, sy_exchange *exchange) {
+void sy_http_drop(sy_http *http, sy_http_request *exchange) {
     end_transfer(http, exchange);
     sy_buffer_free(&exchange->reply);
 }
 
-bool sy_http_start(sy_http *http, sy_exchange *exchange) {
+bool sy_http_start(sy_http *http, sy_http_request *exchange) {
     sy_buffer url = {0};
     sy_buffer_format(&url, "%s%s", http->base, exchange->path);
     const char *text = sy_buffer_string(&url);
@@ -235,11 +235,11 @@ static bool may_pass(CURLcode code) {
            code == CURLE_PARTIAL_FILE || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
 }
 
-static bool finish(sy_http *http, const CURLMsg *message, sy_exchange **finished) {
+static bool finish(sy_http *http, const CURLMsg *message, sy_http_request **finished) {
     CURLcode code = message->data.result;
     char *exchange = NULL;
     curl.easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &exchange);
-    *finished = (sy_exchange *)exchange;
+    *finished = (sy_http_request *)exchange;
     curl.easy_getinfo(message->easy_handle, CURLINFO_RESPONSE_CODE, &(*finished)->status);
     curl_off_t retry_after = 0;
     curl.easy_getinfo(message->easy_handle, CURLINFO_RETRY_AFTER, &retry_after);
@@ -257,7 +257,7 @@ static bool finish(sy_http *http, const CURLMsg *message, sy_exchange **finished
                        has_detail ? (*finished)->error : curl.easy_strerror(code));
 }
 
-bool sy_http_wait(sy_http *http, sy_exchange **finished) {
+bool sy_http_wait(sy_http *http, sy_http_request **finished) {
     CURLMcode code = CURLM_OK;
     while (code == CURLM_OK) {
         int count = 0;
@@ -274,7 +274,7 @@ bool sy_http_wait(sy_http *http, sy_exchange **finished) {
                        curl.multi_strerror(code));
 }
 
-bool sy_http_succeeded(const sy_exchange *exchange) {
+bool sy_http_succeeded(const sy_http_request *exchange) {
     long status = exchange->status;
     if (status >= 200 && status < 300) {
         return true;
@@ -283,18 +283,19 @@ bool sy_http_succeeded(const sy_exchange *exchange) {
         return SY_COMPLAIN(EX_IOERR,
                            "the server redirects (%ld); name the address that it leads to", status);
     }
-    sy_problem problem = {.detail = "that is not a Stackyard server's reply"};
-    bool ours = sy_problem_read_json(sy_buffer_bytes(&exchange->reply), &problem);
+    sy_refusal refusal = {.detail = "that is not a Stackyard server's reply"};
+    bool ours = sy_refusal_read_json(sy_buffer_bytes(&exchange->reply), &refusal);
     bool mistaken = ours && status < 500 && status != 404 && status != 429;
     return SY_COMPLAIN(mistaken ? EX_USAGE : EX_IOERR, "the server answered %ld: %s", status,
-                       problem.detail);
+                       refusal.detail);
 }
 
-bool sy_complain_of_reply(const sy_problem *problem) {
-    return SY_COMPLAIN(EX_IOERR, "cannot read the server's reply: %s", problem->detail);
+bool sy_complain_of_reply(const sy_refusal *refusal) {
+    return SY_COMPLAIN(EX_IOERR, "cannot read the server's reply: %s", refusal->detail);
 }
 
-bool sy_http_perform(const sy_endpoint *endpoint, sy_exchange *exchange, const sy_buffer *body) {
+bool sy_http_perform(const sy_endpoint *endpoint, sy_http_request *exchange,
+                     const sy_buffer *body) {
     if (body != NULL) {
         if (body->failed) {
             return SY_OUT_OF_MEMORY();
@@ -305,7 +306,7 @@ bool sy_http_perform(const sy_endpoint *endpoint, sy_exchange *exchange, const s
     if (!sy_http_open(endpoint, &http)) {
         return false;
     }
-    sy_exchange *finished = NULL;
+    sy_http_request *finished = NULL;
     bool succeeded = sy_http_start(http, exchange) && sy_http_wait(http, &finished) &&
                      sy_http_succeeded(exchange);
     end_transfer(http, exchange);
@@ -315,7 +316,7 @@ bool sy_http_perform(const sy_endpoint *endpoint, sy_exchange *exchange, const s
 
 bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,
                   const sy_buffer *body, sy_buffer *reply) {
-    sy_exchange exchange = {.method = method, .path = path};
+    sy_http_request exchange = {.method = method, .path = path};
     bool succeeded = sy_http_perform(endpoint, &exchange, body);
     *reply = exchange.reply;
     return succeeded;

@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_HTTP_H
 #define SY_CLIENT_HTTP_H
 
-#include "protocol/problem.h"
+#include "protocol/json/refusal.h"
 
 #include <stdint.h>
 
@@ -30,7 +30,7 @@ typedef struct {
     void *headers;
     char error[256];
     bool is_abandoned; /* take_events has complained */
-} sy_exchange;
+} sy_http_request;
 
 /* The address with its scheme and no query or final slash, or with its socket's full path. Lasting.
  */
@@ -43,23 +43,23 @@ typedef struct sy_http sy_http;
 
 /* Borrows the endpoint's strings. */
 bool sy_http_open(const sy_endpoint *endpoint, sy_http **http);
-bool sy_http_start(sy_http *http, sy_exchange *exchange);
+bool sy_http_start(sy_http *http, sy_http_request *exchange);
 /* Waits for any started exchange to end with a reply, whatever its status. */
-bool sy_http_wait(sy_http *http, sy_exchange **finished);
+bool sy_http_wait(sy_http *http, sy_http_request **finished);
 /* Drops an exchange, whether or not it is still running, and frees its reply. */
-void sy_http_drop(sy_http *http, sy_exchange *exchange);
+void sy_http_drop(sy_http *http, sy_http_request *exchange);
 /* Every exchange must have finished or been dropped. Accepts NULL. */
 void sy_http_close(sy_http *http);
 
 /* Complains, in the server's own words, unless the status is 2xx. */
-bool sy_http_succeeded(const sy_exchange *exchange);
+bool sy_http_succeeded(const sy_http_request *exchange);
 
 /* Always false: complains that a reply could not be read. */
-bool sy_complain_of_reply(const sy_problem *problem);
+bool sy_complain_of_reply(const sy_refusal *refusal);
 
 /* One exchange on a connection of its own, which must succeed. The body may be NULL. With
  * take_events, it asks for an event stream. */
-bool sy_http_perform(const sy_endpoint *endpoint, sy_exchange *exchange, const sy_buffer *body);
+bool sy_http_perform(const sy_endpoint *endpoint, sy_http_request *exchange, const sy_buffer *body);
 
 /* One exchange, which must succeed. The caller frees *reply whatever the outcome. */
 bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,

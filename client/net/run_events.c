@@ -10,14 +10,14 @@ typedef struct {
 } listener;
 
 static bool show_output(const listener *self, sy_stream stream, sy_bytes data) {
-    sy_problem problem;
+    sy_refusal refusal;
     sy_fields fields;
     sy_bytes bytes = {0};
-    bool read = sy_fields_parse(&fields, data, SY_MAXIMUM_JSON_VALUES, &problem) &&
+    bool read = sy_fields_parse(&fields, data, SY_MAXIMUM_JSON_VALUES, &refusal) &&
                 sy_fields_text(&fields, "text", &bytes) &&
                 sy_fields_base64(&fields, "base64", &bytes);
     bool shown = read ? self->host->write(self->host->context, stream, bytes.bytes, bytes.length)
-                      : sy_complain_of_reply(&problem);
+                      : sy_complain_of_reply(&refusal);
     json_decref(fields.object);
     return shown;
 }
@@ -33,7 +33,7 @@ static bool take_name(sy_bytes *event, const char *start) {
 
 /* Collections are listed in the result too, and comments only keep the connection alive. */
 static bool on_event(listener *self, sy_bytes event) {
-    sy_problem problem;
+    sy_refusal refusal;
     if (take_name(&event, EVENT("stdout"))) {
         return show_output(self, SY_STDOUT, event);
     }
@@ -42,8 +42,8 @@ static bool on_event(listener *self, sy_bytes event) {
     }
     if (!self->has_result && take_name(&event, EVENT("result"))) {
         self->has_result = true;
-        return sy_run_reply_read_json(event, self->reply, &problem) ||
-               sy_complain_of_reply(&problem);
+        return sy_run_reply_read_json(event, self->reply, &refusal) ||
+               sy_complain_of_reply(&refusal);
     }
     return true;
 }
@@ -70,11 +70,11 @@ static bool take_events(void *context, sy_buffer *pending) {
 bool sy_stream_run(const sy_endpoint *server, const sy_buffer *request, const sy_host *host,
                    sy_run_reply *reply) {
     listener self = {.host = host, .reply = reply};
-    sy_exchange exchange = {
+    sy_http_request exchange = {
         .method = "POST", .path = "/v1/run", .take_events = take_events, .context = &self};
     bool ended = sy_http_perform(server, &exchange, request) &&
                  (self.has_result ||
-                  sy_complain_of_reply(&(sy_problem){.detail = "it ends without a result"}));
+                  sy_complain_of_reply(&(sy_refusal){.detail = "it ends without a result"}));
     sy_buffer_free(&exchange.reply);
     return ended;
 }

@@ -3,7 +3,7 @@
 #define SY_CLIENT_RUN_EVENTS_H
 
 #include "client/net/http.h"
-#include "protocol/reply.h"
+#include "protocol/run/reply.h"
 
 /* Posts the request, gives the output to the host's `write`, and fills the zeroed reply with the
  * rest. The caller frees the reply whatever the outcome. */

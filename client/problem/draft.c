@@ -1,7 +1,7 @@
 #include "client/problem/draft.h"
 
 #include "client/support/files.h"
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
 #include "client/program/limits.h"
 #include "client/support/files.h"
 #include "client/support/text.h"
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -80,7 +80,7 @@ static const char *name_the_subject(const sy_draft *draft, const char *detail) {
 static bool read_draft(const sy_draft *draft, sy_judge_problem *judge) {
     /* The rules have been taken out by now, but a misspelt one should be shown its name. */
     static const char *const names[] = {SY_JUDGE_PROBLEM_FIELDS, SY_POLICY_FIELDS, NULL};
-    sy_problem refusal = {0};
+    sy_refusal refusal = {0};
     sy_fields fields = {draft->problem, "", &refusal};
     const sy_node *settings = sy_node_child(draft->root, SY_SETTINGS_FILE);
     return (sy_fields_allow(&fields, names) &&

@@ -3,7 +3,7 @@
 #define SY_CLIENT_PROBLEM_H
 
 #include "client/tree/tree.h"
-#include "protocol/judge_problem.h"
+#include "protocol/judge/problem.h"
 
 /* The most that a problem may ask for, and so what its private server is told to allow. */
 extern const sy_limits sy_problem_ceilings;

@@ -4,7 +4,7 @@
 #define SY_CLIENT_PROMISES_H
 
 #include "client/tree/tree.h"
-#include "protocol/judge_result.h"
+#include "protocol/judge/result.h"
 
 /* Starts zeroed, and is in lasting memory. */
 typedef struct {

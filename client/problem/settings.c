@@ -3,7 +3,7 @@
 
 #include "client/program/diagnostics.h"
 #include "client/tree/program_file.h"
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 
 static bool compiles(const sy_source *source) {
     const sy_program *program = &source->program;

@@ -1,8 +1,8 @@
 #include "client/program/diagnostics.h"
 
 #include "client/support/terminal.h"
-#include "protocol/encoding.h"
-#include "protocol/error_text.h"
+#include "protocol/base/encoding.h"
+#include "protocol/run/error_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define SY_CLIENT_DIAGNOSTICS_H
 
 #include "client/program/source.h"
-#include "protocol/reply.h"
+#include "protocol/run/reply.h"
 
 /* Prints on standard error. On a terminal, each error also gets its line of the source, if the
  * source holds any text, and a caret. */

@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_LIMITS_H
 #define SY_CLIENT_LIMITS_H
 
-#include "protocol/request.h"
+#include "protocol/run/request.h"
 
 /* Limits before any option sets one: none can give SY_UNLIMITED. */
 #define SY_LIMITS_NOT_GIVEN \

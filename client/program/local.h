@@ -2,8 +2,8 @@
 #ifndef SY_CLIENT_LOCAL_H
 #define SY_CLIENT_LOCAL_H
 
-#include "protocol/reply.h"
-#include "protocol/request.h"
+#include "protocol/run/reply.h"
+#include "protocol/run/request.h"
 
 /* No instruction, time or output limit, a 2 GiB heap, and output to this process's own streams.
  * Also tunes malloc for a process that is about to run a VM. */

@@ -174,10 +174,10 @@ static bool print(const sy_buffer *json, const sy_source *source,
     if (json->length == 0 || json->failed) {
         return !json->failed || SY_OUT_OF_MEMORY();
     }
-    sy_problem problem;
+    sy_refusal refusal;
     sy_fields fields;
-    if (!sy_fields_parse(&fields, sy_buffer_bytes(json), SIZE_MAX, &problem)) {
-        return SY_COMPLAIN(EX_SOFTWARE, "%s", problem.detail);
+    if (!sy_fields_parse(&fields, sy_buffer_bytes(json), SIZE_MAX, &refusal)) {
+        return SY_COMPLAIN(EX_SOFTWARE, "%s", refusal.detail);
     }
     sy_buffer out = {0};
     append(&out, fields.object, source);

@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_SOURCE_H
 #define SY_CLIENT_SOURCE_H
 
-#include "protocol/request.h"
+#include "protocol/run/request.h"
 
 enum { SY_LANGUAGE_FROM_NAME = -1 };
 /* As a set, in which bit n stands for sy_language n. */

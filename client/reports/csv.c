@@ -1,7 +1,7 @@
 #include "client/reports/reports.h"
 
 #include "client/support/terminal.h"
-#include "protocol/spreadsheet.h"
+#include "protocol/base/spreadsheet.h"
 
 static void write_text(sy_buffer *out, const char *separator, sy_bytes text) {
     sy_buffer shown = {0};

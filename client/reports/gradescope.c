@@ -1,7 +1,7 @@
 /* The results.json of a Gradescope autograder. */
 #include "client/reports/reports.h"
 
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 
 static void write_score(sy_buffer *out, const char *name, double score) {
     sy_json_name(out, name);

@@ -1,6 +1,6 @@
 #include "client/reports/reports.h"
 
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 
 static void write_fault(sy_buffer *out, const sy_row *row) {
     sy_json_string(out, "verdict", row->submission->fault);

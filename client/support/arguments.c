@@ -2,7 +2,7 @@
 
 #include "client/support/complaint.h"
 #include "client/support/files.h"
-#include "protocol/quantity.h"
+#include "protocol/base/quantity.h"
 
 #include <assert.h>
 #include <getopt.h>

@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_COMPLAINT_H
 #define SY_CLIENT_COMPLAINT_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <sysexits.h>
 

@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_EDITOR_H
 #define SY_CLIENT_EDITOR_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 typedef struct sy_editor sy_editor;
 

@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_FILES_H
 #define SY_CLIENT_FILES_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <sys/types.h>
 

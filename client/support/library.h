@@ -4,7 +4,7 @@
 #define SY_CLIENT_LIBRARY_H
 
 #include "client/support/complaint.h"
-#include "protocol/library.h"
+#include "protocol/base/library.h"
 
 /* As SY_IMPORTS, with a `load_library()` that complains when it cannot. */
 #define SY_LIBRARY(library, FUNCTIONS)                                                     \

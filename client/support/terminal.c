@@ -1,6 +1,6 @@
 #include "client/support/terminal.h"
 
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 
 #include <locale.h>
 #include <stdint.h>

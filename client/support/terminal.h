@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_TERMINAL_H
 #define SY_CLIENT_TERMINAL_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #define SY_STYLE_PLAIN "\033[0m"
 #define SY_STYLE_RED "\033[1;31m"

@@ -1,7 +1,7 @@
 #include "client/support/text.h"
 
 #include "client/support/complaint.h"
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 
 bool sy_text_decode(sy_buffer *text, const char *name) {
     if (sy_text_unmark(text)) {

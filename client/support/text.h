@@ -2,7 +2,7 @@
 #ifndef SY_CLIENT_TEXT_H
 #define SY_CLIENT_TEXT_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 /* Drops a byte-order mark, and turns the text into UTF-8 if the mark says that it is UTF-16. */
 bool sy_text_decode(sy_buffer *text, const char *name);

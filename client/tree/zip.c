@@ -3,7 +3,7 @@
 #include "client/support/files.h"
 #include "client/support/library.h"
 #include "client/tree/tree.h"
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 
 #include <archive.h>
 #include <archive_entry.h>

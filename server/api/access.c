@@ -14,12 +14,12 @@ typedef struct {
 } look_up;
 
 static void refuse(sy_exchange *exchange, int status, const char *detail) {
-    sy_problem problem;
-    sy_refuse(&problem, status, "%s", detail);
+    sy_refusal refusal;
+    sy_refuse(&refusal, status, "%s", detail);
     if (status == 401) {
         sy_http_add_header(exchange, "WWW-Authenticate", "Bearer");
     }
-    sy_http_refuse(exchange, &problem);
+    sy_http_refuse(exchange, &refusal);
 }
 
 static void refuse_token(sy_exchange *exchange) {
@@ -60,9 +60,9 @@ static void on_looked_up(sy_operation *operation) {
     } else if (done.operation.outcome == SY_UNDONE) {
         refuse_token(done.exchange);
     } else {
-        sy_problem problem;
-        sy_refuse_for_store(&problem);
-        sy_http_refuse(done.exchange, &problem);
+        sy_refusal refusal;
+        sy_refuse_for_store(&refusal);
+        sy_http_refuse(done.exchange, &refusal);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_API_H
 #define SY_SERVER_API_H
 
-#include "protocol/judge_problem.h"
+#include "protocol/judge/problem.h"
 #include "server/course/course.h"
 #include "server/http/server.h"
 #include "server/judge/judge.h"
@@ -40,7 +40,7 @@ const sy_limits *sy_api_ceilings(const sy_exchange *exchange);
 uint64_t sy_api_judging_budget(const sy_exchange *exchange);
 
 /* Whether the server takes work. If not, says why. */
-bool sy_api_is_ready(const sy_api *api, sy_problem *problem);
+bool sy_api_is_ready(const sy_api *api, sy_refusal *refusal);
 
 sy_handler sy_handle_run;
 sy_handler sy_handle_compile;
@@ -57,6 +57,6 @@ sy_handler sy_handle_piston_execute;
 
 /* For sy_http_settings. */
 void sy_api_note_answer(const sy_exchange *exchange);
-bool sy_api_word_refusal(sy_exchange *exchange, const sy_problem *problem);
+bool sy_api_word_refusal(sy_exchange *exchange, const sy_refusal *refusal);
 
 #endif

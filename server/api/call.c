@@ -18,8 +18,8 @@ sy_exchange *sy_call_release(sy_call *call) {
 }
 
 void sy_call_refuse(sy_call *call) {
-    sy_problem problem = call->problem;
-    sy_http_refuse(sy_call_release(call), &problem);
+    sy_refusal refusal = call->refusal;
+    sy_http_refuse(sy_call_release(call), &refusal);
 }
 
 /* ---- Reading ---- */
@@ -28,7 +28,7 @@ static void read_body(sy_offload *offload) {
     sy_call *call = call_of(offload);
     sy_buffer *text = &call->exchange->body;
     call->is_valid = sy_fields_parse(&call->body, sy_buffer_bytes(text),
-                                     call->api->maximum_json_values, &call->problem) &&
+                                     call->api->maximum_json_values, &call->refusal) &&
                      call->steps->read(call);
     sy_buffer_clear(text);
     if (!call->is_valid) { /* It may be a large tree, so it is freed on this thread. */
@@ -45,7 +45,7 @@ static void on_abandoned(sy_exchange *exchange) {
 static void start(sy_offload *offload) {
     sy_call *call = call_of(offload);
     if (call->is_valid && call->exchange->abandoned) {
-        call->is_valid = sy_refuse(&call->problem, 503, "The request was dropped before it began.");
+        call->is_valid = sy_refuse(&call->refusal, 503, "The request was dropped before it began.");
     }
     if (!call->is_valid) {
         sy_call_refuse(call);
@@ -75,7 +75,7 @@ static bool charge(sy_call *call, size_t bytes) {
     if (bytes <= SY_INLINE_WORK_BYTES || sy_http_charge(call->exchange, bytes)) {
         return true;
     }
-    sy_refuse_for_memory(&call->problem);
+    sy_refuse_for_memory(&call->refusal);
     sy_call_refuse(call);
     return false;
 }

@@ -3,7 +3,7 @@
 #ifndef SY_SERVER_CALL_H
 #define SY_SERVER_CALL_H
 
-#include "protocol/json_reader.h"
+#include "protocol/json/reader.h"
 #include "server/api/api.h"
 #include "server/base/offload.h"
 
@@ -27,7 +27,7 @@ struct sy_call {
     sy_exchange *exchange;
     const sy_api *api;
     sy_fields body; /* lives as long as the call, unless the read step releases it */
-    sy_problem problem;
+    sy_refusal refusal;
 
     const sy_call_steps *steps;
     sy_offload offload;

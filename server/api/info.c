@@ -1,5 +1,5 @@
 /* What the server says about itself. */
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 #include "server/api/api.h"
 
 __asm__(".pushsection .rodata\n"
@@ -59,17 +59,17 @@ void sy_handle_health(sy_exchange *exchange) {
     sy_http_respond(exchange, 200, "application/json");
 }
 
-bool sy_api_is_ready(const sy_api *api, sy_problem *problem) {
-    return sy_pool_is_ready(api->pool, problem) &&
-           (api->course == NULL || sy_store_is_ready(api->course->store, problem));
+bool sy_api_is_ready(const sy_api *api, sy_refusal *refusal) {
+    return sy_pool_is_ready(api->pool, refusal) &&
+           (api->course == NULL || sy_store_is_ready(api->course->store, refusal));
 }
 
 void sy_handle_readiness(sy_exchange *exchange) {
-    sy_problem problem;
-    if (sy_api_is_ready(exchange->context, &problem)) {
+    sy_refusal refusal;
+    if (sy_api_is_ready(exchange->context, &refusal)) {
         sy_handle_health(exchange);
     } else {
-        sy_http_refuse(exchange, &problem);
+        sy_http_refuse(exchange, &refusal);
     }
 }
 

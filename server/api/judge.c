@@ -29,9 +29,9 @@ static void start(sy_call *call) {
     self->judging.instruction_budget = sy_api_judging_budget(call->exchange);
     self->judging.on_ended = on_judged;
     if (!sy_http_claim(call->exchange, self->judging.problem->test_count * SY_RESERVED_ROW_BYTES)) {
-        sy_refuse_for_memory(&call->problem);
+        sy_refuse_for_memory(&call->refusal);
         sy_call_refuse(call);
-    } else if (!sy_judging_start(&self->judging, call->api->judge, &call->problem)) {
+    } else if (!sy_judging_start(&self->judging, call->api->judge, &call->refusal)) {
         sy_call_refuse(call);
     }
 }

@@ -22,7 +22,7 @@ static bool count_stored_work(sy_operation *operation, sy_database *database) {
 /* A failing store costs only its own figure: that is when the others are most wanted. */
 static void answer(sy_exchange *exchange, int64_t stored_work) {
     const sy_api *api = exchange->context;
-    sy_problem problem;
+    sy_refusal refusal;
     sy_metrics metrics = {
         .requests = api->requests,
         .pools = {sy_pool_statistics_of(api->pool), sy_pool_statistics_of(api->judge->checker_pool),
@@ -30,7 +30,7 @@ static void answer(sy_exchange *exchange, int64_t stored_work) {
         .budget = *api->http->settings.budget,
         .connections = api->http->connection_count,
         .stored_work = stored_work,
-        .is_ready = sy_api_is_ready(api, &problem),
+        .is_ready = sy_api_is_ready(api, &refusal),
     };
     sy_metrics_write(&exchange->reply, &metrics);
     sy_http_respond(exchange, 200, SY_METRICS_CONTENT_TYPE);

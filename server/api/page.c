@@ -115,7 +115,7 @@ void sy_handle_page_file(sy_exchange *exchange) {
             return;
         }
     }
-    sy_problem problem;
-    sy_refuse(&problem, 404, "The playground has no such file.");
-    sy_http_refuse(exchange, &problem);
+    sy_refusal refusal;
+    sy_refuse(&refusal, 404, "The playground has no such file.");
+    sy_http_refuse(exchange, &refusal);
 }

@@ -32,7 +32,7 @@ static void on_job_ended(sy_job *job) {
 bool sy_job_call_submit(sy_job_call *self) {
     sy_call *call = &self->call;
     sy_caller_key caller = sy_api_caller(call->exchange);
-    if (!sy_task_open(&self->task, call->api->pool, &caller, &self->program, 1, &call->problem)) {
+    if (!sy_task_open(&self->task, call->api->pool, &caller, &self->program, 1, &call->refusal)) {
         sy_call_refuse(call);
         return false;
     }

@@ -3,8 +3,8 @@
  * Output gathers in the job, as it does for any run, and this follows it at the reader's pace. So a
  * slow reader never holds up a worker, and never makes us hold more than its output limit allows.
  */
-#include "protocol/encoding.h"
-#include "protocol/json_writer.h"
+#include "protocol/base/encoding.h"
+#include "protocol/json/writer.h"
 #include "server/api/job_call.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "server/app/host.h"
 
-#include "protocol/json_reader.h"
+#include "protocol/json/reader.h"
 #include "server/base/log.h"
 
 #include <errno.h>

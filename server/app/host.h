@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_HOST_H
 #define SY_SERVER_HOST_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 /* Creates the directory that was asked for, or the default one if that is NULL, and appends its
  * path. Says why, if it cannot. */

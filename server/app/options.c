@@ -1,6 +1,6 @@
 #include "server/app/options.h"
 
-#include "protocol/quantity.h"
+#include "protocol/base/quantity.h"
 #include "server/base/log.h"
 #include "server/store/database.h"
 

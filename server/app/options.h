@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_OPTIONS_H
 #define SY_SERVER_OPTIONS_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 #include "vm/stackyard.h"
 
 /* A default that depends on the machine is NULL or 0 here. Text is borrowed from the process. */

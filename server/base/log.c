@@ -1,6 +1,6 @@
 #include "server/base/log.h"
 
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 
 #include <errno.h>
 #include <poll.h>

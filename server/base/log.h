@@ -6,7 +6,7 @@
 #ifndef SY_SERVER_LOG_H
 #define SY_SERVER_LOG_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <stdint.h>
 

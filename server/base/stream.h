@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_STREAM_H
 #define SY_SERVER_STREAM_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 #include "server/base/budget.h"
 
 #include <uv.h>

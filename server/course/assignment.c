@@ -102,7 +102,7 @@ static void on_judged(sy_judging *judging) {
 }
 
 static bool start_job(sy_assignment *self, const sy_caller_key *caller) {
-    sy_problem ignored;
+    sy_refusal ignored;
     if (!sy_task_open(&self->task, self->dispatcher->judge.pool, caller, &self->program, 1,
                       &ignored)) {
         return false;
@@ -122,7 +122,7 @@ static bool start_judging(sy_assignment *self, const sy_caller_key *caller) {
         .instruction_budget = SY_UNLIMITED,
         .on_ended = on_judged,
     };
-    sy_problem ignored;
+    sy_refusal ignored;
     bool started = sy_judging_start(&self->judging, &self->dispatcher->judge, &ignored);
     if (!started) {
         sy_judge_result_free(&self->judging.result);
@@ -131,7 +131,7 @@ static bool start_judging(sy_assignment *self, const sy_caller_key *caller) {
 }
 
 /* What was valid when it was stored may since have come to be over a ceiling. */
-static void fail_without_running(sy_assignment *self, const sy_problem *refusal) {
+static void fail_without_running(sy_assignment *self, const sy_refusal *refusal) {
     if (is_job(self)) {
         sy_run_reply_fail(&self->job.reply, SY_INTERNAL_ERROR, refusal->detail);
     } else {
@@ -150,7 +150,7 @@ static void start_running(sy_assignment *self) {
     if (!is_job(self) && !sy_edition_prepare(self->edition)) {
         return;
     }
-    const sy_problem *refusal =
+    const sy_refusal *refusal =
         is_job(self) || self->refusal.status != 0 ? &self->refusal : &self->edition->refusal;
     sy_caller_key caller = sy_caller_key_of_account(self->claim.account);
     if (refusal->status != 0) {

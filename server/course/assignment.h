@@ -21,7 +21,7 @@ typedef struct {
     bool is_dropped; /* It is to be given back, if it is still ours. */
     sy_operation operation;
     size_t held_bytes;
-    sy_problem refusal; /* if it has a status, why this server cannot run it */
+    sy_refusal refusal; /* if it has a status, why this server cannot run it */
 
     sy_operation renewal;
     bool is_renewing;

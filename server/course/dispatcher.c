@@ -46,7 +46,7 @@ static void on_claimed(sy_operation *operation) {
 void sy_dispatcher_stir(sy_dispatcher *dispatcher) {
     for_each(dispatcher, sy_assignment_advance);
     size_t room = dispatcher->assignment_limit - dispatcher->assignment_count;
-    sy_problem ignored;
+    sy_refusal ignored;
     bool can_claim =
         dispatcher->is_claiming && room > 0 && sy_pool_is_ready(dispatcher->judge.pool, &ignored);
     bool is_busy = !can_claim || dispatcher->assignment_count >= dispatcher->worker_count;

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_EDITION_H
 #define SY_SERVER_EDITION_H
 
-#include "protocol/judge_problem.h"
+#include "protocol/judge/problem.h"
 #include "server/course/dispatcher.h"
 
 typedef struct sy_edition {
@@ -16,7 +16,7 @@ typedef struct sy_edition {
     sy_fields document;
     size_t bytes;
     sy_judge_problem problem;
-    sy_problem refusal; /* if it has a status, why this server cannot judge on it */
+    sy_refusal refusal; /* if it has a status, why this server cannot judge on it */
 } sy_edition;
 
 /* Counts one more user. NULL when memory ran out. */

@@ -1,7 +1,7 @@
 #include "server/course/people.h"
 
-#include "protocol/encoding.h"
-#include "protocol/json_writer.h"
+#include "protocol/base/encoding.h"
+#include "protocol/json/writer.h"
 #include "server/course/times.h"
 #include "server/store/queries.h"
 

@@ -1,7 +1,7 @@
 #include "server/course/policy.h"
 
-#include "protocol/json_writer.h"
-#include "protocol/judge_result.h"
+#include "protocol/json/writer.h"
+#include "protocol/judge/result.h"
 #include "server/course/times.h"
 #include "server/store/queries.h"
 

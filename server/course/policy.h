@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_POLICY_H
 #define SY_SERVER_POLICY_H
 
-#include "protocol/judge_problem.h"
+#include "protocol/judge/problem.h"
 #include "server/course/people.h"
 
 #define SY_FOR_EVER INT64_MAX

@@ -2,8 +2,8 @@
 #ifndef SY_SERVER_RECORD_H
 #define SY_SERVER_RECORD_H
 
-#include "protocol/judge_result.h"
-#include "protocol/reply.h"
+#include "protocol/judge/result.h"
+#include "protocol/run/reply.h"
 
 typedef struct {
     const char *verdict; /* or a job's status */

@@ -1,6 +1,6 @@
 #include "server/course/roster.h"
 
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 #include "server/course/table.h"
 
 #include <jansson.h>
@@ -44,7 +44,7 @@ static void take_student_cell(sy_table_reader *table, sy_bytes text) {
     }
     if (self->table.column > self->header.width) {
         sy_refuse(
-            self->table.problem, 400,
+            self->table.refusal, 400,
             "Row %zu has more cells than the header. One that holds a separator needs quotes.",
             self->table.row);
     }
@@ -54,7 +54,7 @@ static void take_student_cell(sy_table_reader *table, sy_bytes text) {
             const char *complaint = sy_name_read(unguard(text), &cell);
             self->student.cells[each] = keep_cell(self->roster, cell.text);
             if (complaint != NULL) {
-                sy_refuse(self->table.problem, 400, "In row %zu, \"%.80s\" %s.", self->table.row,
+                sy_refuse(self->table.refusal, 400, "In row %zu, \"%.80s\" %s.", self->table.row,
                           self->header.titles[each].text, complaint);
             }
         }
@@ -74,7 +74,7 @@ static void join_names(reader *self, student_row *row) {
                  cell_of(self->roster, row, SY_COLUMN_FAMILY));
         sy_name name;
         if (sy_name_read(sy_bytes_of(joined), &name) != NULL) {
-            sy_refuse(self->table.problem, 400, "In row %zu, the name is too long.",
+            sy_refuse(self->table.refusal, 400, "In row %zu, the name is too long.",
                       self->table.row);
         }
         row->cells[SY_COLUMN_NAME] = keep_cell(self->roster, name.text);
@@ -110,7 +110,7 @@ static void end_student(sy_table_reader *table) {
     join_names(self, &row);
     sy_buffer_append(&self->roster->rows, &row, sizeof row);
     if (++self->roster->count > SY_MAXIMUM_ROSTER_STUDENTS) {
-        sy_refuse(self->table.problem, 413, "The roster has more than %d students.",
+        sy_refuse(self->table.refusal, 413, "The roster has more than %d students.",
                   SY_MAXIMUM_ROSTER_STUDENTS);
     }
 }
@@ -122,9 +122,9 @@ static bool read_students(reader *self, sy_bytes text) {
         return false;
     }
     if (roster->cells.failed || roster->rows.failed) {
-        return sy_refuse_for_memory(self->table.problem);
+        return sy_refuse_for_memory(self->table.refusal);
     }
-    return roster->count > 0 || sy_refuse(self->table.problem, 400, "The roster has no students.");
+    return roster->count > 0 || sy_refuse(self->table.refusal, 400, "The roster has no students.");
 }
 
 /* ---- Naming them ---- */
@@ -146,20 +146,20 @@ static sy_column_kind choose_naming_kind(const reader *self) {
 }
 
 static bool check_name(const sy_roster *roster, const student_row *row, json_t *seen,
-                       sy_problem *problem) {
+                       sy_refusal *refusal) {
     const char *name = cell_of(roster, row, roster->naming_kind);
     sy_name key = sy_name_key(name);
     const json_t *earlier = json_object_get(seen, key.text);
     if (name[0] == '\0') {
-        return sy_refuse(problem, 400, "Row %zu has nothing under \"%.80s\".", row->number,
+        return sy_refuse(refusal, 400, "Row %zu has nothing under \"%.80s\".", row->number,
                          roster->column.text);
     }
     if (earlier != NULL) {
-        return sy_refuse(problem, 400, "Rows %lld and %zu both have \"%.80s\" under \"%.80s\".",
+        return sy_refuse(refusal, 400, "Rows %lld and %zu both have \"%.80s\" under \"%.80s\".",
                          json_integer_value(earlier), row->number, name, roster->column.text);
     }
     return json_object_set_new(seen, key.text, json_integer((json_int_t)row->number)) == 0 ||
-           sy_refuse_for_memory(problem);
+           sy_refuse_for_memory(refusal);
 }
 
 static bool name_students(reader *self) {
@@ -172,7 +172,7 @@ static bool name_students(reader *self) {
     json_t *seen = json_object();
     bool named = true;
     for (size_t index = 0; named && index < roster->count; index++) {
-        named = check_name(roster, row_at(roster, index), seen, self->table.problem);
+        named = check_name(roster, row_at(roster, index), seen, self->table.refusal);
     }
     json_decref(seen);
     return named;
@@ -180,9 +180,9 @@ static bool name_students(reader *self) {
 
 /* ---- The file ---- */
 
-static bool decode(sy_buffer *text, sy_problem *problem) {
+static bool decode(sy_buffer *text, sy_refusal *refusal) {
     if (text->length > SY_MAXIMUM_ROSTER_BYTES) {
-        return sy_refuse(problem, 413, "A roster may have at most %zu bytes.",
+        return sy_refuse(refusal, 413, "A roster may have at most %zu bytes.",
                          SY_MAXIMUM_ROSTER_BYTES);
     }
     bool is_text =
@@ -190,17 +190,17 @@ static bool decode(sy_buffer *text, sy_problem *problem) {
         (text->length == 0 || memchr(text->bytes, '\0', text->length) == NULL) &&
         (sy_utf8_is_valid(sy_buffer_bytes(text)) || sy_text_recode(text, "WINDOWS-1252"));
     if (text->failed) {
-        return sy_refuse_for_memory(problem);
+        return sy_refuse_for_memory(refusal);
     }
     return is_text ||
-           sy_refuse(problem, 400, "The roster is not text. Save the spreadsheet as CSV in UTF-8.");
+           sy_refuse(refusal, 400, "The roster is not text. Save the spreadsheet as CSV in UTF-8.");
 }
 
 bool sy_roster_read(sy_buffer *text, const char *wanted_heading, sy_roster *roster,
-                    sy_problem *problem) {
-    reader self = {{take_student_cell, end_student, .problem = problem}, .roster = roster};
-    return decode(text, problem) &&
-           sy_roster_header_find(sy_buffer_bytes(text), wanted_heading, &self.header, problem) &&
+                    sy_refusal *refusal) {
+    reader self = {{take_student_cell, end_student, .refusal = refusal}, .roster = roster};
+    return decode(text, refusal) &&
+           sy_roster_header_find(sy_buffer_bytes(text), wanted_heading, &self.header, refusal) &&
            read_students(&self, sy_buffer_bytes(text)) && name_students(&self);
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 /* Recodes the text in place. The wanted heading may be empty. The caller frees the roster whatever
  * the outcome. */
 bool sy_roster_read(sy_buffer *text, const char *wanted_heading, sy_roster *roster,
-                    sy_problem *problem);
+                    sy_refusal *refusal);
 /* Fills in the student's names and role, and returns their row as a spreadsheet numbers it. */
 size_t sy_roster_student(const sy_roster *roster, size_t index, sy_person *student);
 void sy_roster_free(sy_roster *roster);

@@ -89,24 +89,24 @@ static void end_candidate(sy_table_reader *table) {
 /* It is the first row with the most headings that we know, under whichever separator shows them.
  * A wrong separator, or the cut, can make quotes look broken, so that is no refusal yet. */
 bool sy_roster_header_find(sy_bytes text, const char *wanted_heading, sy_roster_header *header,
-                           sy_problem *problem) {
-    search self = {{take_heading, end_candidate, .problem = problem},
+                           sy_refusal *refusal) {
+    search self = {{take_heading, end_candidate, .refusal = refusal},
                    .wanted_key = sy_heading_key(wanted_heading)};
     text.length = MIN(text.length, SEARCHED_BYTES);
     for (const char *separator = ",;\t"; *separator != '\0'; separator++) {
         self.separator = *separator;
         self.current = (candidate){0};
-        if (!sy_table_read(&self.table, text, *separator) && problem->status != 400) {
+        if (!sy_table_read(&self.table, text, *separator) && refusal->status != 400) {
             return false;
         }
     }
     *header = self.best.header;
     if (wanted_heading[0] != '\0' && header->columns[SY_COLUMN_WANTED] == 0) {
-        return sy_refuse(problem, 400, "The roster has no `column` headed \"%.80s\".",
+        return sy_refuse(refusal, 400, "The roster has no `column` headed \"%.80s\".",
                          wanted_heading);
     }
     return self.best.known_count > 0 ||
-           sy_refuse(problem, 400,
+           sy_refuse(refusal, 400,
                      "The roster needs a header row, with a column such as username, student id, "
                      "email or name. Or give the heading to use as `column`.");
 }

@@ -28,7 +28,7 @@ typedef struct {
 
 /* The wanted heading may be empty. */
 bool sy_roster_header_find(sy_bytes text, const char *wanted_heading, sy_roster_header *header,
-                           sy_problem *problem);
+                           sy_refusal *refusal);
 /* In small letters, with all but letters and digits left out. */
 sy_name sy_heading_key(const char *heading);
 

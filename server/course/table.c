@@ -5,7 +5,7 @@
 enum { BLOCK_BYTES = 64 << 10 }; /* libcsv's room for a cell grows by this much at a time. */
 
 static void refuse_open_quote(const sy_table_reader *reader) {
-    sy_refuse(reader->problem, 400,
+    sy_refuse(reader->refusal, 400,
               "Row %zu opens a quote that does not close at the end of its cell.", reader->row);
 }
 
@@ -20,7 +20,7 @@ static void on_cell(void *bytes, size_t length, void *context) {
     sy_table_reader *reader = context;
     sy_bytes cell = {bytes, length};
     reader->column++;
-    if (reader->problem->status != 0) {
+    if (reader->refusal->status != 0) {
         return;
     }
     if (has_swallowed_rows(reader, cell)) {
@@ -34,7 +34,7 @@ static void on_row(int ending, void *context) {
     sy_table_reader *reader = context;
     bool is_rest_of_crlf = ending == '\n' && reader->last_ending == '\r' && reader->column == 0;
     reader->last_ending = ending;
-    if (!is_rest_of_crlf && reader->problem->status == 0) {
+    if (!is_rest_of_crlf && reader->refusal->status == 0) {
         reader->end_row(reader);
         reader->row++;
         reader->column = 0;
@@ -62,13 +62,13 @@ bool sy_table_read(sy_table_reader *reader, sy_bytes text, char separator) {
     reader->row = 1;
     reader->column = 0;
     reader->last_ending = 0;
-    reader->problem->status = 0;
+    reader->refusal->status = 0;
     reader->has_stray_quotes = parse(NULL, text, separator) != CSV_SUCCESS;
     int error = parse(reader, text, separator);
-    if (reader->problem->status == 0 && error == CSV_EPARSE) {
+    if (reader->refusal->status == 0 && error == CSV_EPARSE) {
         refuse_open_quote(reader);
-    } else if (reader->problem->status == 0 && error != CSV_SUCCESS) {
-        sy_refuse_for_memory(reader->problem);
+    } else if (reader->refusal->status == 0 && error != CSV_SUCCESS) {
+        sy_refuse_for_memory(reader->refusal);
     }
-    return reader->problem->status == 0;
+    return reader->refusal->status == 0;
 }

@@ -2,14 +2,14 @@
 #ifndef SY_SERVER_TABLE_H
 #define SY_SERVER_TABLE_H
 
-#include "protocol/buffer.h"
-#include "protocol/problem.h"
+#include "protocol/base/buffer.h"
+#include "protocol/json/refusal.h"
 
 typedef struct sy_table_reader sy_table_reader;
 struct sy_table_reader {
     void (*take_cell)(sy_table_reader *reader, sy_bytes text);
     void (*end_row)(sy_table_reader *reader);
-    sy_problem *problem; /* Once it has a status, neither of those is called again. */
+    sy_refusal *refusal; /* Once it has a status, neither of those is called again. */
 
     size_t row; /* These two are counted from 1, as in a spreadsheet. */
     size_t column;

@@ -1,6 +1,6 @@
 #include "server/course/times.h"
 
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 
 #include <ctype.h>
 #include <stdio.h>

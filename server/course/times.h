@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_TIMES_H
 #define SY_SERVER_TIMES_H
 
-#include "protocol/json_reader.h"
+#include "protocol/json/reader.h"
 
 #define SY_DAY_MS ((int64_t)86400000)
 

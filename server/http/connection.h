@@ -46,7 +46,7 @@ typedef struct {
 
     llhttp_t parser;
     sy_request_progress request;
-    sy_problem refusal; /* its status is 0 unless the request is to be refused */
+    sy_refusal refusal; /* its status is 0 unless the request is to be refused */
     sy_exchange exchange;
 
     sy_buffer backlog; /* input that came before we were ready for it */
@@ -113,7 +113,7 @@ void sy_http_server_postpone(sy_http_server *server, sy_link *postponed_link);
 
 /* router.c */
 /* Sets the exchange's path, query and route, or fills the problem. */
-bool sy_router_find(sy_exchange *exchange, const sy_route *routes, sy_problem *problem);
+bool sy_router_find(sy_exchange *exchange, const sy_route *routes, sy_refusal *refusal);
 
 /* deadlines.c */
 void sy_connection_check_deadlines(sy_connection *connection);

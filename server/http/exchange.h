@@ -5,7 +5,7 @@
 #ifndef SY_SERVER_EXCHANGE_H
 #define SY_SERVER_EXCHANGE_H
 
-#include "protocol/problem.h"
+#include "protocol/json/refusal.h"
 #include "server/base/identity.h"
 
 #include <stdint.h>
@@ -76,7 +76,7 @@ void sy_http_respond(sy_exchange *exchange, int status, const char *content_type
 /* Sends a copy of the contents as a 200, if the budget can cover it. */
 void sy_http_respond_with(sy_exchange *exchange, sy_bytes contents, const char *content_type);
 /* Sends application/problem+json, with Retry-After for a 429 or 503. */
-void sy_http_refuse(sy_exchange *exchange, const sy_problem *problem);
+void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal);
 void sy_http_refuse_for_memory(sy_exchange *exchange);
 
 /* A reply of unknown length. Flushing and ending each send exchange->reply and empty it. */

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_HEADER_TEXT_H
 #define SY_SERVER_HEADER_TEXT_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <ctype.h>
 #include <strings.h>

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_LISTENER_H
 #define SY_SERVER_LISTENER_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <uv.h>
 

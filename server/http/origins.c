@@ -86,7 +86,7 @@ bool sy_origins_answer_preflight(const char *list, sy_exchange *exchange) {
     if (list == NULL || permission(list, exchange).length == 0) {
         sy_http_refuse(
             exchange,
-            &(sy_problem){.status = 403,
+            &(sy_refusal){.status = 403,
                           .detail = "The server's --allow-origin does not name this origin."});
         return true;
     }

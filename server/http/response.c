@@ -132,26 +132,26 @@ static void send_whole(sy_exchange *exchange, int status, const char *content_ty
     sy_connection_end_exchange(connection);
 }
 
-void sy_http_refuse(sy_exchange *exchange, const sy_problem *problem) {
-    if (problem->status == 429 || problem->status == 503) {
-        sy_buffer_format(&exchange->reply_headers, "Retry-After: %u\r\n", problem->retry_after);
+void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal) {
+    if (refusal->status == 429 || refusal->status == 503) {
+        sy_buffer_format(&exchange->reply_headers, "Retry-After: %u\r\n", refusal->retry_after);
     }
     sy_buffer_clear(&exchange->reply);
     const sy_http_settings *settings = &sy_connection_of(exchange)->server->settings;
-    bool is_worded = settings->word_refusal != NULL && settings->word_refusal(exchange, problem);
+    bool is_worded = settings->word_refusal != NULL && settings->word_refusal(exchange, refusal);
     if (!is_worded) {
-        sy_problem_write_json(&exchange->reply, problem, reason_phrase(problem->status));
+        sy_refusal_write_json(&exchange->reply, refusal, reason_phrase(refusal->status));
     }
     sy_buffer_append_string(&exchange->reply, "\n");
-    send_whole(exchange, problem->status,
+    send_whole(exchange, refusal->status,
                is_worded ? "application/json" : "application/problem+json");
 }
 
 void sy_http_refuse_for_memory(sy_exchange *exchange) {
-    sy_problem problem;
-    sy_refuse_for_memory(&problem);
+    sy_refusal refusal;
+    sy_refuse_for_memory(&refusal);
     sy_buffer_clear(&exchange->reply_headers);
-    sy_http_refuse(exchange, &problem);
+    sy_http_refuse(exchange, &refusal);
 }
 
 void sy_http_respond(sy_exchange *exchange, int status, const char *content_type) {

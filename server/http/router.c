@@ -105,7 +105,7 @@ static void split_target(sy_exchange *exchange) {
     }
 }
 
-static bool refuse_route(sy_exchange *exchange, const sy_route *routes, sy_problem *problem) {
+static bool refuse_route(sy_exchange *exchange, const sy_route *routes, sy_refusal *refusal) {
     sy_buffer methods = {0};
     for (const sy_route *route = routes; route->pattern != NULL; route++) {
         if (match(route->pattern, exchange->path, NULL, NULL)) {
@@ -116,11 +116,11 @@ static bool refuse_route(sy_exchange *exchange, const sy_route *routes, sy_probl
     int shown = exchange->path.length < 100 ? (int)exchange->path.length : 100;
     const char *allowed = sy_buffer_string(&methods);
     if (allowed == NULL) {
-        sy_refuse_for_memory(problem);
+        sy_refuse_for_memory(refusal);
     } else if (methods.length == 0) {
-        sy_refuse(problem, 404, "There is nothing at %.*s.", shown, exchange->path.bytes);
+        sy_refuse(refusal, 404, "There is nothing at %.*s.", shown, exchange->path.bytes);
     } else {
-        sy_refuse(problem, 405, "%.*s takes %s, not %s.", shown, exchange->path.bytes, allowed,
+        sy_refuse(refusal, 405, "%.*s takes %s, not %s.", shown, exchange->path.bytes, allowed,
                   exchange->method);
         sy_http_add_header(exchange, "Allow", allowed);
     }
@@ -128,7 +128,7 @@ static bool refuse_route(sy_exchange *exchange, const sy_route *routes, sy_probl
     return false;
 }
 
-bool sy_router_find(sy_exchange *exchange, const sy_route *routes, sy_problem *problem) {
+bool sy_router_find(sy_exchange *exchange, const sy_route *routes, sy_refusal *refusal) {
     split_target(exchange);
     const char *method = strcmp(exchange->method, "HEAD") == 0 ? "GET" : exchange->method;
     for (const sy_route *route = routes; route->pattern != NULL; route++) {
@@ -138,5 +138,5 @@ bool sy_router_find(sy_exchange *exchange, const sy_route *routes, sy_problem *p
             return true;
         }
     }
-    return refuse_route(exchange, routes, problem);
+    return refuse_route(exchange, routes, refusal);
 }

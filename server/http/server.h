@@ -17,7 +17,7 @@ typedef struct {
     /* May be NULL. Called as each exchange ends. */
     void (*on_answered)(const sy_exchange *exchange);
     /* May be NULL. If it returns true, it has put JSON in the reply, for a problem document. */
-    bool (*word_refusal)(sy_exchange *exchange, const sy_problem *problem);
+    bool (*word_refusal)(sy_exchange *exchange, const sy_refusal *refusal);
     sy_budget *budget;
     size_t maximum_body_bytes;
     size_t maximum_connections;

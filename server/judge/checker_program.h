@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_JUDGE_CHECKER_PROGRAM_H
 #define SY_SERVER_JUDGE_CHECKER_PROGRAM_H
 
-#include "protocol/judge_result.h"
+#include "protocol/judge/result.h"
 
 typedef struct {
     sy_verdict verdict; /* SY_ACCEPTED or SY_WRONG_ANSWER */

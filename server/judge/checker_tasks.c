@@ -34,7 +34,7 @@ static bool count_use(sy_checker_tasks *tasks, const sy_program *program) {
 
 bool sy_checker_tasks_open(sy_checker_tasks *tasks, sy_judge *judge,
                            const sy_judge_problem *problem, const sy_caller_key *caller,
-                           size_t job_count, sy_problem *refusal) {
+                           size_t job_count, sy_refusal *refusal) {
     for (size_t test = 0; test < problem->test_count; test++) {
         const sy_checker *checker = &problem->tests[test].settings.checker;
         if (checker->mode == SY_CHECK_PROGRAM && !count_use(tasks, &checker->program)) {

@@ -3,7 +3,7 @@
 #ifndef SY_SERVER_JUDGE_CHECKER_TASKS_H
 #define SY_SERVER_JUDGE_CHECKER_TASKS_H
 
-#include "protocol/judge_problem.h"
+#include "protocol/judge/problem.h"
 #include "server/judge/judge.h"
 
 /* Starts zeroed. */
@@ -12,7 +12,7 @@ typedef struct sy_checker_task *sy_checker_tasks;
 /* Each has room for job_count jobs at most. The caller closes them whatever the outcome. */
 bool sy_checker_tasks_open(sy_checker_tasks *tasks, sy_judge *judge,
                            const sy_judge_problem *problem, const sy_caller_key *caller,
-                           size_t job_count, sy_problem *refusal);
+                           size_t job_count, sy_refusal *refusal);
 /* NULL for a built-in checker. */
 sy_task *sy_checker_tasks_find(sy_checker_tasks tasks, const sy_checker *checker);
 void sy_checker_tasks_close(sy_checker_tasks tasks);

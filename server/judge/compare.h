@@ -3,7 +3,7 @@
 #ifndef SY_SERVER_JUDGE_COMPARE_H
 #define SY_SERVER_JUDGE_COMPARE_H
 
-#include "protocol/judge_result.h"
+#include "protocol/judge/result.h"
 
 /* SY_ACCEPTED; SY_WRONG_ANSWER, with the zeroed difference filled; or SY_INTERNAL_ERROR when memory
  * ran out. */

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_JUDGE_FEEDBACK_H
 #define SY_SERVER_JUDGE_FEEDBACK_H
 
-#include "protocol/judge_scoring.h"
+#include "protocol/judge/scoring.h"
 
 /* Why a run did not end well, with its trace. The subject is "program" or "checker". */
 void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *result,

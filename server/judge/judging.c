@@ -278,7 +278,7 @@ static bool allocate(progress *self) {
     return self->tests != NULL && sy_judge_result_start(&judging->result, judging->problem);
 }
 
-static bool open_tasks(progress *self, sy_problem *refusal) {
+static bool open_tasks(progress *self, sy_refusal *refusal) {
     const sy_judging *judging = self->judging;
     return sy_task_open(&self->task, self->judge->pool, &judging->caller, &judging->program,
                         self->seat_count, refusal) &&
@@ -286,7 +286,7 @@ static bool open_tasks(progress *self, sy_problem *refusal) {
                                  self->seat_count, refusal);
 }
 
-bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_problem *refusal) {
+bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_refusal *refusal) {
     size_t seat_count = MIN(judging->problem->test_count, MAXIMUM_SEATS);
     /* Or a small queue could never admit a large problem. */
     seat_count = MIN(seat_count, MAX(judge->checker_settings.queue_limit / 2, 1));

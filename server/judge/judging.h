@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_JUDGE_JUDGING_H
 #define SY_SERVER_JUDGE_JUDGING_H
 
-#include "protocol/judge_result.h"
+#include "protocol/judge/result.h"
 #include "server/judge/judge.h"
 
 /* Taken from the memory budget for each row: its echoed output, errors and feedback. */
@@ -28,7 +28,7 @@ struct sy_judging {
 
 /* Either fills the refusal with a 429 or 503, or leads to one call of on_ended, which never comes
  * from inside a function here and may free the judging. */
-bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_problem *refusal);
+bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_refusal *refusal);
 /* Ends it soon, with the tests that are left as cancelled. Only before on_ended. */
 void sy_judging_cancel(sy_judging *judging);
 

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_JUDGE_PIECES_H
 #define SY_SERVER_JUDGE_PIECES_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 /* How many newlines the text holds. */
 size_t sy_count_newlines(sy_bytes text);

@@ -35,7 +35,7 @@ bool sy_standing_problem_load(sy_standing_problem *standing, const char *path,
     if (error != 0) {
         return sy_complain("cannot read a problem from %s: %s", path, strerror(error));
     }
-    sy_problem refusal;
+    sy_refusal refusal;
     sy_fields fields;
     bool loaded =
         sy_fields_parse(&fields, text, SY_PRIVATE_MAXIMUM_JSON_VALUES, &refusal) &&

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_JUDGE_STANDING_PROBLEM_H
 #define SY_SERVER_JUDGE_STANDING_PROBLEM_H
 
-#include "protocol/judge_problem.h"
+#include "protocol/judge/problem.h"
 
 /* Starts zeroed. */
 typedef struct {

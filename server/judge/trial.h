@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_JUDGE_TRIAL_H
 #define SY_SERVER_JUDGE_TRIAL_H
 
-#include "protocol/judge_result.h"
+#include "protocol/judge/result.h"
 #include "server/base/offload.h"
 #include "server/judge/judge.h"
 

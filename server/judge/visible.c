@@ -1,6 +1,6 @@
 #include "server/judge/visible.h"
 
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_JUDGE_VISIBLE_H
 #define SY_SERVER_JUDGE_VISIBLE_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 static inline bool sy_is_continuation(char byte) {
     return ((unsigned char)byte & 0xC0) == 0x80;

@@ -24,6 +24,6 @@ void sy_piston_request_free(sy_piston_request *request);
 void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request, sy_language language,
                            const sy_job *job);
 void sy_piston_write_runtimes(sy_buffer *out);
-void sy_piston_write_refusal(sy_buffer *out, const sy_problem *problem);
+void sy_piston_write_refusal(sy_buffer *out, const sy_refusal *refusal);
 
 #endif

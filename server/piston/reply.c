@@ -1,5 +1,5 @@
-#include "protocol/error_text.h"
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
+#include "protocol/run/error_text.h"
 #include "server/piston/piston.h"
 
 #include <stdio.h>
@@ -109,8 +109,8 @@ void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request, sy_
     sy_json_close(out, '}');
 }
 
-void sy_piston_write_refusal(sy_buffer *out, const sy_problem *problem) {
+void sy_piston_write_refusal(sy_buffer *out, const sy_refusal *refusal) {
     sy_json_open(out, NULL, '{');
-    sy_json_string(out, "message", problem->status == 404 ? "Not Found" : problem->detail);
+    sy_json_string(out, "message", refusal->status == 404 ? "Not Found" : refusal->detail);
     sy_json_close(out, '}');
 }

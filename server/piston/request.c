@@ -1,5 +1,5 @@
 /* The checks come in Piston's own order, and use its words, since its clients show them. */
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 #include "server/piston/piston.h"
 #include "server/piston/version_range.h"
 
@@ -36,16 +36,16 @@ static bool check_shape(const sy_fields *body) {
     static const char *const names[] = {"language", "version"};
     for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
         if (text_at(body->object, names[index]).length == 0) {
-            return sy_refuse(body->problem, 400, "%s is required as a string", names[index]);
+            return sy_refuse(body->refusal, 400, "%s is required as a string", names[index]);
         }
     }
     const json_t *files = sy_fields_get(body, "files");
     if (!json_is_array(files)) {
-        return sy_refuse(body->problem, 400, "files is required as an array");
+        return sy_refuse(body->refusal, 400, "files is required as an array");
     }
     for (size_t index = 0; index < json_array_size(files); index++) {
         if (text_at(json_array_get(files, index), "content").bytes == NULL) {
-            return sy_refuse(body->problem, 400, "files[%zu].content is required as a string",
+            return sy_refuse(body->refusal, 400, "files[%zu].content is required as a string",
                              index);
         }
     }
@@ -63,7 +63,7 @@ static bool read_runtime(const sy_fields *body, sy_language *language) {
             return true;
         }
     }
-    return sy_refuse(body->problem, 400, "%.100s-%.100s runtime is unknown", name.bytes, range);
+    return sy_refuse(body->refusal, 400, "%.100s-%.100s runtime is unknown", name.bytes, range);
 }
 
 /* A program cannot open files, so the others have no use. */
@@ -78,16 +78,16 @@ static bool read_source(const sy_fields *body, sy_piston_request *request) {
                      name.length > 0 && name.length <= NAME_MAX ? name.bytes : "file0.code");
             sy_bytes source = text_at(file, "content");
             if (source.length > SY_MAXIMUM_SOURCE_BYTES) {
-                return sy_refuse(body->problem, 413,
+                return sy_refuse(body->refusal, 413,
                                  "files[%zu].content is over the limit of %zu bytes", index,
                                  SY_MAXIMUM_SOURCE_BYTES);
             }
             sy_buffer_append(&request->source, source.bytes, source.length);
             return sy_buffer_string(&request->source) != NULL ||
-                   sy_refuse_for_memory(body->problem);
+                   sy_refuse_for_memory(body->refusal);
         }
     }
-    return sy_refuse(body->problem, 400, "files must include at least one utf8 encoded file");
+    return sy_refuse(body->refusal, 400, "files must include at least one utf8 encoded file");
 }
 
 /* Lowers *limit to the field's value. 0 leaves it alone, as -1 does for memory. */
@@ -95,14 +95,14 @@ static bool read_limit(const sy_fields *body, const char *name, uint64_t ceiling
     const json_t *field = sy_fields_get(body, name);
     double value = json_number_value(field);
     if (field != NULL && !json_is_number(field)) {
-        return sy_refuse(body->problem, 400, "If specified, %s must be a number", name);
+        return sy_refuse(body->refusal, 400, "If specified, %s must be a number", name);
     }
     if (value > (double)ceiling) {
-        return sy_refuse(body->problem, 400, "%s cannot exceed the configured limit of %" PRIu64,
+        return sy_refuse(body->refusal, 400, "%s cannot exceed the configured limit of %" PRIu64,
                          name, ceiling);
     }
     if (value < 0 && (value != -1 || strstr(name, "memory") == NULL)) {
-        return sy_refuse(body->problem, 400, "%s must be non-negative", name);
+        return sy_refuse(body->refusal, 400, "%s must be non-negative", name);
     }
     if (value > 0 && value < (double)*limit) {
         *limit = (uint64_t)value;
@@ -136,7 +136,7 @@ static bool read_input(const sy_fields *body, sy_buffer *input) {
     if (text.length == 0 || text.bytes[text.length - 1] != '\n') {
         sy_buffer_append_string(input, "\n");
     }
-    return !input->failed || sy_refuse_for_memory(body->problem);
+    return !input->failed || sy_refuse_for_memory(body->refusal);
 }
 
 bool sy_piston_read(const sy_fields *body, const sy_limits *ceilings, sy_piston_request *request,

@@ -65,30 +65,30 @@ static bool has_live_worker(const sy_pool *pool) {
     return false;
 }
 
-bool sy_pool_is_ready(const sy_pool *pool, sy_problem *problem) {
+bool sy_pool_is_ready(const sy_pool *pool, sy_refusal *refusal) {
     if (pool->is_draining) {
-        return sy_refuse(problem, 503, "The server is stopping.");
+        return sy_refuse(refusal, 503, "The server is stopping.");
     }
     return !pool->has_started || has_live_worker(pool) ||
-           sy_refuse(problem, 503, "The server cannot start a worker.");
+           sy_refuse(refusal, 503, "The server cannot start a worker.");
 }
 
 bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const sy_program *program,
-                  size_t job_count, sy_problem *problem) {
+                  size_t job_count, sy_refusal *refusal) {
     size_t limit = pool->settings.queue_limit;
-    if (!sy_pool_is_ready(pool, problem)) {
+    if (!sy_pool_is_ready(pool, refusal)) {
         return false;
     }
     if (pool->admitted_jobs + job_count > limit) {
-        return sy_refuse(problem, 503, "The queue is full.");
+        return sy_refuse(refusal, 503, "The queue is full.");
     }
     *task = (sy_task){.pool = pool, .program = *program, .job_count = job_count};
     if (!sy_queue_join(&pool->queue, task, key)) {
-        return sy_refuse_for_memory(problem);
+        return sy_refuse_for_memory(refusal);
     }
     if (task->caller->admitted_jobs + job_count > limit - limit / 4) {
         sy_queue_leave(&pool->queue, task);
-        return sy_refuse(problem, 429, "You have too many jobs in the queue.");
+        return sy_refuse(refusal, 429, "You have too many jobs in the queue.");
     }
     task->module_id = job_count > 1 ? ++pool->last_module_id : 0;
     task->caller->admitted_jobs += job_count;

@@ -6,7 +6,7 @@
 #ifndef SY_SERVER_POOL_H
 #define SY_SERVER_POOL_H
 
-#include "protocol/frames.h"
+#include "protocol/run/frames.h"
 #include "server/base/budget.h"
 #include "server/base/list.h"
 
@@ -95,7 +95,7 @@ typedef struct {
 /* NULL when memory ran out. */
 sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings);
 /* Whether a new job would be taken and some worker could run it. If not, says why. */
-bool sy_pool_is_ready(const sy_pool *pool, sy_problem *problem);
+bool sy_pool_is_ready(const sy_pool *pool, sy_refusal *refusal);
 /* Refuses new tasks from now on. */
 void sy_pool_drain(sy_pool *pool);
 /* Kills the workers. Every job, present or to come, ends as cancelled. */
@@ -107,7 +107,7 @@ void sy_pool_free(sy_pool *pool);
  * The source is borrowed until the task is closed. With room for more than one job, each worker
  * compiles it only once. */
 bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const sy_program *program,
-                  size_t job_count, sy_problem *problem);
+                  size_t job_count, sy_refusal *refusal);
 /* Each of its jobs must have ended. */
 void sy_task_close(sy_task *task);
 

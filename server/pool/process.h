@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_PROCESS_H
 #define SY_SERVER_PROCESS_H
 
-#include "protocol/frames.h"
+#include "protocol/run/frames.h"
 #include "server/base/budget.h"
 
 #include <uv.h>

@@ -50,11 +50,11 @@ static uint64_t allowed_time_ms(const sy_job *job) {
 
 sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
     const sy_task *task = job->task;
-    sy_order order = {.kind = job->kind,
-                      .counted_clock = job->counted_clock,
-                      .reports_collections = job->on_progress != NULL,
-                      .program = task->program,
-                      .settings = job->settings};
+    sy_job_order order = {.kind = job->kind,
+                          .counted_clock = job->counted_clock,
+                          .reports_collections = job->on_progress != NULL,
+                          .program = task->program,
+                          .settings = job->settings};
     order.settings.limits.time_ms = allowed_time_ms(job);
     if (task->module_id != 0) {
         order.module_slot = module_slot(task);

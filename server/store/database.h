@@ -5,7 +5,7 @@
 #ifndef SY_SERVER_DATABASE_H
 #define SY_SERVER_DATABASE_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <stdint.h>
 

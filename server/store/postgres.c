@@ -1,6 +1,6 @@
 /* libpq is loaded on first use: with its dependencies it would cost every worker, and every server
  * that uses SQLite, more than all the rest of the program. */
-#include "protocol/library.h"
+#include "protocol/base/library.h"
 #include "server/store/driver.h"
 
 #include <endian.h>

@@ -19,13 +19,13 @@ void sy_store_set_busy(sy_store *store, bool is_busy) {
     store->is_busy = is_busy;
 }
 
-bool sy_refuse_for_store(sy_problem *problem) {
-    return sy_refuse(problem, 503,
+bool sy_refuse_for_store(sy_refusal *refusal) {
+    return sy_refuse(refusal, 503,
                      "The store failed: its disk may be full, or its database out of reach.");
 }
 
-bool sy_store_is_ready(const sy_store *store, sy_problem *problem) {
-    return !store->is_failing || sy_refuse_for_store(problem);
+bool sy_store_is_ready(const sy_store *store, sy_refusal *refusal) {
+    return !store->is_failing || sy_refuse_for_store(refusal);
 }
 
 /* ---- Operations ---- */

@@ -3,7 +3,7 @@
 #ifndef SY_SERVER_STORE_H
 #define SY_SERVER_STORE_H
 
-#include "protocol/problem.h"
+#include "protocol/json/refusal.h"
 #include "server/base/list.h"
 #include "server/store/database.h"
 
@@ -72,8 +72,8 @@ void sy_store_set_busy(sy_store *store, bool is_busy);
 /* Whether other servers may be using the same database. */
 bool sy_store_is_shared(const sy_store *store);
 /* False, with a 503, from a failure until a write succeeds again. */
-bool sy_store_is_ready(const sy_store *store, sy_problem *problem);
+bool sy_store_is_ready(const sy_store *store, sy_refusal *refusal);
 /* What to tell a caller whose operation failed. The cause goes to the log. */
-bool sy_refuse_for_store(sy_problem *problem);
+bool sy_refuse_for_store(sy_refusal *refusal);
 
 #endif

@@ -1,6 +1,6 @@
 #include "server/watch/requests.h"
 
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 #include "server/base/log.h"
 #include "vm/stackyard.h"
 

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_PIPES_H
 #define SY_SERVER_PIPES_H
 
-#include "protocol/frames.h"
+#include "protocol/run/frames.h"
 
 /* Starts zeroed. */
 typedef struct {

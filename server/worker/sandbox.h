@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_SANDBOX_H
 #define SY_SERVER_SANDBOX_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "server/worker/worker.h"
 
-#include "protocol/observations.h"
+#include "protocol/run/observations.h"
 #include "server/worker/allocator.h"
 #include "server/worker/pipes.h"
 #include "server/worker/sandbox.h"
@@ -104,7 +104,8 @@ static void compile(const sy_program *program, uint64_t started, compiled_progra
     compiled->compile_us = microseconds(CLOCK_MONOTONIC) - started;
 }
 
-static void run(worker *self, const sy_order *order, const sy_module *module, sy_run_reply *reply) {
+static void run(worker *self, const sy_job_order *order, const sy_module *module,
+                sy_run_reply *reply) {
     sy_options options = sy_default_options();
     options.limits = order->settings.limits;
     options.gc = order->settings.gc;
@@ -142,7 +143,7 @@ static void describe(worker *self, const sy_module *module, sy_run_reply *reply)
     sy_listing_free(&listing);
 }
 
-static void send_observations(worker *self, const sy_order *order, sy_run_reply *reply) {
+static void send_observations(worker *self, const sy_job_order *order, sy_run_reply *reply) {
     sy_observations_record(reply, &order->settings);
     size_t length = reply->profile.length + reply->trace.length;
     if (reply->profile.failed || reply->trace.failed || length > SY_MAXIMUM_COMPILED_BYTES) {
@@ -154,14 +155,14 @@ static void send_observations(worker *self, const sy_order *order, sy_run_reply 
     self->used_much_memory |= length > RETAINED_BYTES / 2;
 }
 
-static void send_reply(worker *self, const sy_order *order, sy_run_reply *reply) {
+static void send_reply(worker *self, const sy_job_order *order, sy_run_reply *reply) {
     if (order->settings.profile || order->settings.trace.steps > 0) {
         send_observations(self, order, reply);
     }
     sy_run_reply_write_frame(&self->pipes.output, reply);
 }
 
-static void answer(worker *self, const sy_order *order, const compiled_program *compiled) {
+static void answer(worker *self, const sy_job_order *order, const compiled_program *compiled) {
     sy_run_reply reply = {.cost_model = SY_COST_MODEL, .compile_us = compiled->compile_us};
     if (compiled->status != SY_OK) {
         reply.result.status = compiled->status;
@@ -179,7 +180,7 @@ static void answer(worker *self, const sy_order *order, const compiled_program *
     sy_result_free(&reply.result);
 }
 
-static void do_job(worker *self, const sy_order *order, uint64_t started) {
+static void do_job(worker *self, const sy_job_order *order, uint64_t started) {
     compiled_program once = {0};
     compiled_program *compiled =
         order->module_use == SY_MODULE_ONCE ? &once : &self->slots[order->module_slot];
@@ -202,7 +203,7 @@ static void do_batch(worker *self, sy_bytes jobs) {
             sy_frame_write(&self->pipes.output, SY_FRAME_HAND_BACK, (sy_bytes){0});
             break;
         }
-        sy_order order;
+        sy_job_order order;
         if (!sy_order_read_frame(frame.payload, &order)) {
             _exit(EXIT_FAILURE);
         }

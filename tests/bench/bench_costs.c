@@ -8,8 +8,8 @@
 #include "server/worker/allocator.h"
 #include "tests/bench/costs.h"
 #include "tests/support/expect.h"
-#include "vm/bytecode/builtin_table.h"
-#include "vm/bytecode/opcodes.h"
+#include "vm/stack/bytecode/builtin_table.h"
+#include "vm/stack/bytecode/opcodes.h"
 #include "vm/support/clock.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tests/support/expect.h"
-#include "vm/bytecode/builtin_table.h"
+#include "vm/stack/bytecode/builtin_table.h"
 
 static void test_an_error_names_the_builtin_and_the_argument(void **state) {
     (void)state;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "tests/support/expect.h"
-#include "vm/bytecode/builtin_table.h"
+#include "vm/stack/bytecode/builtin_table.h"
 
 static char *read_page(const char *path) {
     FILE *file = fopen(path, "r");

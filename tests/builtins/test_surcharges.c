@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tests/support/expect.h"
-#include "vm/bytecode/module.h"
+#include "vm/stack/bytecode/module.h"
 
 #define SETUP                                                                                    \
     "var s63 = repeat(\"a\", 63); var s640 = repeat(\"a\", 640); var twin = repeat(\"a\", 640);" \

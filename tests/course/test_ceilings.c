@@ -1,6 +1,6 @@
 /* Both sides of each ceiling that a server has by default, and of the bounds on a problem, a
  * long poll and a listing. */
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 #include "server/course/times.h"
 #include "tests/support/course.h"
 

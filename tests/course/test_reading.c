@@ -10,17 +10,17 @@ static const char *read_roster(sy_bytes file, const char *heading) {
     static sy_buffer outcome;
     sy_buffer text = {0};
     sy_roster roster = {0};
-    sy_problem problem;
+    sy_refusal refusal;
     sy_buffer_clear(&outcome);
     sy_buffer_append(&text, file.bytes, file.length);
-    bool read = sy_roster_read(&text, heading, &roster, &problem);
+    bool read = sy_roster_read(&text, heading, &roster, &refusal);
     for (size_t index = 0; read && index < roster.count; index++) {
         sy_person student;
         sy_roster_student(&roster, index, &student);
         sy_buffer_format(&outcome, "%s|%s|%s;", student.name.text, student.full_name.text,
                          student.email.text);
     }
-    sy_buffer_append_string(&outcome, read ? "" : problem.detail);
+    sy_buffer_append_string(&outcome, read ? "" : refusal.detail);
     sy_roster_free(&roster);
     sy_buffer_free(&text);
     return sy_buffer_string(&outcome);
@@ -102,12 +102,12 @@ static void test_a_roster_has_limits(void **state) {
 
 /* The moment in UTC, or the refusal. */
 static const char *read_time(const char *text) {
-    sy_problem problem;
-    sy_fields fields = {json_pack("{ss}", "at", text), "", &problem};
+    sy_refusal refusal;
+    sy_fields fields = {json_pack("{ss}", "at", text), "", &refusal};
     int64_t moment = 0;
     bool read = sy_fields_time(&fields, "at", &moment);
     json_decref(fields.object);
-    return sy_test_format("%s", read ? sy_time_format(moment).text : problem.detail);
+    return sy_test_format("%s", read ? sy_time_format(moment).text : refusal.detail);
 }
 
 static void test_a_date_needs_a_zone(void **state) {

@@ -6,7 +6,7 @@
 
 #include "tests/support/difference.h"
 #include "tests/support/expect.h"
-#include "vm/bytecode/builtin_table.h"
+#include "vm/stack/bytecode/builtin_table.h"
 
 #define FLOAT(text) "FCONST " #text
 #define INT(text) "ICONST " #text

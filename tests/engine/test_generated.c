@@ -11,7 +11,7 @@
 #include "tests/support/difference.h"
 #include "tests/support/expect.h"
 #include "tests/support/generators.h"
-#include "vm/bytecode/module.h"
+#include "vm/stack/bytecode/module.h"
 
 enum { USUAL_SEEDS = SY_ADDRESS_SANITIZER ? 200 : 500, LONGEST_RUN = 150000, LIMITS_TRIED = 3 };
 

@@ -1,8 +1,8 @@
 /* The heap checker, on heaps that are damaged on purpose. */
 #include "tests/support/run.h"
-#include "vm/heap/collector.h"
-#include "vm/values/class.h"
-#include "vm/values/list.h"
+#include "vm/stack/heap/collector.h"
+#include "vm/stack/values/class.h"
+#include "vm/stack/values/list.h"
 
 /* An old list of two items and an old instance with one field, and a list that is young. */
 typedef struct {

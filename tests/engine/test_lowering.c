@@ -6,8 +6,8 @@
 #include "server/pool/module_size.h"
 #include "tests/support/expect.h"
 #include "tests/support/modules.h"
-#include "vm/exec/vm.h"
-#include "vm/lower/flow.h"
+#include "vm/stack/exec/vm.h"
+#include "vm/stack/lower/flow.h"
 
 #define READS_UPVALUE ".func get 0\n.capture local 0\nLOAD_UPVALUE 0\nRET\n.end\n"
 /* Leaves values in the registers that the next call gets. */

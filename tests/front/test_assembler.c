@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "tests/support/modules.h"
-#include "vm/asm/spelling.h"
-#include "vm/bytecode/module.h"
+#include "vm/stack/asm/spelling.h"
+#include "vm/stack/bytecode/module.h"
 
 static void assembles(const char *source, const char *listing) {
     sy_test_listing(SY_LANGUAGE_ASSEMBLY, source, listing);

@@ -11,8 +11,8 @@
 
 #include "tests/support/modules.h"
 #include "tests/support/run.h"
-#include "vm/bytecode/module.h"
-#include "vm/bytecode/writer.h"
+#include "vm/stack/bytecode/module.h"
+#include "vm/stack/bytecode/writer.h"
 #include "vm/support/hash.h"
 
 #define HEADER "\177SYB\1\0\0\0"

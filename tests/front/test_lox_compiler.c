@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "tests/support/modules.h"
-#include "vm/bytecode/module.h"
+#include "vm/stack/bytecode/module.h"
 
 static void compiles(const char *source, const char *listing) {
     sy_test_listing(SY_LANGUAGE_LOX, source, listing);

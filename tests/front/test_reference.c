@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "tests/support/modules.h"
-#include "vm/asm/spelling.h"
-#include "vm/bytecode/builtin_table.h"
+#include "vm/stack/asm/spelling.h"
+#include "vm/stack/bytecode/builtin_table.h"
 
 static bool rewriting;
 

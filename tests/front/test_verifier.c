@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "tests/support/modules.h"
-#include "vm/bytecode/builtin_table.h"
-#include "vm/bytecode/verifier.h"
+#include "vm/stack/bytecode/builtin_table.h"
+#include "vm/stack/bytecode/verifier.h"
 
 static sy_module *assembled(const char *source) {
     return sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));

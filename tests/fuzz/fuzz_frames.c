@@ -102,7 +102,7 @@ static void converse(uv_loop_t *loop, sy_pool *pool, uint8_t choice, sy_bytes fr
     sy_task task;
     sy_job jobs[JOB_COUNT];
     assert_true(sy_task_open(&task, pool, &(sy_caller_key){0}, &(sy_program){0},
-                             choice & SHARES_MODULE ? JOB_COUNT : 1, &(sy_problem){0}));
+                             choice & SHARES_MODULE ? JOB_COUNT : 1, &(sy_refusal){0}));
     ended = 0;
     for (size_t index = 0; index < JOB_COUNT; index++) {
         jobs[index] = job_for(choice);

@@ -8,8 +8,8 @@
 
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/difference.h"
-#include "vm/bytecode/builtin_table.h"
-#include "vm/bytecode/opcodes.h"
+#include "vm/stack/bytecode/builtin_table.h"
+#include "vm/stack/bytecode/opcodes.h"
 #include "vm/support/base.h"
 
 enum { VARIABLES = 4, DEEPEST = 3, MOST_STATEMENTS = 24 };

@@ -9,7 +9,7 @@
 #include "client/problem/promises.h"
 #include "client/program/limits.h"
 #include "client/support/files.h"
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/shell.h"
 
@@ -114,7 +114,7 @@ static void check_request(const sy_judge_problem *problem) {
     sy_judge_problem_write_json(&text, problem);
     sy_json_close(&text, '}');
     sy_fields body;
-    sy_problem refusal;
+    sy_refusal refusal;
     sy_judge_problem read = {0};
     if (!sy_fields_parse(&body, sy_buffer_bytes(&text), SIZE_MAX, &refusal) ||
         !sy_judge_problem_read(&body, &sy_problem_ceilings, SY_PRIVATE_MAXIMUM_TESTS, &read)) {

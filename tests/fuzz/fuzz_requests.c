@@ -1,7 +1,7 @@
 /* Any bytes as the body of each JSON route. A refusal must be a valid problem document, and what is
  * accepted must keep to the ceilings and read back the same once it is written. */
-#include "protocol/json_writer.h"
-#include "protocol/judge_scoring.h"
+#include "protocol/json/writer.h"
+#include "protocol/judge/scoring.h"
 #include "server/course/policy.h"
 #include "server/piston/piston.h"
 #include "tests/fuzz/fuzz.h"
@@ -92,9 +92,9 @@ static bool rewrite_piston_as_run(const sy_fields *body, sy_buffer *out) {
     return read;
 }
 
-static bool rewrite(rewriter *route, sy_bytes text, sy_buffer *out, sy_problem *problem) {
+static bool rewrite(rewriter *route, sy_bytes text, sy_buffer *out, sy_refusal *refusal) {
     sy_fields body;
-    bool read = sy_fields_parse(&body, text, SY_MAXIMUM_JSON_VALUES, problem) && route(&body, out);
+    bool read = sy_fields_parse(&body, text, SY_MAXIMUM_JSON_VALUES, refusal) && route(&body, out);
     json_decref(body.object);
     return read;
 }
@@ -102,15 +102,15 @@ static bool rewrite(rewriter *route, sy_bytes text, sy_buffer *out, sy_problem *
 static void check_route(rewriter *route, rewriter *second_route, sy_bytes text) {
     sy_buffer first = {0};
     sy_buffer second = {0};
-    sy_problem problem = {0};
-    if (!rewrite(route, text, &first, &problem)) {
-        assert_in_range(problem.status, 400, 499);
-        sy_problem_write_json(&first, &problem, "Refused");
-        assert_true(sy_problem_read_json(sy_buffer_bytes(&first), &problem));
-    } else if (rewrite(second_route, sy_buffer_bytes(&first), &second, &problem)) {
+    sy_refusal refusal = {0};
+    if (!rewrite(route, text, &first, &refusal)) {
+        assert_in_range(refusal.status, 400, 499);
+        sy_refusal_write_json(&first, &refusal, "Refused");
+        assert_true(sy_refusal_read_json(sy_buffer_bytes(&first), &refusal));
+    } else if (rewrite(second_route, sy_buffer_bytes(&first), &second, &refusal)) {
         assert_string_equal(sy_buffer_string(&first), sy_buffer_string(&second));
     } else {
-        fail_msg("%s\n%s", sy_buffer_string(&first), problem.detail);
+        fail_msg("%s\n%s", sy_buffer_string(&first), refusal.detail);
     }
     sy_buffer_free(&first);
     sy_buffer_free(&second);

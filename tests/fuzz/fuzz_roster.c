@@ -1,5 +1,5 @@
 /* Any bytes as a class list. Each student that it gives must have a name of their own. */
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 #include "server/course/roster.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/shell.h"
@@ -26,11 +26,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
         sy_buffer text = {0};
         sy_buffer_append(&text, bytes, length);
         sy_roster roster = {0};
-        sy_problem problem;
-        if (sy_roster_read(&text, wanted_headings[index], &roster, &problem)) {
+        sy_refusal refusal;
+        if (sy_roster_read(&text, wanted_headings[index], &roster, &refusal)) {
             check_students(&roster);
         } else {
-            assert_in_range(problem.status, 400, 499);
+            assert_in_range(refusal.status, 400, 499);
         }
         sy_roster_free(&roster);
         sy_buffer_free(&text);

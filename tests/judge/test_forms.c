@@ -1,6 +1,6 @@
 /* Problems and results as JSON, in both directions. */
-#include "protocol/json_writer.h"
-#include "protocol/judge_scoring.h"
+#include "protocol/json/writer.h"
+#include "protocol/judge/scoring.h"
 #include "tests/support/expect.h"
 #include "tests/support/judge_forms.h"
 #include "tests/support/shell.h"
@@ -173,9 +173,9 @@ static void test_settings_are_inherited_and_survive_a_round_trip(void **state) {
 /* Reads the text as a result, and writes it again. */
 static sy_buffer rewritten(const sy_buffer *text, sy_result_view view) {
     sy_judge_result result = {0};
-    sy_problem problem = {0};
+    sy_refusal refusal = {0};
     sy_buffer again = {0};
-    assert_true(sy_judge_result_read_json(sy_buffer_bytes(text), &result, &problem));
+    assert_true(sy_judge_result_read_json(sy_buffer_bytes(text), &result, &refusal));
     sy_judge_result_write_json(&again, &result, view);
     sy_judge_result_free(&result);
     assert_non_null(sy_buffer_string(&again));

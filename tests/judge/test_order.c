@@ -1,5 +1,5 @@
 /* However tests race, the result is that of running them one after another. */
-#include "protocol/judge_scoring.h"
+#include "protocol/judge/scoring.h"
 #include "tests/support/expect.h"
 #include "tests/support/judge_server.h"
 

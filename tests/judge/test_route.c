@@ -1,5 +1,5 @@
 /* POST /v1/judge, as its users meet it. */
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 #include "tests/support/expect.h"
 #include "tests/support/http.h"
 #include "tests/support/judge_server.h"

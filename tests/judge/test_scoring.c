@@ -1,5 +1,5 @@
 /* Groups, skips and scores, from given verdicts. */
-#include "protocol/judge_scoring.h"
+#include "protocol/judge/scoring.h"
 #include "tests/support/expect.h"
 #include "tests/support/judge_forms.h"
 

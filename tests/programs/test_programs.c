@@ -21,7 +21,7 @@
 
 #include "tests/support/modules.h"
 #include "tests/support/run.h"
-#include "vm/bytecode/writer.h"
+#include "vm/stack/bytecode/writer.h"
 
 typedef struct {
     char *name;

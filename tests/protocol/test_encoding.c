@@ -1,5 +1,5 @@
-#include "protocol/encoding.h"
-#include "protocol/json_writer.h"
+#include "protocol/base/encoding.h"
+#include "protocol/json/writer.h"
 #include "tests/support/shell.h"
 
 #include <jansson.h>

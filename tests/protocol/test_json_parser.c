@@ -1,4 +1,4 @@
-#include "protocol/json_strings.h"
+#include "protocol/json/strings.h"
 #include "tests/support/chance.h"
 #include "tests/support/json_oracle.h"
 

@@ -1,5 +1,5 @@
 /* Parsing JSON when an allocation fails. */
-#include "protocol/json_reader.h"
+#include "protocol/json/reader.h"
 #include "tests/support/allocations.h"
 #include "tests/support/expect.h"
 
@@ -7,12 +7,12 @@ static void fail_each_allocation(const char *text, int usual_status) {
     bool failed = true;
     for (size_t spared = 0; failed; spared++) {
         sy_fields fields;
-        sy_problem problem = {0};
+        sy_refusal refusal = {0};
         sy_test_fail_allocations(spared, 1);
-        bool parsed = sy_fields_parse(&fields, sy_bytes_of(text), SY_MAXIMUM_JSON_VALUES, &problem);
+        bool parsed = sy_fields_parse(&fields, sy_bytes_of(text), SY_MAXIMUM_JSON_VALUES, &refusal);
         failed = sy_test_restore_allocations();
-        assert_int_equal(problem.status, failed ? 503 : usual_status);
-        assert_true(parsed == (problem.status == 0) && (failed || spared > 0));
+        assert_int_equal(refusal.status, failed ? 503 : usual_status);
+        assert_true(parsed == (refusal.status == 0) && (failed || spared > 0));
         json_decref(fields.object);
     }
 }

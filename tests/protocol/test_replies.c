@@ -1,5 +1,5 @@
 /* A reply as JSON and as a frame. */
-#include "protocol/frames.h"
+#include "protocol/run/frames.h"
 #include "tests/support/shell.h"
 
 #include <stdlib.h>
@@ -20,8 +20,8 @@ static const char full_reply[] =
 
 static sy_run_reply read_full_reply(void) {
     sy_run_reply reply = {0};
-    sy_problem problem;
-    assert_true(sy_run_reply_read_json(sy_bytes_of(full_reply), &reply, &problem));
+    sy_refusal refusal;
+    assert_true(sy_run_reply_read_json(sy_bytes_of(full_reply), &reply, &refusal));
     return reply;
 }
 
@@ -57,11 +57,11 @@ static bool is_accepted(sy_bytes payload) {
     sy_run_reply reply = {0};
     sy_run_reply again = {0};
     sy_buffer text = {0};
-    sy_problem problem;
+    sy_refusal refusal;
     bool accepted = sy_run_reply_read_frame(payload, &reply);
     if (accepted) {
         sy_run_reply_write_json(&text, &reply);
-        assert_true(sy_run_reply_read_json(sy_buffer_bytes(&text), &again, &problem));
+        assert_true(sy_run_reply_read_json(sy_buffer_bytes(&text), &again, &refusal));
     }
     sy_run_reply_free(&reply);
     sy_run_reply_free(&again);
@@ -98,9 +98,9 @@ static void test_a_compile_reply_survives_json(void **state) {
     const char *text = "{\"status\":\"ok\",\"errors\":[],\"bytecode\":\"AP8=\","
                        "\"assembly\":\".line 7\\nHALT\\n\",\"source_lines\":[0,7]}";
     sy_compile_reply reply = {0};
-    sy_problem problem;
+    sy_refusal refusal;
     sy_buffer written = {0};
-    assert_true(sy_compile_reply_read_json(sy_bytes_of(text), &reply, &problem));
+    assert_true(sy_compile_reply_read_json(sy_bytes_of(text), &reply, &refusal));
     sy_compile_reply_write_json(&written, &reply);
     assert_string_equal(sy_buffer_string(&written), text);
     sy_compile_reply_free(&reply);
@@ -114,9 +114,9 @@ static void test_other_json_is_not_taken_for_a_reply(void **state) {
         "{\"status\":\"ok\",\"errors\":[{\"message\":\"a\",\"trace\":[1]}]}"};
     for (size_t index = 0; index < sizeof texts / sizeof *texts; index++) {
         sy_run_reply reply = {0};
-        sy_problem problem;
-        assert_false(sy_run_reply_read_json(sy_bytes_of(texts[index]), &reply, &problem));
-        assert_false(sy_problem_read_json(sy_bytes_of(texts[index]), &problem));
+        sy_refusal refusal;
+        assert_false(sy_run_reply_read_json(sy_bytes_of(texts[index]), &reply, &refusal));
+        assert_false(sy_refusal_read_json(sy_bytes_of(texts[index]), &refusal));
         sy_run_reply_free(&reply);
     }
 }

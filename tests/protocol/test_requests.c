@@ -1,4 +1,4 @@
-#include "protocol/request.h"
+#include "protocol/run/request.h"
 #include "tests/support/expect.h"
 #include "tests/support/shell.h"
 
@@ -9,12 +9,12 @@ static const sy_limits ceilings = {2000, 3000, 4000, 5000, 6000};
 /* The refusal's detail, or "". The request is valid until the next call. */
 static const char *read_request(sy_bytes text, sy_run_request *request) {
     static sy_fields body;
-    static sy_problem problem;
+    static sy_refusal refusal;
     json_decref(body.object);
     *request = (sy_run_request){0};
-    bool read = sy_fields_parse(&body, text, SY_MAXIMUM_JSON_VALUES, &problem) &&
+    bool read = sy_fields_parse(&body, text, SY_MAXIMUM_JSON_VALUES, &refusal) &&
                 sy_run_request_read(&body, &ceilings, request);
-    return read ? "" : sy_test_format("%d %s", problem.status, problem.detail);
+    return read ? "" : sy_test_format("%d %s", refusal.status, refusal.detail);
 }
 
 static void test_each_refusal_names_its_cause(void **state) {
@@ -127,11 +127,11 @@ static void test_source_is_at_most_four_mebibytes(void **state) {
 
 static uint64_t allowed_time_ms(const char *members, uint64_t ceiling) {
     sy_limits high = {20000000000, 1, 1, 1, ceiling};
-    sy_problem problem;
+    sy_refusal refusal;
     sy_fields body;
     sy_run_request request;
     sy_bytes text = sy_bytes_of(sy_test_format("{" LOX "%s}", members));
-    assert_true(sy_fields_parse(&body, text, SY_MAXIMUM_JSON_VALUES, &problem));
+    assert_true(sy_fields_parse(&body, text, SY_MAXIMUM_JSON_VALUES, &refusal));
     assert_true(sy_run_request_read(&body, &high, &request));
     json_decref(body.object);
     return sy_allowed_time_ms(&request.settings, ceiling);

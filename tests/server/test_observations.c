@@ -1,5 +1,5 @@
 /* Profiles and traces, from a request to its reply. */
-#include "protocol/observations.h"
+#include "protocol/run/observations.h"
 #include "tests/support/events.h"
 #include "tests/support/expect.h"
 

@@ -41,9 +41,9 @@ static void start_pool(const char *executable, size_t workers, size_t queue_limi
 
 static int open_task(char letter, sy_caller_key caller, const char *source, size_t job_count) {
     sy_program program = {SY_LANGUAGE_LOX, sy_bytes_of(source)};
-    sy_problem problem = {0};
-    sy_task_open(&rig.tasks[letter - 'a'], rig.pool, &caller, &program, job_count, &problem);
-    return problem.status;
+    sy_refusal refusal = {0};
+    sy_task_open(&rig.tasks[letter - 'a'], rig.pool, &caller, &program, job_count, &refusal);
+    return refusal.status;
 }
 
 static void on_ended(sy_job *job) {
@@ -172,7 +172,7 @@ static sy_lane first_lane(size_t source_bytes, size_t input_bytes, uint64_t step
     static const char blanks[SY_QUICK_JOB_BYTES + 1];
     sy_task task;
     sy_program program = {SY_LANGUAGE_LOX, {blanks, source_bytes}};
-    assert_true(sy_task_open(&task, rig.pool, &ann, &program, 1, &(sy_problem){0}));
+    assert_true(sy_task_open(&task, rig.pool, &ann, &program, 1, &(sy_refusal){0}));
     sy_job job = {.settings = {.input = {blanks, input_bytes}, .trace.steps = steps}};
     sy_job_submit(&job, &task);
     sy_queue_remove(&rig.pool->queue, &job);
@@ -219,7 +219,7 @@ static _Noreturn void be_a_stand_in(void) {
         sy_pipes_flush(&pipes);
         sy_bytes jobs = sy_pipes_receive(&pipes).payload;
         sy_frame frame;
-        sy_order order;
+        sy_job_order order;
         while (sy_frame_take(&jobs, SIZE_MAX, &frame) == SY_FRAME_TAKEN &&
                sy_order_read_frame(frame.payload, &order)) {
             misbehave(&pipes, order.program.source);

@@ -1,6 +1,6 @@
 /* POST /v1/run and /v1/compile, against one real server. */
-#include "protocol/reply.h"
-#include "protocol/request.h"
+#include "protocol/run/reply.h"
+#include "protocol/run/request.h"
 #include "tests/support/expect.h"
 #include "tests/support/http.h"
 
@@ -133,8 +133,8 @@ static void test_compiled_bytecode_runs_and_damage_harms_no_worker(void **state)
     sy_test_reply reply =
         sy_test_request(*state, "POST", "/v1/compile", sy_test_program_body("lox", source, ""));
     sy_compile_reply compiled = {0};
-    sy_problem problem;
-    assert_true(sy_compile_reply_read_json(sy_bytes_of(reply.body), &compiled, &problem));
+    sy_refusal refusal;
+    assert_true(sy_compile_reply_read_json(sy_bytes_of(reply.body), &compiled, &refusal));
     assert_true(compiled.listing.line_count > 0);
     assert_ran(sy_test_post_run(*state, "assembly", compiled.listing.text, ""), "ok", "abab\n");
     sy_buffer *module = &compiled.bytecode;

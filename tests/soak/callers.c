@@ -1,5 +1,5 @@
 /* Well-formed requests, each with an answer of its own, so that two replies cannot be swapped. */
-#include "protocol/request.h"
+#include "protocol/run/request.h"
 #include "tests/soak/soak.h"
 
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "tests/support/events.h"
 
-#include "protocol/encoding.h"
+#include "protocol/base/encoding.h"
 #include "tests/support/expect.h"
 #include "tests/support/openapi.h"
 

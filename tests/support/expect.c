@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "vm/bytecode/module.h"
+#include "vm/stack/bytecode/module.h"
 
 static void use_ints(sy_module *module) {
     module->float_numbers = false;

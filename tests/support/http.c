@@ -1,6 +1,6 @@
 #include "tests/support/http.h"
 
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 #include "tests/support/openapi.h"
 
 #include <errno.h>

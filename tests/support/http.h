@@ -2,7 +2,7 @@
 #ifndef SY_TESTS_HTTP_H
 #define SY_TESTS_HTTP_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 #include "tests/support/server.h"
 
 #include <jansson.h>

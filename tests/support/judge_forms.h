@@ -2,7 +2,7 @@
 #ifndef SY_TESTS_SUPPORT_JUDGE_FORMS_H
 #define SY_TESTS_SUPPORT_JUDGE_FORMS_H
 
-#include "protocol/judge_result.h"
+#include "protocol/judge/result.h"
 
 /* The caller frees it. */
 sy_buffer sy_test_quoted(const char *json);
@@ -10,7 +10,7 @@ sy_buffer sy_test_quoted(const char *json);
 typedef struct {
     sy_fields body;
     sy_judge_problem problem;
-    sy_problem refusal; /* its status is 0 if the problem was read */
+    sy_refusal refusal; /* its status is 0 if the problem was read */
 } sy_test_problem;
 
 void sy_test_problem_read(sy_test_problem *read, const char *json);

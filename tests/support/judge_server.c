@@ -30,10 +30,10 @@ const sy_judged *sy_judge_post(sy_bytes body) {
                                           sy_test_format("%.*s", (int)body.length, body.bytes));
     judged.status = reply.status;
     judged.text = reply.body;
-    sy_problem problem;
+    sy_refusal refusal;
     if (judged.status == 200 &&
-        !sy_judge_result_read_json(sy_bytes_of(reply.body), &judged.result, &problem)) {
-        fail_msg("%s", problem.detail);
+        !sy_judge_result_read_json(sy_bytes_of(reply.body), &judged.result, &refusal)) {
+        fail_msg("%s", refusal.detail);
     }
     return &judged;
 }

@@ -2,7 +2,7 @@
 #ifndef SY_TESTS_PSEUDO_TERMINAL_H
 #define SY_TESTS_PSEUDO_TERMINAL_H
 
-#include "protocol/buffer.h"
+#include "protocol/base/buffer.h"
 
 #include <sys/types.h>
 

@@ -1,8 +1,8 @@
 /* Indexing, maps, equality and printing. */
 #include "tests/support/expect.h"
-#include "vm/exec/vm.h"
-#include "vm/values/map.h"
-#include "vm/values/numbers.h"
+#include "vm/stack/exec/vm.h"
+#include "vm/stack/values/map.h"
+#include "vm/stack/values/numbers.h"
 
 static void test_indexing(void **state) {
     (void)state;

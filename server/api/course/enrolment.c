@@ -20,7 +20,7 @@ static bool read_roster(sy_errand *errand) {
     }
     self->names_column = column.text[0] != '\0';
     self->rule = replaces ? SY_REPLACE_LIVE : SY_REPLACE_NEVER;
-    return sy_roster_read(&errand->exchange->body, column.text, &self->roster, &errand->problem);
+    return sy_roster_read(&errand->exchange->body, column.text, &self->roster, &errand->refusal);
 }
 
 static void write_student(sy_buffer *out, const sy_person *student, sy_enrolment outcome,
@@ -56,7 +56,7 @@ static bool index_addresses(sy_database *database, json_t *names) {
 /* A later export may have other columns, and would enrol the class again under other names. */
 static bool check_same_naming(roster_errand *self, sy_database *database) {
     json_t *names = json_object();
-    bool agrees = index_addresses(database, names) || sy_refuse_for_memory(&self->errand.problem);
+    bool agrees = index_addresses(database, names) || sy_refuse_for_memory(&self->errand.refusal);
     for (size_t index = 0; agrees && index < self->roster.count; index++) {
         sy_person student;
         sy_person enrolled;
@@ -64,7 +64,7 @@ static bool check_same_naming(roster_errand *self, sy_database *database) {
         const char *name =
             json_string_value(json_object_get(names, sy_name_key(student.email.text).text));
         if (name != NULL && !sy_person_find_by_name(database, student.name.text, &enrolled)) {
-            agrees = sy_refuse(&self->errand.problem, 409,
+            agrees = sy_refuse(&self->errand.refusal, 409,
                                "Row %zu would enrol \"%.60s\", but has the address of \"%.60s\". "
                                "Rename that person, or say which `column` names the students.",
                                row, student.name.text, name);
@@ -89,7 +89,7 @@ static bool import_roster(sy_errand *errand, sy_database *database) {
         sy_token token = sy_token_new();
         sy_enrolment outcome = sy_person_enrol(database, &student, &token, self->rule);
         if (outcome == SY_HAS_OTHER_ROLE) {
-            return sy_refuse(&errand->problem, 409, "Row %zu names \"%.80s\", who has the role %s.",
+            return sy_refuse(&errand->refusal, 409, "Row %zu names \"%.80s\", who has the role %s.",
                              row, student.name.text, sy_role_name(student.role));
         }
         if (outcome == SY_REPLACED) {

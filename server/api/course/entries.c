@@ -84,7 +84,7 @@ static bool find_entry(sy_errand *errand, sy_database *database, int64_t id, boo
             return true;
         }
     }
-    sy_refuse(&errand->problem, 404, "You have no %s with that id.",
+    sy_refuse(&errand->refusal, 404, "You have no %s with that id.",
               wants_job ? "job" : "submission");
     return false;
 }

@@ -1,5 +1,5 @@
 /* GET /v1/jobs and GET /v1/submissions. */
-#include "protocol/judge_result.h"
+#include "protocol/judge/result.h"
 #include "server/api/course/entries.h"
 #include "server/api/course/handlers.h"
 
@@ -12,9 +12,9 @@ typedef struct {
 
 static bool list_entries(sy_errand *errand, sy_database *database, const listing *list) {
     sy_name state;
-    sy_page page;
+    sy_pagination page;
     if (!sy_errand_query_choice(errand, "state", sy_entry_state_names, SY_ENTRY_STATES, &state) ||
-        !sy_page_open(&page, errand, list->name)) {
+        !sy_pagination_open(&page, errand, list->name)) {
         return false;
     }
     int64_t now = sy_now();
@@ -33,12 +33,12 @@ static bool list_entries(sy_errand *errand, sy_database *database, const listing
     while (sy_next_row(database)) {
         sy_entry found;
         sy_take_entry(database, &found);
-        if (sy_page_admit(&page, found.attempt.entry)) {
+        if (sy_pagination_admit(&page, found.attempt.entry)) {
             sy_entry_write_summary(errand->out, &found, now);
             sy_json_close(errand->out, '}');
         }
     }
-    sy_page_close(&page, errand->out);
+    sy_pagination_close(&page, errand->out);
     return true;
 }
 
@@ -69,11 +69,11 @@ static bool choose_account(sy_errand *errand, sy_database *database, int64_t *ac
     sy_person student;
     *account = errand->caller.role == SY_STUDENT ? errand->caller.account : 0;
     if (!sy_errand_query(errand, "student", &name) || name.text[0] == '\0') {
-        return errand->problem.status == 0;
+        return errand->refusal.status == 0;
     }
     if (!sy_person_find_by_name(database, name.text, &student) ||
         (*account != 0 && *account != student.id)) {
-        return sy_refuse(&errand->problem, 404, "You have no `student` \"%.80s\".", name.text);
+        return sy_refuse(&errand->refusal, 404, "You have no `student` \"%.80s\".", name.text);
     }
     *account = student.id;
     return true;

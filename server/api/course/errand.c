@@ -39,13 +39,13 @@ static void end(sy_errand *errand, bool succeeded) {
     if (succeeded && ended.steps->kind != SY_STORE_WRITE &&
         exchange->reply.length > SY_INLINE_WORK_BYTES &&
         !sy_http_charge(exchange, exchange->reply.length)) {
-        succeeded = sy_refuse_for_memory(&ended.problem);
+        succeeded = sy_refuse_for_memory(&ended.refusal);
     }
     if (!succeeded) {
-        if (ended.problem.status == 401) {
+        if (ended.refusal.status == 401) {
             sy_http_add_header(exchange, "WWW-Authenticate", "Bearer");
         }
-        sy_http_refuse(exchange, &ended.problem);
+        sy_http_refuse(exchange, &ended.refusal);
         return;
     }
     sy_http_add_header(exchange, "Cache-Control", "no-store");
@@ -86,7 +86,7 @@ static void on_abandoned(sy_exchange *exchange) {
 static bool start_vigil(sy_errand *errand) {
     sy_vigil *vigil = errand->vigil = calloc(1, sizeof *vigil);
     if (vigil == NULL) {
-        return sy_refuse_for_memory(&errand->problem);
+        return sy_refuse_for_memory(&errand->refusal);
     }
     vigil->errand = errand;
     vigil->deadline = uv_now(errand->api->loop) + errand->wait_ms;
@@ -127,13 +127,13 @@ static bool run(sy_operation *operation, sy_database *database) {
     if (errand->status != 204 && strcmp(errand->content_type, "application/json") == 0) {
         sy_buffer_append_string(errand->out, "\n");
     }
-    return !errand->out->failed || sy_refuse_for_memory(&errand->problem);
+    return !errand->out->failed || sy_refuse_for_memory(&errand->refusal);
 }
 
 static void on_done(sy_operation *operation) {
     sy_errand *errand = SY_CONTAINER(operation, sy_errand, operation);
     if (operation->outcome == SY_STORE_FAILED) {
-        sy_refuse_for_store(&errand->problem);
+        sy_refuse_for_store(&errand->refusal);
     }
     if (operation->outcome != SY_COMMITTED || !goes_on_waiting(errand)) {
         end(errand, operation->outcome == SY_COMMITTED);
@@ -151,7 +151,7 @@ static bool check_parameters(sy_errand *errand) {
             known++;
         }
         if (*known == NULL && length > 0) {
-            return sy_refuse(&errand->problem, 400,
+            return sy_refuse(&errand->refusal, 400,
                              "`%.*s` is not a query parameter of this route.",
                              (int)MIN(name.length, 80), name.bytes);
         }
@@ -164,7 +164,7 @@ static bool read_wait(sy_errand *errand) {
     sy_name text;
     return sy_errand_query(errand, "wait", &text) &&
            (sy_wait_read(text.text, &errand->wait_ms) ||
-            sy_refuse(&errand->problem, 400, "`wait` must be a number of seconds."));
+            sy_refuse(&errand->refusal, 400, "`wait` must be a number of seconds."));
 }
 
 static void read_request(sy_offload *offload) {

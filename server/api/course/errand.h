@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_ERRAND_H
 #define SY_SERVER_ERRAND_H
 
-#include "protocol/json_writer.h"
+#include "protocol/json/writer.h"
 #include "server/api/api.h"
 #include "server/base/offload.h"
 #include "server/course/course.h"
@@ -38,7 +38,7 @@ struct sy_errand {
     const char *header_name;
     char header[128];
     bool is_unfinished; /* so the caller may wish to wait */
-    sy_problem problem;
+    sy_refusal refusal;
 
     const sy_errand_steps *steps;
     sy_offload offload;
@@ -91,12 +91,12 @@ typedef struct {
     int64_t count;
     int64_t last;
     bool has_more;
-} sy_page;
+} sy_pagination;
 
 /* Opens the reply and its array. The query should ask for one row more than the limit. */
-bool sy_page_open(sy_page *page, sy_errand *errand, const char *name);
+bool sy_pagination_open(sy_pagination *page, sy_errand *errand, const char *name);
 /* False if the page is full. */
-bool sy_page_admit(sy_page *page, int64_t id);
-void sy_page_close(const sy_page *page, sy_buffer *out);
+bool sy_pagination_admit(sy_pagination *page, int64_t id);
+void sy_pagination_close(const sy_pagination *page, sy_buffer *out);
 
 #endif

@@ -14,7 +14,7 @@ static bool find_both(sy_errand *errand, sy_database *database, sy_stored_proble
     return sy_errand_find_problem(errand, database, 0, problem) &&
            ((sy_person_find_by_name(database, name.text, student) && student->role == SY_STUDENT &&
              sy_account_lock(database, student->id).exists) ||
-            sy_refuse(&errand->problem, 404, "There is no student \"%.80s\".", name.text));
+            sy_refuse(&errand->refusal, 404, "There is no student \"%.80s\".", name.text));
 }
 
 static bool read_extension(sy_errand *errand) {
@@ -62,7 +62,7 @@ static bool remove_extension(sy_errand *errand, sy_database *database) {
     return find_both(errand, database, &problem, &student) &&
            (SY_EXECUTE(database, sy_sql_remove_extension, sy_integer_cell(problem.id),
                        sy_integer_cell(student.id)) ||
-            sy_refuse(&errand->problem, 404, "That student has no extension on this problem."));
+            sy_refuse(&errand->refusal, 404, "That student has no extension on this problem."));
 }
 
 void sy_handle_extension_removal(sy_exchange *exchange) {

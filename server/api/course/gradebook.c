@@ -1,6 +1,6 @@
 /* The gradebooks: of one problem as JSON or CSV, and of the whole course. */
-#include "protocol/judge_result.h"
-#include "protocol/spreadsheet.h"
+#include "protocol/base/spreadsheet.h"
+#include "protocol/judge/result.h"
 #include "server/api/course/errand.h"
 #include "server/api/course/handlers.h"
 #include "server/course/grades.h"

@@ -35,7 +35,7 @@ static bool read_retry_key(intake *self) {
                          sy_digest_of(sy_buffer_bytes(&exchange->body))};
     self->fingerprint = sy_digest_of((sy_bytes){(const char *)parts, sizeof parts});
     return (self->retry_key.length > 0 && self->retry_key.length <= LONGEST_RETRY_KEY) ||
-           sy_refuse(&self->errand.problem, 400, "An `Idempotency-Key` has 1 to %d characters.",
+           sy_refuse(&self->errand.refusal, 400, "An `Idempotency-Key` has 1 to %d characters.",
                      LONGEST_RETRY_KEY);
 }
 
@@ -79,7 +79,7 @@ static bool find_earlier(intake *self, sy_database *database, int64_t *id) {
         return true;
     }
     *id = earlier;
-    return is_same || sy_refuse(&self->errand.problem, 422,
+    return is_same || sy_refuse(&self->errand.refusal, 422,
                                 "This `Idempotency-Key` has been used for a different request.");
 }
 
@@ -92,19 +92,19 @@ static bool check_policy(intake *self, sy_database *database) {
         return false;
     }
     if ((policy->languages & 1U << self->language) == 0) {
-        return sy_refuse(&errand->problem, 400, "This problem does not take the `language` %s.",
+        return sy_refuse(&errand->refusal, 400, "This problem does not take the `language` %s.",
                          sy_language_name(self->language));
     }
     if (errand->caller.role > SY_STUDENT) {
         return true;
     }
     if (sy_policy_phase(policy, arrived_at) == SY_CLOSED) {
-        return sy_refuse(&errand->problem, 403,
+        return sy_refuse(&errand->refusal, 403,
                          "The deadline has passed: this problem closed at %s.",
                          sy_time_format(policy->due_at + policy->late_ms).text);
     }
     return policy->max_attempts == 0 || self->problem.attempts < policy->max_attempts ||
-           sy_refuse(&errand->problem, 403,
+           sy_refuse(&errand->refusal, 403,
                      "You have reached this problem's limit of %" PRId64 " attempt%s.",
                      policy->max_attempts, policy->max_attempts == 1 ? "" : "s");
 }
@@ -115,9 +115,9 @@ static bool check_backlog(sy_errand *errand, sy_database *database) {
     if (SY_FIND(database, sy_sql_count_lane, sy_integer_cell(errand->caller.account),
                 sy_integer_cell(SY_BACKLOG_SUBMISSIONS)) &&
         (uint64_t)sy_take_integer(database) >= most) {
-        sy_refuse(&errand->problem, 429,
+        sy_refuse(&errand->refusal, 429,
                   "You may have at most %" PRIu64 " submissions waiting to be judged.", most);
-        errand->problem.retry_after = BACKLOG_RETRY_SECONDS;
+        errand->refusal.retry_after = BACKLOG_RETRY_SECONDS;
         return false;
     }
     return true;
@@ -131,11 +131,11 @@ static bool charge(intake *self, sy_database *database, const sy_locked_account 
     int64_t bytes = (int64_t)self->content.length;
     int64_t stored_bytes = self->is_job ? account->job_bytes : account->submission_bytes;
     if (stored_bytes + bytes > (int64_t)allowance->storage_bytes) {
-        sy_refuse(&errand->problem, 429,
+        sy_refuse(&errand->refusal, 429,
                   "Your stored %s would pass the limit of %" PRIu64 " bytes.%s",
                   self->is_job ? "jobs" : "submissions", allowance->storage_bytes,
                   self->is_job ? " Delete some, or let them expire." : "");
-        errand->problem.retry_after = STORAGE_RETRY_SECONDS;
+        errand->refusal.retry_after = STORAGE_RETRY_SECONDS;
         return false;
     }
     int64_t now = sy_now() * 1000;
@@ -145,10 +145,10 @@ static bool charge(intake *self, sy_database *database, const sy_locked_account 
     }
     ahead += MINUTE_US / (int64_t)allowance->rate;
     if (ahead > MINUTE_US) {
-        sy_refuse(&errand->problem, 429,
+        sy_refuse(&errand->refusal, 429,
                   "You may send at most %" PRIu64 " jobs and submissions a minute.",
                   allowance->rate);
-        errand->problem.retry_after = (unsigned)((ahead - MINUTE_US) / 1000000 + 1);
+        errand->refusal.retry_after = (unsigned)((ahead - MINUTE_US) / 1000000 + 1);
         return false;
     }
     SY_EXECUTE(database, sy_sql_charge_account, sy_integer_cell(errand->caller.account),

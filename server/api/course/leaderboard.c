@@ -55,7 +55,7 @@ static bool show_leaderboard(sy_errand *errand, sy_database *database) {
         return false;
     }
     if (problem.policy.board == SY_BOARD_HIDDEN && errand->caller.role == SY_STUDENT) {
-        return sy_refuse(&errand->problem, 403, "This problem's leaderboard is for instructors.");
+        return sy_refuse(&errand->refusal, 403, "This problem's leaderboard is for instructors.");
     }
     sy_grades grades;
     sy_grades_load(&grades, database, &problem);

@@ -9,7 +9,7 @@ enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000, LONGEST_ID = 18 };
 
 bool sy_errand_parse(sy_errand *errand, const char *const *names) {
     return sy_fields_parse(&errand->body, sy_buffer_bytes(&errand->exchange->body),
-                           SY_MAXIMUM_JSON_VALUES, &errand->problem) &&
+                           SY_MAXIMUM_JSON_VALUES, &errand->refusal) &&
            (names == NULL || sy_fields_allow(&errand->body, names));
 }
 
@@ -36,21 +36,21 @@ bool sy_errand_query(sy_errand *errand, const char *name, sy_name *value) {
     sy_buffer text = {0};
     sy_http_query_parameter(errand->exchange, name, &text);
     const char *complaint = sy_name_read(sy_buffer_bytes(&text), value);
-    bool read = !text.failed || sy_refuse_for_memory(&errand->problem);
+    bool read = !text.failed || sy_refuse_for_memory(&errand->refusal);
     sy_buffer_free(&text);
     return read &&
-           (complaint == NULL || sy_refuse(&errand->problem, 400, "`%s` %s.", name, complaint));
+           (complaint == NULL || sy_refuse(&errand->refusal, 400, "`%s` %s.", name, complaint));
 }
 
 bool sy_errand_query_choice(sy_errand *errand, const char *name, const char *const *choices,
                             size_t count, sy_name *value) {
     if (!sy_errand_query(errand, name, value) || value->text[0] == '\0') {
-        return errand->problem.status == 0;
+        return errand->refusal.status == 0;
     }
-    sy_fields query = {json_pack("{ss}", name, value->text), "", &errand->problem};
+    sy_fields query = {json_pack("{ss}", name, value->text), "", &errand->refusal};
     bool is_known = query.object != NULL
                         ? sy_fields_choice(&query, name, choices, count, &(size_t){0})
-                        : sy_refuse_for_memory(&errand->problem);
+                        : sy_refuse_for_memory(&errand->refusal);
     json_decref(query.object);
     return is_known;
 }
@@ -86,7 +86,7 @@ int64_t sy_errand_id(const sy_errand *errand) {
 }
 
 bool sy_errand_refuse_removed(sy_errand *errand) {
-    return sy_refuse(&errand->problem, 401, "You have been removed from this course.");
+    return sy_refuse(&errand->refusal, 401, "You have been removed from this course.");
 }
 
 /* ---- Problems ---- */
@@ -94,7 +94,7 @@ bool sy_errand_refuse_removed(sy_errand *errand) {
 bool sy_errand_find_named_problem(sy_errand *errand, sy_database *database, const char *slug,
                                   int64_t account, sy_stored_problem *problem) {
     return sy_stored_problem_find(database, slug, account, problem) ||
-           sy_refuse(&errand->problem, 404, "There is no problem \"%.80s\".", slug);
+           sy_refuse(&errand->refusal, 404, "There is no problem \"%.80s\".", slug);
 }
 
 bool sy_errand_find_problem(sy_errand *errand, sy_database *database, int64_t account,
@@ -106,33 +106,33 @@ bool sy_errand_find_problem(sy_errand *errand, sy_database *database, int64_t ac
 bool sy_errand_check_opened(sy_errand *errand, const sy_stored_problem *problem, int64_t moment) {
     return errand->caller.role > SY_STUDENT ||
            sy_policy_phase(&problem->policy, moment) != SY_UPCOMING ||
-           sy_refuse(&errand->problem, 403, "This problem opens at %s.",
+           sy_refuse(&errand->refusal, 403, "This problem opens at %s.",
                      sy_time_format(problem->policy.opens_at).text);
 }
 
 /* ---- Lists ---- */
 
-bool sy_page_open(sy_page *page, sy_errand *errand, const char *name) {
+bool sy_pagination_open(sy_pagination *page, sy_errand *errand, const char *name) {
     sy_name limit;
     sy_name after;
     if (!sy_errand_query(errand, "limit", &limit) || !sy_errand_query(errand, "after", &after)) {
         return false;
     }
-    *page = (sy_page){.limit = limit.text[0] == '\0' ? DEFAULT_PAGE : number_of(limit.text),
-                      .after = number_of(after.text)};
+    *page = (sy_pagination){.limit = limit.text[0] == '\0' ? DEFAULT_PAGE : number_of(limit.text),
+                            .after = number_of(after.text)};
     if (page->limit == 0 || page->limit > LARGEST_PAGE) {
-        return sy_refuse(&errand->problem, 400, "`limit` must be a whole number from 1 to %d.",
+        return sy_refuse(&errand->refusal, 400, "`limit` must be a whole number from 1 to %d.",
                          LARGEST_PAGE);
     }
     if (page->after == 0 && after.text[0] != '\0') {
-        return sy_refuse(&errand->problem, 400, "`after` must be the `next` of an earlier page.");
+        return sy_refuse(&errand->refusal, 400, "`after` must be the `next` of an earlier page.");
     }
     sy_json_open(errand->out, NULL, '{');
     sy_json_open(errand->out, name, '[');
     return true;
 }
 
-bool sy_page_admit(sy_page *page, int64_t id) {
+bool sy_pagination_admit(sy_pagination *page, int64_t id) {
     page->has_more = page->count == page->limit;
     if (!page->has_more) {
         page->count++;
@@ -141,7 +141,7 @@ bool sy_page_admit(sy_page *page, int64_t id) {
     return !page->has_more;
 }
 
-void sy_page_close(const sy_page *page, sy_buffer *out) {
+void sy_pagination_close(const sy_pagination *page, sy_buffer *out) {
     sy_json_close(out, ']');
     if (page->has_more) {
         sy_json_id(out, "next", page->last);

@@ -33,10 +33,10 @@ void sy_handle_me(sy_exchange *exchange) {
 /* The admin is known by name to stackyardd's own commands, and so must stay as it is. */
 static bool find_person(sy_errand *errand, sy_database *database, sy_person *person) {
     if (!sy_person_find(database, sy_errand_id(errand), person)) {
-        return sy_refuse(&errand->problem, 404, "There is nobody with that id.");
+        return sy_refuse(&errand->refusal, 404, "There is nobody with that id.");
     }
     return person->role != SY_ADMIN ||
-           sy_refuse(&errand->problem, 409, "The admin cannot be changed or removed.");
+           sy_refuse(&errand->refusal, 409, "The admin cannot be changed or removed.");
 }
 
 static bool read_correction(sy_errand *errand) {
@@ -50,7 +50,7 @@ static bool check_name_is_free(sy_errand *errand, sy_database *database, const s
         return sy_fields_refuse(&errand->body, "name", "cannot be empty");
     }
     return !sy_person_find_by_name(database, person->name.text, &other) || other.id == person->id ||
-           sy_refuse(&errand->problem, 409, "The `name` \"%.80s\" is taken.", other.name.text);
+           sy_refuse(&errand->refusal, 409, "The `name` \"%.80s\" is taken.", other.name.text);
 }
 
 static bool correct_person(sy_errand *errand, sy_database *database) {
@@ -91,7 +91,7 @@ static bool remove_person(sy_errand *errand, sy_database *database) {
     int64_t count =
         SY_FIND(database, sy_sql_count_submissions_of_account, id) ? sy_take_integer(database) : 0;
     if (count > 0 && !erases) {
-        return sy_refuse(&errand->problem, 409,
+        return sy_refuse(&errand->refusal, 409,
                          "\"%.80s\" has %" PRId64 " submission%s. Revoke their token to keep their "
                          "work, or give `erase` to destroy it for good.",
                          person.name.text, count, count == 1 ? "" : "s");

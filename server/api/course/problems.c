@@ -71,9 +71,9 @@ void sy_handle_problem(sy_exchange *exchange) {
 
 static bool list_problems(sy_errand *errand, sy_database *database) {
     sy_name state;
-    sy_page page;
+    sy_pagination page;
     if (!sy_errand_query_choice(errand, "state", sy_phase_names, SY_PHASE_COUNT, &state) ||
-        !sy_page_open(&page, errand, "problems")) {
+        !sy_pagination_open(&page, errand, "problems")) {
         return false;
     }
     int64_t now = errand->exchange->arrived_at;
@@ -85,13 +85,13 @@ static bool list_problems(sy_errand *errand, sy_database *database) {
         sy_phase phase = sy_policy_phase(&problem.policy, now);
         bool is_shown = (phase != SY_UPCOMING || errand->caller.role > SY_STUDENT) &&
                         (state.text[0] == '\0' || strcmp(state.text, sy_phase_names[phase]) == 0);
-        if (is_shown && sy_page_admit(&page, problem.id)) {
+        if (is_shown && sy_pagination_admit(&page, problem.id)) {
             sy_json_open(errand->out, NULL, '{');
             sy_problem_write_summary(errand->out, &problem, now);
             sy_json_close(errand->out, '}');
         }
     }
-    sy_page_close(&page, errand->out);
+    sy_pagination_close(&page, errand->out);
     return true;
 }
 

@@ -80,7 +80,7 @@ static void write_changes(sy_buffer *out, sy_database *database, const sy_stored
 
 static bool report(sy_errand *errand, sy_database *database, int64_t rejudge) {
     if (!SY_FIND(database, sy_sql_find_rejudge, sy_integer_cell(rejudge))) {
-        return sy_refuse(&errand->problem, 404, "There is no rejudge with that id.");
+        return sy_refuse(&errand->refusal, 404, "There is no rejudge with that id.");
     }
     sy_buffer *out = errand->out;
     sy_name slug;

@@ -1,5 +1,5 @@
 /* Setting and removing problems. */
-#include "protocol/judge_scoring.h"
+#include "protocol/judge/scoring.h"
 #include "server/api/course/handlers.h"
 #include "server/api/course/problems.h"
 
@@ -74,7 +74,7 @@ static bool read_slug(sy_errand *errand, sy_name *slug) {
         length++;
     }
     return (length > 0 && length <= LONGEST_SLUG && slug->text[length] == '\0') ||
-           sy_refuse(&errand->problem, 400,
+           sy_refuse(&errand->refusal, 400,
                      "A `slug` is 1 to %d letters, digits, '-', '_' and '.', and starts with a "
                      "letter or digit.",
                      LONGEST_SLUG);
@@ -96,7 +96,7 @@ static bool read_tests(upload_errand *self) {
     }
     sy_judge_problem_free(&tests);
     return read && (!(self->definition.failed || self->student_view.failed) ||
-                    sy_refuse_for_memory(&errand->problem));
+                    sy_refuse_for_memory(&errand->refusal));
 }
 
 static bool read_upload(sy_errand *errand) {
@@ -170,7 +170,7 @@ static bool remove_problem(sy_errand *errand, sy_database *database) {
         return false;
     }
     if (SY_FIND(database, sy_sql_find_work_to_keep, sy_integer_cell(problem.id))) {
-        return sy_refuse(&errand->problem, 409,
+        return sy_refuse(&errand->refusal, 409,
                          sy_take_role(database) == SY_STUDENT
                              ? "This problem has students' submissions, so it stays."
                              : "A submission to this problem is still being judged.");

@@ -34,11 +34,11 @@ static bool issue_token(sy_errand *errand, sy_database *database) {
     sy_enrolment outcome = sy_person_enrol(database, person, &token,
                                            self->replaces ? SY_REPLACE_ALWAYS : SY_REPLACE_REVOKED);
     if (outcome == SY_HAS_OTHER_ROLE) {
-        return sy_refuse(&errand->problem, 409, "The `name` \"%.80s\" is taken, with the role %s.",
+        return sy_refuse(&errand->refusal, 409, "The `name` \"%.80s\" is taken, with the role %s.",
                          person->name.text, sy_role_name(person->role));
     }
     if (outcome == SY_KEPT) {
-        return sy_refuse(&errand->problem, 409,
+        return sy_refuse(&errand->refusal, 409,
                          "\"%.80s\" already has a token. Give another `name` for someone else, or "
                          "`replace` if it is lost.",
                          person->name.text);
@@ -67,9 +67,9 @@ void sy_handle_new_token(sy_exchange *exchange) {
 static bool list_people(sy_errand *errand, sy_database *database) {
     sy_name role;
     sy_name name;
-    sy_page page;
+    sy_pagination page;
     if (!sy_errand_query_choice(errand, "role", sy_role_names, SY_ADMIN - SY_GUEST, &role) ||
-        !sy_errand_query(errand, "name", &name) || !sy_page_open(&page, errand, "tokens")) {
+        !sy_errand_query(errand, "name", &name) || !sy_pagination_open(&page, errand, "tokens")) {
         return false;
     }
     name = sy_name_key(name.text);
@@ -78,13 +78,13 @@ static bool list_people(sy_errand *errand, sy_database *database) {
     while (sy_next_row(database)) {
         sy_person person;
         sy_take_person(database, &person);
-        if (sy_page_admit(&page, person.id)) {
+        if (sy_pagination_admit(&page, person.id)) {
             sy_json_open(errand->out, NULL, '{');
             sy_person_write_json(errand->out, &person);
             sy_json_close(errand->out, '}');
         }
     }
-    sy_page_close(&page, errand->out);
+    sy_pagination_close(&page, errand->out);
     return true;
 }
 
@@ -100,11 +100,11 @@ void sy_handle_token_list(sy_exchange *exchange) {
 static bool revoke_token(sy_errand *errand, sy_database *database) {
     sy_person person;
     if (!sy_person_find(database, sy_errand_id(errand), &person)) {
-        return sy_refuse(&errand->problem, 404, "There is no token with that id.");
+        return sy_refuse(&errand->refusal, 404, "There is no token with that id.");
     }
     if (person.role == SY_ADMIN) {
         return sy_refuse(
-            &errand->problem, 409,
+            &errand->refusal, 409,
             "The admin's token can only be replaced, by stackyardd reset-admin-token.");
     }
     SY_EXECUTE(database, sy_sql_set_token, sy_integer_cell(person.id),

@@ -1,0 +1,23 @@
+/* Why a request was refused: an RFC 9457 problem document. */
+#ifndef SY_PROTOCOL_JSON_REFUSAL_H
+#define SY_PROTOCOL_JSON_REFUSAL_H
+
+#include "protocol/base/buffer.h"
+
+typedef struct {
+    int status; /* the HTTP status */
+    char detail[320];
+    unsigned retry_after; /* seconds, for a 429 or 503 */
+} sy_refusal;
+
+/* Fills the problem and returns false, so that a reader can end with `return sy_refuse(...)`. */
+bool sy_refuse(sy_refusal *refusal, int status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+bool sy_refuse_for_memory(sy_refusal *refusal);
+
+/* The title is the status's reason phrase. */
+void sy_refusal_write_json(sy_buffer *out, const sy_refusal *refusal, const char *title);
+/* False, with *problem untouched, if the text is not a problem document. */
+bool sy_refusal_read_json(sy_bytes text, sy_refusal *refusal);
+
+#endif

@@ -1,0 +1,156 @@
+/* What a submission is judged against: tests, their groups and their settings. docs/judge.md gives
+ * the JSON form and the meaning of each field. */
+#ifndef SY_PROTOCOL_JUDGE_PROBLEM_H
+#define SY_PROTOCOL_JUDGE_PROBLEM_H
+
+#include "protocol/run/request.h"
+
+#define SY_MAXIMUM_TESTS 1000
+#define SY_MAXIMUM_GROUP_DEPTH 16
+#define SY_MAXIMUM_COST_TIERS 8
+#define SY_MAXIMUM_JUDGE_NAME_BYTES 512
+#define SY_MAXIMUM_HINT_BYTES 2048
+#define SY_MAXIMUM_POINTS 1e9
+
+/* What a server started with --private takes in one request. */
+#define SY_PRIVATE_MAXIMUM_TESTS 100000
+#define SY_PRIVATE_MAXIMUM_BODY_BYTES ((size_t)1 << 30)
+#define SY_PRIVATE_MAXIMUM_JSON_VALUES \
+    ((size_t)SY_MAXIMUM_JSON_VALUES * (SY_PRIVATE_MAXIMUM_TESTS / SY_MAXIMUM_TESTS))
+
+/* For a tolerance, or a group's points. */
+#define SY_NOT_GIVEN (-1.0)
+
+typedef enum { SY_CHECK_LINES, SY_CHECK_EXACT, SY_CHECK_TOKENS, SY_CHECK_PROGRAM } sy_checker_mode;
+
+typedef struct {
+    sy_checker_mode mode;
+
+    /* For SY_CHECK_TOKENS. */
+    bool case_sensitive;
+    bool space_change_sensitive;
+    double absolute_tolerance;
+    double relative_tolerance;
+
+    /* For SY_CHECK_PROGRAM. */
+    sy_program program;
+    sy_limits limits;
+    sy_bytes arguments;
+} sy_checker;
+
+/* An accepted run within both thresholds earns this share of its points. */
+typedef struct {
+    uint64_t instructions; /* either may be SY_UNLIMITED */
+    uint64_t heap_bytes;
+    double share;
+} sy_cost_tier;
+
+/* What a group hands down to its members. Each holds its settings in full. */
+typedef struct {
+    sy_limits limits;
+    sy_checker checker;
+    sy_cost_tier cost[SY_MAXIMUM_COST_TIERS];
+    size_t cost_count;
+    bool hidden;
+} sy_judge_settings;
+
+typedef struct {
+    sy_bytes name; /* empty for its position */
+    sy_bytes input;
+    sy_bytes expected;
+    sy_bytes hint;
+    double points;
+    double failed_points;
+    size_t group;
+    sy_judge_settings settings;
+} sy_judge_test;
+
+typedef enum {
+    SY_SCORING_SUM,
+    SY_SCORING_MIN,
+    SY_SCORING_MAX,
+    SY_SCORING_AVERAGE,
+    SY_SCORING_ALL_OR_NOTHING,
+} sy_scoring;
+
+typedef enum { SY_PASS_ALL, SY_PASS_ANY, SY_PASS_ALWAYS } sy_pass_rule;
+
+/* The problem's own settings and scoring are those of this group, which has no name. */
+#define SY_ROOT_GROUP 0
+
+typedef struct {
+    sy_bytes name;
+    size_t parent; /* an earlier group */
+    size_t depth;  /* 0 for the root */
+    sy_scoring scoring;
+    sy_pass_rule pass;
+    double points;
+    bool scored;
+    bool zero_if_failed;
+    bool stop_at_first_failure;
+    size_t *required;
+    size_t required_count;
+    sy_judge_settings settings;
+
+    /* Set by sy_judge_problem_finish: its tests, those of the groups within it included. */
+    size_t first_test;
+    size_t end_test;
+} sy_judge_group;
+
+/* Starts zeroed. Owns its arrays, and borrows every sy_bytes. Once finished it is only read, so
+ * any number of submissions may share it. */
+typedef struct {
+    sy_judge_group *groups;
+    size_t group_count;
+    sy_judge_test *tests;
+    size_t test_count;
+    uint64_t seed;
+} sy_judge_problem;
+
+/* ---- Building ---- */
+
+/* A checker of that mode with no options. */
+sy_checker sy_default_checker(sy_checker_mode mode, const sy_limits *ceilings);
+
+/* Adds the root group, with default limits under these ceilings. False when memory ran out. */
+bool sy_judge_problem_start(sy_judge_problem *problem, const sy_limits *ceilings);
+/* Each adds an item with default fields and a copy of its group's settings as they are now. The
+ * pointer lasts until the next item of its kind is added. NULL when memory ran out. */
+sy_judge_group *sy_judge_problem_add_group(sy_judge_problem *problem, size_t parent);
+sy_judge_test *sy_judge_problem_add_test(sy_judge_problem *problem, size_t group);
+bool sy_judge_group_require(sy_judge_group *group, size_t required);
+/* Checks how the groups and tests fit together. Needed before scoring or judging. */
+bool sy_judge_problem_finish(sy_judge_problem *problem, sy_refusal *refusal);
+void sy_judge_problem_free(sy_judge_problem *problem);
+
+/* ---- JSON ---- */
+
+#define SY_JUDGE_SETTINGS_FIELDS "limits", "checker", "cost", "hidden"
+#define SY_JUDGE_SCORING_FIELDS \
+    "scoring", "points", "pass", "zero_if_failed", "stop_at_first_failure"
+#define SY_JUDGE_PROBLEM_FIELDS \
+    "tests", "groups", "seed", SY_JUDGE_SETTINGS_FIELDS, SY_JUDGE_SCORING_FIELDS
+/* What a course adds to a stored problem: when, how often and in what it may be attempted. */
+#define SY_POLICY_FIELDS                                                                  \
+    "opens_at", "due_at", "late", "max_attempts", "counting", "languages", "leaderboard", \
+        "leaderboard_names"
+
+/* Validates and finishes a zeroed problem, which the caller frees whatever the outcome. The caller
+ * checks for unknown fields, since it may have some of its own beside SY_JUDGE_PROBLEM_FIELDS. */
+bool sy_judge_problem_read(const sy_fields *body, const sy_limits *ceilings, size_t maximum_tests,
+                           sy_judge_problem *problem);
+/* Changes only what is given. */
+bool sy_judge_settings_read(const sy_fields *fields, const sy_limits *ceilings,
+                            sy_judge_settings *settings);
+
+/* Members of an open object. */
+void sy_judge_problem_write_json(sy_buffer *out, const sy_judge_problem *problem);
+/* Likewise, for the settings that differ from the inherited ones, which may be NULL. */
+void sy_judge_settings_write_json(sy_buffer *out, const sy_judge_settings *settings,
+                                  const sy_judge_settings *inherited);
+
+/* A whole body of POST /v1/judge. It treats the problem as sy_judge_problem_read does. */
+bool sy_judge_request_read(const sy_fields *body, const sy_limits *ceilings, size_t maximum_tests,
+                           sy_program *program, sy_judge_problem *problem);
+
+#endif

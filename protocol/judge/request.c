@@ -1,0 +1,225 @@
+/* The JSON form of a problem, and of a request to judge a program on one. */
+#include "protocol/json/writer.h"
+#include "protocol/judge/problem.h"
+
+static const char *const scoring_names[] = {"sum", "min", "max", "avg", "all_or_nothing"};
+static const char *const pass_names[] = {"all", "any", "always"};
+
+/* ---- Reading ---- */
+
+typedef struct {
+    const sy_limits *ceilings;
+    sy_judge_problem *problem;
+    json_t *group_indexes; /* by name */
+} problem_reader;
+
+static bool read_short_text(const sy_fields *fields, const char *name, size_t maximum,
+                            sy_bytes *text) {
+    return sy_fields_text(fields, name, text) &&
+           (text->length <= maximum ||
+            sy_fields_refuse(fields, name, "is longer than %zu bytes", maximum));
+}
+
+/* The value is in the named field, or is that field. An absent one means the root. */
+static bool find_group(const problem_reader *reader, const sy_fields *fields, const char *name,
+                       const json_t *value, size_t *index) {
+    *index = SY_ROOT_GROUP;
+    if (value == NULL) {
+        return true;
+    }
+    if (!json_is_string(value)) {
+        return sy_fields_refuse(fields, name, "must give a group's name as a string");
+    }
+    const json_t *found = json_object_getn(reader->group_indexes, json_string_value(value),
+                                           json_string_length(value));
+    *index = (size_t)json_integer_value(found);
+    return found != NULL ||
+           sy_fields_refuse(fields, name,
+                            "names \"%.80s\", which is not declared earlier in `groups`",
+                            json_string_value(value));
+}
+
+static bool read_scoring(const sy_fields *fields, sy_judge_group *group) {
+    size_t scoring = group->scoring;
+    size_t pass = group->pass;
+    bool read = sy_fields_choice(fields, "scoring", scoring_names,
+                                 sizeof scoring_names / sizeof *scoring_names, &scoring) &&
+                sy_fields_choice(fields, "pass", pass_names, sizeof pass_names / sizeof *pass_names,
+                                 &pass) &&
+                sy_fields_real(fields, "points", SY_MAXIMUM_POINTS, &group->points) &&
+                sy_fields_flag(fields, "zero_if_failed", &group->zero_if_failed) &&
+                sy_fields_flag(fields, "stop_at_first_failure", &group->stop_at_first_failure);
+    group->scoring = (sy_scoring)scoring;
+    group->pass = (sy_pass_rule)pass;
+    return read;
+}
+
+static bool read_requirements(const problem_reader *reader, const sy_fields *fields,
+                              sy_judge_group *group) {
+    json_t *names = NULL;
+    bool read = sy_fields_array(fields, "requires", &names);
+    for (size_t index = 0; read && index < json_array_size(names); index++) {
+        size_t required = 0;
+        read = find_group(reader, fields, "requires", json_array_get(names, index), &required) &&
+               (sy_judge_group_require(group, required) || sy_refuse_for_memory(fields->refusal));
+    }
+    return read;
+}
+
+static bool declare_group(const problem_reader *reader, const sy_fields *fields, sy_bytes name) {
+    if (name.length == 0) {
+        return sy_fields_refuse(fields, "name", "is required, and cannot be empty");
+    }
+    if (json_object_getn(reader->group_indexes, name.bytes, name.length) != NULL) {
+        return sy_fields_refuse(fields, "name", "is that of an earlier group");
+    }
+    json_t *index = json_integer((json_int_t)reader->problem->group_count - 1);
+    return json_object_setn_new(reader->group_indexes, name.bytes, name.length, index) == 0 ||
+           sy_refuse_for_memory(fields->refusal);
+}
+
+static bool read_group(const problem_reader *reader, const sy_fields *fields) {
+    static const char *const names[] = {
+        "name", "group", "requires", "scored", SY_JUDGE_SCORING_FIELDS, SY_JUDGE_SETTINGS_FIELDS,
+        NULL};
+    size_t parent = 0;
+    if (!sy_fields_allow(fields, names) ||
+        !find_group(reader, fields, "group", sy_fields_get(fields, "group"), &parent)) {
+        return false;
+    }
+    sy_judge_group *group = sy_judge_problem_add_group(reader->problem, parent);
+    if (group == NULL) {
+        return sy_refuse_for_memory(fields->refusal);
+    }
+    return read_short_text(fields, "name", SY_MAXIMUM_JUDGE_NAME_BYTES, &group->name) &&
+           read_requirements(reader, fields, group) && declare_group(reader, fields, group->name) &&
+           read_scoring(fields, group) && sy_fields_flag(fields, "scored", &group->scored) &&
+           sy_judge_settings_read(fields, reader->ceilings, &group->settings);
+}
+
+static bool read_test(const problem_reader *reader, const sy_fields *fields) {
+    static const char *const names[] = {
+        "name",   "stdin",         "stdin_base64", "expected", "expected_base64",
+        "points", "failed_points", "hint",         "group",    SY_JUDGE_SETTINGS_FIELDS,
+        NULL};
+    size_t group = 0;
+    if (!sy_fields_allow(fields, names) ||
+        !find_group(reader, fields, "group", sy_fields_get(fields, "group"), &group)) {
+        return false;
+    }
+    sy_judge_test *test = sy_judge_problem_add_test(reader->problem, group);
+    if (test == NULL) {
+        return sy_refuse_for_memory(fields->refusal);
+    }
+    return read_short_text(fields, "name", SY_MAXIMUM_JUDGE_NAME_BYTES, &test->name) &&
+           sy_fields_bytes(fields, "stdin", "stdin_base64", &test->input) &&
+           sy_fields_bytes(fields, "expected", "expected_base64", &test->expected) &&
+           (test->expected.bytes != NULL || sy_fields_require(fields, "expected")) &&
+           sy_fields_real(fields, "points", SY_MAXIMUM_POINTS, &test->points) &&
+           sy_fields_real(fields, "failed_points", test->points, &test->failed_points) &&
+           read_short_text(fields, "hint", SY_MAXIMUM_HINT_BYTES, &test->hint) &&
+           sy_judge_settings_read(fields, reader->ceilings, &test->settings);
+}
+
+static bool read_each(const problem_reader *reader, const sy_fields *body, const char *name,
+                      size_t maximum,
+                      bool (*read_item)(const problem_reader *, const sy_fields *)) {
+    json_t *array = NULL;
+    bool read = sy_fields_array(body, name, &array);
+    size_t count = json_array_size(array);
+    if (count > maximum) {
+        return sy_fields_refuse(body, name, "holds %zu items; the limit is %zu", count, maximum);
+    }
+    for (size_t index = 0; read && index < count; index++) {
+        char path[SY_ITEM_PATH_BYTES];
+        sy_fields item;
+        read = sy_fields_item(body, name, index, path, &item) && read_item(reader, &item);
+    }
+    return read;
+}
+
+bool sy_judge_problem_read(const sy_fields *body, const sy_limits *ceilings, size_t maximum_tests,
+                           sy_judge_problem *problem) {
+    problem_reader reader = {ceilings, problem, json_object()};
+    if (reader.group_indexes == NULL || !sy_judge_problem_start(problem, ceilings)) {
+        json_decref(reader.group_indexes);
+        return sy_refuse_for_memory(body->refusal);
+    }
+    bool read = sy_fields_require(body, "tests") &&
+                sy_fields_number(body, "seed", 0, INT64_MAX, &problem->seed) &&
+                read_scoring(body, &problem->groups[SY_ROOT_GROUP]) &&
+                sy_judge_settings_read(body, ceilings, &problem->groups[SY_ROOT_GROUP].settings) &&
+                read_each(&reader, body, "groups", maximum_tests, read_group) &&
+                read_each(&reader, body, "tests", maximum_tests, read_test) &&
+                sy_judge_problem_finish(problem, body->refusal);
+    json_decref(reader.group_indexes);
+    return read;
+}
+
+bool sy_judge_request_read(const sy_fields *body, const sy_limits *ceilings, size_t maximum_tests,
+                           sy_program *program, sy_judge_problem *problem) {
+    static const char *const names[] = {SY_PROGRAM_FIELDS, SY_JUDGE_PROBLEM_FIELDS, NULL};
+    return sy_fields_allow(body, names) && sy_program_read(body, program) &&
+           sy_judge_problem_read(body, ceilings, maximum_tests, problem);
+}
+
+/* ---- Writing ---- */
+
+static void write_scoring(sy_buffer *out, const sy_judge_group *group) {
+    sy_json_string(out, "scoring", scoring_names[group->scoring]);
+    sy_json_string(out, "pass", pass_names[group->pass]);
+    if (group->points >= 0) {
+        sy_json_real(out, "points", group->points);
+    }
+    sy_json_flag(out, "zero_if_failed", group->zero_if_failed);
+    sy_json_flag(out, "stop_at_first_failure", group->stop_at_first_failure);
+}
+
+static void write_group(sy_buffer *out, const sy_judge_problem *problem,
+                        const sy_judge_group *group) {
+    const sy_judge_group *parent = &problem->groups[group->parent];
+    sy_json_open(out, NULL, '{');
+    sy_json_text(out, "name", group->name);
+    sy_json_text_unless_empty(out, "group", parent->name);
+    write_scoring(out, group);
+    sy_json_flag(out, "scored", group->scored);
+    sy_json_open(out, "requires", '[');
+    for (size_t index = 0; index < group->required_count; index++) {
+        sy_json_text(out, NULL, problem->groups[group->required[index]].name);
+    }
+    sy_json_close(out, ']');
+    sy_judge_settings_write_json(out, &group->settings, &parent->settings);
+    sy_json_close(out, '}');
+}
+
+static void write_test(sy_buffer *out, const sy_judge_group *group, const sy_judge_test *test) {
+    sy_json_open(out, NULL, '{');
+    sy_json_text_unless_empty(out, "name", test->name);
+    sy_json_text_unless_empty(out, "group", group->name);
+    sy_json_bytes(out, "stdin", "stdin_base64", test->input);
+    sy_json_bytes(out, "expected", "expected_base64", test->expected);
+    sy_json_real(out, "points", test->points);
+    if (test->failed_points != 0) {
+        sy_json_real(out, "failed_points", test->failed_points);
+    }
+    sy_json_text_unless_empty(out, "hint", test->hint);
+    sy_judge_settings_write_json(out, &test->settings, &group->settings);
+    sy_json_close(out, '}');
+}
+
+void sy_judge_problem_write_json(sy_buffer *out, const sy_judge_problem *problem) {
+    sy_json_number(out, "seed", problem->seed);
+    write_scoring(out, &problem->groups[SY_ROOT_GROUP]);
+    sy_judge_settings_write_json(out, &problem->groups[SY_ROOT_GROUP].settings, NULL);
+    sy_json_open(out, "groups", '[');
+    for (size_t index = SY_ROOT_GROUP + 1; index < problem->group_count; index++) {
+        write_group(out, problem, &problem->groups[index]);
+    }
+    sy_json_close(out, ']');
+    sy_json_open(out, "tests", '[');
+    for (size_t index = 0; index < problem->test_count; index++) {
+        const sy_judge_test *test = &problem->tests[index];
+        write_test(out, &problem->groups[test->group], test);
+    }
+    sy_json_close(out, ']');
+}

@@ -1,0 +1,195 @@
+/* The JSON form of what tests inherit: limits, checker, cost tiers and hiding. */
+#include "protocol/json/writer.h"
+#include "protocol/judge/problem.h"
+
+#include <float.h>
+#include <stdio.h>
+
+enum { MODE_COUNT = SY_CHECK_PROGRAM + 1, PATH_BYTES = 64 };
+
+static const char *const mode_names[MODE_COUNT] = {"lines", "exact", "tokens", "program"};
+
+#define TOKENS_OPTIONS                                                                         \
+    "case_sensitive", "space_change_sensitive", "float_tolerance", "float_absolute_tolerance", \
+        "float_relative_tolerance"
+#define PROGRAM_OPTIONS SY_PROGRAM_FIELDS, "limits", "args"
+
+/* ---- Reading ---- */
+
+static bool refuse_unless_mode(const sy_fields *given, const sy_checker *checker,
+                               sy_checker_mode mode, const char *const *options) {
+    for (; checker->mode != mode && *options != NULL; options++) {
+        if (sy_fields_get(given, *options) != NULL) {
+            return sy_fields_refuse(given, *options, "needs the mode `%s`, not `%s`",
+                                    mode_names[mode], mode_names[checker->mode]);
+        }
+    }
+    return true;
+}
+
+static bool read_tokens_options(const sy_fields *given, sy_checker *checker) {
+    return sy_fields_flag(given, "case_sensitive", &checker->case_sensitive) &&
+           sy_fields_flag(given, "space_change_sensitive", &checker->space_change_sensitive) &&
+           sy_fields_real(given, "float_tolerance", DBL_MAX, &checker->absolute_tolerance) &&
+           sy_fields_real(given, "float_tolerance", DBL_MAX, &checker->relative_tolerance) &&
+           sy_fields_real(given, "float_absolute_tolerance", DBL_MAX,
+                          &checker->absolute_tolerance) &&
+           sy_fields_real(given, "float_relative_tolerance", DBL_MAX, &checker->relative_tolerance);
+}
+
+static bool read_program_options(const sy_fields *given, const sy_limits *ceilings,
+                                 sy_checker *checker) {
+    bool keeps_program =
+        checker->program.source.bytes != NULL && sy_fields_get(given, "language") == NULL &&
+        sy_fields_get(given, "source") == NULL && sy_fields_get(given, "source_base64") == NULL;
+    return (keeps_program || sy_program_read(given, &checker->program)) &&
+           sy_limits_read(given, ceilings, &checker->limits) &&
+           sy_fields_text(given, "args", &checker->arguments);
+}
+
+static bool read_checker(const sy_fields *fields, const sy_limits *ceilings, sy_checker *checker) {
+    static const char *const names[] = {"mode", TOKENS_OPTIONS, PROGRAM_OPTIONS, NULL};
+    static const char *const tokens_options[] = {TOKENS_OPTIONS, NULL};
+    static const char *const program_options[] = {PROGRAM_OPTIONS, NULL};
+    if (sy_fields_get(fields, "checker") == NULL) {
+        return true;
+    }
+    char path[PATH_BYTES];
+    snprintf(path, sizeof path, "%schecker.", fields->path);
+    sy_fields given;
+    size_t mode = MODE_COUNT;
+    if (!sy_fields_object(fields, "checker", path, &given) || !sy_fields_allow(&given, names) ||
+        !sy_fields_choice(&given, "mode", mode_names, MODE_COUNT, &mode)) {
+        return false;
+    }
+    if (mode != MODE_COUNT) {
+        *checker = sy_default_checker((sy_checker_mode)mode, ceilings);
+    }
+    return refuse_unless_mode(&given, checker, SY_CHECK_TOKENS, tokens_options) &&
+           refuse_unless_mode(&given, checker, SY_CHECK_PROGRAM, program_options) &&
+           (checker->mode == SY_CHECK_PROGRAM ? read_program_options(&given, ceilings, checker)
+                                              : read_tokens_options(&given, checker));
+}
+
+static bool read_tier(const sy_fields *given, sy_cost_tier *tier) {
+    static const char *const names[] = {"instructions", "heap_bytes", "share", NULL};
+    *tier = (sy_cost_tier){.instructions = SY_UNLIMITED, .heap_bytes = SY_UNLIMITED};
+    return sy_fields_allow(given, names) && sy_fields_require(given, "share") &&
+           sy_fields_real(given, "share", 1, &tier->share) &&
+           sy_fields_number(given, "instructions", 0, INT64_MAX, &tier->instructions) &&
+           sy_fields_number(given, "heap_bytes", 0, INT64_MAX, &tier->heap_bytes);
+}
+
+static bool read_cost(const sy_fields *fields, sy_judge_settings *settings) {
+    json_t *tiers = NULL;
+    if (!sy_fields_array(fields, "cost", &tiers)) {
+        return false;
+    }
+    if (json_array_size(tiers) > SY_MAXIMUM_COST_TIERS) {
+        return sy_fields_refuse(fields, "cost", "has more than %d tiers", SY_MAXIMUM_COST_TIERS);
+    }
+    if (tiers != NULL) {
+        settings->cost_count = json_array_size(tiers);
+    }
+    for (size_t index = 0; index < json_array_size(tiers); index++) {
+        char path[SY_ITEM_PATH_BYTES];
+        sy_fields given;
+        if (!sy_fields_item(fields, "cost", index, path, &given) ||
+            !read_tier(&given, &settings->cost[index])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool sy_judge_settings_read(const sy_fields *fields, const sy_limits *ceilings,
+                            sy_judge_settings *settings) {
+    return sy_limits_read(fields, ceilings, &settings->limits) &&
+           read_checker(fields, ceilings, &settings->checker) && read_cost(fields, settings) &&
+           sy_fields_flag(fields, "hidden", &settings->hidden);
+}
+
+/* ---- Writing ---- */
+
+static bool same_limits(const sy_limits *left, const sy_limits *right) {
+    return memcmp(left, right, sizeof *left) == 0;
+}
+
+static bool same_checker(const sy_checker *left, const sy_checker *right) {
+    return left->mode == right->mode && left->case_sensitive == right->case_sensitive &&
+           left->space_change_sensitive == right->space_change_sensitive &&
+           left->absolute_tolerance == right->absolute_tolerance &&
+           left->relative_tolerance == right->relative_tolerance &&
+           sy_same_program(&left->program, &right->program) &&
+           same_limits(&left->limits, &right->limits) &&
+           sy_bytes_same(left->arguments, right->arguments);
+}
+
+static bool same_cost(const sy_judge_settings *left, const sy_judge_settings *right) {
+    bool same = left->cost_count == right->cost_count;
+    for (size_t index = 0; same && index < left->cost_count; index++) {
+        same = left->cost[index].instructions == right->cost[index].instructions &&
+               left->cost[index].heap_bytes == right->cost[index].heap_bytes &&
+               left->cost[index].share == right->cost[index].share;
+    }
+    return same;
+}
+
+static void write_tolerance(sy_buffer *out, const char *name, double tolerance) {
+    if (tolerance >= 0) {
+        sy_json_real(out, name, tolerance);
+    }
+}
+
+static void write_checker(sy_buffer *out, const sy_checker *checker, const sy_checker *inherited) {
+    bool is_program = checker->mode == SY_CHECK_PROGRAM;
+    bool keeps_program = is_program && inherited != NULL && inherited->mode == SY_CHECK_PROGRAM &&
+                         sy_same_program(&checker->program, &inherited->program);
+    sy_json_open(out, "checker", '{');
+    if (!keeps_program) {
+        sy_json_string(out, "mode", mode_names[checker->mode]);
+    }
+    if (is_program) {
+        if (!keeps_program) {
+            sy_program_write_json(out, &checker->program);
+        }
+        sy_limits_write_json(out, "limits", &checker->limits);
+        sy_json_text(out, "args", checker->arguments);
+    } else if (checker->mode == SY_CHECK_TOKENS) {
+        sy_json_flag(out, "case_sensitive", checker->case_sensitive);
+        sy_json_flag(out, "space_change_sensitive", checker->space_change_sensitive);
+        write_tolerance(out, "float_absolute_tolerance", checker->absolute_tolerance);
+        write_tolerance(out, "float_relative_tolerance", checker->relative_tolerance);
+    }
+    sy_json_close(out, '}');
+}
+
+static void write_cost(sy_buffer *out, const sy_judge_settings *settings) {
+    sy_json_open(out, "cost", '[');
+    for (size_t index = 0; index < settings->cost_count; index++) {
+        const sy_cost_tier *tier = &settings->cost[index];
+        sy_json_open(out, NULL, '{');
+        sy_json_number_unless(out, "instructions", tier->instructions, SY_UNLIMITED);
+        sy_json_number_unless(out, "heap_bytes", tier->heap_bytes, SY_UNLIMITED);
+        sy_json_real(out, "share", tier->share);
+        sy_json_close(out, '}');
+    }
+    sy_json_close(out, ']');
+}
+
+void sy_judge_settings_write_json(sy_buffer *out, const sy_judge_settings *settings,
+                                  const sy_judge_settings *inherited) {
+    bool writes_all = inherited == NULL;
+    if (writes_all || !same_limits(&settings->limits, &inherited->limits)) {
+        sy_limits_write_json(out, "limits", &settings->limits);
+    }
+    if (writes_all || !same_checker(&settings->checker, &inherited->checker)) {
+        write_checker(out, &settings->checker, writes_all ? NULL : &inherited->checker);
+    }
+    if (writes_all || !same_cost(settings, inherited)) {
+        write_cost(out, settings);
+    }
+    if (writes_all || settings->hidden != inherited->hidden) {
+        sy_json_flag(out, "hidden", settings->hidden);
+    }
+}

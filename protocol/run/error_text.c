@@ -1,0 +1,63 @@
+#include "protocol/run/error_text.h"
+
+#include <inttypes.h>
+
+static void append_text(sy_buffer *out, const sy_error_style *style, const char *text,
+                        bool is_message) {
+    if (style->append_text != NULL) {
+        style->append_text(out, style, text, is_message);
+    } else {
+        sy_buffer_append_string(out, text);
+    }
+}
+
+static void append_lox_place(sy_buffer *out, uint32_t line) {
+    if (line > 0) {
+        sy_buffer_format(out, "[line %" PRIu32 "] ", line);
+    }
+}
+
+static void append_compile_place(sy_buffer *out, const sy_error_style *style,
+                                 const sy_error *error) {
+    if (style->language == SY_LANGUAGE_LOX && error->line > 0) {
+        append_lox_place(out, error->line);
+        return;
+    }
+    append_text(out, style, style->file_name, false);
+    if (error->line > 0) {
+        sy_buffer_format(out, ":%" PRIu32 ":%" PRIu32, error->line, error->column);
+    }
+    sy_buffer_append_string(out, ": ");
+}
+
+static void append_trace(sy_buffer *out, const sy_error_style *style, const sy_error *error) {
+    for (size_t index = 0; index < error->trace_count; index++) {
+        bool is_script = index + 1 == error->trace_count;
+        if (is_script && error->trace_omitted > 0) {
+            sy_buffer_format(out, "... %zu more calls ...\n", error->trace_omitted);
+        }
+        append_lox_place(out, error->trace[index].line);
+        sy_buffer_append_string(out, "in ");
+        append_text(out, style, error->trace[index].function, false);
+        sy_buffer_append_string(out, is_script ? "\n" : "()\n");
+    }
+}
+
+void sy_errors_write_text(sy_buffer *out, const sy_error_style *style, sy_status status,
+                          const sy_errors *errors) {
+    for (size_t index = 0; index < errors->count; index++) {
+        const sy_error *error = &errors->items[index];
+        if (status == SY_COMPILE_ERROR || status == SY_INVALID_BYTECODE) {
+            append_compile_place(out, style, error);
+        }
+        append_text(out, style, error->message, true);
+        sy_buffer_append_string(out, "\n");
+        if (style->append_excerpt != NULL) {
+            style->append_excerpt(out, style, error);
+        }
+        append_trace(out, style, error);
+    }
+    if (errors->omitted > 0) {
+        sy_buffer_format(out, "... and %zu more errors\n", errors->omitted);
+    }
+}

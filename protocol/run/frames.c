@@ -1,0 +1,255 @@
+#include "protocol/run/frames.h"
+
+#include "protocol/run/reply_fields.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    uint32_t type;
+    uint32_t length;
+} frame_header;
+
+sy_frame_outcome sy_frame_take(sy_bytes *input, size_t maximum_payload, sy_frame *frame) {
+    frame_header header;
+    if (input->length < sizeof header) {
+        return SY_FRAME_INCOMPLETE;
+    }
+    memcpy(&header, input->bytes, sizeof header);
+    if (header.length > maximum_payload) {
+        return SY_FRAME_TOO_LARGE;
+    }
+    if (header.length > input->length - sizeof header) {
+        return SY_FRAME_INCOMPLETE;
+    }
+    *frame = (sy_frame){header.type, {input->bytes + sizeof header, header.length}};
+    *input = sy_bytes_after(*input, sizeof header + header.length);
+    return SY_FRAME_TAKEN;
+}
+
+size_t sy_frame_begin(sy_buffer *out, sy_frame_type type) {
+    size_t start = out->length;
+    sy_buffer_append(out, &(frame_header){.type = type}, sizeof(frame_header));
+    return start;
+}
+
+void sy_frame_end_before(sy_buffer *out, size_t start, size_t bytes_to_follow) {
+    if (!out->failed) {
+        uint32_t length = (uint32_t)(out->length - start - sizeof(frame_header) + bytes_to_follow);
+        memcpy(out->bytes + start + offsetof(frame_header, length), &length, sizeof length);
+    }
+}
+
+void sy_frame_write(sy_buffer *out, sy_frame_type type, sy_bytes payload) {
+    size_t start = sy_frame_begin(out, type);
+    sy_buffer_append(out, payload.bytes, payload.length);
+    sy_frame_end(out, start);
+}
+
+/* ---- Payloads: 64-bit numbers, and bytes after their length ---- */
+
+/* After any fault, `damaged` stays set and reads give zero. */
+typedef struct {
+    sy_bytes rest;
+    bool damaged;
+} reader;
+
+static inline void put(sy_buffer *out, uint64_t number) {
+    sy_buffer_append(out, &number, sizeof number);
+}
+
+static void put_bytes(sy_buffer *out, sy_bytes bytes) {
+    put(out, bytes.length);
+    sy_buffer_append(out, bytes.bytes, bytes.length);
+}
+
+static inline uint64_t take(reader *in, uint64_t maximum) {
+    uint64_t number = 0;
+    if (in->rest.length >= sizeof number && !in->damaged) {
+        memcpy(&number, in->rest.bytes, sizeof number);
+        in->rest = sy_bytes_after(in->rest, sizeof number);
+        if (number <= maximum) {
+            return number;
+        }
+    }
+    in->damaged = true;
+    return 0;
+}
+
+static sy_bytes take_bytes(reader *in, size_t length) {
+    in->damaged |= length > in->rest.length;
+    sy_bytes bytes = {in->rest.bytes, in->damaged ? 0 : length};
+    in->rest = sy_bytes_after(in->rest, bytes.length);
+    return bytes;
+}
+
+static char *take_string(reader *in) {
+    sy_bytes text = take_bytes(in, take(in, SIZE_MAX));
+    char *copy = in->damaged ? NULL : strndup(text.bytes, text.length);
+    in->damaged |= copy == NULL;
+    return copy;
+}
+
+/* Reads a count and makes that many zeroed items. */
+static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *count) {
+    size_t wanted = take(in, maximum);
+    void *items = wanted == 0 ? NULL : calloc(wanted, item_size);
+    *count = items == NULL ? 0 : wanted;
+    in->damaged |= *count != wanted;
+    return items;
+}
+
+/* ---- Orders ---- */
+
+/* Member by member: a copy of the struct would show the worker our pointers and padding. */
+#define ORDER_FIELDS(X)                                \
+    X(kind, SY_JOB_COMPILE)                            \
+    X(module_use, SY_MODULE_REUSE)                     \
+    X(module_slot, SY_MODULE_SLOTS - 1)                \
+    X(counted_clock, 1)                                \
+    X(reports_collections, 1)                          \
+    X(settings.profile, 1)                             \
+    X(settings.trace.from, UINT64_MAX)                 \
+    X(settings.trace.steps, SY_MAXIMUM_TRACE_STEPS)    \
+    X(program.language, SY_LANGUAGE_BYTECODE)          \
+    X(settings.seed, UINT64_MAX)                       \
+    X(settings.gc.young_bytes, UINT64_MAX)             \
+    X(settings.gc.promote_age, SY_MAXIMUM_PROMOTE_AGE) \
+    X(settings.gc.events, 1)
+
+sy_order_tail sy_order_write_head(sy_buffer *out, const sy_job_order *order) {
+    size_t start = sy_frame_begin(out, SY_FRAME_JOB);
+#define PUT_ORDER_FIELD(member, maximum) put(out, order->member);
+#define PUT_LIMIT(key) put(out, order->settings.limits.key);
+    ORDER_FIELDS(PUT_ORDER_FIELD)
+    SY_LIMITS(PUT_LIMIT)
+    sy_order_tail tail = {.input = order->settings.input};
+    if (order->module_use != SY_MODULE_REUSE) {
+        tail.source = order->program.source;
+    }
+    put(out, tail.source.length);
+    put(out, tail.input.length);
+    sy_frame_end_before(out, start, tail.source.length + tail.input.length);
+    return tail;
+}
+
+bool sy_order_read_frame(sy_bytes payload, sy_job_order *order) {
+    reader in = {.rest = payload};
+    *order = (sy_job_order){0};
+#define TAKE_ORDER_FIELD(member, maximum) order->member = take(&in, maximum);
+#define TAKE_LIMIT(key) order->settings.limits.key = take(&in, UINT64_MAX);
+    ORDER_FIELDS(TAKE_ORDER_FIELD)
+    SY_LIMITS(TAKE_LIMIT)
+    size_t source_length = take(&in, SIZE_MAX);
+    size_t input_length = take(&in, SIZE_MAX);
+    order->program.source = take_bytes(&in, source_length);
+    order->settings.input = take_bytes(&in, input_length);
+    return !in.damaged && in.rest.length == 0;
+}
+
+/* ---- Results ---- */
+
+static void put_error(sy_buffer *out, const sy_error *error) {
+    put_bytes(out, sy_bytes_of(error->message));
+    put(out, error->line);
+    put(out, error->column);
+    put(out, error->trace_omitted);
+    put(out, error->trace_count);
+    for (size_t index = 0; index < error->trace_count; index++) {
+        put_bytes(out, sy_bytes_of(error->trace[index].function));
+        put(out, error->trace[index].line);
+        put(out, error->trace[index].column);
+    }
+}
+
+static void take_error(reader *in, sy_error *error) {
+    error->message = take_string(in);
+    error->line = (uint32_t)take(in, UINT32_MAX);
+    error->column = (uint32_t)take(in, UINT32_MAX);
+    error->trace_omitted = take(in, INT64_MAX);
+    error->trace =
+        take_array(in, SY_MAXIMUM_BACKTRACE_FRAMES, sizeof *error->trace, &error->trace_count);
+    for (size_t index = 0; index < error->trace_count; index++) {
+        error->trace[index].function = take_string(in);
+        error->trace[index].line = (uint32_t)take(in, UINT32_MAX);
+        error->trace[index].column = (uint32_t)take(in, UINT32_MAX);
+    }
+}
+
+static void put_event(sy_buffer *out, const sy_gc_event *event) {
+#define PUT_EVENT_FIELD(key) put(out, event->key);
+    put(out, event->major);
+    SY_GC_EVENT_FIELDS(PUT_EVENT_FIELD)
+}
+
+static void take_event(reader *in, sy_gc_event *event) {
+#define TAKE_EVENT_FIELD(key) event->key = take(in, INT64_MAX);
+    event->major = take(in, 1);
+    SY_GC_EVENT_FIELDS(TAKE_EVENT_FIELD)
+}
+
+void sy_collection_write_frame(sy_buffer *out, const sy_gc_event *event) {
+    size_t start = sy_frame_begin(out, SY_FRAME_DATA);
+    sy_buffer_append(out, &(uint8_t){SY_CHANNEL_COLLECTIONS}, 1);
+    put_event(out, event);
+    sy_frame_end(out, start);
+}
+
+bool sy_collection_read(sy_bytes data, sy_gc_event *event) {
+    reader in = {.rest = data};
+    take_event(&in, event);
+    return !in.damaged && in.rest.length == 0;
+}
+
+static void put_gc(sy_buffer *out, const sy_gc_report *report) {
+#define PUT_GC_FIELD(key) put(out, report->key);
+    SY_GC_FIELDS(PUT_GC_FIELD)
+    put(out, report->events_omitted);
+    put(out, report->event_count);
+    for (size_t index = 0; index < report->event_count; index++) {
+        put_event(out, &report->events[index]);
+    }
+}
+
+static void take_gc(reader *in, sy_gc_report *report) {
+#define TAKE_GC_FIELD(key) report->key = take(in, INT64_MAX);
+    SY_GC_FIELDS(TAKE_GC_FIELD)
+    report->events_omitted = take(in, INT64_MAX);
+    report->events =
+        take_array(in, SY_MAXIMUM_GC_EVENTS, sizeof *report->events, &report->event_count);
+    for (size_t index = 0; index < report->event_count; index++) {
+        take_event(in, &report->events[index]);
+    }
+}
+
+void sy_run_reply_write_frame(sy_buffer *out, const sy_run_reply *reply) {
+    const sy_result *result = &reply->result;
+    size_t start = sy_frame_begin(out, SY_FRAME_RESULT);
+    put(out, result->status);
+    put(out, (uint32_t)result->exit_code);
+#define PUT_STAT(key, member) put(out, reply->member);
+    SY_STATS_FIELDS(PUT_STAT)
+    put_gc(out, &result->gc);
+    put(out, result->errors.omitted);
+    put(out, result->errors.count);
+    for (size_t index = 0; index < result->errors.count; index++) {
+        put_error(out, &result->errors.items[index]);
+    }
+    sy_frame_end(out, start);
+}
+
+bool sy_run_reply_read_frame(sy_bytes payload, sy_run_reply *reply) {
+    reader in = {.rest = payload};
+    sy_result *result = &reply->result;
+    sy_errors *errors = &result->errors;
+    result->status = (sy_status)take(&in, SY_STATUS_COUNT - 1);
+    result->exit_code = (int)(uint32_t)take(&in, UINT32_MAX);
+#define TAKE_STAT(key, member) reply->member = take(&in, INT64_MAX);
+    SY_STATS_FIELDS(TAKE_STAT)
+    take_gc(&in, &result->gc);
+    errors->omitted = take(&in, INT64_MAX);
+    errors->items = take_array(&in, SY_MAXIMUM_ERRORS, sizeof *errors->items, &errors->count);
+    for (size_t index = 0; index < errors->count; index++) {
+        take_error(&in, &errors->items[index]);
+    }
+    return !in.damaged && in.rest.length == 0;
+}

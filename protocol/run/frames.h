@@ -1,0 +1,105 @@
+/* What the server and a worker say to each other over their pipes. Both are the same executable, so
+ * numbers are in the machine's own order; but a worker runs strangers' programs, so the server
+ * checks every byte that it reads. */
+#ifndef SY_PROTOCOL_RUN_FRAMES_H
+#define SY_PROTOCOL_RUN_FRAMES_H
+
+#include "protocol/run/reply.h"
+#include "protocol/run/request.h"
+
+typedef enum {
+    /* To a worker. */
+    SY_FRAME_BATCH,  /* job frames, to be answered in order; one batch is out at a time */
+    SY_FRAME_JOB,    /* a sy_job_order */
+    SY_FRAME_CANCEL, /* stop the job that was reported as running */
+    SY_FRAME_REST,   /* forget kept modules and give memory back */
+
+    /* From a worker. */
+    SY_FRAME_READY,     /* the sandbox is entered */
+    SY_FRAME_UNFIT,     /* it cannot be, and this text says why */
+    SY_FRAME_DATA,      /* a byte that names a sy_channel, then the next bytes of that channel */
+    SY_FRAME_RUNNING,   /* this job is slow, and any after it are dropped; its CPU microseconds */
+    SY_FRAME_RESULT,    /* this job is over */
+    SY_FRAME_HAND_BACK, /* the batch has had its time, and the rest is dropped */
+} sy_frame_type;
+
+/* A job's bulky results, sent in pieces so that no frame from a worker is large. */
+typedef enum {
+    SY_CHANNEL_STDOUT = SY_STDOUT,
+    SY_CHANNEL_STDERR = SY_STDERR,
+    SY_CHANNEL_COLLECTIONS, /* one in each frame, as it happens */
+    SY_CHANNEL_PROFILE,
+    SY_CHANNEL_TRACE,
+    SY_CHANNEL_BYTECODE,
+    SY_CHANNEL_ASSEMBLY,
+    SY_CHANNEL_SOURCE_LINES,
+    SY_CHANNEL_COUNT,
+} sy_channel;
+
+#define SY_MAXIMUM_WORKER_FRAME_BYTES ((size_t)1 << 20)
+/* All channels of a compile job together, or a profile and a trace. */
+#define SY_MAXIMUM_COMPILED_BYTES ((size_t)256 << 20)
+
+/* A worker keeps this many modules for jobs that share one. The server chooses the slots. */
+#define SY_MODULE_SLOTS 8
+
+typedef enum { SY_JOB_RUN, SY_JOB_COMPILE } sy_job_kind;
+
+typedef enum {
+    SY_MODULE_ONCE,  /* compile the source for this job alone */
+    SY_MODULE_KEEP,  /* compile it into the slot */
+    SY_MODULE_REUSE, /* no source is sent: the slot holds the module */
+} sy_module_use;
+
+typedef struct {
+    sy_job_kind kind;
+    sy_module_use module_use;
+    uint32_t module_slot;
+    bool counted_clock;
+    bool reports_collections;
+    sy_program program;
+    sy_run_settings settings;
+} sy_job_order;
+
+typedef struct {
+    uint32_t type; /* a sy_frame_type, unless the sender is broken */
+    sy_bytes payload;
+} sy_frame;
+
+typedef enum { SY_FRAME_TAKEN, SY_FRAME_INCOMPLETE, SY_FRAME_TOO_LARGE } sy_frame_outcome;
+
+/* Takes the first frame off the input. */
+sy_frame_outcome sy_frame_take(sy_bytes *input, size_t maximum_payload, sy_frame *frame);
+
+/* Starts a frame whose payload is all that is appended until sy_frame_end gets the result. */
+size_t sy_frame_begin(sy_buffer *out, sy_frame_type type);
+/* For a frame whose last bytes are sent from elsewhere. */
+void sy_frame_end_before(sy_buffer *out, size_t start, size_t bytes_to_follow);
+
+static inline void sy_frame_end(sy_buffer *out, size_t start) {
+    sy_frame_end_before(out, start, 0);
+}
+
+void sy_frame_write(sy_buffer *out, sy_frame_type type, sy_bytes payload);
+
+/* The end of an order's frame, which may be too large to copy. */
+typedef struct {
+    sy_bytes source;
+    sy_bytes input;
+} sy_order_tail;
+
+/* Appends the frame up to its tail, which must be sent next. */
+sy_order_tail sy_order_write_head(sy_buffer *out, const sy_job_order *order);
+/* The order borrows from the payload. */
+bool sy_order_read_frame(sy_bytes payload, sy_job_order *order);
+
+/* A whole frame of SY_CHANNEL_COLLECTIONS, and what follows the channel's byte in it. */
+void sy_collection_write_frame(sy_buffer *out, const sy_gc_event *event);
+bool sy_collection_read(sy_bytes data, sy_gc_event *event);
+
+/* All of a reply but what goes through channels. */
+void sy_run_reply_write_frame(sy_buffer *out, const sy_run_reply *reply);
+/* False if the payload is malformed or memory ran out. The caller frees the reply either way. */
+bool sy_run_reply_read_frame(sy_bytes payload, sy_run_reply *reply);
+
+#endif

@@ -1,0 +1,53 @@
+/* Cuts assembly into lines and tokens, and reads its literals. */
+#ifndef SY_STACK_ASM_TOKENS_H
+#define SY_STACK_ASM_TOKENS_H
+
+#include "vm/stack/bytecode/builder.h"
+#include "vm/stack/bytecode/writer.h"
+
+typedef enum {
+    SY_ASM_END, /* of the line, or where its comment starts */
+    SY_ASM_WORD,
+    SY_ASM_STRING, /* with its quotes and escapes */
+    SY_ASM_OPEN_STRING,
+    SY_ASM_COLON,
+} sy_asm_token_kind;
+
+typedef struct {
+    sy_asm_token_kind kind;
+    sy_text text;
+    sy_place place;
+} sy_asm_token;
+
+typedef struct {
+    const char *next;
+    const char *end;
+    sy_place place; /* of `next` */
+} sy_asm_scanner;
+
+/* Stays at the end of the line once it is there. */
+sy_asm_token sy_asm_scan(sy_asm_scanner *scanner);
+/* Skips the rest of this line. False if there is no other. */
+bool sy_asm_next_line(sy_asm_scanner *scanner);
+
+/* Whether the text can stand as a name without quotes. */
+bool sy_asm_is_name(sy_text text);
+/* Labels may also start with a digit. */
+bool sy_asm_is_label(sy_text text);
+
+/* Whether the text is written as an int, however large. */
+bool sy_asm_looks_like_int(sy_text text);
+bool sy_asm_parse_int(sy_text text, int64_t *value);
+bool sy_asm_parse_float(sy_text text, double *value);
+
+/* Writes a string token's bytes. On a bad escape, sets *escape to it and returns false. */
+bool sy_asm_unquote(sy_text token, sy_writer *bytes, sy_text *escape);
+/* Whether the byte always stands for itself between double quotes. */
+static inline bool sy_asm_is_plain(char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
+/* The reverse of sy_asm_unquote, which writes only valid UTF-8 with no control characters. */
+void sy_asm_quote(sy_text bytes, sy_writer *token);
+
+#endif

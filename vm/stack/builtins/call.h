@@ -1,0 +1,104 @@
+/* How a builtin is defined, and how it checks its arguments. */
+#ifndef SY_STACK_BUILTINS_CALL_H
+#define SY_STACK_BUILTINS_CALL_H
+
+#include "vm/stack/builtins/world.h"
+#include "vm/stack/values/numbers.h"
+#include "vm/stack/values/string.h"
+
+typedef struct {
+    sy_world *world;
+    sy_runtime *runtime;
+    const sy_value *arguments;
+    sy_value *result;
+    sy_builtin builtin;
+} sy_builtin_call;
+
+#define SY_DECLARE_BUILTIN(identifier, ...) sy_builtin_function sy_builtin_##identifier;
+SY_BUILTINS(SY_DECLARE_BUILTIN)
+#undef SY_DECLARE_BUILTIN
+
+/* Heads the body of the builtin in that row of the table, which sees `call`. */
+#define SY_DEFINE_BUILTIN(identifier)                                                          \
+    SY_INLINE sy_status identifier##_body(const sy_builtin_call *call);                        \
+    sy_status sy_builtin_##identifier(sy_world *world, const sy_value *arguments,              \
+                                      sy_value *result) {                                      \
+        return identifier##_body(&(sy_builtin_call){world, &world->runtime, arguments, result, \
+                                                    SY_BUILTIN_##identifier});                 \
+    }                                                                                          \
+    SY_INLINE sy_status identifier##_body(const sy_builtin_call *call)
+
+SY_INLINE sy_status sy_return(const sy_builtin_call *call, sy_value value) {
+    *call->result = value;
+    return SY_OK;
+}
+
+/* As the module's kind of whole number. */
+SY_INLINE sy_status sy_return_whole(const sy_builtin_call *call, int64_t whole) {
+    return call->runtime->float_numbers ? sy_return(call, sy_ordered_float((double)whole))
+                                        : sy_make_int(call->runtime, whole, call->result);
+}
+
+SY_INLINE bool sy_is_given(const sy_builtin_call *call, int position) {
+    return call->arguments[position] != SY_UNDEFINED;
+}
+
+/* Records "name() needs ... as argument n, but got ...". Positions count from 0. */
+void sy_explain_argument(const sy_builtin_call *call, int position, const char *needed)
+    __attribute__((cold));
+void sy_explain_range(const sy_builtin_call *call, int position, int64_t lowest, int64_t highest)
+    __attribute__((cold));
+
+SY_INLINE sy_status sy_require(const sy_builtin_call *call, int position, bool acceptable,
+                               const char *needed) {
+    if (SY_UNLIKELY(!acceptable)) {
+        sy_explain_argument(call, position, needed);
+        return SY_RUNTIME_ERROR;
+    }
+    return SY_OK;
+}
+
+SY_INLINE sy_status sy_string_argument(const sy_builtin_call *call, int position, sy_text *text) {
+    SY_TRY(sy_require(call, position, sy_is_string(call->arguments[position]), "a string"));
+    *text = sy_string_text(call->arguments[position]);
+    return SY_OK;
+}
+
+SY_INLINE sy_status sy_float_argument(const sy_builtin_call *call, int position, double *real) {
+    SY_TRY(sy_require(call, position, sy_is_number(call->arguments[position]), "a number"));
+    *real = sy_number_as_float(call->arguments[position]);
+    return SY_OK;
+}
+
+SY_INLINE sy_status sy_int_argument(const sy_builtin_call *call, int position, int64_t *whole) {
+    return sy_require(call, position, sy_as_whole(call->arguments[position], whole),
+                      "a whole number within 64 bits");
+}
+
+/* A whole number in the range. With INT64_MAX as `highest`, anything larger is taken for that. */
+SY_INLINE sy_status sy_ranged_argument(const sy_builtin_call *call, int position, int64_t lowest,
+                                       int64_t highest, int64_t *whole) {
+    if (SY_UNLIKELY(!sy_as_clamped_whole(call->arguments[position], whole) || *whole < lowest ||
+                    *whole > highest)) {
+        sy_explain_range(call, position, lowest, highest);
+        return SY_RUNTIME_ERROR;
+    }
+    return SY_OK;
+}
+
+/* A size or position that may be left out, and is cut down to `most`. */
+SY_INLINE sy_status sy_size_argument(const sy_builtin_call *call, int position, size_t most,
+                                     size_t *size) {
+    int64_t whole = INT64_MAX;
+    if (sy_is_given(call, position)) {
+        SY_TRY(sy_ranged_argument(call, position, 0, INT64_MAX, &whole));
+    }
+    *size = SY_MIN((size_t)whole, most);
+    return SY_OK;
+}
+
+/* Fails for one item of a list that is the first argument. */
+sy_status sy_refuse_item(const sy_builtin_call *call, const char *needed, size_t index)
+    __attribute__((cold));
+
+#endif

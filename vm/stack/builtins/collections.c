@@ -1,0 +1,128 @@
+/* Lists, stacks, vectors and maps. */
+#include "vm/stack/builtins/call.h"
+#include "vm/stack/values/clone.h"
+#include "vm/stack/values/indexing.h"
+#include "vm/stack/values/list.h"
+#include "vm/stack/values/map.h"
+#include "vm/stack/values/sequences.h"
+#include "vm/stack/values/vector.h"
+
+SY_INLINE sy_status list_argument(const sy_builtin_call *call, sy_list **list) {
+    *list = sy_as_pointer(call->arguments[0]);
+    return sy_require(call, 0, sy_is_list_or_stack(call->arguments[0]), "a list or stack");
+}
+
+SY_INLINE sy_status map_argument(const sy_builtin_call *call, sy_map **map) {
+    *map = sy_as_pointer(call->arguments[0]);
+    return sy_require(call, 0, sy_is_map(call->arguments[0]), "a map");
+}
+
+SY_INLINE sy_status return_top(const sy_builtin_call *call, bool removes) {
+    sy_list *list;
+    SY_TRY(list_argument(call, &list));
+    if (list->object.count == 0) {
+        return sy_fail(call->runtime, "%s() needs an item, but the %s is empty.",
+                       sy_builtins[call->builtin].name,
+                       sy_type_name(call->runtime, call->arguments[0]));
+    }
+    sy_value top = list->items[list->object.count - 1];
+    list->object.count -= removes;
+    return sy_return(call, top);
+}
+
+SY_DEFINE_BUILTIN(len) {
+    return sy_require(call, 0, sy_length(call->runtime, call->arguments[0], call->result),
+                      SY_TYPES_WITH_LENGTH);
+}
+
+SY_DEFINE_BUILTIN(push) {
+    sy_list *list;
+    SY_TRY(list_argument(call, &list));
+    SY_TRY(sy_list_push(call->runtime, list, call->arguments[1]));
+    return sy_return(call, SY_NIL);
+}
+
+SY_DEFINE_BUILTIN(pop) {
+    return return_top(call, true);
+}
+
+SY_DEFINE_BUILTIN(peek) {
+    return return_top(call, false);
+}
+
+SY_DEFINE_BUILTIN(slice) {
+    sy_value sequence = call->arguments[0];
+    SY_TRY(sy_require(call, 0,
+                      sy_is_list(sequence) || sy_is_string(sequence) || sy_is_vector(sequence),
+                      "a list, vector or string"));
+    uint32_t length = sy_as_object(sequence)->count;
+    int64_t start;
+    size_t end;
+    SY_TRY(sy_ranged_argument(call, 1, 0, length, &start));
+    SY_TRY(sy_size_argument(call, 2, length, &end));
+    SY_TRY(sy_charge(call->runtime, SY_COST_SHORT_RESULT));
+    return sy_slice(call->runtime, sequence, (size_t)start, end - SY_MIN(end, (size_t)start),
+                    call->result);
+}
+
+SY_DEFINE_BUILTIN(clone) {
+    SY_TRY(sy_charge(call->runtime, SY_COST_CLONE));
+    return sy_clone(call->runtime, call->arguments[0], call->result);
+}
+
+SY_DEFINE_BUILTIN(stack) {
+    if (!sy_is_given(call, 0)) {
+        return sy_list_make_from(call->runtime, SY_TYPE_STACK, call->arguments, 0, call->result);
+    }
+    sy_list *list;
+    SY_TRY(list_argument(call, &list));
+    SY_TRY(sy_charge_items(call->runtime, list->object.count));
+    return sy_list_make_from(call->runtime, SY_TYPE_STACK, list->items, list->object.count,
+                             call->result);
+}
+
+SY_DEFINE_BUILTIN(vector) {
+    sy_list *list;
+    SY_TRY(list_argument(call, &list));
+    for (uint32_t index = 0; index < list->object.count; index++) {
+        if (!sy_is_number(list->items[index])) {
+            return sy_refuse_item(call, "a list of numbers", index);
+        }
+    }
+    SY_TRY(sy_charge_items_at(call->runtime, list->object.count, SY_RATE_CONVERTED_ITEMS));
+    return sy_vector_make_from(call->runtime, list->items, list->object.count, call->result);
+}
+
+SY_DEFINE_BUILTIN(map) {
+    return sy_map_make(call->runtime, call->result);
+}
+
+SY_DEFINE_BUILTIN(has) {
+    sy_map *map;
+    SY_TRY(map_argument(call, &map));
+    SY_TRY(sy_map_admit_key(call->runtime, call->arguments[1]));
+    return sy_return(call,
+                     sy_bool(sy_map_find(&call->runtime->heap, map, call->arguments[1]) != NULL));
+}
+
+SY_DEFINE_BUILTIN(remove) {
+    sy_map *map;
+    SY_TRY(map_argument(call, &map));
+    SY_TRY(sy_map_admit_key(call->runtime, call->arguments[1]));
+    sy_value removed = sy_map_remove(&call->runtime->heap, map, call->arguments[1]);
+    return sy_return(call, removed == SY_UNDEFINED ? SY_NIL : removed);
+}
+
+SY_DEFINE_BUILTIN(keys) {
+    sy_map *map;
+    SY_TRY(map_argument(call, &map));
+    SY_TRY(sy_charge_items_at(call->runtime, map->key_count, SY_RATE_CONVERTED_ITEMS));
+    sy_list *keys;
+    SY_TRY(sy_list_make(call->runtime, SY_TYPE_LIST, map->key_count, &keys));
+    for (uint32_t item = 0; item < map->object.count; item += 2) {
+        if (map->items[item] != SY_UNDEFINED) {
+            keys->items[keys->object.count++] = map->items[item];
+        }
+    }
+    return sy_return(call, sy_tagged(keys, SY_TAG_LIST));
+}

@@ -1,0 +1,89 @@
+/* Bit operations and modular arithmetic, on whole numbers seen as 64-bit ints. */
+#include "vm/stack/builtins/call.h"
+#include "vm/stack/values/arithmetic.h"
+
+SY_INLINE sy_status apply(const sy_builtin_call *call, sy_opcode opcode) {
+    bool is_shift = opcode == SY_OP_SHL || opcode == SY_OP_SHR;
+    int64_t left;
+    int64_t right;
+    int64_t result;
+    SY_TRY(sy_int_argument(call, 0, &left));
+    SY_TRY(is_shift ? sy_ranged_argument(call, 1, 0, 63, &right)
+                    : sy_int_argument(call, 1, &right));
+    SY_TRY(sy_int_arithmetic(call->runtime, opcode, left, right, &result));
+    return sy_return_whole(call, result);
+}
+
+SY_DEFINE_BUILTIN(bit_and) {
+    return apply(call, SY_OP_BIT_AND);
+}
+
+SY_DEFINE_BUILTIN(bit_or) {
+    return apply(call, SY_OP_BIT_OR);
+}
+
+SY_DEFINE_BUILTIN(bit_xor) {
+    return apply(call, SY_OP_BIT_XOR);
+}
+
+SY_DEFINE_BUILTIN(shift_left) {
+    return apply(call, SY_OP_SHL);
+}
+
+SY_DEFINE_BUILTIN(shift_right) {
+    return apply(call, SY_OP_SHR);
+}
+
+SY_DEFINE_BUILTIN(bit_not) {
+    int64_t whole;
+    SY_TRY(sy_int_argument(call, 0, &whole));
+    return sy_return_whole(call, ~whole);
+}
+
+/* Up to 2^53, every residue is a float. */
+static sy_status modulus_argument(const sy_builtin_call *call, int64_t *modulus) {
+    int64_t highest = call->runtime->float_numbers ? (int64_t)1 << 53 : INT64_MAX;
+    SY_TRY(sy_int_argument(call, 2, modulus));
+    return sy_ranged_argument(call, 2, 1, highest, modulus);
+}
+
+SY_INLINE int64_t residue(int64_t number, int64_t modulus) {
+    return number >= 0 && number < modulus ? number : sy_floored_remainder(number, modulus);
+}
+
+/* Of two residues. */
+SY_INLINE int64_t multiply(int64_t left, int64_t right, int64_t modulus) {
+    return (int64_t)((unsigned __int128)(uint64_t)left * (uint64_t)right % (uint64_t)modulus);
+}
+
+SY_DEFINE_BUILTIN(mulmod) {
+    int64_t left;
+    int64_t right;
+    int64_t modulus;
+    SY_TRY(sy_int_argument(call, 0, &left));
+    SY_TRY(sy_int_argument(call, 1, &right));
+    SY_TRY(modulus_argument(call, &modulus));
+    SY_TRY(sy_charge(call->runtime, SY_COST_MULMOD));
+    return sy_return_whole(call,
+                           multiply(residue(left, modulus), residue(right, modulus), modulus));
+}
+
+SY_DEFINE_BUILTIN(powmod) {
+    int64_t base;
+    int64_t exponent;
+    int64_t modulus;
+    SY_TRY(sy_int_argument(call, 0, &base));
+    SY_TRY(sy_int_argument(call, 1, &exponent));
+    SY_TRY(sy_ranged_argument(call, 1, 0, INT64_MAX, &exponent));
+    SY_TRY(modulus_argument(call, &modulus));
+    uint64_t bits = 64 - (uint64_t)__builtin_clzll((uint64_t)exponent | 1);
+    SY_TRY(sy_charge(call->runtime, bits * SY_COST_POWMOD_BIT));
+    int64_t power = residue(1, modulus);
+    for (base = residue(base, modulus); exponent > 0; exponent /= 2) {
+        if (exponent % 2 == 1) {
+            power = multiply(power, base, modulus);
+        }
+        base = multiply(base, base, modulus);
+    }
+    return sy_return_whole(call, power);
+}

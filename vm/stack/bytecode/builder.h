@@ -1,0 +1,62 @@
+/* Puts a module together, for the assembler, the Lox compiler and the loader.
+ *
+ * No call here fails: when memory runs out the builder remembers it, hands out 0 and drops what
+ * it is given, and sy_builder_finish reports it. */
+#ifndef SY_STACK_BYTECODE_BUILDER_H
+#define SY_STACK_BYTECODE_BUILDER_H
+
+#include "vm/stack/bytecode/module.h"
+
+/* A position in a source, counted from 1. */
+typedef struct {
+    uint32_t line;
+    uint32_t column;
+} sy_place;
+
+typedef struct {
+    sy_module *module;
+    sy_names constant_keys; /* each constant's kind and bytes, numbered as the constants are */
+    char *key;
+    size_t key_capacity;
+    size_t constant_capacity;
+    size_t function_capacity;
+    bool out_of_memory;
+} sy_builder;
+
+/* The code and captures of a function that is being written. Starts zeroed. */
+typedef struct {
+    sy_instruction *code;
+    uint32_t length;
+    size_t code_capacity;
+    sy_capture *captures;
+    uint32_t capture_count;
+    size_t capture_capacity;
+} sy_body;
+
+/* Begins a module with an empty main function. If this fails there is nothing to finish. */
+bool sy_builder_start(sy_builder *builder, sy_errors *errors);
+
+/* Equal names share a number, and so do constants of the same kind and bits. */
+uint32_t sy_builder_name(sy_builder *builder, sy_text name);
+uint32_t sy_builder_constant(sy_builder *builder, sy_constant constant);
+
+/* Numbers a new function, whose body comes later. */
+uint32_t sy_builder_declare(sy_builder *builder, uint32_t name);
+void sy_builder_emit(sy_builder *builder, sy_body *body, sy_instruction instruction);
+void sy_builder_capture(sy_builder *builder, sy_body *body, sy_capture capture);
+/* Takes over the body's memory and leaves it zeroed. */
+void sy_builder_define(sy_builder *builder, uint32_t function, uint32_t arity, sy_body *body);
+
+/* Hands over the module if the status is SY_OK and memory sufficed, and otherwise frees it. */
+sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_module **module,
+                            sy_errors *errors);
+
+/* Passes on whether one of the caller's own allocations worked, and remembers if it did not. */
+static inline bool sy_builder_allocated(sy_builder *builder, bool allocated) {
+    if (!allocated) {
+        builder->out_of_memory = true;
+    }
+    return allocated;
+}
+
+#endif

@@ -1,0 +1,84 @@
+/* A module in memory: what the front ends build, the verifier checks and the engine lowers. */
+#ifndef SY_STACK_BYTECODE_MODULE_H
+#define SY_STACK_BYTECODE_MODULE_H
+
+#include "vm/stack/bytecode/opcodes.h"
+#include "vm/stackyard.h"
+#include "vm/support/names.h"
+
+#define SY_MAXIMUM_ARGUMENTS 255
+/* Bounds a function's locals, its captures and a BUILD count, each above what the largest Lox
+ * source can ask for. */
+#define SY_MAXIMUM_SLOTS ((uint32_t)1 << 22)
+#define SY_MAXIMUM_INSTRUCTIONS ((uint32_t)1 << 23) /* in the whole module */
+#define SY_MAXIMUM_FUNCTIONS ((uint32_t)1 << 20)
+#define SY_MAXIMUM_CAPTURES ((uint32_t)1 << 20)      /* in the whole module */
+#define SY_MAXIMUM_TABLE_ENTRIES ((uint32_t)1 << 21) /* names, and likewise constants */
+#define SY_MAIN_FUNCTION 0
+#define SY_UNREACHABLE UINT32_MAX
+
+typedef struct {
+    uint8_t opcode;
+    uint8_t argument_count; /* for the ARGUMENTS, METHOD and BUILTIN operand kinds */
+    uint32_t operand;
+    uint32_t line;
+    uint32_t column;
+} sy_instruction;
+
+typedef enum { SY_CONSTANT_INT, SY_CONSTANT_FLOAT, SY_CONSTANT_STRING } sy_constant_kind;
+
+typedef struct {
+    sy_constant_kind kind;
+    union {
+        int64_t integer;
+        double real; /* any bits, every NaN included */
+        sy_text string;
+    };
+} sy_constant;
+
+/* What CLOSURE takes from the function that executes it. */
+typedef struct {
+    bool is_local; /* a local, or else one of that function's own upvalues */
+    uint32_t index;
+} sy_capture;
+
+typedef struct {
+    uint32_t name;  /* as printed and traced, so not unique; unused for the main function */
+    uint32_t arity; /* a method's receiver counts, so at most SY_MAXIMUM_ARGUMENTS + 1 */
+    sy_capture *captures;
+    uint32_t capture_count;
+    sy_instruction *code; /* running off the end returns nil, or halts, at no cost */
+    uint32_t length;
+
+    /* The verifier derives the rest. */
+    uint32_t local_count; /* covers the arity and every local that is named or captured */
+    bool variable_depth;  /* the stack's depth differs between paths to some instruction */
+    /* The depth before each instruction and at the end, or SY_UNREACHABLE. With variable_depth,
+     * only whether an entry is SY_UNREACHABLE means anything. */
+    uint32_t *depths;
+} sy_function;
+
+struct sy_module {
+    bool float_numbers; /* builtins and LEN give whole numbers as floats, as Lox needs */
+    sy_constant *constants;
+    uint32_t constant_count;
+    sy_names names; /* of globals, fields, methods, classes and functions */
+    sy_function *functions;
+    uint32_t function_count;
+    sy_arena arena; /* holds the bytes of names and strings */
+};
+
+/* How many values the instruction pops. Its operand must be in range. */
+static inline uint32_t sy_instruction_pops(const sy_module *module,
+                                           const sy_instruction *instruction) {
+    const sy_opcode_info *info = &sy_opcodes[instruction->opcode];
+    if (instruction->opcode == SY_OP_CALL) {
+        return module->functions[instruction->operand].arity;
+    }
+    if (info->operand == SY_OPERAND_COUNT) {
+        return instruction->operand;
+    }
+    return (uint32_t)info->pops + instruction->argument_count;
+}
+
+#endif

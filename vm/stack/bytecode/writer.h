@@ -1,0 +1,34 @@
+/* A growing run of bytes, for a module's encoded and disassembled forms. */
+#ifndef SY_STACK_BYTECODE_WRITER_H
+#define SY_STACK_BYTECODE_WRITER_H
+
+#include <string.h>
+
+#include "vm/support/array.h"
+
+/* Starts zeroed. The bytes are the caller's to free, and are worthless once it has failed. */
+typedef struct {
+    char *bytes;
+    size_t length;
+    size_t capacity;
+    bool failed;
+} sy_writer;
+
+static inline void sy_write_bytes(sy_writer *writer, const void *bytes, size_t length) {
+    if (length == 0 || writer->failed) {
+        return;
+    }
+    bool fits = writer->bytes != NULL && length <= writer->capacity - writer->length;
+    if (!fits && !sy_array_grow(&writer->bytes, &writer->capacity, writer->length + length, 1)) {
+        writer->failed = true;
+        return;
+    }
+    memcpy(writer->bytes + writer->length, bytes, length);
+    writer->length += length;
+}
+
+static inline void sy_write_byte(sy_writer *writer, uint8_t byte) {
+    sy_write_bytes(writer, &byte, 1);
+}
+
+#endif

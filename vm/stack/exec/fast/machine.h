@@ -1,0 +1,149 @@
+/* What a fast path works with, and how fast paths become handlers.
+ *
+ * A fast path is an inline function of the machine and of its operands' places, which are constants
+ * in most handlers. The machine never has its address taken once all is inlined, so it stays in the
+ * processor's registers, and passes from handler to handler as the arguments of a tail call. */
+#ifndef SY_STACK_EXEC_FAST_MACHINE_H
+#define SY_STACK_EXEC_FAST_MACHINE_H
+
+#include "vm/stack/exec/handlers.h"
+
+typedef struct {
+    sy_step *step;
+    char *base;
+    sy_vm *vm;
+    sy_call_frame *frame;
+    /* What may run before the next pause, plus the step's position. Only jumps, calls and returns
+     * look at it, so the fast paths can run on past the limit; but whatever could show that goes
+     * through sy_settle first. */
+    int64_t fuel;
+    sy_value last; /* what the step before wrote, within a handler that runs several */
+} sy_machine;
+
+typedef enum { SY_NEXT, SY_JUMPED, SY_DECLINED, SY_FAILED } sy_outcome;
+
+/* Places are the SY_STATIC bits of a, b and c, with these. */
+enum {
+    SY_LAST_SHIFT = 3, /* a SY_STATIC bit moved this far: the operand is what was just written */
+    SY_PLACES_COUNT = 64,
+    SY_ANY_PLACES = SY_PLACES_COUNT, /* ask the step */
+};
+
+#define SY_FAST_PATH(name) \
+    SY_INLINE sy_outcome sy_fast_##name(sy_machine *machine, __attribute__((unused)) int places)
+
+#define SY_DECLINE_UNLESS(condition)     \
+    do {                                 \
+        if (SY_UNLIKELY(!(condition))) { \
+            return SY_DECLINED;          \
+        }                                \
+    } while (0)
+
+SY_INLINE sy_value *sy_place(const sy_machine *machine, int places, int bit, uint32_t offset) {
+    int statics = places == SY_ANY_PLACES ? machine->step->statics : places;
+    return sy_operand_at(machine->vm, machine->base, statics & bit, offset);
+}
+
+SY_INLINE sy_value sy_read(const sy_machine *machine, int places, int bit, uint32_t offset) {
+    return places & bit << SY_LAST_SHIFT ? machine->last : *sy_place(machine, places, bit, offset);
+}
+
+SY_INLINE sy_value sy_read_a(const sy_machine *machine, int places) {
+    return sy_read(machine, places, SY_STATIC_A, machine->step->a);
+}
+
+SY_INLINE sy_value sy_read_b(const sy_machine *machine, int places) {
+    return sy_read(machine, places, SY_STATIC_B, machine->step->b);
+}
+
+SY_INLINE sy_value sy_read_c(const sy_machine *machine, int places) {
+    return sy_read(machine, places, SY_STATIC_C, machine->step->c);
+}
+
+SY_INLINE sy_outcome sy_give(sy_machine *machine, int places, sy_value result) {
+    *sy_place(machine, places, SY_STATIC_A, machine->step->a) = result;
+    machine->last = result;
+    return SY_NEXT;
+}
+
+SY_INLINE sy_outcome sy_take_jump(sy_machine *machine) {
+    machine->fuel -= machine->step->jump.cost;
+    machine->step = machine->step->jump.target;
+    return SY_JUMPED;
+}
+
+/* The object that the value points to, if it has the tag. Rotating needs no wide constant. */
+SY_INLINE bool sy_untag(sy_value value, sy_tag tag, void *pointer) {
+    uint64_t rotated = value << (64 - SY_TAG_SHIFT) | value >> SY_TAG_SHIFT;
+    void *object = (void *)(uintptr_t)(rotated >> (64 - SY_TAG_SHIFT));
+    memcpy(pointer, &object, sizeof object);
+    return SY_LIKELY((uint16_t)rotated == tag);
+}
+
+/* Brings the VM up to date. False if the step lies past the instruction limit. */
+SY_INLINE bool sy_settle(const sy_machine *machine) {
+    sy_vm *vm = machine->vm;
+    vm->step = machine->step;
+    vm->base = machine->base;
+    vm->frame = machine->frame;
+    sy_vm_runtime(vm)->meter.left = vm->pause_at + machine->fuel - machine->step->position;
+    return sy_vm_runtime(vm)->meter.left >= 0;
+}
+
+/* After sy_settle and a call that may have charged, collected or failed. Taking the state back
+ * from the VM spares the handler from saving it across the call. */
+SY_INLINE sy_outcome sy_resume(sy_machine *machine, sy_status status) {
+    sy_vm *vm = machine->vm;
+    if (SY_UNLIKELY(status != SY_OK)) {
+        vm->failure = status;
+        return SY_FAILED;
+    }
+    machine->fuel = sy_vm_runtime(vm)->meter.left - vm->pause_at + vm->step->position;
+    machine->step = vm->step + 1;
+    machine->base = vm->base;
+    machine->frame = vm->frame;
+    return SY_JUMPED;
+}
+
+/* ---- Handlers ---- */
+
+/* Clang guarantees tail calls, and gcc makes them when it optimises code that no sanitizer has
+ * touched. Anywhere else, each handler goes back to the outer loop, which is slower but right. */
+#if defined(__clang__)
+#define SY_TAIL_CALL __attribute__((musttail)) return
+#define SY_NEXT_HANDLER(machine) (machine).step->handler
+#elif defined(__OPTIMIZE__) && defined(SY_SIBLING_CALLS) && !defined(__SANITIZE_ADDRESS__) && \
+    !defined(__SANITIZE_THREAD__)
+#define SY_TAIL_CALL return
+#define SY_NEXT_HANDLER(machine) (machine).step->handler
+#else
+#define SY_TAIL_CALL return
+#define SY_NEXT_HANDLER(machine) sy_pause
+#endif
+
+#define SY_PASS_TO(handler) \
+    SY_TAIL_CALL handler(machine.step, machine.base, machine.vm, machine.frame, machine.fuel)
+
+#define SY_HANDLER(name, steps)                                                                 \
+    static int name(sy_step *step, char *base, sy_vm *vm, sy_call_frame *frame, int64_t fuel) { \
+        sy_machine machine = {step, base, vm, frame, fuel, 0};                                  \
+        steps SY_PASS_TO(SY_NEXT_HANDLER(machine));                                             \
+    }
+
+#define SY_STEP(operation, places)                   \
+    switch (sy_fast_##operation(&machine, places)) { \
+    case SY_NEXT:                                    \
+        machine.step++;                              \
+        break;                                       \
+    case SY_JUMPED:                                  \
+        if (SY_UNLIKELY(machine.fuel < 0)) {         \
+            SY_PASS_TO(sy_pause);                    \
+        }                                            \
+        SY_PASS_TO(SY_NEXT_HANDLER(machine));        \
+    case SY_DECLINED:                                \
+        SY_PASS_TO(sy_decline);                      \
+    case SY_FAILED:                                  \
+        return SY_EXIT_FAILED;                       \
+    }
+
+#endif

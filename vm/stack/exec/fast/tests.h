@@ -1,0 +1,119 @@
+/* Fast paths for comparisons and branches. */
+#ifndef SY_STACK_EXEC_FAST_TESTS_H
+#define SY_STACK_EXEC_FAST_TESTS_H
+
+#include "vm/stack/exec/fast/arithmetic.h"
+#include "vm/stack/exec/specialize.h"
+#include "vm/stack/values/string.h"
+
+/* Each test sets *holds, or returns false to decline. */
+#define SY_DECLARE_TEST(name) \
+    SY_INLINE bool sy_test_##name(const sy_machine *machine, int places, bool *holds)
+
+/* For a test whose outcome is never a value. */
+#define SY_BRANCH_TEST(name)                                        \
+    SY_DECLARE_TEST(name);                                          \
+    SY_FAST_PATH(name##_jump) {                                     \
+        bool holds;                                                 \
+        SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds)); \
+        return holds ? sy_take_jump(machine) : SY_NEXT;             \
+    }                                                               \
+    SY_FAST_PATH(name##_else) {                                     \
+        bool holds;                                                 \
+        SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds)); \
+        return holds ? SY_NEXT : sy_take_jump(machine);             \
+    }                                                               \
+    SY_DECLARE_TEST(name)
+
+#define SY_TEST(name)                                                                        \
+    SY_DECLARE_TEST(name);                                                                   \
+    SY_FAST_PATH(name##_value) {                                                             \
+        bool holds;                                                                          \
+        SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds));                          \
+        return sy_give(machine, places, sy_bool(holds == sy_wanted_outcome(machine->step))); \
+    }                                                                                        \
+    SY_BRANCH_TEST(name)
+
+SY_TEST(float_less) {
+    double left = sy_float_b(machine, places);
+    double right = sy_float_c(machine, places);
+    *holds = !__builtin_isgreaterequal(left, right);
+    return !__builtin_isunordered(left, right);
+}
+
+SY_TEST(float_equal) {
+    double left = sy_float_b(machine, places);
+    double right = sy_float_c(machine, places);
+    *holds = !__builtin_islessgreater(left, right);
+    return !__builtin_isunordered(left, right);
+}
+
+SY_TEST(int_less) {
+    sy_value left = sy_read_b(machine, places);
+    sy_value right = sy_read_c(machine, places);
+    *holds = left < right;
+    return sy_is_small_int(left & right);
+}
+
+SY_TEST(int_equal) {
+    sy_value left = sy_read_b(machine, places);
+    sy_value right = sy_read_c(machine, places);
+    *holds = left == right;
+    return sy_is_small_int(left & right);
+}
+
+SY_TEST(wide_less) {
+    int64_t left = 0;
+    int64_t right = 0;
+    bool both_ints = sy_unbox_int(sy_read_b(machine, places), &left) &&
+                     sy_unbox_int(sy_read_c(machine, places), &right);
+    *holds = left < right;
+    return both_ints;
+}
+
+/* Whether nothing but the same bits can equal the value. */
+SY_INLINE bool sy_has_one_form(sy_value value) {
+    if (sy_is_string(value)) {
+        return sy_as_object(value)->type == SY_TYPE_SHORT_STRING;
+    }
+    return value - SY_NIL <= SY_TRUE - SY_NIL ||
+           (value >> SY_TAG_SHIFT) - SY_TAG_MAP <= SY_TAG_INSTANCE - SY_TAG_MAP;
+}
+
+SY_TEST(any_equal) {
+    sy_value left = sy_read_b(machine, places);
+    sy_value right = sy_read_c(machine, places);
+    if (sy_is_float(left) && sy_is_float(right)) {
+        *holds = sy_as_float(left) == sy_as_float(right);
+        return true;
+    }
+    *holds = left == right;
+    return sy_has_one_form(right) || sy_has_one_form(left) || sy_is_small_int(left & right);
+}
+
+/* Operand c is a constant that has one form. */
+SY_TEST(identical) {
+    *holds = sy_read_b(machine, places) == sy_read_c(machine, places);
+    return true;
+}
+
+SY_TEST(truthy) {
+    *holds = !sy_is_falsey(sy_read_b(machine, places));
+    return true;
+}
+
+SY_BRANCH_TEST(zero) {
+    sy_value value = sy_read_b(machine, places);
+    if (SY_LIKELY(sy_is_small_int(value))) {
+        *holds = value == sy_small_int(0);
+        return true;
+    }
+    *holds = value == SY_FALSE || sy_as_float(value) == 0;
+    return true;
+}
+
+SY_FAST_PATH(jump) {
+    return sy_take_jump(machine);
+}
+
+#endif

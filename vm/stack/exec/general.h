@@ -1,0 +1,50 @@
+/* The general path: every action, for any operands, as plain functions. It defines what a step
+ * means, and is all that runs when optimisation is off. The meter is exact throughout. */
+#ifndef SY_STACK_EXEC_GENERAL_H
+#define SY_STACK_EXEC_GENERAL_H
+
+#include "vm/stack/exec/vm.h"
+#include "vm/stack/values/operators.h"
+
+/* Executes the current step and moves to the one that follows it. */
+sy_status sy_execute(sy_vm *vm);
+
+/* These move on by themselves. */
+sy_status sy_execute_call(sy_vm *vm);
+sy_status sy_execute_invoke(sy_vm *vm);
+sy_status sy_execute_invoke_super(sy_vm *vm);
+void sy_execute_return(sy_vm *vm);
+
+/* These stay on their step. */
+sy_status sy_execute_get_field(sy_vm *vm);
+sy_status sy_execute_set_field(sy_vm *vm);
+sy_status sy_execute_get_super(sy_vm *vm);
+
+/* The method that the current step names, or the error that there is none. */
+sy_status sy_find_named_method(sy_vm *vm, const sy_class *class, sy_closure **method);
+/* The same for a value that should be a class, which it seals. */
+sy_status sy_find_super_method(sy_vm *vm, sy_value class, sy_closure **method);
+
+SY_INLINE sy_status sy_execute_unary(sy_vm *vm) {
+    sy_value result;
+    SY_TRY(sy_unary(sy_vm_runtime(vm), vm->step->detail, SY_B(vm), &result));
+    SY_A(vm) = result;
+    return SY_OK;
+}
+
+SY_INLINE sy_status sy_execute_binary(sy_vm *vm) {
+    sy_value result;
+    SY_TRY(sy_binary(sy_vm_runtime(vm), vm->step->detail, SY_B(vm), SY_C(vm), &result));
+    SY_A(vm) = result;
+    return SY_OK;
+}
+
+SY_INLINE sy_status sy_execute_builtin(sy_vm *vm) {
+    const sy_value arguments[] = {SY_B(vm), SY_C(vm), SY_D(vm)};
+    sy_value result;
+    SY_TRY(sy_builtin_functions[vm->step->detail](&vm->world, arguments, &result));
+    SY_A(vm) = result;
+    return SY_OK;
+}
+
+#endif

@@ -1,0 +1,104 @@
+#include "vm/stack/exec/observer.h"
+
+#include <stdlib.h>
+
+char *sy_observer_keep(sy_observer *observer, const char *text) {
+    size_t size = strlen(text) + 1;
+    observer->text_bytes += size;
+    return sy_arena_copy(observer->storage, text, size);
+}
+
+static void measure_module(sy_observer *observer, const sy_module *module) {
+    for (uint32_t index = 0; index < module->function_count; index++) {
+        const sy_function *function = &module->functions[index];
+        observer->first_instructions[index] = observer->instruction_count;
+        observer->instruction_count += function->length;
+        observer->margin =
+            SY_MAX(observer->margin, 2 * ((uint64_t)function->length + function->local_count));
+    }
+}
+
+sy_status sy_observer_start(sy_vm *vm) {
+    const sy_options *options = &vm->world.options;
+    const sy_module *module = vm->newest_unit->module;
+    sy_observer *observer = vm->observer = calloc(1, sizeof *observer);
+    if (observer == NULL) {
+        return SY_INTERNAL_ERROR;
+    }
+    observer->storage = calloc(1, sizeof *observer->storage);
+    observer->first_instructions = calloc(module->function_count, sizeof(size_t));
+    if (observer->storage == NULL || observer->first_instructions == NULL) {
+        return SY_INTERNAL_ERROR;
+    }
+    measure_module(observer, module);
+    observer->wanted_steps = SY_MIN(options->trace.steps, (uint64_t)SY_MAXIMUM_TRACE_STEPS);
+    if (options->profile) {
+        observer->calls = calloc(module->function_count, sizeof(uint64_t));
+        if (observer->calls == NULL) {
+            return SY_INTERNAL_ERROR;
+        }
+        observer->calls[SY_MAIN_FUNCTION] = 1;
+        observer->costs = calloc(observer->instruction_count + 1, sizeof(uint64_t));
+    }
+    return options->profile && observer->costs == NULL ? SY_INTERNAL_ERROR : SY_OK;
+}
+
+int64_t sy_observer_plan(sy_vm *vm, int64_t longest_stretch) {
+    const sy_observer *observer = vm->observer;
+    uint64_t reach = sy_meter_count(&sy_vm_runtime(vm)->meter) + observer->margin;
+    uint64_t from = vm->world.options.trace.from;
+    vm->watched = observer->costs != NULL || (observer->wanted_steps > 0 && reach >= from);
+    if (vm->watched || observer->wanted_steps == 0) {
+        return longest_stretch;
+    }
+    return (int64_t)SY_MIN(from - reach, (uint64_t)longest_stretch);
+}
+
+static void pay_up_to(sy_observer *observer, uint64_t count) {
+    observer->costs[observer->paying] += count - observer->paid;
+    observer->paid = count;
+}
+
+sy_status sy_observe(sy_vm *vm) {
+    sy_observer *observer = vm->observer;
+    const sy_routine *routine = vm->frame->closure->routine;
+    const sy_step_origin *origin = sy_origin_of(routine, vm->step);
+    size_t depth = (size_t)(vm->frame - vm->frames);
+    if (observer->calls != NULL) {
+        observer->calls[routine->function] += depth > observer->depth;
+        observer->depth = depth;
+    }
+    if (origin->instruction == sy_routine_function(routine)->length ||
+        (origin != routine->origins && origin[-1].instruction == origin->instruction)) {
+        return SY_OK; /* the step begins no instruction */
+    }
+    size_t instruction = observer->first_instructions[routine->function] + origin->instruction;
+    uint64_t count = sy_meter_count(&sy_vm_runtime(vm)->meter) - 1;
+    if (observer->costs != NULL) {
+        pay_up_to(observer, count);
+        observer->paying = instruction;
+    }
+    if (observer->wanted_steps > 0 && count >= vm->world.options.trace.from) {
+        return sy_trace_record(vm, instruction, count);
+    }
+    return SY_OK;
+}
+
+sy_status sy_observer_finish(sy_vm *vm, sy_result *result) {
+    sy_observer *observer = vm->observer;
+    sy_status status = SY_OK;
+    if (observer->costs != NULL) {
+        pay_up_to(observer, sy_meter_count(&sy_vm_runtime(vm)->meter));
+        status = sy_profile_summarize(vm, &result->profile);
+    }
+    result->trace = observer->trace;
+    result->storage = observer->storage;
+    sy_listing_free(&observer->listing);
+    free(observer->first_instructions);
+    free(observer->costs);
+    free(observer->calls);
+    free(observer);
+    vm->observer = NULL;
+    vm->watched = false;
+    return status;
+}

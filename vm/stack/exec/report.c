@@ -1,0 +1,69 @@
+/* The error that a run ends with, and its backtrace. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "vm/stack/exec/vm.h"
+
+static sy_error *add_message(const sy_vm *vm, sy_status status, sy_errors *errors) {
+    const sy_limits *limits = &vm->world.options.limits;
+    switch (status) {
+    case SY_RUNTIME_ERROR:
+        return sy_errors_add(errors, 0, 0, "%s", vm->world.runtime.message);
+    case SY_STACK_LIMIT:
+        return sy_errors_add(errors, 0, 0, "Stack overflow.");
+    case SY_INSTRUCTION_LIMIT:
+        return sy_errors_add(errors, 0, 0, "Instruction limit of %" PRIu64 " exceeded.",
+                             limits->instructions);
+    case SY_HEAP_LIMIT:
+        return sy_errors_add(errors, 0, 0, "Heap limit of %" PRIu64 " bytes exceeded.",
+                             limits->heap_bytes);
+    case SY_OUTPUT_LIMIT:
+        return sy_errors_add(errors, 0, 0, "Output limit of %" PRIu64 " bytes exceeded.",
+                             limits->output_bytes);
+    case SY_TIME_LIMIT:
+        return sy_errors_add(errors, 0, 0, "Time limit of %" PRIu64 " ms exceeded.",
+                             limits->time_ms);
+    case SY_CANCELLED:
+        return sy_errors_add(errors, 0, 0, "Cancelled.");
+    default:
+        return sy_errors_add(errors, 0, 0, SY_NO_MEMORY_MESSAGE);
+    }
+}
+
+sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame) {
+    const sy_routine *routine = frame->closure->routine;
+    const sy_function *function = sy_routine_function(routine);
+    const sy_step *step = frame == vm->frame ? vm->step : frame[1].call;
+    sy_backtrace_frame described = {0};
+    if (function->length > 0) {
+        uint32_t index = SY_MIN(sy_origin_of(routine, step)->instruction, function->length - 1);
+        described.line = function->code[index].line;
+        described.column = function->code[index].column;
+    }
+    return described;
+}
+
+static bool add_backtrace(const sy_vm *vm, sy_error *error) {
+    size_t frame_count = (size_t)(vm->frame - vm->frames) + 1;
+    size_t shown = SY_MIN(frame_count, (size_t)SY_MAXIMUM_BACKTRACE_FRAMES);
+    error->trace = calloc(shown, sizeof *error->trace);
+    for (size_t index = 0; error->trace != NULL && index < shown; index++) {
+        const sy_call_frame *frame = index + 1 < shown ? vm->frame - index : vm->frames;
+        error->trace[index] = sy_frame_place(vm, frame);
+        error->trace[index].function = strdup(sy_excerpt_of(frame->closure->routine->name).text);
+        if (error->trace[index].function == NULL) {
+            break;
+        }
+        error->trace_count++;
+    }
+    error->trace_omitted = frame_count - error->trace_count;
+    sy_backtrace_frame innermost = sy_frame_place(vm, vm->frame);
+    error->line = innermost.line;
+    error->column = innermost.column;
+    return error->trace_count == shown;
+}
+
+bool sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors) {
+    sy_error *error = add_message(vm, status, errors);
+    return error != NULL && (vm->frame == NULL || add_backtrace(vm, error));
+}

@@ -1,0 +1,38 @@
+/* The stacks of frames, registers and spills, and the upvalues that point into them. All of it
+ * counts against the heap limit. Growing a stack moves it, and may collect. */
+#ifndef SY_STACK_EXEC_STACK_H
+#define SY_STACK_EXEC_STACK_H
+
+#include "vm/stack/exec/vm.h"
+
+/* Sets up the main program's frame. */
+sy_status sy_stack_begin(sy_vm *vm, sy_closure *main);
+/* Closes every upvalue, and frees the stacks. */
+void sy_stack_end(sy_vm *vm);
+
+/* Makes room for one more frame, whose registers end `bytes` above the current base. */
+sy_status sy_stack_make_room(sy_vm *vm, size_t bytes);
+
+void sy_stack_mark(sy_vm *vm);
+
+sy_status sy_stack_spill(sy_vm *vm, const sy_value *values, size_t count);
+
+/* The CLOSURE instruction, in the current frame. */
+sy_status sy_make_closure(sy_vm *vm, sy_routine *routine, sy_value *result);
+
+/* Closes the upvalues of the registers from `lowest` up. */
+void sy_close_upvalues(sy_vm *vm, const sy_value *lowest);
+
+SY_INLINE bool sy_has_open_upvalue(const sy_vm *vm, const sy_value *lowest) {
+    return vm->open_upvalues != NULL && vm->open_upvalues->location >= lowest;
+}
+
+/* Closes the highest open upvalue. The caller sees to the barrier. */
+SY_INLINE void sy_close_highest_upvalue(sy_vm *vm) {
+    sy_upvalue *upvalue = vm->open_upvalues;
+    upvalue->closed = *upvalue->location;
+    upvalue->location = &upvalue->closed;
+    vm->open_upvalues = upvalue->next_open;
+}
+
+#endif

@@ -1,0 +1,113 @@
+/* A VM's life: creation, its roots, one run, and teardown. */
+#include "vm/stack/exec/vm.h"
+
+#include <stdlib.h>
+
+#include "vm/stack/exec/handlers.h"
+#include "vm/stack/exec/observer.h"
+#include "vm/stack/exec/stack.h"
+#include "vm/stack/heap/collector.h"
+#include "vm/stack/lower/lower.h"
+
+/* Leaves the meter room to add positions and costs without overflow. */
+#define LARGEST_INSTRUCTION_LIMIT ((uint64_t)1 << 62)
+
+static void mark_roots(sy_heap *heap) {
+    sy_vm *vm = (sy_vm *)((char *)heap - offsetof(sy_vm, world.runtime.heap));
+    sy_runtime *runtime = sy_vm_runtime(vm);
+    sy_mark_values(heap, vm->static_values, vm->statics.count);
+    for (size_t byte = 0; byte < SY_COUNT_OF(runtime->byte_strings); byte++) {
+        if (runtime->byte_strings[byte] != NULL) {
+            sy_mark_object(heap, runtime->byte_strings[byte]);
+        }
+    }
+    sy_stack_mark(vm);
+}
+
+sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shared_globals) {
+    static_capacity += SY_FIXED_STATICS;
+    sy_vm *vm = malloc(sizeof *vm + static_capacity * sizeof(sy_value));
+    if (vm == NULL) {
+        return NULL;
+    }
+    memset(vm, 0, offsetof(sy_vm, world.output));
+    vm->world.options = *options;
+    vm->world.options.counted_clock |= options->trace.steps > 0;
+    vm->lowers_plainly = !options->optimize || sy_is_observed(options);
+    sy_heap_start(sy_vm_heap(vm), &vm->world.options, &sy_vm_runtime(vm)->meter, mark_roots);
+    sy_statics_start(&vm->statics, vm->static_values, static_capacity, shared_globals);
+    sy_world_start(&vm->world);
+    return vm;
+}
+
+void sy_vm_free(sy_vm *vm) {
+    while (vm->newest_unit != NULL) {
+        sy_unit *unit = vm->newest_unit;
+        vm->newest_unit = unit->older;
+        sy_unit_free(unit);
+    }
+    sy_world_free(&vm->world);
+    sy_statics_free(&vm->statics);
+    sy_heap_free(sy_vm_heap(vm));
+    free(vm->member_cache);
+    free(vm);
+}
+
+static sy_status link_and_interpret(sy_vm *vm, const sy_module *module) {
+    sy_unit *unit = sy_unit_create(module, &vm->statics);
+    if (unit == NULL) {
+        return SY_INTERNAL_ERROR;
+    }
+    unit->older = vm->newest_unit;
+    vm->newest_unit = unit;
+    SY_TRY(sy_unit_link(unit, sy_vm_runtime(vm)));
+    sy_closure *main = sy_as_pointer(vm->static_values[unit->first_closure + SY_MAIN_FUNCTION]);
+    SY_TRY(sy_lower(main->routine, !vm->lowers_plainly, sy_decline));
+    SY_TRY(sy_stack_begin(vm, main));
+    sy_vm_runtime(vm)->meter.left -= vm->step->position;
+    SY_TRY(sy_is_observed(&vm->world.options) ? sy_observer_start(vm) : SY_OK);
+    return sy_interpret(vm);
+}
+
+static void conclude(sy_vm *vm, sy_status status, sy_result *result) {
+    sy_status flushed = sy_world_flush(&vm->world);
+    if (vm->world.exited && status == SY_CANCELLED && flushed == SY_OK) {
+        result->exit_code = vm->world.exit_code;
+        result->status = result->exit_code == 0 ? SY_OK : SY_RUNTIME_ERROR;
+        return;
+    }
+    if (status == SY_HEAP_LIMIT && sy_vm_heap(vm)->host_exhausted) {
+        status = SY_INTERNAL_ERROR;
+    }
+    result->status = status == SY_OK ? flushed : status;
+    /* A runtime error with no message would pass for a call of exit(). */
+    if (result->status != SY_OK && !sy_report_error(vm, result->status, &result->errors)) {
+        result->status = SY_INTERNAL_ERROR;
+        sy_errors_free(&result->errors);
+        sy_errors_add(&result->errors, 0, 0, SY_NO_MEMORY_MESSAGE);
+    }
+    result->exit_code = sy_status_exit_code(result->status);
+}
+
+void sy_vm_run(sy_vm *vm, const sy_module *module, sy_result *result) {
+    sy_runtime *runtime = sy_vm_runtime(vm);
+    int64_t limit =
+        (int64_t)SY_MIN(vm->world.options.limits.instructions, LARGEST_INSTRUCTION_LIMIT);
+    runtime->meter = (sy_meter){.limit = limit, .left = limit};
+    runtime->float_numbers = module->float_numbers;
+    vm->halted = false;
+    sy_world_begin_run(&vm->world);
+
+    *result = (sy_result){0};
+    sy_status status = link_and_interpret(vm, module);
+    if (vm->observer != NULL && sy_observer_finish(vm, result) != SY_OK) {
+        status = SY_INTERNAL_ERROR;
+    }
+    conclude(vm, status, result);
+    result->stats.instructions = sy_meter_count(&runtime->meter);
+    result->stats.max_call_depth =
+        vm->frames == NULL ? 0 : (uint64_t)(vm->deepest_frame - vm->frames);
+    sy_heap_report(&runtime->heap, result);
+    sy_stack_end(vm);
+    result->stats.run_us = sy_world_elapsed_microseconds(&vm->world);
+}

@@ -1,0 +1,123 @@
+/* One virtual machine: its world, stacks and statics, and where it stands. */
+#ifndef SY_STACK_EXEC_VM_H
+#define SY_STACK_EXEC_VM_H
+
+#include "vm/stack/builtins/world.h"
+#include "vm/stack/lower/unit.h"
+
+typedef struct sy_call_frame {
+    sy_closure *closure;
+    sy_step *call;     /* the caller's step; NULL in the main program's frame */
+    char *caller_base; /* the caller's registers */
+} sy_call_frame;
+
+/* A recent lookup of a member, for the steps that meet many shapes. */
+typedef struct {
+    uint64_t key;
+    union {
+        size_t field_index;
+        sy_closure *method;
+        sy_shape *next_shape;
+    };
+} sy_member_entry;
+
+#define SY_MEMBER_CACHE_ENTRIES 1024
+
+typedef struct sy_vm {
+    /* These three and the meter are stale while the fast paths hold them in registers. */
+    sy_step *step;
+    char *base;
+    sy_call_frame *frame;
+    int64_t pause_at;  /* the meter's reading at which to look up from the program */
+    sy_status failure; /* of a fast path that called out */
+    bool halted;
+    bool watched;                 /* the observer must see each step */
+    bool lowers_plainly;          /* one step for each public instruction */
+    struct sy_observer *observer; /* NULL unless the run is profiled or traced */
+
+    /* A call that would pass either end takes the general path, which moves that end. */
+    sy_call_frame *deepest_frame;
+    char *stack_end; /* every register below this holds a value that the collector has kept */
+
+    sy_call_frame *frames;
+    size_t frame_capacity;
+    sy_value *stack;
+    size_t stack_capacity;
+    sy_value *spills;
+    size_t spill_count;
+    size_t spill_capacity;
+    sy_upvalue *open_upvalues; /* highest first */
+
+    sy_member_entry *member_cache; /* NULL until a step needs it */
+    sy_unit *newest_unit;
+    sy_statics statics;
+    sy_world world;
+    sy_value static_values[];
+} sy_vm;
+
+/* NULL when memory ran out. */
+sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shared_globals);
+void sy_vm_free(sy_vm *vm);
+
+/* Links the module, which must outlive the VM, and runs its main function. */
+void sy_vm_run(sy_vm *vm, const sy_module *module, sy_result *result);
+
+/* Runs from the current step until the program halts or fails. */
+sy_status sy_interpret(sy_vm *vm);
+
+/* The place where a call in progress stands. It leaves the function's name to the caller. */
+sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame);
+
+/* Adds the error for a status other than SY_OK, with the calls in progress. False if memory ran
+ * out. */
+bool sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors);
+
+SY_INLINE sy_runtime *sy_vm_runtime(sy_vm *vm) {
+    return &vm->world.runtime;
+}
+
+SY_INLINE sy_heap *sy_vm_heap(sy_vm *vm) {
+    return &vm->world.runtime.heap;
+}
+
+SY_INLINE sy_value *sy_register_at(char *base, size_t offset) {
+    return (sy_value *)(base + offset);
+}
+
+SY_INLINE sy_value *sy_operand_at(sy_vm *vm, char *base, bool is_static, uint32_t offset) {
+    return sy_register_at(is_static ? (char *)vm->static_values : base, offset);
+}
+
+/* Operand a, b, c or d of the current step. */
+#define SY_OPERAND(vm, field, bit) \
+    (*sy_operand_at(vm, (vm)->base, (vm)->step->statics & (bit), (vm)->step->field))
+#define SY_A(vm) SY_OPERAND(vm, a, SY_STATIC_A)
+#define SY_B(vm) SY_OPERAND(vm, b, SY_STATIC_B)
+#define SY_C(vm) SY_OPERAND(vm, c, SY_STATIC_C)
+#define SY_D(vm) SY_OPERAND(vm, d, SY_STATIC_D)
+
+SY_INLINE const sy_step_origin *sy_origin_of(const sy_routine *routine, const sy_step *step) {
+    return &routine->origins[step - routine->entry];
+}
+
+/* The name that the current step's instruction holds: its slot, and its text. */
+SY_INLINE uint32_t sy_step_name_index(const sy_vm *vm) {
+    const sy_routine *routine = vm->frame->closure->routine;
+    return sy_routine_function(routine)->code[sy_origin_of(routine, vm->step)->instruction].operand;
+}
+
+SY_INLINE uint32_t sy_step_name(const sy_vm *vm) {
+    return vm->frame->closure->routine->unit->names[sy_step_name_index(vm)].slot;
+}
+
+SY_INLINE sy_text sy_step_name_text(const sy_vm *vm) {
+    return vm->frame->closure->routine->unit->module->names.items[sy_step_name_index(vm)];
+}
+
+/* Moves to another step, keeping the meter exact for that step's position. */
+SY_INLINE void sy_go_to(sy_vm *vm, sy_step *target, int64_t cost) {
+    sy_vm_runtime(vm)->meter.left += vm->step->position - cost - target->position;
+    vm->step = target;
+}
+
+#endif

@@ -1,0 +1,70 @@
+/* What each type of object refers to, listed once for the marker and the checker. */
+#ifndef SY_STACK_HEAP_CHILDREN_H
+#define SY_STACK_HEAP_CHILDREN_H
+
+#include "vm/stack/heap/object.h"
+
+/* Returns whether the child is young. */
+typedef bool sy_child_visitor(void *context, sy_object *child);
+
+SY_INLINE bool sy_visit_pointer(sy_child_visitor *visit, void *context, void *child) {
+    return child != NULL && visit(context, child);
+}
+
+SY_INLINE bool sy_visit_value(sy_child_visitor *visit, void *context, sy_value child) {
+    return sy_is_object(child) && visit(context, sy_as_object(child));
+}
+
+SY_INLINE bool sy_is_container(const sy_object *object) {
+    return object->type >= SY_TYPE_LIST && object->type <= SY_TYPE_MAP;
+}
+
+SY_INLINE bool sy_visit_instance(sy_child_visitor *visit, void *context, sy_instance *instance) {
+    bool young = visit(context, &instance->shape->object);
+    if (instance->fields != instance->first_fields) {
+        young |= visit(context, &sy_buffer_of(instance->fields)->object);
+    }
+    for (uint32_t index = instance->shape->object.count; index-- > 0;) {
+        young |= sy_visit_value(visit, context, instance->fields[index]);
+    }
+    return young;
+}
+
+/* Visits every child but a container's items, whose callers go by range. Returns whether any of
+ * them is young. */
+SY_INLINE bool sy_visit_children(sy_child_visitor *visit, void *context, sy_object *object) {
+    bool young = false;
+    switch (object->type) {
+    case SY_TYPE_INSTANCE:
+        return sy_visit_instance(visit, context, (sy_instance *)object);
+    case SY_TYPE_LIST:
+    case SY_TYPE_STACK:
+    case SY_TYPE_MAP: {
+        sy_container *container = (sy_container *)object;
+        return container->items != container->first_items &&
+               visit(context, &sy_buffer_of(container->items)->object);
+    }
+    case SY_TYPE_CLOSURE:
+        for (uint32_t index = 0; index < object->count; index++) {
+            young |= visit(context, &((sy_closure *)object)->upvalues[index]->object);
+        }
+        return young;
+    case SY_TYPE_UPVALUE:
+        return sy_visit_value(visit, context, ((sy_upvalue *)object)->closed);
+    case SY_TYPE_CLASS:
+        young |= sy_visit_pointer(visit, context, ((sy_class *)object)->methods);
+        young |= sy_visit_pointer(visit, context, ((sy_class *)object)->initializer);
+        return sy_visit_pointer(visit, context, ((sy_class *)object)->empty_shape) || young;
+    case SY_TYPE_SHAPE:
+        young |= sy_visit_pointer(visit, context, ((sy_shape *)object)->owner);
+        young |= sy_visit_pointer(visit, context, ((sy_shape *)object)->slots);
+        return sy_visit_pointer(visit, context, ((sy_shape *)object)->children) || young;
+    case SY_TYPE_BOUND_METHOD:
+        young |= sy_visit_value(visit, context, ((sy_bound_method *)object)->receiver);
+        return visit(context, &((sy_bound_method *)object)->method->object) || young;
+    default:
+        return false;
+    }
+}
+
+#endif

@@ -1,0 +1,169 @@
+/* When to collect, and the record of each collection. Collections are not charged, so every rule
+ * here ties their work to allocation or to instructions, which are. Nothing depends on a clock or
+ * an address, so a run collects at the same points every time. */
+#include "vm/stack/heap/collector.h"
+
+#include <stdlib.h>
+
+#include "vm/support/array.h"
+#include "vm/support/clock.h"
+
+enum {
+    NURSERY_BYTES_PER_WORK = 16,
+    MAJOR_GROWTH = 2,
+    /* A major collection is also due once this many old generations and nurseries have been
+     * allocated, so that old garbage does not stay for ever. */
+    OLD_TURNOVER = 24,
+    YOUNG_TURNOVER = 6,
+    /* While the old generation is this small a fraction of the nursery, its growth is ignored. */
+    TRIFLING_FRACTION = 4,
+    /* The heap is cramped when less than this fraction of it is free. */
+    CRAMPED_FRACTION = 8,
+    /* Pages that a few survivors pin may take this much more than twice the limit. */
+    PAGE_ALLOWANCE = 2 << 20,
+    CRAMPED_WORK_ALLOWANCE = 1 << 20,
+    /* With more room than that, collections at the limit may do this many times the work. */
+    ROOMY_WORK_DISCOUNT = 4,
+    /* Stress mode spaces its collections out above this size, or it would never end. */
+    STRESS_SMALL_HEAP = 64 << 10,
+    STRESS_FRACTION = 16,
+};
+
+static void record(sy_heap *heap, const sy_gc_event *event) {
+    sy_gc_report *report = &heap->report;
+    report->major_collections += event->major;
+    report->minor_collections += !event->major;
+    report->max_pause_us = SY_MAX(report->max_pause_us, event->pause_us);
+    if (!heap->options.events) {
+        return;
+    }
+    if (report->event_count == SY_MAXIMUM_GC_EVENTS ||
+        !SY_ARRAY_RESERVE(report->events, heap->event_capacity, report->event_count + 1)) {
+        report->events_omitted++;
+        return;
+    }
+    report->events[report->event_count++] = *event;
+    if (heap->host->collected != NULL) {
+        heap->host->collected(heap->host->context, event);
+    }
+}
+
+static void plan_next(sy_heap *heap, bool major, uint64_t repeated_work) {
+    heap->fresh_bytes = 0;
+    heap->nursery_bytes = SY_MAX(heap->options.young_bytes, repeated_work * NURSERY_BYTES_PER_WORK);
+    if (heap->options.stress) {
+        size_t bytes = sy_heap_bytes(heap);
+        heap->nursery_bytes = bytes < STRESS_SMALL_HEAP ? 0 : bytes / STRESS_FRACTION;
+    }
+    if (major) {
+        heap->major_threshold = heap->old_bytes * MAJOR_GROWTH;
+        heap->allocated_at_major = heap->report.allocated_bytes;
+        heap->last_major_work = heap->work;
+        heap->forced_work = 0;
+    }
+}
+
+static void stop_if_damaged(const sy_heap *heap) {
+    const char *fault = sy_heap_check(heap);
+    if (fault != NULL) {
+        __assert_fail(fault, __FILE__, __LINE__, __func__);
+    }
+}
+
+void sy_heap_collect(sy_heap *heap, bool major) {
+    if (heap->host_exhausted) {
+        return;
+    }
+    uint64_t start = sy_wall_nanoseconds();
+    sy_heap_settle(heap);
+    if (heap->options.stress) {
+        stop_if_damaged(heap);
+    }
+    sy_gc_report before = heap->report;
+    sy_gc_event event = {.major = major,
+                         .instruction = sy_meter_count(heap->meter),
+                         .young_bytes_before = heap->young_bytes,
+                         .old_bytes_before = heap->old_bytes};
+    uint64_t repeated_work = sy_mark(heap, major);
+    if (heap->host_exhausted) {
+        return; /* The marks are incomplete, so sweeping would free live objects. */
+    }
+    sy_sweep(heap, major);
+    plan_next(heap, major, repeated_work);
+
+    uint64_t pause = sy_wall_nanoseconds() - start;
+    heap->pause_nanoseconds += pause;
+    event.young_bytes_after = heap->young_bytes;
+    event.old_bytes_after = heap->old_bytes;
+    event.freed_objects = heap->report.freed_objects - before.freed_objects;
+    event.promoted_objects = heap->report.promoted_objects - before.promoted_objects;
+    event.pause_us = pause / 1000;
+    record(heap, &event);
+}
+
+static bool major_is_due(const sy_heap *heap) {
+    const sy_gc_report *report = &heap->report;
+    uint64_t young_bytes = heap->options.young_bytes;
+    uint64_t turnover = report->allocated_bytes - heap->allocated_at_major;
+    return heap->old_bytes > SY_MAX(heap->major_threshold, young_bytes / TRIFLING_FRACTION) ||
+           turnover > heap->old_bytes * OLD_TURNOVER + young_bytes * YOUNG_TURNOVER;
+}
+
+/* Stress mode does both: a minor collection shows a missed barrier, and only a major one shows an
+ * old object that was not rooted. */
+static void collect_as_due(sy_heap *heap) {
+    if (heap->options.stress) {
+        sy_heap_collect(heap, false);
+    }
+    sy_heap_collect(heap, heap->options.stress || major_is_due(heap));
+}
+
+static bool pages_fit(const sy_heap *heap, size_t size) {
+    return heap->page_bytes + size <= heap->limit * 2 + PAGE_ALLOWANCE;
+}
+
+static bool fits(const sy_heap *heap, size_t size) {
+    return size <= heap->limit - sy_heap_bytes(heap) && pages_fit(heap, size);
+}
+
+/* Counts the work of a collection that the limit forced. True once such work has outrun the
+ * instructions executed, when going on would be thrashing. */
+static bool is_thrashing(sy_heap *heap) {
+    bool is_roomy = fits(heap, heap->limit / CRAMPED_FRACTION);
+    heap->cramped_work += heap->work / (is_roomy ? ROOMY_WORK_DISCOUNT : 1);
+    return heap->cramped_work > sy_meter_count(heap->meter) + heap->limit + CRAMPED_WORK_ALLOWANCE;
+}
+
+static bool collect_at_the_limit(sy_heap *heap, size_t size) {
+    if (heap->fresh_bytes > 0 && heap->forced_work <= heap->last_major_work) {
+        sy_heap_collect(heap, false);
+        heap->forced_work += heap->work;
+        if (fits(heap, size) && !is_thrashing(heap)) {
+            return true;
+        }
+    }
+    sy_heap_collect(heap, true);
+    return fits(heap, size) && !is_thrashing(heap);
+}
+
+bool sy_heap_make_room(sy_heap *heap, size_t size) {
+    if (size > heap->limit) {
+        return false;
+    }
+    bool collected = heap->fresh_bytes + size > heap->nursery_bytes;
+    if (collected) {
+        collect_as_due(heap);
+    }
+    if (!fits(heap, size)) {
+        if (!collect_at_the_limit(heap, size)) {
+            return false;
+        }
+        collected = true;
+    }
+    /* A large object must not use up the nursery that was just emptied for it. A second collection
+     * would follow at once, and promote whatever the object is about to replace. */
+    if (collected && size > SY_LARGEST_CELL && !heap->options.stress) {
+        heap->nursery_bytes += size;
+    }
+    return !heap->host_exhausted;
+}

@@ -1,0 +1,168 @@
+/* The heap: allocation within a limit, and the write barrier. Objects never move.
+ *
+ * Any function here that takes memory may collect first. Whatever the caller still needs must then
+ * be reachable from a root, and every object must be whole enough to trace. */
+#ifndef SY_STACK_HEAP_HEAP_H
+#define SY_STACK_HEAP_HEAP_H
+
+#include <assert.h>
+
+#include "vm/stack/heap/intern.h"
+#include "vm/stack/heap/page.h"
+#include "vm/support/meter.h"
+
+#define SY_MAXIMUM_PROTECTED 16
+
+typedef struct {
+    uint64_t reserved; /* cells of `page` that are already counted, and not yet handed out */
+    sy_page *page;
+    sy_page *available;
+} sy_size_class;
+
+typedef struct {
+    sy_object **items;
+    size_t count;
+    size_t capacity;
+} sy_object_list;
+
+typedef struct sy_heap {
+    sy_size_class size_classes[SY_SIZE_CLASS_COUNT];
+    sy_page *young_pages; /* those that may hold a young object */
+    sy_page *old_pages;
+    /* Pages that the last collection gave up. Each is reused or freed when its room is needed:
+     * all at once, the C library would give them to the kernel, and then fault them in again. */
+    sy_page *spent_pages;
+    sy_intern_table young_strings;
+    sy_intern_table old_strings;
+    sy_object_list remembered; /* old objects that may refer to young ones */
+    sy_object_list grey;
+
+    sy_value *protected_values[SY_MAXIMUM_PROTECTED];
+    size_t protected_count;
+    void (*mark_roots)(struct sy_heap *heap);
+
+    size_t limit;
+    size_t young_bytes;
+    size_t old_bytes;
+    size_t outside_bytes; /* stacks and scratch space, which count against the limit too */
+    size_t page_bytes;    /* what the pages really take, free cells included */
+    size_t peak_bytes;
+    bool host_exhausted; /* malloc failed; nothing more is allocated or collected */
+
+    /* When to collect. Work is counted in values scanned. */
+    size_t fresh_bytes; /* allocated since the last collection */
+    size_t nursery_bytes;
+    size_t major_threshold;
+    uint64_t allocated_at_major;
+    uint64_t work;
+    uint64_t item_references; /* among the items of the container last scanned */
+    uint64_t last_major_work;
+    uint64_t forced_work;  /* of minor collections forced by the limit since the last major one */
+    uint64_t cramped_work; /* of all collections forced by the limit, most if it stayed near */
+    bool marking_old;
+
+    sy_gc_options options;
+    sy_gc_report report;
+    size_t event_capacity;
+    uint64_t pause_nanoseconds;
+    const sy_host *host;
+    const sy_meter *meter;
+    uint64_t hash_seed;
+} sy_heap;
+
+/* The heap must start zeroed. It keeps the pointers to the host and the meter. */
+void sy_heap_start(sy_heap *heap, const sy_options *options, const sy_meter *meter,
+                   void (*mark_roots)(sy_heap *heap));
+void sy_heap_free(sy_heap *heap);
+
+/* Fills in the totals and the peak, and hands the events over to the result. */
+void sy_heap_report(sy_heap *heap, sy_result *result);
+
+SY_INLINE size_t sy_heap_bytes(const sy_heap *heap) {
+    return heap->young_bytes + heap->old_bytes + heap->outside_bytes;
+}
+
+/* Takes a cell that is already paid for, or returns NULL. Never collects. */
+SY_INLINE void *sy_heap_take_reserved(sy_heap *heap, sy_type type, size_t size, uint32_t count) {
+    size_t class_index = (size + SY_CELL_UNIT - 1) / SY_CELL_UNIT;
+    sy_size_class *size_class = &heap->size_classes[class_index];
+    uint64_t reserved = size_class->reserved;
+    if (SY_UNLIKELY(reserved == 0)) {
+        return NULL;
+    }
+    size_class->reserved = reserved & (reserved - 1);
+    size_t cell = (size_t)__builtin_ctzll(reserved);
+    sy_object *object = (sy_object *)(size_class->page->cells + cell * class_index * SY_CELL_UNIT);
+    /* As one word, which compilers do not manage from the fields. */
+    uint64_t header = type | class_index << 8 * offsetof(sy_object, size_class) |
+                      cell << 8 * offsetof(sy_object, cell) |
+                      (uint64_t)count << 8 * offsetof(sy_object, count);
+    memcpy(object, &header, sizeof header);
+    return object;
+}
+
+void *sy_heap_allocate_slowly(sy_heap *heap, sy_type type, size_t size, uint32_t count);
+
+/* A young object with only its header set, or NULL, which the caller reports as SY_HEAP_LIMIT. */
+SY_INLINE void *sy_heap_allocate(sy_heap *heap, sy_type type, size_t size, uint32_t count) {
+    void *object = size <= SY_LARGEST_CELL ? sy_heap_take_reserved(heap, type, size, count) : NULL;
+    return SY_LIKELY(object != NULL) ? object : sy_heap_allocate_slowly(heap, type, size, count);
+}
+
+/* Grows a large buffer, in place if the C library can. Only its owner may point to it. On failure
+ * it returns NULL and the buffer is as it was. */
+sy_value_array *sy_heap_grow_buffer(sy_heap *heap, sy_value_array *buffer, size_t size);
+
+/* Grows a block, perhaps from NULL, that is not an object but counts against the limit. It returns
+ * NULL, with the block as it was, when the new size does not fit. */
+void *sy_heap_grow_block(sy_heap *heap, void *block, size_t old_size, size_t new_size);
+void sy_heap_free_block(sy_heap *heap, void *block, size_t size);
+
+/* Makes a C variable a root until the matching sy_heap_unprotect. */
+SY_INLINE void sy_heap_protect(sy_heap *heap, sy_value *value) {
+    assert(heap->protected_count < SY_MAXIMUM_PROTECTED);
+    heap->protected_values[heap->protected_count++] = value;
+}
+
+SY_INLINE void sy_heap_unprotect(sy_heap *heap, size_t count) {
+    heap->protected_count -= count;
+}
+
+/* ---- The write barrier. An object needs none until the next allocation after its own. ---- */
+
+void sy_heap_remember(sy_heap *heap, sy_object *holder);
+void sy_heap_remember_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to);
+
+SY_INLINE void sy_widen_dirty_range(sy_container *container, uint32_t from, uint32_t to) {
+    container->dirty_from = SY_MIN(container->dirty_from, from);
+    container->dirty_to = SY_MAX(container->dirty_to, to);
+}
+
+SY_INLINE bool sy_is_young_value(sy_value value) {
+    return sy_is_object(value) && !sy_is_old(sy_as_object(value));
+}
+
+/* After a store into anything but a container's items. */
+SY_INLINE void sy_heap_barrier(sy_heap *heap, sy_object *holder, sy_value value) {
+    if (holder->age == SY_AGE_OLD && sy_is_young_value(value)) {
+        sy_heap_remember(heap, holder);
+    }
+}
+
+/* After items in [from, to) were stored or moved about. */
+SY_INLINE void sy_heap_barrier_items(sy_heap *heap, sy_container *container, uint32_t from,
+                                     uint32_t to) {
+    if (sy_is_old(&container->object)) {
+        sy_heap_remember_items(heap, container, from, to);
+    }
+}
+
+SY_INLINE void sy_container_set(sy_heap *heap, sy_container *container, uint32_t index,
+                                sy_value value) {
+    container->items[index] = value;
+    if (sy_is_old(&container->object) && sy_is_young_value(value)) {
+        sy_heap_remember_items(heap, container, index, index + 1);
+    }
+}
+
+#endif

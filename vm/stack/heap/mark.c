@@ -1,0 +1,186 @@
+/* Tricolour marking. White cells have no mark bit, grey ones have it and wait in the work list,
+ * and black ones have it and were traced. An object ages, and is promoted, as it turns grey. */
+#include "vm/stack/heap/children.h"
+#include "vm/stack/heap/collector.h"
+#include "vm/support/array.h"
+
+enum {
+    /* Tracing an object costs about as much as scanning this many values. */
+    OBJECT_WORK = 4,
+    /* And this many more if the next one to trace is its child on another page, since nothing can
+     * hide that wait for memory. Pages, unlike addresses, are the same on every run. */
+    FAR_CHILD_WORK = 8,
+    /* A long list of references is copied for a fraction of an instruction each, yet marking it may
+     * miss the cache at every one. So each counts this many times towards the next nursery. */
+    COPIED_REFERENCE_WEIGHT = 2,
+    LONG_LIST_ITEMS = 64,
+    PREFETCH_DISTANCE = 8,
+};
+
+SY_INLINE void append(sy_heap *heap, sy_object_list *list, sy_object *object) {
+    if (SY_LIKELY(SY_ARRAY_RESERVE(list->items, list->capacity, list->count + 1))) {
+        list->items[list->count++] = object;
+    } else {
+        heap->host_exhausted = true;
+    }
+}
+
+void sy_heap_remember(sy_heap *heap, sy_object *holder) {
+    holder->age = SY_AGE_REMEMBERED;
+    append(heap, &heap->remembered, holder);
+}
+
+SY_INLINE void clear_dirty_range(sy_container *container) {
+    container->dirty_from = UINT32_MAX;
+    container->dirty_to = 0;
+}
+
+void sy_heap_remember_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to) {
+    if (container->object.age == SY_AGE_OLD) {
+        sy_heap_remember(heap, &container->object);
+    }
+    if (from < to) {
+        sy_widen_dirty_range(container, from, to);
+    }
+}
+
+SY_INLINE void grow_older(sy_heap *heap, sy_page *page, sy_object *object) {
+    if (++object->age >= heap->options.promote_age) {
+        object->age = SY_AGE_OLD;
+        page->old |= sy_cell_bit(object);
+        heap->report.promoted_objects++;
+    }
+}
+
+SY_INLINE bool shade(void *context, sy_object *object) {
+    sy_heap *heap = context;
+    bool was_old = sy_is_old(object);
+    if (was_old && !heap->marking_old) {
+        return false;
+    }
+    sy_page *page = sy_page_of(object);
+    if ((page->marked & sy_cell_bit(object)) == 0) {
+        page->marked |= sy_cell_bit(object);
+        if (!was_old) {
+            grow_older(heap, page, object);
+        }
+        if (object->type >= SY_TYPE_SHORT_STRING) {
+            append(heap, &heap->grey, object);
+        }
+    }
+    return !sy_is_old(object);
+}
+
+/* Leaves the container's dirty range around the items that are still young. */
+static bool shade_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to) {
+    clear_dirty_range(container);
+    const sy_value *items = container->items;
+    uint64_t references = 0;
+    for (uint32_t index = from; index < to; index++) {
+        if (sy_is_object(items[index])) {
+            references++;
+            sy_prefetch_ahead(items + index, to - index);
+            if (shade(heap, sy_as_object(items[index]))) {
+                sy_widen_dirty_range(container, index, index + 1);
+            }
+        }
+    }
+    heap->item_references = references;
+    return container->dirty_to != 0;
+}
+
+/* Shades the object's children, remembers it if it needs that, and returns the work done. */
+SY_INLINE uint64_t trace(sy_heap *heap, sy_object *object, bool dirty_items_only) {
+    uint64_t work = OBJECT_WORK;
+    bool has_young_child = sy_visit_children(shade, heap, object);
+    if (object->type == SY_TYPE_INSTANCE) {
+        work += ((sy_instance *)object)->shape->object.count;
+    } else if (sy_is_container(object)) {
+        sy_container *container = (sy_container *)object;
+        uint32_t to = dirty_items_only ? SY_MIN(container->dirty_to, object->count) : object->count;
+        uint32_t from = dirty_items_only ? SY_MIN(container->dirty_from, to) : 0;
+        has_young_child |= shade_items(heap, container, from, to);
+        work += to - from;
+    } else if (object->type == SY_TYPE_SHORT_STRING) {
+        sy_intern_table *table = sy_is_old(object) ? &heap->old_strings : &heap->young_strings;
+        heap->host_exhausted |= !sy_intern_add(table, (sy_string *)object);
+    } else if (object->type == SY_TYPE_CLOSURE) {
+        work += object->count;
+    }
+    if (has_young_child && sy_is_old(object)) {
+        sy_heap_remember(heap, object);
+    }
+    return work;
+}
+
+/* Those that still refer to a young object come back into the set, behind the reading index. */
+static void trace_remembered(sy_heap *heap, bool major) {
+    size_t count = heap->remembered.count;
+    heap->remembered.count = 0;
+    for (size_t index = 0; index < count; index++) {
+        sy_object *object = heap->remembered.items[index];
+        object->age = SY_AGE_OLD;
+        if (!major) {
+            heap->work += trace(heap, object, true);
+        }
+    }
+}
+
+static bool leads_far(const sy_heap *heap, const sy_object *object, size_t grey_before) {
+    return heap->grey.count > grey_before &&
+           sy_page_of(heap->grey.items[heap->grey.count - 1]) != sy_page_of(object);
+}
+
+/* Returns the work on young objects that their allocation has not paid for. */
+static uint64_t drain_grey(sy_heap *heap) {
+    uint64_t work = 0;
+    uint64_t young_work = 0;
+    uint64_t references = 0;
+    while (heap->grey.count > 0) {
+        size_t waiting = --heap->grey.count;
+        sy_object *object = heap->grey.items[waiting];
+        if (waiting >= PREFETCH_DISTANCE) {
+            __builtin_prefetch(heap->grey.items[waiting - PREFETCH_DISTANCE]);
+        }
+        uint64_t object_work = trace(heap, object, false);
+        work += object_work;
+        young_work += sy_is_old(object) ? 0 : object_work;
+        if (heap->marking_old && sy_is_old(object)) {
+            work += leads_far(heap, object, waiting) ? FAR_CHILD_WORK : 0;
+        } else if (SY_UNLIKELY(object_work > LONG_LIST_ITEMS) && sy_is_container(object)) {
+            references += heap->item_references;
+        }
+    }
+    heap->work += work;
+    /* Being traced twice on the way to promotion is paid for by the allocation; more is not. */
+    return references * COPIED_REFERENCE_WEIGHT +
+           (heap->options.promote_age > 2 ? young_work / 4 : 0);
+}
+
+void sy_mark_values(sy_heap *heap, const sy_value *values, size_t count) {
+    heap->work += count;
+    for (size_t index = 0; index < count; index++) {
+        sy_visit_value(shade, heap, values[index]);
+    }
+}
+
+void sy_mark_object(sy_heap *heap, void *object) {
+    heap->work++;
+    sy_visit_pointer(shade, heap, object);
+}
+
+uint64_t sy_mark(sy_heap *heap, bool major) {
+    heap->marking_old = major;
+    heap->work = 0;
+    sy_intern_clear(&heap->young_strings);
+    if (major) {
+        sy_intern_clear(&heap->old_strings);
+    }
+    trace_remembered(heap, major);
+    heap->mark_roots(heap);
+    for (size_t index = 0; index < heap->protected_count; index++) {
+        sy_mark_values(heap, heap->protected_values[index], 1);
+    }
+    uint64_t root_work = heap->work;
+    return root_work + drain_grey(heap);
+}

@@ -1,0 +1,110 @@
+/* The pass over a function: its entry, its labels and its end. */
+#include "vm/stack/lower/lower.h"
+
+#include <stdlib.h>
+
+#include "vm/stack/lower/lowering.h"
+
+/* As sy_set_origin, with `counted` instructions behind. */
+static void stand_at(sy_lowering *lowering, uint32_t instruction, uint32_t point,
+                     uint32_t counted) {
+    sy_set_origin(lowering, instruction, point);
+    lowering->position =
+        (int32_t)(counted + lowering->function->local_count / SY_LOCALS_PER_CHARGE);
+}
+
+static void lower_entry(sy_lowering *lowering) {
+    const sy_function *function = lowering->function;
+    uint64_t unassigned = lowering->flow.read_unassigned;
+    stand_at(lowering, function->length, 0, 0);
+    if (unassigned != 0) {
+        uint32_t first = SY_MAX((uint32_t)__builtin_ctzll(unassigned), function->arity);
+        uint32_t last = 63 - (uint32_t)__builtin_clzll(unassigned);
+        uint32_t end = last == SY_TRACKED_LOCALS ? function->local_count : last + 1;
+        if (first < SY_MIN(end, function->local_count)) {
+            sy_emit(lowering, SY_ACTION_CLEAR, sy_register(first), SY_NO_OPERAND, SY_NO_OPERAND)
+                ->d = SY_MIN(end, function->local_count) - first;
+        }
+    }
+    sy_emit_spill_mark(lowering, SY_ACTION_BEGIN_SPILLS);
+}
+
+static void enter_label(sy_lowering *lowering, uint32_t index) {
+    if (lowering->reachable) {
+        stand_at(lowering, lowering->origin.instruction, index, index);
+        sy_leave_block(lowering);
+    }
+    lowering->depth = lowering->settled_depth = 0;
+    if (!lowering->function->variable_depth && index < lowering->function->length) {
+        sy_push_settled(lowering, lowering->function->depths[index]);
+    }
+    lowering->flow.points[index].step = (uint32_t)lowering->step_count;
+    lowering->reachable = true;
+}
+
+static void lower_next(sy_lowering *lowering) {
+    uint32_t index = lowering->next++;
+    if (lowering->flow.points[index].is_label) {
+        enter_label(lowering, index);
+    }
+    if (!lowering->reachable) {
+        return;
+    }
+    const sy_instruction *instruction = &lowering->function->code[index];
+    size_t steps_before = lowering->step_count;
+    stand_at(lowering, index, index, index + 1);
+    if (lowering->function->variable_depth) {
+        sy_unspill(lowering, sy_instruction_pops(lowering->unit->module, instruction));
+        stand_at(lowering, index, index, index + 1);
+    }
+    sy_lower_instruction(lowering, instruction);
+    if (!lowering->flow.optimize && lowering->step_count == steps_before) {
+        sy_emit_bare(lowering, SY_ACTION_NOTHING);
+    }
+}
+
+static void lower_function(sy_lowering *lowering) {
+    uint32_t length = lowering->function->length;
+    lower_entry(lowering);
+    while (lowering->next < length && !lowering->out_of_memory) {
+        lower_next(lowering);
+    }
+    if (lowering->flow.points[length].is_label) {
+        enter_label(lowering, length);
+    }
+    if (lowering->reachable) {
+        stand_at(lowering, length, length, length);
+        sy_lower_return(lowering, sy_static(SY_STATIC_NIL));
+    }
+}
+
+sy_status sy_lower(sy_routine *routine, bool optimize, sy_step_handler *handler) {
+    const sy_function *function = sy_routine_function(routine);
+    sy_lowering lowering = {
+        .unit = routine->unit,
+        .function = function,
+        .flow = {.function = function, .optimize = optimize},
+        .handler = handler,
+        .reachable = true,
+        .stack_start = function->local_count + function->variable_depth,
+    };
+    size_t statics_before = routine->unit->statics->count;
+    lowering.out_of_memory = !sy_flow_analyze(&lowering.flow, routine->unit->module);
+    if (!lowering.out_of_memory) {
+        lower_function(&lowering);
+    }
+    bool lowered = !lowering.out_of_memory;
+    if (lowered) {
+        sy_resolve_jumps(&lowering);
+        routine->entry = lowering.steps;
+        routine->origins = lowering.origins;
+        routine->step_count = (uint32_t)lowering.step_count;
+        routine->frame_size = lowering.stack_start + lowering.deepest;
+    } else {
+        routine->unit->statics->count = statics_before;
+        free(lowering.steps);
+        free(lowering.origins);
+    }
+    free(lowering.flow.points);
+    return lowered ? SY_OK : SY_INTERNAL_ERROR;
+}

@@ -1,0 +1,118 @@
+/* The private register form that the interpreter runs.
+ *
+ * Operands. An operand is a byte offset into the frame (locals, then one register for each slot of
+ * the operand stack) or into the statics (globals and constants).
+ *
+ * Counting. A step's position is how many public instructions lie before it in its function, its
+ * own included, so the exact count is always a running total plus the current position. Straight
+ * code therefore costs nothing to count; only a jump, call or return adjusts the total. */
+#ifndef SY_STACK_LOWER_STEP_H
+#define SY_STACK_LOWER_STEP_H
+
+#include "vm/stack/heap/object.h"
+
+/* What a step means, for any operands. */
+typedef enum {
+    SY_ACTION_NOTHING,
+    SY_ACTION_MOVE,          /* a = b */
+    SY_ACTION_LOAD_GLOBAL,   /* a = b, which must be defined */
+    SY_ACTION_ASSIGN_GLOBAL, /* a, which must be defined, = b */
+    SY_ACTION_CLEAR,         /* d registers from a = nil */
+    SY_ACTION_SWAP,          /* exchange a and b */
+    SY_ACTION_TUCK,          /* copy the last of d registers from a in before the first */
+    SY_ACTION_UNARY,         /* a = opcode b */
+    SY_ACTION_BINARY,        /* a = b opcode c */
+    SY_ACTION_TEST,          /* a = whether the opcode's test of b and c gives `sense` */
+    SY_ACTION_BRANCH,        /* jump if it does */
+    SY_ACTION_JUMP,
+    SY_ACTION_SET_INDEX, /* a[b] = c */
+    SY_ACTION_BUILD,     /* a = the opcode's collection of d registers from b */
+    SY_ACTION_PRINT,     /* b */
+    SY_ACTION_HALT,
+    SY_ACTION_BUILTIN,       /* a = builtin(b, c, d) */
+    SY_ACTION_CALL,          /* a = b(registers from c) */
+    SY_ACTION_INVOKE,        /* a = b.name(registers after c) */
+    SY_ACTION_INVOKE_SUPER,  /* a = class b's name(registers from c) */
+    SY_ACTION_RETURN,        /* b */
+    SY_ACTION_CLOSURE,       /* a = a closure of `routine` */
+    SY_ACTION_CLOSE,         /* close the upvalues from register a up */
+    SY_ACTION_LOAD_UPVALUE,  /* a = upvalue d */
+    SY_ACTION_STORE_UPVALUE, /* upvalue d = b */
+    SY_ACTION_CLASS,         /* a = a class called name */
+    SY_ACTION_INHERIT,       /* class b inherits from c */
+    SY_ACTION_METHOD,        /* class b's name = c */
+    SY_ACTION_GET_FIELD,     /* a = b.name */
+    SY_ACTION_SET_FIELD,     /* a.name = b */
+    SY_ACTION_GET_SUPER,     /* a = class c's name, bound to b */
+    /* For functions whose stack depth varies. Register a holds where their side stack starts. */
+    SY_ACTION_BEGIN_SPILLS,
+    SY_ACTION_END_SPILLS,
+    SY_ACTION_SPILL,   /* move d registers from b to the side stack */
+    SY_ACTION_UNSPILL, /* move d values back, in under the c registers in use from b */
+    SY_ACTION_COUNT,
+} sy_action;
+
+enum { SY_STATIC_A = 1, SY_STATIC_B = 2, SY_STATIC_C = 4, SY_STATIC_D = 8 };
+
+struct sy_vm;
+struct sy_call_frame;
+typedef int sy_step_handler(struct sy_step *step, char *base, struct sy_vm *vm,
+                            struct sy_call_frame *frame, int64_t fuel);
+
+typedef struct sy_step {
+    sy_step_handler *handler;
+    uint32_t a;
+    uint32_t b;
+    uint32_t c;
+    union {
+        uint32_t d;
+        float largest_dividend; /* with `divisor` */
+    };
+    int32_t position;
+    uint8_t action;
+    /* A test's opcode is a comparison, JUMP_IF or JUMPIFZERO. GT and LE hold their operands in
+     * reverse, so that every ordering is b < c or its opposite. */
+    uint8_t detail;    /* the public opcode, the builtin, or a call's argument count */
+    uint8_t operation; /* the interpreter's choice of fast path */
+    uint8_t statics : 4;
+    uint8_t sense : 1;
+    uint8_t rewrites : 3;
+    /* Lowering fills in `jump` and `routine`; the rest are the fast paths' caches. Those for
+     * members keep a shape's id in d, and point only to what that shape keeps alive. */
+    union {
+        struct {
+            union {
+                struct sy_step *target;
+                int32_t label; /* until lowering ends */
+            };
+            int64_t cost;
+        } jump;
+        sy_routine *routine;
+        struct {
+            struct sy_step *entry;
+            sy_closure *method;
+        } call;
+        struct {
+            sy_value value;
+            union {
+                double reciprocal;
+                uint64_t multiplier;
+            };
+        } divisor;
+        size_t field_index;
+        sy_shape *next_shape;
+        uint32_t name;
+    };
+} sy_step;
+
+/* What only errors, lookups and the collector need to know about a step. */
+typedef struct sy_step_origin {
+    uint64_t instruction : 24;    /* the function's length for steps that belong to its end */
+    uint64_t live_registers : 24; /* before the step */
+    /* Registers among those that hold only what an earlier use left, which must not keep it alive:
+     * slots of the stack, from the top down, and locals. */
+    uint64_t stale_slots : 16;
+    uint64_t stale_locals;
+} sy_step_origin;
+
+#endif

@@ -1,0 +1,61 @@
+/* A unit is a module linked into one VM: its names and constants have slots among the statics,
+ * and its functions are routines that wait to be lowered. */
+#ifndef SY_STACK_LOWER_UNIT_H
+#define SY_STACK_LOWER_UNIT_H
+
+#include "vm/stack/bytecode/module.h"
+#include "vm/stack/lower/step.h"
+#include "vm/stack/values/runtime.h"
+
+enum { SY_STATIC_NIL, SY_STATIC_FALSE, SY_STATIC_TRUE, SY_STATIC_UNDEFINED, SY_FIXED_STATICS };
+
+/* The globals and constants of a VM, all of them roots. */
+typedef struct {
+    sy_value *values;
+    size_t count;
+    size_t unpromised; /* capacity that no unit has claimed */
+    /* Only where successive modules share their globals: every name so far, and its slot. */
+    bool shared;
+    sy_names names;
+    uint32_t *name_slots;
+    size_t name_slot_capacity;
+} sy_statics;
+
+typedef struct {
+    uint32_t slot;     /* the global's, and also the number that stands for a member's name */
+    uint8_t changes;   /* how often the global can get a value; 2 stands for any more */
+    bool is_used;      /* as a global */
+    bool main_defines; /* while main is lowered: every path to here has stored it */
+} sy_unit_name;
+
+typedef struct sy_unit {
+    const sy_module *module;
+    struct sy_unit *older;
+    sy_statics *statics;
+    sy_unit_name *names;
+    uint32_t first_constant;
+    uint32_t first_closure; /* a slot for each function, filled for main and CALL's targets */
+    sy_routine routines[];
+} sy_unit;
+
+void sy_statics_start(sy_statics *statics, sy_value *values, size_t capacity, bool shared);
+void sy_statics_free(sy_statics *statics);
+
+/* The most statics that linking and lowering the module can take. */
+size_t sy_statics_needed(const sy_module *module);
+
+SY_INLINE uint32_t sy_statics_add(sy_statics *statics, sy_value value) {
+    statics->values[statics->count] = value;
+    return (uint32_t)statics->count++;
+}
+
+/* NULL when memory ran out. */
+sy_unit *sy_unit_create(const sy_module *module, sy_statics *statics);
+sy_status sy_unit_link(sy_unit *unit, sy_runtime *runtime);
+void sy_unit_free(sy_unit *unit);
+
+SY_INLINE const sy_function *sy_routine_function(const sy_routine *routine) {
+    return &routine->unit->module->functions[routine->function];
+}
+
+#endif

@@ -1,0 +1,68 @@
+/* Moving through the tokens, and reporting and recovering from errors. */
+#include "vm/stack/lox/state.h"
+#include "vm/support/errors.h"
+
+#define STRING_OF(number) #number
+#define NESTING_MESSAGE(limit) "Nested too deeply: the limit is " STRING_OF(limit) " levels."
+
+void sy_lox_error(sy_lox *self, const sy_lox_token *token, const char *message) {
+    if (self->recovering || self->stopped) {
+        return;
+    }
+    if (!self->failed) {
+        self->incomplete = token->kind == SY_TOKEN_END || token->kind == SY_TOKEN_OPEN_STRING;
+    }
+    self->failed = self->recovering = true;
+    sy_place place = token->place;
+    if (token->kind == SY_TOKEN_END) {
+        sy_errors_add(self->errors, place.line, place.column, "Error at end: %s", message);
+    } else if (token->kind == SY_TOKEN_STRAY || token->kind == SY_TOKEN_OPEN_STRING) {
+        sy_errors_add(self->errors, place.line, place.column, "Error: %s", message);
+    } else {
+        sy_errors_add(self->errors, place.line, place.column, "Error at '%s': %s",
+                      sy_excerpt_of(token->text).text, message);
+    }
+}
+
+void sy_lox_stop(sy_lox *self, const sy_lox_token *token, const char *message) {
+    self->recovering = false;
+    sy_lox_error(self, token, message);
+    self->stopped = true;
+    self->incomplete = false;
+    self->scanner.next = self->scanner.end;
+    self->current.kind = SY_TOKEN_END;
+}
+
+void sy_lox_advance(sy_lox *self) {
+    self->previous = self->current;
+    for (;;) {
+        self->current = sy_scan(&self->scanner);
+        if (SY_UNLIKELY(sy_lox_sees(self, SY_TOKEN_STRAY))) {
+            sy_lox_error(self, &self->current, "Unexpected character.");
+        } else if (SY_UNLIKELY(sy_lox_sees(self, SY_TOKEN_OPEN_STRING))) {
+            sy_lox_error(self, &self->current, "Unterminated string.");
+        } else {
+            return;
+        }
+    }
+}
+
+void sy_lox_expect(sy_lox *self, sy_token_kind kind, const char *message) {
+    if (!sy_lox_accept(self, kind)) {
+        sy_lox_error(self, &self->current, message);
+    }
+}
+
+void sy_lox_recover(sy_lox *self) {
+    self->recovering = false;
+    while (!sy_lox_sees(self, SY_TOKEN_END) && self->previous.kind != SY_TOKEN_SEMICOLON &&
+           !sy_token_begins_statement(self->current.kind)) {
+        sy_lox_advance(self);
+    }
+}
+
+void sy_lox_nest(sy_lox *self, uint32_t *nesting) {
+    if (++*nesting > SY_MAXIMUM_NESTING) {
+        sy_lox_stop(self, &self->previous, NESTING_MESSAGE(SY_MAXIMUM_NESTING));
+    }
+}

@@ -1,0 +1,182 @@
+/* What the Lox compiler's files share. It parses and emits in one pass, and leaves all
+ * optimisation to the lowering. After an error it carries on to find more, and what it emits
+ * from then on is thrown away. */
+#ifndef SY_STACK_LOX_STATE_H
+#define SY_STACK_LOX_STATE_H
+
+#include "vm/stack/lox/scanner.h"
+#include "vm/support/slices.h"
+
+#define SY_LOX_NONE UINT32_MAX
+
+/* Jumps that wait for their target, chained through their operands. Starts zeroed. */
+typedef struct {
+    uint32_t newest; /* an instruction's index plus one, or 0 */
+} sy_lox_jumps;
+
+typedef struct sy_lox_loop {
+    struct sy_lox_loop *enclosing;
+    uint32_t first_slot;     /* of the locals in its body */
+    uint32_t captured_count; /* those of them that are in scope and captured so far */
+    sy_lox_jumps breaks;
+    sy_lox_jumps continues;
+} sy_lox_loop;
+
+typedef enum {
+    SY_LOX_SCRIPT,
+    SY_LOX_FUNCTION,
+    SY_LOX_METHOD,
+    SY_LOX_INITIALIZER
+} sy_lox_function_kind;
+
+typedef struct sy_lox_function {
+    struct sy_lox_function *enclosing;
+    sy_lox_function_kind kind;
+    uint32_t level;       /* how many functions enclose it */
+    uint32_t first_local; /* in the compiler's locals; this one has slot 0 */
+    sy_body body;
+    uint32_t *captured_locals; /* for each capture, the local that it leads to */
+    size_t captured_capacity;
+    sy_lox_loop *loop;
+    /* The code's length after the latest assignment that kept its value, or 0 if a jump lands
+     * there and so needs that value. */
+    uint32_t assignment_end;
+} sy_lox_function;
+
+typedef struct {
+    uint32_t symbol;
+    uint32_t shadowed; /* the local that the symbol meant before, or SY_LOX_NONE */
+    uint32_t scope_depth;
+    uint32_t slot;
+    uint32_t level; /* of its function */
+    /* The innermost open function that can reach it, and as which upvalue. */
+    uint32_t reached_level;
+    uint32_t upvalue;
+    bool initialized;
+    bool captured;
+    sy_lox_loop *loop;
+} sy_lox_local;
+
+typedef enum { SY_LOX_NO_CLASS, SY_LOX_BASE_CLASS, SY_LOX_SUBCLASS } sy_lox_class_kind;
+
+typedef struct {
+    sy_builder builder;
+    sy_errors *errors;
+    sy_scanner scanner;
+    sy_lox_token previous;
+    sy_lox_token current;
+    bool failed;
+    bool recovering;         /* errors are hushed until the next statement */
+    bool stopped;            /* the rest of the source is skipped, with no more errors */
+    bool incomplete;         /* the first error was that the source ended */
+    const char *entry_start; /* where an interactive entry's first token is */
+    /* Counted apart, and each bounded by SY_MAXIMUM_NESTING. */
+    uint32_t statement_nesting;
+    uint32_t expression_nesting;
+
+    sy_lox_function *function;
+    sy_lox_class_kind class_kind;
+    uint32_t scope_depth;
+    sy_lox_local *locals; /* of all the open functions, outermost first */
+    uint32_t local_count;
+    size_t local_capacity;
+    sy_names symbols;   /* every name that a local has had */
+    uint32_t *bindings; /* for each symbol, the local that it means now, or SY_LOX_NONE */
+    size_t binding_capacity;
+    uint32_t capture_count;
+} sy_lox;
+
+/* ---- parser.c ---- */
+
+void sy_lox_error(sy_lox *self, const sy_lox_token *token, const char *message);
+/* An error that parsing does not go on from. */
+void sy_lox_stop(sy_lox *self, const sy_lox_token *token, const char *message);
+void sy_lox_advance(sy_lox *self);
+void sy_lox_expect(sy_lox *self, sy_token_kind kind, const char *message);
+/* After an error, skips to where a statement is likely to begin. */
+void sy_lox_recover(sy_lox *self);
+/* Goes one level deeper. The caller comes back up, even if this stopped the compiler. */
+void sy_lox_nest(sy_lox *self, uint32_t *nesting);
+
+static inline bool sy_lox_sees(const sy_lox *self, sy_token_kind kind) {
+    return self->current.kind == kind;
+}
+
+static inline bool sy_lox_accept(sy_lox *self, sy_token_kind kind) {
+    if (!sy_lox_sees(self, kind)) {
+        return false;
+    }
+    sy_lox_advance(self);
+    return true;
+}
+
+/* ---- emitter.c ---- */
+
+/* An instruction's line is that of the token read last, as in the reference implementation. Its
+ * column is that of `cause`, if that is on the same line. */
+void sy_lox_emit_at(sy_lox *self, sy_place cause, sy_opcode opcode, uint32_t operand);
+void sy_lox_emit(sy_lox *self, sy_opcode opcode, uint32_t operand);
+void sy_lox_emit_call(sy_lox *self, sy_place cause, sy_opcode opcode, uint32_t name,
+                      uint32_t argument_count);
+void sy_lox_emit_jump(sy_lox *self, sy_opcode opcode, sy_lox_jumps *jumps);
+void sy_lox_aim(sy_lox *self, sy_lox_jumps jumps, uint32_t target);
+/* Aims the jumps at the next instruction. */
+void sy_lox_land(sy_lox *self, sy_lox_jumps jumps);
+/* Emits a store that leaves its value on the stack. */
+void sy_lox_emit_assignment(sy_lox *self, sy_place cause, sy_opcode store, uint32_t operand);
+/* Drops the value of the expression that was just compiled. */
+void sy_lox_discard(sy_lox *self);
+/* Negates the value of the code from `start` on. */
+void sy_lox_negate(sy_lox *self, sy_place cause, uint32_t start);
+
+/* Code that runs later than it is written. It may only jump within itself. */
+typedef struct {
+    sy_instruction *code;
+    uint32_t start;
+    uint32_t length;
+} sy_lox_clipping;
+
+sy_lox_clipping sy_lox_cut(sy_lox *self, uint32_t start);
+/* Frees the clipping. */
+void sy_lox_paste(sy_lox *self, sy_lox_clipping clipping);
+
+static inline uint32_t sy_lox_here(const sy_lox *self) {
+    return self->function->body.length;
+}
+
+/* ---- scopes.c ---- */
+
+typedef struct {
+    sy_opcode load;
+    sy_opcode store;
+    uint32_t operand;
+} sy_lox_variable;
+
+void sy_lox_begin_scope(sy_lox *self);
+void sy_lox_end_scope(sy_lox *self);
+/* A function has a scope of its own, whose first locals are its arguments. */
+void sy_lox_begin_function(sy_lox *self, sy_lox_function *function, sy_lox_function_kind kind);
+void sy_lox_end_function(sy_lox *self, uint32_t number, uint32_t arity);
+/* A global at the top level, and otherwise a local that cannot be used until it is initialized. */
+sy_lox_variable sy_lox_declare(sy_lox *self, sy_text name);
+/* Applies to the latest declaration. */
+void sy_lox_mark_initialized(sy_lox *self);
+sy_lox_variable sy_lox_resolve(sy_lox *self, sy_text name);
+
+static inline uint32_t sy_lox_next_slot(const sy_lox *self) {
+    return self->local_count - self->function->first_local;
+}
+
+#define SY_LOX_THIS SY_TEXT("this")
+#define SY_LOX_SUPER SY_TEXT("super")
+
+/* ---- expressions.c, statements.c and declarations.c ---- */
+
+void sy_lox_expression(sy_lox *self);
+void sy_lox_statement(sy_lox *self);
+/* These two start after the opening brace, and after `var`. */
+void sy_lox_block_contents(sy_lox *self);
+void sy_lox_variable_declaration(sy_lox *self);
+void sy_lox_declaration(sy_lox *self);
+
+#endif

@@ -1,0 +1,12 @@
+/* Deep copies. */
+#ifndef SY_STACK_VALUES_CLONE_H
+#define SY_STACK_VALUES_CLONE_H
+
+#include "vm/stack/values/runtime.h"
+
+/* Copies every list, stack, vector, map and instance that the value reaches through items, map
+ * values and fields, each once, so sharing and cycles keep their shape. Map keys are not copied,
+ * since a key that can change is found by its identity. */
+sy_status sy_clone(sy_runtime *runtime, sy_value original, sy_value *result);
+
+#endif

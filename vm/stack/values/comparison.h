@@ -1,0 +1,26 @@
+/* Order and equality. */
+#ifndef SY_STACK_VALUES_COMPARISON_H
+#define SY_STACK_VALUES_COMPARISON_H
+
+#include "vm/stack/values/runtime.h"
+
+typedef enum { SY_LESS = -1, SY_EQUAL = 0, SY_GREATER = 1, SY_UNORDERED = 2 } sy_order;
+
+/* Exact, even between an int and a float. */
+sy_order sy_order_numbers(sy_value left, sy_value right);
+
+/* By unsigned bytes. It charges nothing. */
+sy_order sy_order_strings(sy_value left, sy_value right);
+
+/* The SAME instruction. */
+sy_status sy_same(sy_runtime *runtime, sy_value left, sy_value right, bool *same);
+
+/* The EQ instruction. An object equals itself, even if it holds nan; cyclic lists are equal if no
+ * path through them finds a difference. */
+sy_status sy_equal(sy_runtime *runtime, sy_value left, sy_value right, bool *equal);
+
+/* Whether two runs of rooted containers' items are equal, one by one. */
+sy_status sy_items_equal(sy_runtime *runtime, const sy_value *left, const sy_value *right,
+                         size_t count, bool *equal);
+
+#endif

@@ -1,0 +1,20 @@
+/* What a walk over shared or cyclic data has noted about each object. The table counts against the
+ * heap limit, so adding to it may collect. It holds no roots. */
+#ifndef SY_STACK_VALUES_IDENTITY_TABLE_H
+#define SY_STACK_VALUES_IDENTITY_TABLE_H
+
+#include "vm/stack/heap/heap.h"
+
+/* Starts zeroed. */
+typedef struct {
+    struct sy_identity_entry *entries;
+    size_t capacity;
+    size_t count;
+} sy_identity_table;
+
+/* Where the object's note is, until the next sy_identity_set; or NULL. */
+uint64_t *sy_identity_find(const sy_identity_table *table, sy_value object);
+sy_status sy_identity_set(sy_heap *heap, sy_identity_table *table, sy_value object, uint64_t note);
+void sy_identity_free(sy_heap *heap, sy_identity_table *table);
+
+#endif

@@ -1,0 +1,176 @@
+#include "vm/stack/values/map.h"
+
+#include "vm/stack/values/list.h"
+#include "vm/stack/values/numbers.h"
+#include "vm/stack/values/string.h"
+
+enum { FIRST_CAPACITY = 8 };
+
+SY_INLINE uint64_t hash_key(const sy_heap *heap, sy_value key) {
+    if (sy_is_string(key)) {
+        return sy_string_hash(heap, sy_as_pointer(key));
+    }
+    int64_t whole;
+    return sy_as_whole(key, &whole) ? (uint64_t)whole : sy_hash_words(heap->hash_seed, key, 1);
+}
+
+/* For two keys whose bits differ. */
+static bool keys_equal(sy_value left, sy_value right) {
+    if (sy_is_string(left) && sy_is_string(right)) {
+        return sy_strings_equal(left, right);
+    }
+    int64_t left_whole;
+    int64_t right_whole;
+    return sy_as_whole(left, &left_whole) && sy_as_whole(right, &right_whole) &&
+           left_whole == right_whole;
+}
+
+/* The key's slot, or NULL. */
+SY_INLINE uint32_t *find_slot(const sy_heap *heap, const sy_map *map, sy_value key, uint64_t hash) {
+    if (map->key_count == 0) {
+        return NULL;
+    }
+    uint32_t mask = map->capacity - 1;
+    for (uint32_t position = (uint32_t)hash;;
+         position = sy_map_next_position(heap, hash, position)) {
+        uint32_t *slot = &sy_map_index(map)[position & mask];
+        if (*slot == SY_SLOT_EMPTY) {
+            return NULL;
+        }
+        if (sy_slot_matches(*slot, hash, mask)) {
+            sy_value held = map->items[(*slot & mask) - 1];
+            if (SY_LIKELY(held == key) || keys_equal(held, key)) {
+                return slot;
+            }
+        }
+    }
+}
+
+/* Taking a removed slot keeps one key, added and removed over and over, from building a chain. */
+SY_INLINE void index_item(const sy_heap *heap, sy_map *map, uint64_t hash, uint32_t value_item) {
+    uint32_t *index = sy_map_index(map);
+    uint32_t mask = map->capacity - 1;
+    uint32_t position = (uint32_t)hash;
+    while (index[position & mask] % 2 == 1) {
+        position = sy_map_next_position(heap, hash, position);
+    }
+    index[position & mask] = ((uint32_t)hash & ~mask) | value_item;
+}
+
+/* Copies the entries that remain into the map, which may be their own, and indexes them. */
+static void rebuild(sy_heap *heap, sy_map *map, const sy_value *items, uint32_t count) {
+    memset(sy_map_index(map), SY_SLOT_EMPTY, map->capacity * sizeof(uint32_t));
+    uint32_t kept = 0;
+    for (uint32_t item = 0; item < count; item += 2) {
+        if (items[item] != SY_UNDEFINED) {
+            index_item(heap, map, hash_key(heap, items[item]), kept + 1);
+            map->items[kept++] = items[item];
+            map->items[kept++] = items[item + 1];
+        }
+    }
+    map->object.count = kept;
+    map->key_count = kept / 2;
+    sy_heap_barrier_items(heap, map, 0, kept);
+}
+
+/* Gives the map a new buffer that holds the source's entries, and room for more. */
+static sy_status refill(sy_runtime *runtime, sy_map *map, const sy_map *source) {
+    size_t capacity = FIRST_CAPACITY;
+    while (capacity < (size_t)source->key_count * 3) {
+        capacity *= 2;
+    }
+    const size_t item_size = sizeof(sy_value) + sizeof(uint32_t);
+    SY_TRY(sy_check_size(runtime, capacity, item_size));
+    sy_value_array *buffer =
+        sy_heap_allocate(&runtime->heap, SY_TYPE_BUFFER, sizeof *buffer + capacity * item_size, 0);
+    if (buffer == NULL) {
+        return SY_HEAP_LIMIT;
+    }
+    const sy_value *items = source->items;
+    map->items = buffer->values;
+    map->capacity = (uint32_t)capacity;
+    rebuild(&runtime->heap, map, items, source->object.count);
+    return SY_OK;
+}
+
+sy_status sy_map_make(sy_runtime *runtime, sy_value *result) {
+    sy_map *map = sy_heap_allocate(&runtime->heap, SY_TYPE_MAP, sizeof *map, 0);
+    if (map == NULL) {
+        return SY_HEAP_LIMIT;
+    }
+    sy_container_start(map, 0);
+    *result = sy_tagged(map, SY_TAG_MAP);
+    return SY_OK;
+}
+
+sy_status sy_map_admit_key(sy_runtime *runtime, sy_value key) {
+    if (SY_LIKELY(sy_is_string(key))) {
+        return sy_charge_bytes(runtime, sy_string_text(key).length);
+    }
+    if (key == SY_NAN) {
+        return sy_fail(runtime, "A map key can't be nan.");
+    }
+    if (sy_is_list(key) || sy_is_stack(key) || sy_is_other(key, SY_TYPE_VECTOR)) {
+        return sy_fail(runtime, "A map key can't be a %s, since it could change; use its str().",
+                       sy_type_name(runtime, key));
+    }
+    return SY_OK;
+}
+
+sy_value *sy_map_find(const sy_heap *heap, const sy_map *map, sy_value key) {
+    const uint32_t *slot = find_slot(heap, map, key, hash_key(heap, key));
+    return slot == NULL ? NULL : &map->items[*slot & (map->capacity - 1)];
+}
+
+sy_status sy_map_set(sy_runtime *runtime, sy_map *map, sy_value key, sy_value value) {
+    sy_heap *heap = &runtime->heap;
+    uint64_t hash = hash_key(heap, key);
+    const uint32_t *slot = find_slot(heap, map, key, hash);
+    if (slot != NULL) {
+        sy_container_set(heap, map, *slot & (map->capacity - 1), value);
+        return SY_OK;
+    }
+    if (map->object.count == map->capacity) {
+        SY_TRY(refill(runtime, map, map));
+    }
+    sy_container_set(heap, map, map->object.count++, key);
+    index_item(heap, map, hash, map->object.count);
+    sy_container_set(heap, map, map->object.count++, value);
+    map->key_count++;
+    return SY_OK;
+}
+
+/* Closes the gaps in time proportional to the entries, by using less of the same buffer. */
+static void compact(sy_heap *heap, sy_map *map) {
+    while (map->capacity > FIRST_CAPACITY && map->capacity / 4 >= map->object.count) {
+        map->capacity /= 2;
+    }
+    rebuild(heap, map, map->items, map->object.count);
+}
+
+sy_value sy_map_remove(sy_heap *heap, sy_map *map, sy_value key) {
+    uint32_t *slot = find_slot(heap, map, key, hash_key(heap, key));
+    if (slot == NULL) {
+        return SY_UNDEFINED;
+    }
+    sy_value *entry = &map->items[(*slot & (map->capacity - 1)) - 1];
+    sy_value removed = entry[1];
+    *slot = SY_SLOT_REMOVED;
+    entry[0] = SY_UNDEFINED;
+    entry[1] = SY_NIL;
+    if (--map->key_count < (map->object.count + 3) / 4) {
+        compact(heap, map);
+    }
+    return removed;
+}
+
+sy_status sy_map_copy(sy_runtime *runtime, const sy_map *map, sy_value *result) {
+    SY_TRY(sy_charge_items(runtime, map->key_count));
+    sy_value copy;
+    SY_TRY(sy_map_make(runtime, &copy));
+    sy_heap_protect(&runtime->heap, &copy);
+    sy_status status = map->key_count == 0 ? SY_OK : refill(runtime, sy_as_pointer(copy), map);
+    sy_heap_unprotect(&runtime->heap, 1);
+    *result = copy;
+    return status;
+}

@@ -1,0 +1,22 @@
+#include "vm/stack/values/scratch.h"
+
+/* Past this size, smaller steps let an operation use more of what the heap has left. */
+enum { DOUBLING_BYTES = 1 << 20 };
+
+sy_status sy_scratch_grow(sy_heap *heap, sy_scratch *scratch, size_t size) {
+    size_t step = scratch->capacity < DOUBLING_BYTES ? scratch->capacity : scratch->capacity / 4;
+    size_t capacity = SY_MAX(size, scratch->capacity + step);
+    bool is_first = scratch->memory == scratch->first;
+    void *memory = is_first
+                       ? sy_heap_grow_block(heap, NULL, 0, capacity)
+                       : sy_heap_grow_block(heap, scratch->memory, scratch->capacity, capacity);
+    if (memory == NULL) {
+        return SY_HEAP_LIMIT;
+    }
+    if (is_first) {
+        memcpy(memory, scratch->first, sizeof scratch->first);
+    }
+    scratch->memory = memory;
+    scratch->capacity = capacity;
+    return SY_OK;
+}

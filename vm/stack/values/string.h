@@ -1,0 +1,43 @@
+/* Strings. Short ones are interned, so two of those are equal only if they are the same object. */
+#ifndef SY_STACK_VALUES_STRING_H
+#define SY_STACK_VALUES_STRING_H
+
+#include "vm/stack/values/runtime.h"
+
+SY_INLINE bool sy_is_string(sy_value value) {
+    return sy_has_tag(value, SY_TAG_STRING);
+}
+
+SY_INLINE sy_text sy_string_text(sy_value value) {
+    const sy_string *string = sy_as_pointer(value);
+    return (sy_text){string->bytes, string->object.count};
+}
+
+/* A copy of the text, which may lie inside a rooted string. It charges nothing. */
+sy_status sy_string_make(sy_runtime *runtime, sy_text text, sy_value *result);
+
+/* A string of more than SY_SHORT_STRING_BYTES, for the caller to fill. It charges nothing. */
+sy_status sy_string_make_long(sy_runtime *runtime, size_t length, char **bytes, sy_value *result);
+
+sy_status sy_string_of_byte(sy_runtime *runtime, uint8_t byte, sy_value *result);
+
+/* Charged by the result's size. */
+sy_status sy_string_concatenate(sy_runtime *runtime, sy_value left, sy_value right,
+                                sy_value *result);
+
+uint64_t sy_string_hash_slowly(const sy_heap *heap, sy_string *string);
+
+SY_INLINE uint64_t sy_string_hash(const sy_heap *heap, sy_string *string) {
+    return SY_LIKELY(string->hash != 0) ? string->hash : sy_string_hash_slowly(heap, string);
+}
+
+/* It charges nothing. */
+SY_INLINE bool sy_strings_equal(sy_value left, sy_value right) {
+    sy_text first = sy_string_text(left);
+    sy_text second = sy_string_text(right);
+    return left == right ||
+           (first.length == second.length && first.length > SY_SHORT_STRING_BYTES &&
+            memcmp(first.bytes, second.bytes, first.length) == 0);
+}
+
+#endif

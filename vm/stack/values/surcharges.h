@@ -1,0 +1,65 @@
+/* What instructions and builtins cost beyond their count of one. The aim is that a charged
+ * instruction never stands for much more than 15 ns of work. A change here needs a new
+ * SY_COST_MODEL, and a change to docs/limits.md. */
+#ifndef SY_STACK_VALUES_SURCHARGES_H
+#define SY_STACK_VALUES_SURCHARGES_H
+
+/* Work that grows with size is charged by the full group, at a rate of 1 unless one is given. */
+#define SY_BYTES_PER_CHARGE 64
+#define SY_ITEMS_PER_CHARGE 8
+#define SY_LOCALS_PER_CHARGE 64 /* on entering a function */
+
+/* For each group of items. */
+enum {
+    SY_RATE_COMPARED_ITEMS = 4,
+    SY_RATE_COMPARED_LISTS = 96,
+    SY_RATE_COMPARED_OBJECTS = 24, /* any others within lists */
+    SY_RATE_CLONED_ITEMS = 2,
+    SY_RATE_CLONED_KEYS = 64,
+    SY_RATE_CLONED_OBJECTS = 256,
+    SY_RATE_CONVERTED_ITEMS = 2, /* keys() and Vector() */
+    SY_RATE_CAPTURES = 4,        /* and open upvalues passed */
+    SY_RATE_COPIED_MEMBERS = 4,  /* beyond copying their map */
+    SY_RATE_JOINED_STRINGS = 8,
+    SY_RATE_SPLIT_PIECES = 48,
+    SY_RATE_SORTED_NUMBERS = 8, /* in each of the sort's rounds */
+    SY_RATE_SORTED_STRINGS = 24,
+};
+
+/* For each group of bytes. */
+enum {
+    SY_RATE_SCANNED_BYTES = 8,   /* told apart from white space */
+    SY_RATE_SEARCHED_BYTES = 32, /* passed in a search for two bytes or more */
+    SY_RATE_PARSED_BYTES = 32,
+};
+
+/* For each value that is turned into text. */
+enum {
+    SY_COST_TEXT_SIMPLE = 2,
+    SY_COST_TEXT_CONTAINER = 16,
+    SY_COST_TEXT_FRACTION = 4,
+    SY_COST_TEXT_EXTREME = 64, /* a float that is written with an exponent */
+    SY_COST_TEXT_LONG_FIXED_BYTE = 3,
+};
+
+/* For each use. */
+enum {
+    SY_COST_SHORT_RESULT = 1, /* making a string or list, however short */
+    SY_COST_READ = 2,
+    SY_COST_PARSE = 3,
+    SY_COST_PARSE_SLOWLY = 64,
+    SY_COST_JOIN = 4,
+    SY_COST_SPLIT = 12,
+    SY_COST_SEARCH = 12,
+    SY_COST_SORT = 8,
+    SY_COST_CLONE = 12,
+    SY_COST_MATHEMATICS = 8,
+    SY_COST_REMAINDER_ROUND = 2, /* for each 64 bits between two floats' exponents */
+    SY_COST_MULMOD = 2,
+    SY_COST_POWMOD_BIT = 2,
+    SY_COST_CLOCK = 64,
+    SY_COST_CLASS = 8,
+    SY_COST_SHAPE = 8, /* a new order of fields */
+};
+
+#endif
