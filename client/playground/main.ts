@@ -2,6 +2,7 @@
 import "./styles/base.css";
 import "./styles/editor.css";
 import "./styles/playground.css";
+import "./styles/panels.css";
 import "./styles/course.css";
 import { Course } from "./course/course";
 import { Playground } from "./playground";

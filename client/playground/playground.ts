@@ -1,9 +1,7 @@
-// The playground view: source, bytecode and results, and what ties them together.
-import type { CompileResult, Program } from "./api/types";
-import { BytecodeView } from "./editor/bytecode";
-import { SourceEditor } from "./editor/source";
-import { Results } from "./panels/results";
+// The playground view: its toolbar, its panes, and which program is open in them.
+import type { Program } from "./api/types";
 import { RunSettings } from "./panels/settings";
+import { Workbench } from "./panels/workbench";
 import { examples } from "./program/examples";
 import { packProgram } from "./program/share";
 import { Workspace } from "./program/workspace";
@@ -16,23 +14,17 @@ export class Playground {
     read: () => this.read(),
   });
 
-  private readonly editor = new SourceEditor({
-    edited: () => this.onEdit(),
-    compiled: (result) => this.onCompiled(result),
-    pointed: (line) => this.link(line, "source"),
-  });
-  private readonly bytecode = new BytecodeView((line) => this.link(line, "bytecode"));
   private readonly settings = new RunSettings(() => this.onEdit());
-  private readonly results: Results = new Results({
-    goTo: (line, column) => this.editor.goTo(line, column),
+  private readonly workbench: Workbench = new Workbench({
+    read: () => this.read(),
     edited: () => this.onEdit(),
     run: () => void this.run(),
-    annotationsChanged: () => this.annotateSoon(),
     defaultsKnown: (info) => this.settings.showDefaults(info.limits.default),
   });
+  private readonly editor = this.workbench.editor;
+  private readonly bytecode = this.workbench.bytecode;
+  private readonly results = this.workbench.results;
   private readonly sharing = element("div");
-  private linkedLine = 0;
-  private linesAreLinked = false;
 
   constructor() {
     const heading = element(
@@ -57,8 +49,6 @@ export class Playground {
       this.sharing,
       panes,
     );
-    // The first run asks again, and reports a failure.
-    this.results.loadDefaults().catch(() => undefined);
   }
 
   async run(): Promise<void> {
@@ -68,9 +58,7 @@ export class Playground {
       return;
     }
     this.results.node.scrollIntoView({ block: "nearest" });
-    const [result] = await Promise.all([this.results.run(this.read()), this.editor.settle()]);
-    const canPlaceErrors = result?.status === "compile_error" || this.editor.hasOwnLines;
-    if (result && canPlaceErrors && this.showsSourceOfRun()) this.editor.showErrors(result.errors);
+    await this.workbench.run();
   }
 
   stop(): void {
@@ -133,50 +121,15 @@ export class Playground {
   }
 
   private load(program: Program): void {
-    this.editor.load(program.language, program.source);
     this.settings.load(program);
-    this.results.heap.load(program.gc);
-    this.results.clear();
-    this.linkedLine = 0;
+    this.workbench.load(program);
     fill(this.sharing);
   }
 
   private onEdit(): void {
     this.workspace.save();
-    this.results.compareWith(this.read());
+    this.workbench.programChanged();
     fill(this.sharing);
-    this.annotateSoon();
-  }
-
-  private onCompiled(result: CompileResult | undefined): void {
-    this.bytecode.show(result);
-    this.linesAreLinked = result?.status === "ok" && this.editor.hasOwnLines;
-    this.link(this.linkedLine, "source");
-    this.annotateSoon();
-  }
-
-  /** Highlights a source line and its bytecode, scrolling the pane that the user is not in. */
-  private link(line: number, origin: "source" | "bytecode"): void {
-    this.linkedLine = line;
-    const shown = this.linesAreLinked ? line : 0;
-    this.editor.showLinked(shown, origin === "bytecode");
-    this.bytecode.showLinked(shown, origin === "source");
-  }
-
-  private showsSourceOfRun(): boolean {
-    const { program } = this.results;
-    return program?.source === this.editor.source && program.language === this.editor.language;
-  }
-
-  /** Heat and the current step belong to the text that was run, and to no other. */
-  private annotateSoon(): void {
-    queueMicrotask(() => {
-      const none = { costs: [], step: undefined };
-      const { costs, step } = this.showsSourceOfRun() ? this.results.annotations : none;
-      this.editor.showHeat(costs);
-      this.editor.showCurrent(step?.line ?? 0);
-      this.bytecode.showCurrent(step?.assembly_line ?? 0);
-    });
   }
 
   private async share(): Promise<void> {
