@@ -14,7 +14,7 @@ sy_status sy_lox_compile(sy_text source, sy_module **module, sy_errors *errors, 
     self.builder.module->float_numbers = true;
     sy_lox_advance(&self);
     self.entry_start = incomplete == NULL ? NULL : self.current.text.bytes;
-    while (!sy_lox_sees(&self, SY_TOKEN_END) && !self.builder.out_of_memory) {
+    while (!sy_lox_next_is(&self, SY_TOKEN_END) && !self.builder.out_of_memory) {
         sy_lox_declaration(&self);
     }
     sy_builder_define(&self.builder, SY_MAIN_FUNCTION, 0, &script.body);
@@ -27,7 +27,7 @@ sy_status sy_lox_compile(sy_text source, sy_module **module, sy_errors *errors, 
     }
     sy_status status = SY_COMPILE_ERROR;
     if (!self.failed) {
-        /* A fault here would be the compiler's, not the program's. */
+        /* The compiler should only emit valid code, so a failure here is an internal error. */
         bool valid = sy_verify(&self.builder, sy_report_fault_by_number, errors);
         status = valid ? SY_OK : SY_INTERNAL_ERROR;
     }

@@ -1,10 +1,12 @@
-/* Lox to a verified module. */
+/* The Lox compiler, which turns source text into a verified module. It keeps no state between
+ * calls, so any thread may call it. */
 #ifndef SY_STACK_LOX_COMPILER_H
 #define SY_STACK_LOX_COMPILER_H
 
 #include "vm/support/base.h"
 
-/* With `incomplete`, the source is an interactive entry, as sy_compile_entry describes. */
+/* Sets *module, which the caller then owns, or adds to *errors. If `incomplete` is not NULL, the
+ * source is an entry typed at the REPL, and is treated as sy_compile_entry describes. */
 sy_status sy_lox_compile(sy_text source, sy_module **module, sy_errors *errors, bool *incomplete);
 
 #endif

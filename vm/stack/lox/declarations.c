@@ -24,7 +24,7 @@ void sy_lox_variable_declaration(sy_lox *self) {
 static void parameters(sy_lox *self) {
     sy_lox_expect(self, SY_TOKEN_LEFT_PAREN, "Expect '(' after function name.");
     uint32_t count = 0;
-    if (!sy_lox_sees(self, SY_TOKEN_RIGHT_PAREN)) {
+    if (!sy_lox_next_is(self, SY_TOKEN_RIGHT_PAREN)) {
         do {
             if (++count > SY_MAXIMUM_ARGUMENTS) {
                 sy_lox_error(self, &self->current, "Can't have more than 255 parameters.");
@@ -36,7 +36,8 @@ static void parameters(sy_lox *self) {
     sy_lox_expect(self, SY_TOKEN_RIGHT_PAREN, "Expect ')' after parameters.");
 }
 
-/* Starts after the function's name, and leaves its closure on the stack. Returns the name. */
+/* Compiles the parameters and body that follow a function's name, and emits the instruction that
+ * pushes its closure. Returns the name's number in the module. */
 static uint32_t closure(sy_lox *self, sy_lox_function_kind kind) {
     sy_place place = self->previous.place;
     uint32_t name = sy_builder_name(&self->builder, self->previous.text);
@@ -105,7 +106,7 @@ static void class_declaration(sy_lox *self) {
         superclass(self, name);
     }
     sy_lox_expect(self, SY_TOKEN_LEFT_BRACE, "Expect '{' before class body.");
-    while (!sy_lox_sees(self, SY_TOKEN_RIGHT_BRACE) && !sy_lox_sees(self, SY_TOKEN_END)) {
+    while (!sy_lox_next_is(self, SY_TOKEN_RIGHT_BRACE) && !sy_lox_next_is(self, SY_TOKEN_END)) {
         method(self);
     }
     sy_lox_expect(self, SY_TOKEN_RIGHT_BRACE, "Expect '}' after class body.");

@@ -1,6 +1,7 @@
-/* Writing instructions into the function that is being compiled.
+/* Writes instructions into the function that is being compiled.
  *
- * Once memory has run out instructions go missing, so nothing here looks back at the code then. */
+ * Once memory has run out, the builder drops new instructions. Functions here that change earlier
+ * code check for that first, since the code may be missing. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,10 +25,10 @@ void sy_lox_emit(sy_lox *self, sy_opcode opcode, uint32_t operand) {
 
 void sy_lox_emit_jump(sy_lox *self, sy_opcode opcode, sy_lox_jumps *jumps) {
     sy_lox_emit(self, opcode, jumps->newest);
-    jumps->newest = sy_lox_here(self);
+    jumps->newest = sy_lox_code_length(self);
 }
 
-void sy_lox_aim(sy_lox *self, sy_lox_jumps jumps, uint32_t target) {
+void sy_lox_patch_jumps(sy_lox *self, sy_lox_jumps jumps, uint32_t target) {
     while (jumps.newest != 0 && !self->builder.out_of_memory) {
         sy_instruction *jump = &self->function->body.code[jumps.newest - 1];
         jumps.newest = jump->operand;
@@ -35,17 +36,17 @@ void sy_lox_aim(sy_lox *self, sy_lox_jumps jumps, uint32_t target) {
     }
 }
 
-void sy_lox_land(sy_lox *self, sy_lox_jumps jumps) {
-    sy_lox_aim(self, jumps, sy_lox_here(self));
+void sy_lox_patch_jumps_here(sy_lox *self, sy_lox_jumps jumps) {
+    sy_lox_patch_jumps(self, jumps, sy_lox_code_length(self));
     self->function->assignment_end = 0;
 }
 
 void sy_lox_emit_assignment(sy_lox *self, sy_place cause, sy_opcode store, uint32_t operand) {
-    /* The copy goes under everything that the store pops. */
+    /* An assignment has a value, so a copy of it goes beneath everything that the store pops. */
     static const sy_opcode copies[] = {[1] = SY_OP_DUP, [2] = SY_OP_TUCK, [3] = SY_OP_TUCK2};
     sy_lox_emit_at(self, cause, copies[sy_opcodes[store].pops], 0);
     sy_lox_emit_at(self, cause, store, operand);
-    self->function->assignment_end = sy_lox_here(self);
+    self->function->assignment_end = sy_lox_code_length(self);
 }
 
 void sy_lox_discard(sy_lox *self) {
@@ -75,29 +76,29 @@ void sy_lox_negate(sy_lox *self, sy_place cause, uint32_t start) {
     sy_lox_emit_at(self, cause, SY_OP_NEG, 0);
 }
 
-sy_lox_clipping sy_lox_cut(sy_lox *self, uint32_t start) {
+sy_lox_moved_code sy_lox_cut_code(sy_lox *self, uint32_t start) {
     sy_body *body = &self->function->body;
-    sy_lox_clipping clipping = {.start = start, .length = body->length - start};
-    if (clipping.length == 0) {
-        return clipping;
+    sy_lox_moved_code moved = {.start = start, .length = body->length - start};
+    if (moved.length == 0) {
+        return moved;
     }
-    clipping.code = malloc(clipping.length * sizeof *clipping.code);
-    if (!sy_builder_allocated(&self->builder, clipping.code != NULL)) {
-        return (sy_lox_clipping){0};
+    moved.code = malloc(moved.length * sizeof *moved.code);
+    if (!sy_builder_allocated(&self->builder, moved.code != NULL)) {
+        return (sy_lox_moved_code){0};
     }
-    memcpy(clipping.code, body->code + start, clipping.length * sizeof *clipping.code);
+    memcpy(moved.code, body->code + start, moved.length * sizeof *moved.code);
     body->length = start;
-    return clipping;
+    return moved;
 }
 
-void sy_lox_paste(sy_lox *self, sy_lox_clipping clipping) {
-    uint32_t distance = sy_lox_here(self) - clipping.start;
-    for (uint32_t index = 0; index < clipping.length; index++) {
-        sy_instruction instruction = clipping.code[index];
+void sy_lox_paste_code(sy_lox *self, sy_lox_moved_code moved) {
+    uint32_t distance = sy_lox_code_length(self) - moved.start;
+    for (uint32_t index = 0; index < moved.length; index++) {
+        sy_instruction instruction = moved.code[index];
         if (sy_opcodes[instruction.opcode].operand == SY_OPERAND_LABEL) {
             instruction.operand += distance;
         }
         sy_builder_emit(&self->builder, &self->function->body, instruction);
     }
-    free(clipping.code);
+    free(moved.code);
 }

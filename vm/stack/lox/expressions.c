@@ -1,4 +1,5 @@
-/* Expressions, by Pratt's method: an operand, then each operator that binds tightly enough. */
+/* Compiles expressions with a Pratt parser: first an operand, then each operator that binds tightly
+ * enough. */
 #include <stdlib.h>
 
 #include "vm/stack/bytecode/writer.h"
@@ -18,17 +19,18 @@ typedef enum {
     POSTFIX,
 } precedence;
 
-/* Starts after the token that chose it. Only the loosest level may go on to an '='. */
+/* Compiles the rest of an operand or operator whose first token has just been read. `assignable`
+ * says whether an '=' may follow, which is so only at the lowest precedence. */
 typedef void parse_function(sy_lox *self, bool assignable);
 
 typedef struct {
     parse_function *as_operand;
     parse_function *as_operator;
-    precedence binds;
+    precedence precedence;
     sy_opcode opcode;
-} rule;
+} parse_rule;
 
-static const rule *rule_for(sy_token_kind kind);
+static const parse_rule *rule_for(sy_token_kind kind);
 
 static void parse(sy_lox *self, precedence loosest) {
     sy_lox_advance(self);
@@ -39,7 +41,7 @@ static void parse(sy_lox *self, precedence loosest) {
     }
     bool assignable = loosest == ASSIGNMENT;
     operand(self, assignable);
-    while (rule_for(self->current.kind)->binds >= loosest) {
+    while (rule_for(self->current.kind)->precedence >= loosest) {
         sy_lox_advance(self);
         rule_for(self->previous.kind)->as_operator(self, assignable);
     }
@@ -52,8 +54,9 @@ void sy_lox_expression(sy_lox *self) {
     parse(self, ASSIGNMENT);
 }
 
-/* Every way to recurse without bound comes through here. A binary operator's right side does not
- * need to, since it binds tighter each time. */
+/* Parses a subexpression, and counts it against the limit on nesting. All unbounded recursion
+ * passes through here. A binary operator's right side need not, since its precedence rises with
+ * each level. */
 static void parse_nested(sy_lox *self, precedence loosest) {
     sy_lox_nest(self, &self->expression_nesting);
     parse(self, loosest);
@@ -78,7 +81,8 @@ static void number(sy_lox *self, bool assignable) {
     emit_constant(self, constant);
 }
 
-/* A string of several lines is the same whichever line ends the file was saved with. */
+/* Turns CRLF into LF, so that a string of several lines has the same value however the file was
+ * saved. */
 static sy_writer with_plain_line_ends(sy_text text) {
     sy_writer plain = {0};
     for (size_t index = 0; index < text.length; index++) {
@@ -108,7 +112,7 @@ static void list(sy_lox *self, bool assignable) {
     sy_place bracket = self->previous.place;
     uint32_t count = 0;
     sy_lox_nest(self, &self->expression_nesting);
-    while (!sy_lox_sees(self, SY_TOKEN_RIGHT_BRACKET)) {
+    while (!sy_lox_next_is(self, SY_TOKEN_RIGHT_BRACKET)) {
         sy_lox_expression(self);
         count++;
         if (!sy_lox_accept(self, SY_TOKEN_COMMA)) {
@@ -132,7 +136,7 @@ static void unary(sy_lox *self, bool assignable) {
     (void)assignable;
     sy_place sign = self->previous.place;
     bool negates = self->previous.kind == SY_TOKEN_MINUS;
-    uint32_t start = sy_lox_here(self);
+    uint32_t start = sy_lox_code_length(self);
     parse_nested(self, PREFIX);
     if (negates) {
         sy_lox_negate(self, sign, start);
@@ -144,12 +148,13 @@ static void unary(sy_lox *self, bool assignable) {
 static void binary(sy_lox *self, bool assignable) {
     (void)assignable;
     sy_place sign = self->previous.place;
-    const rule *operation = rule_for(self->previous.kind);
-    parse(self, operation->binds + 1);
+    const parse_rule *operation = rule_for(self->previous.kind);
+    parse(self, operation->precedence + 1);
     sy_lox_emit_at(self, sign, operation->opcode, 0);
 }
 
-/* Takes a whole chain of `and` or of `or`, so that the deciding operand jumps once. */
+/* Compiles a whole chain of `and`, or of `or`, so that the operand that decides the result jumps
+ * straight to the end. */
 static void logical(sy_lox *self, bool assignable) {
     (void)assignable;
     sy_token_kind kind = self->previous.kind;
@@ -158,14 +163,14 @@ static void logical(sy_lox *self, bool assignable) {
         sy_lox_emit(self, SY_OP_DUP, 0);
         sy_lox_emit_jump(self, rule_for(kind)->opcode, &decided);
         sy_lox_emit(self, SY_OP_POP, 0);
-        parse(self, rule_for(kind)->binds + 1);
+        parse(self, rule_for(kind)->precedence + 1);
     } while (sy_lox_accept(self, kind));
-    sy_lox_land(self, decided);
+    sy_lox_patch_jumps_here(self, decided);
 }
 
 /* ---- Variables, calls and properties ---- */
 
-/* Finishes a read of the place, or an assignment to it. */
+/* Emits a read of the variable, field or item, or an assignment to it if an '=' follows. */
 static void read_or_assign(sy_lox *self, bool assignable, sy_place cause, sy_lox_variable target) {
     if (assignable && sy_lox_accept(self, SY_TOKEN_EQUAL)) {
         parse_nested(self, ASSIGNMENT);
@@ -190,7 +195,7 @@ static void subscript(sy_lox *self, bool assignable) {
 
 static uint32_t arguments(sy_lox *self) {
     uint32_t count = 0;
-    if (!sy_lox_sees(self, SY_TOKEN_RIGHT_PAREN)) {
+    if (!sy_lox_next_is(self, SY_TOKEN_RIGHT_PAREN)) {
         do {
             parse_nested(self, ASSIGNMENT);
             if (count++ == SY_MAXIMUM_ARGUMENTS) {
@@ -253,8 +258,8 @@ static void super_method(sy_lox *self, bool assignable) {
     sy_lox_emit_call(self, place, called ? SY_OP_INVOKE_SUPER : SY_OP_GET_SUPER, name, count);
 }
 
-static const rule *rule_for(sy_token_kind kind) {
-    static const rule rules[SY_TOKEN_KIND_COUNT] = {
+static const parse_rule *rule_for(sy_token_kind kind) {
+    static const parse_rule rules[SY_TOKEN_KIND_COUNT] = {
         [SY_TOKEN_IDENTIFIER] = {.as_operand = variable},
         [SY_TOKEN_STRING] = {.as_operand = string},
         [SY_TOKEN_NUMBER] = {.as_operand = number},

@@ -1,4 +1,4 @@
-/* Moving through the tokens, and reporting and recovering from errors. */
+/* Moves through the tokens, reports syntax errors and recovers from them. */
 #include "vm/stack/lox/state.h"
 #include "vm/support/errors.h"
 
@@ -10,13 +10,14 @@ void sy_lox_error(sy_lox *self, const sy_lox_token *token, const char *message) 
         return;
     }
     if (!self->failed) {
-        self->incomplete = token->kind == SY_TOKEN_END || token->kind == SY_TOKEN_OPEN_STRING;
+        self->incomplete =
+            token->kind == SY_TOKEN_END || token->kind == SY_TOKEN_UNTERMINATED_STRING;
     }
     self->failed = self->recovering = true;
     sy_place place = token->place;
     if (token->kind == SY_TOKEN_END) {
         sy_errors_add(self->errors, place.line, place.column, "Error at end: %s", message);
-    } else if (token->kind == SY_TOKEN_STRAY || token->kind == SY_TOKEN_OPEN_STRING) {
+    } else if (token->kind == SY_TOKEN_UNEXPECTED || token->kind == SY_TOKEN_UNTERMINATED_STRING) {
         sy_errors_add(self->errors, place.line, place.column, "Error: %s", message);
     } else {
         sy_errors_add(self->errors, place.line, place.column, "Error at '%s': %s",
@@ -24,7 +25,7 @@ void sy_lox_error(sy_lox *self, const sy_lox_token *token, const char *message) 
     }
 }
 
-void sy_lox_stop(sy_lox *self, const sy_lox_token *token, const char *message) {
+void sy_lox_fatal_error(sy_lox *self, const sy_lox_token *token, const char *message) {
     self->recovering = false;
     sy_lox_error(self, token, message);
     self->stopped = true;
@@ -37,9 +38,9 @@ void sy_lox_advance(sy_lox *self) {
     self->previous = self->current;
     for (;;) {
         self->current = sy_scan(&self->scanner);
-        if (SY_UNLIKELY(sy_lox_sees(self, SY_TOKEN_STRAY))) {
+        if (SY_UNLIKELY(sy_lox_next_is(self, SY_TOKEN_UNEXPECTED))) {
             sy_lox_error(self, &self->current, "Unexpected character.");
-        } else if (SY_UNLIKELY(sy_lox_sees(self, SY_TOKEN_OPEN_STRING))) {
+        } else if (SY_UNLIKELY(sy_lox_next_is(self, SY_TOKEN_UNTERMINATED_STRING))) {
             sy_lox_error(self, &self->current, "Unterminated string.");
         } else {
             return;
@@ -55,7 +56,7 @@ void sy_lox_expect(sy_lox *self, sy_token_kind kind, const char *message) {
 
 void sy_lox_recover(sy_lox *self) {
     self->recovering = false;
-    while (!sy_lox_sees(self, SY_TOKEN_END) && self->previous.kind != SY_TOKEN_SEMICOLON &&
+    while (!sy_lox_next_is(self, SY_TOKEN_END) && self->previous.kind != SY_TOKEN_SEMICOLON &&
            !sy_token_begins_statement(self->current.kind)) {
         sy_lox_advance(self);
     }
@@ -63,6 +64,6 @@ void sy_lox_recover(sy_lox *self) {
 
 void sy_lox_nest(sy_lox *self, uint32_t *nesting) {
     if (++*nesting > SY_MAXIMUM_NESTING) {
-        sy_lox_stop(self, &self->previous, NESTING_MESSAGE(SY_MAXIMUM_NESTING));
+        sy_lox_fatal_error(self, &self->previous, NESTING_MESSAGE(SY_MAXIMUM_NESTING));
     }
 }

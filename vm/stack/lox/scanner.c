@@ -13,7 +13,7 @@ typedef struct {
 #define KEYWORD(spelling, kind) \
     { spelling, sizeof(spelling) - 1, SY_TOKEN_##kind }
 
-/* By first letter, which at most three share. */
+/* The keywords, indexed by their first letter. At most three share one. */
 static const keyword keywords['z' - 'a' + 1][3] = {
     [0] = {KEYWORD("and", AND)},
     ['b' - 'a'] = {KEYWORD("break", BREAK)},
@@ -31,7 +31,8 @@ static const keyword keywords['z' - 'a' + 1][3] = {
     ['w' - 'a'] = {KEYWORD("while", WHILE)},
 };
 
-/* What a byte is alone, and what it is with '=' after it. SY_TOKEN_END stands for neither. */
+/* The token that each byte makes alone, and the one that it makes with an '=' after it.
+ * SY_TOKEN_END means that it makes none. */
 static const struct {
     uint8_t alone;
     uint8_t with_equal;
@@ -57,7 +58,7 @@ static const struct {
 };
 
 sy_scanner sy_scanner_over(sy_text source) {
-    /* Without this, a file whose lines end in CR alone could be one long comment. */
+    /* A file with no LF ends its lines with CR. Otherwise its first comment would never end. */
     bool has_line_feed = source.length > 0 && memchr(source.bytes, '\n', source.length) != NULL;
     return (sy_scanner){source.bytes, source.bytes + source.length, 1, source.bytes,
                         has_line_feed ? '\n' : '\r'};
@@ -71,12 +72,12 @@ static bool is_letter(int byte) {
     return ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_';
 }
 
-/* A byte that is still to come, or -1 past the end. */
+/* Returns the byte that lies `ahead` bytes on, or -1 past the end of the source. */
 static int peek(const sy_scanner *scanner, ptrdiff_t ahead) {
     return scanner->end - scanner->next > ahead ? (uint8_t)scanner->next[ahead] : -1;
 }
 
-/* Takes a byte that may end a line or continue a character. */
+/* Moves past one byte, and keeps the line and column up to date. */
 static void step(sy_scanner *scanner) {
     char byte = *scanner->next++;
     if (byte == scanner->line_end) {
@@ -143,7 +144,7 @@ static sy_token_kind scan_number(sy_scanner *scanner) {
 static sy_token_kind scan_string(sy_scanner *scanner) {
     step_until(scanner, '"');
     if (scanner->next == scanner->end) {
-        return SY_TOKEN_OPEN_STRING;
+        return SY_TOKEN_UNTERMINATED_STRING;
     }
     scanner->next++;
     return SY_TOKEN_STRING;
@@ -168,7 +169,7 @@ static sy_token_kind scan_token(sy_scanner *scanner) {
         scanner->next++;
         return punctuation[byte].with_equal;
     }
-    return punctuation[byte].alone == SY_TOKEN_END ? SY_TOKEN_STRAY : punctuation[byte].alone;
+    return punctuation[byte].alone == SY_TOKEN_END ? SY_TOKEN_UNEXPECTED : punctuation[byte].alone;
 }
 
 sy_lox_token sy_scan(sy_scanner *scanner) {

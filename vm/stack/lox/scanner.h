@@ -1,4 +1,5 @@
-/* Cuts Lox into tokens, one at a time. */
+/* The Lox scanner, which hands out one token at a time. A scanner and its tokens point into the
+ * source, which must outlive them. A scanner may be copied in order to look ahead. */
 #ifndef SY_STACK_LOX_SCANNER_H
 #define SY_STACK_LOX_SCANNER_H
 
@@ -6,7 +7,7 @@
 
 /* clang-format off */
 typedef enum {
-    SY_TOKEN_END, SY_TOKEN_STRAY, SY_TOKEN_OPEN_STRING,
+    SY_TOKEN_END, SY_TOKEN_UNEXPECTED, SY_TOKEN_UNTERMINATED_STRING,
     SY_TOKEN_IDENTIFIER, SY_TOKEN_STRING, SY_TOKEN_NUMBER,
 
     SY_TOKEN_LEFT_PAREN, SY_TOKEN_RIGHT_PAREN, SY_TOKEN_LEFT_BRACE, SY_TOKEN_RIGHT_BRACE,
@@ -18,7 +19,7 @@ typedef enum {
     SY_TOKEN_AND, SY_TOKEN_ELSE, SY_TOKEN_FALSE, SY_TOKEN_NIL, SY_TOKEN_OR, SY_TOKEN_SUPER,
     SY_TOKEN_THIS, SY_TOKEN_TRUE,
 
-    /* From here on, keywords that begin a statement. */
+    /* The remaining keywords each begin a statement. */
     SY_TOKEN_BREAK, SY_TOKEN_CLASS, SY_TOKEN_CONTINUE, SY_TOKEN_FOR, SY_TOKEN_FUN, SY_TOKEN_IF,
     SY_TOKEN_PRINT, SY_TOKEN_RETURN, SY_TOKEN_VAR, SY_TOKEN_WHILE,
 
@@ -29,15 +30,15 @@ typedef enum {
 typedef struct {
     sy_token_kind kind;
     sy_text text;
-    sy_place place; /* a string of several lines counts as being on its last */
+    sy_place place; /* For a string of several lines, this is the start of its last line. */
 } sy_lox_token;
 
 typedef struct {
     const char *next;
     const char *end;
     uint32_t line;
-    /* Where the line starts, moved on by one for each byte so far that continues a character.
-     * A column is then one subtraction, however long the line is. */
+    /* The start of the line, plus one for each UTF-8 continuation byte on it so far. Subtracting
+     * this gives a column in characters, however long the line is. */
     const char *column_origin;
     char line_end;
 } sy_scanner;

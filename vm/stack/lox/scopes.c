@@ -1,7 +1,7 @@
-/* Locals, upvalues and globals.
+/* Declares variables, and resolves names to locals, upvalues and globals.
  *
- * A name leads straight to the local that it means now, and a local remembers how far inward it
- * has been captured, so resolving never searches. */
+ * Resolving takes constant time. A table maps each name to the local that it means now, and each
+ * local records the innermost function that has already captured it. */
 #include <stdlib.h>
 
 #include "vm/stack/lox/state.h"
@@ -11,7 +11,8 @@ void sy_lox_begin_scope(sy_lox *self) {
     self->scope_depth++;
 }
 
-/* Returns the lowest slot among them that was captured, or SY_LOX_NONE. */
+/* Leaves the innermost scope. Returns the lowest slot of its locals that a closure captured, or
+ * SY_LOX_NONE. */
 static uint32_t forget_innermost_locals(sy_lox *self) {
     uint32_t lowest_captured = SY_LOX_NONE;
     while (self->local_count > 0 &&
@@ -58,7 +59,7 @@ void sy_lox_end_function(sy_lox *self, uint32_t number, uint32_t arity) {
     self->function = function->enclosing;
 }
 
-/* The name's symbol, or SY_NO_NAME when memory ran out. */
+/* Returns the name's number among the symbols, or SY_NO_NAME when memory ran out. */
 static uint32_t add_symbol(sy_lox *self, sy_text name) {
     uint32_t count = self->symbols.count;
     if (!SY_ARRAY_RESERVE(self->bindings, self->binding_capacity, count + 1)) {
@@ -105,7 +106,8 @@ void sy_lox_mark_initialized(sy_lox *self) {
     }
 }
 
-/* The function's upvalue for an outer local, threaded through each function between them. */
+/* Returns the number of the upvalue through which the function reaches an outer local. The
+ * functions between the two capture it as well, so that they can pass it inward. */
 static uint32_t capture(sy_lox *self, sy_lox_function *function, uint32_t index) {
     sy_lox_local *local = &self->locals[index];
     if (local->reached_level == function->level) {
@@ -117,7 +119,7 @@ static uint32_t capture(sy_lox *self, sy_lox_function *function, uint32_t index)
     }
     /* Each level of nesting repeats a capture, so their number can far outgrow the source. */
     if (++self->capture_count > SY_MAXIMUM_CAPTURES) {
-        sy_lox_stop(self, &self->previous, "Too many closure variables in the program.");
+        sy_lox_fatal_error(self, &self->previous, "Too many closure variables in the program.");
     }
     uint32_t upvalue = function->body.capture_count;
     if (sy_builder_allocated(&self->builder,

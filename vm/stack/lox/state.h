@@ -1,6 +1,8 @@
-/* What the Lox compiler's files share. It parses and emits in one pass, and leaves all
- * optimisation to the lowering. After an error it carries on to find more, and what it emits
- * from then on is thrown away. */
+/* The state and functions that the Lox compiler's files share. One sy_lox lives on the stack of
+ * sy_lox_compile, which frees all that it holds.
+ *
+ * The compiler parses and emits in one pass, and leaves optimisation to the lowering. After an
+ * error it carries on in order to find more, and its code is thrown away at the end. */
 #ifndef SY_STACK_LOX_STATE_H
 #define SY_STACK_LOX_STATE_H
 
@@ -9,15 +11,16 @@
 
 #define SY_LOX_NONE UINT32_MAX
 
-/* Jumps that wait for their target, chained through their operands. Starts zeroed. */
+/* A list of jumps whose target is not known yet. Each jump's operand links to the one before it. A
+ * zeroed list is empty. */
 typedef struct {
-    uint32_t newest; /* an instruction's index plus one, or 0 */
+    uint32_t newest; /* the newest jump's index plus one, or 0 */
 } sy_lox_jumps;
 
 typedef struct sy_lox_loop {
     struct sy_lox_loop *enclosing;
-    uint32_t first_slot;     /* of the locals in its body */
-    uint32_t captured_count; /* those of them that are in scope and captured so far */
+    uint32_t first_slot;     /* the first slot of the locals in its body */
+    uint32_t captured_count; /* how many of those locals are in scope and captured */
     sy_lox_jumps breaks;
     sy_lox_jumps continues;
 } sy_lox_loop;
@@ -33,13 +36,13 @@ typedef struct sy_lox_function {
     struct sy_lox_function *enclosing;
     sy_lox_function_kind kind;
     uint32_t level;       /* how many functions enclose it */
-    uint32_t first_local; /* in the compiler's locals; this one has slot 0 */
+    uint32_t first_local; /* the index in sy_lox.locals of its slot 0 */
     sy_body body;
     uint32_t *captured_locals; /* for each capture, the local that it leads to */
     size_t captured_capacity;
     sy_lox_loop *loop;
-    /* The code's length after the latest assignment that kept its value, or 0 if a jump lands
-     * there and so needs that value. */
+    /* The length of the code just after the latest assignment. If the assignment's value turns out
+     * to be unused, sy_lox_discard removes its copy. It is 0 if a jump lands there. */
     uint32_t assignment_end;
 } sy_lox_function;
 
@@ -48,8 +51,9 @@ typedef struct {
     uint32_t shadowed; /* the local that the symbol meant before, or SY_LOX_NONE */
     uint32_t scope_depth;
     uint32_t slot;
-    uint32_t level; /* of its function */
-    /* The innermost open function that can reach it, and as which upvalue. */
+    uint32_t level; /* the level of the function that declares it */
+    /* The level of the innermost unfinished function that has captured it, and its number among
+     * that function's upvalues. */
     uint32_t reached_level;
     uint32_t upvalue;
     bool initialized;
@@ -66,18 +70,18 @@ typedef struct {
     sy_lox_token previous;
     sy_lox_token current;
     bool failed;
-    bool recovering;         /* errors are hushed until the next statement */
+    bool recovering;         /* no error is reported until the next statement */
     bool stopped;            /* the rest of the source is skipped, with no more errors */
     bool incomplete;         /* the first error was that the source ended */
-    const char *entry_start; /* where an interactive entry's first token is */
-    /* Counted apart, and each bounded by SY_MAXIMUM_NESTING. */
+    const char *entry_start; /* the first token of an entry at the REPL, or NULL */
+    /* These are counted separately, and SY_MAXIMUM_NESTING bounds each. */
     uint32_t statement_nesting;
     uint32_t expression_nesting;
 
     sy_lox_function *function;
     sy_lox_class_kind class_kind;
     uint32_t scope_depth;
-    sy_lox_local *locals; /* of all the open functions, outermost first */
+    sy_lox_local *locals; /* those of every unfinished function, outermost first */
     uint32_t local_count;
     size_t local_capacity;
     sy_names symbols;   /* every name that a local has had */
@@ -89,21 +93,22 @@ typedef struct {
 /* ---- parser.c ---- */
 
 void sy_lox_error(sy_lox *self, const sy_lox_token *token, const char *message);
-/* An error that parsing does not go on from. */
-void sy_lox_stop(sy_lox *self, const sy_lox_token *token, const char *message);
+/* Reports an error, and skips the rest of the source. */
+void sy_lox_fatal_error(sy_lox *self, const sy_lox_token *token, const char *message);
 void sy_lox_advance(sy_lox *self);
 void sy_lox_expect(sy_lox *self, sy_token_kind kind, const char *message);
 /* After an error, skips to where a statement is likely to begin. */
 void sy_lox_recover(sy_lox *self);
-/* Goes one level deeper. The caller comes back up, even if this stopped the compiler. */
+/* Counts one more level of nesting, and reports a fatal error past the limit. In either case the
+ * caller decrements the count afterwards. */
 void sy_lox_nest(sy_lox *self, uint32_t *nesting);
 
-static inline bool sy_lox_sees(const sy_lox *self, sy_token_kind kind) {
+static inline bool sy_lox_next_is(const sy_lox *self, sy_token_kind kind) {
     return self->current.kind == kind;
 }
 
 static inline bool sy_lox_accept(sy_lox *self, sy_token_kind kind) {
-    if (!sy_lox_sees(self, kind)) {
+    if (!sy_lox_next_is(self, kind)) {
         return false;
     }
     sy_lox_advance(self);
@@ -112,16 +117,16 @@ static inline bool sy_lox_accept(sy_lox *self, sy_token_kind kind) {
 
 /* ---- emitter.c ---- */
 
-/* An instruction's line is that of the token read last, as in the reference implementation. Its
- * column is that of `cause`, if that is on the same line. */
+/* These emit one instruction. Its line is that of the token read last, as in the reference
+ * implementation. Its column is that of `cause`, if that is on the same line. */
 void sy_lox_emit_at(sy_lox *self, sy_place cause, sy_opcode opcode, uint32_t operand);
 void sy_lox_emit(sy_lox *self, sy_opcode opcode, uint32_t operand);
 void sy_lox_emit_call(sy_lox *self, sy_place cause, sy_opcode opcode, uint32_t name,
                       uint32_t argument_count);
 void sy_lox_emit_jump(sy_lox *self, sy_opcode opcode, sy_lox_jumps *jumps);
-void sy_lox_aim(sy_lox *self, sy_lox_jumps jumps, uint32_t target);
-/* Aims the jumps at the next instruction. */
-void sy_lox_land(sy_lox *self, sy_lox_jumps jumps);
+void sy_lox_patch_jumps(sy_lox *self, sy_lox_jumps jumps, uint32_t target);
+/* Makes the jumps lead to the next instruction that is emitted. */
+void sy_lox_patch_jumps_here(sy_lox *self, sy_lox_jumps jumps);
 /* Emits a store that leaves its value on the stack. */
 void sy_lox_emit_assignment(sy_lox *self, sy_place cause, sy_opcode store, uint32_t operand);
 /* Drops the value of the expression that was just compiled. */
@@ -129,18 +134,19 @@ void sy_lox_discard(sy_lox *self);
 /* Negates the value of the code from `start` on. */
 void sy_lox_negate(sy_lox *self, sy_place cause, uint32_t start);
 
-/* Code that runs later than it is written. It may only jump within itself. */
+/* Code that is cut out and pasted further on, as the increment of a `for` is. Its jumps must stay
+ * within it. */
 typedef struct {
     sy_instruction *code;
     uint32_t start;
     uint32_t length;
-} sy_lox_clipping;
+} sy_lox_moved_code;
 
-sy_lox_clipping sy_lox_cut(sy_lox *self, uint32_t start);
-/* Frees the clipping. */
-void sy_lox_paste(sy_lox *self, sy_lox_clipping clipping);
+sy_lox_moved_code sy_lox_cut_code(sy_lox *self, uint32_t start);
+/* Emits the code again, and frees it. */
+void sy_lox_paste_code(sy_lox *self, sy_lox_moved_code moved);
 
-static inline uint32_t sy_lox_here(const sy_lox *self) {
+static inline uint32_t sy_lox_code_length(const sy_lox *self) {
     return self->function->body.length;
 }
 
@@ -154,12 +160,13 @@ typedef struct {
 
 void sy_lox_begin_scope(sy_lox *self);
 void sy_lox_end_scope(sy_lox *self);
-/* A function has a scope of its own, whose first locals are its arguments. */
+/* Opens a function and its scope, whose first locals are its arguments. */
 void sy_lox_begin_function(sy_lox *self, sy_lox_function *function, sy_lox_function_kind kind);
 void sy_lox_end_function(sy_lox *self, uint32_t number, uint32_t arity);
-/* A global at the top level, and otherwise a local that cannot be used until it is initialized. */
+/* Declares a global at the top level. Elsewhere it declares a local, which cannot be read until it
+ * is marked as initialized. */
 sy_lox_variable sy_lox_declare(sy_lox *self, sy_text name);
-/* Applies to the latest declaration. */
+/* Marks the local that was declared last. */
 void sy_lox_mark_initialized(sy_lox *self);
 sy_lox_variable sy_lox_resolve(sy_lox *self, sy_text name);
 
@@ -174,7 +181,7 @@ static inline uint32_t sy_lox_next_slot(const sy_lox *self) {
 
 void sy_lox_expression(sy_lox *self);
 void sy_lox_statement(sy_lox *self);
-/* These two start after the opening brace, and after `var`. */
+/* The first of these starts after the opening brace, and the second after `var`. */
 void sy_lox_block_contents(sy_lox *self);
 void sy_lox_variable_declaration(sy_lox *self);
 void sy_lox_declaration(sy_lox *self);

@@ -1,9 +1,9 @@
-/* Statements: everything that is not a declaration. */
+/* Compiles every statement that is not a declaration. */
 #include "vm/stack/lox/state.h"
 
 void sy_lox_block_contents(sy_lox *self) {
     sy_lox_nest(self, &self->statement_nesting);
-    while (!sy_lox_sees(self, SY_TOKEN_RIGHT_BRACE) && !sy_lox_sees(self, SY_TOKEN_END)) {
+    while (!sy_lox_next_is(self, SY_TOKEN_RIGHT_BRACE) && !sy_lox_next_is(self, SY_TOKEN_END)) {
         sy_lox_declaration(self);
     }
     self->statement_nesting--;
@@ -30,10 +30,10 @@ static void body(sy_lox *self) {
 static void expression_statement(sy_lox *self) {
     bool begins_entry = self->current.text.bytes == self->entry_start;
     sy_lox_expression(self);
-    if (!begins_entry || !sy_lox_sees(self, SY_TOKEN_END)) {
+    if (!begins_entry || !sy_lox_next_is(self, SY_TOKEN_END)) {
         sy_lox_expect(self, SY_TOKEN_SEMICOLON, "Expect ';' after expression.");
     }
-    if (begins_entry && sy_lox_sees(self, SY_TOKEN_END)) {
+    if (begins_entry && sy_lox_next_is(self, SY_TOKEN_END)) {
         sy_lox_emit(self, SY_OP_PRINT, 0);
     } else {
         sy_lox_discard(self);
@@ -75,7 +75,7 @@ static sy_lox_jumps condition(sy_lox *self, sy_token_kind closer, const char *me
     return otherwise;
 }
 
-/* Takes a whole chain of `else if` without recursing. */
+/* Compiles a chain of `else if` in a loop, so that a long chain does not count as nesting. */
 static void if_statement(sy_lox *self) {
     sy_lox_jumps done = {0};
     bool has_else;
@@ -84,38 +84,40 @@ static void if_statement(sy_lox *self) {
         sy_lox_jumps otherwise =
             condition(self, SY_TOKEN_RIGHT_PAREN, "Expect ')' after condition.");
         body(self);
-        has_else = sy_lox_sees(self, SY_TOKEN_ELSE);
+        has_else = sy_lox_next_is(self, SY_TOKEN_ELSE);
         if (has_else) {
             sy_lox_emit_jump(self, SY_OP_JUMP, &done);
             sy_lox_advance(self);
         }
-        sy_lox_land(self, otherwise);
+        sy_lox_patch_jumps_here(self, otherwise);
     } while (has_else && sy_lox_accept(self, SY_TOKEN_IF));
     if (has_else) {
         body(self);
     }
-    sy_lox_land(self, done);
+    sy_lox_patch_jumps_here(self, done);
 }
 
-/* The rest of a loop whose test starts at `top`: its body, its increment and the jump back. */
-static void finish_loop(sy_lox *self, uint32_t top, sy_lox_jumps exits, sy_lox_clipping increment) {
+/* Compiles the body, the increment and the jump back of a loop whose test starts at `top`. */
+static void finish_loop(sy_lox *self, uint32_t top, sy_lox_jumps exits,
+                        sy_lox_moved_code increment) {
     sy_lox_function *function = self->function;
     sy_lox_loop loop = {
         .enclosing = function->loop, .first_slot = sy_lox_next_slot(self), .breaks = exits};
     function->loop = &loop;
     body(self);
     function->loop = loop.enclosing;
-    sy_lox_aim(self, loop.continues, increment.length == 0 ? top : sy_lox_here(self));
-    sy_lox_paste(self, increment);
+    sy_lox_patch_jumps(self, loop.continues,
+                       increment.length == 0 ? top : sy_lox_code_length(self));
+    sy_lox_paste_code(self, increment);
     sy_lox_emit(self, SY_OP_JUMP, top);
-    sy_lox_land(self, loop.breaks);
+    sy_lox_patch_jumps_here(self, loop.breaks);
 }
 
 static void while_statement(sy_lox *self) {
-    uint32_t top = sy_lox_here(self);
+    uint32_t top = sy_lox_code_length(self);
     sy_lox_expect(self, SY_TOKEN_LEFT_PAREN, "Expect '(' after 'while'.");
     sy_lox_jumps exits = condition(self, SY_TOKEN_RIGHT_PAREN, "Expect ')' after condition.");
-    finish_loop(self, top, exits, (sy_lox_clipping){0});
+    finish_loop(self, top, exits, (sy_lox_moved_code){0});
 }
 
 static void for_statement(sy_lox *self) {
@@ -126,23 +128,25 @@ static void for_statement(sy_lox *self) {
     } else if (!sy_lox_accept(self, SY_TOKEN_SEMICOLON)) {
         expression_statement(self);
     }
-    uint32_t top = sy_lox_here(self);
+    uint32_t top = sy_lox_code_length(self);
     sy_lox_jumps exits = {0};
     if (!sy_lox_accept(self, SY_TOKEN_SEMICOLON)) {
         exits = condition(self, SY_TOKEN_SEMICOLON, "Expect ';' after loop condition.");
     }
-    uint32_t increment = sy_lox_here(self);
+    uint32_t increment = sy_lox_code_length(self);
     if (!sy_lox_accept(self, SY_TOKEN_RIGHT_PAREN)) {
         sy_lox_expression(self);
         sy_lox_discard(self);
         sy_lox_expect(self, SY_TOKEN_RIGHT_PAREN, "Expect ')' after for clauses.");
     }
-    finish_loop(self, top, exits, sy_lox_cut(self, increment));
+    finish_loop(self, top, exits, sy_lox_cut_code(self, increment));
     sy_lox_end_scope(self);
 }
 
-/* Captures that are written further down need no closing here. To come back up from them takes a
- * jump of this loop, which ends their variables' lives, or of an inner one that is over by now. */
+/* Compiles `break` or `continue`, which must close the loop's locals that closures have captured.
+ * Only captures earlier in the source matter. To get from a later one back to this statement, the
+ * program must go round this loop, which closes them, or round an inner loop, and those have all
+ * ended here. */
 static void loop_jump(sy_lox *self) {
     bool breaks = self->previous.kind == SY_TOKEN_BREAK;
     sy_lox_loop *loop = self->function->loop;
