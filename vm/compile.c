@@ -1,30 +1,19 @@
-/* The way in to the three front ends. */
-#include <string.h>
+/* The public functions that make and use modules. Each passes its work to the module's engine. */
+#include <stdlib.h>
 
-#include "vm/stack/asm/assembler.h"
-#include "vm/stack/bytecode/format.h"
-#include "vm/stack/lox/compiler.h"
+#include "vm/stack/engine.h"
 #include "vm/support/errors.h"
-#include "vm/support/slices.h"
 
-/* Drops a byte-order mark, and refuses what would only give a page of baffling errors. */
-static sy_status prepare_source(sy_text *source, sy_errors *errors) {
-    if (source->length > SY_MAXIMUM_SOURCE_BYTES) {
+static sy_status check_size(sy_language language, size_t length, sy_errors *errors) {
+    if (language == SY_LANGUAGE_BYTECODE && length > SY_MAXIMUM_MODULE_BYTES) {
+        sy_errors_add(errors, 0, 0, "The module is %zu bytes long, and the limit is %zu.", length,
+                      SY_MAXIMUM_MODULE_BYTES);
+        return SY_INVALID_BYTECODE;
+    }
+    if (language != SY_LANGUAGE_BYTECODE && length > SY_MAXIMUM_SOURCE_BYTES) {
         sy_errors_add(errors, 1, 1, "The source is %zu bytes long, and the limit is %zu (4 MiB).",
-                      source->length, SY_MAXIMUM_SOURCE_BYTES);
+                      length, SY_MAXIMUM_SOURCE_BYTES);
         return SY_COMPILE_ERROR;
-    }
-    if (sy_text_starts_with(*source, SY_TEXT("\xFF\xFE")) ||
-        sy_text_starts_with(*source, SY_TEXT("\xFE\xFF"))) {
-        sy_errors_add(errors, 1, 1, "The source is saved as UTF-16. Save it as UTF-8.");
-        return SY_COMPILE_ERROR;
-    }
-    if (sy_has_module_magic(*source)) {
-        sy_errors_add(errors, 1, 1, "This is a compiled module, not source. Run it as bytecode.");
-        return SY_COMPILE_ERROR;
-    }
-    if (sy_text_starts_with(*source, SY_BYTE_ORDER_MARK)) {
-        *source = sy_text_after(*source, SY_BYTE_ORDER_MARK.length);
     }
     return SY_OK;
 }
@@ -35,24 +24,39 @@ static sy_text text_of(const char *source, size_t length) {
 
 sy_status sy_compile(sy_language language, const char *source, size_t length, sy_module **module,
                      sy_errors *errors) {
-    sy_text text = text_of(source, length);
-    if (language != SY_LANGUAGE_BYTECODE) {
-        SY_TRY(prepare_source(&text, errors));
-        return language == SY_LANGUAGE_LOX ? sy_lox_compile(text, module, errors, NULL)
-                                           : sy_assemble(text, module, errors);
-    }
-    if (length > SY_MAXIMUM_MODULE_BYTES) {
-        sy_errors_add(errors, 0, 0, "The module is %zu bytes long, and the limit is %zu.", length,
-                      SY_MAXIMUM_MODULE_BYTES);
-        return SY_INVALID_BYTECODE;
-    }
-    return sy_load(text, module, errors);
+    const sy_engine *engine = &sy_stack_engine;
+    SY_TRY(check_size(language, length, errors));
+    SY_TRY(engine->compile(language, text_of(source, length), module, errors));
+    (*module)->engine = engine;
+    return SY_OK;
 }
 
 sy_status sy_compile_entry(const char *source, size_t length, sy_module **module, sy_errors *errors,
                            bool *incomplete) {
-    sy_text text = text_of(source, length);
     *incomplete = false;
-    SY_TRY(prepare_source(&text, errors));
-    return sy_lox_compile(text, module, errors, incomplete);
+    SY_TRY(check_size(SY_LANGUAGE_LOX, length, errors));
+    SY_TRY(sy_stack_compile_entry(text_of(source, length), module, errors, incomplete));
+    (*module)->engine = &sy_stack_engine;
+    return SY_OK;
+}
+
+void sy_module_free(sy_module *module) {
+    if (module != NULL) {
+        module->engine->free_module(module);
+    }
+}
+
+char *sy_module_encode(const sy_module *module, size_t *length) {
+    return module->engine->encode(module, length);
+}
+
+sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing) {
+    return module->engine->disassemble(module, listing);
+}
+
+void sy_listing_free(sy_listing *listing) {
+    free(listing->text);
+    free(listing->source_lines);
+    free(listing->instructions);
+    *listing = (sy_listing){0};
 }

@@ -33,12 +33,12 @@ static void report_no_memory(sy_result *result) {
 }
 
 void sy_run(const sy_module *module, const sy_options *options, sy_result *result) {
-    sy_vm *vm = sy_vm_create(options, sy_statics_needed(module), false);
+    sy_vm *vm = sy_vm_create(options, sy_statics_needed(sy_bytecode_of(module)), false);
     if (vm == NULL) {
         report_no_memory(result);
         return;
     }
-    sy_vm_run(vm, module, result);
+    sy_vm_run(vm, sy_bytecode_of(module), result);
     sy_vm_free(vm);
 }
 
@@ -72,7 +72,7 @@ void sy_session_run(sy_session *session, sy_module *module, sy_result *result) {
         return;
     }
     session->modules[session->module_count++] = module;
-    sy_vm_run(session->vm, module, result);
+    sy_vm_run(session->vm, sy_bytecode_of(module), result);
 }
 
 bool sy_session_exited(const sy_session *session) {

@@ -25,7 +25,7 @@ static uint64_t excess(sy_dialect dialect, const char *statement) {
     uint64_t count = sy_expect_under(options, dialect, source, run.transcript);
     sy_test_run_free(&run);
     sy_module *module = sy_test_module(dialect, source);
-    uint64_t written = module->functions[SY_MAIN_FUNCTION].length;
+    uint64_t written = sy_bytecode_of(module)->functions[SY_MAIN_FUNCTION].length;
     sy_module_free(module);
     return count - written;
 }

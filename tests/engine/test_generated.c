@@ -92,8 +92,8 @@ static tally check_programs(sy_language language, char *(*generate)(uint64_t see
         }
         sy_module *module = sy_test_compile(language, source);
         check_program(module, seed, &totals);
-        for (uint32_t number = 0; number < module->function_count; number++) {
-            const sy_function *function = &module->functions[number];
+        for (uint32_t number = 0; number < sy_bytecode_of(module)->function_count; number++) {
+            const sy_function *function = &sy_bytecode_of(module)->functions[number];
             for (uint32_t index = 0; index < function->length; index++) {
                 totals.has_opcode[function->code[index].opcode] = true;
             }

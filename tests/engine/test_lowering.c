@@ -75,12 +75,12 @@ static void check_linear(char *source, sy_status status) {
         sy_options options = sy_default_options();
         options.optimize = optimize;
         options.limits.instructions = 100000;
-        sy_vm *vm = sy_vm_create(&options, sy_statics_needed(module), false);
+        sy_vm *vm = sy_vm_create(&options, sy_statics_needed(sy_bytecode_of(module)), false);
         sy_result result;
-        sy_vm_run(vm, module, &result);
+        sy_vm_run(vm, sy_bytecode_of(module), &result);
         assert_int_equal(result.status, status);
         assert_in_range(vm->newest_unit->routines[SY_MAIN_FUNCTION].step_count, 1,
-                        2 * module->functions[SY_MAIN_FUNCTION].length + 100);
+                        2 * sy_bytecode_of(module)->functions[SY_MAIN_FUNCTION].length + 100);
         sy_result_free(&result);
         sy_vm_free(vm);
     }
@@ -130,14 +130,14 @@ static void test_many_jumps_back_to_one_long_test(void **state) {
 static size_t lowered_bytes(const sy_module *module) {
     sy_options options = sy_default_options();
     options.optimize = false;
-    sy_vm *vm = sy_vm_create(&options, sy_statics_needed(module), false);
+    sy_vm *vm = sy_vm_create(&options, sy_statics_needed(sy_bytecode_of(module)), false);
     sy_result result;
-    sy_vm_run(vm, module, &result);
+    sy_vm_run(vm, sy_bytecode_of(module), &result);
     size_t step_count = vm->newest_unit->routines[SY_MAIN_FUNCTION].step_count;
     sy_result_free(&result);
     sy_vm_free(vm);
     return step_count * (sizeof(sy_step) + sizeof(sy_step_origin)) +
-           module->functions[SY_MAIN_FUNCTION].length *
+           sy_bytecode_of(module)->functions[SY_MAIN_FUNCTION].length *
                (sizeof(sy_instruction) + sizeof(uint32_t) + sizeof(sy_flow_point));
 }
 

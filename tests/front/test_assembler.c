@@ -60,7 +60,7 @@ static void test_ints_on_both_sides_of_each_width(void **state) {
                                       SY_OP_ICONST};
     sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
     for (size_t index = 0; index < sizeof opcodes; index++) {
-        assert_int_equal(module->functions[0].code[index].opcode, opcodes[index]);
+        assert_int_equal(sy_bytecode_of(module)->functions[0].code[index].opcode, opcodes[index]);
     }
     sy_module_free(module);
     assembles("ICONST -0x8000000000000000\nICONST 9223372036854775807",
@@ -170,8 +170,8 @@ static void test_positions(void **state) {
     static const uint32_t places[][2] = {{1, 2}, {2, 5}, {9, 1}, {9, 3}, {7, 8}, {UINT32_MAX, 0}};
     sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strlen(source));
     for (size_t index = 0; index < SY_COUNT_OF(places); index++) {
-        assert_int_equal(module->functions[0].code[index].line, places[index][0]);
-        assert_int_equal(module->functions[0].code[index].column, places[index][1]);
+        assert_int_equal(sy_bytecode_of(module)->functions[0].code[index].line, places[index][0]);
+        assert_int_equal(sy_bytecode_of(module)->functions[0].code[index].column, places[index][1]);
     }
     sy_test_round_trips(module);
     sy_module_free(module);

@@ -127,9 +127,9 @@ static void test_faults_name_their_place(void **state) {
 static void test_repeated_names_are_one_name(void **state) {
     (void)state;
     sy_module *module = LOADED(HEADER "\3\1a\1a\1b\0\1\2\x50\1\0\0\x50\2\0\0");
-    assert_int_equal(module->names.count, 2);
-    assert_int_equal(module->functions[0].code[0].operand, 0);
-    assert_int_equal(module->functions[0].code[1].operand, 1);
+    assert_int_equal(sy_bytecode_of(module)->names.count, 2);
+    assert_int_equal(sy_bytecode_of(module)->functions[0].code[0].operand, 0);
+    assert_int_equal(sy_bytecode_of(module)->functions[0].code[1].operand, 1);
     sy_module_free(module);
 }
 
@@ -140,9 +140,9 @@ static void test_every_nan_is_the_ordinary_one(void **state) {
                                       "\1\1\0\0\0\0\0\xF0\x7F"
                                       "\1\x10\x32\x54\x76\0\0\xFC\xFF"
                                       "\1\0");
-    assert_int_equal(module->constant_count, 1);
-    assert_true(isnan(module->constants[0].real));
-    assert_int_equal(module->constants[0].integer, 0x7FF8000000000000);
+    assert_int_equal(sy_bytecode_of(module)->constant_count, 1);
+    assert_true(isnan(sy_bytecode_of(module)->constants[0].real));
+    assert_int_equal(sy_bytecode_of(module)->constants[0].integer, 0x7FF8000000000000);
     sy_module_free(module);
 }
 

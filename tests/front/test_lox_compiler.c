@@ -90,8 +90,8 @@ static void test_columns_point_at_the_operation(void **state) {
                                          {1, 13}, {1, 6}, {2, 3},  {2, 3}};
     sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_LOX, source, strlen(source));
     for (size_t index = 0; index < SY_COUNT_OF(places); index++) {
-        assert_int_equal(module->functions[0].code[index].line, places[index][0]);
-        assert_int_equal(module->functions[0].code[index].column, places[index][1]);
+        assert_int_equal(sy_bytecode_of(module)->functions[0].code[index].line, places[index][0]);
+        assert_int_equal(sy_bytecode_of(module)->functions[0].code[index].column, places[index][1]);
     }
     sy_module_free(module);
 }
@@ -127,7 +127,7 @@ static void test_255_arguments_and_no_more(void **state) {
     char *source = SY_TEST_GENERATE({"class A { m(", 1}, {"p#,", 254}, {"z) { this.m(", 1},
                                     {"p#,", 254}, {"z); } }", 1});
     sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_LOX, source, strlen(source));
-    assert_int_equal(module->functions[1].arity, 256);
+    assert_int_equal(sy_bytecode_of(module)->functions[1].arity, 256);
     sy_test_round_trips(module);
     sy_module_free(module);
     free(source);
@@ -153,7 +153,7 @@ static void test_an_entry_that_is_one_expression_prints_it(void **state) {
         bool incomplete;
         assert_int_equal(sy_compile_entry(source, strlen(source), &module, &errors, &incomplete),
                          SY_OK);
-        const sy_function *script = &module->functions[0];
+        const sy_function *script = &sy_bytecode_of(module)->functions[0];
         assert_int_equal(script->code[script->length - 1].opcode, entries[index].last);
         sy_module_free(module);
     }

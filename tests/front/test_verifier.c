@@ -94,8 +94,8 @@ static void test_depths(void **state) {
     (void)state;
     static const uint32_t depths[] = {0, 1, 2, 1, 1, SY_UNREACHABLE, 1, 2};
     sy_module *module = assembled("ICONST 1\nDUP\nJUMP_IF end\nNEG\nJUMP end\nPOP\nend: DUP");
-    assert_false(module->functions[0].variable_depth);
-    assert_memory_equal(module->functions[0].depths, depths, sizeof depths);
+    assert_false(sy_bytecode_of(module)->functions[0].variable_depth);
+    assert_memory_equal(sy_bytecode_of(module)->functions[0].depths, depths, sizeof depths);
     sy_module_free(module);
 }
 
@@ -119,7 +119,7 @@ static void test_differing_depths_leave_underflow_to_run_time(void **state) {
     };
     for (size_t index = 0; index < SY_COUNT_OF(sources); index++) {
         sy_module *module = assembled(sources[index]);
-        const sy_function *program = &module->functions[0];
+        const sy_function *program = &sy_bytecode_of(module)->functions[0];
         assert_true(program->variable_depth);
         for (uint32_t at = 0; at <= program->length; at++) {
             assert_int_equal(program->depths[at] == SY_UNREACHABLE, at >= program->length - 1);
@@ -163,9 +163,9 @@ static void test_locals_cover_arguments_operands_and_captures(void **state) {
     sy_module *module =
         assembled("HALT\nCLOSURE f\n.func f 3\n.capture local 8\nLOAD_LOCAL 1\n.end\n"
                   ".func g 1\nCLOSE_UPVALUES 4\n.end");
-    assert_int_equal(module->functions[0].local_count, 9);
-    assert_int_equal(module->functions[1].local_count, 3);
-    assert_int_equal(module->functions[2].local_count, 5);
+    assert_int_equal(sy_bytecode_of(module)->functions[0].local_count, 9);
+    assert_int_equal(sy_bytecode_of(module)->functions[1].local_count, 3);
+    assert_int_equal(sy_bytecode_of(module)->functions[2].local_count, 5);
     sy_module_free(module);
 }
 

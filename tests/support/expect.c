@@ -8,9 +8,9 @@
 #include "vm/stack/bytecode/module.h"
 
 static void use_ints(sy_module *module) {
-    module->float_numbers = false;
-    for (uint32_t index = 0; index < module->constant_count; index++) {
-        sy_constant *constant = &module->constants[index];
+    sy_bytecode_of(module)->float_numbers = false;
+    for (uint32_t index = 0; index < sy_bytecode_of(module)->constant_count; index++) {
+        sy_constant *constant = &sy_bytecode_of(module)->constants[index];
         if (constant->kind == SY_CONSTANT_FLOAT && constant->real == floor(constant->real) &&
             fabs(constant->real) < 0x1p63) {
             *constant = (sy_constant){.kind = SY_CONSTANT_INT, .integer = (int64_t)constant->real};

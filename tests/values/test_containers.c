@@ -125,9 +125,9 @@ static void test_keys_chosen_to_collide_take_few_probes(void **state) {
         sy_test_format("var m = Map(); for (var i = 0; i < %d; i = i + 1) m[i * 4294967296] = i;",
                        KEYS));
     sy_options options = sy_default_options();
-    sy_vm *vm = sy_vm_create(&options, sy_statics_needed(module), false);
+    sy_vm *vm = sy_vm_create(&options, sy_statics_needed(sy_bytecode_of(module)), false);
     sy_result result;
-    sy_vm_run(vm, module, &result);
+    sy_vm_run(vm, sy_bytecode_of(module), &result);
     sy_value map = vm->static_values[vm->newest_unit->names[0].slot];
     assert_true(sy_is_map(map));
     assert_in_range(count_probes(sy_vm_heap(vm), sy_as_pointer(map)), KEYS, 4 * KEYS);

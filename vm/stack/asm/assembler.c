@@ -77,7 +77,7 @@ static void apply_placements(sy_assembler *self) {
     }
 }
 
-sy_status sy_assemble(sy_text source, sy_module **module, sy_errors *errors) {
+sy_status sy_assemble(sy_text source, sy_bytecode **module, sy_errors *errors) {
     sy_assembler self = {.errors = errors,
                          .scanner = {source.bytes, source.bytes + source.length, {1, 1}}};
     self.scope = &self.main;

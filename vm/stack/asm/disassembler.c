@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "vm/stack/asm/assembler.h"
 #include "vm/stack/asm/tokens.h"
 #include "vm/stack/bytecode/builtin_table.h"
 #include "vm/support/number.h"
@@ -19,7 +20,7 @@ enum {
 };
 
 typedef struct {
-    const sy_module *module;
+    const sy_bytecode *module;
     sy_writer text;
     size_t line_start;
     uint32_t *source_lines;
@@ -108,7 +109,7 @@ static void claim(disassembler *self, sy_names *taken, uint32_t function, sy_tex
 
 /* The first function with a name is called by it, and the others by name$number. */
 static void choose_identifiers(disassembler *self) {
-    const sy_module *module = self->module;
+    const sy_bytecode *module = self->module;
     sy_names taken = {0};
     for (uint32_t function = 1; function < module->function_count; function++) {
         sy_text name = module->names.items[module->functions[function].name];
@@ -150,7 +151,7 @@ static bool needs_entry(const sy_constant *constant, bool repeated) {
 }
 
 static void put_constant_table(disassembler *self, bool *used) {
-    const sy_module *module = self->module;
+    const sy_bytecode *module = self->module;
     uint32_t count = 0;
     for (uint32_t number = 0; number < module->function_count; number++) {
         const sy_function *function = &module->functions[number];
@@ -172,7 +173,7 @@ static void put_constant_table(disassembler *self, bool *used) {
     }
 }
 
-static bool has_one_instruction_per_line(const sy_module *module) {
+static bool has_one_instruction_per_line(const sy_bytecode *module) {
     for (uint32_t number = 0; number < module->function_count; number++) {
         const sy_function *function = &module->functions[number];
         for (uint32_t index = 1; index < function->length; index++) {
@@ -333,7 +334,7 @@ static void put_function(disassembler *self, uint32_t number) {
 }
 
 static void put_module(disassembler *self) {
-    const sy_module *module = self->module;
+    const sy_bytecode *module = self->module;
     self->identifiers = allocate(self, module->function_count, sizeof *self->identifiers);
     self->entries = allocate(self, module->constant_count, sizeof *self->entries);
     bool *used = allocate(self, module->constant_count, sizeof *used);
@@ -352,7 +353,7 @@ static void put_module(disassembler *self) {
     }
 }
 
-sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing) {
+sy_status sy_bytecode_disassemble(const sy_bytecode *module, sy_listing *listing) {
     disassembler self = {.module = module, .one_per_line = has_one_instruction_per_line(module)};
     put_module(&self);
     size_t length = self.text.length;
@@ -366,11 +367,4 @@ sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing) {
         return SY_INTERNAL_ERROR;
     }
     return SY_OK;
-}
-
-void sy_listing_free(sy_listing *listing) {
-    free(listing->text);
-    free(listing->source_lines);
-    free(listing->instructions);
-    *listing = (sy_listing){0};
 }

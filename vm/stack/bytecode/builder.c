@@ -42,7 +42,7 @@ static uint32_t add_key(sy_builder *builder, const sy_constant *constant) {
 }
 
 uint32_t sy_builder_constant(sy_builder *builder, sy_constant constant) {
-    sy_module *module = builder->module;
+    sy_bytecode *module = builder->module;
     if (constant.kind == SY_CONSTANT_FLOAT && isnan(constant.real)) {
         constant.real = NAN;
     }
@@ -64,7 +64,7 @@ uint32_t sy_builder_constant(sy_builder *builder, sy_constant constant) {
 }
 
 uint32_t sy_builder_declare(sy_builder *builder, uint32_t name) {
-    sy_module *module = builder->module;
+    sy_bytecode *module = builder->module;
     if (!sy_builder_allocated(builder,
                               SY_ARRAY_RESERVE(module->functions, builder->function_capacity,
                                                module->function_count + 1))) {
@@ -109,7 +109,7 @@ void sy_builder_define(sy_builder *builder, uint32_t function, uint32_t arity, s
     *body = (sy_body){0};
 }
 
-sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_module **module,
+sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_bytecode **module,
                             sy_errors *errors) {
     sy_names_free(&builder->constant_keys);
     free(builder->key);
@@ -122,12 +122,12 @@ sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_module **m
     if (status == SY_OK) {
         *module = builder->module;
     } else {
-        sy_module_free(builder->module);
+        sy_bytecode_free(builder->module);
     }
     return status;
 }
 
-void sy_module_free(sy_module *module) {
+void sy_bytecode_free(sy_bytecode *module) {
     if (module == NULL) {
         return;
     }

@@ -14,7 +14,7 @@ typedef struct {
 } sy_place;
 
 typedef struct {
-    sy_module *module;
+    sy_bytecode *module;
     sy_names constant_keys; /* each constant's kind and bytes, numbered as the constants are */
     char *key;
     size_t key_capacity;
@@ -48,7 +48,7 @@ void sy_builder_capture(sy_builder *builder, sy_body *body, sy_capture capture);
 void sy_builder_define(sy_builder *builder, uint32_t function, uint32_t arity, sy_body *body);
 
 /* Hands over the module if the status is SY_OK and memory sufficed, and otherwise frees it. */
-sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_module **module,
+sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_bytecode **module,
                             sy_errors *errors);
 
 /* Passes on whether one of the caller's own allocations worked, and remembers if it did not. */

@@ -16,7 +16,7 @@ typedef struct {
 } table;
 
 typedef struct {
-    const sy_module *module;
+    const sy_bytecode *module;
     table names;
     table constants;
     sy_writer functions;
@@ -119,7 +119,7 @@ static void move_section(sy_writer *file, uint32_t count, sy_writer *section) {
     free(section->bytes);
 }
 
-char *sy_module_encode(const sy_module *module, size_t *length) {
+char *sy_bytecode_encode(const sy_bytecode *module, size_t *length) {
     uint32_t *numbers = calloc(module->names.count + module->constant_count + 1, sizeof *numbers);
     if (numbers == NULL) {
         return NULL;

@@ -21,6 +21,9 @@ static inline int64_t sy_unzigzag(uint64_t value) {
 bool sy_has_module_magic(sy_text bytes);
 
 /* Loads and verifies. */
-sy_status sy_load(sy_text bytes, sy_module **module, sy_errors *errors);
+sy_status sy_load(sy_text bytes, sy_bytecode **module, sy_errors *errors);
+
+/* The caller frees the result, which is NULL when memory ran out. */
+char *sy_bytecode_encode(const sy_bytecode *module, size_t *length);
 
 #endif

@@ -233,7 +233,7 @@ bool sy_has_module_magic(sy_text bytes) {
     return sy_text_starts_with(bytes, SY_TEXT(SY_FORMAT_MAGIC));
 }
 
-sy_status sy_load(sy_text bytes, sy_module **module, sy_errors *errors) {
+sy_status sy_load(sy_text bytes, sy_bytecode **module, sy_errors *errors) {
     loader self = {.errors = errors,
                    .file = bytes,
                    .instructions_left = SY_MAXIMUM_INSTRUCTIONS,

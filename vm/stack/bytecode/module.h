@@ -2,8 +2,8 @@
 #ifndef SY_STACK_BYTECODE_MODULE_H
 #define SY_STACK_BYTECODE_MODULE_H
 
+#include "vm/engine/engine.h"
 #include "vm/stack/bytecode/opcodes.h"
-#include "vm/stackyard.h"
 #include "vm/support/names.h"
 
 #define SY_MAXIMUM_ARGUMENTS 255
@@ -58,7 +58,8 @@ typedef struct {
     uint32_t *depths;
 } sy_function;
 
-struct sy_module {
+typedef struct {
+    sy_module base;
     bool float_numbers; /* builtins and LEN give whole numbers as floats, as Lox needs */
     sy_constant *constants;
     uint32_t constant_count;
@@ -66,10 +67,17 @@ struct sy_module {
     sy_function *functions;
     uint32_t function_count;
     sy_arena arena; /* holds the bytes of names and strings */
-};
+} sy_bytecode;
+
+/* The module must be one of the stack VM's. */
+static inline sy_bytecode *sy_bytecode_of(const sy_module *module) {
+    return (sy_bytecode *)module;
+}
+
+void sy_bytecode_free(sy_bytecode *module);
 
 /* How many values the instruction pops. Its operand must be in range. */
-static inline uint32_t sy_instruction_pops(const sy_module *module,
+static inline uint32_t sy_instruction_pops(const sy_bytecode *module,
                                            const sy_instruction *instruction) {
     const sy_opcode_info *info = &sy_opcodes[instruction->opcode];
     if (instruction->opcode == SY_OP_CALL) {

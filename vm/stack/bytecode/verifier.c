@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     sy_builder *builder;
-    sy_module *module;
+    sy_bytecode *module;
     sy_fault_handler *handler;
     void *context;
     size_t fault_count;
@@ -113,7 +113,7 @@ static void check_builtin_call(verifier *self, const sy_instruction *instruction
 
 /* Returns whether the instruction's stack effect and successors can be worked out. */
 static bool check_operand(verifier *self, const sy_instruction *instruction) {
-    const sy_module *module = self->module;
+    const sy_bytecode *module = self->module;
     switch (sy_opcodes[instruction->opcode].operand) {
     case SY_OPERAND_CONSTANT:
         check_range(self, instruction, "constant", module->constant_count);
@@ -308,7 +308,7 @@ static void check_code(verifier *self, uint32_t number) {
 }
 
 static void check_totals(verifier *self) {
-    const sy_module *module = self->module;
+    const sy_bytecode *module = self->module;
     uint64_t instructions = 0;
     uint64_t captures = 0;
     for (uint32_t number = 0; number < module->function_count; number++) {
@@ -324,7 +324,7 @@ static void check_totals(verifier *self) {
 }
 
 bool sy_verify(sy_builder *builder, sy_fault_handler *handler, void *context) {
-    sy_module *module = builder->module;
+    sy_bytecode *module = builder->module;
     verifier self = {.builder = builder, .module = module, .handler = handler, .context = context};
     self.needs = builder->out_of_memory ? NULL : calloc(module->function_count, sizeof *self.needs);
     if (!sy_builder_allocated(builder, self.needs != NULL)) {

@@ -8,7 +8,7 @@ char *sy_observer_keep(sy_observer *observer, const char *text) {
     return sy_arena_copy(observer->storage, text, size);
 }
 
-static void measure_module(sy_observer *observer, const sy_module *module) {
+static void measure_module(sy_observer *observer, const sy_bytecode *module) {
     for (uint32_t index = 0; index < module->function_count; index++) {
         const sy_function *function = &module->functions[index];
         observer->first_instructions[index] = observer->instruction_count;
@@ -20,7 +20,7 @@ static void measure_module(sy_observer *observer, const sy_module *module) {
 
 sy_status sy_observer_start(sy_vm *vm) {
     const sy_options *options = &vm->world.options;
-    const sy_module *module = vm->newest_unit->module;
+    const sy_bytecode *module = vm->newest_unit->module;
     sy_observer *observer = vm->observer = calloc(1, sizeof *observer);
     if (observer == NULL) {
         return SY_INTERNAL_ERROR;

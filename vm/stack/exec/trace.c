@@ -123,7 +123,7 @@ static sy_status begin_window(sy_vm *vm) {
     sy_observer *observer = vm->observer;
     observer->spare_runtime.meter.left = INT64_MAX;
     observer->spare_runtime.heap.limit = observer->spare_runtime.heap.nursery_bytes = UINT32_MAX;
-    SY_TRY(sy_module_disassemble(vm->newest_unit->module, &observer->listing));
+    SY_TRY(sy_module_disassemble(&vm->newest_unit->module->base, &observer->listing));
     observer->trace.steps =
         sy_arena_allocate(observer->storage, observer->wanted_steps * sizeof(sy_trace_step));
     return observer->trace.steps == NULL ? SY_INTERNAL_ERROR : SY_OK;

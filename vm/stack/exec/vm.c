@@ -53,7 +53,7 @@ void sy_vm_free(sy_vm *vm) {
     free(vm);
 }
 
-static sy_status link_and_interpret(sy_vm *vm, const sy_module *module) {
+static sy_status link_and_interpret(sy_vm *vm, const sy_bytecode *module) {
     sy_unit *unit = sy_unit_create(module, &vm->statics);
     if (unit == NULL) {
         return SY_INTERNAL_ERROR;
@@ -89,7 +89,7 @@ static void conclude(sy_vm *vm, sy_status status, sy_result *result) {
     result->exit_code = sy_status_exit_code(result->status);
 }
 
-void sy_vm_run(sy_vm *vm, const sy_module *module, sy_result *result) {
+void sy_vm_run(sy_vm *vm, const sy_bytecode *module, sy_result *result) {
     sy_runtime *runtime = sy_vm_runtime(vm);
     int64_t limit =
         (int64_t)SY_MIN(vm->world.options.limits.instructions, LARGEST_INSTRUCTION_LIMIT);

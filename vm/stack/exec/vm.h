@@ -60,7 +60,7 @@ sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shar
 void sy_vm_free(sy_vm *vm);
 
 /* Links the module, which must outlive the VM, and runs its main function. */
-void sy_vm_run(sy_vm *vm, const sy_module *module, sy_result *result);
+void sy_vm_run(sy_vm *vm, const sy_bytecode *module, sy_result *result);
 
 /* Runs from the current step until the program halts or fails. */
 sy_status sy_interpret(sy_vm *vm);

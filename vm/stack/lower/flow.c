@@ -110,7 +110,7 @@ static uint64_t captured_by(const sy_function *function) {
 }
 
 /* Returns the locals that the instruction reads. */
-static uint64_t note_local_use(sy_flow *flow, const sy_module *module,
+static uint64_t note_local_use(sy_flow *flow, const sy_bytecode *module,
                                const sy_instruction *instruction, uint64_t *assigned) {
     if (instruction->opcode == SY_OP_STORE_LOCAL && instruction->operand < SY_TRACKED_LOCALS) {
         *assigned |= sy_local_bit(instruction->operand);
@@ -124,7 +124,7 @@ static uint64_t note_local_use(sy_flow *flow, const sy_module *module,
 
 /* One forward pass, which assumes that a backward jump brings all that its target already had. If
  * one does not, nothing is known and every local is cleared. */
-static void find_unassigned_reads(sy_flow *flow, const sy_module *module) {
+static void find_unassigned_reads(sy_flow *flow, const sy_bytecode *module) {
     const sy_function *function = flow->function;
     uint64_t assigned = sy_local_bit(function->arity) - 1;
     for (uint32_t index = 0; index < function->length; index++) {
@@ -143,7 +143,7 @@ static void find_unassigned_reads(sy_flow *flow, const sy_module *module) {
     }
 }
 
-bool sy_flow_analyze(sy_flow *flow, const sy_module *module) {
+bool sy_flow_analyze(sy_flow *flow, const sy_bytecode *module) {
     size_t count = (size_t)flow->function->length + 1;
     flow->points = malloc(count * sizeof *flow->points);
     if (flow->points == NULL) {

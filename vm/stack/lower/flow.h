@@ -34,7 +34,7 @@ SY_INLINE uint64_t sy_local_bit(uint32_t local) {
 }
 
 /* False when memory ran out. The caller frees the points. */
-bool sy_flow_analyze(sy_flow *flow, const sy_module *module);
+bool sy_flow_analyze(sy_flow *flow, const sy_bytecode *module);
 
 sy_edge sy_flow_edge(const sy_flow *flow, uint32_t jump);
 

@@ -28,7 +28,7 @@ void sy_statics_free(sy_statics *statics) {
     free(statics->name_slots);
 }
 
-size_t sy_statics_needed(const sy_module *module) {
+size_t sy_statics_needed(const sy_bytecode *module) {
     size_t needed = (size_t)module->names.count + module->constant_count + module->function_count;
     for (uint32_t index = 0; index < module->function_count; index++) {
         needed += module->functions[index].length; /* any of them may be an ICONST */
@@ -36,7 +36,7 @@ size_t sy_statics_needed(const sy_module *module) {
     return needed;
 }
 
-sy_unit *sy_unit_create(const sy_module *module, sy_statics *statics) {
+sy_unit *sy_unit_create(const sy_bytecode *module, sy_statics *statics) {
     size_t names_offset = sizeof(sy_unit) + module->function_count * sizeof(sy_routine);
     sy_unit *unit = calloc(1, names_offset + module->names.count * sizeof(sy_unit_name));
     if (unit == NULL) {
@@ -161,7 +161,7 @@ static uint32_t add_nils(sy_statics *statics, uint32_t count) {
 }
 
 sy_status sy_unit_link(sy_unit *unit, sy_runtime *runtime) {
-    const sy_module *module = unit->module;
+    const sy_bytecode *module = unit->module;
     sy_statics *statics = unit->statics;
     size_t needed = sy_statics_needed(module);
     if (needed > statics->unpromised) {

@@ -29,7 +29,7 @@ typedef struct {
 } sy_unit_name;
 
 typedef struct sy_unit {
-    const sy_module *module;
+    const sy_bytecode *module;
     struct sy_unit *older;
     sy_statics *statics;
     sy_unit_name *names;
@@ -42,7 +42,7 @@ void sy_statics_start(sy_statics *statics, sy_value *values, size_t capacity, bo
 void sy_statics_free(sy_statics *statics);
 
 /* The most statics that linking and lowering the module can take. */
-size_t sy_statics_needed(const sy_module *module);
+size_t sy_statics_needed(const sy_bytecode *module);
 
 SY_INLINE uint32_t sy_statics_add(sy_statics *statics, sy_value value) {
     statics->values[statics->count] = value;
@@ -50,7 +50,7 @@ SY_INLINE uint32_t sy_statics_add(sy_statics *statics, sy_value value) {
 }
 
 /* NULL when memory ran out. */
-sy_unit *sy_unit_create(const sy_module *module, sy_statics *statics);
+sy_unit *sy_unit_create(const sy_bytecode *module, sy_statics *statics);
 sy_status sy_unit_link(sy_unit *unit, sy_runtime *runtime);
 void sy_unit_free(sy_unit *unit);
 

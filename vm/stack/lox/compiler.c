@@ -5,7 +5,8 @@
 #include "vm/stack/bytecode/verifier.h"
 #include "vm/stack/lox/state.h"
 
-sy_status sy_lox_compile(sy_text source, sy_module **module, sy_errors *errors, bool *incomplete) {
+sy_status sy_lox_compile(sy_text source, sy_bytecode **module, sy_errors *errors,
+                         bool *incomplete) {
     sy_lox_function script = {.kind = SY_LOX_SCRIPT};
     sy_lox self = {.errors = errors, .scanner = sy_scanner_over(source), .function = &script};
     if (!sy_builder_start(&self.builder, errors)) {

@@ -3,10 +3,10 @@
 #ifndef SY_STACK_LOX_COMPILER_H
 #define SY_STACK_LOX_COMPILER_H
 
-#include "vm/support/base.h"
+#include "vm/stack/bytecode/module.h"
 
 /* Sets *module, which the caller then owns, or adds to *errors. If `incomplete` is not NULL, the
  * source is an entry typed at the REPL, and is treated as sy_compile_entry describes. */
-sy_status sy_lox_compile(sy_text source, sy_module **module, sy_errors *errors, bool *incomplete);
+sy_status sy_lox_compile(sy_text source, sy_bytecode **module, sy_errors *errors, bool *incomplete);
 
 #endif

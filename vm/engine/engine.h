@@ -1,0 +1,26 @@
+/* The interface between the library's public functions and an engine, which is a machine that runs
+ * one kind of module. An engine keeps no global state, so any thread may call it. */
+#ifndef SY_ENGINE_ENGINE_H
+#define SY_ENGINE_ENGINE_H
+
+#include "vm/support/base.h"
+
+typedef struct sy_engine sy_engine;
+
+/* The first member of each engine's own type of module. sy_compile fills it in. */
+struct sy_module {
+    const sy_engine *engine;
+};
+
+struct sy_engine {
+    /* Compiles or loads a source that is within its language's size limit. Sets *module on SY_OK,
+     * and otherwise adds to *errors. The module must keep no pointer into the source. */
+    sy_status (*compile)(sy_language language, sy_text source, sy_module **module,
+                         sy_errors *errors);
+    void (*free_module)(sy_module *module);
+    /* These two do the work of sy_module_encode and sy_module_disassemble. */
+    char *(*encode)(const sy_module *module, size_t *length);
+    sy_status (*disassemble)(const sy_module *module, sy_listing *listing);
+};
+
+#endif

@@ -1,0 +1,13 @@
+/* The stack VM as an engine. It runs assembly, Lox and bytecode. */
+#ifndef SY_STACK_ENGINE_H
+#define SY_STACK_ENGINE_H
+
+#include "vm/engine/engine.h"
+
+extern const sy_engine sy_stack_engine;
+
+/* Compiles one entry of a Lox session, as sy_compile_entry describes. */
+sy_status sy_stack_compile_entry(sy_text source, sy_module **module, sy_errors *errors,
+                                 bool *incomplete);
+
+#endif
