@@ -1,4 +1,5 @@
-/* Many small allocations that all die together. */
+/* An arena, for many small allocations that are all freed together. One thread uses it at a
+ * time. */
 #ifndef SY_SUPPORT_ARENA_H
 #define SY_SUPPORT_ARENA_H
 
@@ -10,7 +11,7 @@ typedef struct sy_arena {
     size_t used; /* of the newest block */
 } sy_arena;
 
-/* Aligned for pointers and doubles, not cleared; NULL when memory ran out. */
+/* Returns uncleared memory that is aligned for pointers and doubles, or NULL when there is none. */
 void *sy_arena_allocate(sy_arena *arena, size_t size);
 void *sy_arena_copy(sy_arena *arena, const void *bytes, size_t size);
 void sy_arena_free(sy_arena *arena);

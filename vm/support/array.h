@@ -1,4 +1,4 @@
-/* Growth of arrays that malloc holds. */
+/* Grows arrays that were allocated with malloc. The caller owns the array and frees it. */
 #ifndef SY_SUPPORT_ARRAY_H
 #define SY_SUPPORT_ARRAY_H
 

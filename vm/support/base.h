@@ -1,4 +1,4 @@
-/* Small things that every part of the library uses. */
+/* The macros and the text type that every part of the library uses. */
 #ifndef SY_SUPPORT_BASE_H
 #define SY_SUPPORT_BASE_H
 

@@ -1,4 +1,4 @@
-/* The two clocks that the library reads. */
+/* Reads the wall clock, and the processor time of the calling thread. */
 #ifndef SY_SUPPORT_CLOCK_H
 #define SY_SUPPORT_CLOCK_H
 
@@ -15,7 +15,7 @@ static inline uint64_t sy_wall_nanoseconds(void) {
     return sy_clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
-/* A system call, unlike the wall clock, so short runs never read it. */
+/* Unlike the wall clock, this takes a system call, so short runs avoid it. */
 static inline uint64_t sy_cpu_nanoseconds(void) {
     return sy_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 }

@@ -1,4 +1,5 @@
-/* Building the error lists that the public interface hands out. */
+/* Builds the error lists that the public interface hands out. A list owns its errors' strings, and
+ * sy_errors_free releases them. */
 #ifndef SY_SUPPORT_ERRORS_H
 #define SY_SUPPORT_ERRORS_H
 
@@ -7,7 +8,8 @@
 #define SY_MAXIMUM_MESSAGE_BYTES 320
 #define SY_NO_MEMORY_MESSAGE "The host ran out of memory."
 
-/* The new error, or NULL if it was only counted: the list is full or memory ran out. */
+/* Adds an error and returns it. If the list is full or memory ran out, it only counts the error as
+ * omitted, and returns NULL. */
 sy_error *sy_errors_add(sy_errors *errors, uint32_t line, uint32_t column, const char *format, ...)
     SY_PRINTF(4);
 
@@ -15,8 +17,9 @@ typedef struct {
     char text[112];
 } sy_excerpt;
 
-/* Users' text made fit for a message: cut between characters and marked "..." if it is long,
- * with control bytes escaped. Use it as sy_excerpt_of(name).text within one expression. */
+/* Makes a user's text fit to quote in a message. Control bytes are escaped, and long text is cut
+ * between characters and ends with "...". Use it as sy_excerpt_of(name).text within one
+ * expression. */
 sy_excerpt sy_excerpt_of(sy_text text);
 
 #endif

@@ -1,5 +1,5 @@
-/* Seeded hashing. No table's order is ever visible, so the seed changes no output or count; it
- * only keeps a program from choosing keys that collide. */
+/* Seeded hash functions, which keep no state. No program can see the order of a hash table, so the
+ * seed changes no output or count. It only keeps a program from choosing keys that collide. */
 #ifndef SY_SUPPORT_HASH_H
 #define SY_SUPPORT_HASH_H
 

@@ -1,5 +1,5 @@
-/* The instruction count. The interpreter carries part of it in a register, and settles it here
- * before it calls anything else. */
+/* Counts a run's instructions against its limit. Each VM owns one meter. The interpreter keeps part
+ * of the count in a register, and adds that here before it calls any other code. */
 #ifndef SY_SUPPORT_METER_H
 #define SY_SUPPORT_METER_H
 

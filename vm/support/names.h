@@ -1,4 +1,5 @@
-/* A set of byte strings, numbered in the order they were added. */
+/* A set of byte strings, numbered in the order they were added. Many threads may look names up at
+ * once, as long as none adds any. */
 #ifndef SY_SUPPORT_NAMES_H
 #define SY_SUPPORT_NAMES_H
 

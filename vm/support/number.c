@@ -1,4 +1,4 @@
-/* Numbers to text. */
+/* Writes numbers as text. */
 #include "vm/support/number.h"
 
 #include <math.h>
@@ -83,8 +83,9 @@ SY_INLINE void drop_digits(candidates *range, int count, uint64_t power) {
     }
 }
 
-/* Scales the float and the midpoints to its neighbours into whole numbers some tens apart, drops
- * digits while a whole number remains between the midpoints, and takes the nearest that does. */
+/* Finds the shortest decimal that reads back as this float. It scales the float, and the midpoints
+ * between it and its neighbours, to whole numbers. It then drops digits for as long as a whole
+ * number remains between the midpoints, and takes the one nearest to the float. */
 static scientific shortest_decimal(double magnitude) {
     scientific binary = binary_parts(magnitude);
     uint64_t quarters = binary.digits * 4;

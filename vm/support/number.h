@@ -1,4 +1,5 @@
-/* Numbers to text and back, whatever the locale. */
+/* Converts numbers to text and back, in the same way in every locale. These functions keep no
+ * state, and write only to the caller's array. */
 #ifndef SY_SUPPORT_NUMBER_H
 #define SY_SUPPORT_NUMBER_H
 
@@ -11,10 +12,10 @@
 
 /* Each writes no terminator, and returns the length. */
 size_t sy_format_int(int64_t value, char text[SY_NUMBER_TEXT_BYTES]);
-/* Whole values below 1e21 as plain digits; "nan", "inf" and "-inf"; otherwise the shortest text
- * that reads back the same. */
+/* Writes a whole value below 1e21 as plain digits, and "nan", "inf" or "-inf" as such. Any other
+ * value gets the shortest text that reads back as the same float. */
 size_t sy_format_float(double value, char text[SY_NUMBER_TEXT_BYTES]);
-/* Rounded exactly to that many decimals, ties to even, as "%.*f" does. */
+/* Rounds exactly to that many decimals, with ties to even, as "%.*f" does. */
 size_t sy_format_fixed(double value, int decimals, char text[SY_FIXED_TEXT_BYTES]);
 /* Whether sy_format_fixed can work in one machine word. It is far slower when it cannot. */
 bool sy_fixed_is_quick(double value, int decimals);

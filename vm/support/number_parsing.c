@@ -1,24 +1,22 @@
-/* Text to numbers. */
+/* Reads numbers from text. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "vm/support/number.h"
 #include "vm/support/scale.h"
+#include "vm/support/slices.h"
 
 enum {
     WORD_DIGITS = 19,
     EXACT_POWER_OF_TEN = 22, /* the largest that a float holds */
     ORDINARY_EXPONENT = 280, /* within it, a word of digits is neither subnormal nor infinite */
-    /* No midpoint between floats has more digits, so later ones matter only by not being zero. */
+    /* No midpoint between two floats has more digits than this, so all that matters about later
+     * digits is whether any is not zero. */
     DECISIVE_DIGITS = 768,
 };
 
 /* Larger than any text's length, so an exponent may stop growing here. */
 #define HUGE_EXPONENT ((int64_t)1 << 56)
-
-SY_INLINE bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
 
 /* Steps over a sign, and says whether it was a minus. */
 SY_INLINE bool take_sign(const char **next, const char *end) {
@@ -37,7 +35,7 @@ bool sy_parse_int(sy_text text, int64_t *value) {
     bool negative = take_sign(&next, end);
     uint64_t magnitude = 0;
     do {
-        if (next == end || !is_digit(*next) || magnitude > (uint64_t)INT64_MAX / 10) {
+        if (next == end || !sy_is_digit(*next) || magnitude > (uint64_t)INT64_MAX / 10) {
             return false;
         }
         magnitude = magnitude * 10 + (uint64_t)(*next - '0');
@@ -63,7 +61,7 @@ SY_INLINE const char *take_digits(const char *next, const char *end, decimal_num
         }
         number->first = next;
     }
-    for (; next < end && is_digit(*next); next++) {
+    for (; next < end && sy_is_digit(*next); next++) {
         number->digits = number->digits * 10 + (uint64_t)(*next - '0');
         number->count++;
     }
@@ -78,7 +76,7 @@ static bool take_exponent(const char *next, const char *end, decimal_number *num
     bool negative = take_sign(&next, end);
     int64_t exponent = 0;
     do {
-        if (next == end || !is_digit(*next)) {
+        if (next == end || !sy_is_digit(*next)) {
             return false;
         }
         exponent = SY_MIN(exponent * 10 + (*next - '0'), HUGE_EXPONENT);
@@ -119,8 +117,8 @@ SY_INLINE double nearest(const decimal_number *number) {
         double power = (double)(int64_t)sy_powers_of_five[abs(tens)] * (1 << abs(tens));
         return tens < 0 ? digits / power : digits * power;
     }
-    /* Scaled to about 61 bits, with the lowest set if any were lost, it rounds as the whole would.
-     * 1217359 / 2^19 is log2(5). */
+    /* The number is scaled to about 61 bits, and the lowest bit is set if any were lost. It then
+     * rounds as the exact value would. 1217359 / 2^19 is log2(5). */
     int twos = __builtin_clzll(number->digits) - 3 - (tens * 1217359 >> 19);
     sy_scaled scaled = sy_scale(number->digits, twos, tens);
     return ldexp((double)(int64_t)(scaled.floor | !scaled.exact), tens - twos);

@@ -2,34 +2,13 @@
 
 enum { WORD_BITS = 64, MOST_WORDS = 20 };
 
-const uint64_t sy_powers_of_five[SY_LARGEST_POWER_OF_FIVE + 1] = {1,
-                                                                  5,
-                                                                  25,
-                                                                  125,
-                                                                  625,
-                                                                  3125,
-                                                                  15625,
-                                                                  78125,
-                                                                  390625,
-                                                                  1953125,
-                                                                  9765625,
-                                                                  48828125,
-                                                                  244140625,
-                                                                  1220703125,
-                                                                  6103515625,
-                                                                  30517578125,
-                                                                  152587890625,
-                                                                  762939453125,
-                                                                  3814697265625,
-                                                                  19073486328125,
-                                                                  95367431640625,
-                                                                  476837158203125,
-                                                                  2384185791015625,
-                                                                  11920928955078125,
-                                                                  59604644775390625,
-                                                                  298023223876953125,
-                                                                  1490116119384765625,
-                                                                  7450580596923828125};
+/* clang-format off */
+const uint64_t sy_powers_of_five[SY_LARGEST_POWER_OF_FIVE + 1] = {
+    1, 5, 25, 125, 625, 3125, 15625, 78125, 390625, 1953125, 9765625, 48828125, 244140625,
+    1220703125, 6103515625, 30517578125, 152587890625, 762939453125, 3814697265625,
+    19073486328125, 95367431640625, 476837158203125, 2384185791015625, 11920928955078125,
+    59604644775390625, 298023223876953125, 1490116119384765625, 7450580596923828125};
+/* clang-format on */
 
 typedef struct {
     int count;
@@ -71,7 +50,8 @@ static sy_scaled shifted_right(const big_number *big, int bits) {
     return (sy_scaled){(uint64_t)(pair >> offset), exact};
 }
 
-/* All multiplying comes before any dividing, and the floor of a floor is the floor of the whole. */
+/* The result is exact, because it multiplies before it divides, and rounding down after each
+ * division gives the same as rounding down once. */
 sy_scaled sy_scale_slowly(uint64_t number, int twos, int fives) {
     int left_shift = SY_MAX(twos, 0);
     big_number big = {.count = left_shift / WORD_BITS + 1, .exact = true};

@@ -1,4 +1,5 @@
-/* The exact arithmetic under every conversion between binary and decimal. */
+/* Multiplies a whole number exactly by powers of two and five. Conversions between floats and
+ * decimal text are built on this. It keeps no state. */
 #ifndef SY_SUPPORT_SCALE_H
 #define SY_SUPPORT_SCALE_H
 
@@ -13,15 +14,15 @@ typedef struct {
     bool exact;
 } sy_scaled;
 
-/* For an exponent of at most 19. */
+/* The exponent must be at most 19. */
 SY_INLINE uint64_t sy_power_of_ten(int exponent) {
     return sy_powers_of_five[exponent] << exponent;
 }
 
 sy_scaled sy_scale_slowly(uint64_t number, int twos, int fives);
 
-/* number * 2^twos * 5^fives, which must be below 2^64. The exponents are within a float's range:
- * up to 1100 twos and 350 fives, either way. */
+/* Computes number * 2^twos * 5^fives, which must be below 2^64. The exponents must be within a
+ * float's range, which is 1100 twos and 350 fives in either direction. */
 SY_INLINE sy_scaled sy_scale(uint64_t number, int twos, int fives) {
     if (fives < 0 || fives > SY_LARGEST_POWER_OF_FIVE || twos > 0 || twos <= -128) {
         return sy_scale_slowly(number, twos, fives);

@@ -1,4 +1,4 @@
-/* Looking at borrowed bytes. */
+/* Small tests on bytes and on borrowed text. None of them allocates or copies. */
 #ifndef SY_SUPPORT_SLICES_H
 #define SY_SUPPORT_SLICES_H
 
@@ -20,6 +20,15 @@ SY_INLINE bool sy_text_starts_with(sy_text text, sy_text prefix) {
 
 SY_INLINE bool sy_texts_equal(sy_text left, sy_text right) {
     return left.length == right.length && sy_text_starts_with(left, right);
+}
+
+SY_INLINE bool sy_is_digit(int byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+/* Only ASCII letters count, whatever the locale. */
+SY_INLINE bool sy_is_letter(int byte) {
+    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
 }
 
 /* Whether it is any but the first byte of a UTF-8 character. */

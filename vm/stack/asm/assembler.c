@@ -36,7 +36,7 @@ static void read_line(sy_assembler *self) {
 
 static void read_source(sy_assembler *self) {
     SY_ASM_APPEND(self, self->functions,
-                  ((sy_asm_function){.place = {1, 1}, .straight_length = UINT32_MAX}));
+                  ((sy_asm_function){.place = {1, 1}, .reliable_length = UINT32_MAX}));
     for (bool more = true; more && !self->builder.out_of_memory;
          more = sy_asm_next_line(&self->scanner)) {
         read_line(self);
@@ -60,20 +60,20 @@ static bool report_fault(void *context, const sy_fault *fault) {
             &self->builder.module->functions[fault->function].code[fault->instruction];
         place = (sy_place){instruction->line, instruction->column};
     }
-    if (!fault->about_depth || !function->damaged ||
-        fault->instruction < function->straight_length) {
+    if (!fault->about_depth || !function->lacks_code ||
+        fault->instruction < function->reliable_length) {
         sy_asm_error(self, place, "%s", fault->message);
     }
     return true;
 }
 
-static void apply_placements(sy_assembler *self) {
-    for (size_t index = 0; index < self->placements.count; index++) {
-        const sy_asm_placement *placement = &self->placements.items[index];
+static void apply_place_overrides(sy_assembler *self) {
+    for (size_t index = 0; index < self->place_overrides.count; index++) {
+        const sy_asm_place_override *override = &self->place_overrides.items[index];
         sy_instruction *instruction =
-            &self->builder.module->functions[placement->function].code[placement->instruction];
-        instruction->line = placement->place.line;
-        instruction->column = placement->place.column;
+            &self->builder.module->functions[override->function].code[override->instruction];
+        instruction->line = override->place.line;
+        instruction->column = override->place.column;
     }
 }
 
@@ -88,15 +88,15 @@ sy_status sy_assemble(sy_text source, sy_bytecode **module, sy_errors *errors) {
     sy_asm_resolve(&self);
     bool valid = sy_verify(&self.builder, report_fault, &self) && !self.failed;
     if (valid) {
-        apply_placements(&self);
+        apply_place_overrides(&self);
     }
     sy_asm_symbols_free(&self.identifiers);
     free(self.unquoted.bytes);
     free(self.functions.items);
     free(self.references.items);
     free(self.table.items);
-    free(self.placements.items);
-    free(self.lost_jumps.items);
+    free(self.place_overrides.items);
+    free(self.unresolved_jumps.items);
     free(self.all_labels.items);
     sy_names_free(&self.label_names);
     return sy_builder_finish(&self.builder, valid ? SY_OK : SY_COMPILE_ERROR, module, errors);

@@ -9,7 +9,7 @@ static bool comes_before(sy_place place, const sy_error *error) {
     return place.line < error->line || (place.line == error->line && place.column < error->column);
 }
 
-/* A full list gives up its last error for an earlier one. */
+/* Returns whether the error is to be kept. A full list drops its last error for an earlier one. */
 static bool make_room(sy_errors *errors, sy_place place) {
     if (errors->count < SY_MAXIMUM_ERRORS) {
         return true;
@@ -47,7 +47,7 @@ bool sy_asm_expected(sy_assembler *self, const char *subject, const char *needed
     if (token.kind == SY_ASM_END) {
         return sy_asm_error(self, token.place, "%s needs %s.", subject, needed);
     }
-    if (token.kind == SY_ASM_OPEN_STRING) {
+    if (token.kind == SY_ASM_UNTERMINATED_STRING) {
         return sy_asm_error(self, token.place, "Unterminated string.");
     }
     return sy_asm_error(self, token.place, "%s needs %s, not '%s'.", subject, needed,

@@ -1,4 +1,4 @@
-/* The first pass over a line that holds a directive. */
+/* Reads a line that holds a directive, such as .func or .line. */
 #include "vm/stack/asm/state.h"
 
 static bool inside_function(const sy_assembler *self) {
@@ -24,7 +24,7 @@ static bool read_signature(sy_assembler *self, sy_text *printed_name) {
            (self->token.kind != SY_ASM_STRING || sy_asm_read_name(self, ".func", printed_name));
 }
 
-/* Opens the function whatever is wrong with the line, so that its .end is not another error. */
+/* Opens the function even if the line is faulty, so that its .end does not cause a second error. */
 static bool read_func(sy_assembler *self, sy_place place) {
     if (inside_function(self)) {
         sy_asm_error(self, place, "Functions do not nest: the .func on line %u needs its .end.",
@@ -34,7 +34,7 @@ static bool read_func(sy_assembler *self, sy_place place) {
     self->inner.function = sy_builder_declare(&self->builder, 0);
     self->scope = &self->inner;
     SY_ASM_APPEND(self, self->functions,
-                  ((sy_asm_function){.place = place, .straight_length = UINT32_MAX}));
+                  ((sy_asm_function){.place = place, .reliable_length = UINT32_MAX}));
     sy_text printed_name = {0};
     bool read = read_signature(self, &printed_name);
     self->builder.module->functions[self->inner.function].name =
@@ -62,7 +62,7 @@ static bool read_capture(sy_assembler *self, sy_place place) {
         read = sy_asm_read_count(self, ".capture", "a variable's number", SY_MAXIMUM_SLOTS - 1,
                                  &capture.index);
     }
-    /* A faulty one still takes its number, so that those after it keep theirs. */
+    /* A faulty capture still takes a number, so that later captures keep theirs. */
     capture.is_local |= !read;
     sy_builder_capture(&self->builder, &self->inner.body, capture);
     return read;
@@ -122,5 +122,5 @@ void sy_asm_directive(sy_assembler *self, sy_asm_token word) {
         sy_guess_consider(&guess, (sy_text){name, strlen(name)});
     }
     sy_asm_unknown(self, word.place, "Unknown directive", word.text, guess.best);
-    sy_asm_mark_damaged(self);
+    sy_asm_note_missing_code(self);
 }

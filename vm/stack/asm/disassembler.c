@@ -1,4 +1,4 @@
-/* A module as assembly that assembles back to the same bytes. */
+/* Writes a module as assembly, which assembles back to the same bytes. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,12 +9,12 @@
 #include "vm/support/slices.h"
 
 enum {
-    /* Positions line up at this column, for as long as someone might be reading. Further down,
-     * the spaces would only double the listing. */
+    /* Source positions are aligned at this column in the first ALIGNED_LINES lines. Nobody reads
+     * further than that, and the spaces would double the listing's size. */
     PLACE_COLUMN = 36,
     ALIGNED_LINES = 20000,
-    /* Past these lengths a thing is written once and referred to, which keeps a listing in
-     * proportion to its module. */
+    /* A longer string or name is written once and then referred to by number, which keeps a
+     * listing's size in proportion to its module's. */
     LONGEST_REPEATED_STRING = 60,
     LONGEST_IDENTIFIER = 60,
 };
@@ -38,7 +38,7 @@ typedef struct {
     uint32_t line; /* from the last .line */
 } disassembler;
 
-/* Cleared, and freed with the disassembler. */
+/* Returns zeroed memory, which is freed with the disassembler's arena. */
 static void *allocate(disassembler *self, size_t count, size_t size) {
     void *memory = sy_arena_allocate(&self->arena, count * size);
     self->text.failed |= memory == NULL;
@@ -91,7 +91,7 @@ static void put_name(disassembler *self, sy_text name) {
     }
 }
 
-/* ---- What the whole listing must agree on ---- */
+/* ---- Function identifiers and the constant table ---- */
 
 static bool can_identify(sy_text name) {
     return name.length <= LONGEST_IDENTIFIER && sy_asm_is_name(name);
@@ -107,7 +107,7 @@ static void claim(disassembler *self, sy_names *taken, uint32_t function, sy_tex
     }
 }
 
-/* The first function with a name is called by it, and the others by name$number. */
+/* The first function with a given name keeps it as its identifier. The others get name$number. */
 static void choose_identifiers(disassembler *self) {
     const sy_bytecode *module = self->module;
     sy_names taken = {0};
@@ -120,7 +120,7 @@ static void choose_identifiers(disassembler *self) {
     for (uint32_t function = 1; function < module->function_count; function++) {
         sy_text name = module->names.items[module->functions[function].name];
         sy_text stem = can_identify(name) ? name : SY_TEXT("function");
-        /* No two functions try the same number, so each name in the way costs one try in all. */
+        /* No two functions try the same number, so this takes linear time in all. */
         for (uint64_t number = function;
              self->identifiers[function].length == 0 && !self->text.failed;
              number += module->function_count) {
@@ -133,7 +133,7 @@ static void choose_identifiers(disassembler *self) {
     sy_names_free(&taken);
 }
 
-/* As it may be written: a byte that needs an escape takes up to four. */
+/* Whether the string may be long once it is quoted, where an escaped byte takes up to four. */
 static bool is_long(sy_text string) {
     size_t length = string.length;
     for (size_t index = 0; index < string.length && length <= LONGEST_REPEATED_STRING; index++) {
@@ -142,7 +142,8 @@ static bool is_long(sy_text string) {
     return length > LONGEST_REPEATED_STRING;
 }
 
-/* As a literal, a small int would turn into ICONST. */
+/* Whether the constant needs a .const entry. A small int does, because the assembler would turn its
+ * literal into ICONST. */
 static bool needs_entry(const sy_constant *constant, bool repeated) {
     if (constant->kind == SY_CONSTANT_INT) {
         return constant->integer == (int32_t)constant->integer;
@@ -218,7 +219,7 @@ static void put_operand(disassembler *self, const sy_instruction *instruction,
 }
 
 static const char *mnemonic_of(const disassembler *self, const sy_instruction *instruction) {
-    /* After LOADCONST an int is an index, so a wide one goes back to the way it is written. */
+    /* An int after LOADCONST would be read as an index, so a 64-bit int is written with ICONST. */
     bool wide_int = instruction->opcode == SY_OP_LOADCONST &&
                     self->module->constants[instruction->operand].kind == SY_CONSTANT_INT &&
                     self->entries[instruction->operand] == 0;
@@ -238,7 +239,7 @@ static void put_place(disassembler *self, const sy_instruction *instruction) {
     put_int(self, instruction->column);
 }
 
-/* For the instruction whose text runs from `start` to here. */
+/* Records where the instruction that was just written, from `start` on, lies in the listing. */
 static void note_instruction(disassembler *self, size_t start) {
     if (SY_ARRAY_RESERVE(self->instructions, self->instruction_capacity,
                          self->instruction_count + 1)) {
@@ -275,7 +276,8 @@ static void put_instruction(disassembler *self, const sy_instruction *instructio
     end_line(self, instruction->line);
 }
 
-/* For each instruction and for the end, its label's number, or 0. */
+/* Returns a label number for each instruction and for the function's end, or 0 where no jump
+ * leads. */
 static uint32_t *number_labels(disassembler *self, const sy_function *function) {
     uint32_t *labels = allocate(self, (size_t)function->length + 1, sizeof *labels);
     if (labels == NULL) {

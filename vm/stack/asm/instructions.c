@@ -1,8 +1,8 @@
-/* The first pass over a line that holds an instruction. */
+/* Reads a line that holds an instruction. */
 #include "vm/stack/asm/state.h"
 #include "vm/stack/bytecode/builtin_table.h"
 
-/* An instruction as it is read. */
+/* What has been read of one instruction's line. */
 typedef struct {
     const char *subject; /* its mnemonic, for messages */
     sy_instruction instruction;
@@ -10,9 +10,9 @@ typedef struct {
     sy_asm_reference reference;
     bool placed; /* .line or @ gives it a place other than its own */
     sy_place place;
-} reading;
+} parsed_line;
 
-static bool read_pushed_literal(sy_assembler *self, reading *line, sy_literal_form form) {
+static bool read_pushed_literal(sy_assembler *self, parsed_line *line, sy_literal_form form) {
     sy_constant constant = {0};
     if (!sy_asm_read_literal(self, line->subject, form, &constant)) {
         return false;
@@ -27,7 +27,7 @@ static bool read_pushed_literal(sy_assembler *self, reading *line, sy_literal_fo
     return true;
 }
 
-static void defer(const sy_assembler *self, reading *line) {
+static void defer(const sy_assembler *self, parsed_line *line) {
     line->deferred = true;
     line->reference = (sy_asm_reference){.function = self->scope->function,
                                          .instruction = self->scope->body.length,
@@ -35,7 +35,7 @@ static void defer(const sy_assembler *self, reading *line) {
                                          .place = self->token.place};
 }
 
-static bool read_constant(sy_assembler *self, reading *line) {
+static bool read_constant(sy_assembler *self, parsed_line *line) {
     if (!sy_asm_looks_like_int(self->token.text)) {
         return read_pushed_literal(self, line, SY_LITERAL_ANY);
     }
@@ -44,7 +44,7 @@ static bool read_constant(sy_assembler *self, reading *line) {
                              &line->instruction.operand);
 }
 
-static bool read_target(sy_assembler *self, reading *line, const char *needed) {
+static bool read_target(sy_assembler *self, parsed_line *line, const char *needed) {
     if (!sy_asm_is_label(self->token.text)) {
         return sy_asm_expected(self, line->subject, needed);
     }
@@ -53,7 +53,7 @@ static bool read_target(sy_assembler *self, reading *line, const char *needed) {
     return true;
 }
 
-static bool read_name(sy_assembler *self, reading *line) {
+static bool read_name(sy_assembler *self, parsed_line *line) {
     uint8_t opcode = line->instruction.opcode;
     if ((opcode == SY_OP_LOAD || opcode == SY_OP_STORE) &&
         sy_asm_looks_like_int(self->token.text)) {
@@ -69,7 +69,7 @@ static bool read_name(sy_assembler *self, reading *line) {
     return true;
 }
 
-static bool read_builtin(sy_assembler *self, reading *line) {
+static bool read_builtin(sy_assembler *self, parsed_line *line) {
     sy_place place = self->token.place;
     sy_guess guess = {0};
     if (!sy_asm_read_name(self, line->subject, &guess.word)) {
@@ -92,7 +92,7 @@ static bool read_builtin(sy_assembler *self, reading *line) {
     return sy_asm_unknown(self, place, "Unknown builtin", guess.word, guess.best);
 }
 
-static bool read_operand(sy_assembler *self, reading *line, sy_operand_kind kind) {
+static bool read_operand(sy_assembler *self, parsed_line *line, sy_operand_kind kind) {
     uint32_t *operand = &line->instruction.operand;
     switch (kind) {
     case SY_OPERAND_INT:
@@ -120,7 +120,7 @@ static bool read_operand(sy_assembler *self, reading *line, sy_operand_kind kind
 }
 
 /* PUSH also takes the three values that are not constants. */
-static bool read_keyword_value(sy_assembler *self, reading *line) {
+static bool read_keyword_value(sy_assembler *self, parsed_line *line) {
     static const struct {
         const char *word;
         uint8_t opcode;
@@ -135,7 +135,7 @@ static bool read_keyword_value(sy_assembler *self, reading *line) {
     return false;
 }
 
-static bool read_operands(sy_assembler *self, reading *line, const sy_mnemonic *mnemonic) {
+static bool read_operands(sy_assembler *self, parsed_line *line, const sy_mnemonic *mnemonic) {
     if (mnemonic->literal == SY_LITERAL_ANY && read_keyword_value(self, line)) {
         return true;
     }
@@ -152,8 +152,8 @@ static bool read_operands(sy_assembler *self, reading *line, const sy_mnemonic *
     return read;
 }
 
-/* An optional @column or @line:column. */
-static bool read_place(sy_assembler *self, reading *line) {
+/* Reads the optional @column or @line:column that ends an instruction. */
+static bool read_place(sy_assembler *self, parsed_line *line) {
     line->placed = self->has_line;
     if (self->has_line) {
         line->place = self->line;
@@ -175,15 +175,15 @@ static bool read_place(sy_assembler *self, reading *line) {
     return sy_asm_read_count(self, "@", "a column", UINT32_MAX, &line->place.column);
 }
 
-static void emit(sy_assembler *self, const reading *line) {
+static void emit(sy_assembler *self, const parsed_line *line) {
     sy_asm_scope *scope = self->scope;
     if (line->placed) {
-        sy_asm_placement placement = {scope->function, scope->body.length, line->place};
-        SY_ASM_APPEND(self, self->placements, placement);
+        sy_asm_place_override override = {scope->function, scope->body.length, line->place};
+        SY_ASM_APPEND(self, self->place_overrides, override);
     }
     if (line->deferred && sy_opcodes[line->instruction.opcode].operand == SY_OPERAND_LABEL) {
         SY_ASM_APPEND(self, scope->jumps, line->reference);
-        sy_asm_end_straight_run(self, scope->function, scope->body.length + 1, false);
+        sy_asm_end_reliable_code(self, scope->function, scope->body.length + 1, false);
     } else if (line->deferred) {
         SY_ASM_APPEND(self, self->references, line->reference);
     }
@@ -202,7 +202,7 @@ static void report_unknown(sy_assembler *self, sy_asm_token word) {
     sy_asm_unknown(self, word.place, "Unknown instruction", word.text, guess.best);
 }
 
-static bool read_instruction(sy_assembler *self, sy_asm_token word, reading *line) {
+static bool read_instruction(sy_assembler *self, sy_asm_token word, parsed_line *line) {
     const sy_mnemonic *mnemonic = sy_mnemonic_find(&self->mnemonics, word.text);
     if (mnemonic == NULL) {
         report_unknown(self, word);
@@ -215,11 +215,11 @@ static bool read_instruction(sy_assembler *self, sy_asm_token word, reading *lin
 }
 
 void sy_asm_instruction(sy_assembler *self, sy_asm_token word) {
-    reading line = {.instruction = {.line = word.place.line, .column = word.place.column},
-                    .place = word.place};
+    parsed_line line = {.instruction = {.line = word.place.line, .column = word.place.column},
+                        .place = word.place};
     if (read_instruction(self, word, &line)) {
         emit(self, &line);
     } else {
-        sy_asm_mark_damaged(self);
+        sy_asm_note_missing_code(self);
     }
 }

@@ -1,4 +1,4 @@
-/* Reading the operands that instructions and directives have in common. */
+/* Reads the kinds of operand that both instructions and directives take. */
 #include "vm/stack/asm/state.h"
 #include "vm/support/slices.h"
 

@@ -82,7 +82,8 @@ const sy_mnemonic *sy_mnemonic_find(sy_mnemonic_cache *cache, sy_text word) {
 
 enum { LONGEST_GUESS = 40, MOST_EDITS = 3 };
 
-/* Insertions, deletions, changes and swaps of neighbours, ignoring letter case. */
+/* Counts the insertions, deletions, changes and swaps of neighbouring letters that turn one word
+ * into the other, ignoring letter case. */
 static size_t edit_distance(sy_text left, sy_text right) {
     uint8_t edits[LONGEST_GUESS + 1][LONGEST_GUESS + 1] = {{0}};
     for (size_t row = 0; row <= left.length; row++) {

@@ -1,4 +1,5 @@
-/* The ways to write an instruction, and guesses at what a misspelt word meant. */
+/* The table of every spelling of an instruction, and guesses at what a misspelt word meant. The
+ * table is constant, so any thread may use it. */
 #ifndef SY_STACK_ASM_SPELLING_H
 #define SY_STACK_ASM_SPELLING_H
 
@@ -24,25 +25,27 @@ typedef struct {
 extern const sy_mnemonic sy_mnemonics[];
 extern const size_t sy_mnemonic_count;
 
-/* Recent finds, since a program repeats a few mnemonics many times. Starts zeroed. */
+/* Remembers recent look-ups, since a program repeats a few mnemonics many times. Starts zeroed. */
 typedef struct {
     uint8_t rows[128];
 } sy_mnemonic_cache;
 
-/* Ignores letter case, underscores and a leading OP_. NULL if there is none. */
+/* Looks a mnemonic up, ignoring letter case, underscores and a leading OP_. Returns NULL if there
+ * is no such instruction. */
 const sy_mnemonic *sy_mnemonic_find(sy_mnemonic_cache *cache, sy_text word);
 
 /* Whether the word is the keyword, ignoring letter case and underscores. */
 bool sy_spelled_as(sy_text word, const char *keyword);
 
-/* The candidate so far that is closest to a word, if any is close. Set `word` and zero the rest. */
+/* A search for the candidate that is closest to a misspelt word. Set `word`, zero the rest, and
+ * offer each candidate. `best` stays empty if none is close. */
 typedef struct {
     sy_text word;
     sy_text best;
     size_t distance;
 } sy_guess;
 
-/* The most that one candidate takes, in cells of the table of edits. */
+/* The most work that one candidate can take, in cells of the edit-distance table. */
 size_t sy_guess_work(sy_text word);
 void sy_guess_consider(sy_guess *guess, sy_text candidate);
 sy_guess sy_guess_mnemonic(sy_text word);

@@ -1,8 +1,9 @@
-/* What the assembler's files share.
+/* The state and functions that the assembler's files share. One sy_assembler lives on the stack of
+ * sy_assemble, which frees all that it holds.
  *
  * The first pass reads each line once and emits its instruction, noting operands that may be
- * defined further down. The second pass fills those in. Instructions keep their place in the
- * assembly until they are verified, and only then take the places that .line gives them. */
+ * defined further down. The second pass fills those in. Instructions carry their positions in the
+ * assembly until they are verified, and only then take the positions that .line gives them. */
 #ifndef SY_STACK_ASM_STATE_H
 #define SY_STACK_ASM_STATE_H
 
@@ -46,11 +47,12 @@ typedef struct {
     sy_place place;
 } sy_asm_reference;
 
-/* A jump to no label of its function. What it meant may only be known at the file's end. */
+/* A jump to a label that its function lacks. It is reported at the end of the file, when it is
+ * known whether the name belongs to a function or to another function's label. */
 typedef struct {
     sy_asm_reference jump;
     sy_text guess;
-} sy_asm_lost_jump;
+} sy_asm_unresolved_jump;
 
 /* The main program, or the function between .func and .end. */
 typedef struct {
@@ -63,17 +65,17 @@ typedef struct {
 
 typedef struct {
     sy_place place;
-    /* An instruction is missing, so stack depths only mean something in the straight run that
-     * starts the function and ends at its first jump or gap. */
-    bool damaged;
-    uint32_t straight_length;
+    /* A faulty line may have been meant as an instruction. Stack depths are then only reliable in
+     * the first `reliable_length` instructions, up to the first jump or faulty line. */
+    bool lacks_code;
+    uint32_t reliable_length;
 } sy_asm_function;
 
 typedef struct {
     uint32_t function;
     uint32_t instruction;
-    sy_place place;
-} sy_asm_placement;
+    sy_place place; /* the position that .line or @ gives the instruction */
+} sy_asm_place_override;
 
 typedef struct {
     sy_builder builder;
@@ -93,8 +95,8 @@ typedef struct {
     SY_ASM_LIST(sy_asm_function) functions;
     SY_ASM_LIST(sy_asm_reference) references; /* to functions and to the constant table */
     SY_ASM_LIST(uint32_t) table;              /* from an entry's index to the module's constant */
-    SY_ASM_LIST(sy_asm_placement) placements;
-    SY_ASM_LIST(sy_asm_lost_jump) lost_jumps;
+    SY_ASM_LIST(sy_asm_place_override) place_overrides;
+    SY_ASM_LIST(sy_asm_unresolved_jump) unresolved_jumps;
     SY_ASM_LIST(sy_text) all_labels; /* of closed scopes, until they move to label_names */
     sy_names label_names;
     bool has_line;
@@ -103,14 +105,14 @@ typedef struct {
 
 /* ---- diagnostics.c ---- */
 
-/* Keeps the errors in source order, whichever pass finds them. Always false. */
+/* Adds an error, keeping the list in source order whichever pass finds it. Returns false. */
 bool sy_asm_error(sy_assembler *self, sy_place place, const char *format, ...) SY_PRINTF(3);
-/* Reports that `subject` needs something other than the next token. Always false. */
+/* Reports that `subject` needs something other than the next token. Returns false. */
 bool sy_asm_expected(sy_assembler *self, const char *subject, const char *needed);
-/* Guessing is slow, and compiling is not charged, so a source gets a fixed amount of it. Returns
- * how many of the candidates to try: all, or none. */
+/* Returns how many of the candidates a guess may try, which is all or none. Guessing is slow and
+ * compiling is not charged, so each source gets a fixed allowance of it. */
 size_t sy_asm_guesses_allowed(sy_assembler *self, sy_text word, size_t candidates);
-/* Reports "PROBLEM 'word'." with the guess, if there is one. Always false. */
+/* Reports "PROBLEM 'word'." with the guess, if there is one. Returns false. */
 bool sy_asm_unknown(sy_assembler *self, sy_place place, const char *problem, sy_text word,
                     sy_text guess);
 
@@ -128,8 +130,7 @@ bool sy_asm_read_literal(sy_assembler *self, const char *subject, sy_literal_for
                          sy_constant *constant);
 bool sy_asm_read_line_end(sy_assembler *self, const char *subject);
 
-/* ---- instructions.c and directives.c: each reads the rest of the line after its first word ----
- */
+/* ---- instructions.c and directives.c: each reads a line from its second word on ---- */
 
 void sy_asm_instruction(sy_assembler *self, sy_asm_token word);
 void sy_asm_directive(sy_assembler *self, sy_asm_token word);
@@ -145,18 +146,18 @@ void sy_asm_close_scope(sy_assembler *self, sy_asm_scope *scope);
 /* Resolves the other references, once every scope is closed. */
 void sy_asm_resolve(sy_assembler *self);
 
-static inline void sy_asm_end_straight_run(sy_assembler *self, uint32_t function,
-                                           uint32_t instruction, bool damaged) {
+static inline void sy_asm_end_reliable_code(sy_assembler *self, uint32_t function,
+                                            uint32_t instruction, bool lacks_code) {
     if (function < self->functions.count) {
         sy_asm_function *marked = &self->functions.items[function];
-        marked->damaged |= damaged;
-        marked->straight_length = SY_MIN(marked->straight_length, instruction);
+        marked->lacks_code |= lacks_code;
+        marked->reliable_length = SY_MIN(marked->reliable_length, instruction);
     }
 }
 
-/* Notes that the line being read may have been meant as code. */
-static inline void sy_asm_mark_damaged(sy_assembler *self) {
-    sy_asm_end_straight_run(self, self->scope->function, self->scope->body.length, true);
+/* Notes that the faulty line being read may have been meant as an instruction. */
+static inline void sy_asm_note_missing_code(sy_assembler *self) {
+    sy_asm_end_reliable_code(self, self->scope->function, self->scope->body.length, true);
 }
 
 #endif

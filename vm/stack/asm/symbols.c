@@ -20,7 +20,7 @@ void sy_asm_define(sy_assembler *self, sy_asm_symbols *symbols, const char *kind
     }
     sy_asm_error(self, place, "%s '%s' is already defined on line %u.", kind,
                  sy_excerpt_of(name).text, symbols->definitions[number].line);
-    sy_asm_mark_damaged(self);
+    sy_asm_note_missing_code(self);
 }
 
 void sy_asm_symbols_free(sy_asm_symbols *symbols) {
@@ -50,11 +50,12 @@ static sy_text closest(sy_assembler *self, const sy_names *names, sy_text word) 
     return guess.best;
 }
 
-/* Leaves the verifier nothing more to say about an instruction that has its error. */
-static void strike_out(sy_assembler *self, const sy_asm_reference *reference,
-                       sy_instruction *instruction) {
+/* Replaces an instruction whose error has been reported, so that the verifier does not report it
+ * again. */
+static void replace_with_halt(sy_assembler *self, const sy_asm_reference *reference,
+                              sy_instruction *instruction) {
     *instruction = (sy_instruction){.opcode = SY_OP_HALT};
-    sy_asm_end_straight_run(self, reference->function, reference->instruction, true);
+    sy_asm_end_reliable_code(self, reference->function, reference->instruction, true);
 }
 
 void sy_asm_close_scope(sy_assembler *self, sy_asm_scope *scope) {
@@ -62,9 +63,10 @@ void sy_asm_close_scope(sy_assembler *self, sy_asm_scope *scope) {
         const sy_asm_reference *jump = &scope->jumps.items[index];
         sy_instruction *instruction = &scope->body.code[jump->instruction];
         if (!look_up(&scope->labels, jump->text, &instruction->operand)) {
-            sy_asm_lost_jump lost = {*jump, closest(self, &scope->labels.names, jump->text)};
-            SY_ASM_APPEND(self, self->lost_jumps, lost);
-            strike_out(self, jump, instruction);
+            sy_asm_unresolved_jump unresolved = {*jump,
+                                                 closest(self, &scope->labels.names, jump->text)};
+            SY_ASM_APPEND(self, self->unresolved_jumps, unresolved);
+            replace_with_halt(self, jump, instruction);
         }
     }
     for (uint32_t index = 0; index < scope->labels.names.count; index++) {
@@ -76,7 +78,8 @@ void sy_asm_close_scope(sy_assembler *self, sy_asm_scope *scope) {
     *scope = (sy_asm_scope){0};
 }
 
-/* In any function. Only a faulty source asks, so only then is the table made. */
+/* Whether any function has this label. Only a faulty source asks, so the table is built on first
+ * use. */
 static bool is_label(sy_assembler *self, sy_text name) {
     for (; self->all_labels.count > 0; self->all_labels.count--) {
         sy_text label = self->all_labels.items[self->all_labels.count - 1];
@@ -86,9 +89,9 @@ static bool is_label(sy_assembler *self, sy_text name) {
     return holds(&self->label_names, name);
 }
 
-static void report_lost_jump(sy_assembler *self, const sy_asm_lost_jump *lost) {
-    sy_text name = lost->jump.text;
-    sy_place place = lost->jump.place;
+static void report_unresolved_jump(sy_assembler *self, const sy_asm_unresolved_jump *unresolved) {
+    sy_text name = unresolved->jump.text;
+    sy_place place = unresolved->jump.place;
     if (is_label(self, name)) {
         sy_asm_error(self, place, "Undefined label '%s'. A jump cannot enter or leave a function.",
                      sy_excerpt_of(name).text);
@@ -96,7 +99,7 @@ static void report_lost_jump(sy_assembler *self, const sy_asm_lost_jump *lost) {
         sy_asm_error(self, place, "Undefined label '%s'. For the function, use CALL.",
                      sy_excerpt_of(name).text);
     } else {
-        sy_asm_unknown(self, place, "Undefined label", name, lost->guess);
+        sy_asm_unknown(self, place, "Undefined label", name, unresolved->guess);
     }
 }
 
@@ -152,8 +155,8 @@ static bool resolve_constant(sy_assembler *self, const sy_asm_reference *referen
 }
 
 void sy_asm_resolve(sy_assembler *self) {
-    for (size_t index = 0; index < self->lost_jumps.count; index++) {
-        report_lost_jump(self, &self->lost_jumps.items[index]);
+    for (size_t index = 0; index < self->unresolved_jumps.count; index++) {
+        report_unresolved_jump(self, &self->unresolved_jumps.items[index]);
     }
     if (self->references.count == 0 || self->builder.out_of_memory) {
         return;
@@ -167,7 +170,7 @@ void sy_asm_resolve(sy_assembler *self) {
                             ? resolve_constant(self, reference, &instruction->operand)
                             : resolve_function(self, reference, &instruction->operand);
         if (!resolved) {
-            strike_out(self, reference, instruction);
+            replace_with_halt(self, reference, instruction);
         }
     }
 }

@@ -11,10 +11,6 @@ static const char escape_letters[] = "nrt\"\\'abefv";
 static const char escaped_bytes[] = "\n\r\t\"\\'\a\b\033\f\v";
 enum { ESCAPE_COUNT = sizeof escape_letters - 1, WRITTEN_ESCAPE_COUNT = 5 };
 
-static bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
 /* The length of the printable multi-byte character that starts the text, or 0. */
 static size_t wide_character_length(const char *bytes, size_t available) {
     static const uint32_t smallest[] = {0, 0, 0xA1, 0x800, 0x10000};
@@ -69,7 +65,7 @@ static sy_asm_token_kind scan_string(sy_asm_scanner *scanner, char quote) {
             step(scanner);
         }
     }
-    return SY_ASM_OPEN_STRING;
+    return SY_ASM_UNTERMINATED_STRING;
 }
 
 static sy_asm_token_kind scan_token(sy_asm_scanner *scanner) {
@@ -120,8 +116,8 @@ bool sy_asm_next_line(sy_asm_scanner *scanner) {
 bool sy_asm_is_label(sy_text text) {
     for (size_t index = 0; index < text.length;) {
         char byte = text.bytes[index];
-        bool plain = ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || is_digit(byte) ||
-                     byte == '_' || byte == '.' || byte == '$';
+        bool plain =
+            sy_is_letter(byte) || sy_is_digit(byte) || byte == '_' || byte == '.' || byte == '$';
         size_t length = plain ? 1 : wide_character_length(text.bytes + index, text.length - index);
         if (length == 0) {
             return false;
@@ -132,7 +128,7 @@ bool sy_asm_is_label(sy_text text) {
 }
 
 bool sy_asm_is_name(sy_text text) {
-    return sy_asm_is_label(text) && !is_digit(text.bytes[0]);
+    return sy_asm_is_label(text) && !sy_is_digit(text.bytes[0]);
 }
 
 /* ---- Numbers ---- */
@@ -149,8 +145,8 @@ static bool parse_hexadecimal(sy_text digits, uint64_t *value) {
     *value = 0;
     for (size_t index = 0; index < digits.length; index++) {
         char byte = digits.bytes[index];
-        int digit = is_digit(byte) ? byte - '0' : (byte | 0x20) - 'a' + 10;
-        if ((!is_digit(byte) && (digit < 10 || digit > 15)) || *value >> 60 != 0) {
+        int digit = sy_is_digit(byte) ? byte - '0' : (byte | 0x20) - 'a' + 10;
+        if ((!sy_is_digit(byte) && (digit < 10 || digit > 15)) || *value >> 60 != 0) {
             return false;
         }
         *value = *value << 4 | (uint64_t)digit;
@@ -161,7 +157,7 @@ static bool parse_hexadecimal(sy_text digits, uint64_t *value) {
 bool sy_asm_looks_like_int(sy_text text) {
     sy_text digits = without_sign(text);
     size_t index = 0;
-    while (index < digits.length && is_digit(digits.bytes[index])) {
+    while (index < digits.length && sy_is_digit(digits.bytes[index])) {
         index++;
     }
     return is_hexadecimal(digits) || (index > 0 && index == digits.length);

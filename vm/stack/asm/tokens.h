@@ -1,4 +1,6 @@
-/* Cuts assembly into lines and tokens, and reads its literals. */
+/* The assembly scanner, which cuts a source into lines and tokens, and the rules for names and
+ * literals, which the disassembler uses too. Tokens point into the source, which must outlive
+ * them. */
 #ifndef SY_STACK_ASM_TOKENS_H
 #define SY_STACK_ASM_TOKENS_H
 
@@ -9,7 +11,7 @@ typedef enum {
     SY_ASM_END, /* of the line, or where its comment starts */
     SY_ASM_WORD,
     SY_ASM_STRING, /* with its quotes and escapes */
-    SY_ASM_OPEN_STRING,
+    SY_ASM_UNTERMINATED_STRING,
     SY_ASM_COLON,
 } sy_asm_token_kind;
 
@@ -25,14 +27,14 @@ typedef struct {
     sy_place place; /* of `next` */
 } sy_asm_scanner;
 
-/* Stays at the end of the line once it is there. */
+/* Returns the line's next token. At the end of the line it keeps returning SY_ASM_END. */
 sy_asm_token sy_asm_scan(sy_asm_scanner *scanner);
-/* Skips the rest of this line. False if there is no other. */
+/* Moves to the start of the next line, or returns false if there is none. */
 bool sy_asm_next_line(sy_asm_scanner *scanner);
 
 /* Whether the text can stand as a name without quotes. */
 bool sy_asm_is_name(sy_text text);
-/* Labels may also start with a digit. */
+/* A label follows the rules for a name, but may also start with a digit. */
 bool sy_asm_is_label(sy_text text);
 
 /* Whether the text is written as an int, however large. */
@@ -47,7 +49,7 @@ static inline bool sy_asm_is_plain(char byte) {
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
 }
 
-/* The reverse of sy_asm_unquote, which writes only valid UTF-8 with no control characters. */
+/* Writes the bytes as a string token, which is valid UTF-8 with no control characters. */
 void sy_asm_quote(sy_text bytes, sy_writer *token);
 
 #endif

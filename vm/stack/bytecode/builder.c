@@ -24,7 +24,7 @@ uint32_t sy_builder_name(sy_builder *builder, sy_text name) {
     return sy_builder_allocated(builder, number != SY_NO_NAME) ? number : 0;
 }
 
-/* The constant's number among the keys, or SY_NO_NAME. */
+/* Returns the constant's number, adding it if it is new, or SY_NO_NAME when memory ran out. */
 static uint32_t add_key(sy_builder *builder, const sy_constant *constant) {
     sy_text value = {(const char *)&constant->integer, sizeof constant->integer};
     if (constant->kind == SY_CONSTANT_STRING) {
@@ -88,7 +88,8 @@ void sy_builder_capture(sy_builder *builder, sy_body *body, sy_capture capture) 
     }
 }
 
-/* Spare room would be most of a module that has many short functions. */
+/* Shrinks an array to its contents. Spare capacity would otherwise take up most of a module that
+ * has many short functions. */
 static void *trimmed(void *items, size_t size) {
     void *smaller = size == 0 ? NULL : realloc(items, size);
     return smaller == NULL ? items : smaller;
@@ -114,7 +115,7 @@ sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_bytecode *
     sy_names_free(&builder->constant_keys);
     free(builder->key);
     if (builder->out_of_memory) {
-        /* Whatever else was found may only follow from what was dropped. */
+        /* Other errors may only be the result of dropped code, so they are discarded. */
         sy_errors_free(errors);
         sy_errors_add(errors, 0, 0, "Out of memory.");
         status = SY_INTERNAL_ERROR;

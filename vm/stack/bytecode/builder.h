@@ -1,7 +1,8 @@
-/* Puts a module together, for the assembler, the Lox compiler and the loader.
+/* Builds a module, for the assembler, the Lox compiler and the loader. A builder belongs to one
+ * thread, and owns the module until sy_builder_finish hands it over.
  *
- * No call here fails: when memory runs out the builder remembers it, hands out 0 and drops what
- * it is given, and sy_builder_finish reports it. */
+ * Callers need not check for failure. When memory runs out, the builder remembers that, returns 0
+ * for numbers and drops what it is given, and sy_builder_finish reports the error. */
 #ifndef SY_STACK_BYTECODE_BUILDER_H
 #define SY_STACK_BYTECODE_BUILDER_H
 
@@ -40,18 +41,18 @@ bool sy_builder_start(sy_builder *builder, sy_errors *errors);
 uint32_t sy_builder_name(sy_builder *builder, sy_text name);
 uint32_t sy_builder_constant(sy_builder *builder, sy_constant constant);
 
-/* Numbers a new function, whose body comes later. */
+/* Adds a function and returns its number. sy_builder_define gives it its body later. */
 uint32_t sy_builder_declare(sy_builder *builder, uint32_t name);
 void sy_builder_emit(sy_builder *builder, sy_body *body, sy_instruction instruction);
 void sy_builder_capture(sy_builder *builder, sy_body *body, sy_capture capture);
-/* Takes over the body's memory and leaves it zeroed. */
+/* Gives the function its body, whose memory the module takes over. Leaves *body zeroed. */
 void sy_builder_define(sy_builder *builder, uint32_t function, uint32_t arity, sy_body *body);
 
 /* Hands over the module if the status is SY_OK and memory sufficed, and otherwise frees it. */
 sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_bytecode **module,
                             sy_errors *errors);
 
-/* Passes on whether one of the caller's own allocations worked, and remembers if it did not. */
+/* Tells the builder whether one of the caller's own allocations worked, and returns the same. */
 static inline bool sy_builder_allocated(sy_builder *builder, bool allocated) {
     if (!allocated) {
         builder->out_of_memory = true;

@@ -1,5 +1,5 @@
-/* The builtins that a module can name. A row's position is its number in the module format, so
- * new rows go at the end. */
+/* The constant table of builtin functions, with their names and argument counts. A row's position
+ * is its number in the module format, so new rows go at the end. */
 #ifndef SY_STACK_BYTECODE_BUILTIN_TABLE_H
 #define SY_STACK_BYTECODE_BUILTIN_TABLE_H
 

@@ -1,8 +1,8 @@
 /* Writes a module as a .syb file.
  *
  * Names and constants are written in the order of their first use, and unused ones are left out.
- * The bytes so depend on the code alone, not on the order in which a front end met things, which
- * is what lets a listing assemble back to the same file. */
+ * The bytes therefore depend only on the code, and not on the order in which a compiler met things.
+ * That is why a listing assembles back to the same file. */
 #include <stdlib.h>
 
 #include "vm/stack/bytecode/builder.h"
@@ -13,12 +13,12 @@ typedef struct {
     uint32_t *numbers; /* for each entry in memory, its number in the file plus one, or 0 */
     uint32_t count;
     sy_writer entries;
-} table;
+} written_table;
 
 typedef struct {
     const sy_bytecode *module;
-    table names;
-    table constants;
+    written_table names;
+    written_table constants;
     sy_writer functions;
     sy_place place; /* of the instruction written last */
 } encoder;
@@ -52,7 +52,7 @@ static void write_constant(sy_writer *writer, const sy_constant *constant) {
 }
 
 static uint32_t use_name(encoder *self, uint32_t name) {
-    table *names = &self->names;
+    written_table *names = &self->names;
     if (names->numbers[name] == 0) {
         names->numbers[name] = ++names->count;
         write_text(&names->entries, self->module->names.items[name]);
@@ -61,7 +61,7 @@ static uint32_t use_name(encoder *self, uint32_t name) {
 }
 
 static uint32_t use_constant(encoder *self, uint32_t constant) {
-    table *constants = &self->constants;
+    written_table *constants = &self->constants;
     if (constants->numbers[constant] == 0) {
         constants->numbers[constant] = ++constants->count;
         write_constant(&constants->entries, &self->module->constants[constant]);

@@ -1,4 +1,5 @@
-/* The .syb file, which docs/module-format.md describes byte by byte. */
+/* The constants and the loader of the .syb file format, which docs/module-format.md describes byte
+ * by byte. Any thread may load a module. */
 #ifndef SY_STACK_BYTECODE_FORMAT_H
 #define SY_STACK_BYTECODE_FORMAT_H
 
@@ -20,7 +21,7 @@ static inline int64_t sy_unzigzag(uint64_t value) {
 
 bool sy_has_module_magic(sy_text bytes);
 
-/* Loads and verifies. */
+/* Loads and verifies a module. Sets *module, which the caller then owns, or adds to *errors. */
 sy_status sy_load(sy_text bytes, sy_bytecode **module, sy_errors *errors);
 
 /* The caller frees the result, which is NULL when memory ran out. */

@@ -1,7 +1,7 @@
-/* Reads a .syb file. This checks its shape; what the code means is left to the verifier.
+/* Reads a .syb file and checks its structure. The verifier then checks its code.
  *
- * After the first fault every read gives 0, so only loops need to look for one. Memory is taken
- * as entries are read, never on the word of a count. */
+ * After the first error every read returns 0, so only loops need to check for one. Memory is
+ * allocated as entries are read, so a false count in the file cannot cause a large allocation. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,16 +13,16 @@
 #include "vm/support/errors.h"
 #include "vm/support/slices.h"
 
-/* A listing spells a name out at each use, so a small file could otherwise ask for a vast one.
- * No source comes near this. */
+/* Limits the total length of names, counted at each use. A listing spells each use out, so a small
+ * file could otherwise have a vast listing. No source comes near this limit. */
 #define MAXIMUM_SPELLED_BYTES (4 * SY_MAXIMUM_SOURCE_BYTES)
 
-/* From a table's numbers in the file to the builder's, which has no duplicates. */
+/* Maps the file's numbers for names or constants to the builder's, which merges duplicates. */
 typedef struct {
     uint32_t *numbers;
     size_t count;
     size_t capacity;
-} table;
+} loaded_table;
 
 typedef struct {
     sy_builder builder;
@@ -30,15 +30,15 @@ typedef struct {
     sy_text file;
     size_t offset;
     bool failed;
-    table names;
-    table constants;
+    loaded_table names;
+    loaded_table constants;
     sy_place place; /* of the instruction read last */
     uint32_t instructions_left;
     uint32_t captures_left;
     size_t spelled_bytes;
 } loader;
 
-static bool is_sound(const loader *self) {
+static bool is_valid_so_far(const loader *self) {
     return !self->failed && !self->builder.out_of_memory;
 }
 
@@ -103,15 +103,15 @@ static sy_text read_text(loader *self) {
     return read_bytes(self, read_varint(self));
 }
 
-static void add_entry(loader *self, table *entries, uint32_t number) {
+static void add_entry(loader *self, loaded_table *entries, uint32_t number) {
     if (sy_builder_allocated(&self->builder, SY_ARRAY_RESERVE(entries->numbers, entries->capacity,
                                                               entries->count + 1))) {
         entries->numbers[entries->count++] = number;
     }
 }
 
-/* A number past the table is past the builder's too, and the verifier reports it. */
-static uint32_t renumber(const table *entries, uint32_t number) {
+/* A number that is out of range stays out of range, and the verifier reports it. */
+static uint32_t renumber(const loaded_table *entries, uint32_t number) {
     return number < entries->count ? entries->numbers[number] : number;
 }
 
@@ -146,11 +146,11 @@ static sy_constant read_constant(loader *self) {
 
 static void read_tables(loader *self) {
     uint32_t count = read_count(self, SY_MAXIMUM_TABLE_ENTRIES, "names");
-    for (; count > 0 && is_sound(self); count--) {
+    for (; count > 0 && is_valid_so_far(self); count--) {
         add_entry(self, &self->names, sy_builder_name(&self->builder, read_text(self)));
     }
     count = read_count(self, SY_MAXIMUM_TABLE_ENTRIES, "constants");
-    for (; count > 0 && is_sound(self); count--) {
+    for (; count > 0 && is_valid_so_far(self); count--) {
         add_entry(self, &self->constants, sy_builder_constant(&self->builder, read_constant(self)));
     }
 }
@@ -197,7 +197,7 @@ static sy_instruction read_instruction(loader *self) {
 static void read_captures(loader *self, sy_body *body) {
     uint32_t count = read_count(self, self->captures_left, "captures");
     self->captures_left -= count;
-    for (; count > 0 && is_sound(self); count--) {
+    for (; count > 0 && is_valid_so_far(self); count--) {
         uint32_t stored = read_varint(self);
         sy_capture capture = {.is_local = (stored & 1) != 0, .index = stored >> 1};
         sy_builder_capture(&self->builder, body, capture);
@@ -207,7 +207,7 @@ static void read_captures(loader *self, sy_body *body) {
 static void read_code(loader *self, sy_body *body) {
     uint32_t count = read_count(self, self->instructions_left, "instructions");
     self->instructions_left -= count;
-    for (; count > 0 && is_sound(self); count--) {
+    for (; count > 0 && is_valid_so_far(self); count--) {
         sy_builder_emit(&self->builder, body, read_instruction(self));
     }
 }
@@ -220,7 +220,7 @@ static void read_functions(loader *self) {
     sy_body body = {0};
     read_code(self, &body);
     sy_builder_define(&self->builder, SY_MAIN_FUNCTION, 0, &body);
-    for (; count > 1 && is_sound(self); count--) {
+    for (; count > 1 && is_valid_so_far(self); count--) {
         uint32_t function = sy_builder_declare(&self->builder, read_name(self));
         uint32_t arity = read_varint(self);
         read_captures(self, &body);

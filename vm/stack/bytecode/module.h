@@ -1,4 +1,6 @@
-/* A module in memory: what the front ends build, the verifier checks and the engine lowers. */
+/* A module in memory. The compilers and the loader build it, the verifier checks it, and the engine
+ * lowers it. It owns all that it points to, and never changes once it is verified, so any number of
+ * threads may share it. */
 #ifndef SY_STACK_BYTECODE_MODULE_H
 #define SY_STACK_BYTECODE_MODULE_H
 
@@ -7,8 +9,8 @@
 #include "vm/support/names.h"
 
 #define SY_MAXIMUM_ARGUMENTS 255
-/* Bounds a function's locals, its captures and a BUILD count, each above what the largest Lox
- * source can ask for. */
+/* The most locals, captures or values in one BUILD instruction that a function may have. The
+ * largest Lox source needs fewer. */
 #define SY_MAXIMUM_SLOTS ((uint32_t)1 << 22)
 #define SY_MAXIMUM_INSTRUCTIONS ((uint32_t)1 << 23) /* in the whole module */
 #define SY_MAXIMUM_FUNCTIONS ((uint32_t)1 << 20)
@@ -36,14 +38,14 @@ typedef struct {
     };
 } sy_constant;
 
-/* What CLOSURE takes from the function that executes it. */
+/* One variable that a CLOSURE instruction captures from the function that executes it. */
 typedef struct {
     bool is_local; /* a local, or else one of that function's own upvalues */
     uint32_t index;
 } sy_capture;
 
 typedef struct {
-    uint32_t name;  /* as printed and traced, so not unique; unused for the main function */
+    uint32_t name;  /* need not be unique; the main function has none */
     uint32_t arity; /* a method's receiver counts, so at most SY_MAXIMUM_ARGUMENTS + 1 */
     sy_capture *captures;
     uint32_t capture_count;
@@ -53,8 +55,8 @@ typedef struct {
     /* The verifier derives the rest. */
     uint32_t local_count; /* covers the arity and every local that is named or captured */
     bool variable_depth;  /* the stack's depth differs between paths to some instruction */
-    /* The depth before each instruction and at the end, or SY_UNREACHABLE. With variable_depth,
-     * only whether an entry is SY_UNREACHABLE means anything. */
+    /* The stack's depth before each instruction and at the end, or SY_UNREACHABLE. If the depth
+     * varies, every entry that can be reached is 0. */
     uint32_t *depths;
 } sy_function;
 

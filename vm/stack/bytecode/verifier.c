@@ -12,7 +12,7 @@
 #define UNVISITED INT32_MIN
 #define LOWEST_DEPTH (INT32_MIN / 2)
 
-/* What a function's captures ask of whichever function makes its closure. */
+/* How many locals and upvalues a function must have in order to make a given closure. */
 typedef struct {
     uint64_t locals;
     uint64_t upvalues;
@@ -168,7 +168,7 @@ static bool check_instruction(verifier *self, const sy_instruction *instruction)
 
 /* ---- Stack depths ---- */
 
-/* Records a path's arrival. True if it is the first one there. */
+/* Records that a path reaches the instruction with this depth. Returns whether it is the first. */
 static bool arrive(verifier *self, uint32_t index, int32_t depth) {
     int32_t *known = (int32_t *)&self->function->depths[index];
     if (*known == UNVISITED) {
@@ -201,7 +201,7 @@ static bool walk_from(verifier *self, uint32_t index, bool reporting) {
         underflowed |= pops > depth;
         if (reporting && pops > depth) {
             fault(self, SY_UNDERFLOW_MESSAGE, info->mnemonic, pops, plural(pops), (uint32_t)depth);
-            depth = pops; /* as if mended, so that one mistake is one error */
+            depth = pops; /* so that one mistake gives one error */
         }
         depth = SY_MAX(depth - pops + info->pushes, LOWEST_DEPTH);
         if (depth > SY_MAXIMUM_SLOTS) {
@@ -233,8 +233,8 @@ static bool walk_function(verifier *self, bool reporting) {
     return underflowed;
 }
 
-/* Whether an underflow is a fault depends on whether paths agree, which is only known after a
- * whole walk. So the first walk lets depths go negative, and a second one reports. */
+/* An underflow is only an error if all paths agree on the depth, which is known after a whole walk.
+ * So the first walk lets depths go negative, and a second one reports them. */
 static void derive_depths(verifier *self) {
     sy_function *function = self->function;
     function->depths = sy_arena_allocate(&self->module->arena,
@@ -246,7 +246,7 @@ static void derive_depths(verifier *self) {
     if (walk_function(self, false) && !function->variable_depth) {
         walk_function(self, true);
     }
-    /* Where depths are unknown, the length is what bounds a run of pushes. */
+    /* Where depths are unknown, only the function's length bounds how much it can push at once. */
     if (function->variable_depth && function->length > SY_MAXIMUM_SLOTS) {
         self->at.instruction = SY_WHOLE_FUNCTION;
         fault(self, "A function whose stack depth varies may have at most %u instructions.",
@@ -281,7 +281,7 @@ static void check_declaration(verifier *self, uint32_t number) {
     if (function->arity > SY_MAXIMUM_ARGUMENTS + 1) {
         fault(self, "A function's arity is at most %d.", SY_MAXIMUM_ARGUMENTS + 1);
     }
-    /* Summed up once here, since any number of CLOSUREs may name the function. */
+    /* This is worked out once here, since any number of CLOSUREs may name the function. */
     capture_needs *needs = &self->needs[number];
     for (uint32_t index = 0; index < function->capture_count; index++) {
         sy_capture capture = function->captures[index];

@@ -1,11 +1,12 @@
-/* Checks a module, so that the engine can trust all of it. */
+/* The verifier, which checks every operand and stack depth of a module, so that the engine need
+ * not. It runs on the thread that is building the module. */
 #ifndef SY_STACK_BYTECODE_VERIFIER_H
 #define SY_STACK_BYTECODE_VERIFIER_H
 
 #include "vm/stack/bytecode/builder.h"
 
 #define SY_WHOLE_FUNCTION UINT32_MAX
-/* The engine gives it too, where the depth varies. */
+/* The engine uses this message too, at run time, in functions whose stack depth varies. */
 #define SY_UNDERFLOW_MESSAGE "Stack underflow: %s needs %u value%s, but the stack has %u."
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
     const char *message;
 } sy_fault;
 
-/* Returns whether it wants to hear of more. */
+/* Receives one error that the verifier found, and returns whether to report further ones. */
 typedef bool sy_fault_handler(void *context, const sy_fault *fault);
 
 /* Checks the builder's module, reachable or not, and fills in each function's derived fields.

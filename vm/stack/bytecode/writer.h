@@ -1,4 +1,4 @@
-/* A growing run of bytes, for a module's encoded and disassembled forms. */
+/* A growable array of bytes, into which modules are encoded and disassembled. */
 #ifndef SY_STACK_BYTECODE_WRITER_H
 #define SY_STACK_BYTECODE_WRITER_H
 
@@ -6,7 +6,8 @@
 
 #include "vm/support/array.h"
 
-/* Starts zeroed. The bytes are the caller's to free, and are worthless once it has failed. */
+/* Starts zeroed, and the caller frees `bytes`. If memory runs out, `failed` is set and later writes
+ * are dropped. */
 typedef struct {
     char *bytes;
     size_t length;

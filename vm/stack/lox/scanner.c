@@ -64,12 +64,8 @@ sy_scanner sy_scanner_over(sy_text source) {
                         has_line_feed ? '\n' : '\r'};
 }
 
-static bool is_digit(int byte) {
-    return byte >= '0' && byte <= '9';
-}
-
-static bool is_letter(int byte) {
-    return ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_';
+static bool begins_name(int byte) {
+    return sy_is_letter(byte) || byte == '_';
 }
 
 /* Returns the byte that lies `ahead` bytes on, or -1 past the end of the source. */
@@ -111,7 +107,7 @@ static void skip_blanks(sy_scanner *scanner) {
 
 static sy_token_kind scan_word(sy_scanner *scanner) {
     const char *start = scanner->next;
-    while (is_letter(peek(scanner, 0)) || is_digit(peek(scanner, 0))) {
+    while (begins_name(peek(scanner, 0)) || sy_is_digit(peek(scanner, 0))) {
         scanner->next++;
     }
     size_t length = (size_t)(scanner->next - start);
@@ -127,14 +123,14 @@ static sy_token_kind scan_word(sy_scanner *scanner) {
 }
 
 static void skip_digits(sy_scanner *scanner) {
-    while (is_digit(peek(scanner, 0))) {
+    while (sy_is_digit(peek(scanner, 0))) {
         scanner->next++;
     }
 }
 
 static sy_token_kind scan_number(sy_scanner *scanner) {
     skip_digits(scanner);
-    if (peek(scanner, 0) == '.' && is_digit(peek(scanner, 1))) {
+    if (peek(scanner, 0) == '.' && sy_is_digit(peek(scanner, 1))) {
         scanner->next++;
         skip_digits(scanner);
     }
@@ -155,10 +151,10 @@ static sy_token_kind scan_token(sy_scanner *scanner) {
     if (byte < 0) {
         return SY_TOKEN_END;
     }
-    if (is_letter(byte)) {
+    if (begins_name(byte)) {
         return scan_word(scanner);
     }
-    if (is_digit(byte)) {
+    if (sy_is_digit(byte)) {
         return scan_number(scanner);
     }
     step(scanner);
