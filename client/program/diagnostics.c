@@ -26,7 +26,7 @@ static void print_and_free(sy_buffer *text) {
 
 /* ---- Excerpts ---- */
 
-/* Empty if there is no such line. */
+/* Returns the line with that number, or an empty text if there is none. */
 static sy_bytes find_line(sy_bytes text, uint32_t number) {
     for (; text.length > 0; number--) {
         sy_bytes line = sy_take_line(&text);
@@ -61,7 +61,7 @@ void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t num
     sy_buffer_append_string(out, line.length > 0 ? "..." : "");
 }
 
-/* What word processors and web pages put in place of what was typed. */
+/* Explains a character that a word processor or web page may have put in place of a typed one. */
 static const char *describe_character(uint32_t code) {
     static const struct {
         uint32_t first, last;
@@ -84,7 +84,8 @@ static const char *describe_character(uint32_t code) {
     return "not ASCII, so it can stand only in a string or a comment";
 }
 
-/* The reference implementation's message does not say which, and it may look like a good one. */
+/* Says which character was unexpected. The message does not, and the character may look like a
+ * valid one. */
 static void name_unexpected_character(sy_buffer *text, const sy_error *error, sy_bytes rest) {
     bool valid = false;
     size_t length = rest.length > 0 ? sy_utf8_next(rest, &valid) : 0;

@@ -1,19 +1,18 @@
-/* A program's errors and statistics, for people to read. */
+/* Prints a program's errors and statistics on standard error, for people to read. The command
+ * line's main thread calls it, and it keeps nothing that it is given. */
 #ifndef SY_CLIENT_DIAGNOSTICS_H
 #define SY_CLIENT_DIAGNOSTICS_H
 
 #include "client/program/source.h"
 #include "protocol/run/reply.h"
 
-/* Prints on standard error. On a terminal, each error also gets its line of the source, if the
- * source holds any text, and a caret. */
+/* On a terminal, each error is shown with its line of the source and a caret. */
 void sy_print_errors(const sy_source *source, sy_status status, const sy_errors *errors);
 
 /* Appends the start of a line of the source, if it has that line, without its indentation. */
 void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t number,
                            size_t characters);
 
-/* Prints on standard error. */
 void sy_print_stats(const sy_run_reply *reply);
 
 #endif

@@ -22,11 +22,11 @@ typedef struct {
     sy_bytes piece; /* the line or token to show */
     size_t offset;  /* within it */
     bool has_ended;
-} place;
+} text_position;
 
 typedef struct {
-    place expected;
-    place got;
+    text_position expected;
+    text_position got;
 } mismatch;
 
 static size_t line_start(sy_bytes text, size_t offset) {
@@ -34,16 +34,17 @@ static size_t line_start(sy_bytes text, size_t offset) {
     return newline == NULL ? 0 : (size_t)(newline + 1 - text.bytes);
 }
 
-/* For checkers to which white space matters: the whole line, with its newline. */
-static place place_in_line(sy_bytes text, size_t offset) {
+/* Returns a position that shows the whole line with its newline, for checkers to which white space
+ * matters. */
+static text_position position_in_line(sy_bytes text, size_t offset) {
     size_t start = line_start(text, offset);
     sy_bytes rest = sy_bytes_after(text, start);
     sy_take_line(&rest);
     sy_bytes line = {text.bytes + start, text.length - start - rest.length};
-    return (place){line, offset - start, line.length == 0};
+    return (text_position){line, offset - start, line.length == 0};
 }
 
-static void show(sy_buffer *out, place where) {
+static void show(sy_buffer *out, text_position where) {
     if (where.has_ended) {
         sy_buffer_append_string(out, SY_END_OF_OUTPUT);
     } else {
@@ -70,7 +71,7 @@ static void describe(const mismatch *found, sy_bytes output, sy_difference *diff
 
 static bool differs_exactly(sy_bytes expected, sy_bytes output, mismatch *found) {
     size_t offset = common_prefix(expected, output);
-    *found = (mismatch){place_in_line(expected, offset), place_in_line(output, offset)};
+    *found = (mismatch){position_in_line(expected, offset), position_in_line(output, offset)};
     return expected.length != output.length || offset < expected.length;
 }
 
@@ -134,8 +135,8 @@ static bool differs_in_tokens(const sy_checker *checker, sy_bytes expected, sy_b
         if (checker->space_change_sensitive && !sy_bytes_same(wanted, got)) {
             size_t same = common_prefix(wanted, got);
             found->expected =
-                place_in_line(expected, (size_t)(wanted.bytes - expected.bytes) + same);
-            found->got = place_in_line(output, (size_t)(got.bytes - output.bytes) + same);
+                position_in_line(expected, (size_t)(wanted.bytes - expected.bytes) + same);
+            found->got = position_in_line(output, (size_t)(got.bytes - output.bytes) + same);
             return true;
         }
         wanted = sy_take_token(&expected_rest);
@@ -154,7 +155,7 @@ sy_verdict sy_compare(const sy_checker *checker, sy_bytes expected, sy_bytes out
     if (sy_bytes_same(expected, output)) {
         return SY_ACCEPTED;
     }
-    /* Places are pointers, so even an empty text needs an address. */
+    /* Positions are pointers, so even an empty text needs an address. */
     expected = expected.length == 0 ? sy_bytes_of("") : expected;
     output = output.length == 0 ? sy_bytes_of("") : output;
     mismatch found = {0};

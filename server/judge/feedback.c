@@ -6,12 +6,8 @@
 
 enum { MESSAGE_BYTES = 400, NAME_BYTES = 80, REMARK_BYTES = 2048, SHOWN_FRAMES = 8 };
 
-static void say(sy_buffer *out, const char *words) {
-    sy_buffer_append_string(out, words);
-}
-
-/* With commas between the thousands. */
-static void say_count(sy_buffer *out, uint64_t count, const char *after) {
+/* Appends the count with commas between the thousands, and then `after`. */
+static void append_count(sy_buffer *out, uint64_t count, const char *after) {
     uint64_t unit = 1;
     while (count / unit >= 1000) {
         unit *= 1000;
@@ -23,13 +19,13 @@ static void say_count(sy_buffer *out, uint64_t count, const char *after) {
                          (char)('0' + part % 10)};
         sy_buffer_append(out, digits, sizeof digits);
     }
-    say(out, after);
+    sy_buffer_append_string(out, after);
 }
 
 /* ---- Endings ---- */
 
 static void explain_frame(sy_buffer *out, const sy_backtrace_frame *frame) {
-    say(out, "  in ");
+    sy_buffer_append_string(out, "  in ");
     sy_append_message(out, sy_bytes_of(frame->function), NAME_BYTES);
     sy_buffer_format(out, ", line %" PRIu32 "\n", frame->line);
 }
@@ -44,24 +40,24 @@ static void explain_trace(sy_buffer *out, const sy_error *error) {
         explain_frame(out, &error->trace[index]);
     }
     if (inner - shown + error->trace_omitted > 0) {
-        say(out, "  and ");
-        say_count(out, inner - shown + error->trace_omitted, " more calls\n");
+        sy_buffer_append_string(out, "  and ");
+        append_count(out, inner - shown + error->trace_omitted, " more calls\n");
     }
     explain_frame(out, &error->trace[inner]);
 }
 
 static void explain_limit(sy_buffer *out, uint64_t limit, const char *unit) {
-    say(out, "went over its limit of ");
-    say_count(out, limit, unit);
+    sy_buffer_append_string(out, "went over its limit of ");
+    append_count(out, limit, unit);
 }
 
 static void explain_status(sy_buffer *out, const sy_result *result, const sy_limits *limits) {
     switch (result->status) {
     case SY_COMPILE_ERROR:
-        say(out, "fails to compile");
+        sy_buffer_append_string(out, "fails to compile");
         break;
     case SY_INVALID_BYTECODE:
-        say(out, "fails to verify");
+        sy_buffer_append_string(out, "fails to verify");
         break;
     case SY_INSTRUCTION_LIMIT:
         explain_limit(out, limits->instructions, " instructions");
@@ -76,17 +72,18 @@ static void explain_status(sy_buffer *out, const sy_result *result, const sy_lim
         explain_limit(out, limits->output_bytes, " bytes of output");
         break;
     case SY_TIME_LIMIT:
-        say(out, "ran out of processor time"); /* which may have been more than limits->time_ms */
+        sy_buffer_append_string(
+            out, "ran out of processor time"); /* which may have been more than limits->time_ms */
         break;
     case SY_RUNTIME_ERROR:
         if (result->errors.count == 0) {
             sy_buffer_format(out, "exited with code %d", result->exit_code);
         } else {
-            say(out, "stopped with an error");
+            sy_buffer_append_string(out, "stopped with an error");
         }
         break;
     default:
-        say(out, "could not be run to its end, through no fault of its own");
+        sy_buffer_append_string(out, "could not be run to its end, through no fault of its own");
     }
 }
 
@@ -98,14 +95,14 @@ void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *res
     if (error != NULL && error->line != 0) {
         sy_buffer_format(out, " at line %" PRIu32, error->line);
     }
-    say(out, ".\n");
+    sy_buffer_append_string(out, ".\n");
     if (error == NULL) {
         return;
     }
     /* A limit's own message would only say the same again. */
     if (result->status < SY_INSTRUCTION_LIMIT || result->status > SY_TIME_LIMIT) {
         sy_append_message(out, sy_bytes_of(error->message), MESSAGE_BYTES);
-        say(out, "\n");
+        sy_buffer_append_string(out, "\n");
     }
     explain_trace(out, error);
 }
@@ -114,11 +111,11 @@ void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *res
 
 static void explain_excerpt(sy_buffer *out, const char *label, const sy_buffer *excerpt) {
     const char *quote = sy_bytes_equal(sy_buffer_bytes(excerpt), SY_END_OF_OUTPUT) ? "" : "\"";
-    say(out, label);
-    say(out, quote);
+    sy_buffer_append_string(out, label);
+    sy_buffer_append_string(out, quote);
     sy_buffer_append(out, excerpt->bytes, excerpt->length);
-    say(out, quote);
-    say(out, "\n");
+    sy_buffer_append_string(out, quote);
+    sy_buffer_append_string(out, "\n");
 }
 
 void sy_explain_difference(sy_buffer *out, const sy_difference *difference) {
@@ -130,20 +127,20 @@ void sy_explain_difference(sy_buffer *out, const sy_difference *difference) {
 
 void sy_explain_remark(sy_buffer *out, const char *label, sy_bytes remark) {
     if (remark.length > 0) {
-        say(out, label);
+        sy_buffer_append_string(out, label);
         sy_append_message(out, remark, REMARK_BYTES);
-        say(out, "\n");
+        sy_buffer_append_string(out, "\n");
     }
 }
 
 /* ---- Costs and skips ---- */
 
 void sy_explain_cost(sy_buffer *out, const sy_stats *stats, const sy_limits *limits) {
-    say(out, "Used ");
-    say_count(out, stats->instructions, " of ");
-    say_count(out, limits->instructions, " instructions and ");
-    say_count(out, stats->peak_heap_bytes, " of ");
-    say_count(out, limits->heap_bytes, " bytes of heap.\n");
+    sy_buffer_append_string(out, "Used ");
+    append_count(out, stats->instructions, " of ");
+    append_count(out, limits->instructions, " instructions and ");
+    append_count(out, stats->peak_heap_bytes, " of ");
+    append_count(out, limits->heap_bytes, " bytes of heap.\n");
 }
 
 void sy_explain_cost_share(sy_buffer *out, const sy_judge_settings *settings, double share) {
@@ -160,23 +157,23 @@ void sy_explain_cost_share(sy_buffer *out, const sy_judge_settings *settings, do
     sy_buffer_format(out, "At this cost it earns %g%% of its points. For %g%%, use at most ",
                      share * 100, next->share * 100);
     if (next->instructions != SY_UNLIMITED) {
-        say_count(out, next->instructions, " instructions");
-        say(out, next->heap_bytes != SY_UNLIMITED ? " and " : "");
+        append_count(out, next->instructions, " instructions");
+        sy_buffer_append_string(out, next->heap_bytes != SY_UNLIMITED ? " and " : "");
     }
     if (next->heap_bytes != SY_UNLIMITED) {
-        say_count(out, next->heap_bytes, " bytes of heap");
+        append_count(out, next->heap_bytes, " bytes of heap");
     }
-    say(out, ".\n");
+    sy_buffer_append_string(out, ".\n");
 }
 
 void sy_explain_skip(sy_buffer *out, const sy_judge_problem *problem, sy_skip skip) {
     if (skip.group == SY_ROOT_GROUP) {
-        say(out, "Skipped, since an earlier test failed.\n");
+        sy_buffer_append_string(out, "Skipped, since an earlier test failed.\n");
         return;
     }
     bool is_required = skip.cause == SY_SKIP_REQUIRED;
-    say(out,
-        is_required ? "Skipped, since the group \"" : "Skipped after a failure in the group \"");
+    sy_buffer_append_string(out, is_required ? "Skipped, since the group \""
+                                             : "Skipped after a failure in the group \"");
     sy_append_message(out, problem->groups[skip.group].name, NAME_BYTES);
-    say(out, is_required ? "\" must pass first.\n" : "\".\n");
+    sy_buffer_append_string(out, is_required ? "\" must pass first.\n" : "\".\n");
 }

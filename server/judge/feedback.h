@@ -1,17 +1,18 @@
-/* What a student is told about a test. Each function adds whole lines to its feedback. */
+/* Writes the feedback that a student gets about a test. Each function appends whole lines to the
+ * caller's buffer, and may run on any thread. */
 #ifndef SY_SERVER_JUDGE_FEEDBACK_H
 #define SY_SERVER_JUDGE_FEEDBACK_H
 
 #include "protocol/judge/scoring.h"
 
-/* Why a run did not end well, with its trace. The subject is "program" or "checker". */
+/* Says why a run did not end well, with its trace. The subject is "program" or "checker". */
 void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *result,
                        const sy_limits *limits);
 void sy_explain_difference(sy_buffer *out, const sy_difference *difference);
-/* Words from a checker or from the problem's author. Adds nothing if there are none. */
+/* Adds a message from a checker or from the problem's author, unless it is empty. */
 void sy_explain_remark(sy_buffer *out, const char *label, sy_bytes remark);
 void sy_explain_cost(sy_buffer *out, const sy_stats *stats, const sy_limits *limits);
-/* What an accepted run lost by its cost, if anything. */
+/* Says what share of its points an accepted run lost through its cost, if any. */
 void sy_explain_cost_share(sy_buffer *out, const sy_judge_settings *settings, double share);
 void sy_explain_skip(sy_buffer *out, const sy_judge_problem *problem, sy_skip skip);
 

@@ -1,4 +1,5 @@
-/* How a builtin is defined, and how it checks its arguments. */
+/* The macro that defines a builtin, and the helpers that check its arguments and set its result.
+ * Builtins run on the VM's thread, and follow the rules in values/runtime.h. */
 #ifndef SY_STACK_BUILTINS_CALL_H
 #define SY_STACK_BUILTINS_CALL_H
 
@@ -18,7 +19,8 @@ typedef struct {
 SY_BUILTINS(SY_DECLARE_BUILTIN)
 #undef SY_DECLARE_BUILTIN
 
-/* Heads the body of the builtin in that row of the table, which sees `call`. */
+/* Begins the definition of the builtin in that row of the table. Its body has one parameter,
+ * `call`. */
 #define SY_DEFINE_BUILTIN(identifier)                                                          \
     SY_INLINE sy_status identifier##_body(const sy_builtin_call *call);                        \
     sy_status sy_builtin_##identifier(sy_world *world, const sy_value *arguments,              \
@@ -33,7 +35,7 @@ SY_INLINE sy_status sy_return(const sy_builtin_call *call, sy_value value) {
     return SY_OK;
 }
 
-/* As the module's kind of whole number. */
+/* Returns a whole number as a float in Lox, and as an int in assembly. */
 SY_INLINE sy_status sy_return_whole(const sy_builtin_call *call, int64_t whole) {
     return call->runtime->float_numbers ? sy_return(call, sy_ordered_float((double)whole))
                                         : sy_make_int(call->runtime, whole, call->result);
@@ -43,7 +45,7 @@ SY_INLINE bool sy_is_given(const sy_builtin_call *call, int position) {
     return call->arguments[position] != SY_UNDEFINED;
 }
 
-/* Records "name() needs ... as argument n, but got ...". Positions count from 0. */
+/* These record the error "name() needs ... as argument n, but got ...". Positions count from 0. */
 void sy_explain_argument(const sy_builtin_call *call, int position, const char *needed)
     __attribute__((cold));
 void sy_explain_range(const sy_builtin_call *call, int position, int64_t lowest, int64_t highest)
@@ -75,7 +77,8 @@ SY_INLINE sy_status sy_int_argument(const sy_builtin_call *call, int position, i
                       "a whole number within 64 bits");
 }
 
-/* A whole number in the range. With INT64_MAX as `highest`, anything larger is taken for that. */
+/* Reads a whole number within the range. If `highest` is INT64_MAX, a larger number is read as
+ * that. */
 SY_INLINE sy_status sy_ranged_argument(const sy_builtin_call *call, int position, int64_t lowest,
                                        int64_t highest, int64_t *whole) {
     if (SY_UNLIKELY(!sy_as_clamped_whole(call->arguments[position], whole) || *whole < lowest ||
@@ -86,7 +89,7 @@ SY_INLINE sy_status sy_ranged_argument(const sy_builtin_call *call, int position
     return SY_OK;
 }
 
-/* A size or position that may be left out, and is cut down to `most`. */
+/* Reads an optional size or position. One that is missing or above `most` is read as `most`. */
 SY_INLINE sy_status sy_size_argument(const sy_builtin_call *call, int position, size_t most,
                                      size_t *size) {
     int64_t whole = INT64_MAX;
@@ -97,7 +100,7 @@ SY_INLINE sy_status sy_size_argument(const sy_builtin_call *call, int position, 
     return SY_OK;
 }
 
-/* Fails for one item of a list that is the first argument. */
+/* Reports that one item of the list in the first argument is of the wrong kind. */
 sy_status sy_refuse_item(const sy_builtin_call *call, const char *needed, size_t index)
     __attribute__((cold));
 

@@ -1,4 +1,4 @@
-/* Lists, stacks, vectors and maps. */
+/* The builtins for lists, stacks, vectors and maps. */
 #include "vm/stack/builtins/call.h"
 #include "vm/stack/values/clone.h"
 #include "vm/stack/values/indexing.h"

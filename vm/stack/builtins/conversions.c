@@ -1,4 +1,4 @@
-/* Values to strings, and strings to numbers. */
+/* The builtins that turn values into strings, and strings into numbers. */
 #include "vm/stack/builtins/call.h"
 #include "vm/stack/builtins/words.h"
 #include "vm/stack/values/list.h"
@@ -28,7 +28,7 @@ static sy_status join_values(const sy_builtin_call *call, const sy_value *items,
     return status == SY_OUTPUT_LIMIT ? SY_HEAP_LIMIT : status;
 }
 
-/* With the length known beforehand, the result is the only copy. */
+/* Joins a list that holds only strings. The length is known, so the bytes are copied just once. */
 static sy_status join_strings(const sy_builtin_call *call, const sy_list *list, sy_text separator,
                               size_t length) {
     SY_TRY(sy_check_size(call->runtime, length, 1));

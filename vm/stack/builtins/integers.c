@@ -1,4 +1,5 @@
-/* Bit operations and modular arithmetic, on whole numbers seen as 64-bit ints. */
+/* The builtins for bit operations and modular arithmetic, which treat whole numbers as 64-bit
+ * ints. */
 #include "vm/stack/builtins/call.h"
 #include "vm/stack/values/arithmetic.h"
 
@@ -40,7 +41,7 @@ SY_DEFINE_BUILTIN(bit_not) {
     return sy_return_whole(call, ~whole);
 }
 
-/* Up to 2^53, every residue is a float. */
+/* In Lox the modulus is at most 2^53, so that a float holds every result exactly. */
 static sy_status modulus_argument(const sy_builtin_call *call, int64_t *modulus) {
     int64_t highest = call->runtime->float_numbers ? (int64_t)1 << 53 : INT64_MAX;
     SY_TRY(sy_int_argument(call, 2, modulus));
@@ -51,7 +52,7 @@ SY_INLINE int64_t residue(int64_t number, int64_t modulus) {
     return number >= 0 && number < modulus ? number : sy_floored_remainder(number, modulus);
 }
 
-/* Of two residues. */
+/* Both factors must be below the modulus, and not negative. */
 SY_INLINE int64_t multiply(int64_t left, int64_t right, int64_t modulus) {
     return (int64_t)((unsigned __int128)(uint64_t)left * (uint64_t)right % (uint64_t)modulus);
 }

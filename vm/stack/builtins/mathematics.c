@@ -1,4 +1,4 @@
-/* Functions of any number. */
+/* The mathematical builtins, which take ints or floats. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -46,7 +46,7 @@ SY_DEFINE_BUILTIN(abs) {
     return sy_make_int(call->runtime, integer < 0 ? -integer : integer, call->result);
 }
 
-/* nan if either is; the first on a tie. */
+/* Returns the lesser or the greater argument. That is nan if either is, and the first on a tie. */
 SY_INLINE sy_status return_extreme(const sy_builtin_call *call, sy_order wanted) {
     sy_value first = call->arguments[0];
     sy_value second = call->arguments[1];
@@ -101,7 +101,7 @@ SY_DEFINE_BUILTIN(atan2) {
     return apply_to_two(call, atan2);
 }
 
-/* False if it overflows. */
+/* Returns false if the power overflows. */
 static bool raise_int(int64_t base, int64_t exponent, int64_t *power) {
     for (*power = 1; exponent > 0; exponent /= 2) {
         if ((exponent % 2 == 1 && __builtin_mul_overflow(*power, base, power)) ||

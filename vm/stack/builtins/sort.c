@@ -8,7 +8,8 @@ enum { DIGIT_BITS = 11, DIGIT_COUNT = 1 << DIGIT_BITS, FEWEST_FOR_RADIX = 512 };
 
 typedef enum { FLOATS, SMALL_INTS, MIXED_NUMBERS, STRINGS } item_kind;
 
-/* In the order of the numbers, with 0 and -0 alike. Negating keeps a float's low bits zero. */
+/* Returns an unsigned key that is ordered as the numbers are, with 0 and -0 alike. Negating, unlike
+ * flipping every bit, keeps a float's low bits zero, so the radix sort can skip them. */
 SY_INLINE uint64_t key_of(item_kind kind, sy_value item) {
     const uint64_t sign = (uint64_t)1 << 63;
     return kind == SMALL_INTS ? item : item >= sign ? -item : item + sign;
@@ -70,7 +71,8 @@ SY_INLINE void distribute(item_kind kind, const sy_value *items, sy_value *targe
     }
 }
 
-/* Only over the bits in which the keys differ, which for whole floats are about half of them. */
+/* Sorts only by the bits in which the keys differ, which for whole floats are about half of
+ * them. */
 SY_INLINE sy_value *radix_sort(item_kind kind, sy_value *items, sy_value *spare, size_t count) {
     uint64_t lowest = UINT64_MAX;
     uint64_t highest = 0;
@@ -94,7 +96,7 @@ SY_INLINE sy_value *radix_sort(item_kind kind, sy_value *items, sy_value *spare,
     return items;
 }
 
-/* Each call has a constant kind, and so becomes a sort of its own. */
+/* Each call below passes a constant kind, so the compiler inlines a specialised sort for it. */
 static sy_value *sort_items(item_kind kind, sy_value *items, sy_value *spare, size_t count) {
     switch (kind) {
     case FLOATS:

@@ -1,4 +1,4 @@
-/* Cutting, searching and comparing strings. */
+/* The builtins that cut, search and compare strings. */
 #include "vm/stack/builtins/call.h"
 #include "vm/stack/builtins/words.h"
 #include "vm/stack/values/comparison.h"

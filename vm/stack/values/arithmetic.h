@@ -1,10 +1,11 @@
-/* Arithmetic on numbers whose types are already checked. */
+/* Arithmetic on ints and floats whose types the caller has already checked. The operators and the
+ * interpreter's fast paths share it. */
 #ifndef SY_STACK_VALUES_ARITHMETIC_H
 #define SY_STACK_VALUES_ARITHMETIC_H
 
 #include "vm/stack/values/operators.h"
 
-/* ADD, SUB, MUL or DIV. */
+/* The opcode is ADD, SUB, MUL or DIV. */
 SY_INLINE double sy_combine_floats(sy_opcode opcode, double left, double right) {
     switch (opcode) {
     case SY_OP_ADD:
@@ -18,13 +19,13 @@ SY_INLINE double sy_combine_floats(sy_opcode opcode, double left, double right) 
     }
 }
 
-/* It has the sign of the divisor, which must not be 0. */
+/* The result has the sign of the divisor, which must not be 0. */
 SY_INLINE int64_t sy_floored_remainder(int64_t dividend, int64_t divisor) {
     int64_t remainder = divisor == -1 ? 0 : dividend % divisor;
     return remainder != 0 && (remainder < 0) != (divisor < 0) ? remainder + divisor : remainder;
 }
 
-/* A finite float is its significand times 2 to this, less 1075. */
+/* Returns the biased exponent. A finite float equals its significand * 2^(exponent - 1075). */
 SY_INLINE int sy_exponent_of(double real) {
     return SY_MAX((int)(sy_ordered_float(real) >> 52 & 0x7FF), 1);
 }
@@ -37,8 +38,9 @@ SY_INLINE uint64_t sy_significand_of(double real) {
 /* How much of the gap between two exponents one division covers. */
 #define SY_REMAINDER_BITS 64
 
-/* For a finite dividend and a divisor that is not 0 or nan. It divides the significands, where the
- * C library's fmod takes a step for each bit between the exponents. It never gives -0. */
+/* Computes the floored remainder, which is never -0. The dividend must be finite, and the divisor
+ * must not be 0 or nan. It divides the significands 64 bits at a time, which is faster than fmod,
+ * since that takes a step for each bit between the exponents. */
 SY_INLINE double sy_floored_float_remainder(double dividend, double divisor) {
     double remainder = dividend;
     if (__builtin_fabs(dividend) >= __builtin_fabs(divisor)) {
@@ -56,7 +58,8 @@ SY_INLINE double sy_floored_float_remainder(double dividend, double divisor) {
     return remainder + (differs_in_sign ? divisor : 0.0);
 }
 
-/* Any arithmetic or bit opcode with two operands. False if it has no result. */
+/* Applies any arithmetic or bit opcode that takes two operands. Returns false on overflow, on
+ * division by zero and on a bad shift count. */
 SY_INLINE bool sy_combine_ints(sy_opcode opcode, int64_t left, int64_t right, int64_t *result) {
     uint64_t bits = (uint64_t)left;
     bool can_shift = (uint64_t)right < 64;
@@ -84,11 +87,11 @@ SY_INLINE bool sy_combine_ints(sy_opcode opcode, int64_t left, int64_t right, in
     /* clang-format on */
 }
 
-/* The same, with the error. */
+/* Does the same, and records a runtime error when there is no result. */
 sy_status sy_int_arithmetic(sy_runtime *runtime, sy_opcode opcode, int64_t left, int64_t right,
                             int64_t *result);
 
-/* ADD, SUB, MUL, DIV or MOD. */
+/* Applies ADD, SUB, MUL, DIV or MOD to two numbers of either type. */
 sy_status sy_number_arithmetic(sy_runtime *runtime, sy_opcode opcode, sy_value left, sy_value right,
                                sy_value *result);
 

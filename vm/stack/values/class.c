@@ -3,7 +3,8 @@
 #include "vm/stack/values/map.h"
 
 enum {
-    /* One odd instance must not make all the later ones of its class huge. */
+    /* New instances get room for as many fields as earlier ones had, up to this many, so that one
+     * unusual instance does not make all later ones huge. */
     MOST_INLINE_FIELDS = 29,
 };
 
@@ -146,7 +147,8 @@ uint32_t sy_shape_find_field(const sy_runtime *runtime, const sy_shape *shape, u
     return index < shape->object.count ? index : SY_NO_FIELD;
 }
 
-/* The first child extends its parent's table in place; a later one needs a copy. */
+/* Gives a new shape its table of fields, and records it as its parent's child. The first child
+ * extends its parent's table in place, and a later one needs a copy. */
 static sy_status link_child(sy_runtime *runtime, sy_shape *parent, uint32_t name, sy_shape *child) {
     uint32_t index = parent->object.count;
     if (index > 0 && parent->slots->key_count == index) {
@@ -191,7 +193,7 @@ sy_status sy_instance_make(sy_runtime *runtime, sy_class *class, sy_value *resul
     return SY_OK;
 }
 
-/* Moves the fields out to a buffer, or a larger one, if they need it. */
+/* Makes room for `count` fields, by moving them to a larger value array if need be. */
 static sy_status reserve_fields(sy_runtime *runtime, sy_instance *instance, uint32_t count) {
     bool is_inline = instance->fields == instance->first_fields;
     if (is_inline ? sy_instance_holds_inline(instance, count)
@@ -199,14 +201,14 @@ static sy_status reserve_fields(sy_runtime *runtime, sy_instance *instance, uint
         return SY_OK;
     }
     uint32_t capacity = count + count / 2;
-    sy_value_array *buffer = sy_heap_allocate(
-        &runtime->heap, SY_TYPE_BUFFER, sizeof *buffer + capacity * sizeof(sy_value), capacity);
-    if (buffer == NULL) {
+    sy_value_array *array = sy_heap_allocate(&runtime->heap, SY_TYPE_BUFFER,
+                                             sizeof *array + capacity * sizeof(sy_value), capacity);
+    if (array == NULL) {
         return SY_HEAP_LIMIT;
     }
-    memcpy(buffer->values, instance->fields, instance->shape->object.count * sizeof(sy_value));
-    instance->fields = buffer->values;
-    sy_heap_barrier(&runtime->heap, &instance->object, sy_tagged(buffer, SY_TAG_OTHER));
+    memcpy(array->values, instance->fields, instance->shape->object.count * sizeof(sy_value));
+    instance->fields = array->values;
+    sy_heap_barrier(&runtime->heap, &instance->object, sy_tagged(array, SY_TAG_OTHER));
     return SY_OK;
 }
 

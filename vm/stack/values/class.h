@@ -1,4 +1,6 @@
-/* Classes, shapes and instances. A member's name is a small int that the VM gave to its text. */
+/* Classes, instances and shapes. A shape says which fields an instance has, and in what order.
+ * Fields and methods are named by the number that the VM gave to their text. The rules in runtime.h
+ * apply. */
 #ifndef SY_STACK_VALUES_CLASS_H
 #define SY_STACK_VALUES_CLASS_H
 
@@ -11,10 +13,11 @@ sy_status sy_class_inherit(sy_runtime *runtime, sy_value class, sy_value supercl
 sy_status sy_class_add_method(sy_runtime *runtime, sy_value class, uint32_t name, sy_value method,
                               bool is_initializer);
 
-/* Fixes the methods, so that caches may rely on them, and gives the class its id. */
+/* Forbids further changes to the methods, so that caches may rely on them, and gives the class its
+ * id. */
 sy_status sy_class_seal(sy_runtime *runtime, sy_class *class);
 
-/* NULL if the class has no such method. */
+/* Returns NULL if the class has no such method. */
 sy_closure *sy_class_find_method(const sy_runtime *runtime, const sy_class *class, uint32_t name);
 
 sy_status sy_method_bind(sy_runtime *runtime, sy_value receiver, sy_closure *method,
@@ -35,13 +38,13 @@ SY_INLINE void sy_instance_start(sy_instance *instance, const sy_class *class) {
 
 sy_status sy_instance_make(sy_runtime *runtime, sy_class *class, sy_value *result);
 
-/* A shallow copy. It charges nothing. */
+/* Makes a shallow copy, and charges nothing. */
 sy_status sy_instance_copy(sy_runtime *runtime, const sy_instance *instance, sy_value *result);
 
-/* The field's index, or SY_NO_FIELD. */
+/* Returns the field's index, or SY_NO_FIELD. */
 uint32_t sy_shape_find_field(const sy_runtime *runtime, const sy_shape *shape, uint32_t name);
 
-/* For a field that the instance does not have yet. */
+/* The instance must not have the field yet. */
 sy_status sy_instance_add_field(sy_runtime *runtime, sy_instance *instance, uint32_t name,
                                 sy_value value);
 

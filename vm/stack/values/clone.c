@@ -1,5 +1,5 @@
-/* Each object is copied shallowly and stored in its parent's copy at once, which roots it. It then
- * waits in a work list until its own children are replaced by their copies. */
+/* Each object is copied shallowly and stored in its parent's copy at once, which keeps it safe from
+ * the collector. It then waits in a work list until its own children are replaced by copies. */
 #include "vm/stack/values/clone.h"
 
 #include "vm/stack/values/class.h"
@@ -45,8 +45,8 @@ static sy_status copy_shallowly(clone_walk *walk, sy_value original, sy_value *c
     return sy_slice(runtime, original, 0, sy_as_object(original)->count, copy);
 }
 
-/* Notes a new copy, which is already rooted. */
-static sy_status enlist(clone_walk *walk, sy_value original, sy_value copy) {
+/* Records a new copy, which must be rooted already, and adds it to the work list. */
+static sy_status remember_copy(clone_walk *walk, sy_value original, sy_value copy) {
     sy_heap *heap = &walk->runtime->heap;
     SY_TRY(sy_identity_set(heap, &walk->copies, original, copy));
     SY_TRY(sy_scratch_reserve(heap, walk->waiting, (walk->waiting_count + 1) * sizeof copy));
@@ -75,7 +75,7 @@ static sy_status replace_child(clone_walk *walk, sy_value parent, uint32_t index
     sy_value copy;
     SY_TRY(copy_shallowly(walk, child, &copy));
     store_child(&runtime->heap, parent, index, copy);
-    return enlist(walk, child, copy);
+    return remember_copy(walk, child, copy);
 }
 
 static sy_status replace_children(clone_walk *walk, sy_value parent) {

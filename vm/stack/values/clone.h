@@ -1,4 +1,4 @@
-/* Deep copies. */
+/* Makes deep copies of values, for clone(). The rules in runtime.h apply. */
 #ifndef SY_STACK_VALUES_CLONE_H
 #define SY_STACK_VALUES_CLONE_H
 

@@ -10,7 +10,8 @@
 #define ORDER_OF(left, right) ((sy_order)(((left) > (right)) - ((left) < (right))))
 
 static sy_order order_int_and_float(int64_t integer, double real) {
-    /* Rounding keeps order, so only a tie needs a closer look; and then the float is whole. */
+    /* Rounding the int keeps the order, so only a tie needs a closer look. The float is whole in
+     * that case. */
     double rounded = (double)integer;
     if (rounded != real) {
         return ORDER_OF(rounded, real);
@@ -71,7 +72,7 @@ static sy_status vectors_equal(sy_runtime *runtime, const sy_vector *left, const
     return SY_OK;
 }
 
-/* For anything but two different lists. */
+/* Compares any two values except two different lists. */
 SY_INLINE sy_status leaves_equal(sy_runtime *runtime, sy_value left, sy_value right, bool *equal) {
     if (left == right) {
         *equal = left != SY_NAN;
@@ -91,9 +92,10 @@ SY_INLINE bool are_different_lists(sy_value left, sy_value right) {
 
 /* ---- Nested lists ----
  *
- * Lists under comparison are assumed equal, and joined in a union-find forest, so that a pair that
- * is met again can be passed over. Only one pair in every so many items is joined. That keeps the
- * forest small, and the walk still linear: no more joins can happen than there are lists. */
+ * Lists may be shared or cyclic. Two lists that are being compared are assumed to be equal and are
+ * joined in a union-find forest, so that the pair is skipped if it is met again. A pair is joined
+ * only once in every ITEMS_BETWEEN_JOINS items. That keeps the forest small, and the walk is still
+ * linear, since there cannot be more joins than lists. */
 
 enum { ITEMS_BETWEEN_JOINS = 32 };
 
@@ -150,7 +152,7 @@ static sy_status enter_lists(equality_walk *walk, sy_value left, sy_value right,
     return SY_OK;
 }
 
-/* Two objects must both be read, wherever they lie. */
+/* Comparing two objects costs extra, since reading them may miss the processor's cache. */
 SY_INLINE sy_status compare_leaves(equality_walk *walk, sy_value left, sy_value right,
                                    bool *equal) {
     if (left != right && sy_is_object(left) && sy_is_object(right)) {

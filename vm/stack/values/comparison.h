@@ -1,4 +1,4 @@
-/* Order and equality. */
+/* Compares values for order and for equality. The rules in runtime.h apply. */
 #ifndef SY_STACK_VALUES_COMPARISON_H
 #define SY_STACK_VALUES_COMPARISON_H
 
@@ -6,20 +6,20 @@
 
 typedef enum { SY_LESS = -1, SY_EQUAL = 0, SY_GREATER = 1, SY_UNORDERED = 2 } sy_order;
 
-/* Exact, even between an int and a float. */
+/* The comparison is exact, even between an int and a float. */
 sy_order sy_order_numbers(sy_value left, sy_value right);
 
-/* By unsigned bytes. It charges nothing. */
+/* Compares by unsigned bytes, and charges nothing. */
 sy_order sy_order_strings(sy_value left, sy_value right);
 
-/* The SAME instruction. */
+/* Implements the SAME instruction. */
 sy_status sy_same(sy_runtime *runtime, sy_value left, sy_value right, bool *same);
 
-/* The EQ instruction. An object equals itself, even if it holds nan; cyclic lists are equal if no
- * path through them finds a difference. */
+/* Implements the EQ instruction. An object equals itself, even if it holds nan. Cyclic lists are
+ * equal if no path through them finds a difference. */
 sy_status sy_equal(sy_runtime *runtime, sy_value left, sy_value right, bool *equal);
 
-/* Whether two runs of rooted containers' items are equal, one by one. */
+/* Compares two arrays of items, one by one. The containers that hold them must be rooted. */
 sy_status sy_items_equal(sy_runtime *runtime, const sy_value *left, const sy_value *right,
                          size_t count, bool *equal);
 

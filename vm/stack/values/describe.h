@@ -1,4 +1,4 @@
-/* Values as error messages mention them. */
+/* Describes a value in a few words, for an error message. It never allocates or charges. */
 #ifndef SY_STACK_VALUES_DESCRIBE_H
 #define SY_STACK_VALUES_DESCRIBE_H
 
@@ -8,8 +8,8 @@ typedef struct {
     char text[sizeof(sy_excerpt) + sizeof "the string \"\""];
 } sy_description;
 
-/* nil, a bool or a number as it prints, `the string "abc"`, or else "a list" and so on. Use it as
- * sy_describe(runtime, value).text within one expression. */
+/* Gives nil, a bool or a number as it prints, a string as `the string "abc"`, and anything else by
+ * its type, as in "a list". Use it as sy_describe(runtime, value).text within one expression. */
 sy_description sy_describe(const sy_runtime *runtime, sy_value value);
 
 #endif

@@ -1,5 +1,6 @@
-/* What a walk over shared or cyclic data has noted about each object. The table counts against the
- * heap limit, so adding to it may collect. It holds no roots. */
+/* A hash table from an object's address to one word, for operations that walk shared or cyclic
+ * data. Its memory counts against the heap limit, so adding to it may collect. It does not keep its
+ * objects alive. */
 #ifndef SY_STACK_VALUES_IDENTITY_TABLE_H
 #define SY_STACK_VALUES_IDENTITY_TABLE_H
 
@@ -12,7 +13,8 @@ typedef struct {
     size_t count;
 } sy_identity_table;
 
-/* Where the object's note is, until the next sy_identity_set; or NULL. */
+/* Returns a pointer to the object's word, which is valid until the next sy_identity_set, or
+ * NULL. */
 uint64_t *sy_identity_find(const sy_identity_table *table, sy_value object);
 sy_status sy_identity_set(sy_heap *heap, sy_identity_table *table, sy_value object, uint64_t note);
 void sy_identity_free(sy_heap *heap, sy_identity_table *table);

@@ -26,7 +26,7 @@ static sy_status refuse_index(sy_runtime *runtime, sy_value container, sy_value 
                    sy_as_object(container)->count);
 }
 
-/* For anything but a map. */
+/* Checks that the container is a list, string or vector, and that the index is within it. */
 SY_INLINE sy_status find_position(sy_runtime *runtime, sy_value container, sy_value index,
                                   int64_t *position) {
     if (!sy_is_list(container) && !sy_is_string(container) && !sy_is_vector(container)) {

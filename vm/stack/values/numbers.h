@@ -1,4 +1,5 @@
-/* Ints of either width, and floats, seen as numbers. */
+/* Tests and converts numbers. A number is a float, a small int that fits in a value, or a wide int
+ * on the heap. The rules in runtime.h apply. */
 #ifndef SY_STACK_VALUES_NUMBERS_H
 #define SY_STACK_VALUES_NUMBERS_H
 
@@ -38,8 +39,8 @@ SY_INLINE bool sy_as_whole(sy_value value, int64_t *whole) {
     return sy_float_as_whole(sy_as_float(value), whole);
 }
 
-/* As sy_as_whole, but a whole float beyond an int's range gives the nearest int. For sizes and
- * positions, where any such number is simply too large. */
+/* Like sy_as_whole, but a whole float beyond an int's range gives the nearest int. This suits sizes
+ * and positions, where any such number is simply too large. */
 SY_INLINE bool sy_as_clamped_whole(sy_value value, int64_t *whole) {
     if (sy_as_whole(value, whole)) {
         return true;
@@ -49,7 +50,7 @@ SY_INLINE bool sy_as_clamped_whole(sy_value value, int64_t *whole) {
     return __builtin_isfinite(real) && __builtin_fabs(real) >= 0x1p63;
 }
 
-/* An int is wide only if it cannot be small. */
+/* Makes a small int if the number fits in one, and otherwise allocates a wide one. */
 SY_INLINE sy_status sy_make_int(sy_runtime *runtime, int64_t integer, sy_value *result) {
     sy_value value = sy_small_int(integer);
     if (SY_UNLIKELY(!sy_is_small_int(value))) {
@@ -64,7 +65,7 @@ SY_INLINE sy_status sy_make_int(sy_runtime *runtime, int64_t integer, sy_value *
     return SY_OK;
 }
 
-/* A length, index or byte, as the module's kind of whole number. */
+/* Makes a length, index or byte as a float in Lox, and as an int in assembly. */
 SY_INLINE sy_value sy_small_whole(const sy_runtime *runtime, int64_t whole) {
     return runtime->float_numbers ? sy_ordered_float((double)whole) : sy_small_int(whole);
 }

@@ -1,4 +1,5 @@
-/* Which operands each operator takes, and what it says about the rest. */
+/* Chooses each operator's operation by the types of its operands, and reports those that have
+ * none. */
 #include "vm/stack/values/operators.h"
 
 #include "vm/stack/values/arithmetic.h"
@@ -11,7 +12,8 @@
 #include "vm/stack/values/string.h"
 #include "vm/stack/values/vector.h"
 
-/* For the operators that Lox has too, whose messages are the reference implementation's. */
+/* Reports bad operands of an operator that Lox has. Lox gets the reference implementation's
+ * messages. */
 static sy_status refuse_operands(sy_runtime *runtime, sy_opcode opcode, sy_value left,
                                  sy_value right) {
     if (runtime->float_numbers) {

@@ -1,22 +1,22 @@
-/* The operators in full, for any operands. The interpreter's fast paths cover the commonest
- * operands, and come here for the rest. */
+/* The complete definition of each operator, for any operands. The interpreter's fast paths handle
+ * the commonest operands, and call these for the rest. The rules in runtime.h apply. */
 #ifndef SY_STACK_VALUES_OPERATORS_H
 #define SY_STACK_VALUES_OPERATORS_H
 
 #include "vm/stack/bytecode/opcodes.h"
 #include "vm/stack/values/runtime.h"
 
-/* Any opcode that pops two values and pushes one computed from them alone: arithmetic, bit
- * operations, comparisons and GET_INDEX. */
+/* Applies any opcode that computes one value from two: arithmetic, bit operations, comparisons and
+ * GET_INDEX. */
 sy_status sy_binary(sy_runtime *runtime, sy_opcode opcode, sy_value left, sy_value right,
                     sy_value *result);
 
-/* NEG, TO_INT, TO_FLOAT, BIT_NOT, WRAP32 or LEN. */
+/* Applies NEG, TO_INT, TO_FLOAT, BIT_NOT, WRAP32 or LEN. */
 sy_status sy_unary(sy_runtime *runtime, sy_opcode opcode, sy_value operand, sy_value *result);
 
 sy_status sy_set_index(sy_runtime *runtime, sy_value container, sy_value index, sy_value value);
 
-/* A vector of the items, which must be numbers. It charges nothing. */
+/* Makes a vector of the items, and fails unless they are all numbers. It charges nothing. */
 sy_status sy_vector_make_from(sy_runtime *runtime, const sy_value *items, size_t count,
                               sy_value *result);
 

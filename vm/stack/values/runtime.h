@@ -1,8 +1,10 @@
-/* What every operation on values needs: the heap, the count, and a place for an error.
+/* The runtime is what every operation on values needs: the heap, the instruction count and room for
+ * an error message. Each VM owns one, and only the thread that runs the VM uses it.
  *
- * Throughout this folder, a function that returns a status may collect. Its operands must be
- * rooted by the caller, which registers and builtins' arguments already are, and it writes its
- * result last. It checks its operands, then the size of its result, then charges, then works. */
+ * These rules hold throughout this folder. The heap owns every object. A function that returns a
+ * status may run the collector, so its caller must keep the operands rooted, as the VM's registers
+ * and a builtin's arguments already are. Such a function checks its operands, checks the size of
+ * its result, charges, does the work, and writes its result last. */
 #ifndef SY_STACK_VALUES_RUNTIME_H
 #define SY_STACK_VALUES_RUNTIME_H
 
@@ -29,15 +31,20 @@ SY_INLINE sy_status sy_charge(sy_runtime *runtime, uint64_t instructions) {
     return sy_meter_charge(&runtime->meter, instructions);
 }
 
+/* Charges `rate` for each full group of bytes. */
+SY_INLINE sy_status sy_charge_bytes_at(sy_runtime *runtime, uint64_t bytes, uint64_t rate) {
+    return sy_charge(runtime, bytes / SY_BYTES_PER_CHARGE * rate);
+}
+
 SY_INLINE sy_status sy_charge_bytes(sy_runtime *runtime, uint64_t bytes) {
-    return sy_charge(runtime, bytes / SY_BYTES_PER_CHARGE);
+    return sy_charge_bytes_at(runtime, bytes, 1);
 }
 
 SY_INLINE sy_status sy_charge_items(sy_runtime *runtime, uint64_t items) {
     return sy_charge(runtime, items / SY_ITEMS_PER_CHARGE);
 }
 
-/* For items that are dearer than copying: `rate` for each full group of them. */
+/* Charges `rate` for each full group of items, for work that is slower than copying them. */
 SY_INLINE sy_status sy_charge_items_at(sy_runtime *runtime, uint64_t items, uint64_t rate) {
     return sy_charge(runtime, items / SY_ITEMS_PER_CHARGE * rate);
 }
@@ -50,14 +57,14 @@ SY_INLINE sy_status sy_charge_more_items(sy_runtime *runtime, uint64_t *items, u
     return sy_charge_items_at(runtime, unpaid, rate);
 }
 
-/* Refuses a result that could never fit, before it is charged for: an absurd size is always
- * SY_HEAP_LIMIT, whatever is left of the instruction limit. */
+/* Refuses a result that could never fit in the heap. This comes before the charge, so that an
+ * absurd size always gives SY_HEAP_LIMIT, however many instructions are left. */
 SY_INLINE sy_status sy_check_size(const sy_runtime *runtime, uint64_t count, size_t item_size) {
     bool fits = count <= SY_MAXIMUM_LENGTH && count * item_size <= runtime->heap.limit;
     return fits ? SY_OK : SY_HEAP_LIMIT;
 }
 
-/* "nil", "bool", "int", "float" ("number" with float_numbers), "string", "list", "stack",
+/* Returns "nil", "bool", "int", "float" ("number" with float_numbers), "string", "list", "stack",
  * "vector", "map", "function", "class" or "instance". */
 const char *sy_type_name(const sy_runtime *runtime, sy_value value);
 

@@ -1,5 +1,6 @@
-/* Working memory for one operation. It starts on the C stack, and beyond that counts against the
- * heap limit, so growing it may collect. It holds no roots. */
+/* Temporary memory for one operation, which frees it before it returns. The first bytes lie on the
+ * C stack. More than that counts against the heap limit, so growing it may collect. It does not
+ * keep alive any values that are stored in it. */
 #ifndef SY_STACK_VALUES_SCRATCH_H
 #define SY_STACK_VALUES_SCRATCH_H
 

@@ -5,7 +5,8 @@
 #include "vm/stack/values/string.h"
 #include "vm/stack/values/vector.h"
 
-/* The caller fills it before anything else is allocated. */
+/* Makes a list whose items are not set. The caller must fill it before anything else is
+ * allocated. */
 static sy_status make_unfilled(sy_runtime *runtime, const sy_list *model, size_t count,
                                sy_list **list) {
     SY_TRY(sy_check_size(runtime, count, sizeof(sy_value)));
@@ -41,7 +42,8 @@ sy_status sy_stack_subtract(sy_runtime *runtime, const sy_list *left, const sy_l
     return sy_slice(runtime, sy_object_value(left), 0, kept, result);
 }
 
-/* Doubles what is there, so that a short pattern costs no more than a long one. */
+/* Repeats the pattern by doubling what is already filled, so that a short pattern is no slower than
+ * a long one. */
 static void fill(void *target, size_t size, const void *pattern, size_t pattern_size) {
     memcpy(target, pattern, SY_MIN(size, pattern_size));
     for (size_t filled = pattern_size; filled < size; filled *= 2) {

@@ -1,5 +1,5 @@
-/* Joining, repeating and cutting lists and strings. Each is charged by its result's size, and a
- * list that it makes has the mode of its first operand. */
+/* Joins, repeats and slices lists and strings. Each operation is charged by its result's size, and
+ * gives a stack if its first operand is one. The rules in runtime.h apply. */
 #ifndef SY_STACK_VALUES_SEQUENCES_H
 #define SY_STACK_VALUES_SEQUENCES_H
 
@@ -8,14 +8,14 @@
 sy_status sy_list_concatenate(sy_runtime *runtime, const sy_list *left, const sy_list *right,
                               sy_value *result);
 
-/* The left stack without the right one's items, which must be on its top. */
+/* Copies the left stack without the right one's items, which must be on its top. */
 sy_status sy_stack_subtract(sy_runtime *runtime, const sy_list *left, const sy_list *right,
                             sy_value *result);
 
-/* Of a string, list or stack. */
+/* The sequence is a string, list or stack. */
 sy_status sy_repeat(sy_runtime *runtime, sy_value sequence, uint64_t times, sy_value *result);
 
-/* Of a string, list, stack or vector, which must hold that range. */
+/* The sequence is a string, list, stack or vector, and the range must lie within it. */
 sy_status sy_slice(sy_runtime *runtime, sy_value sequence, size_t start, size_t count,
                    sy_value *result);
 

@@ -2,7 +2,7 @@
 
 #include "vm/support/hash.h"
 
-/* Keeps a hash from being 0, with a bit that no table indexes by. */
+/* A hash of 0 means "not computed yet", so every hash has this bit set. No table indexes by it. */
 #define HASH_IS_SET ((uint64_t)1 << 47)
 
 /* A short string's padded bytes, the first of them lowest. */
@@ -34,7 +34,8 @@ SY_INLINE sy_status intern(sy_runtime *runtime, short_text text, size_t length, 
     return SY_OK;
 }
 
-/* Two overlapping loads, since a copy of unknown length would stall the hash that reads it. */
+/* Reads a short text with two overlapping loads. After a memcpy of unknown length, the processor
+ * would stall when the hash read the bytes back. */
 #define LOAD_ENDS(type, text)                                                       \
     __extension__({                                                                 \
         type first;                                                                 \
@@ -90,7 +91,7 @@ sy_status sy_string_of_byte(sy_runtime *runtime, uint8_t byte, sy_value *result)
     return SY_OK;
 }
 
-/* Reads as two words, as they were written. */
+/* Reads the bytes as the two words that they were written as, which avoids a stall. */
 SY_INLINE short_text padded_bytes(const char *bytes) {
     uint64_t words[2];
     memcpy(&words[0], bytes, sizeof words[0]);

@@ -1,4 +1,5 @@
-/* Strings. Short ones are interned, so two of those are equal only if they are the same object. */
+/* Makes, joins and hashes strings. Short strings are interned, so two of them are equal only if
+ * they are the same object. The rules in runtime.h apply. */
 #ifndef SY_STACK_VALUES_STRING_H
 #define SY_STACK_VALUES_STRING_H
 
@@ -13,15 +14,15 @@ SY_INLINE sy_text sy_string_text(sy_value value) {
     return (sy_text){string->bytes, string->object.count};
 }
 
-/* A copy of the text, which may lie inside a rooted string. It charges nothing. */
+/* Makes a string from the text, which may lie inside a rooted string. It charges nothing. */
 sy_status sy_string_make(sy_runtime *runtime, sy_text text, sy_value *result);
 
-/* A string of more than SY_SHORT_STRING_BYTES, for the caller to fill. It charges nothing. */
+/* Makes a string longer than SY_SHORT_STRING_BYTES, for the caller to fill. It charges nothing. */
 sy_status sy_string_make_long(sy_runtime *runtime, size_t length, char **bytes, sy_value *result);
 
 sy_status sy_string_of_byte(sy_runtime *runtime, uint8_t byte, sy_value *result);
 
-/* Charged by the result's size. */
+/* It charges by the result's size. */
 sy_status sy_string_concatenate(sy_runtime *runtime, sy_value left, sy_value right,
                                 sy_value *result);
 

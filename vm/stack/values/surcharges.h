@@ -1,6 +1,6 @@
-/* What instructions and builtins cost beyond their count of one. The aim is that a charged
- * instruction never stands for much more than 15 ns of work. A change here needs a new
- * SY_COST_MODEL, and a change to docs/limits.md. */
+/* The surcharges, which are what instructions and builtins cost beyond their count of one. They are
+ * set so that each charged instruction stands for a similar amount of time. A change to one needs a
+ * new cost model, and a change to docs/limits.md. */
 #ifndef SY_STACK_VALUES_SURCHARGES_H
 #define SY_STACK_VALUES_SURCHARGES_H
 
@@ -9,11 +9,11 @@
 #define SY_ITEMS_PER_CHARGE 8
 #define SY_LOCALS_PER_CHARGE 64 /* on entering a function */
 
-/* For each group of items. */
+/* The cost of each group of SY_ITEMS_PER_CHARGE items. */
 enum {
     SY_RATE_COMPARED_ITEMS = 4,
     SY_RATE_COMPARED_LISTS = 96,
-    SY_RATE_COMPARED_OBJECTS = 24, /* any others within lists */
+    SY_RATE_COMPARED_OBJECTS = 24, /* other objects within lists */
     SY_RATE_CLONED_ITEMS = 2,
     SY_RATE_CLONED_KEYS = 64,
     SY_RATE_CLONED_OBJECTS = 256,
@@ -26,14 +26,14 @@ enum {
     SY_RATE_SORTED_STRINGS = 24,
 };
 
-/* For each group of bytes. */
+/* The cost of each group of SY_BYTES_PER_CHARGE bytes. */
 enum {
-    SY_RATE_SCANNED_BYTES = 8,   /* told apart from white space */
-    SY_RATE_SEARCHED_BYTES = 32, /* passed in a search for two bytes or more */
+    SY_RATE_SCANNED_BYTES = 8,   /* bytes that are tested for white space */
+    SY_RATE_SEARCHED_BYTES = 32, /* bytes that are searched for a pattern of two bytes or more */
     SY_RATE_PARSED_BYTES = 32,
 };
 
-/* For each value that is turned into text. */
+/* The cost of turning one value into text. */
 enum {
     SY_COST_TEXT_SIMPLE = 2,
     SY_COST_TEXT_CONTAINER = 16,
@@ -42,7 +42,7 @@ enum {
     SY_COST_TEXT_LONG_FIXED_BYTE = 3,
 };
 
-/* For each use. */
+/* The fixed cost of one use. */
 enum {
     SY_COST_SHORT_RESULT = 1, /* making a string or list, however short */
     SY_COST_READ = 2,

@@ -132,7 +132,8 @@ static sy_status add_leaf(sy_text_builder *builder, sy_value value, bool quoted)
 
 /* ---- Lists and maps ---- */
 
-/* The outermost containers are looked for in the path itself, and deeper ones through a table. */
+/* To find a cycle, the first SEARCHED_DEPTH containers on the path are searched one by one, and
+ * deeper ones are looked up in a table. */
 enum { SEARCHED_DEPTH = 16 };
 
 typedef struct {

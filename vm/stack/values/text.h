@@ -1,4 +1,4 @@
-/* Values as text, for printing, str() and join(). */
+/* Turns values into text, for printing, str() and join(). The rules in runtime.h apply. */
 #ifndef SY_STACK_VALUES_TEXT_H
 #define SY_STACK_VALUES_TEXT_H
 
@@ -6,24 +6,26 @@
 #include "vm/stack/values/scratch.h"
 #include "vm/support/number.h"
 
-/* nil, a bool or a number. */
+/* Whether the value is nil, a bool or a number. */
 SY_INLINE bool sy_is_scalar(sy_value value) {
     return !sy_is_object(value) || sy_is_int(value);
 }
 
 size_t sy_format_scalar(sy_value value, char text[SY_NUMBER_TEXT_BYTES]);
 
-/* What it costs to format a scalar, and a float that took `length` bytes with fixed decimals. */
+/* These return the cost of formatting a scalar, and of formatting a float with fixed decimals into
+ * `length` bytes. */
 uint64_t sy_scalar_text_cost(sy_value value);
 uint64_t sy_fixed_text_cost(double value, int decimals, size_t length);
 
-/* Text under construction. It charges as it grows, so that no value is too large to give up on,
- * but nothing until it is SY_BYTES_PER_CHARGE long; till then the cost waits in `owed`. */
+/* Text that is being built. It charges as it grows, so that the instruction limit can stop a huge
+ * value part of the way through. Until the text is SY_BYTES_PER_CHARGE long, the cost only adds up
+ * in `owed`. */
 typedef struct {
     sy_runtime *runtime;
     size_t length;
     size_t limit;         /* bytes past it are dropped, with SY_OUTPUT_LIMIT */
-    uint32_t longest_map; /* one with more keys is written as if it were already open */
+    uint32_t longest_map; /* a map with more keys is written as {...} */
     uint64_t owed;
     sy_scratch bytes;
 } sy_text_builder;

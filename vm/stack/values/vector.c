@@ -41,7 +41,7 @@ sy_status sy_vector_copy(sy_runtime *runtime, const double *items, size_t count,
     return SY_OK;
 }
 
-/* A stride of 0 broadcasts one number. */
+/* With a stride of 0, every item is combined with the same number. */
 SY_INLINE void combine(sy_opcode opcode, double *result, const sy_vector *left, const double *right,
                        size_t stride) {
     for (size_t index = 0; index < left->object.count; index++) {
@@ -63,7 +63,7 @@ sy_status sy_vector_arithmetic(sy_runtime *runtime, sy_opcode opcode, const sy_v
     }
     double number = other == NULL ? sy_number_as_float(right) : 0;
     const double *items = other == NULL ? &number : other->items;
-    /* A loop for each operation, with no choice left inside it. */
+    /* Each case inlines a loop of its own, which does not test the opcode for each item. */
     switch (opcode) {
     case SY_OP_ADD:
         combine(SY_OP_ADD, vector->items, left, items, other != NULL);

@@ -1,4 +1,4 @@
-/* Vectors: floats, as many as they were made with. */
+/* Vectors, which are arrays of floats with a fixed length. The rules in runtime.h apply. */
 #ifndef SY_STACK_VALUES_VECTOR_H
 #define SY_STACK_VALUES_VECTOR_H
 
@@ -8,10 +8,10 @@ SY_INLINE bool sy_is_vector(sy_value value) {
     return sy_is_other(value, SY_TYPE_VECTOR);
 }
 
-/* A vector of copies of the items, which lie inside a rooted vector. Charged by size. */
+/* Makes a vector from items that lie inside a rooted vector, and charges by size. */
 sy_status sy_vector_copy(sy_runtime *runtime, const double *items, size_t count, sy_value *result);
 
-/* ADD, SUB, MUL or DIV, with a number or another vector on the right. */
+/* Applies ADD, SUB, MUL or DIV, with a number or another vector on the right. */
 sy_status sy_vector_arithmetic(sy_runtime *runtime, sy_opcode opcode, const sy_vector *left,
                                sy_value right, sy_value *result);
 
