@@ -4,9 +4,11 @@ import "./styles/editor.css";
 import "./styles/playground.css";
 import "./styles/panels.css";
 import "./styles/course.css";
+import "./styles/versions.css";
 import { Course } from "./course/course";
 import { Playground } from "./playground";
 import { element } from "./support/dom";
+import { keepFocusNearby } from "./support/focus";
 import { themeSwitch } from "./support/theme";
 
 const playground = new Playground();
@@ -42,7 +44,7 @@ function onKey(event: KeyboardEvent): void {
 // Like the other link, it leads back to where its view was left.
 playgroundLink.onclick = (event) => {
   event.preventDefault();
-  location.hash = playground.workspace.fragment ?? "";
+  location.hash = playground.workspace.fragment;
 };
 
 document.body.append(
@@ -64,4 +66,5 @@ document.body.append(
 );
 addEventListener("hashchange", route);
 addEventListener("keydown", onKey, { capture: true });
+keepFocusNearby();
 route();

@@ -4,6 +4,7 @@ import { RunSettings } from "./panels/settings";
 import { Workbench } from "./panels/workbench";
 import { examples } from "./program/examples";
 import { packProgram } from "./program/share";
+import { showVersions } from "./program/versions";
 import { Workspace } from "./program/workspace";
 import { button, element, fill, isPhone, notice } from "./support/dom";
 
@@ -11,6 +12,7 @@ export class Playground {
   readonly node: HTMLElement;
   readonly workspace = new Workspace({
     load: (program) => this.load(program),
+    update: (program) => this.update(program),
     read: () => this.read(),
   });
 
@@ -24,7 +26,8 @@ export class Playground {
   private readonly editor = this.workbench.editor;
   private readonly bytecode = this.workbench.bytecode;
   private readonly results = this.workbench.results;
-  private readonly sharing = element("div");
+  private readonly sharing = element("div.banners");
+  private readonly shareButton = button("Share", () => this.share());
 
   constructor() {
     const heading = element(
@@ -32,6 +35,7 @@ export class Playground {
       {},
       element("h2", {}, "Source"),
       element("span.quiet.keyboard-hint", {}, "Esc then Tab leaves the editor"),
+      button("Versions", () => showVersions((version) => this.workspace.restore(version)), "link"),
     );
     const source = element(
       "section.pane.source",
@@ -52,11 +56,7 @@ export class Playground {
   }
 
   async run(): Promise<void> {
-    const fault = this.settings.findFault();
-    if (fault !== undefined) {
-      this.results.complain(fault);
-      return;
-    }
+    if (!this.settings.validate()) return;
     this.results.node.scrollIntoView({ block: "nearest" });
     await this.workbench.run();
   }
@@ -80,12 +80,7 @@ export class Playground {
       {},
       element("div.row", {}, run, this.results.stopButton),
       element("div.row.choices", {}, this.editor.languageChoice, this.exampleChoice()),
-      element(
-        "div.row.extras",
-        {},
-        bytecode,
-        button("Share", () => this.share()),
-      ),
+      element("div.row.extras", {}, bytecode, this.shareButton),
     );
   }
 
@@ -126,6 +121,12 @@ export class Playground {
     fill(this.sharing);
   }
 
+  private update(program: Program): void {
+    this.settings.load(program);
+    this.results.heap.load(program.gc);
+    this.editor.replace(program.language, program.source);
+  }
+
   private onEdit(): void {
     this.workspace.save();
     this.workbench.programChanged();
@@ -146,15 +147,11 @@ export class Playground {
       // There is no clipboard on a plain HTTP page, unless it is on this computer.
       words = "Copy this link. It holds the program, its input and its settings.";
     }
-    fill(
-      this.sharing,
-      notice(
-        "good",
-        words,
-        link,
-        button("Close", () => fill(this.sharing)),
-      ),
-    );
+    const close = () => {
+      fill(this.sharing);
+      this.shareButton.focus();
+    };
+    fill(this.sharing, notice("good", words, link, button("Close", close)));
     link.focus();
     link.select();
   }

@@ -7,6 +7,7 @@ import "./running";
 import "./insight";
 import "./stepper";
 import "./sharing";
+import "./drafts";
 import "./course";
 import "./access";
 import { launchBrowser } from "./support/browser";

@@ -1,11 +1,18 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import type { Page } from "playwright-core";
 import type { Program } from "../../client/playground/api/types";
 import { expectMatch, expectTexts, test } from "./support/harness";
-import { button, linesOf, linkTo, outputLines, run, showTab, textbox, write } from "./support/page";
-
-const expectSource = (page: Page, line: string) => expectTexts(linesOf(page, "Source"), [line]);
+import {
+  button,
+  expectSource,
+  linesOf,
+  linkTo,
+  outputLines,
+  run,
+  showTab,
+  textbox,
+  write,
+} from "./support/page";
 
 test("sharing: a link carries the program, its input and its settings", async (session) => {
   const program = {
@@ -65,20 +72,6 @@ test("sharing: the draft survives a reload, a link and an example", async (sessi
   await button(page, "Replace my draft with this").click();
   await page.goto(session.server.url);
   await expectSource(page, 'print "better";');
-});
-
-test("sharing: each of two tabs keeps its own work, and a new tab gets the latest", async (session) => {
-  const first = await session.open();
-  const openTab = async () => {
-    const tab = await first.context().newPage();
-    await tab.goto(session.server.url);
-    return tab;
-  };
-  await write(first, "print 1;");
-  await write(await openTab(), "print 2;");
-  await first.reload();
-  await expectSource(first, "print 1;");
-  await expectSource(await openTab(), "print 2;");
 });
 
 test("sharing: a link that cannot be read says why, and leaves the draft", async (session) => {

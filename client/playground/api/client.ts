@@ -1,6 +1,6 @@
 // Talking to the server. Whatever goes wrong becomes an error whose message is fit to show.
 import { plural } from "../support/format";
-import { recall, store } from "../support/storage";
+import { forget, recall, store } from "../support/storage";
 import type { GcEvent, RunRequest, RunResult } from "./types";
 
 export class ServerError extends Error {
@@ -28,8 +28,9 @@ export const hasToken = () => token !== undefined;
 /** The token lasts as long as the tab, unless it is to be remembered. */
 export function setToken(value: string | undefined, remember = false): void {
   token = value;
-  store("sessionStorage", "token", remember ? undefined : value);
-  store("localStorage", "token", remember ? value : undefined);
+  forget("sessionStorage", "token");
+  forget("localStorage", "token");
+  if (value !== undefined) store(remember ? "localStorage" : "sessionStorage", "token", value);
 }
 
 async function refusal(response: Response): Promise<ServerError> {

@@ -6,7 +6,13 @@ import {
   closeBracketsKeymap,
   completionKeymap,
 } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  indentWithTab,
+  isolateHistory,
+} from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { Compartment, EditorState, type Extension, type Text } from "@codemirror/state";
@@ -15,10 +21,12 @@ import { ask, explain } from "../api/client";
 import type { CompileResult, Language, LineCost, ProgramError } from "../api/types";
 import { button, element, fill, isPhone } from "../support/dom";
 import { Latest } from "../support/latest";
+import { difference } from "../support/text";
 import { assembly } from "./assembly";
 import { codeView, Layer, onLineOfInterest } from "./common";
 import { heatGutter, showHeat } from "./heat";
 import { lox } from "./lox";
+import { escapeThenTab, stayBelowToolbar } from "./navigation";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -118,6 +126,7 @@ export class SourceEditor {
       this.languageSlot.of(languages[language]),
       [lineNumbers(), heatGutter, this.linked.extension, this.current.extension],
       [history(), indentOnInput(), bracketMatching(), closeBrackets(), keys, typeOverSelection],
+      [escapeThenTab, stayBelowToolbar],
       isPhone() ? EditorView.lineWrapping : [],
       autocompletion({ defaultKeymap: false, icons: false }),
       onLineOfInterest((line) => this.listener.pointed?.(line)),
@@ -131,8 +140,9 @@ export class SourceEditor {
 
   /** Unlike loading, this can be undone. */
   replace(language: Language, source: string): void {
-    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: source } });
     this.languageChoice.value = language;
+    const changes = difference(this.source, source);
+    this.view.dispatch({ changes, annotations: isolateHistory.of("full") });
     this.onLanguageChosen();
   }
 

@@ -1,6 +1,6 @@
 // Standard input and limits, folded away under the editor.
 import { limitNames, type Limits, type Program } from "../api/types";
-import { element, field } from "../support/dom";
+import { element, field, fill, notice } from "../support/dom";
 import { formatCount, parseCount, plural } from "../support/format";
 
 const labels = {
@@ -34,6 +34,7 @@ export class RunSettings {
     element("summary", {}, "Input", this.inputSummary),
     this.stdin,
   );
+  private readonly fault = element("div.limit-fault");
   private readonly limitFold: HTMLDetailsElement;
 
   constructor(edited: () => void) {
@@ -73,18 +74,22 @@ export class RunSettings {
     return { stdin: this.stdin.value, limits, seed };
   }
 
-  /** Brings up the first limit that is no number, and says what is wrong with it. */
-  findFault(): string | undefined {
-    for (const [name, input] of this.inputs) {
-      if (input.ariaInvalid !== "true") continue;
-      this.limitFold.open = true;
-      input.focus();
-      return `${labels[name]} must be a whole number, such as 5000, 5,000 or 5e3, or be left empty.`;
-    }
-    return undefined;
+  /** Says whether every limit is a number. If not, it takes the user to the first that is not. */
+  validate(): boolean {
+    const invalid = [...this.inputs.values()].find((input) => input.ariaInvalid === "true");
+    if (!invalid) return true;
+    this.limitFold.open = true;
+    const label = invalid.labels?.[0]?.textContent ?? "";
+    const advice = "must be a whole number, such as 5000, 5,000 or 5e3, or be left empty.";
+    fill(this.fault, notice("bad", `${label} ${advice}`));
+    invalid.parentElement?.after(this.fault);
+    invalid.focus();
+    this.fault.scrollIntoView({ block: "nearest" });
+    return false;
   }
 
   private summarize(): void {
+    this.fault.remove();
     const given = [...this.inputs.values()].filter((input) => input.value.trim() !== "");
     for (const input of this.inputs.values()) {
       input.ariaInvalid = String(given.includes(input) && parseCount(input.value) === undefined);

@@ -1,3 +1,4 @@
+// The programs of the Examples menu.
 import closures from "../../../examples/closures.lox";
 import countdown from "../../../examples/countdown.asm";
 import fibonacci from "../../../examples/fibonacci.asm";
@@ -45,3 +46,8 @@ export const examples = [
   example("reverse-words", "Reversing input on the stack", "assembly", reverseWords),
   example("vectors", "Vectors", "assembly", vectors),
 ];
+
+export const fragmentOf = ({ name }: Example) => `example=${name}`;
+
+export const exampleAt = (fragment: string) =>
+  examples.find((example) => fragmentOf(example) === fragment);

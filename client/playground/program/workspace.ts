@@ -1,20 +1,22 @@
-// Which program is open, and where its edits are kept.
-//
-// The draft lives in local storage. A link or an example is only visited: edits to it last as long
-// as the tab, and the draft is untouched until the user says otherwise.
+// Which draft is open in the playground: the user's own, an example or a shared link. The address's
+// fragment names it. This module saves the editor's changes to it, and shows those of other tabs.
 import { explain } from "../api/client";
 import type { Program } from "../api/types";
+import { Draft } from "../drafts/draft";
+import { addVersion, type Version } from "../drafts/history";
 import { button, element, fill, notice } from "../support/dom";
 import { Latest } from "../support/latest";
-import { recall, store } from "../support/storage";
-import { type Example, examples, firstExample } from "./examples";
+import { forget, recall } from "../support/storage";
+import { type Example, exampleAt, examples, firstExample, fragmentOf } from "./examples";
 import { isSameProgram, readProgram } from "./program";
 import { isShareFragment, unpackProgram } from "./share";
 
-/** A tab's own copy comes first, so that work in one tab does not displace work in another. */
-function readDraft(): Program {
-  const saved = recall("sessionStorage", "program.") ?? recall("localStorage", "draft");
-  return readProgram(saved) ?? firstExample.program;
+export interface WorkspaceHost {
+  /** Shows another program, and forgets the last run. */
+  load(program: Program): void;
+  /** Shows a change to the open program that was not typed here. */
+  update(program: Program): void;
+  read(): Program;
 }
 
 export const storageWarning = () =>
@@ -23,78 +25,153 @@ export const storageWarning = () =>
     "This browser will not store the program, so a reload would lose your changes.",
   );
 
-export class Workspace {
-  readonly node = element("div");
-  /** The fragment of the open program: empty for the draft. */
-  fragment: string | undefined;
-  private readonly opening = new Latest();
-  private readonly warning = element("div");
+function openDraft(fragment: string, original: Program): Draft {
+  const draft = Draft.open(fragment, original);
+  // Release 0.1.0 kept a copy for each tab, which a tab that was open during the upgrade still has.
+  const tabCopy = readProgram(recall("sessionStorage", `program.${fragment}`));
+  forget("sessionStorage", `program.${fragment}`);
+  if (tabCopy && !draft.isChanged) draft.replace(tabCopy);
+  else if (tabCopy && !isSameProgram(tabCopy, draft.program)) addVersion(fragment, tabCopy);
+  return draft;
+}
 
-  constructor(private readonly host: { load(program: Program): void; read(): Program }) {}
+const ownDraft = () => openDraft("", firstExample.program);
+
+/** A fragment that is neither an example nor a link gives the user's own draft. */
+async function findDraft(fragment: string): Promise<Draft> {
+  if (isShareFragment(fragment)) return openDraft(fragment, await unpackProgram(fragment));
+  const example = exampleAt(fragment);
+  return example ? openDraft(fragment, example.program) : ownDraft();
+}
+
+function goTo(fragment: string): void {
+  if (fragment === location.hash.slice(1)) return;
+  history.pushState(null, "", fragment ? `#${fragment}` : location.pathname + location.search);
+}
+
+export class Workspace {
+  private readonly banner = element("div");
+  private readonly warning = element("div");
+  readonly node = element("div.banners", {}, this.banner, this.warning);
+  private readonly opening = new Latest();
+  private readonly watching = new Latest();
+  private readonly resetButton = button("Show the original", () => this.reset());
+  private draft: Draft | undefined;
+  /** True while the host is being given a change, which must not come back as an edit. */
+  private isUpdating = false;
+
+  constructor(private readonly host: WorkspaceHost) {}
+
+  /** The fragment of the open draft, which is empty for the user's own. */
+  get fragment(): string {
+    return this.draft?.name ?? "";
+  }
 
   async open(fragment: string): Promise<void> {
     const signal = this.opening.begin();
-    if (fragment === this.fragment) return;
-    const example = examples.find(({ name }) => fragment === `example=${name}`);
+    if (fragment === this.draft?.name) return;
     try {
-      const visited = isShareFragment(fragment) ? await unpackProgram(fragment) : example?.program;
-      if (signal.aborted) return;
-      if (visited) this.visit(fragment, visited, example ? "an example" : "a shared program");
-      else this.show("", readDraft());
+      const draft = await findDraft(fragment);
+      if (!signal.aborted) this.show(draft);
     } catch (error) {
-      const complaint = notice("bad", `${explain(error)} Here is your draft.`);
-      if (!signal.aborted) this.show("", readDraft(), complaint);
+      if (signal.aborted) return;
+      this.show(ownDraft());
+      fill(this.banner, notice("bad", `${explain(error)} Here is your draft.`));
     }
   }
 
-  /** An example takes the place of a draft that holds none of the user's work. */
-  openExample({ name, program }: Example): void {
-    const draft = readDraft();
-    const isUntouched = [draft, readProgram(recall("localStorage", "draft")) ?? draft].every(
-      (copy) => examples.some((example) => isSameProgram(example.program, copy)),
-    );
-    if (isUntouched) {
-      this.makeDraft(program);
-    } else {
-      store("sessionStorage", `program.example=${name}`, undefined);
-      this.fragment = undefined;
-      history.pushState(null, "", `#example=${name}`);
-      void this.open(`example=${name}`);
-    }
+  /** An example opens beside the user's draft, unless neither of them holds any of their work. */
+  openExample(example: Example): void {
+    const own = ownDraft();
+    const visited = openDraft(fragmentOf(example), example.program);
+    const isUntouched = examples.some(({ program }) => isSameProgram(program, own.program));
+    const draft = isUntouched && !visited.isChanged ? own : visited;
+    if (draft === own) own.replace(example.program);
+    this.enter(draft);
   }
 
+  /** Opens the draft that the version belongs to, and puts the version back in it. */
+  async restore({ draft: fragment, program }: Version): Promise<void> {
+    const draft = await findDraft(fragment);
+    draft.replace(program);
+    this.enter(draft);
+  }
+
+  /** Call it after each change that the user makes. */
   save(): void {
-    if (this.fragment === undefined) return;
+    if (this.isUpdating) return;
     const program = this.host.read();
-    const isKeptInTab = store("sessionStorage", `program.${this.fragment}`, program);
-    const saved =
-      this.fragment === "" ? store("localStorage", "draft", program) && isKeptInTab : isKeptInTab;
-    fill(this.warning, !saved && storageWarning());
+    const isInOtherLanguage = (example: Example) =>
+      example.program.source === program.source && example.program.language !== program.language;
+    const counterpart = examples.find((example) => example.program.language === program.language);
+    const hasSwitched = program.language !== this.draft?.program.language;
+    if (hasSwitched && counterpart && examples.some(isInOtherLanguage))
+      this.openExample(counterpart);
+    else this.draft?.edit(program);
   }
 
-  private visit(fragment: string, program: Program, kind: string): void {
-    const banner = notice(
+  private enter(draft: Draft): void {
+    this.opening.abandon();
+    goTo(draft.name);
+    this.show(draft);
+  }
+
+  private show(draft: Draft): void {
+    this.draft = draft;
+    fill(this.banner, draft.name !== "" && this.visitBanner(draft));
+    this.host.load(draft.program);
+    draft.watch(() => this.onChange(draft), this.watching.begin());
+    this.showState(draft);
+  }
+
+  private onChange(draft: Draft): void {
+    this.showState(draft);
+    if (isSameProgram(draft.program, this.host.read())) return;
+    this.isUpdating = true;
+    this.host.update(draft.program);
+    this.isUpdating = false;
+  }
+
+  private showState(draft: Draft): void {
+    this.resetButton.disabled = !draft.isChanged;
+    if (draft.isStored) fill(this.warning);
+    else if (!this.warning.hasChildNodes()) fill(this.warning, storageWarning());
+  }
+
+  private visitBanner(draft: Draft): HTMLElement {
+    const kind = exampleAt(draft.name) ? "an example" : "a shared program";
+    const changes = draft.isChanged ? ", with the changes that you made to it" : "";
+    return notice(
       "neutral",
-      `This is ${kind}. Your own draft is kept, and changes here last until you close the tab.`,
-      button("Back to my draft", () => (location.hash = "")),
-      button("Replace my draft with this", () => this.makeDraft(this.host.read())),
-    );
-    this.show(
-      fragment,
-      readProgram(recall("sessionStorage", `program.${fragment}`)) ?? program,
-      banner,
+      `This is ${kind}${changes}. Your own draft is kept.`,
+      button("Back to my draft", () => this.enter(ownDraft())),
+      button("Replace my draft with this", () => this.replaceOwnDraft()),
+      this.resetButton,
     );
   }
 
-  private makeDraft(program: Program): void {
-    history.replaceState(null, "", location.pathname + location.search);
-    this.show("", program);
-    this.save();
+  private reset(): void {
+    if (this.draft) this.replace(this.draft, this.draft.original, "The original is back.");
   }
 
-  private show(fragment: string, program: Program, banner?: HTMLElement): void {
-    this.fragment = fragment;
-    fill(this.node, banner, this.warning);
-    this.host.load(program);
+  private replaceOwnDraft(): void {
+    this.replace(ownDraft(), this.host.read(), "Your draft has been replaced.");
+  }
+
+  private replace(draft: Draft, program: Program, words: string): void {
+    const before = draft.program;
+    draft.replace(program);
+    this.enter(draft);
+    const undo = () => {
+      draft.replace(before);
+      this.enter(draft);
+    };
+    const offer = notice(
+      "good",
+      `${words} What it replaced is under Versions.`,
+      button("Undo", undo),
+      button("Close", () => offer.remove()),
+    );
+    this.banner.append(offer);
   }
 }

@@ -3,6 +3,17 @@ import type { Tone } from "./dom";
 const exact = new Intl.NumberFormat("en");
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const rounded = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const times = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  year: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  timeZoneName: "short",
+});
+
+/** In the reader's own time zone, which it names. */
+export const formatTime = (time: string | number) => times.format(new Date(time));
 
 export const formatCount = (count: number) => exact.format(count);
 export const formatCompact = (count: number) => compact.format(count);

@@ -1,8 +1,9 @@
 // Using the page as a person does.
+import assert from "node:assert/strict";
 import { deflateSync } from "node:zlib";
 import type { Locator, Page } from "playwright-core";
 import type { Program } from "../../../client/playground/api/types";
-import { expectTexts } from "./harness";
+import { eventually, expectTexts } from "./harness";
 
 /** Made as the manual describes, and not by the page's code, so old links must keep opening. */
 export function linkTo(source: string, rest: Partial<Program> = {}): string {
@@ -54,4 +55,30 @@ export function overhang(page: Page): Promise<number> {
   return page.evaluate(
     () => document.documentElement.scrollWidth - document.documentElement.clientWidth,
   );
+}
+
+export const expectSource = (page: Page, ...lines: string[]) =>
+  expectTexts(linesOf(page, "Source"), lines);
+
+/** Another tab of the same browser, at the same address. */
+export async function secondTab(page: Page): Promise<Page> {
+  const tab = await page.context().newPage();
+  await tab.goto(page.url());
+  return tab;
+}
+
+/** Opens the list of versions, and takes the one whose first line holds this text. */
+export async function restoreVersion(page: Page, text: string): Promise<void> {
+  await button(page, "Versions").click();
+  const row = page.getByRole("dialog").getByRole("listitem").filter({ hasText: text });
+  await row.getByRole("button").click();
+}
+
+/** Waits until the middle of the element is on the screen, with nothing drawn over it. */
+export function expectInSight(locator: Locator): Promise<void> {
+  const isInSight = (node: Element) => {
+    const { left, top, width, height } = node.getBoundingClientRect();
+    return node.contains(document.elementFromPoint(left + width / 2, top + height / 2));
+  };
+  return eventually(async () => assert.ok(await locator.evaluate(isInSight), "out of sight"));
 }
