@@ -1,4 +1,5 @@
-// A real stackyardd on a free port, with a data directory of its own.
+// A real stackyardd on a free port, with a data directory of its own. With SY_PROXY set in the
+// environment, it is reached through nginx.
 import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -7,27 +8,34 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { finished } from "node:stream/promises";
+import { ReverseProxy } from "./proxy";
 
 export class Server {
-  url = "";
-
   private readonly directory = mkdtempSync(join(tmpdir(), "stackyard-browser-"));
   private process: ChildProcess | undefined;
+  private address = "127.0.0.1:0";
+  private proxy: ReverseProxy | undefined;
 
   constructor(private readonly options: string[] = []) {}
 
+  get url(): string {
+    return this.proxy?.url ?? `http://${this.address}/`;
+  }
+
   /** After a stop, it starts again at the same address. */
   async start(): Promise<this> {
-    const address = this.url === "" ? "127.0.0.1:0" : new URL(this.url).host;
     const program = `${process.env.SY_BUILD_DIRECTORY ?? "build"}/stackyardd`;
-    const options = ["--listen", address, "--data-dir", this.directory, ...this.options];
+    const options = ["--listen", this.address, "--data-dir", this.directory, ...this.options];
     const child = spawn(program, options, { stdio: ["ignore", "pipe", "pipe"] });
     this.process = child;
     let complaints = "";
     child.stderr.on("data", (text: Buffer) => (complaints += text.toString()));
     for await (const line of createInterface(child.stdout)) {
-      this.url = /playground at (\S+)/.exec(line)?.[1] ?? this.url;
-      if (line.includes("curl")) return this;
+      this.address = /playground at http:\/\/(\S+)\//.exec(line)?.[1] ?? this.address;
+      if (!line.includes("curl")) continue;
+      if (process.env.SY_PROXY)
+        this.proxy ??= await ReverseProxy.start(this.address, this.directory);
+      return this;
     }
     await finished(child.stderr);
     throw new Error(`stackyardd did not start: ${complaints}`);
@@ -41,6 +49,7 @@ export class Server {
 
   async remove(): Promise<void> {
     await this.kill();
+    await this.proxy?.stop();
     rmSync(this.directory, { recursive: true });
   }
 
