@@ -37,8 +37,9 @@ paths:
                 type: string
                 description: >
                   When Accept names this type. The data of a `stdout` or `stderr` event is an
-                  OutputPiece, and that of a `gc` event a GcEvent. The last event is `result`: a
-                  RunResult whose stdout and stderr are empty.
+                  OutputPiece, that of a `gc` event a GcEvent, and that of a `progress` event a
+                  Progress. The last event is `result`: a RunResult whose stdout and stderr are
+                  empty.
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "413": {$ref: "#/components/responses/TooLarge"}
@@ -902,6 +903,7 @@ components:
         limits: {$ref: "#/components/schemas/Limits"}
         seed: {$ref: "#/components/schemas/Count"}
         gc: {$ref: "#/components/schemas/GcSettings"}
+        progress: {type: boolean, description: Asks a stream for `progress` events.}
         profile: {type: boolean, description: Asks for the cost of each line and function.}
         trace:
           type: object
@@ -1043,6 +1045,12 @@ components:
           type: string
           contentEncoding: base64
           description: The exact bytes, present only when they are not UTF-8.
+    Progress:
+      type: object
+      description: The count that the run had reached when it had written the output sent so far.
+      required: [instructions]
+      properties:
+        instructions: {$ref: "#/components/schemas/Count"}
     Profile:
       type: object
       description: Each list holds only what ran, and sums to stats.instructions.

@@ -154,6 +154,8 @@ typedef struct {
     bool (*poll)(void *context);
     /* Each collection that goes into the result's events, as it ends. */
     void (*collected)(void *context, const sy_gc_event *event);
+    /* Called just before each poll, with the count that the run has reached. */
+    void (*progressed)(void *context, uint64_t instructions);
 } sy_host;
 
 typedef struct {

@@ -107,6 +107,7 @@ static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *co
     X(module_slot, SY_MODULE_SLOTS - 1)                \
     X(counted_clock, 1)                                \
     X(reports_collections, 1)                          \
+    X(settings.progress, 1)                            \
     X(settings.profile, 1)                             \
     X(settings.trace.from, UINT64_MAX)                 \
     X(settings.trace.steps, SY_MAXIMUM_TRACE_STEPS)    \

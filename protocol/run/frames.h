@@ -28,6 +28,7 @@ typedef enum {
     SY_CHANNEL_STDOUT = SY_STDOUT,
     SY_CHANNEL_STDERR = SY_STDERR,
     SY_CHANNEL_COLLECTIONS, /* one in each frame, as it happens */
+    SY_CHANNEL_PROGRESS,    /* the count so far, as one uint64_t in each frame */
     SY_CHANNEL_PROFILE,
     SY_CHANNEL_TRACE,
     SY_CHANNEL_BYTECODE,

@@ -163,14 +163,15 @@ static bool read_trace(const sy_fields *body, sy_run_settings *settings) {
 
 bool sy_run_request_read(const sy_fields *body, const sy_limits *ceilings,
                          sy_run_request *request) {
-    static const char *const names[] = {SY_PROGRAM_FIELDS, "stdin", "stdin_base64",
-                                        "limits",          "seed",  "gc",
-                                        "profile",         "trace", NULL};
+    static const char *const names[] = {
+        SY_PROGRAM_FIELDS, "stdin", "stdin_base64", "limits", "seed", "gc",
+        "profile",         "trace", "progress",     NULL};
     sy_run_settings *settings = &request->settings;
     *settings = sy_default_run_settings(ceilings);
     return sy_fields_allow(body, names) && sy_program_read(body, &request->program) &&
            sy_fields_bytes(body, "stdin", "stdin_base64", &settings->input) &&
            sy_fields_flag(body, "profile", &settings->profile) && read_trace(body, settings) &&
+           sy_fields_flag(body, "progress", &settings->progress) &&
            sy_limits_read(body, ceilings, &settings->limits) &&
            sy_fields_number(body, "seed", 0, INT64_MAX, &settings->seed) &&
            read_gc(body, ceilings, &settings->gc);

@@ -23,6 +23,7 @@ typedef struct {
     sy_limits limits;
     sy_gc_options gc;
     uint64_t seed; /* at most INT64_MAX */
+    bool progress; /* a stream also reports the count as it grows */
     bool profile;
     struct {
         uint64_t from;

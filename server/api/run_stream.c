@@ -7,6 +7,8 @@
 #include "protocol/json/writer.h"
 #include "server/api/job_call.h"
 
+#include <sys/param.h>
+
 enum {
     /* Of output in one event. */
     PIECE_BYTES = 16 << 10,
@@ -22,6 +24,7 @@ typedef struct {
     size_t passed[2];       /* the bytes of each stream among those */
     size_t sent[2];         /* the same, less the start of a character */
     size_t collections_sent;
+    uint64_t progress_sent;
     bool is_complete; /* the result has been written */
 } run_stream;
 
@@ -54,10 +57,10 @@ static void write_output(run_stream *self, sy_stream stream, bool is_last, sy_bu
     end_event(out);
 }
 
-static void write_next_event(run_stream *self, sy_buffer *out) {
+static void write_next_event(run_stream *self, size_t most_bytes, sy_buffer *out) {
     const sy_job *job = &self->base.job;
     size_t count = 0;
-    sy_channel channel = sy_job_next_arrivals(job, self->arrivals_passed, PIECE_BYTES, &count);
+    sy_channel channel = sy_job_next_arrivals(job, self->arrivals_passed, most_bytes, &count);
     if (channel == SY_CHANNEL_COLLECTIONS) {
         const sy_gc_event *events = (const void *)job->collections.bytes;
         self->arrivals_passed++;
@@ -71,14 +74,21 @@ static void write_next_event(run_stream *self, sy_buffer *out) {
     }
 }
 
-static size_t waiting_arrivals(const run_stream *self) {
-    return self->base.job.arrivals.length - self->arrivals_passed;
+/* Writes one batch of the events for the first `until` arrivals. True if none of them is left. */
+static bool write_events(run_stream *self, size_t until, size_t batch_bytes, sy_buffer *out) {
+    while (self->arrivals_passed < until && out->length < batch_bytes && !out->failed) {
+        write_next_event(self, MIN(until - self->arrivals_passed, PIECE_BYTES), out);
+    }
+    return self->arrivals_passed >= until;
 }
 
-static void write_events(run_stream *self, size_t batch_bytes, sy_buffer *out) {
-    while (waiting_arrivals(self) > 0 && out->length < batch_bytes && !out->failed) {
-        write_next_event(self, out);
-    }
+static void write_progress(run_stream *self, sy_buffer *out) {
+    self->progress_sent = self->base.job.progress.instructions;
+    begin_event(out, "progress");
+    sy_json_open(out, NULL, '{');
+    sy_json_number(out, "instructions", self->progress_sent);
+    sy_json_close(out, '}');
+    end_event(out);
 }
 
 static void write_result(run_stream *self, sy_buffer *out) {
@@ -101,7 +111,13 @@ static void keep_up(sy_exchange *exchange) {
     if (sy_http_unsent_bytes(exchange) > 0) {
         return;
     }
-    write_events(self, RUNNING_BATCH_BYTES, &exchange->reply);
+    const sy_job *job = &self->base.job;
+    /* Output stops at the count last reported, so a reader who hangs up has both for one moment. */
+    size_t until = job->settings.progress ? job->progress.arrivals : job->arrivals.length;
+    if (write_events(self, until, RUNNING_BATCH_BYTES, &exchange->reply) &&
+        job->progress.instructions > self->progress_sent) {
+        write_progress(self, &exchange->reply);
+    }
     if (exchange->reply.length > 0 || exchange->reply.failed) {
         sy_http_stream_flush(exchange);
     }
@@ -125,8 +141,8 @@ static void continue_ending(sy_exchange *exchange);
 static void write_batch(sy_offload *offload) {
     run_stream *self = SY_CONTAINER(offload, run_stream, base.call.offload);
     sy_buffer *out = &self->base.call.exchange->reply;
-    write_events(self, ENDED_BATCH_BYTES, out);
-    self->is_complete = waiting_arrivals(self) == 0 || out->failed;
+    self->is_complete =
+        write_events(self, self->base.job.arrivals.length, ENDED_BATCH_BYTES, out) || out->failed;
     if (self->is_complete) {
         write_result(self, out);
     }

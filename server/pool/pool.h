@@ -64,6 +64,10 @@ struct sy_job {
     sy_buffer compiled[SY_CHANNEL_COUNT - SY_CHANNEL_BYTECODE];
     sy_buffer arrivals;    /* the sy_channel of each byte of output and each collection, in order */
     sy_buffer collections; /* sy_gc_events, for a job with on_progress */
+    struct {
+        uint64_t instructions;
+        size_t arrivals; /* how many there were at that count */
+    } progress;          /* the latest report, if the settings ask for progress */
 
     /* The pool's. */
     sy_task *task;

@@ -37,6 +37,15 @@ static bool receive_collection(sy_job *job, sy_bytes data) {
     return note_arrivals(job, SY_CHANNEL_COLLECTIONS, 1, &job->collections);
 }
 
+static bool receive_progress(sy_job *job, sy_bytes data) {
+    if (!job->settings.progress || data.length != sizeof job->progress.instructions) {
+        return false;
+    }
+    memcpy(&job->progress.instructions, data.bytes, data.length);
+    job->progress.arrivals = job->arrivals.length;
+    return job->progress.instructions <= job->settings.limits.instructions;
+}
+
 static bool receive_observation(sy_job *job, sy_buffer *json, sy_bytes data) {
     sy_buffer_append(json, data.bytes, data.length);
     return job->reply.profile.length + job->reply.trace.length <= SY_MAXIMUM_COMPILED_BYTES;
@@ -59,6 +68,8 @@ bool sy_job_receive(sy_job *job, sy_bytes payload) {
         return receive_output(job, channel, data);
     case SY_CHANNEL_COLLECTIONS:
         return receive_collection(job, data);
+    case SY_CHANNEL_PROGRESS:
+        return receive_progress(job, data);
     case SY_CHANNEL_PROFILE:
         return job->settings.profile && receive_observation(job, &job->reply.profile, data);
     case SY_CHANNEL_TRACE:
@@ -96,6 +107,7 @@ void sy_job_free_results(sy_job *job) {
         sy_buffer_free(&job->arrivals);
         sy_buffer_free(&job->collections);
     }
+    job->progress.instructions = job->progress.arrivals = 0;
     job->received_bytes = 0;
 }
 

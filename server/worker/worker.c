@@ -39,6 +39,7 @@ typedef struct {
     uint64_t cpu_when_slow;
     uint64_t next_report;
     uint64_t next_listen;
+    uint64_t instructions; /* its count so far, or 0 if it did not ask for progress */
 } worker;
 
 static uint64_t microseconds(clockid_t clock) {
@@ -60,11 +61,20 @@ static void on_collected(void *context, const sy_gc_event *event) {
     sy_collection_write_frame(&self->pipes.output, event);
 }
 
+static void on_progressed(void *context, uint64_t instructions) {
+    worker *self = context;
+    self->instructions = instructions;
+}
+
 static void report_running(worker *self) {
     uint64_t cpu = microseconds(CLOCK_THREAD_CPUTIME_ID);
     if (!self->is_slow) {
         self->is_slow = true;
         self->cpu_when_slow = cpu;
+    }
+    if (self->instructions > 0) {
+        sy_pipes_send_data(&self->pipes, SY_CHANNEL_PROGRESS,
+                           (sy_bytes){(char *)&self->instructions, sizeof self->instructions});
     }
     uint64_t used = cpu - self->cpu_when_slow;
     sy_frame_write(&self->pipes.output, SY_FRAME_RUNNING, (sy_bytes){(char *)&used, sizeof used});
@@ -116,6 +126,7 @@ static void run(worker *self, const sy_job_order *order, const sy_module *module
     options.spent_us = reply->compile_us;
     options.host = (sy_host){.context = self, .write = on_write, .poll = on_poll};
     options.host.collected = order->reports_collections ? on_collected : NULL;
+    options.host.progressed = order->settings.progress ? on_progressed : NULL;
     options.profile = order->settings.profile;
     options.trace.from = order->settings.trace.from;
     options.trace.steps = order->settings.trace.steps;
@@ -185,6 +196,7 @@ static void do_job(worker *self, const sy_job_order *order, uint64_t started) {
     compiled_program *compiled =
         order->module_use == SY_MODULE_ONCE ? &once : &self->slots[order->module_slot];
     self->is_slow = false;
+    self->instructions = 0;
     self->next_report = started + SLICE_US;
     self->used_much_memory |= order->program.source.length > LARGE_SOURCE_BYTES;
     if (order->module_use != SY_MODULE_REUSE) {

@@ -3,6 +3,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/watching.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -105,6 +106,21 @@ static void test_output_arrives_while_it_runs_and_hanging_up_cancels(void **stat
     }
 }
 
+static void test_progress_gives_the_count_that_goes_with_the_output(void **state) {
+    const char *source = "while (true) { write(1); for (var i = 0; i < 20000; i = i + 1) {} }";
+    int connection =
+        begin(state, source, "\"progress\": true, \"limits\": {\"instructions\": 1e11}");
+    sy_test_await_text(connection, "event: progress");
+    shutdown(connection, SHUT_WR);
+    sy_test_events events = sy_test_finish_stream(connection);
+    assert_in_range(events.progress, 1, sy_test_number(events.result, "stats.instructions"));
+    size_t written = events.progress_stdout;
+    events = stream(state, source,
+                    sy_test_format("\"limits\": {\"instructions\": %" PRIu64 "}", events.progress));
+    assert_int_equal(events.output[SY_STDOUT].length, written);
+    assert_string_equal(events.order, "or");
+}
+
 /* Three workers leave the long lane one, so the second job is stopped and has to start again. */
 static void test_a_job_that_starts_again_is_heard_once(void **state) {
     int first = sy_test_begin_stream(*state, SY_TEST_ENDLESS_BODY);
@@ -201,6 +217,7 @@ int main(void) {
         cmocka_unit_test(test_no_character_is_split),
         cmocka_unit_test(test_other_bytes_arrive_whole),
         cmocka_unit_test(test_output_arrives_while_it_runs_and_hanging_up_cancels),
+        cmocka_unit_test(test_progress_gives_the_count_that_goes_with_the_output),
         cmocka_unit_test(test_a_job_that_starts_again_is_heard_once),
         cmocka_unit_test(test_a_lost_worker_ends_the_stream_with_a_result),
         cmocka_unit_test(test_a_slow_reader_holds_no_worker_and_little_more_than_its_output),

@@ -63,6 +63,12 @@ static void add_event(sy_bytes name, json_t *data) {
     } else if (sy_bytes_equal(name, "gc")) {
         assert_fits("GcEvent", data);
         json_array_append(last.events.collections, data);
+    } else if (sy_bytes_equal(name, "progress")) {
+        assert_fits("Progress", data);
+        uint64_t count = (uint64_t)json_integer_value(json_object_get(data, "instructions"));
+        assert_true(count > last.events.progress);
+        last.events.progress = count;
+        last.events.progress_stdout = last.output[SY_STDOUT].length;
     } else {
         assert_true(sy_bytes_equal(name, "stdout") || sy_bytes_equal(name, "stderr"));
         letter = name.bytes[strlen("std")];

@@ -11,11 +11,13 @@ void sy_test_await_text(int connection, const char *text);
 
 /* Valid until the next stream is finished. */
 typedef struct {
-    const char *order;  /* o, e, g or r for each run of stdout, stderr, gc or result events */
+    const char *order;  /* o, e, g, p or r for each run of stdout, stderr, gc, progress or result */
     sy_bytes output[2]; /* the exact bytes, with a NUL after them */
     size_t encoded_pieces;
     json_t *collections;
-    sy_test_reply result; /* with the head of the whole reply */
+    uint64_t progress;      /* the count in the last progress event */
+    size_t progress_stdout; /* the bytes of stdout that came before that event */
+    sy_test_reply result;   /* with the head of the whole reply */
 } sy_test_events;
 
 /* Receives the reply, holds each event to openapi.yaml and closes the connection. */

@@ -28,6 +28,11 @@ static sy_status take_pause(sy_vm *vm) {
         return SY_OK;
     }
     SY_TRY(sy_world_flush(&vm->world));
+    if (options->host.progressed != NULL) {
+        /* The meter already includes the current step, which has not run yet. */
+        uint64_t count = sy_meter_count(&sy_vm_runtime(vm)->meter) - 1;
+        options->host.progressed(options->host.context, count);
+    }
     return options->host.poll(options->host.context) ? SY_OK : SY_CANCELLED;
 }
 
