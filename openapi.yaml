@@ -483,6 +483,55 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/drafts:
+    get:
+      operationId: listDrafts
+      summary: Read the caller's own drafts for a problem
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+      responses:
+        "200":
+          description: One for each language that has one, the latest saved first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DraftList"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/drafts/{language}:
+    put:
+      operationId: saveDraft
+      summary: Save the caller's draft, unless it has changed since they read it
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+        - {name: language, in: path, required: true, schema: {$ref: "#/components/schemas/Language"}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DraftRequest"}
+      responses:
+        "200":
+          description: The stored draft has this text. The reply leaves the text out.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Draft"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: The stored draft has another version and another text. Nothing was saved.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/DraftConflict"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
   /v1/problems/{slug}/submissions:
     post:
       operationId: submit
@@ -629,6 +678,10 @@ paths:
         - {name: student, in: query, schema: {type: string}}
         - {name: state, in: query, schema: {$ref: "#/components/schemas/WorkState"}}
         - {name: verdict, in: query, schema: {type: string}}
+        - name: idempotency_key
+          in: query
+          description: Only the caller's own submission that was sent with this Idempotency-Key.
+          schema: {type: string}
         - {$ref: "#/components/parameters/Limit"}
         - {$ref: "#/components/parameters/After"}
       responses:
@@ -1350,6 +1403,10 @@ components:
         errors_omitted: {$ref: "#/components/schemas/Count"}
         groups: {type: array, items: {$ref: "#/components/schemas/GroupResult"}}
         tests: {type: array, items: {$ref: "#/components/schemas/TestResult"}}
+        notes:
+          description: In a stored submission's result, sentences that explain its score.
+          type: array
+          items: {type: string}
     Time:
       type: string
       format: date-time
@@ -1488,6 +1545,16 @@ components:
         leaderboard: {type: boolean}
         leaderboard_names: {type: boolean}
         closes_at: {$ref: "#/components/schemas/Time"}
+        now: {$ref: "#/components/schemas/Time"}
+        penalty: {type: number, minimum: 0, maximum: 1, description: What a student's submission would lose now.}
+        attempts_left: {$ref: "#/components/schemas/Count"}
+        extension:
+          type: object
+          required: [extra_attempts]
+          properties:
+            original_due_at: {$ref: "#/components/schemas/Time"}
+            extra_attempts: {$ref: "#/components/schemas/Count"}
+        grade: {$ref: "#/components/schemas/OwnGrade"}
         statement: {type: string}
         extensions: {type: array, items: {$ref: "#/components/schemas/Extension"}}
         tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
@@ -1502,6 +1569,48 @@ components:
         pass: {$ref: "#/components/schemas/PassRule"}
         zero_if_failed: {type: boolean}
         stop_at_first_failure: {type: boolean}
+    GradeStatus: {type: string, enum: [graded, missing, pending, not_graded, out_of_date]}
+    OwnGrade:
+      type: object
+      description: A student's grade for a problem, and the submission that counts.
+      required: [status, max_score, penalty, submission, attempt, out_of_date]
+      properties:
+        status: {$ref: "#/components/schemas/GradeStatus"}
+        score: {type: number}
+        max_score: {type: number}
+        penalty: {type: number, minimum: 0, maximum: 1}
+        submission: {type: string}
+        attempt: {$ref: "#/components/schemas/Count"}
+        out_of_date: {type: boolean}
+    DraftRequest:
+      type: object
+      required: [source]
+      additionalProperties: false
+      properties:
+        source: {type: string}
+        version: {$ref: "#/components/schemas/Count"}
+    Draft:
+      type: object
+      required: [language, version, saved_at]
+      properties:
+        language: {$ref: "#/components/schemas/Language"}
+        version: {$ref: "#/components/schemas/Count"}
+        saved_at: {$ref: "#/components/schemas/Time"}
+        source: {type: string}
+    DraftList:
+      type: object
+      required: [drafts]
+      properties:
+        drafts: {type: array, items: {$ref: "#/components/schemas/Draft"}}
+    DraftConflict:
+      type: object
+      required: [type, title, status, detail, draft]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        draft: {$ref: "#/components/schemas/Draft"}
     ProblemList:
       type: object
       required: [problems]
@@ -1540,6 +1649,7 @@ components:
         score: {type: number}
         max_score: {type: number}
         final_score: {type: number}
+        out_of_date: {type: boolean, description: The result is of an earlier revision.}
         revision: {$ref: "#/components/schemas/Count"}
         cost_model: {$ref: "#/components/schemas/Count"}
         source: {$ref: "#/components/schemas/Source"}
@@ -1577,7 +1687,7 @@ components:
         email: {type: string}
         score: {type: number}
         max_score: {type: number}
-        status: {type: string, enum: [graded, missing, pending, not_graded]}
+        status: {$ref: "#/components/schemas/GradeStatus"}
         verdict: {type: string}
         raw_score: {type: number}
         penalty: {type: number, minimum: 0, maximum: 1}
@@ -1600,11 +1710,13 @@ components:
     LeaderboardEntry:
       type: object
       description: A student gets the name and time of others only under leaderboard_names.
-      required: [rank, score, instructions, you]
+      required: [rank, score, max_score, out_of_date, instructions, you]
       properties:
         rank: {$ref: "#/components/schemas/Count"}
         student: {type: string}
         score: {type: number}
+        max_score: {type: number}
+        out_of_date: {type: boolean}
         instructions: {$ref: "#/components/schemas/Count"}
         submitted_at: {$ref: "#/components/schemas/Time"}
         you: {type: boolean}

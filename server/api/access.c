@@ -45,7 +45,7 @@ static bool find_token(sy_operation *operation, sy_database *database) {
     if (!SY_FIND(database, sy_sql_find_token, sy_bytes_cell(sy_digest_bytes(&self->digest)))) {
         return false;
     }
-    self->key.identity.account = sy_take_integer(database);
+    self->key.identity.account = sy_row_integer(database, "id");
     self->key.identity.role = sy_take_role(database);
     return true;
 }

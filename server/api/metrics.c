@@ -15,7 +15,7 @@ static bool count_stored_work(sy_operation *operation, sy_database *database) {
     if (!SY_FIND(database, sy_sql_count_queue)) {
         return false;
     }
-    ((scrape *)operation)->stored_work = sy_take_integer(database);
+    ((scrape *)operation)->stored_work = sy_row_integer(database, "count");
     return true;
 }
 

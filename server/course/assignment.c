@@ -44,7 +44,7 @@ static bool load(sy_operation *operation, sy_database *database) {
         sy_refuse(&self->refusal, 500, "Its request is missing from the store.");
         return true;
     }
-    sy_bytes body = sy_take_bytes(database);
+    sy_bytes body = sy_row_bytes(database, "body");
     if (!is_job(self)) {
         sy_buffer_append(&self->source, body.bytes, body.length);
         return sy_buffer_string(&self->source) != NULL;
@@ -178,7 +178,7 @@ static bool store_result(sy_operation *operation, sy_database *database) {
     sy_record record = {0};
     int64_t keep_ms = self->dispatcher->settings.job_expiry_ms;
     if (!is_job(self)) {
-        sy_record_judging(&record, &self->judging.result);
+        sy_record_judging(&record, &self->edition->problem, &self->judging.result);
     } else if (has_room_for_result(self, database)) {
         sy_record_job(&record, &self->job.reply, keep_ms);
     } else {

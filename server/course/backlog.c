@@ -12,9 +12,9 @@ sy_locked_account sy_account_lock(sy_database *database, int64_t account) {
     locked.exists = SY_FIND(database, sy_sql_lock_account, sy_integer_cell(account));
     if (locked.exists) {
         locked.identity.role = sy_take_role(database);
-        locked.rate_clock = sy_take_integer(database);
-        locked.submission_bytes = sy_take_integer(database);
-        locked.job_bytes = sy_take_integer(database);
+        locked.rate_clock = sy_row_integer(database, "rate_clock");
+        locked.submission_bytes = sy_row_integer(database, "submission_bytes");
+        locked.job_bytes = sy_row_integer(database, "job_bytes");
     }
     return locked;
 }
@@ -44,7 +44,7 @@ static void give_everyone_turns(sy_operation *operation, sy_database *database,
     sy_buffer owners = {0};
     for (SY_QUERY(database, sy_sql_list_lane_accounts, sy_integer_cell(lane));
          sy_next_row(database);) {
-        sy_identity owner = {.account = sy_take_integer(database)};
+        sy_identity owner = {.account = sy_row_integer(database, "id")};
         owner.role = sy_take_role(database);
         sy_buffer_append(&owners, &owner, sizeof owner);
     }
@@ -60,7 +60,7 @@ int64_t sy_backlog_rejudge(sy_operation *operation, sy_database *database,
     sy_cell id = sy_integer_cell(problem->id);
     sy_database_execute(database, sy_sql_lock_all_accounts);
     int64_t rejudge = SY_FIND(database, sy_sql_add_rejudge, id, sy_integer_cell(problem->revision))
-                          ? sy_take_integer(database)
+                          ? sy_row_integer(database, "id")
                           : 0;
     SY_EXECUTE(database, sy_sql_note_old_marks, id, sy_integer_cell(rejudge));
     SY_EXECUTE(database, sy_sql_reopen_entries, sy_integer_cell(rejudge));
@@ -80,7 +80,7 @@ size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claim
     SY_QUERY(database, sy_sql_find_unclaimed, sy_integer_cell(now),
              sy_integer_cell((int64_t)limit));
     while (count < limit && sy_next_row(database)) {
-        claims[count++] = (sy_claim){.entry = sy_take_integer(database)};
+        claims[count++] = (sy_claim){.entry = sy_row_integer(database, "entry")};
     }
     int64_t fence = 0;
     while (count > 0 && fence == 0) {
@@ -91,11 +91,11 @@ size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claim
         SY_EXECUTE(database, sy_sql_claim, sy_integer_cell(claim->entry), sy_integer_cell(fence),
                    sy_integer_cell(now + lease_ms));
         if (SY_FIND(database, sy_sql_describe_claim, sy_integer_cell(claim->entry))) {
-            claim->account = sy_take_integer(database);
-            claim->problem = sy_take_integer(database);
-            claim->revision = sy_take_integer(database);
+            claim->account = sy_row_integer(database, "account");
+            claim->problem = sy_row_integer(database, "problem");
+            claim->revision = sy_row_integer(database, "revision");
             claim->language = sy_take_language(database);
-            claim->request_bytes = (size_t)sy_take_integer(database);
+            claim->request_bytes = (size_t)sy_row_integer(database, "bytes");
         }
     }
     return count;
@@ -113,10 +113,11 @@ static void note_in_rejudges(sy_operation *operation, sy_database *database, sy_
     int64_t rejudges[SY_MAXIMUM_NEWS];
     size_t count = 0;
     SY_QUERY(database, sy_sql_note_new_mark, entry, sy_string_cell(record->verdict),
-             sy_integer_cell(record->graded), sy_real_cell(record->score));
+             sy_integer_cell(record->graded), sy_real_cell(record->score),
+             sy_real_cell(record->max_score));
     while (sy_next_row(database)) {
         if (count < SY_MAXIMUM_NEWS) {
-            rejudges[count++] = sy_take_integer(database);
+            rejudges[count++] = sy_row_integer(database, "rejudge");
         }
     }
     for (size_t index = 0; index < count; index++) {
@@ -142,7 +143,7 @@ void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_
     if (!SY_FIND(database, sy_sql_dequeue, entry, sy_integer_cell(claim->fence))) {
         return;
     }
-    sy_backlog_lane lane = (sy_backlog_lane)sy_take_integer(database);
+    sy_backlog_lane lane = (sy_backlog_lane)sy_row_integer(database, "lane");
     int64_t bytes = (int64_t)record->charged_bytes;
     SY_EXECUTE(database, sy_sql_finish_entry, entry, sy_string_cell(record->verdict),
                sy_integer_cell(record->graded), sy_real_cell(record->score),
@@ -169,7 +170,7 @@ void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_
 static bool refund(sy_database *database, int64_t account) {
     int64_t bytes = 0;
     while (sy_next_row(database)) {
-        bytes += sy_take_integer(database);
+        bytes += sy_row_integer(database, "bytes");
     }
     charge(database, account, SY_BACKLOG_JOBS, -bytes);
     return bytes > 0;
@@ -185,7 +186,7 @@ bool sy_jobs_expire(sy_database *database) {
     if (!SY_FIND(database, sy_sql_find_expired_account, now)) {
         return false;
     }
-    int64_t account = sy_take_integer(database);
+    int64_t account = sy_row_integer(database, "account");
     sy_account_lock(database, account);
     SY_QUERY(database, sy_sql_remove_expired_jobs, sy_integer_cell(account), now);
     return refund(database, account);

@@ -19,7 +19,7 @@ static bool read_edition(sy_operation *operation, sy_database *database) {
         sy_refuse(&self->refusal, 500, "Its tests are missing from the store.");
         return true;
     }
-    sy_bytes text = sy_take_bytes(database);
+    sy_bytes text = sy_row_bytes(database, "definition");
     self->bytes = text.length;
     return (sy_fields_parse(&self->document, text, SIZE_MAX, &self->refusal) &&
             sy_judge_problem_read(&self->document, &self->dispatcher->settings.ceilings,

@@ -1,5 +1,6 @@
 #include "server/course/grades.h"
 
+#include "protocol/judge/result.h"
 #include "server/store/queries.h"
 
 #include <stdlib.h>
@@ -8,10 +9,11 @@
 /* ---- Students ---- */
 
 static bool take_names(sy_database *database, sy_grade *grade) {
+    static const char *const columns[] = {"name", "full_name", "email"};
     sy_buffer names = {0};
     size_t starts[3];
     for (size_t index = 0; index < 3; index++) {
-        sy_bytes text = sy_take_bytes(database);
+        sy_bytes text = sy_row_bytes(database, columns[index]);
         starts[index] = names.length;
         sy_buffer_append(&names, text.bytes, text.length);
         sy_buffer_append(&names, "", 1);
@@ -31,7 +33,7 @@ void sy_grades_start(sy_grades *grades, sy_database *database, const sy_stored_p
     *grades = (sy_grades){.problem = problem};
     SY_QUERY(database, sy_sql_list_students, sy_integer_cell(problem->id));
     while (!students.failed && sy_next_row(database)) {
-        sy_grade grade = {.account = sy_take_integer(database), .policy = problem->policy};
+        sy_grade grade = {.account = sy_row_integer(database, "id"), .policy = problem->policy};
         sy_grade *room = (sy_grade *)(void *)sy_buffer_reserve(&students, sizeof grade);
         if (room == NULL || !take_names(database, &grade)) {
             students.failed = true;
@@ -76,6 +78,10 @@ static bool came_too_late(const sy_grade *grade, const sy_attempt *attempt) {
     return sy_policy_phase(&grade->policy, attempt->arrived_at) == SY_CLOSED;
 }
 
+static double share_of(double score, double max_score) {
+    return max_score > 0 ? sy_round_score(score / max_score) : 0;
+}
+
 static bool displaces(const sy_grade *grade, const sy_attempt *attempt, double penalty) {
     const sy_attempt *counted = &grade->counted;
     if (counted->entry == 0) {
@@ -90,8 +96,16 @@ static bool displaces(const sy_grade *grade, const sy_attempt *attempt, double p
         return attempt->graded;
     }
     double score = sy_score_after(attempt->score, penalty);
-    if (score != grade->score) {
-        return score > grade->score;
+    double to_beat = grade->score;
+    if (attempt->max_score != counted->max_score) { /* Their revisions have different scales. */
+        score = share_of(score, attempt->max_score);
+        to_beat = share_of(to_beat, counted->max_score);
+    }
+    if (score != to_beat) {
+        return score > to_beat;
+    }
+    if (attempt->revision != counted->revision) {
+        return attempt->revision > counted->revision;
     }
     if (penalty != grade->penalty) {
         return penalty < grade->penalty;
@@ -102,7 +116,8 @@ static bool displaces(const sy_grade *grade, const sy_attempt *attempt, double p
 }
 
 /* Where the best counts, any submission might have been it; where the last does, only that one. */
-static void note_doubts(const sy_grades *grades, sy_grade *grade, const sy_attempt *attempt) {
+static void note_doubts(const sy_stored_problem *problem, sy_grade *grade,
+                        const sy_attempt *attempt) {
     if (grade->policy.counts_last) {
         grade->any_fault = false;
         grade->other_revision = grade->other_cost_model = 0;
@@ -111,7 +126,7 @@ static void note_doubts(const sy_grades *grades, sy_grade *grade, const sy_attem
         return;
     }
     grade->any_fault |= !attempt->graded;
-    if (attempt->revision != grades->problem->revision) {
+    if (sy_attempt_is_out_of_date(attempt, problem->revision)) {
         grade->other_revision = attempt->revision;
     }
     if (attempt->cost_model != SY_COST_MODEL) {
@@ -119,11 +134,7 @@ static void note_doubts(const sy_grades *grades, sy_grade *grade, const sy_attem
     }
 }
 
-void sy_grades_count(sy_grades *grades, int64_t account, const sy_attempt *attempt) {
-    sy_grade *grade = (size_t)account < grades->account_limit ? grades->by_account[account] : NULL;
-    if (grade == NULL) {
-        return;
-    }
+static void count(const sy_stored_problem *problem, sy_grade *grade, const sy_attempt *attempt) {
     double penalty = sy_policy_penalty(&grade->policy, attempt->arrived_at);
     bool counts = displaces(grade, attempt, penalty);
     grade->attempts++;
@@ -134,50 +145,87 @@ void sy_grades_count(sy_grades *grades, int64_t account, const sy_attempt *attem
         grade->score = sy_score_after(attempt->score, penalty);
     }
     if (counts || !grade->policy.counts_last) {
-        note_doubts(grades, grade, attempt);
+        note_doubts(problem, grade, attempt);
     }
 }
 
-void sy_take_outcome(sy_database *database, sy_attempt *attempt) {
-    sy_take_string(database, attempt->verdict, sizeof attempt->verdict);
-    attempt->graded = sy_take_integer(database) != 0;
-    attempt->score = sy_take_real(database);
+void sy_grades_count(sy_grades *grades, int64_t account, const sy_attempt *attempt) {
+    if ((size_t)account < grades->account_limit && grades->by_account[account] != NULL) {
+        count(grades->problem, grades->by_account[account], attempt);
+    }
+}
+
+void sy_take_attempt(sy_database *database, sy_attempt *attempt) {
+    attempt->entry = sy_row_integer(database, "id");
+    attempt->arrived_at = sy_row_integer(database, "arrived_at");
+    attempt->number = sy_row_integer(database, "attempt");
+    sy_row_string(database, "verdict", attempt->verdict, sizeof attempt->verdict);
+    attempt->graded = sy_row_flag(database, "graded");
+    attempt->score = sy_row_real(database, "score");
+    attempt->max_score = sy_row_real(database, "max_score");
+    attempt->is_pending = sy_row_flag(database, "pending");
+    attempt->instructions = sy_row_integer(database, "instructions");
+    attempt->revision = sy_row_integer(database, "revision");
+    attempt->cost_model = sy_row_integer(database, "cost_model");
 }
 
 void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_problem *problem) {
     sy_grades_start(grades, database, problem);
     for (SY_QUERY(database, sy_sql_list_marks, sy_integer_cell(problem->id));
          sy_next_row(database);) {
-        int64_t account = sy_take_integer(database);
-        sy_attempt attempt = {.entry = sy_take_integer(database)};
-        attempt.arrived_at = sy_take_integer(database);
-        sy_take_outcome(database, &attempt);
-        attempt.is_pending = sy_take_integer(database) != 0;
-        attempt.instructions = sy_take_integer(database);
-        attempt.revision = sy_take_integer(database);
-        attempt.cost_model = sy_take_integer(database);
+        int64_t account = sy_row_integer(database, "account");
+        sy_attempt attempt;
+        sy_take_attempt(database, &attempt);
         sy_grades_count(grades, account, &attempt);
     }
 }
 
+sy_grade sy_grade_load(sy_database *database, const sy_stored_problem *problem, int64_t account) {
+    sy_grade grade = {.account = account, .policy = problem->policy};
+    SY_QUERY(database, sy_sql_list_marks_of_account, sy_integer_cell(problem->id),
+             sy_integer_cell(account));
+    while (sy_next_row(database)) {
+        sy_attempt attempt;
+        sy_take_attempt(database, &attempt);
+        count(problem, &grade, &attempt);
+    }
+    return grade;
+}
+
 /* ---- Standing ---- */
 
-sy_grade_status sy_grade_status_of(const sy_grades *grades, const sy_grade *grade) {
+bool sy_attempt_is_out_of_date(const sy_attempt *attempt, int64_t current_revision) {
+    return attempt->verdict[0] != '\0' && attempt->revision != current_revision;
+}
+
+sy_grade_status sy_grade_status_of(const sy_stored_problem *problem, const sy_grade *grade) {
     if (grade->attempts == 0) {
         return SY_MISSING;
     }
     if (grade->any_pending) {
         return SY_PENDING;
     }
-    bool has_full_marks = grade->counted.graded && grade->score >= grades->problem->max_score;
-    return grade->any_fault && !has_full_marks ? SY_NOT_GRADED : SY_GRADED;
+    /* No rejudge of their other work could raise full marks on the current revision. */
+    if (grade->counted.graded && grade->counted.revision == problem->revision &&
+        grade->score >= problem->max_score) {
+        return SY_GRADED;
+    }
+    if (grade->any_fault) {
+        return SY_NOT_GRADED;
+    }
+    return grade->other_revision != 0 ? SY_OUT_OF_DATE : SY_GRADED;
 }
 
 const char *sy_grade_status_name(sy_grade_status status) {
-    static const char *const names[] = {"graded", "missing", "pending", "not_graded"};
+    static const char *const names[SY_GRADE_STATUSES] = {"graded", "missing", "pending",
+                                                         "not_graded", "out_of_date"};
     return names[status];
 }
 
 bool sy_grade_has_score(const sy_grade *grade) {
     return grade->attempts == 0 || grade->counted.graded;
+}
+
+double sy_grade_max_score(const sy_stored_problem *problem, const sy_grade *grade) {
+    return grade->counted.graded ? grade->counted.max_score : problem->max_score;
 }

@@ -7,17 +7,19 @@
 typedef struct {
     int64_t entry; /* 0 for none */
     int64_t arrived_at;
+    int64_t number;   /* among its student's attempts, from 1 */
     char verdict[24]; /* empty until it first has a result */
     bool graded;
     double score;
-    bool is_pending; /* Any result is from before a rejudge. */
+    double max_score; /* of the revision that it was judged on */
+    bool is_pending;  /* Any result is from before a rejudge. */
     int64_t instructions;
     int64_t revision;
     int64_t cost_model;
 } sy_attempt;
 
-/* The verdict, whether it is a mark, and the score. */
-void sy_take_outcome(sy_database *database, sy_attempt *attempt);
+/* Reads the current row, which is one of the table `entries`. */
+void sy_take_attempt(sy_database *database, sy_attempt *attempt);
 
 typedef struct {
     int64_t account;
@@ -52,11 +54,26 @@ void sy_grades_count(sy_grades *grades, int64_t account, const sy_attempt *attem
 void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_problem *problem);
 void sy_grades_free(sy_grades *grades);
 
-typedef enum { SY_GRADED, SY_MISSING, SY_PENDING, SY_NOT_GRADED } sy_grade_status;
+/* One student's grade, without their names. The problem was found with their account. */
+sy_grade sy_grade_load(sy_database *database, const sy_stored_problem *problem, int64_t account);
 
-sy_grade_status sy_grade_status_of(const sy_grades *grades, const sy_grade *grade);
+typedef enum {
+    SY_GRADED,
+    SY_MISSING,
+    SY_PENDING,
+    SY_NOT_GRADED,
+    SY_OUT_OF_DATE,
+    SY_GRADE_STATUSES
+} sy_grade_status;
+
+sy_grade_status sy_grade_status_of(const sy_stored_problem *problem, const sy_grade *grade);
 const char *sy_grade_status_name(sy_grade_status status);
 /* If not, there is no mark yet, which must not pass for a zero. */
 bool sy_grade_has_score(const sy_grade *grade);
+/* What the grade's score is out of. That is the problem's maximum when the submission that counts
+ * was judged, which need not be its maximum now. */
+double sy_grade_max_score(const sy_stored_problem *problem, const sy_grade *grade);
+/* Whether the attempt has a result, and it comes from an earlier revision of the problem. */
+bool sy_attempt_is_out_of_date(const sy_attempt *attempt, int64_t current_revision);
 
 #endif

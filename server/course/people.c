@@ -68,7 +68,7 @@ const char *sy_role_name(sy_role role) {
 }
 
 sy_role sy_take_role(sy_database *database) {
-    sy_bytes name = sy_take_bytes(database);
+    sy_bytes name = sy_row_bytes(database, "role");
     sy_role role = SY_ADMIN;
     while (role > SY_STUDENT && !sy_bytes_equal(name, sy_role_name(role))) {
         role--;
@@ -101,15 +101,15 @@ sy_digest sy_digest_of(sy_bytes bytes) {
 /* ---- People ---- */
 
 void sy_take_person(sy_database *database, sy_person *person) {
-    person->id = sy_take_integer(database);
-    sy_take_string(database, person->name.text, sizeof person->name.text);
+    person->id = sy_row_integer(database, "id");
+    sy_row_string(database, "name", person->name.text, sizeof person->name.text);
     person->role = sy_take_role(database);
-    sy_take_string(database, person->full_name.text, sizeof person->full_name.text);
-    sy_take_string(database, person->email.text, sizeof person->email.text);
-    person->created_at = sy_take_integer(database);
-    person->is_revoked = sy_take_integer(database) != 0;
-    person->submission_bytes = sy_take_integer(database);
-    person->job_bytes = sy_take_integer(database);
+    sy_row_string(database, "full_name", person->full_name.text, sizeof person->full_name.text);
+    sy_row_string(database, "email", person->email.text, sizeof person->email.text);
+    person->created_at = sy_row_integer(database, "created_at");
+    person->is_revoked = sy_row_flag(database, "revoked");
+    person->submission_bytes = sy_row_integer(database, "submission_bytes");
+    person->job_bytes = sy_row_integer(database, "job_bytes");
 }
 
 static bool find(sy_database *database, const char *sql, sy_cell key, sy_person *person) {
@@ -147,7 +147,7 @@ static bool add(sy_database *database, sy_person *person, const sy_name *key, sy
                  sy_integer_cell(person->created_at), hash)) {
         return false;
     }
-    person->id = sy_take_integer(database);
+    person->id = sy_row_integer(database, "id");
     return true;
 }
 

@@ -6,7 +6,6 @@
 #include "server/store/queries.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 enum { LANGUAGE_COUNT = SY_LANGUAGE_BYTECODE + 1, MAXIMUM_LATE_DAYS = 36500 };
 
@@ -20,6 +19,10 @@ static unsigned find_language(sy_bytes name) {
         language++;
     }
     return language;
+}
+
+bool sy_is_language_name(sy_bytes name) {
+    return find_language(name) < LANGUAGE_COUNT;
 }
 
 /* ---- JSON ---- */
@@ -96,6 +99,12 @@ void sy_policy_write_json(sy_buffer *out, const sy_policy *policy) {
         sy_json_close(out, '}');
     }
     sy_json_number_unless(out, "max_attempts", (uint64_t)policy->max_attempts, 0);
+    if (policy->original_due_at != 0 || policy->extra_attempts != 0) {
+        sy_json_open(out, "extension", '{');
+        sy_json_time(out, "original_due_at", policy->original_due_at);
+        sy_json_number(out, "extra_attempts", (uint64_t)policy->extra_attempts);
+        sy_json_close(out, '}');
+    }
     sy_json_string(out, "counting", counting_names[policy->counts_last]);
     sy_json_open(out, "languages", '[');
     for (unsigned language = 0; language < LANGUAGE_COUNT; language++) {
@@ -136,51 +145,55 @@ double sy_score_after(double score, double penalty) {
 /* ---- Rows ---- */
 
 sy_language sy_take_language(sy_database *database) {
-    return find_language(sy_take_bytes(database)) % LANGUAGE_COUNT;
+    return find_language(sy_row_bytes(database, "language")) % LANGUAGE_COUNT;
 }
 
 void sy_take_policy(sy_database *database, sy_policy *policy) {
-    policy->opens_at = sy_take_integer(database);
-    policy->due_at = sy_take_integer(database);
-    policy->late_ms = sy_take_integer(database);
-    policy->penalty = sy_take_real(database);
-    policy->penalty_per_day = sy_take_real(database);
-    policy->max_attempts = sy_take_integer(database);
-    policy->counts_last = sy_take_integer(database) != 0;
-    policy->languages = (unsigned)sy_take_integer(database);
-    policy->board = (sy_board)sy_take_integer(database);
+    policy->opens_at = sy_row_integer(database, "opens_at");
+    policy->due_at = sy_row_integer(database, "due_at");
+    policy->late_ms = sy_row_integer(database, "late_ms");
+    policy->penalty = sy_row_real(database, "penalty");
+    policy->penalty_per_day = sy_row_real(database, "penalty_per_day");
+    policy->max_attempts = sy_row_integer(database, "max_attempts");
+    policy->counts_last = sy_row_flag(database, "counts_last");
+    policy->languages = (unsigned)sy_row_integer(database, "languages");
+    policy->board = (sy_board)sy_row_integer(database, "leaderboard");
 }
 
 void sy_take_extension(sy_database *database, sy_policy *policy) {
-    int64_t due_at = sy_take_integer(database);
-    int64_t extra_attempts = sy_take_integer(database);
-    if (policy->due_at != 0) {
-        policy->due_at = MAX(policy->due_at, due_at);
-    }
-    if (policy->max_attempts != 0) {
-        policy->max_attempts += extra_attempts;
-    }
+    int64_t due_at = sy_row_integer(database, "extended_due_at");
+    int64_t extra_attempts = sy_row_integer(database, "extra_attempts");
+    bool is_later = policy->due_at != 0 && due_at > policy->due_at;
+    policy->original_due_at = is_later ? policy->due_at : 0;
+    policy->due_at = is_later ? due_at : policy->due_at;
+    policy->extra_attempts = policy->max_attempts != 0 ? extra_attempts : 0;
+    policy->max_attempts += policy->extra_attempts;
 }
 
-void sy_take_problem(sy_database *database, sy_stored_problem *problem) {
-    problem->id = sy_take_integer(database);
-    sy_take_string(database, problem->slug.text, sizeof problem->slug.text);
-    sy_take_string(database, problem->title.text, sizeof problem->title.text);
-    problem->revision = sy_take_integer(database);
-    problem->max_score = sy_take_real(database);
-    problem->test_count = sy_take_integer(database);
-    problem->hidden_test_count = sy_take_integer(database);
+static bool find_problem(sy_database *database, const char *sql, int64_t account, sy_cell key,
+                         sy_stored_problem *problem) {
+    if (!SY_FIND(database, sql, sy_integer_cell(account), key)) {
+        return false;
+    }
+    problem->id = sy_row_integer(database, "id");
+    sy_row_string(database, "slug", problem->slug.text, sizeof problem->slug.text);
+    sy_row_string(database, "title", problem->title.text, sizeof problem->title.text);
+    problem->revision = sy_row_integer(database, "revision");
+    problem->max_score = sy_row_real(database, "max_score");
+    problem->test_count = sy_row_integer(database, "test_count");
+    problem->hidden_test_count = sy_row_integer(database, "hidden_test_count");
     sy_take_policy(database, &problem->policy);
     sy_take_extension(database, &problem->policy);
-    problem->attempts = sy_take_integer(database);
+    problem->attempts = sy_row_integer(database, "attempts");
+    return true;
 }
 
 bool sy_stored_problem_find(sy_database *database, const char *slug, int64_t account,
                             sy_stored_problem *problem) {
-    bool found =
-        SY_FIND(database, sy_sql_find_problem, sy_integer_cell(account), sy_string_cell(slug));
-    if (found) {
-        sy_take_problem(database, problem);
-    }
-    return found;
+    return find_problem(database, sy_sql_find_problem, account, sy_string_cell(slug), problem);
+}
+
+bool sy_stored_problem_next(sy_database *database, int64_t account, sy_stored_problem *problem) {
+    return find_problem(database, sy_sql_find_next_problem, account, sy_integer_cell(problem->id),
+                        problem);
 }

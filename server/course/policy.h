@@ -21,7 +21,12 @@ typedef struct {
     bool counts_last;
     unsigned languages; /* a bit for each sy_language */
     sy_board board;
+    /* What a student's extension has changed above. Both are 0 if it changed nothing. */
+    int64_t original_due_at;
+    int64_t extra_attempts;
 } sy_policy;
+
+bool sy_is_language_name(sy_bytes name);
 
 bool sy_policy_read(const sy_fields *body, sy_policy *policy);
 /* Members of an open object. */
@@ -53,9 +58,10 @@ typedef struct {
     int64_t attempts;
 } sy_stored_problem;
 
-void sy_take_problem(sy_database *database, sy_stored_problem *problem);
 /* With the account 0, the policy has no extension. */
 bool sy_stored_problem_find(sy_database *database, const char *slug, int64_t account,
                             sy_stored_problem *problem);
+/* Replaces the problem with the one that was set after it. A zeroed one leads to the first. */
+bool sy_stored_problem_next(sy_database *database, int64_t account, sy_stored_problem *problem);
 
 #endif

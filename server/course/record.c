@@ -1,12 +1,23 @@
 #include "server/course/record.h"
 
+#include "protocol/json/writer.h"
+#include "server/course/score_notes.h"
 #include "server/course/times.h"
 
 /* A student can read what they are charged, so a hidden row's true size would tell them how much
  * their program printed, and with that the test's input. This is about a usual row's. */
 enum { HIDDEN_ROW_BYTES = 1 << 10 };
 
-void sy_record_judging(sy_record *record, const sy_judge_result *result) {
+static void write_view(sy_buffer *out, const sy_judge_problem *problem,
+                       const sy_judge_result *result, sy_result_view view) {
+    sy_json_open(out, NULL, '{');
+    sy_judge_result_write_members(out, result, view);
+    sy_score_notes_write_json(out, problem, result);
+    sy_json_close(out, '}');
+}
+
+void sy_record_judging(sy_record *record, const sy_judge_problem *problem,
+                       const sy_judge_result *result) {
     record->verdict = sy_verdict_name(result->verdict);
     record->graded = result->graded;
     record->score = sy_round_score(result->score);
@@ -18,10 +29,10 @@ void sy_record_judging(sy_record *record, const sy_judge_result *result) {
         hidden_count += test->hidden;
         record->instructions += test->hidden ? 0 : test->run.result.stats.instructions;
     }
-    sy_judge_result_write_json(&record->body, result, SY_VIEW_FULL);
+    write_view(&record->body, problem, result, SY_VIEW_FULL);
     record->charged_bytes = record->body.length;
     if (hidden_count > 0) {
-        sy_judge_result_write_json(&record->student_view, result, SY_VIEW_STUDENT);
+        write_view(&record->student_view, problem, result, SY_VIEW_STUDENT);
         record->charged_bytes = 2 * record->student_view.length + hidden_count * HIDDEN_ROW_BYTES;
     }
 }

@@ -163,33 +163,54 @@ void sy_database_execute_steps(sy_database *database, const char *const *steps, 
     }
 }
 
-static sy_cell take(sy_database *database) {
-    assert(database->next_column < database->column_count);
-    return database->row[database->next_column++];
+/* The search starts after the column that was last read, since most readers follow the query's
+ * order. */
+static sy_cell find_cell(sy_database *database, const char *column) {
+    for (size_t tried = 0; tried < database->column_count; tried++) {
+        size_t index = database->next_column++ % database->column_count;
+        const char *name = database->driver->column_name(database, index);
+        if (name != NULL && strcmp(name, column) == 0) {
+            return database->row[index];
+        }
+    }
+    sy_database_fail(database, "a query has no column \"%s\"", column);
+    return (sy_cell){.kind = SY_CELL_NULL};
 }
 
-int64_t sy_take_integer(sy_database *database) {
-    sy_cell cell = take(database);
+int64_t sy_row_integer(sy_database *database, const char *column) {
+    sy_cell cell = find_cell(database, column);
     return cell.kind == SY_CELL_INTEGER ? cell.integer : 0;
 }
 
-double sy_take_real(sy_database *database) {
-    sy_cell cell = take(database);
+bool sy_row_flag(sy_database *database, const char *column) {
+    return sy_row_integer(database, column) != 0;
+}
+
+double sy_row_real(sy_database *database, const char *column) {
+    sy_cell cell = find_cell(database, column);
     return cell.kind == SY_CELL_REAL ? cell.real : 0;
 }
 
-sy_bytes sy_take_bytes(sy_database *database) {
-    sy_cell cell = take(database);
+sy_bytes sy_row_bytes(sy_database *database, const char *column) {
+    sy_cell cell = find_cell(database, column);
     return cell.kind == SY_CELL_TEXT || cell.kind == SY_CELL_BYTES ? cell.bytes : (sy_bytes){0};
 }
 
-void sy_take_string(sy_database *database, char *string, size_t size) {
-    sy_bytes text = sy_take_bytes(database);
+void sy_row_string(sy_database *database, const char *column, char *string, size_t size) {
+    sy_bytes text = sy_row_bytes(database, column);
     size_t length = text.length < size ? text.length : size - 1;
     if (text.bytes != NULL) {
         memcpy(string, text.bytes, length);
     }
     string[length] = '\0';
+}
+
+int64_t sy_database_read_number(sy_database *database, const char *sql) {
+    sy_database_query(database, sql, NULL, 0);
+    bool found = sy_next_row(database) && database->row[0].kind == SY_CELL_INTEGER;
+    int64_t number = found ? database->row[0].integer : 0;
+    sy_finish_rows(database);
+    return number;
 }
 
 /* ---- Transactions ---- */

@@ -112,12 +112,16 @@ void sy_database_execute_steps(sy_database *database, const char *const *steps, 
 #define SY_FIND(database, ...) (SY_QUERY(database, __VA_ARGS__), sy_next_row(database))
 #define SY_EXECUTE(database, ...) (SY_QUERY(database, __VA_ARGS__), sy_finish_rows(database))
 
-/* Each takes the current row's next column. NULL reads as 0 or as empty. Bytes last until the next
- * row or statement. */
-int64_t sy_take_integer(sy_database *database);
-double sy_take_real(sy_database *database);
-sy_bytes sy_take_bytes(sy_database *database);
-/* Cut to fit, and terminated. */
-void sy_take_string(sy_database *database, char *string, size_t size);
+/* Each reads the current row's column of that name, which the query must have. NULL reads as 0 or
+ * as empty. Bytes last until the next row or statement. */
+int64_t sy_row_integer(sy_database *database, const char *column);
+bool sy_row_flag(sy_database *database, const char *column);
+double sy_row_real(sy_database *database, const char *column);
+sy_bytes sy_row_bytes(sy_database *database, const char *column);
+/* The text is cut to fit the string, and ends with a NUL. */
+void sy_row_string(sy_database *database, const char *column, char *string, size_t size);
+
+/* Runs a statement that has no parameters and gives one number, and returns that number. */
+int64_t sy_database_read_number(sy_database *database, const char *sql);
 
 #endif

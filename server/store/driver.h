@@ -31,6 +31,8 @@ typedef struct {
     bool (*start)(sy_database *database, size_t slot, const sy_cell *parameters, size_t count);
     /* Fills database->row, if there is another. */
     bool (*step)(sy_database *database);
+    /* The name of a column of the current row, counted from 0. */
+    const char *(*column_name)(sy_database *database, size_t column);
     /* Ends a statement that was started. */
     void (*stop)(sy_database *database);
 

@@ -20,6 +20,7 @@
     X(pq, PQ, consumeInput)       \
     X(pq, PQ, errorMessage)       \
     X(pq, PQ, finish)             \
+    X(pq, PQ, fname)              \
     X(pq, PQ, freemem)            \
     X(pq, PQ, ftype)              \
     X(pq, PQ, getisnull)          \
@@ -274,6 +275,10 @@ static bool step(sy_database *database) {
     return true;
 }
 
+static const char *column_name(sy_database *database, size_t column) {
+    return pq.fname(connection_of(database)->row, (int)column);
+}
+
 static void stop(sy_database *database) {
     connection *self = connection_of(database);
     if (self->row != NULL) {
@@ -333,6 +338,7 @@ const sy_driver sy_postgres_driver = {
     .prepare = prepare,
     .start = start,
     .step = step,
+    .column_name = column_name,
     .stop = stop,
     .listen = listen_for_messages,
 };

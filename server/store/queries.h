@@ -22,9 +22,9 @@ SY_SQL(notify) = "SELECT CAST(pg_notify('stackyard', $1) AS TEXT)";
 
 /* ---- Accounts ---- */
 
-#define SY_SELECT_PERSON                                               \
-    "SELECT id, name, role, full_name, email, created_at,"             \
-    " CAST(CASE WHEN token_hash IS NULL THEN 1 ELSE 0 END AS BIGINT)," \
+#define SY_SELECT_PERSON                                                          \
+    "SELECT id, name, role, full_name, email, created_at,"                        \
+    " CAST(CASE WHEN token_hash IS NULL THEN 1 ELSE 0 END AS BIGINT) AS revoked," \
     " submission_bytes, job_bytes FROM accounts"
 
 SY_SQL(find_token) = "SELECT id, role FROM accounts WHERE token_hash = $1";
@@ -48,8 +48,8 @@ SY_SQL(charge_bytes) = "UPDATE accounts SET submission_bytes = submission_bytes 
                        " job_bytes = job_bytes + $3 WHERE id = $1";
 
 SY_SQL(count_submissions_of_account) =
-    "SELECT COUNT(*) FROM entries WHERE account = $1 AND problem IS NOT NULL";
-/* Requests and results go with their entries. */
+    "SELECT COUNT(*) AS count FROM entries WHERE account = $1 AND problem IS NOT NULL";
+/* Requests and results go with their entries, and drafts with their account. */
 SY_SQL_STEPS(erase_account) = {
     "DELETE FROM rejudged WHERE entry IN (SELECT id FROM entries WHERE account = $1)",
     "DELETE FROM queue WHERE account = $1",
@@ -63,16 +63,16 @@ SY_SQL_STEPS(erase_account) = {
 #define SY_POLICY_COLUMNS                                                                      \
     "opens_at, problems.due_at, late_ms, penalty, penalty_per_day, max_attempts, counts_last," \
     " languages, leaderboard"
-#define SY_EXTENSION_COLUMNS "extensions.due_at, extra_attempts"
+#define SY_EXTENSION_COLUMNS "extensions.due_at AS extended_due_at, extra_attempts"
 /* As the account $1 sees it. */
-#define SY_SELECT_PROBLEM                                                          \
-    "SELECT id, slug, title, revision, max_score, test_count, "                    \
-    "hidden_test_count, " SY_POLICY_COLUMNS ", " SY_EXTENSION_COLUMNS ","          \
-    " (SELECT COUNT(*) FROM entries WHERE account = $1 AND problem = problems.id)" \
+#define SY_SELECT_PROBLEM                                                                      \
+    "SELECT id, slug, title, revision, max_score, test_count, "                                \
+    "hidden_test_count, " SY_POLICY_COLUMNS ", " SY_EXTENSION_COLUMNS ","                      \
+    " (SELECT COUNT(*) FROM entries WHERE account = $1 AND problem = problems.id) AS attempts" \
     " FROM problems LEFT JOIN extensions ON problem = id AND account = $1"
 
 SY_SQL(find_problem) = SY_SELECT_PROBLEM " WHERE slug = $2";
-SY_SQL(list_problems) = SY_SELECT_PROBLEM " WHERE id > $2 ORDER BY id";
+SY_SQL(find_next_problem) = SY_SELECT_PROBLEM " WHERE id > $2 ORDER BY id LIMIT 1";
 SY_SQL(add_problem) =
     "INSERT INTO problems (slug, title, opens_at, due_at, late_ms, penalty, penalty_per_day,"
     " max_attempts, counts_last, languages, leaderboard, max_score, test_count, hidden_test_count,"
@@ -105,13 +105,28 @@ SY_SQL(put_extension) = "INSERT INTO extensions VALUES ($1, $2, $3, $4)"
 SY_SQL(remove_extension) =
     "DELETE FROM extensions WHERE problem = $1 AND account = $2 RETURNING account";
 
+/* ---- Drafts ---- */
+
+#define SY_SELECT_DRAFT \
+    "SELECT language, version, saved_at, source FROM drafts WHERE account = $1 AND problem = $2"
+
+SY_SQL(list_drafts) = SY_SELECT_DRAFT " ORDER BY saved_at DESC, language";
+SY_SQL(find_draft) = SY_SELECT_DRAFT " AND language = $3";
+/* It changes nothing if the text is the same, or if the stored version is not $4. */
+SY_SQL(put_draft) =
+    "INSERT INTO drafts VALUES ($1, $2, $3, $4 + 1, $5, $6)"
+    " ON CONFLICT (account, problem, language) DO UPDATE"
+    " SET version = excluded.version, saved_at = excluded.saved_at, source = excluded.source"
+    " WHERE drafts.version = $4 AND drafts.source <> excluded.source";
+
 /* ---- Entries ---- */
 
 /* A cross join, and "+ 0" after a column, keep SQLite from a plan that would have to sort. */
 #define SY_SELECT_ENTRY                                                                    \
     "SELECT entries.id, entries.account, name, role, slug, language, arrived_at, attempt," \
     " pending, lease_until, verdict, graded, score, entries.max_score, entries.revision,"  \
-    " cost_model, expires_at, " SY_POLICY_COLUMNS ", " SY_EXTENSION_COLUMNS                \
+    " cost_model, instructions, expires_at, problems.revision AS "                         \
+    "problem_revision, " SY_POLICY_COLUMNS ", " SY_EXTENSION_COLUMNS                       \
     " FROM entries CROSS JOIN accounts LEFT JOIN queue ON entry = entries.id"              \
     " LEFT JOIN problems ON problems.id = entries.problem LEFT JOIN extensions"            \
     " ON extensions.problem = entries.problem AND extensions.account = entries.account"    \
@@ -130,6 +145,8 @@ SY_SQL(list_submissions_of_account) =
     SY_LIST_ENTRIES("entries.account = $6 AND entries.problem IS NOT NULL");
 SY_SQL(list_submissions_to_problem) = SY_LIST_ENTRIES("entries.problem = $6");
 SY_SQL(list_attempts) = SY_LIST_ENTRIES("entries.account = $6 AND entries.problem = $7");
+SY_SQL(list_submissions_with_key) =
+    SY_LIST_ENTRIES("entries.account = $6 AND entries.id = $7 AND entries.problem IS NOT NULL");
 SY_SQL(list_jobs) = SY_LIST_ENTRIES("entries.account = $6 AND entries.problem IS NULL");
 
 SY_SQL(find_retry) =
@@ -139,7 +156,8 @@ SY_SQL(add_entry) = "INSERT INTO entries (account, problem, language, arrived_at
 SY_SQL(add_request) = "INSERT INTO requests VALUES ($1, $2)";
 SY_SQL(read_request) = "SELECT body FROM requests WHERE entry = $1";
 SY_SQL(read_result) = "SELECT body FROM results WHERE entry = $1";
-SY_SQL(read_student_result) = "SELECT COALESCE(student_view, body) FROM results WHERE entry = $1";
+SY_SQL(read_student_result) =
+    "SELECT COALESCE(student_view, body) AS body FROM results WHERE entry = $1";
 SY_SQL(finish_entry) = "UPDATE entries SET pending = 0, verdict = $2, graded = $3, score = $4,"
                        " max_score = $5, instructions = $6, revision = $7, cost_model = $8,"
                        " expires_at = $9, bytes = bytes + $10 WHERE id = $1";
@@ -155,8 +173,8 @@ SY_SQL(remove_expired_jobs) =
 
 /* ---- The queue ---- */
 
-SY_SQL(count_queue) = "SELECT COUNT(*) FROM queue";
-SY_SQL(count_lane) = "SELECT COUNT(*) FROM queue WHERE account = $1 AND lane = $2";
+SY_SQL(count_queue) = "SELECT COUNT(*) AS count FROM queue";
+SY_SQL(count_lane) = "SELECT COUNT(*) AS count FROM queue WHERE account = $1 AND lane = $2";
 SY_SQL(enqueue) = "INSERT INTO queue (entry, account, lane) VALUES ($1, $2, $3)";
 /* Gives out the turn $3 until $4 entries in the account's lane have one. */
 SY_SQL(give_turns) = "UPDATE queue SET turn = $3 WHERE entry IN (SELECT entry FROM queue"
@@ -179,12 +197,17 @@ SY_SQL(end_all_leases) = "UPDATE queue SET lease_until = 0 WHERE turn > 0 AND le
 SY_SQL(list_students) = "SELECT id, name, full_name, email, " SY_EXTENSION_COLUMNS
                         " FROM accounts LEFT JOIN extensions ON problem = $1 AND account = id"
                         " WHERE role = 'student' ORDER BY name_key";
-SY_SQL(list_marks) = "SELECT account, id, arrived_at, verdict, graded, score, pending,"
-                     " instructions, revision, cost_model FROM entries WHERE problem = $1";
+#define SY_SELECT_MARKS                                                                    \
+    "SELECT account, id, arrived_at, attempt, verdict, graded, score, max_score, pending," \
+    " instructions, revision, cost_model FROM entries WHERE problem = $1"
+SY_SQL(list_marks) = SY_SELECT_MARKS;
+SY_SQL(list_marks_of_account) = SY_SELECT_MARKS " AND account = $2";
 
 SY_SQL(add_rejudge) = "INSERT INTO rejudges (problem, revision) VALUES ($1, $2) RETURNING id";
-SY_SQL(note_old_marks) = "INSERT INTO rejudged (entry, rejudge, old_verdict, old_graded, old_score)"
-                         " SELECT id, $2, verdict, graded, score FROM entries WHERE problem = $1";
+SY_SQL(note_old_marks) =
+    "INSERT INTO rejudged (entry, rejudge, old_verdict, old_graded, old_score, old_max_score,"
+    " old_revision) SELECT id, $2, verdict, graded, score, max_score, revision FROM entries"
+    " WHERE problem = $1";
 SY_SQL(reopen_entries) =
     "UPDATE entries SET pending = 1 WHERE id IN (SELECT entry FROM rejudged WHERE rejudge = $1)";
 /* One that is being judged just now loses its claim, since that may be on older tests. */
@@ -196,17 +219,19 @@ SY_SQL(requeue_entries) =
 SY_SQL(study_queue) = "{study the queue}";
 SY_SQL(list_lane_accounts) = "SELECT id, role FROM accounts WHERE EXISTS (SELECT 1 FROM queue"
                              " WHERE account = accounts.id AND lane = $1 AND turn = 0)";
-SY_SQL(note_new_mark) = "UPDATE rejudged SET new_verdict = $2, new_graded = $3, new_score = $4"
+SY_SQL(note_new_mark) = "UPDATE rejudged SET new_verdict = $2, new_graded = $3, new_score = $4,"
+                        " new_max_score = $5"
                         " WHERE entry = $1 AND new_verdict = '' RETURNING rejudge";
 SY_SQL(find_unfinished_in_rejudge) =
     "SELECT entry FROM rejudged WHERE rejudge = $1 AND new_verdict = '' LIMIT 1";
 SY_SQL(find_rejudge) =
-    "SELECT slug, rejudges.revision, (SELECT COUNT(*) FROM rejudged WHERE rejudge = $1),"
-    " (SELECT COUNT(*) FROM rejudged WHERE rejudge = $1 AND new_verdict = '')"
+    "SELECT slug, rejudges.revision, (SELECT COUNT(*) FROM rejudged WHERE rejudge = $1) AS total,"
+    " (SELECT COUNT(*) FROM rejudged WHERE rejudge = $1 AND new_verdict = '') AS remaining"
     " FROM rejudges JOIN problems ON problems.id = problem WHERE rejudges.id = $1";
 SY_SQL(list_rejudged) =
-    "SELECT name, account, entry, arrived_at, old_verdict, old_graded, old_score, new_verdict,"
-    " new_graded, new_score FROM rejudged JOIN entries ON entries.id = entry"
+    "SELECT name, account, entry, arrived_at, old_verdict, old_graded, old_score, old_max_score,"
+    " old_revision, new_verdict, new_graded, new_score, new_max_score"
+    " FROM rejudged JOIN entries ON entries.id = entry"
     " JOIN accounts ON accounts.id = account WHERE rejudge = $1 ORDER BY entry";
 
 #endif

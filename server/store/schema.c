@@ -80,28 +80,48 @@ static const char first_schema[] =
 
     "CREATE TABLE probe (writes BIGINT NOT NULL); INSERT INTO probe VALUES (0);";
 
+static const char second_schema[] =
+    "CREATE TABLE drafts ("
+    "  account BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,"
+    "  problem BIGINT NOT NULL REFERENCES problems ON DELETE CASCADE, language {text} NOT NULL,"
+    "  version BIGINT NOT NULL, saved_at BIGINT NOT NULL, source {bytes} NOT NULL,"
+    "  PRIMARY KEY (account, problem, language));"
+
+    /* What a submission's result adds to its owner's storage, and its sy_result_detail. */
+    "ALTER TABLE entries ADD COLUMN result_bytes BIGINT NOT NULL DEFAULT 0;"
+    "ALTER TABLE entries ADD COLUMN detail BIGINT NOT NULL DEFAULT 0;"
+    /* Version 1 kept only each account's total. */
+    "UPDATE entries SET result_bytes = (SELECT COALESCE(2 * length(student_view) + 1024 *"
+    "  (SELECT hidden_test_count FROM problems WHERE id = entries.problem), length(body))"
+    "  FROM results WHERE entry = entries.id)"
+    "  WHERE problem IS NOT NULL AND id IN (SELECT entry FROM results);"
+    "UPDATE accounts SET submission_bytes = (SELECT COALESCE(SUM(bytes + result_bytes), 0)"
+    "  FROM entries WHERE account = accounts.id AND problem IS NOT NULL);"
+
+    /* These are 0 in rejudges from version 1. */
+    "ALTER TABLE rejudged ADD COLUMN old_revision BIGINT NOT NULL DEFAULT 0;"
+    "ALTER TABLE rejudged ADD COLUMN old_max_score DOUBLE PRECISION NOT NULL DEFAULT 0;"
+    "ALTER TABLE rejudged ADD COLUMN new_max_score DOUBLE PRECISION NOT NULL DEFAULT 0;";
+
 /* Version N is what the first N of these make. One that has been released never changes. */
-static const char *const migrations[] = {first_schema};
+static const char *const migrations[] = {first_schema, second_schema};
 enum { CURRENT_VERSION = sizeof migrations / sizeof *migrations };
 
-/* Each comes after those that it refers to. */
-static const char *const tables[] = {"accounts", "problems", "revisions", "extensions", "entries",
-                                     "requests", "results",  "queue",     "rejudges",   "rejudged"};
+/* The tables that hold a course. Each comes after those that it refers to. */
+static const struct {
+    const char *name;
+    int64_t first_version;
+} tables[] = {{"accounts", 1}, {"problems", 1}, {"revisions", 1}, {"extensions", 1},
+              {"entries", 1},  {"requests", 1}, {"results", 1},   {"queue", 1},
+              {"rejudges", 1}, {"rejudged", 1}, {"drafts", 2}};
 enum { TABLE_COUNT = sizeof tables / sizeof *tables };
 
 /* ---- Opening ---- */
 
-static int64_t read_number(sy_database *database, const char *sql) {
-    sy_database_query(database, sql, NULL, 0);
-    int64_t number = sy_next_row(database) ? sy_take_integer(database) : 0;
-    sy_finish_rows(database);
-    return number;
-}
-
 /* 0 for an empty database. Fails for one that we cannot use. */
 static int64_t read_version(sy_database *database) {
-    bool is_empty = read_number(database, "{count our tables}") == 0;
-    int64_t version = is_empty ? 0 : read_number(database, "{read the version}");
+    bool is_empty = sy_database_read_number(database, "{count our tables}") == 0;
+    int64_t version = is_empty ? 0 : sy_database_read_number(database, "{read the version}");
     bool is_source = database->settings.mode == SY_OPEN_SOURCE;
     if (version > CURRENT_VERSION) {
         sy_database_fail(
@@ -109,10 +129,17 @@ static int64_t read_version(sy_database *database) {
             version, CURRENT_VERSION);
     } else if (version <= 0 && (!is_empty || is_source)) {
         sy_database_fail(database, "it is not a Stackyard database");
-    } else if (version < CURRENT_VERSION && is_source) {
-        sy_database_fail(database, "its schema is older; start a server on it once to migrate it");
     }
     return version;
+}
+
+static void run_migrations(sy_database *database, int64_t from, int64_t to) {
+    for (int64_t version = from; version >= 0 && version < to; version++) {
+        sy_database_run_script(database, migrations[version]);
+    }
+    char script[64];
+    snprintf(script, sizeof script, "{set the version to} %" PRId64, to);
+    sy_database_run_script(database, script);
 }
 
 static bool migrate(sy_database *database) {
@@ -122,12 +149,7 @@ static bool migrate(sy_database *database) {
     if (version == 0) {
         sy_database_run_script(database, "{start versions}");
     }
-    for (; version >= 0 && version < CURRENT_VERSION; version++) {
-        sy_database_run_script(database, migrations[version]);
-    }
-    char script[64];
-    snprintf(script, sizeof script, "{set the version to} %d", CURRENT_VERSION);
-    sy_database_run_script(database, script);
+    run_migrations(database, version, CURRENT_VERSION);
     return sy_database_commit(database);
 }
 
@@ -139,7 +161,8 @@ static bool check_and_migrate(sy_database *database) {
         driver->inspect(database);
     }
     return sy_database_commit(database) && (driver->adopt == NULL || driver->adopt(database)) &&
-           (version == CURRENT_VERSION || migrate(database));
+           (version == CURRENT_VERSION || database->settings.mode == SY_OPEN_SOURCE ||
+            migrate(database));
 }
 
 static void complain(const char *action, const sy_database *database) {
@@ -186,17 +209,36 @@ static void copy_table(sy_database *source, sy_database *target, const char *tab
     }
 }
 
+/* Gives a database that holds no course the empty tables of an older version. */
+static void rebuild_at(sy_database *database, int64_t version) {
+    for (size_t index = TABLE_COUNT; index-- > 0;) {
+        char script[64];
+        snprintf(script, sizeof script, "DROP TABLE %s", tables[index].name);
+        sy_database_run_script(database, script);
+    }
+    sy_database_run_script(database, "DROP TABLE probe");
+    run_migrations(database, 0, version);
+}
+
 bool sy_schema_copy(sy_database *source, sy_database *target) {
     static copy_statements statements[TABLE_COUNT]; /* Connections remember their addresses. */
     sy_database_begin(source, false);
     sy_database_begin(target, true);
     sy_database_run_script(target, "{lock the schema}");
-    if (read_number(target, sy_sql_count_course_rows) > 0) {
+    if (sy_database_read_number(target, sy_sql_count_course_rows) > 0) {
         sy_database_fail(target, "it already holds a course");
     }
     sy_database_run_script(target, "DELETE FROM accounts"); /* the admin of a first start */
-    for (size_t index = 0; index < TABLE_COUNT; index++) {
-        copy_table(source, target, tables[index], &statements[index]);
+    int64_t version = read_version(source);
+    if (version < CURRENT_VERSION) {
+        rebuild_at(target, version);
+    }
+    for (size_t index = 0; index < TABLE_COUNT && tables[index].first_version <= version; index++) {
+        copy_table(source, target, tables[index].name, &statements[index]);
+    }
+    /* A backup keeps its source's version, so that the release which wrote it can restore it. */
+    if (target->settings.mode != SY_OPEN_ARCHIVE) {
+        run_migrations(target, version, CURRENT_VERSION);
     }
     sy_database_run_script(target, "{catch up keys}");
     sy_database_run_script(target, sy_sql_end_all_leases);

@@ -171,19 +171,23 @@ static bool step(sy_database *database) {
     return true;
 }
 
+static const char *column_name(sy_database *database, size_t column) {
+    return sqlite3_column_name(connection_of(database)->current, (int)column);
+}
+
 static void stop(sy_database *database) {
     sqlite3_stmt *statement = connection_of(database)->current;
     check(database, sqlite3_reset(statement));
     sqlite3_clear_bindings(statement); /* What was bound is only borrowed until now. */
 }
 
-/* Fails the database unless the pragma's answer is the one that is wanted. */
-static bool expect_answer(sy_database *database, const char *pragma, const char *wanted,
-                          const char *complaint) {
+/* Fails the database unless the pragma's answer, in the given column, is the one that is wanted. */
+static bool expect_answer(sy_database *database, const char *pragma, const char *column,
+                          const char *wanted, const char *complaint) {
     char answer[200] = "";
     sy_database_query(database, pragma, NULL, 0);
     if (sy_next_row(database)) {
-        sy_take_string(database, answer, sizeof answer);
+        sy_row_string(database, column, answer, sizeof answer);
     }
     sy_finish_rows(database);
     const char *last_line = strrchr(answer, '\n'); /* The first only names the database. */
@@ -194,14 +198,14 @@ static bool expect_answer(sy_database *database, const char *pragma, const char 
 }
 
 static bool inspect(sy_database *database) {
-    return expect_answer(database, "PRAGMA quick_check(1)", "ok", "it is damaged");
+    return expect_answer(database, "PRAGMA quick_check(1)", "quick_check", "ok", "it is damaged");
 }
 
 /* Where SQLite cannot change the mode, it answers with the old one rather than with an error. */
 static bool adopt(sy_database *database) {
     sqlite3_db_config(connection_of(database)->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     return database->settings.mode != SY_OPEN_LIVE ||
-           expect_answer(database, "PRAGMA journal_mode = WAL", "wal",
+           expect_answer(database, "PRAGMA journal_mode = WAL", "journal_mode", "wal",
                          "it cannot have a write-ahead log, and keeps the journal mode");
 }
 
@@ -235,6 +239,7 @@ const sy_driver sy_sqlite_driver = {
     .prepare = prepare,
     .start = start,
     .step = step,
+    .column_name = column_name,
     .stop = stop,
     .inspect = inspect,
     .adopt = adopt,

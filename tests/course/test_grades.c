@@ -114,6 +114,44 @@ static void test_old_results_stay_until_a_rejudge_reports_who_changed(void **sta
     assert_reply(sy_get(sy_class.teacher, "/v1/rejudges/2"), 200, "{'changes': [{}]}");
 }
 
+static void set_points(int points) {
+    sy_class_set_problem(sy_test_format("'points': %d", points));
+}
+
+static void test_an_old_result_is_never_shown_against_a_new_maximum(void **state) {
+    (void)state;
+    sy_class_open("");
+    set_points(100);
+    sy_class_judge(sy_class.ada, SY_RIGHT);
+    set_points(10);
+    sy_class_judge(sy_class.bob, SY_HALF_RIGHT);
+    assert_reply(sy_get(sy_class.ada, "/v1/submissions"), 200,
+                 "{'submissions': [{'score': 100, 'max_score': 100, 'out_of_date': true}]}");
+    assert_reply(
+        sy_get(sy_class.ada, "/v1/problems/double"), 200,
+        "{'max_score': 10, 'grade': {'score': 100, 'max_score': 100, 'out_of_date': true}}");
+    assert_reply(sy_get(sy_class.teacher, GRADEBOOK), 200,
+                 "{'students': [{'score': 100, 'max_score': 100, 'status': 'out_of_date'},"
+                 " {'score': 5, 'max_score': 10, 'status': 'graded'}]}");
+    assert_contains(sy_get(sy_class.teacher, GRADEBOOK ".csv").body, ",100,100,\"out_of_date\",");
+    assert_contains(sy_get(sy_class.teacher, "/v1/gradebook.csv").body,
+                    "\"ada\",,,,,10,\"double: Scored 100 of 100 before the points changed.");
+    assert_reply(sy_get(sy_class.ada, "/v1/problems/double/leaderboard"), 200,
+                 "{'entries': [{'score': 5, 'max_score': 10, 'out_of_date': false},"
+                 " {'score': 100, 'max_score': 100, 'out_of_date': true, 'you': true}]}");
+
+    /* The best is the largest share, and then the newest revision's. */
+    sy_class_judge(sy_class.ada, SY_HALF_RIGHT);
+    assert_reply(sy_get(sy_class.teacher, GRADEBOOK), 200,
+                 "{'students': [{'score': 100, 'status': 'out_of_date'}, {}]}");
+    sy_class_judge(sy_class.ada, SY_RIGHT);
+    assert_reply(sy_get(sy_class.teacher, GRADEBOOK), 200,
+                 "{'students': [{'score': 10, 'max_score': 10, 'status': 'graded'}, {}]}");
+    assert_reply(rejudge(), 200, "{'students': [], 'changes': [{'submission': '1'}]}");
+    assert_reply(sy_get(sy_class.ada, "/v1/submissions/1"), 200,
+                 "{'score': 10, 'out_of_date': false}");
+}
+
 static void test_a_rejudge_takes_over_work_that_is_running(void **state) {
     (void)state;
     sy_class_open(SY_TEST_ENDLESS_FLAGS "--lease-ms 1000");
@@ -179,6 +217,7 @@ int main(void) {
         SY_CLASS_TEST(test_of_equal_scores_the_one_on_time_counts),
         SY_CLASS_TEST(test_names_stay_text_in_a_spreadsheet),
         SY_CLASS_TEST(test_old_results_stay_until_a_rejudge_reports_who_changed),
+        SY_CLASS_TEST(test_an_old_result_is_never_shown_against_a_new_maximum),
         SY_CLASS_TEST(test_a_rejudge_takes_over_work_that_is_running),
         SY_CLASS_TEST(test_a_fault_is_never_a_mark),
         SY_CLASS_TEST(test_the_leaderboard_ranks_by_score_and_then_by_cost),

@@ -33,12 +33,16 @@ int sy_class_leave_postgres(void **state) {
     return 0;
 }
 
-int sy_class_set_up(void **state) {
-    sy_class = (sy_test_course){0};
+void sy_class_take_new_store(void) {
     if (uses_postgres) {
         snprintf(sy_class.database, sizeof sy_class.database, "%s",
                  sy_test_postgres_new_database());
     }
+}
+
+int sy_class_set_up(void **state) {
+    sy_class = (sy_test_course){0};
+    sy_class_take_new_store();
     return sy_scratch_enter(state);
 }
 
@@ -183,8 +187,7 @@ void sy_class_execute(const char *sql) {
 
 long long sy_class_count(const char *sql) {
     sy_database *database = begin(false);
-    sy_database_query(database, sql, NULL, 0);
-    long long count = sy_next_row(database) ? sy_take_integer(database) : -1;
+    long long count = sy_database_read_number(database, sql);
     commit(database);
     return count;
 }

@@ -37,6 +37,8 @@ int sy_class_leave_postgres(void **state);
 #define SY_RUN_ON_SQLITE(tests) cmocka_run_group_tests_name("SQLite", tests, NULL, NULL)
 #define SY_RUN_ON_BOTH_STORES(tests) (SY_RUN_ON_SQLITE(tests) + SY_RUN_ON_POSTGRES(tests))
 
+/* Under PostgreSQL, goes on with a new, empty database. */
+void sy_class_take_new_store(void);
 /* The flags that give stackyardd this store. */
 const char *sy_class_store_flags(void);
 /* Starts a server on the store, which requests then go to. Any other is left running. */

@@ -12,21 +12,15 @@ static bool is_job(const sy_entry *self) {
 }
 
 void sy_take_entry(sy_database *database, sy_entry *self) {
-    self->attempt.entry = sy_take_integer(database);
-    self->owner.account = sy_take_integer(database);
-    sy_take_string(database, self->student.text, sizeof self->student.text);
+    sy_take_attempt(database, &self->attempt);
+    self->owner.account = sy_row_integer(database, "account");
+    sy_row_string(database, "name", self->student.text, sizeof self->student.text);
     self->owner.role = sy_take_role(database);
-    sy_take_string(database, self->slug.text, sizeof self->slug.text);
+    sy_row_string(database, "slug", self->slug.text, sizeof self->slug.text);
     self->language = sy_take_language(database);
-    self->attempt.arrived_at = sy_take_integer(database);
-    self->number = sy_take_integer(database);
-    self->attempt.is_pending = sy_take_integer(database) != 0;
-    self->lease_until = sy_take_integer(database);
-    sy_take_outcome(database, &self->attempt);
-    self->max_score = sy_take_real(database);
-    self->attempt.revision = sy_take_integer(database);
-    self->attempt.cost_model = sy_take_integer(database);
-    self->expires_at = sy_take_integer(database);
+    self->lease_until = sy_row_integer(database, "lease_until");
+    self->expires_at = sy_row_integer(database, "expires_at");
+    self->problem_revision = sy_row_integer(database, "problem_revision");
     sy_take_policy(database, &self->policy);
     sy_take_extension(database, &self->policy);
 }
@@ -38,7 +32,7 @@ static void write_marks(sy_buffer *out, const sy_entry *self) {
     double penalty = is_late ? sy_policy_penalty(&self->policy, attempt->arrived_at) : 0;
     sy_json_string(out, "problem", self->slug.text);
     sy_json_string(out, "student", self->student.text);
-    sy_json_number(out, "attempt", (uint64_t)self->number);
+    sy_json_number(out, "attempt", (uint64_t)attempt->number);
     sy_json_flag(out, "late", is_late);
     sy_json_real(out, "penalty", penalty);
     if (attempt->is_pending) {
@@ -50,8 +44,9 @@ static void write_marks(sy_buffer *out, const sy_entry *self) {
         sy_json_real(out, "score", attempt->score);
         sy_json_real(out, "final_score", sy_score_after(attempt->score, penalty));
     }
-    sy_json_real(out, "max_score", self->max_score);
+    sy_json_real(out, "max_score", attempt->max_score);
     sy_json_number(out, "revision", (uint64_t)attempt->revision);
+    sy_json_flag(out, "out_of_date", sy_attempt_is_out_of_date(attempt, self->problem_revision));
     sy_json_number(out, "cost_model", (uint64_t)attempt->cost_model);
 }
 
@@ -121,10 +116,10 @@ static bool show_entry(sy_errand *errand, sy_database *database, bool wants_job)
     errand->is_unfinished = found.attempt.is_pending;
     sy_entry_write_summary(errand->out, &found, sy_now());
     if (!wants_job && SY_FIND(database, sy_sql_read_request, id)) {
-        write_source(errand->out, found.language, sy_take_bytes(database));
+        write_source(errand->out, found.language, sy_row_bytes(database, "body"));
     }
     if (!found.attempt.is_pending && SY_FIND(database, read_result, id)) {
-        sy_json_raw(errand->out, "result", sy_take_bytes(database));
+        sy_json_raw(errand->out, "result", sy_row_bytes(database, "body"));
     }
     sy_json_close(errand->out, '}');
     return true;

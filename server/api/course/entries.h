@@ -14,9 +14,8 @@ typedef struct {
     sy_name student;
     sy_name slug; /* empty for a job */
     sy_language language;
-    int64_t number; /* among its student's attempts */
     int64_t lease_until;
-    double max_score;
+    int64_t problem_revision; /* the current one */
     int64_t expires_at;
     sy_policy policy;
 } sy_entry;

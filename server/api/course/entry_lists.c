@@ -79,16 +79,33 @@ static bool choose_account(sy_errand *errand, sy_database *database, int64_t *ac
     return true;
 }
 
+/* Narrows the list to the caller's submission that was sent with the key, if there is one. */
+static bool list_by_retry_key(sy_errand *errand, sy_database *database, const sy_name *key,
+                              listing *list) {
+    int64_t account = errand->caller.account;
+    bool found = SY_FIND(database, sy_sql_find_retry, sy_integer_cell(account),
+                         sy_bytes_cell(sy_bytes_of(key->text)));
+    list->sql = sy_sql_list_submissions_with_key;
+    list->owners[0] = account;
+    list->owners[1] = found ? sy_row_integer(database, "id") : -1;
+    return list_entries(errand, database, list);
+}
+
 static bool list_submissions(sy_errand *errand, sy_database *database) {
     listing list = {.name = "submissions"};
     sy_stored_problem problem = {0};
     sy_name slug;
+    sy_name key;
     int64_t account = 0;
     if (!read_verdict(errand, false, &list.verdict) ||
+        !sy_errand_query(errand, "idempotency_key", &key) ||
         !choose_account(errand, database, &account) || !sy_errand_query(errand, "problem", &slug) ||
         (slug.text[0] != '\0' &&
          !sy_errand_find_named_problem(errand, database, slug.text, 0, &problem))) {
         return false;
+    }
+    if (key.text[0] != '\0') {
+        return list_by_retry_key(errand, database, &key, &list);
     }
     if (account != 0) {
         list.sql = problem.id != 0 ? sy_sql_list_attempts : sy_sql_list_submissions_of_account;
@@ -101,9 +118,9 @@ static bool list_submissions(sy_errand *errand, sy_database *database) {
 }
 
 void sy_handle_submission_list(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {
-        .kind = SY_STORE_REPORT,
-        .parameters = {"problem", "student", "state", "verdict", SY_PAGE_PARAMETERS},
-        .run = list_submissions};
+    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT,
+                                          .parameters = {"problem", "student", "state", "verdict",
+                                                         "idempotency_key", SY_PAGE_PARAMETERS},
+                                          .run = list_submissions};
     sy_errand_begin(exchange, &steps);
 }

@@ -14,7 +14,7 @@ typedef struct sy_errand sy_errand;
 typedef struct {
     size_t size; /* of the route's own struct, which starts with a sy_errand; or 0 */
     sy_store_kind kind;
-    const char *parameters[7]; /* all that the query may have */
+    const char *parameters[8]; /* all that the query may have */
     /* If the parameters include "wait": the news of {id} that is worth another look. */
     sy_news_kind awaited;
     /* On any thread, before the transaction, which so holds no lock meanwhile. May be NULL. */

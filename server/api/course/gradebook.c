@@ -19,7 +19,7 @@ static void start_sentence(sy_buffer *note, const char *subject) {
 /* Each sentence starts with the subject, unless that is empty. */
 static void append_note(sy_buffer *note, const char *subject, const sy_grades *grades,
                         const sy_grade *grade) {
-    sy_grade_status status = sy_grade_status_of(grades, grade);
+    sy_grade_status status = sy_grade_status_of(grades->problem, grade);
     if (status == SY_PENDING || status == SY_NOT_GRADED) {
         start_sentence(note, subject);
         sy_buffer_append_string(note, status == SY_PENDING
@@ -49,12 +49,12 @@ static void write_warning(sy_buffer *out, size_t count, const char *what) {
 }
 
 static void write_warnings(sy_buffer *out, const sy_grades *grades) {
-    size_t by_status[SY_NOT_GRADED + 1] = {0};
+    size_t by_status[SY_GRADE_STATUSES] = {0};
     size_t other_revisions = 0;
     size_t other_cost_models = 0;
     for (const sy_grade *grade = grades->students; grade < grades->students + grades->count;
          grade++) {
-        by_status[sy_grade_status_of(grades, grade)]++;
+        by_status[sy_grade_status_of(grades->problem, grade)]++;
         other_revisions += grade->other_revision != 0;
         other_cost_models += grade->other_cost_model != 0;
     }
@@ -125,8 +125,8 @@ static void put_row(const sheet *to, const sy_grades *grades, const sy_grade *gr
     }
     put_student(to, grade);
     put_number(to, "score", sy_grade_has_score(grade), grade->score);
-    put_number(to, "max_score", true, grades->problem->max_score);
-    put_text(to, "status", sy_grade_status_name(sy_grade_status_of(grades, grade)));
+    put_number(to, "max_score", true, sy_grade_max_score(grades->problem, grade));
+    put_text(to, "status", sy_grade_status_name(sy_grade_status_of(grades->problem, grade)));
     put_text(to, "verdict", counted->verdict);
     put_number(to, "raw_score", counted->graded, counted->score);
     put_number(to, "penalty", has_sent, grade->penalty);
@@ -227,10 +227,18 @@ static void add_column(course_row *rows, size_t count, sy_database *database,
     for (size_t index = 0; index < grades.count && index < count; index++) {
         const sy_grade *grade = &grades.students[index];
         course_row *row = &rows[index];
-        put_number(&(sheet){&row->cells, true}, NULL, sy_grade_has_score(grade), grade->score);
+        /* A column has one maximum, so a score out of another can only go in the note. */
+        double max_score = sy_grade_max_score(problem, grade);
+        bool fits_column = sy_grade_has_score(grade) && max_score == problem->max_score;
+        put_number(&(sheet){&row->cells, true}, NULL, fits_column, grade->score);
+        if (max_score != problem->max_score) {
+            start_sentence(&row->note, problem->slug.text);
+            sy_buffer_format(&row->note, "Scored %.15g of %.15g before the points changed.",
+                             grade->score, max_score);
+        }
         append_note(&row->note, problem->slug.text, &grades, grade);
         row->total += grade->score;
-        row->lacks_score |= !sy_grade_has_score(grade);
+        row->lacks_score |= !fits_column;
     }
     sy_grades_free(&grades);
 }
@@ -241,9 +249,7 @@ static void write_course(sy_buffer *out, sy_database *database, const sy_grades 
     sy_stored_problem problem = {0};
     double max_total = 0;
     sy_buffer_append_string(out, "student,full_name,email,");
-    while (
-        SY_FIND(database, sy_sql_list_problems, sy_integer_cell(0), sy_integer_cell(problem.id))) {
-        sy_take_problem(database, &problem);
+    while (sy_stored_problem_next(database, 0, &problem)) {
         put_text(&to, NULL, problem.slug.text);
         add_column(rows, people->count, database, &problem);
         max_total += problem.max_score;

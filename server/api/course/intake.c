@@ -71,9 +71,10 @@ static bool find_earlier(intake *self, sy_database *database, int64_t *id) {
                  sy_bytes_cell(self->retry_key))) {
         return true;
     }
-    int64_t earlier = sy_take_integer(database);
-    bool is_same = sy_bytes_same(sy_take_bytes(database), sy_digest_bytes(&self->fingerprint));
-    int64_t expires_at = sy_take_integer(database);
+    int64_t earlier = sy_row_integer(database, "id");
+    bool is_same =
+        sy_bytes_same(sy_row_bytes(database, "fingerprint"), sy_digest_bytes(&self->fingerprint));
+    int64_t expires_at = sy_row_integer(database, "expires_at");
     if (expires_at != 0 && expires_at <= sy_now()) {
         sy_job_remove(database, account, earlier);
         return true;
@@ -114,7 +115,7 @@ static bool check_backlog(sy_errand *errand, sy_database *database) {
     uint64_t most = sy_errand_allowance(errand)->rate;
     if (SY_FIND(database, sy_sql_count_lane, sy_integer_cell(errand->caller.account),
                 sy_integer_cell(SY_BACKLOG_SUBMISSIONS)) &&
-        (uint64_t)sy_take_integer(database) >= most) {
+        (uint64_t)sy_row_integer(database, "count") >= most) {
         sy_refuse(&errand->refusal, 429,
                   "You may have at most %" PRIu64 " submissions waiting to be judged.", most);
         errand->refusal.retry_after = BACKLOG_RETRY_SECONDS;
@@ -173,7 +174,7 @@ static int64_t add_entry(intake *self, sy_database *database) {
                  sy_optional(sy_bytes_cell(fingerprint)))) {
         return 0;
     }
-    int64_t id = sy_take_integer(database);
+    int64_t id = sy_row_integer(database, "id");
     SY_EXECUTE(database, sy_sql_add_request, sy_integer_cell(id), sy_bytes_cell(self->content));
     sy_backlog_add(&errand->operation, database, errand->caller,
                    self->is_job ? SY_BACKLOG_JOBS : SY_BACKLOG_SUBMISSIONS, id);

@@ -7,12 +7,14 @@
 
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
-/* Those without a mark come last. */
+/* Results of different revisions cannot be compared, so the newest revision's come first. Those
+ * without a mark come last. */
 static int compare(const void *left_item, const void *right_item) {
     const sy_grade *left = left_item;
     const sy_grade *right = right_item;
     int orders[] = {
         COMPARE(right->counted.graded, left->counted.graded),
+        COMPARE(right->counted.revision, left->counted.revision),
         COMPARE(right->score, left->score),
         COMPARE(left->counted.instructions, right->counted.instructions),
         COMPARE(left->counted.arrived_at, right->counted.arrived_at),
@@ -41,6 +43,9 @@ static void write_entries(sy_buffer *out, const sy_grades *grades, sy_identity c
             sy_json_time(out, "submitted_at", grade->counted.arrived_at);
         }
         sy_json_real(out, "score", grade->score);
+        sy_json_real(out, "max_score", sy_grade_max_score(grades->problem, grade));
+        sy_json_flag(out, "out_of_date",
+                     sy_attempt_is_out_of_date(&grade->counted, grades->problem->revision));
         sy_json_number(out, "instructions", (uint64_t)grade->counted.instructions);
         sy_json_flag(out, "you", is_caller);
         sy_json_close(out, '}');

@@ -88,8 +88,9 @@ static bool remove_person(sy_errand *errand, sy_database *database) {
         return false;
     }
     sy_cell id = sy_integer_cell(person.id);
-    int64_t count =
-        SY_FIND(database, sy_sql_count_submissions_of_account, id) ? sy_take_integer(database) : 0;
+    int64_t count = SY_FIND(database, sy_sql_count_submissions_of_account, id)
+                        ? sy_row_integer(database, "count")
+                        : 0;
     if (count > 0 && !erases) {
         return sy_refuse(&errand->refusal, 409,
                          "\"%.80s\" has %" PRId64 " submission%s. Revoke their token to keep their "

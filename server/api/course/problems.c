@@ -2,8 +2,43 @@
 #include "server/api/course/problems.h"
 
 #include "server/api/course/handlers.h"
+#include "server/course/grades.h"
 
-void sy_problem_write_summary(sy_buffer *out, const sy_stored_problem *problem, int64_t now) {
+#include <sys/param.h>
+
+static void write_grade(sy_buffer *out, const sy_stored_problem *problem, const sy_grade *grade) {
+    sy_json_open(out, "grade", '{');
+    sy_json_string(out, "status", sy_grade_status_name(sy_grade_status_of(problem, grade)));
+    if (sy_grade_has_score(grade)) {
+        sy_json_real(out, "score", grade->score);
+    }
+    sy_json_real(out, "max_score", sy_grade_max_score(problem, grade));
+    sy_json_real(out, "penalty", grade->penalty);
+    sy_json_id(out, "submission", grade->counted.entry);
+    sy_json_number(out, "attempt", (uint64_t)grade->counted.number);
+    sy_json_flag(out, "out_of_date", sy_attempt_is_out_of_date(&grade->counted, problem->revision));
+    sy_json_close(out, '}');
+}
+
+/* What a student would want to know before submitting again. */
+static void write_standing(sy_errand *errand, sy_database *database,
+                           const sy_stored_problem *problem) {
+    const sy_policy *policy = &problem->policy;
+    sy_json_real(errand->out, "penalty", sy_policy_penalty(policy, errand->exchange->arrived_at));
+    if (policy->max_attempts != 0) {
+        sy_json_number(errand->out, "attempts_left",
+                       (uint64_t)MAX(policy->max_attempts - problem->attempts, 0));
+    }
+    if (problem->attempts > 0) {
+        sy_grade grade = sy_grade_load(database, problem, errand->caller.account);
+        write_grade(errand->out, problem, &grade);
+    }
+}
+
+void sy_problem_write_summary(sy_errand *errand, sy_database *database,
+                              const sy_stored_problem *problem) {
+    sy_buffer *out = errand->out;
+    int64_t now = errand->exchange->arrived_at;
     sy_json_string(out, "slug", problem->slug.text);
     sy_json_string(out, "title", problem->title.text);
     sy_json_number(out, "revision", (uint64_t)problem->revision);
@@ -13,6 +48,10 @@ void sy_problem_write_summary(sy_buffer *out, const sy_stored_problem *problem, 
     sy_json_number(out, "hidden_test_count", (uint64_t)problem->hidden_test_count);
     sy_json_number(out, "attempts", (uint64_t)problem->attempts);
     sy_policy_write_json(out, &problem->policy);
+    sy_json_time(out, "now", now);
+    if (errand->caller.role == SY_STUDENT) {
+        write_standing(errand, database, problem);
+    }
 }
 
 void sy_extension_write_json(sy_buffer *out, sy_bytes student, int64_t due_at,
@@ -29,9 +68,9 @@ void sy_extension_write_json(sy_buffer *out, sy_bytes student, int64_t due_at,
 static void write_extensions(sy_buffer *out, sy_database *database, sy_cell problem) {
     sy_json_open(out, "extensions", '[');
     for (SY_QUERY(database, sy_sql_list_extensions, problem); sy_next_row(database);) {
-        sy_bytes student = sy_take_bytes(database);
-        int64_t due_at = sy_take_integer(database);
-        sy_extension_write_json(out, student, due_at, sy_take_integer(database));
+        sy_bytes student = sy_row_bytes(database, "name");
+        int64_t due_at = sy_row_integer(database, "due_at");
+        sy_extension_write_json(out, student, due_at, sy_row_integer(database, "extra_attempts"));
     }
     sy_json_close(out, ']');
 }
@@ -47,9 +86,9 @@ static bool show_problem(sy_errand *errand, sy_database *database) {
     sy_cell id = sy_integer_cell(problem.id);
     bool is_staff = errand->caller.role > SY_STUDENT;
     sy_json_open(out, NULL, '{');
-    sy_problem_write_summary(out, &problem, now);
+    sy_problem_write_summary(errand, database, &problem);
     if (SY_FIND(database, sy_sql_read_statement, id)) {
-        sy_json_text(out, "statement", sy_take_bytes(database));
+        sy_json_text(out, "statement", sy_row_bytes(database, "statement"));
     }
     if (is_staff) {
         write_extensions(out, database, id);
@@ -57,7 +96,9 @@ static bool show_problem(sy_errand *errand, sy_database *database) {
     if (SY_FIND(database, is_staff ? sy_sql_read_definition : sy_sql_read_student_view, id,
                 sy_integer_cell(problem.revision))) {
         /* The stored object's members, and its closing brace, complete ours. */
-        sy_json_raw(out, NULL, sy_bytes_after(sy_take_bytes(database), strlen("{")));
+        sy_json_raw(out, NULL,
+                    sy_bytes_after(sy_row_bytes(database, is_staff ? "definition" : "student_view"),
+                                   strlen("{")));
     }
     return true;
 }
@@ -77,17 +118,14 @@ static bool list_problems(sy_errand *errand, sy_database *database) {
         return false;
     }
     int64_t now = errand->exchange->arrived_at;
-    SY_QUERY(database, sy_sql_list_problems, sy_integer_cell(errand->caller.account),
-             sy_integer_cell(page.after));
-    while (!page.has_more && sy_next_row(database)) {
-        sy_stored_problem problem;
-        sy_take_problem(database, &problem);
+    sy_stored_problem problem = {.id = page.after};
+    while (!page.has_more && sy_stored_problem_next(database, errand->caller.account, &problem)) {
         sy_phase phase = sy_policy_phase(&problem.policy, now);
         bool is_shown = (phase != SY_UPCOMING || errand->caller.role > SY_STUDENT) &&
                         (state.text[0] == '\0' || strcmp(state.text, sy_phase_names[phase]) == 0);
         if (is_shown && sy_pagination_admit(&page, problem.id)) {
             sy_json_open(errand->out, NULL, '{');
-            sy_problem_write_summary(errand->out, &problem, now);
+            sy_problem_write_summary(errand, database, &problem);
             sy_json_close(errand->out, '}');
         }
     }

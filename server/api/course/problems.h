@@ -4,8 +4,9 @@
 
 #include "server/api/course/errand.h"
 
-/* Members of an open object. */
-void sy_problem_write_summary(sy_buffer *out, const sy_stored_problem *problem, int64_t now);
+/* Writes members of the reply's open object. The problem was found with the caller's account. */
+void sy_problem_write_summary(sy_errand *errand, sy_database *database,
+                              const sy_stored_problem *problem);
 /* One whole object. */
 void sy_extension_write_json(sy_buffer *out, sy_bytes student, int64_t due_at,
                              int64_t extra_attempts);

@@ -19,13 +19,20 @@ static void write_mark(sy_buffer *out, const char *name, const sy_attempt *attem
 /* Counts the current row into both sets of grades, and writes it if it changed. */
 static void take_change(sy_buffer *out, sy_database *database, sy_grades *old_grades,
                         sy_grades *new_grades) {
-    sy_bytes student = sy_take_bytes(database);
-    int64_t account = sy_take_integer(database);
-    sy_attempt before = {.entry = sy_take_integer(database)};
-    before.arrived_at = sy_take_integer(database);
+    sy_bytes student = sy_row_bytes(database, "name");
+    int64_t account = sy_row_integer(database, "account");
+    sy_attempt before = {.entry = sy_row_integer(database, "entry"),
+                         .arrived_at = sy_row_integer(database, "arrived_at")};
     sy_attempt after = before;
-    sy_take_outcome(database, &before);
-    sy_take_outcome(database, &after);
+    sy_row_string(database, "old_verdict", before.verdict, sizeof before.verdict);
+    before.graded = sy_row_flag(database, "old_graded");
+    before.score = sy_row_real(database, "old_score");
+    before.max_score = sy_row_real(database, "old_max_score");
+    before.revision = sy_row_integer(database, "old_revision");
+    sy_row_string(database, "new_verdict", after.verdict, sizeof after.verdict);
+    after.graded = sy_row_flag(database, "new_graded");
+    after.score = sy_row_real(database, "new_score");
+    after.max_score = sy_row_real(database, "new_max_score");
     if (before.verdict[0] == '\0') { /* A first result is no change. */
         before = after;
     }
@@ -84,13 +91,13 @@ static bool report(sy_errand *errand, sy_database *database, int64_t rejudge) {
     }
     sy_buffer *out = errand->out;
     sy_name slug;
-    sy_take_string(database, slug.text, sizeof slug.text);
+    sy_row_string(database, "slug", slug.text, sizeof slug.text);
     sy_json_open(out, NULL, '{');
     sy_json_id(out, "id", rejudge);
     sy_json_string(out, "problem", slug.text);
-    sy_json_number(out, "revision", (uint64_t)sy_take_integer(database));
-    sy_json_number(out, "submissions", (uint64_t)sy_take_integer(database));
-    int64_t remaining = sy_take_integer(database);
+    sy_json_number(out, "revision", (uint64_t)sy_row_integer(database, "revision"));
+    sy_json_number(out, "submissions", (uint64_t)sy_row_integer(database, "total"));
+    int64_t remaining = sy_row_integer(database, "remaining");
     sy_json_number(out, "remaining", (uint64_t)remaining);
     sy_json_string(out, "state", remaining > 0 ? "running" : "done");
     errand->is_unfinished = remaining > 0;

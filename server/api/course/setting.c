@@ -131,8 +131,9 @@ static bool store_problem(sy_errand *errand, sy_database *database) {
                sy_bytes_cell(self->statement));
     if (SY_FIND(database, sy_sql_revise_problem, slug,
                 sy_bytes_cell(sy_digest_bytes(&self->digest)))) {
-        sy_cell id = sy_integer_cell(sy_take_integer(database));
-        SY_EXECUTE(database, sy_sql_add_revision, id, sy_integer_cell(sy_take_integer(database)),
+        sy_cell id = sy_integer_cell(sy_row_integer(database, "id"));
+        SY_EXECUTE(database, sy_sql_add_revision, id,
+                   sy_integer_cell(sy_row_integer(database, "revision")),
                    sy_bytes_cell(sy_buffer_bytes(&self->student_view)),
                    sy_bytes_cell(sy_buffer_bytes(&self->definition)));
     }
@@ -141,7 +142,7 @@ static bool store_problem(sy_errand *errand, sy_database *database) {
         return false;
     }
     sy_json_open(errand->out, NULL, '{');
-    sy_problem_write_summary(errand->out, &stored, errand->exchange->arrived_at);
+    sy_problem_write_summary(errand, database, &stored);
     sy_json_close(errand->out, '}');
     return true;
 }

@@ -1,0 +1,123 @@
+/* The routes for drafts: each person's unsubmitted text for a problem, one for each language. */
+#include "server/api/course/errand.h"
+#include "server/api/course/handlers.h"
+
+#include <inttypes.h>
+
+enum { LARGEST_DRAFT_BYTES = 256 << 10 };
+/* The largest whole number that JavaScript holds exactly. */
+#define LARGEST_VERSION ((UINT64_C(1) << 53) - 1)
+
+/* Writes the current row as one object. */
+static void write_draft(sy_buffer *out, const char *name, sy_database *database, bool has_source) {
+    sy_json_open(out, name, '{');
+    sy_json_text(out, "language", sy_row_bytes(database, "language"));
+    sy_json_number(out, "version", (uint64_t)sy_row_integer(database, "version"));
+    sy_json_time(out, "saved_at", sy_row_integer(database, "saved_at"));
+    if (has_source) {
+        sy_json_text(out, "source", sy_row_bytes(database, "source"));
+    }
+    sy_json_close(out, '}');
+}
+
+static bool find_opened_problem(sy_errand *errand, sy_database *database,
+                                sy_stored_problem *problem) {
+    return sy_errand_find_problem(errand, database, 0, problem) &&
+           sy_errand_check_opened(errand, problem, errand->exchange->arrived_at);
+}
+
+/* ---- GET /v1/problems/{slug}/drafts ---- */
+
+static bool list_drafts(sy_errand *errand, sy_database *database) {
+    sy_stored_problem problem;
+    if (!find_opened_problem(errand, database, &problem)) {
+        return false;
+    }
+    sy_json_open(errand->out, NULL, '{');
+    sy_json_open(errand->out, "drafts", '[');
+    SY_QUERY(database, sy_sql_list_drafts, sy_integer_cell(errand->caller.account),
+             sy_integer_cell(problem.id));
+    while (sy_next_row(database)) {
+        write_draft(errand->out, NULL, database, true);
+    }
+    sy_json_close(errand->out, ']');
+    sy_json_close(errand->out, '}');
+    return true;
+}
+
+void sy_handle_draft_list(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_LOOK_UP, .run = list_drafts};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* ---- PUT /v1/problems/{slug}/drafts/{language} ---- */
+
+typedef struct {
+    sy_errand errand;
+    sy_name language;
+    sy_bytes source;
+    uint64_t version; /* of the draft that the text was made from, or 0 for none */
+} draft_save;
+
+static bool read_draft(sy_errand *errand) {
+    static const char *const names[] = {"source", "version", NULL};
+    draft_save *self = (draft_save *)errand;
+    const sy_fields *body = &errand->body;
+    self->language = sy_errand_path(errand, "language");
+    if (!sy_is_language_name(sy_bytes_of(self->language.text))) {
+        return sy_refuse(&errand->refusal, 404, "There is no language \"%.80s\".",
+                         self->language.text);
+    }
+    return sy_errand_parse(errand, names) && sy_fields_require(body, "source") &&
+           sy_fields_text(body, "source", &self->source) &&
+           sy_fields_number(body, "version", 0, LARGEST_VERSION, &self->version) &&
+           (self->source.length <= LARGEST_DRAFT_BYTES ||
+            sy_refuse(&errand->refusal, 413, "`source` is %zu bytes; a draft may have %d.",
+                      self->source.length, LARGEST_DRAFT_BYTES));
+}
+
+/* The refusal carries the stored draft, which is the current row, so that the caller can offer
+ * both texts. */
+static void write_conflict(sy_errand *errand, sy_database *database) {
+    sy_refusal refusal;
+    sy_refuse(&refusal, 409,
+              "The draft has been changed elsewhere, and is now at `version` %" PRId64 ".",
+              sy_row_integer(database, "version"));
+    errand->status = refusal.status;
+    errand->content_type = "application/problem+json";
+    sy_refusal_write_json(errand->out, &refusal, "Conflict");
+    errand->out->length -= errand->out->failed ? 0 : strlen("}");
+    write_draft(errand->out, "draft", database, true);
+    sy_json_close(errand->out, '}');
+}
+
+static bool save_draft(sy_errand *errand, sy_database *database) {
+    draft_save *self = (draft_save *)errand;
+    sy_stored_problem problem;
+    if (!sy_account_lock(database, errand->caller.account).exists) {
+        return sy_errand_refuse_removed(errand);
+    }
+    if (!find_opened_problem(errand, database, &problem)) {
+        return false;
+    }
+    sy_cell account = sy_integer_cell(errand->caller.account);
+    sy_cell language = sy_string_cell(self->language.text);
+    SY_EXECUTE(database, sy_sql_put_draft, account, sy_integer_cell(problem.id), language,
+               sy_integer_cell((int64_t)self->version), sy_integer_cell(sy_now()),
+               sy_bytes_cell(self->source));
+    if (!SY_FIND(database, sy_sql_find_draft, account, sy_integer_cell(problem.id), language)) {
+        return sy_refuse_for_store(&errand->refusal);
+    }
+    if (sy_bytes_same(sy_row_bytes(database, "source"), self->source)) {
+        write_draft(errand->out, NULL, database, false);
+    } else {
+        write_conflict(errand, database);
+    }
+    return true;
+}
+
+void sy_handle_draft_save(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {
+        .size = sizeof(draft_save), .kind = SY_STORE_WRITE, .read = read_draft, .run = save_draft};
+    sy_errand_begin(exchange, &steps);
+}
