@@ -34,14 +34,15 @@ paths:
               schema: {$ref: "#/components/schemas/RunResult"}
             text/event-stream:
               schema:
-                type: string
+                $ref: "#/components/schemas/RunResult"
                 description: >
-                  When Accept names this type. The data of a `stdout` or `stderr` event is an
-                  OutputPiece, that of a `gc` event a GcEvent, and that of a `progress` event a
-                  Progress. The last event is `result`: a RunResult whose stdout and stderr are
-                  empty.
+                  Sent when Accept prefers this type. The schema is that of the data of the last
+                  event, `result`, whose stdout and stderr are empty. Before it come `stdout` and
+                  `stderr` events, whose data is an OutputPiece, `gc` events with a GcEvent, and
+                  `progress` events with a Progress.
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Busy"}
@@ -66,6 +67,7 @@ paths:
               schema: {$ref: "#/components/schemas/CompileResult"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Busy"}
@@ -95,6 +97,7 @@ paths:
               schema: {$ref: "#/components/schemas/JudgeResult"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Busy"}
@@ -110,6 +113,7 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Info"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         default: {$ref: "#/components/responses/Refused"}
   /:
     get:
@@ -158,10 +162,12 @@ paths:
             application/yaml:
               schema: {type: string}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         default: {$ref: "#/components/responses/Refused"}
   /healthz:
     get:
       operationId: health
+      security: []
       summary: Whether the server is alive
       responses:
         "200": {$ref: "#/components/responses/Healthy"}
@@ -169,6 +175,7 @@ paths:
   /readyz:
     get:
       operationId: readiness
+      security: []
       summary: Whether the server takes jobs
       responses:
         "200": {$ref: "#/components/responses/Healthy"}
@@ -177,7 +184,7 @@ paths:
   /metrics:
     get:
       operationId: metrics
-      summary: Counters and gauges, in Prometheus's text format
+      summary: Counters and gauges, in Prometheus's text format (instructor, or the role metrics)
       security: [{token: []}]
       responses:
         "200":
@@ -186,6 +193,7 @@ paths:
             text/plain:
               schema: {type: string}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         default: {$ref: "#/components/responses/Refused"}
   /api/v2/runtimes:
     get:
@@ -198,6 +206,7 @@ paths:
             application/json:
               schema: {type: array, items: {$ref: "#/components/schemas/PistonRuntime"}}
         "401": {$ref: "#/components/responses/PistonRefused"}
+        "403": {$ref: "#/components/responses/PistonRefused"}
         default: {$ref: "#/components/responses/PistonRefused"}
   /api/v2/execute:
     post:
@@ -216,6 +225,7 @@ paths:
               schema: {$ref: "#/components/schemas/PistonResult"}
         "400": {$ref: "#/components/responses/PistonRefused"}
         "401": {$ref: "#/components/responses/PistonRefused"}
+        "403": {$ref: "#/components/responses/PistonRefused"}
         "413": {$ref: "#/components/responses/PistonRefused"}
         "429": {$ref: "#/components/responses/PistonRefused"}
         "503": {$ref: "#/components/responses/PistonRefused"}
@@ -232,6 +242,7 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/Person"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
   /v1/tokens:
@@ -380,6 +391,7 @@ paths:
               schema: {$ref: "#/components/schemas/ProblemList"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
   /v1/problems/{slug}:
@@ -692,6 +704,7 @@ paths:
               schema: {$ref: "#/components/schemas/SubmissionList"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
@@ -711,6 +724,7 @@ paths:
               schema: {$ref: "#/components/schemas/Submission"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
@@ -734,6 +748,7 @@ paths:
               schema: {$ref: "#/components/schemas/Job"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "422": {$ref: "#/components/responses/Conflict"}
         "429": {$ref: "#/components/responses/Busy"}
@@ -756,6 +771,7 @@ paths:
               schema: {$ref: "#/components/schemas/JobList"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
   /v1/jobs/{id}:
@@ -774,6 +790,7 @@ paths:
               schema: {$ref: "#/components/schemas/Job"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
@@ -792,6 +809,7 @@ paths:
         "204":
           description: It is gone.
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
@@ -825,7 +843,9 @@ components:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
     Forbidden:
-      description: The role is too low, or the problem's dates or attempt limit forbid it.
+      description: >
+        The token's role, or the problem's dates or attempt limit, forbid it; or the request comes
+        from another site's page, or names another host.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
@@ -878,7 +898,7 @@ components:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
     Refused:
-      description: The request is not valid HTTP, is too slow, or has too large a head.
+      description: The request is not valid HTTP, is too slow, has too large a head, or is for another site.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
@@ -923,6 +943,16 @@ components:
         call_depth: {$ref: "#/components/schemas/Count"}
         output_bytes: {$ref: "#/components/schemas/Count"}
         time_ms: {$ref: "#/components/schemas/Count"}
+    AllLimits:
+      type: object
+      required: [instructions, heap_bytes, call_depth, output_bytes, time_ms]
+      additionalProperties: false
+      properties:
+        instructions: {$ref: "#/components/schemas/Count"}
+        heap_bytes: {$ref: "#/components/schemas/Count"}
+        call_depth: {$ref: "#/components/schemas/Count"}
+        output_bytes: {$ref: "#/components/schemas/Count"}
+        time_ms: {$ref: "#/components/schemas/Count"}
     GcSettings:
       type: object
       additionalProperties: false
@@ -935,7 +965,7 @@ components:
         promote_age:
           type: integer
           minimum: 1
-          maximum: 255
+          maximum: 100
           description: Collections that an object survives before it is old.
         events:
           type: boolean
@@ -1181,7 +1211,7 @@ components:
         runtime: {type: string}
     PistonRequest:
       type: object
-      description: Other fields are ignored.
+      description: A limit over its ceiling is lowered to it. Other fields are ignored.
       required: [language, version, files]
       properties:
         language: {type: string}
@@ -1197,6 +1227,7 @@ components:
               content: {type: string}
               encoding: {type: string, enum: [utf8, base64, hex]}
         stdin: {type: string}
+        args: {type: array, items: {type: string}}
         run_timeout: {type: number}
         run_cpu_time: {type: number}
         run_memory_limit: {type: number}
@@ -1410,7 +1441,7 @@ components:
     Time:
       type: string
       format: date-time
-    Role: {type: string, enum: [student, instructor, admin]}
+    Role: {type: string, enum: [student, instructor, admin, metrics]}
     WorkState: {type: string, enum: [queued, running, done]}
     ProblemState: {type: string, enum: [upcoming, open, late, closed]}
     Person:
@@ -1439,7 +1470,7 @@ components:
       additionalProperties: false
       properties:
         name: {type: string}
-        role: {type: string, enum: [student, instructor]}
+        role: {type: string, enum: [student, instructor, metrics]}
         full_name: {type: string}
         email: {type: string}
         replace: {type: boolean}
@@ -1776,14 +1807,26 @@ components:
           type: object
           required: [default, ceiling, ceiling_without_token]
           properties:
-            default: {$ref: "#/components/schemas/Limits"}
-            ceiling: {$ref: "#/components/schemas/Limits"}
-            ceiling_without_token: {$ref: "#/components/schemas/Limits"}
-        gc: {$ref: "#/components/schemas/GcSettings"}
+            default: {$ref: "#/components/schemas/AllLimits"}
+            ceiling: {$ref: "#/components/schemas/AllLimits"}
+            ceiling_without_token: {$ref: "#/components/schemas/AllLimits"}
+        gc:
+          type: object
+          required: [young_bytes, promote_age]
+          properties:
+            young_bytes: {$ref: "#/components/schemas/Count"}
+            promote_age: {$ref: "#/components/schemas/Count"}
         maximums:
           type: object
-          required: [source_bytes, bytecode_bytes, body_bytes, json_values, nesting, gc_events]
-          additionalProperties: {$ref: "#/components/schemas/Count"}
+          required: [source_bytes, bytecode_bytes, body_bytes, json_values, tests, nesting, gc_events]
+          properties:
+            source_bytes: {$ref: "#/components/schemas/Count"}
+            bytecode_bytes: {$ref: "#/components/schemas/Count"}
+            body_bytes: {$ref: "#/components/schemas/Count"}
+            json_values: {$ref: "#/components/schemas/Count"}
+            tests: {$ref: "#/components/schemas/Count"}
+            nesting: {$ref: "#/components/schemas/Count"}
+            gc_events: {$ref: "#/components/schemas/Count"}
     Problem:
       type: object
       description: RFC 9457. The detail names the field at fault.

@@ -14,6 +14,8 @@ services:
     security_opt: ["no-new-privileges:true"]
     tmpfs: [/tmp]
     volumes: ["data:/var/lib/stackyard"]
+    # Inside the container it listens on every address, so it must be told which names are its own.
+    environment: {STACKYARD_ALLOW_HOST: stackyard}
     ports: ["127.0.0.1:8080:8080"]
 
 volumes:

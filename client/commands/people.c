@@ -11,7 +11,7 @@
     { "output", "FILE", "write to this new, private file", 'o', .text = &(handout)->path }
 
 enum { STUDENT, INSTRUCTOR };
-static const char *const roles[] = {"student", "instructor", NULL};
+static const char *const roles[] = {"student", "instructor", "metrics", NULL};
 
 /* Opens the handout first, so that no token is made that has nowhere to go. */
 static bool ask_for_tokens(const sy_endpoint *server, sy_http_request *exchange,

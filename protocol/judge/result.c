@@ -107,6 +107,18 @@ static void write_test(sy_buffer *out, const sy_test_result *test) {
     }
 }
 
+/* A failed checker's errors and output can quote its source, and the answers that it holds. The
+ * time that a test waited for a worker tells how long the hidden tests ahead of it ran. */
+static void write_test_for_student(sy_buffer *out, const sy_test_result *test) {
+    static char checker_failed[] = "The checker failed. An instructor can see why.\n";
+    sy_test_result shown = *test; /* It only borrows from the test. */
+    if (test->mark.verdict == SY_CHECKER_ERROR) {
+        shown.feedback = (sy_buffer){.bytes = checker_failed, .length = strlen(checker_failed)};
+    }
+    shown.run.queue_us = 0;
+    write_test(out, &shown);
+}
+
 void sy_judge_result_write_members(sy_buffer *out, const sy_judge_result *result,
                                    sy_result_view view) {
     sy_json_string(out, "verdict", sy_verdict_name(result->verdict));
@@ -129,6 +141,8 @@ void sy_judge_result_write_members(sy_buffer *out, const sy_judge_result *result
         sy_json_open(out, NULL, '{');
         if (test->is_concealed || (test->hidden && view == SY_VIEW_STUDENT)) {
             write_outcome(out, &test->mark);
+        } else if (view == SY_VIEW_STUDENT) {
+            write_test_for_student(out, test);
         } else {
             write_test(out, test);
         }

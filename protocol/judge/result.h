@@ -78,7 +78,8 @@ double sy_round_score(double score);
 void sy_test_result_free(sy_test_result *test);
 void sy_judge_result_free(sy_judge_result *result);
 
-/* A student's view leaves each hidden test only its name, verdict and score. */
+/* A student's view leaves each hidden test only its name, verdict and score. It also leaves out
+ * why a checker failed, and how long each test waited. */
 typedef enum { SY_VIEW_FULL, SY_VIEW_STUDENT } sy_result_view;
 
 /* One whole object, or the members of an open one. */

@@ -27,14 +27,33 @@ static void refuse_token(sy_exchange *exchange) {
            "The token is not one of this server's, or has been revoked or replaced.");
 }
 
+/* Returns NULL if the role may use a route that needs `needed`, and otherwise the reason.
+ *
+ * Students may not read the metrics. A submission decides how much memory and time a hidden test
+ * takes, so it could spell out the test's input in those figures. */
+static const char *reason_to_forbid(sy_role role, sy_role needed) {
+    if (needed == SY_METRICS) {
+        return role == SY_STUDENT
+                   ? "This needs an instructor's token, or one with the role metrics."
+                   : NULL;
+    }
+    if (role == SY_METRICS) {
+        return "A token with the role metrics can only read /metrics.";
+    }
+    if (role >= needed) {
+        return NULL;
+    }
+    return needed == SY_ADMIN ? "This needs the admin's token."
+                              : "This needs an instructor's token.";
+}
+
 static void proceed(sy_exchange *exchange, sy_identity caller) {
+    const char *reason = reason_to_forbid(caller.role, exchange->route->role);
     exchange->caller = caller;
-    if (caller.role >= exchange->route->role) {
+    if (reason == NULL) {
         exchange->route->handle(exchange);
     } else {
-        refuse(exchange, 403,
-               exchange->route->role == SY_ADMIN ? "This needs the admin's token."
-                                                 : "This needs an instructor's token.");
+        refuse(exchange, 403, reason);
     }
 }
 

@@ -101,7 +101,8 @@ static void send_file(sy_exchange *exchange, page_file *file) {
         return;
     }
     embedded contents = file->plain;
-    if (file->gzip.start != NULL && sy_http_accepts(exchange, "accept-encoding", "gzip")) {
+    if (file->gzip.start != NULL &&
+        sy_http_prefers(exchange, "accept-encoding", "gzip", "identity")) {
         contents = file->gzip;
         sy_http_add_header(exchange, "Content-Encoding", "gzip");
     }

@@ -10,7 +10,7 @@ const sy_route sy_api_routes[] = {
     {"GET", "/openapi.yaml", sy_handle_openapi, SY_GUEST},
     {"GET", "/healthz", sy_handle_health, SY_ANYONE},
     {"GET", "/readyz", sy_handle_readiness, SY_ANYONE},
-    {"GET", "/metrics", sy_handle_metrics, SY_STUDENT},
+    {"GET", "/metrics", sy_handle_metrics, SY_METRICS},
     {"GET", "/api/v2/runtimes", sy_handle_piston_runtimes, SY_GUEST},
     {"POST", "/api/v2/execute", sy_handle_piston_execute, SY_GUEST},
     {"GET", "/", sy_handle_page, SY_ANYONE},

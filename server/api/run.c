@@ -66,7 +66,7 @@ void sy_handle_run(sy_exchange *exchange) {
     static const sy_call_steps steps = {sizeof(sy_job_call), sy_job_call_read_run,
                                         sy_job_call_start,   sy_job_call_abandon,
                                         write_run,           sy_job_call_release};
-    if (sy_http_accepts(exchange, "accept", "text/event-stream")) {
+    if (sy_http_prefers(exchange, "accept", "text/event-stream", "application/json")) {
         sy_handle_streamed_run(exchange);
     } else {
         sy_call_begin(exchange, &steps);

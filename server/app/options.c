@@ -72,6 +72,8 @@ static const option_entry entries[] = {
      "requests logged each second, and as many failed ones; 0 logs none"},
     {"allow-origin", "ORIGIN,...", LIST, AT(allowed_origins), 0, 0, NULL,
      "sites whose pages may call the API, such as https://example.org, or *"},
+    {"allow-host", "NAME,...", LIST, AT(allowed_hosts), 0, 0, NULL,
+     "host names to answer to, besides localhost (default: any, unless on loopback)"},
     {"trusted-proxy", "ADDRESS,...", LIST, AT(trusted_proxies), 0, 0, NULL,
      "addresses, networks or unix, whose X-Forwarded-For is believed"},
     {"database", "URL", TEXT, AT(database), 0, 0, NULL,
@@ -275,5 +277,6 @@ sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server
 
 void sy_server_options_free(sy_server_options *options) {
     sy_buffer_free(&options->allowed_origins);
+    sy_buffer_free(&options->allowed_hosts);
     sy_buffer_free(&options->trusted_proxies);
 }

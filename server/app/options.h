@@ -20,7 +20,8 @@ typedef struct {
     uint64_t watchdog_ms;
     uint64_t drain_ms;
     uint64_t log_rate;
-    sy_buffer allowed_origins; /* these two are strings: lists with commas */
+    sy_buffer allowed_origins; /* these three are strings: lists with commas */
+    sy_buffer allowed_hosts;
     sy_buffer trusted_proxies;
     bool is_private;
     const char *problem;

@@ -209,6 +209,7 @@ static bool open_http(service *self) {
         .client_timeout_ms = self->options->client_timeout_ms,
         .idle_timeout_ms = self->options->idle_timeout_ms,
         .allowed_origins = self->options->allowed_origins.bytes,
+        .allowed_hosts = self->options->allowed_hosts.bytes,
         .trusted_proxies = self->options->trusted_proxies.bytes,
     };
     uint64_t log_rate = self->options->is_private ? 0 : self->options->log_rate;

@@ -4,10 +4,11 @@
 
 #include <stdint.h>
 
-/* Each may do all that those before it may. */
+/* From SY_STUDENT on, each role may do all that the roles before it may. */
 typedef enum {
     SY_ANYONE = -1, /* only for a route: one that never looks at a token */
     SY_GUEST,       /* a caller without a token, whom --require-token turns away */
+    SY_METRICS,     /* a scraper, which may read /metrics and use no other route */
     SY_STUDENT,
     SY_INSTRUCTOR,
     SY_ADMIN,

@@ -61,16 +61,16 @@ sy_name sy_name_key(const char *name) {
 
 /* ---- Roles ---- */
 
-const char *const sy_role_names[] = {"student", "instructor", "admin"};
+const char *const sy_role_names[] = {"metrics", "student", "instructor", "admin"};
 
 const char *sy_role_name(sy_role role) {
-    return sy_role_names[role - SY_STUDENT];
+    return sy_role_names[role - SY_METRICS];
 }
 
 sy_role sy_take_role(sy_database *database) {
     sy_bytes name = sy_row_bytes(database, "role");
     sy_role role = SY_ADMIN;
-    while (role > SY_STUDENT && !sy_bytes_equal(name, sy_role_name(role))) {
+    while (role > SY_METRICS && !sy_bytes_equal(name, sy_role_name(role))) {
         role--;
     }
     return role;

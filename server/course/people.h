@@ -18,8 +18,8 @@ const char *sy_name_read(sy_bytes text, sy_name *name);
 /* What two spellings of one name have in common. */
 sy_name sy_name_key(const char *name);
 
-/* From SY_STUDENT on. */
-extern const char *const sy_role_names[SY_ADMIN - SY_STUDENT + 1];
+/* From SY_METRICS on. */
+extern const char *const sy_role_names[SY_ADMIN - SY_METRICS + 1];
 const char *sy_role_name(sy_role role);
 sy_role sy_take_role(sy_database *database);
 

@@ -31,7 +31,7 @@ void sy_record_judging(sy_record *record, const sy_judge_problem *problem,
     }
     write_view(&record->body, problem, result, SY_VIEW_FULL);
     record->charged_bytes = record->body.length;
-    if (hidden_count > 0) {
+    if (hidden_count > 0 || !result->graded) {
         write_view(&record->student_view, problem, result, SY_VIEW_STUDENT);
         record->charged_bytes = 2 * record->student_view.length + hidden_count * HIDDEN_ROW_BYTES;
     }

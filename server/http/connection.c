@@ -259,11 +259,15 @@ void sy_connection_send(sy_connection *connection, sy_buffer *first, sy_buffer *
     }
 }
 
-/* An odd multiplier keeps the numbers distinct, and makes neighbours easy to tell apart. */
-static void name_exchange(sy_exchange *exchange, uint64_t number) {
-    number *= 0x9E3779B97F4A7C15;
-    for (size_t index = 0; index < sizeof exchange->id; index++, number >>= 4) {
-        exchange->id[index] = "0123456789abcdef"[number & 15];
+/* The id is a keyed hash of the request's number, so that callers cannot count each other's
+ * requests by it. */
+static void name_exchange(sy_exchange *exchange, sy_http_server *server) {
+    uint64_t number = server->request_number++;
+    uint64_t hash = 0;
+    crypto_shorthash((unsigned char *)&hash, (const unsigned char *)&number, sizeof number,
+                     server->request_id_key);
+    for (size_t index = 0; index < sizeof exchange->id; index++, hash >>= 4) {
+        exchange->id[index] = "0123456789abcdef"[hash & 15];
     }
 }
 
@@ -271,7 +275,7 @@ void sy_connection_begin_exchange(sy_connection *connection) {
     sy_exchange *exchange = &connection->exchange;
     sy_connection_enter(connection, SY_CONNECTION_HANDLING);
     connection->in_exchange = true;
-    name_exchange(exchange, connection->server->request_number++);
+    name_exchange(exchange, connection->server);
     exchange->began_at = connection->entered_at;
     const sy_http_server *server = connection->server;
     if (connection->refusal.status == 0) {

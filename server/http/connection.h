@@ -26,6 +26,7 @@ typedef struct {
     unsigned encoding_count; /* llhttp's own flag misses an empty Transfer-Encoding */
     bool has_expectation;
     bool has_empty_name;
+    bool is_from_browser;
     char last_head_byte;
     bool complete;
     bool keep_alive;

@@ -57,8 +57,10 @@ struct sy_exchange {
 sy_bytes sy_http_header(const sy_exchange *exchange, const char *name);
 /* The one after `previous`, which this returned, or the first if that is zeroed. */
 sy_bytes sy_http_next_header(const sy_exchange *exchange, const char *name, sy_bytes previous);
-/* Whether a header such as Accept asks for the choice by its name, and not through a wildcard. */
-bool sy_http_accepts(const sy_exchange *exchange, const char *header, const char *choice);
+/* Whether a header such as Accept gives the choice more weight than the usual form of the reply.
+ * With equal weights, the choice wins only if the header names it, and not through a wildcard. */
+bool sy_http_prefers(const sy_exchange *exchange, const char *header, const char *choice,
+                     const char *usual);
 /* Each appends the decoded value, or returns false if there is none of that name. */
 bool sy_http_path_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);
 bool sy_http_query_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);

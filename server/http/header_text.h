@@ -17,6 +17,26 @@ static inline bool sy_is_word(sy_bytes text, const char *word) {
     return sy_same_word(text, sy_bytes_of(word));
 }
 
+/* The text as it is, unless it is longer than the suffix and ends with it, in any letter case. */
+static inline sy_bytes sy_without_suffix(sy_bytes text, const char *suffix) {
+    size_t length = strlen(suffix);
+    if (text.length > length && sy_is_word(sy_bytes_after(text, text.length - length), suffix)) {
+        text.length -= length;
+    }
+    return text;
+}
+
+#define SY_HOST_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"
+
+/* Whether the text is not empty, and holds only the given characters. */
+static inline bool sy_consists_of(sy_bytes text, const char *characters) {
+    size_t length = 0;
+    while (length < text.length && strchr(characters, text.bytes[length]) != NULL) {
+        length++;
+    }
+    return length > 0 && length == text.length;
+}
+
 /* Takes the text before the next separator, and the separator, off the front. */
 static inline sy_bytes sy_take_until(sy_bytes *text, char separator) {
     const char *found = text->length == 0 ? NULL : memchr(text->bytes, separator, text->length);

@@ -94,6 +94,25 @@ bool sy_listener_bind(sy_socket *listener, uv_loop_t *loop, const char *address)
     return bind_port(&listener->tcp, address);
 }
 
+unsigned sy_listener_port(const sy_socket *listener, bool *is_on_loopback) {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in short_form;
+        struct sockaddr_in6 long_form;
+    } name = {.long_form = {0}};
+    if (listener->handle.type == UV_TCP) {
+        uv_tcp_getsockname(&listener->tcp, &name.any, &(int){sizeof name});
+    }
+    if (name.any.sa_family == AF_INET) {
+        *is_on_loopback = ntohl(name.short_form.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+        return ntohs(name.short_form.sin_port);
+    }
+    const struct in6_addr *address = &name.long_form.sin6_addr;
+    *is_on_loopback = IN6_IS_ADDR_LOOPBACK(address) ||
+                      (IN6_IS_ADDR_V4MAPPED(address) && address->s6_addr[12] == IN_LOOPBACKNET);
+    return ntohs(name.long_form.sin6_port);
+}
+
 void sy_listener_describe(const sy_socket *listener, sy_buffer *out) {
     char host[NI_MAXHOST] = "";
     if (listener->handle.type == UV_NAMED_PIPE) {

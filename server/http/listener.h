@@ -16,6 +16,9 @@ typedef union {
 /* Says why, if it fails. Either way the listener must be closed. */
 bool sy_listener_bind(sy_socket *listener, uv_loop_t *loop, const char *address);
 
+/* Returns the port that the listener really has, or 0 for a Unix socket. */
+unsigned sy_listener_port(const sy_socket *listener, bool *is_on_loopback);
+
 /* Appends where the listener really is: "http://HOST:PORT" or "unix:PATH". */
 void sy_listener_describe(const sy_socket *listener, sy_buffer *out);
 

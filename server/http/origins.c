@@ -2,16 +2,7 @@
 
 #include "server/base/log.h"
 #include "server/http/header_text.h"
-
-#include <ctype.h>
-
-static sy_bytes without_suffix(sy_bytes text, const char *suffix) {
-    size_t length = strlen(suffix);
-    if (text.length > length && sy_is_word(sy_bytes_after(text, text.length - length), suffix)) {
-        text.length -= length;
-    }
-    return text;
-}
+#include "server/http/hosts.h"
 
 static bool has_prefix(sy_bytes text, const char *prefix) {
     return text.length > strlen(prefix) &&
@@ -20,26 +11,21 @@ static bool has_prefix(sy_bytes text, const char *prefix) {
 
 /* People copy an origin from the address bar, but a browser sends no slash and no default port. */
 static sy_bytes as_browsers_send_it(sy_bytes origin) {
-    origin = without_suffix(origin, "/");
+    origin = sy_without_suffix(origin, "/");
     if (has_prefix(origin, "http://")) {
-        return without_suffix(origin, ":80");
+        return sy_without_suffix(origin, ":80");
     }
-    return has_prefix(origin, "https://") ? without_suffix(origin, ":443") : origin;
+    return has_prefix(origin, "https://") ? sy_without_suffix(origin, ":443") : origin;
+}
+
+/* What follows the scheme: a host, and perhaps a port. Empty if there is no scheme. */
+static sy_bytes host_of(sy_bytes origin) {
+    bool has_scheme = sy_take_until(&origin, ':').length > 0 && sy_bytes_start_with(origin, "//");
+    return has_scheme ? sy_bytes_after(origin, strlen("//")) : (sy_bytes){0};
 }
 
 static bool is_origin(sy_bytes text) {
-    const char *separator = memmem(text.bytes, text.length, "://", strlen("://"));
-    if (separator == NULL || separator == text.bytes) {
-        return false;
-    }
-    sy_bytes host = sy_bytes_after(text, (size_t)(separator - text.bytes) + strlen("://"));
-    for (size_t index = 0; index < host.length; index++) {
-        unsigned char byte = (unsigned char)host.bytes[index];
-        if (!isalnum(byte) && strchr("-._:[]", byte) == NULL) {
-            return false;
-        }
-    }
-    return host.length > 0;
+    return sy_consists_of(host_of(text), SY_HOST_NAME_CHARACTERS ":[]");
 }
 
 bool sy_origins_check(const char *list) {
@@ -67,6 +53,56 @@ static sy_bytes permission(const char *list, const sy_exchange *exchange) {
     return (sy_bytes){0};
 }
 
+/* A page of another site can send these without first asking leave in a preflight. */
+static bool is_plain_form_post(const sy_exchange *exchange) {
+    sy_bytes value = sy_http_header(exchange, "content-type");
+    sy_bytes type = sy_without_blanks(sy_take_until(&value, ';'));
+    return strcmp(exchange->method, "POST") == 0 &&
+           sy_http_header(exchange, "authorization").bytes == NULL &&
+           !sy_is_word(type, "application/json");
+}
+
+/* For a browser that has sent no Sec-Fetch-Site, as none does over plain HTTP beyond loopback. A
+ * page of another site cannot add the two X-Forwarded headers, so they need no trusted proxy. */
+static bool is_own_origin(const sy_exchange *exchange, sy_bytes origin) {
+    sy_bytes forwarded = sy_http_header(exchange, "x-forwarded-host");
+    sy_bytes host = {0};
+    bool has_public_host = sy_take_list_item(&forwarded, &host);
+    host = has_public_host ? host : sy_http_header(exchange, "host");
+    origin = host_of(origin);
+    if (origin.length > 0 &&
+        sy_same_word(origin, sy_without_suffix(sy_without_suffix(host, ":80"), ":443"))) {
+        return true;
+    }
+    /* A proxy that replaces the host, or drops its port, leaves nothing to compare with. Preflights
+     * still keep other sites from sending any request that could have an effect, but for one kind.
+     */
+    return !has_public_host && sy_http_header(exchange, "x-forwarded-for").bytes != NULL &&
+           (sy_host_is_internal(host) || sy_same_word(sy_take_until(&origin, ':'), host)) &&
+           !is_plain_form_post(exchange);
+}
+
+static bool is_cross_site(const sy_exchange *exchange) {
+    sy_bytes origin = sy_http_header(exchange, "origin");
+    sy_bytes site = sy_http_header(exchange, "sec-fetch-site");
+    if (site.bytes == NULL) {
+        return origin.bytes != NULL && !is_own_origin(exchange, origin);
+    }
+    /* Following a link is a GET with no Origin, and any site may link to the playground. */
+    bool is_link = origin.bytes == NULL &&
+                   (strcmp(exchange->method, "GET") == 0 || strcmp(exchange->method, "HEAD") == 0);
+    return !is_link && !sy_is_word(site, "same-origin") && !sy_is_word(site, "none");
+}
+
+static bool is_named(const char *list, const sy_exchange *exchange, sy_refusal *refusal) {
+    return (list != NULL && permission(list, exchange).length > 0) ||
+           sy_refuse(refusal, 403, "The server's --allow-origin does not name this origin.");
+}
+
+bool sy_origins_admit(const char *list, const sy_exchange *exchange, sy_refusal *refusal) {
+    return !is_cross_site(exchange) || is_named(list, exchange, refusal);
+}
+
 void sy_origins_write_headers(const char *list, const sy_exchange *exchange, sy_buffer *head) {
     sy_bytes allowed = permission(list, exchange);
     sy_buffer_append_string(head, "Vary: Origin\r\n");
@@ -83,11 +119,9 @@ bool sy_origins_answer_preflight(const char *list, sy_exchange *exchange) {
         return false;
     }
     sy_buffer_clear(&exchange->reply_headers); /* of the refusal that OPTIONS would have met */
-    if (list == NULL || permission(list, exchange).length == 0) {
-        sy_http_refuse(
-            exchange,
-            &(sy_refusal){.status = 403,
-                          .detail = "The server's --allow-origin does not name this origin."});
+    sy_refusal refusal;
+    if (!is_named(list, exchange, &refusal)) {
+        sy_http_refuse(exchange, &refusal);
         return true;
     }
     /* Whatever the route, so that the page can read a 404 or 405 for itself. The Fetch standard's

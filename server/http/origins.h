@@ -1,5 +1,6 @@
-/* Which other sites' pages a browser may let read our replies (CORS). Tokens travel in a header and
- * never in a cookie, so no reply allows credentials. */
+/* Which other sites' pages may call the server from a browser, and read its replies (CORS). Tokens
+ * travel in a header and never in a cookie, so no reply allows credentials. Only the loop's thread
+ * calls this. */
 #ifndef SY_SERVER_ORIGINS_H
 #define SY_SERVER_ORIGINS_H
 
@@ -7,6 +8,10 @@
 
 /* The list is origins, or "*", between commas. Says what is wrong with it, if anything is. */
 bool sy_origins_check(const char *list);
+
+/* Fills the refusal if a browser sent the request for a page of another site that the list, which
+ * may be NULL, does not name. */
+bool sy_origins_admit(const char *list, const sy_exchange *exchange, sy_refusal *refusal);
 
 /* Appends the headers that every reply to this request needs. */
 void sy_origins_write_headers(const char *list, const sy_exchange *exchange, sy_buffer *head);

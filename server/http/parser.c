@@ -2,6 +2,8 @@
  * and of the body, so that handlers and replies never run inside it. */
 #include "server/http/connection.h"
 #include "server/http/header_text.h"
+#include "server/http/hosts.h"
+#include "server/http/origins.h"
 
 enum {
     /* A body is held, then scanned and copied by jansson, then copied for a worker. */
@@ -31,6 +33,8 @@ static int on_name_end(llhttp_t *parser) {
         request->host_count += sy_is_word(name, "host");
         request->encoding_count += sy_is_word(name, "transfer-encoding");
         request->has_expectation |= sy_is_word(name, "expect");
+        request->is_from_browser |=
+            sy_is_word(name, "origin") || sy_is_word(name, "sec-fetch-site");
         request->has_empty_name |= name.length == 0;
     }
     return on_head_text(parser, "", 1);
@@ -187,6 +191,15 @@ static void find_caller(sy_connection *connection) {
     sy_member_join(&server->shares, &connection->member, sy_network_of(caller));
 }
 
+static bool check_site(sy_connection *connection) {
+    const sy_http_server *server = connection->server;
+    const sy_exchange *exchange = &connection->exchange;
+    return sy_hosts_admit(server, exchange, sy_proxies_trust(&server->proxies, &connection->peer),
+                          &connection->refusal) &&
+           (!connection->request.is_from_browser ||
+            sy_origins_admit(server->settings.allowed_origins, exchange, &connection->refusal));
+}
+
 /* False if the request is to be refused without reading its body. */
 static bool accept_head(sy_connection *connection) {
     const llhttp_t *parser = &connection->parser;
@@ -197,16 +210,17 @@ static bool accept_head(sy_connection *connection) {
     if (connection->server->settings.trusted_proxies != NULL) {
         find_caller(connection);
     }
-    bool is_routed =
+    bool is_wanted =
         sy_router_find(exchange, connection->server->settings.routes, &connection->refusal);
     if (!check_framing(connection) || !check_names(connection)) {
         return false;
     }
+    is_wanted &= check_site(connection);
     bool is_waiting = connection->request.has_expectation && !connection->request.is_http_1_0;
     if (is_waiting && !sy_is_word(sy_http_header(exchange, "expect"), "100-continue")) {
         return sy_refuse(&connection->refusal, 417, "The only Expect value is 100-continue.");
     }
-    if (!is_routed && (is_waiting || (parser->flags & F_CHUNKED) != 0 ||
+    if (!is_wanted && (is_waiting || (parser->flags & F_CHUNKED) != 0 ||
                        parser->content_length > SKIPPED_BODY_BYTES)) {
         return false;
     }

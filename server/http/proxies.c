@@ -71,7 +71,7 @@ static bool trusts_address(const sy_proxies *proxies, const struct in6_addr *add
     return false;
 }
 
-static bool trusts_peer(const sy_proxies *proxies, const struct sockaddr_storage *peer) {
+bool sy_proxies_trust(const sy_proxies *proxies, const struct sockaddr_storage *peer) {
     if (peer->ss_family == AF_INET) {
         struct in6_addr address = mapped(((const struct sockaddr_in *)peer)->sin_addr);
         return trusts_address(proxies, &address);
@@ -93,7 +93,7 @@ static bool parse_hop(sy_bytes text, struct in6_addr *address) {
  * ours. What comes before that is only the caller's word. */
 void sy_proxies_find_caller(const sy_proxies *proxies, const sy_exchange *exchange,
                             struct sockaddr_storage *address) {
-    if (!trusts_peer(proxies, address)) {
+    if (!sy_proxies_trust(proxies, address)) {
         return;
     }
     struct sockaddr_in6 caller = {.sin6_family = AF_INET6};

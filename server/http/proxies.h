@@ -22,6 +22,8 @@ typedef struct {
  * with it, if anything is. */
 bool sy_proxies_read(sy_proxies *proxies, const char *list);
 
+bool sy_proxies_trust(const sy_proxies *proxies, const struct sockaddr_storage *peer);
+
 /* Replaces *address, the peer's, with that of the caller for whom trusted proxies speak, if any. */
 void sy_proxies_find_caller(const sy_proxies *proxies, const sy_exchange *exchange,
                             struct sockaddr_storage *address);

@@ -26,16 +26,6 @@ sy_bytes sy_http_header(const sy_exchange *exchange, const char *name) {
     return sy_http_next_header(exchange, name, (sy_bytes){0});
 }
 
-bool sy_http_accepts(const sy_exchange *exchange, const char *header, const char *choice) {
-    for (sy_bytes rest = sy_http_header(exchange, header), item; sy_take_list_item(&rest, &item);) {
-        if (sy_is_word(sy_without_blanks(sy_take_until(&item, ';')), choice)) {
-            const char *weight = item.length == 0 ? NULL : memmem(item.bytes, item.length, "q=", 2);
-            return weight == NULL || strtod(weight + 2, NULL) > 0;
-        }
-    }
-    return false;
-}
-
 static void append_decoded(sy_buffer *out, sy_bytes text, bool plus_is_space) {
     for (size_t index = 0; index < text.length; index++) {
         const unsigned char *at = (const unsigned char *)text.bytes + index;

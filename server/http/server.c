@@ -2,10 +2,10 @@
 
 #include "server/base/log.h"
 #include "server/http/connection.h"
+#include "server/http/hosts.h"
 #include "server/http/origins.h"
 
 #include <malloc.h>
-#include <sodium.h>
 #include <sys/param.h>
 
 enum { SWEEP_INTERVAL_MS = 100, CROWD_CONNECTIONS = 1000 };
@@ -86,7 +86,7 @@ bool sy_http_server_open(sy_http_server *server, uv_loop_t *loop, const sy_http_
     /* Connections alone may not take more than a quarter of the budget. */
     server->settings.maximum_connections =
         MIN(settings->maximum_connections, settings->budget->limit / 4 / SY_CONNECTION_BYTES);
-    randombytes_buf(&server->request_number, sizeof server->request_number);
+    crypto_shorthash_keygen(server->request_id_key);
     sy_link_init(&server->connections);
     sy_link_init(&server->postponed);
     sy_link_init(&server->shares.leaving);
@@ -95,7 +95,9 @@ bool sy_http_server_open(sy_http_server *server, uv_loop_t *loop, const sy_http_
     server->sweep.data = server->next_turn.data = server;
     bool bound = sy_listener_bind(&server->listener, loop, address);
     server->listener.handle.data = server;
-    return bound &&
+    server->address = address;
+    server->port = sy_listener_port(&server->listener, &server->is_on_loopback);
+    return bound && (settings->allowed_hosts == NULL || sy_hosts_check(settings->allowed_hosts)) &&
            (settings->allowed_origins == NULL || sy_origins_check(settings->allowed_origins)) &&
            (settings->trusted_proxies == NULL ||
             sy_proxies_read(&server->proxies, settings->trusted_proxies));

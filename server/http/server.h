@@ -9,6 +9,8 @@
 #include "server/http/proxies.h"
 #include "server/http/shares.h"
 
+#include <sodium.h>
+
 #define SY_MAXIMUM_HEAD_BYTES ((size_t)16 << 10)
 
 typedef struct {
@@ -24,7 +26,8 @@ typedef struct {
     size_t spare_connections; /* beyond those, for clients that are reading their last reply */
     uint64_t client_timeout_ms;
     uint64_t idle_timeout_ms;
-    const char *allowed_origins; /* these two are lists with commas, or NULL */
+    const char *allowed_origins; /* these three are lists with commas, or NULL */
+    const char *allowed_hosts;
     const char *trusted_proxies;
     sy_handler *admit; /* refuses an exchange, or passes it to its route's handler; may be NULL */
 } sy_http_settings;
@@ -33,6 +36,9 @@ typedef struct {
     sy_http_settings settings;
     uv_loop_t *loop;
     sy_socket listener;
+    const char *address; /* as it was given */
+    unsigned port;       /* 0 for a Unix socket */
+    bool is_on_loopback;
     sy_proxies proxies;
     uv_timer_t sweep;
     uv_idle_t next_turn;
@@ -41,7 +47,8 @@ typedef struct {
     sy_link postponed;
     size_t connection_count;
     size_t most_connections; /* since memory was last given back */
-    uint64_t request_number; /* starts at random, so that servers do not share ids */
+    uint64_t request_number;
+    unsigned char request_id_key[crypto_shorthash_KEYBYTES];
     bool accept_postponed;
     bool stopping;  /* when set, every reply ends its connection */
     sy_buffer head; /* scratch, for the head of each reply */

@@ -101,6 +101,12 @@ static void mark_by_checker(sy_trial *trial, const sy_run_reply *reply) {
 
 /* What the trial holds now counts against the memory budget. */
 static void hold(sy_trial *trial, size_t bytes) {
+    const sy_judge_test *test = trial->test;
+    if (test->settings.hidden) {
+        /* Any caller can measure the free budget, by finding the largest upload that it admits. So
+         * a hidden test is charged its worst case, which says nothing of what the program wrote. */
+        bytes = test->settings.limits.output_bytes + test->input.length + test->expected.length;
+    }
     sy_budget_return(trial->judge->budget, trial->charged_bytes);
     sy_budget_force(trial->judge->budget, bytes);
     trial->charged_bytes = bytes;
@@ -109,7 +115,7 @@ static void hold(sy_trial *trial, size_t bytes) {
 static void end(sy_trial *trial) {
     sy_job_free_results(&trial->job);
     sy_buffer_free(&trial->checker_input);
-    hold(trial, 0);
+    sy_budget_return(trial->judge->budget, trial->charged_bytes);
     trial->on_ended(trial);
 }
 

@@ -3,8 +3,9 @@
 #include "server/piston/piston.h"
 #include "server/piston/version_range.h"
 
-#include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 static const struct {
     sy_language language;
@@ -90,22 +91,19 @@ static bool read_source(const sy_fields *body, sy_piston_request *request) {
     return sy_refuse(body->refusal, 400, "files must include at least one utf8 encoded file");
 }
 
-/* Lowers *limit to the field's value. 0 leaves it alone, as -1 does for memory. */
+/* Lowers *limit to the field's value, or to the ceiling if that is less: clients send limits that
+ * were chosen for Piston's heavier languages. 0 leaves it alone, as -1 does for memory. */
 static bool read_limit(const sy_fields *body, const char *name, uint64_t ceiling, uint64_t *limit) {
     const json_t *field = sy_fields_get(body, name);
     double value = json_number_value(field);
     if (field != NULL && !json_is_number(field)) {
         return sy_refuse(body->refusal, 400, "If specified, %s must be a number", name);
     }
-    if (value > (double)ceiling) {
-        return sy_refuse(body->refusal, 400, "%s cannot exceed the configured limit of %" PRIu64,
-                         name, ceiling);
-    }
     if (value < 0 && (value != -1 || strstr(name, "memory") == NULL)) {
         return sy_refuse(body->refusal, 400, "%s must be non-negative", name);
     }
-    if (value > 0 && value < (double)*limit) {
-        *limit = (uint64_t)value;
+    if (value > 0) {
+        *limit = MIN(*limit, (uint64_t)fmin(ceil(value), (double)ceiling));
     }
     return true;
 }

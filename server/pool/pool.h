@@ -52,7 +52,7 @@ struct sy_job {
     sy_job_kind kind;
     sy_run_settings settings; /* its input is borrowed until the job ends */
     bool counted_clock;
-    bool is_secret; /* Its costs stay out of the statistics, which any token can read. */
+    bool is_secret; /* Its costs stay out of the statistics, which may be shown widely. */
     bool keeps_arrivals;
     void (*on_ended)(sy_job *job);
     /* May be NULL. Called as results arrive, and every so often, but only once the job is sure not

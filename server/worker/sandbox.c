@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
+#include <linux/futex.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -91,6 +92,8 @@ static const rule allowed_calls[] = {
     {.call = SCMP_SYS(clock_gettime)},
     {.call = SCMP_SYS(getrandom)},
     {.call = SCMP_SYS(sysinfo)}, /* glibc's qsort asks how much memory there is. */
+    /* pthread_once wakes waiters even in a lone thread, and glibc aborts if that fails. */
+    {SCMP_SYS(futex), 1, {{1, SCMP_CMP_EQ, FUTEX_WAKE_PRIVATE, 0}}},
     {.call = SCMP_SYS(restart_syscall)},
     {.call = SCMP_SYS(exit_group)},
 #if SY_SANITIZED
@@ -101,10 +104,46 @@ static const rule allowed_calls[] = {
 #endif
 };
 
+/* No library has a reason to try these in a worker, so they show that it has been taken over. */
+static const rule fatal_calls[] = {
+    {.call = SCMP_SYS(open)},
+    {.call = SCMP_SYS(openat)},
+    {.call = SCMP_SYS(openat2)},
+    {.call = SCMP_SYS(creat)},
+    {.call = SCMP_SYS(access)},
+    {.call = SCMP_SYS(faccessat)},
+    {.call = SCMP_SYS(faccessat2)},
+    {.call = SCMP_SYS(socket)},
+    {.call = SCMP_SYS(socketpair)},
+    {.call = SCMP_SYS(fork)},
+    {.call = SCMP_SYS(vfork)},
+    {.call = SCMP_SYS(clone)},
+    {.call = SCMP_SYS(clone3)},
+    {.call = SCMP_SYS(execve)},
+    {.call = SCMP_SYS(execveat)},
+    {.call = SCMP_SYS(kill)},
+    {.call = SCMP_SYS(tkill)},
+    {.call = SCMP_SYS(tgkill)},
+    {.call = SCMP_SYS(ptrace)},
+    {SCMP_SYS(mmap), 1, {{2, SCMP_CMP_MASKED_EQ, PROT_EXEC, PROT_EXEC}}},
+    {SCMP_SYS(mprotect), 1, {{2, SCMP_CMP_MASKED_EQ, PROT_EXEC, PROT_EXEC}}},
+};
+
+static int add_rules(scmp_filter_ctx filter, uint32_t action, const rule *rules, size_t count) {
+    int result = 0;
+    for (const rule *each = rules; result == 0 && each < rules + count; each++) {
+        result = seccomp_rule_add_array(filter, action, each->call, each->condition_count,
+                                        each->conditions);
+    }
+    return result;
+}
+
+/* A call that is in neither list fails as it would on an older kernel. Each release of libc finds
+ * new advice to give and questions to ask, and copes with that answer. */
 static int load_filter(void) {
     /* A sanitizer's report tries many calls on its way out, and copes when they fail. */
-    uint32_t refusal = SY_SANITIZED ? SCMP_ACT_ERRNO(EPERM) : SCMP_ACT_KILL_PROCESS;
-    scmp_filter_ctx filter = seccomp_init(refusal);
+    uint32_t fatal = SY_SANITIZED ? SCMP_ACT_ERRNO(EPERM) : SCMP_ACT_KILL_PROCESS;
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
     if (filter == NULL) {
         return ENOSYS;
     }
@@ -112,10 +151,12 @@ static int load_filter(void) {
     if (result == 0) { /* Another architecture's call would otherwise kill only its thread. */
         result = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS);
     }
-    for (size_t index = 0; result == 0 && index < sizeof allowed_calls / sizeof(rule); index++) {
-        const rule *allowed = &allowed_calls[index];
-        result = seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, allowed->call,
-                                        allowed->condition_count, allowed->conditions);
+    if (result == 0) {
+        result =
+            add_rules(filter, SCMP_ACT_ALLOW, allowed_calls, sizeof allowed_calls / sizeof(rule));
+    }
+    if (result == 0) {
+        result = add_rules(filter, fatal, fatal_calls, sizeof fatal_calls / sizeof(rule));
     }
     if (result == 0) {
         result = seccomp_load(filter); /* This also sets no_new_privs. */

@@ -34,7 +34,7 @@ static const struct {
     {"POST /api/v2/execute", NULL,
      "{'language': 'lox', 'version': '*', 'files': [{'content': 'print 1;'}]}",
      .statuses = {200, 200, 200, 200}},
-    {"GET /metrics", .statuses = {401, 200, 200, 200}},
+    {"GET /metrics", .statuses = {401, 403, 200, 200}},
 
     {"GET /v1/me", .statuses = {401, 200, 200, 200}},
     {"POST /v1/tokens", NULL, "{'name': 'x', 'role': 'student'}", .statuses = {401, 403, 403, 201}},
@@ -134,6 +134,27 @@ static void test_every_route_when_a_token_is_required(void **state) {
     try_every_route(true);
 }
 
+static void test_a_metrics_token_reads_the_metrics_and_nothing_else(void **state) {
+    (void)state;
+    sy_class_open("");
+    sy_class_set_problem("");
+    sy_test_word scraper = sy_test_word_of(
+        sy_shell(
+            sy_test_format("STACKYARD_TOKEN=%s stackyard token create prometheus --role metrics"
+                           " --server %s",
+                           sy_class.admin.text, sy_class.server->address))
+            .out);
+    for (size_t row = 0; row < SY_COUNT_OF(rows); row++) {
+        bool is_allowed = rows[row].stays_open || strcmp(rows[row].route, "GET /metrics") == 0;
+        expect_status(scraper, row, is_allowed ? 200 : 403);
+    }
+    assert_reply(sy_get(sy_class.admin, "/v1/tokens?role=metrics"), 200,
+                 "{'tokens': [{'name': 'prometheus', 'role': 'metrics'}]}");
+    assert_null(strstr(sy_get(sy_class.teacher, "/v1/gradebook.csv").body, "prometheus"));
+    assert_status(sy_ask(sy_class.admin, "DELETE /v1/tokens/5", NULL), 204);
+    assert_status(sy_get(scraper, "/metrics"), 401);
+}
+
 static void test_a_token_lifts_the_ceilings_and_the_total_budget(void **state) {
     (void)state;
     static const char run[] = "{'language': 'lox', 'source': '', 'limits': {'heap_bytes': 3e8}}";
@@ -185,7 +206,7 @@ static void test_bad_people_are_refused(void **state) {
         {"{'name': ' ', 'role': 'student'}", "`name` cannot be empty"},
         {"{'name': 'a\\u0000b', 'role': 'student'}",
          "`name` holds a line break or another control"},
-        {"{'name': 'x', 'role': 'admin'}", "`role` must be one of student, instructor."},
+        {"{'name': 'x', 'role': 'admin'}", "`role` must be one of metrics, student, instructor."},
         {"{'name': 'x', 'role': 'student', 'age': 1}", "`age` is an unknown field"},
     };
     sy_class_open("");
@@ -269,6 +290,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SY_CLASS_TEST(test_every_route_with_every_role),
         SY_CLASS_TEST(test_every_route_when_a_token_is_required),
+        SY_CLASS_TEST(test_a_metrics_token_reads_the_metrics_and_nothing_else),
         SY_CLASS_TEST(test_a_token_lifts_the_ceilings_and_the_total_budget),
         SY_CLASS_TEST(test_a_lost_token_is_replaced_and_the_work_stays),
         SY_CLASS_TEST(test_bad_people_are_refused),

@@ -168,6 +168,32 @@ static void test_a_rejudge_takes_over_work_that_is_running(void **state) {
                  "{'verdict': 'instruction_limit', 'revision': 2}");
 }
 
+static void test_only_staff_see_why_a_checker_failed(void **state) {
+    (void)state;
+    static const char *const checkers[] = {"print secret;", "fun secret() { nil(); } secret();",
+                                           "print \\'secret\\';", "print secret secret;"};
+    sy_class_open("");
+    for (size_t index = 0; index < SY_COUNT_OF(checkers); index++) {
+        assert_in_range(
+            sy_ask(sy_class.teacher, "PUT /v1/problems/double",
+                   sy_test_format("{'title': 'T', 'tests': [{'expected': '0'}], 'checker':"
+                                  " {'mode': 'program', 'language': 'lox', 'source': '%s'}}",
+                                  checkers[index]))
+                .status,
+            200, 201);
+        sy_test_reply own = sy_class_judge(sy_class.ada, SY_WRONG);
+        assert_null(strstr(own.body, "secret"));
+        assert_reply(own, 200,
+                     "{'result': {'tests': [{'verdict': 'checker_error', 'stdout': '0\\n',"
+                     " 'feedback': 'The checker failed. An instructor can see why.\\n'}]}}");
+        assert_contains(sy_get(sy_class.teacher, "/v1/submissions/%zu", index + 1).body, "secret");
+    }
+    sy_class_execute("UPDATE results SET student_view = NULL"); /* as version 0.1.0 stored them */
+    sy_test_reply stored = sy_get(sy_class.ada, "/v1/submissions/1");
+    assert_contains(stored.body, "The checker failed.");
+    assert_null(strstr(stored.body, "secret"));
+}
+
 static void test_a_fault_is_never_a_mark(void **state) {
     (void)state;
     sy_class_open("");
@@ -219,6 +245,7 @@ int main(void) {
         SY_CLASS_TEST(test_old_results_stay_until_a_rejudge_reports_who_changed),
         SY_CLASS_TEST(test_an_old_result_is_never_shown_against_a_new_maximum),
         SY_CLASS_TEST(test_a_rejudge_takes_over_work_that_is_running),
+        SY_CLASS_TEST(test_only_staff_see_why_a_checker_failed),
         SY_CLASS_TEST(test_a_fault_is_never_a_mark),
         SY_CLASS_TEST(test_the_leaderboard_ranks_by_score_and_then_by_cost),
     };

@@ -109,7 +109,8 @@ static void test_hidden_tests_stay_hidden(void **state) {
                      sy_test_number(own, "result.tests.0.stats.instructions"));
     const char *total = sy_test_format("instructions_total{pool=\"programs\"} %lld\n",
                                        sy_test_number(own, "result.tests.0.stats.instructions"));
-    assert_contains(sy_get(sy_class.ada, "/metrics").body, total);
+    assert_contains(sy_get(sy_class.teacher, "/metrics").body, total);
+    assert_int_equal(sy_test_number(own, "result.tests.0.stats.queue_us"), 0);
     expect_no_secret(sy_get(sy_class.ada, "/v1/submissions"));
     expect_no_secret(sy_get(sy_class.ada, "/v1/problems"));
     assert_reply(
@@ -123,6 +124,36 @@ static void test_hidden_tests_stay_hidden(void **state) {
     assert_reply(sy_get(sy_class.bob, "/v1/submissions?problem=double"), 200,
                  "{'submissions': []}");
     assert_status(sy_get(sy_class.bob, "/v1/submissions?student=ada"), 404);
+}
+
+static long long metric(const char *series) {
+    const char *start = sy_test_format("\nstackyard_%s ", series);
+    const char *metrics = sy_get(sy_class.teacher, "/metrics").body;
+    assert_contains(metrics, start);
+    return strtoll(strstr(metrics, start) + strlen(start), NULL, 10);
+}
+
+/* A student can measure the free budget by the size of upload that it admits. Here a checker that
+ * never ends keeps the program's output held, and the second program writes 7 bytes more. */
+static void test_a_hidden_tests_output_does_not_show_in_the_memory_budget(void **state) {
+    (void)state;
+    long long used_bytes = 0;
+    sy_class_open("");
+    for (int extra = 0; extra <= 7; extra += 7) {
+        sy_ask(sy_class.teacher, "PUT /v1/problems/double",
+               "{'title': 'T', 'tests': [{'expected': '', 'hidden': true}], 'checker': {'mode':"
+               " 'program', 'language': 'lox', 'source': 'while (true) {}',"
+               " 'limits': {'instructions': 2e10}}}");
+        sy_class_submit(sy_class.ada, sy_test_format("write(repeat(str(1), 5000%d));", extra));
+        assert_eventually(metric("workers{pool=\"course_checkers\",state=\"busy\"}") == 1);
+        if (extra == 0) {
+            used_bytes = metric("memory_budget_used_bytes");
+        }
+        assert_eventually(metric("memory_budget_used_bytes") == used_bytes);
+        sy_class_stop(SIGTERM);
+        sy_class_execute("DELETE FROM queue");
+        sy_class_serve("");
+    }
 }
 
 static void test_a_problem_is_shut_until_it_opens(void **state) {
@@ -295,6 +326,7 @@ int main(void) {
         SY_CLASS_TEST(test_bad_problems_are_refused),
         SY_CLASS_TEST(test_hidden_tests_stay_hidden),
         SY_CLASS_TEST(test_storage_tells_nothing_of_a_hidden_tests_output),
+        SY_CLASS_TEST(test_a_hidden_tests_output_does_not_show_in_the_memory_budget),
         SY_CLASS_TEST(test_a_problem_is_shut_until_it_opens),
         SY_CLASS_TEST(test_deadlines_and_extensions),
         SY_CLASS_TEST(test_lateness_goes_by_arrival),

@@ -19,7 +19,7 @@ static sy_exchange *postponed;
 
 static void note(sy_exchange *exchange) {
     sy_buffer_format(seen, "\n%s %s %d %d ", exchange->method, exchange->route->pattern,
-                     sy_http_accepts(exchange, "accept", "text/event-stream"),
+                     sy_http_prefers(exchange, "accept", "text/event-stream", "application/json"),
                      exchange->peer->ss_family);
     sy_http_path_parameter(exchange, "id", seen);
     sy_http_query_parameter(exchange, "wait", seen);

@@ -74,6 +74,15 @@ static void test_a_submission_is_judged_and_awaited(void **state) {
     }
 }
 
+static void test_only_the_sites_own_pages_come_through(void **state) {
+    (void)state;
+#define POST_FROM(origin)                                                                       \
+    CURL "-o /dev/null -w '%{http_code}' -H 'Host: course.example:81' -H 'Origin: " origin "' " \
+         "$PLAIN/v1/run" JOB
+    assert_shell(POST_FROM("http://course.example:81"), 0, "200", "");
+    assert_shell(POST_FROM("http://other.example:81"), 0, "403", "");
+}
+
 static void test_a_node_sees_the_real_address_and_not_a_claimed_one(void **state) {
     (void)state;
     assert_shell(CURL "-fo /dev/null --interface 127.0.0.9 -H 'X-Forwarded-For: 192.0.2.1' "
@@ -117,6 +126,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_jobs_and_the_playground_come_through_both_nodes),
         cmocka_unit_test(test_a_submission_is_judged_and_awaited),
+        cmocka_unit_test(test_only_the_sites_own_pages_come_through),
         cmocka_unit_test(test_a_node_sees_the_real_address_and_not_a_claimed_one),
         cmocka_unit_test(test_output_arrives_while_the_job_runs_and_hanging_up_ends_it),
         cmocka_unit_test(test_the_limit_on_bodies_is_the_servers_own),

@@ -1,4 +1,5 @@
-/* --allow-origin and --trusted-proxy. The addresses here are only ever text in a header. */
+/* --allow-origin, --allow-host and --trusted-proxy. The names and addresses here are only ever
+ * text in a header. */
 #include "tests/support/expect.h"
 #include "tests/support/watching.h"
 
@@ -69,6 +70,95 @@ static void test_no_origin_is_allowed_by_default_and_all_by_a_star(void **state)
     sy_test_server_stop(server);
 }
 
+typedef struct {
+    const char *headers; /* in which @ stands for the server's port */
+    int status;
+} site_case;
+
+static void assert_runs(const sy_test_server *server, const site_case *cases, size_t count) {
+    const char *port = strrchr(server->address, ':') + 1;
+    for (const site_case *each = cases; each < cases + count; each++) {
+        sy_buffer headers = {0};
+        for (const char *letter = each->headers; *letter != '\0'; letter++) {
+            sy_buffer_append_string(&headers, *letter == '@' ? port : (char[]){*letter, '\0'});
+        }
+        sy_test_reply reply = ask(server, "POST /v1/run HTTP/1.1\r\n", sy_buffer_string(&headers),
+                                  "{\"language\": \"lox\", \"source\": \"\"}");
+        sy_buffer_free(&headers);
+        if (reply.status != each->status) {
+            fail_msg("%s gave %d: %s", each->headers, reply.status, reply.body);
+        }
+    }
+}
+
+#define OWN "Host: localhost:@\r\n"
+#define FORWARDED "X-Forwarded-For: 192.0.2.1\r\n"
+#define JSON "Content-Type: application/json\r\n"
+
+static void test_another_sites_page_cannot_run_programs(void **state) {
+    static const site_case cases[] = {
+        {OWN "Origin: http://localhost:@", 200},
+        {OWN "Origin: http://localhost:@\r\nSec-Fetch-Site: same-origin", 200},
+        {OWN "Content-Type: text/plain\r\nOrigin: https://other.example", 403},
+        {OWN JSON "Origin: https://other.example", 403},
+        {OWN "Origin: http://localhost:1", 403},
+        {OWN "Origin: http://localhost", 403},
+        {OWN "Origin: null", 403},
+        {OWN "Origin: http://localhost:1\r\nSec-Fetch-Site: same-site", 403},
+        {OWN "Sec-Fetch-Site: cross-site", 403},
+    };
+    assert_runs(*state, cases, SY_COUNT_OF(cases));
+    const char *link = "GET / HTTP/1.1\r\nHost: localhost\r\n";
+    assert_int_equal(ask(*state, link, "Sec-Fetch-Site: cross-site", "").status, 200);
+    assert_problem(ask(*state, link, "Origin: http://c", ""), 403, "--allow-origin");
+}
+
+static void test_a_loopback_server_answers_only_to_its_own_names(void **state) {
+    static const site_case cases[] = {
+        {"Host: 127.0.0.1:@", 200},
+        {"Host: [::1]:@", 200},
+        {"Host: LocalHost.:1", 200},
+        {"Host: course.localhost:@", 200},
+        {"Host: other.example", 403},
+        {"Host: other:@", 403},
+        {"Host: localhost.example:@", 403},
+        {"Host: 127.0.0.1.example:@", 403},
+        {FORWARDED "Host: other.example", 403},
+        {"Host: other.example:@\r\nOrigin: http://other.example:@\r\nSec-Fetch-Site: same-origin",
+         403},
+    };
+    assert_runs(*state, cases, SY_COUNT_OF(cases));
+    assert_problem(ask(*state, "GET /v1/info HTTP/1.1\r\n", "Host: other.example", ""), 403,
+                   "--allow-host");
+    static const site_case named[] = {{"Host: Course.Example:@", 200}, {"Host: example:@", 403}};
+    sy_test_server *server = sy_test_server_start("--allow-host a.example,course.example");
+    assert_runs(server, named, SY_COUNT_OF(named));
+    sy_test_server_stop(server);
+}
+
+static void test_a_proxy_may_keep_forward_or_replace_the_host(void **state) {
+    (void)state;
+#define KEPT FORWARDED "Host: course.example\r\n"
+#define REPLACED FORWARDED "Host: stackyard\r\n"
+#define PASSED_ON REPLACED "X-Forwarded-Host: course.example:81\r\n"
+    static const site_case cases[] = {
+        {KEPT "Origin: https://course.example", 200},
+        {KEPT JSON "Origin: http://course.example:81", 200},
+        {KEPT JSON "Origin: https://other.example", 403},
+        {PASSED_ON "Origin: http://course.example:81", 200},
+        {PASSED_ON JSON "Origin: http://other.example:81", 403},
+        {REPLACED "Origin: https://course.example\r\nSec-Fetch-Site: same-origin", 200},
+        {REPLACED JSON "Origin: http://course.example", 200},
+        {REPLACED JSON "Origin: https://other.example\r\nSec-Fetch-Site: cross-site", 403},
+        {REPLACED "Content-Type: text/plain\r\nOrigin: http://other.example", 403},
+        {"Host: other.example", 403},
+        {FORWARDED "Host: other.example:@", 403},
+    };
+    sy_test_server *server = sy_test_server_start("--trusted-proxy 127.0.0.1");
+    assert_runs(server, cases, SY_COUNT_OF(cases));
+    sy_test_server_stop(server);
+}
+
 static void assert_caller(const sy_test_server *server, const char *forwarded, const char *caller) {
     sy_test_reply reply = ask(server, "GET /v1/info HTTP/1.1\r\nHost: test\r\n",
                               sy_test_format("X-Forwarded-For: %s", forwarded), "");
@@ -94,9 +184,10 @@ static void test_only_a_trusted_proxy_is_believed(void **state) {
 
 static void test_wrong_values_are_explained(void **state) {
     static const char *const cases[][2] = {
-        {"--allow-origin", "example.org"},   {"--allow-origin", "https://a.example/page"},
-        {"--allow-origin", "https://*.org"}, {"--trusted-proxy", "proxy"},
-        {"--trusted-proxy", "10.0.0.0/33"},  {"--trusted-proxy", "10.0.0.0/"},
+        {"--allow-origin", "example.org"},    {"--allow-origin", "https://a.example/page"},
+        {"--allow-origin", "https://*.org"},  {"--trusted-proxy", "proxy"},
+        {"--allow-host", "http://a.example"}, {"--allow-host", "a.example:80"},
+        {"--trusted-proxy", "10.0.0.0/33"},   {"--trusted-proxy", "10.0.0.0/"},
     };
     const sy_test_server *server = *state;
     for (size_t index = 0; index < SY_COUNT_OF(cases); index++) {
@@ -120,6 +211,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_named_origins_may_read_every_kind_of_reply),
         cmocka_unit_test(test_no_origin_is_allowed_by_default_and_all_by_a_star),
+        cmocka_unit_test(test_another_sites_page_cannot_run_programs),
+        cmocka_unit_test(test_a_loopback_server_answers_only_to_its_own_names),
+        cmocka_unit_test(test_a_proxy_may_keep_forward_or_replace_the_host),
         cmocka_unit_test(test_only_a_trusted_proxy_is_believed),
         cmocka_unit_test(test_wrong_values_are_explained),
         cmocka_unit_test(test_sixty_four_networks_may_be_trusted),

@@ -66,6 +66,18 @@ static void test_limits_read_as_kills(void **state) {
     assert_int_equal(sy_test_number(reply, "run.code"), 0);
 }
 
+static void test_a_limit_over_its_ceiling_is_lowered_to_it(void **state) {
+    static const char limits[] =
+        ", \"run_memory_limit\": 1e300, \"run_timeout\": 1e9, \"run_cpu_time\": 1e9,"
+        " \"compile_memory_limit\": 1e12, \"compile_timeout\": 1e9, \"compile_cpu_time\": 1e9";
+    /* The first is over the default of 64 MiB, and the second over the ceiling of 128. */
+    assert_string_equal(
+        sy_test_text(execute(state, "print len([0] * 10000000);", limits), "run.stdout"),
+        "10000000\n");
+    assert_string_equal(sy_test_text(execute(state, "[0] * 17000000;", limits), "run.status"),
+                        "SG");
+}
+
 static void test_the_limits_themselves_are_allowed(void **state) {
     execute(state, "", ", \"run_timeout\": 120000, \"run_memory_limit\": 134217728");
     for (int over = 0; over < 2; over++) {
@@ -116,10 +128,6 @@ static void test_refusals_use_pistons_words(void **state) {
         {"\"language\": \"lox\", \"version\": \"99\", \"files\": []", "lox-99 runtime is unknown"},
         {LOX ", \"files\": []", "files must include at least one utf8 encoded file"},
         {EMPTY_PROGRAM ", \"run_timeout\": \"1\"", "If specified, run_timeout must be a number"},
-        {EMPTY_PROGRAM ", \"run_timeout\": 120001",
-         "run_timeout cannot exceed the configured limit of 120000"},
-        {EMPTY_PROGRAM ", \"run_memory_limit\": 134217729",
-         "run_memory_limit cannot exceed the configured limit of 134217728"},
         {EMPTY_PROGRAM ", \"run_cpu_time\": -1", "run_cpu_time must be non-negative"},
     };
     for (size_t index = 0; index < SY_COUNT_OF(cases); index++) {
@@ -184,6 +192,7 @@ int main(void) {
         cmocka_unit_test(test_a_run_has_both_streams_apart_and_together),
         cmocka_unit_test(test_errors_are_on_standard_error),
         cmocka_unit_test(test_limits_read_as_kills),
+        cmocka_unit_test(test_a_limit_over_its_ceiling_is_lowered_to_it),
         cmocka_unit_test(test_the_limits_themselves_are_allowed),
         cmocka_unit_test(test_a_waiting_request_does_not_keep_its_unknown_fields),
         cmocka_unit_test(test_refusals_use_pistons_words),

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -85,6 +86,11 @@ static bool map_executable_memory(void) {
            MAP_FAILED;
 }
 
+static bool make_memory_executable(void) {
+    void *page = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return mprotect(page, 4096, PROT_READ | PROT_EXEC) == 0;
+}
+
 static void test_files_are_forbidden(void **state) {
     (void)state;
     assert_forbidden(open_a_file);
@@ -111,6 +117,44 @@ static void test_signals_are_forbidden(void **state) {
 static void test_new_code_is_forbidden(void **state) {
     (void)state;
     assert_forbidden(map_executable_memory);
+    assert_forbidden(make_memory_executable);
+}
+
+/* Each of these is the kind of call that a C library makes unasked. */
+static bool give_advice_and_ask_questions(void) {
+    enum { SET_VMA = 0x53564d41, MSEAL = 462 };
+    void *page = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    unsigned char mask[128] = {0};
+    const long calls[][4] = {
+        {SYS_madvise, (long)page, 4096, MADV_HUGEPAGE},
+        {SYS_madvise, (long)page, 4096, MADV_FREE},
+        {SYS_mprotect, (long)page, 4096, PROT_NONE},
+        {SYS_prctl, SET_VMA, 0, (long)page},
+        {SYS_sched_getaffinity, 0, sizeof mask, (long)mask},
+        {SYS_rt_sigprocmask, SIG_BLOCK, (long)mask, 0},
+        {MSEAL, (long)page, 4096, 0},
+    };
+    bool all_failed = true;
+    for (size_t index = 0; index < sizeof calls / sizeof *calls; index++) {
+        const long *call = calls[index];
+        all_failed &= syscall(call[0], call[1], call[2], call[3], 0L) == -1 && errno == ENOSYS;
+    }
+    return all_failed;
+}
+
+static void do_nothing(void) {
+}
+
+static bool initialise_once(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    return pthread_once(&once, do_nothing) == 0;
+}
+
+static void test_a_harmless_call_fails_and_does_not_kill(void **state) {
+    (void)state;
+    assert_int_equal(wait_status_of(give_advice_and_ask_questions, true), W_EXITCODE(WORKED, 0));
+    assert_int_equal(wait_status_of(give_advice_and_ask_questions, false), W_EXITCODE(FAILED, 0));
+    assert_int_equal(wait_status_of(initialise_once, true), W_EXITCODE(WORKED, 0));
 }
 
 /* An allowed call, by its number in the x32 ABI, which the kernel reports as this architecture. */
@@ -176,6 +220,7 @@ int main(void) {
         cmocka_unit_test(test_processes_are_forbidden),
         cmocka_unit_test(test_signals_are_forbidden),
         cmocka_unit_test(test_new_code_is_forbidden),
+        cmocka_unit_test(test_a_harmless_call_fails_and_does_not_kill),
         cmocka_unit_test(test_another_abi_is_forbidden),
         cmocka_unit_test(test_memory_is_allowed_up_to_its_limit),
         cmocka_unit_test(test_a_server_without_a_sandbox_does_not_start),

@@ -38,10 +38,19 @@ static void test_a_bad_request_is_refused_as_usual(void **state) {
     assert_problem(sy_test_finish_run(begin(state, "", "\"sed\": 1")), 400, "sed");
 }
 
-static void test_only_naming_the_type_asks_for_it(void **state) {
+static void test_the_type_with_the_greater_weight_is_sent(void **state) {
     static const char *const cases[][2] = {
         {"*/*", "application/json"},
         {"text/event-stream;q=0, application/json", "application/json"},
+        {"application/json, text/event-stream;q=0.1", "application/json"},
+        {"text/event-stream;Q=0.5, */*", "application/json"},
+        {"text/event-stream;charset=utf-8;q=0.5, application/*;q=0.6", "application/json"},
+        {"text/*, text/event-stream;q=0", "application/json"},
+        {"text/html", "application/json"},
+        {"application/json, text/event-stream", "text/event-stream"},
+        {"text/event-stream;seq=0, */*", "text/event-stream"},
+        {"application/json;q=0, */*", "text/event-stream"},
+        {"application/json;q=0.5\r\nAccept: text/event-stream", "text/event-stream"},
         {"application/json;q=0.1 , Text/Event-Stream; q=0.9", "text/event-stream"},
     };
     int connection = sy_test_connect(*state); /* which outlives each stream */
@@ -212,7 +221,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_events_come_in_the_order_written),
         cmocka_unit_test(test_a_bad_request_is_refused_as_usual),
-        cmocka_unit_test(test_only_naming_the_type_asks_for_it),
+        cmocka_unit_test(test_the_type_with_the_greater_weight_is_sent),
         cmocka_unit_test(test_collections_are_those_of_the_result),
         cmocka_unit_test(test_no_character_is_split),
         cmocka_unit_test(test_other_bytes_arrive_whole),

@@ -105,6 +105,18 @@ static void write_source(sy_buffer *out, sy_language language, sy_bytes source) 
     }
 }
 
+/* A stored result that is no grade may hold a checker's errors, so it is put through the student's
+ * view as it is read. */
+static void write_ungraded_for_student(sy_buffer *out, sy_bytes stored) {
+    sy_judge_result result = {0};
+    sy_refusal refusal;
+    out->failed |= !sy_judge_result_read_json(stored, &result, &refusal);
+    sy_json_open(out, "result", '{');
+    sy_judge_result_write_members(out, &result, SY_VIEW_STUDENT);
+    sy_json_close(out, '}');
+    sy_judge_result_free(&result);
+}
+
 static bool show_entry(sy_errand *errand, sy_database *database, bool wants_job) {
     sy_entry found;
     if (!find_entry(errand, database, sy_errand_id(errand), wants_job, &found)) {
@@ -119,7 +131,11 @@ static bool show_entry(sy_errand *errand, sy_database *database, bool wants_job)
         write_source(errand->out, found.language, sy_row_bytes(database, "body"));
     }
     if (!found.attempt.is_pending && SY_FIND(database, read_result, id)) {
-        sy_json_raw(errand->out, "result", sy_row_bytes(database, "body"));
+        if (!wants_job && !found.attempt.graded && errand->caller.role == SY_STUDENT) {
+            write_ungraded_for_student(errand->out, sy_row_bytes(database, "body"));
+        } else {
+            sy_json_raw(errand->out, "result", sy_row_bytes(database, "body"));
+        }
     }
     sy_json_close(errand->out, '}');
     return true;

@@ -18,11 +18,11 @@ static bool read_person(sy_errand *errand) {
     bool read = sy_errand_parse(errand, names) && sy_fields_require(body, "name") &&
                 sy_fields_require(body, "role") &&
                 sy_fields_name(body, "name", &self->person.name) &&
-                sy_fields_choice(body, "role", sy_role_names, SY_ADMIN - SY_STUDENT, &role) &&
+                sy_fields_choice(body, "role", sy_role_names, SY_ADMIN - SY_METRICS, &role) &&
                 sy_fields_name(body, "full_name", &self->person.full_name) &&
                 sy_fields_name(body, "email", &self->person.email) &&
                 sy_fields_flag(body, "replace", &self->replaces);
-    self->person.role = (sy_role)(SY_STUDENT + (int)role);
+    self->person.role = (sy_role)(SY_METRICS + (int)role);
     return read &&
            (self->person.name.text[0] != '\0' || sy_fields_refuse(body, "name", "cannot be empty"));
 }

@@ -26,15 +26,19 @@ async function runsThroughPiston(): Promise<void> {
   assert.equal(assembly.run?.output, "30\n");
   const failed = await client.execute("lox", "print;");
   assert.equal(failed.run?.stderr, "[line 1] Error at ';': Expect expression.\n");
-  const refused = await client.execute("lox", "", { runTimeout: 1e9 });
-  assert.equal(refused.message, "run_timeout cannot exceed the configured limit of 120000");
+  const generous = await client.execute("lox", "print 1;", {
+    runTimeout: 1e9,
+    runMemoryLimit: 1e12,
+  });
+  assert.equal(generous.run?.stdout, "1\n");
+  const refused = await client.execute("lox", "", { runTimeout: -5 });
+  assert.equal(refused.message, "run_timeout must be non-negative");
 }
 
 async function runsJobs(): Promise<void> {
   const body = { language: "lox", source: DOUBLE, stdin: "21", profile: true } as const;
   const { data: run } = await generatedClient().POST("/v1/run", { body });
-  assert.ok(typeof run === "object"); // It is text for a request that accepts events.
-  assert.equal(run.stdout, "42\n");
+  assert.equal(run?.stdout, "42\n");
   assert.equal(run.profile?.lines[0]?.instructions, run.stats.instructions);
 
   const staff = generatedClient(server.adminToken);
@@ -48,6 +52,17 @@ async function runsJobs(): Promise<void> {
 
   const { error } = await staff.POST("/v1/run", { body: { ...body, trace: { steps: 0 } } });
   assert.match(error?.detail ?? "", /trace\.steps/);
+}
+
+async function readsLimits(): Promise<void> {
+  const { data: info } = await generatedClient().GET("/v1/info");
+  assert.ok(info);
+  assert.ok(info.limits.default.heap_bytes <= info.limits.ceiling.heap_bytes);
+  assert.ok(info.gc.young_bytes > 0 && info.maximums.tests > 0);
+  const { data: reply } = await generatedClient().POST("/api/v2/execute", {
+    body: { language: "lox", version: "*", files: [{ content: "print 1;" }], args: [] },
+  });
+  assert.equal(reply?.run.stdout, "1\n");
 }
 
 async function judgesSubmissions(): Promise<void> {
@@ -100,6 +115,7 @@ void describe("other people's clients", () => {
   after(() => server.remove());
   void it("piston-client runs Lox and assembly", runsThroughPiston);
   void it("a client generated from openapi.yaml runs jobs", runsJobs);
+  void it("a client generated from openapi.yaml reads limits", readsLimits);
   void it("a client generated from openapi.yaml judges submissions", judgesSubmissions);
   void it("promtool accepts the metrics", satisfiesPromtool);
 });
