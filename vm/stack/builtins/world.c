@@ -1,28 +1,28 @@
 /* A world's life, and the builtins for its clock, its random numbers and its end. */
 #include "vm/stack/builtins/world.h"
 
-#include <stdlib.h>
-
 #include "vm/stack/builtins/call.h"
 #include "vm/support/clock.h"
 
 #define COUNTED_INSTRUCTIONS_PER_SECOND 1e9
 
 void sy_world_start(sy_world *world) {
-    world->input.unread = (sy_text){world->options.input, world->options.input_length};
+    size_t length = world->options.input_length;
+    world->input.unread = (sy_text){length == 0 ? "" : world->options.input, length};
     world->random_state = world->options.seed;
 }
 
 void sy_world_begin_run(sy_world *world) {
     world->exited = false;
     world->exit_code = 0;
-    world->input.ended = false; /* a terminal can give more after an end of file */
+    /* A terminal can give more after an end of file. */
+    world->input.ended = world->options.host.read == NULL;
     world->output_left = world->options.limits.output_bytes;
     world->clock = (sy_run_clock){.wall_start = sy_wall_nanoseconds()};
 }
 
 void sy_world_free(sy_world *world) {
-    free(world->input.chunk);
+    sy_input_free(&world->input);
 }
 
 uint64_t sy_world_cpu_microseconds(sy_world *world) {

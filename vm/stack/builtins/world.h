@@ -2,17 +2,17 @@
 #ifndef SY_STACK_BUILTINS_WORLD_H
 #define SY_STACK_BUILTINS_WORLD_H
 
+#include "vm/engine/input.h"
 #include "vm/stack/bytecode/builtin_table.h"
 #include "vm/stack/values/runtime.h"
 
 #define SY_OUTPUT_BUFFER_BYTES 16384
 
+/* How far the current readLine, readWord or readNumber has got. */
 typedef struct {
-    sy_text unread; /* of options.input, and after that of the chunk */
-    char *chunk;    /* what host.read gave last; NULL until it is first asked */
-    bool ended;
-    bool begun; /* something was read, so no byte-order mark can come */
-} sy_input;
+    bool is_past_space;
+    size_t scanned; /* bytes charged for: of white space, and then afresh of the word or line */
+} sy_read_state;
 
 typedef struct {
     uint64_t wall_start;
@@ -27,6 +27,8 @@ typedef struct {
     int exit_code;
 
     sy_input input;
+    sy_read_state read;
+    bool has_read; /* so a byte-order mark can no longer start the input */
     sy_run_clock clock;
     uint64_t random_state;
 
