@@ -266,9 +266,31 @@ typedef struct {
 /* 0 for SY_OK, 65 for a program that does not compile or verify, otherwise 70. */
 int sy_status_exit_code(sy_status status);
 
-/* Runs the module in a fresh VM. Always fills *result, which the caller frees. */
+/* Runs the module in a fresh VM, to its end. Always fills *result, which the caller frees. */
 void sy_run(const sy_module *module, const sy_options *options, sy_result *result);
 void sy_result_free(sy_result *result);
+
+/* ---- Runs that wait for input ---- */
+
+/* One run of a module. However its input is split, its result is the one that sy_run gives for the
+ * same bytes at once. Waiting uses no instructions and none of time_ms. Any thread may call these
+ * functions, but only one at a time for each execution. */
+typedef struct sy_execution sy_execution;
+
+typedef enum { SY_EXECUTION_ENDED, SY_EXECUTION_NEEDS_INPUT } sy_execution_state;
+
+/* Copies the options, and borrows the module until the finish. None of the program runs yet.
+ * Returns NULL when memory ran out. */
+sy_execution *sy_execution_start(const sy_module *module, const sy_options *options);
+/* Runs until the program ends or, if there is no host.read, until it needs more input than it has
+ * been given. In that case all of its output so far has been written. */
+sy_execution_state sy_execution_resume(sy_execution *execution);
+/* Copies bytes to the end of the input. Call these two between resumes, not from a callback. */
+void sy_execution_add_input(sy_execution *execution, const char *bytes, size_t length);
+void sy_execution_end_input(sy_execution *execution);
+/* Fills *result, which the caller frees, and frees the execution. One that has not ended is
+ * reported as SY_CANCELLED, and NULL as SY_INTERNAL_ERROR. */
+void sy_execution_finish(sy_execution *execution, sy_result *result);
 
 /* ---- Interactive sessions ---- */
 

@@ -80,7 +80,7 @@ static void assert_same_run(const sy_test_run *whole, const sy_test_run *split) 
     const sy_result *expected = &whole->result;
     const sy_result *result = &split->result;
     sy_test_agree(whole, split, "split input");
-    assert_string_equal(split->transcript, whole->transcript);
+    assert_int_equal(result->status, expected->status);
     assert_int_equal(result->stats.instructions, expected->stats.instructions);
     assert_int_equal(result->stats.peak_heap_bytes, expected->stats.peak_heap_bytes);
     assert_memory_equal(&result->gc, &expected->gc, offsetof(sy_gc_report, total_pause_us));
@@ -88,6 +88,35 @@ static void assert_same_run(const sy_test_run *whole, const sy_test_run *split) 
     for (size_t index = 0; index < expected->trace.step_count; index++) {
         assert_int_equal(result->trace.steps[index].count, expected->trace.steps[index].count);
     }
+}
+
+static bool append_output(void *context, sy_stream stream, const char *bytes, size_t length) {
+    (void)stream;
+    return fwrite(bytes, 1, length, context) == length && fflush(context) == 0;
+}
+
+/* Gives the program a piece each time that it waits, and sometimes one that it did not wait for. */
+static void check_resumed(const sy_test_run *whole, const sy_module *module, sy_options options,
+                          splitter input) {
+    static char piece[1 << 16];
+    sy_test_run run = *whole;
+    FILE *output = open_memstream(&run.output, &run.output_length);
+    options.host = (sy_host){.context = output, .write = append_output};
+    sy_execution *execution = sy_execution_start(module, &options);
+    while (sy_chance_one_in(&input.chance, 4) ||
+           sy_execution_resume(execution) == SY_EXECUTION_NEEDS_INPUT) {
+        size_t length = read_piece(&input, piece, sizeof piece);
+        sy_execution_add_input(execution, piece, length);
+        if (length == 0) {
+            sy_execution_end_input(execution);
+        }
+    }
+    sy_execution_finish(execution, &run.result);
+    fclose(output);
+    assert_string_equal(run.output, whole->output);
+    assert_same_run(whole, &run);
+    sy_result_free(&run.result);
+    free(run.output);
 }
 
 static void test_seeded_splits(void **state) {
@@ -108,8 +137,10 @@ static void test_seeded_splits(void **state) {
         splitter rest = {chance,
                          {input.bytes + options.input_length, input.length - options.input_length},
                          (size_t)1 << sy_chance_below(&chance, 17)};
+        check_resumed(&whole, module, options, rest);
         options.host = (sy_host){.context = &rest, .read = read_piece};
         sy_test_run split = sy_test_run_module(module, &options);
+        assert_string_equal(split.transcript, whole.transcript);
         assert_same_run(&whole, &split);
 
         sy_test_run_free(&split);
@@ -121,9 +152,61 @@ static void test_seeded_splits(void **state) {
     assert_true(endings[SY_HEAP_LIMIT] > 10 && endings[SY_INSTRUCTION_LIMIT] > 10);
 }
 
+static void test_a_run_that_is_finished_while_it_waits_is_cancelled_there(void **state) {
+    (void)state;
+    char *text;
+    size_t length;
+    FILE *output = open_memstream(&text, &length);
+    sy_options options = sy_default_options();
+    options.host = (sy_host){.context = output, .write = append_output};
+    sy_module *module = sy_test_module(SY_AS_LOX, "write(\"Name? \");\nprint readLine();");
+    sy_execution *execution = sy_execution_start(module, &options);
+    assert_int_equal(sy_execution_resume(execution), SY_EXECUTION_NEEDS_INPUT);
+    assert_string_equal(text, "Name? ");
+    sy_execution_add_input(execution, "Ad", 2);
+    assert_int_equal(sy_execution_resume(execution), SY_EXECUTION_NEEDS_INPUT);
+    sy_result result;
+    sy_execution_finish(execution, &result);
+    assert_int_equal(result.status, SY_CANCELLED);
+    assert_int_equal(result.errors.items[0].line, 2);
+    sy_result_free(&result);
+
+    sy_execution_finish(sy_execution_start(module, &options), &result);
+    assert_int_equal(result.status, SY_CANCELLED);
+    assert_int_equal(result.stats.instructions, 0);
+    sy_result_free(&result);
+    sy_module_free(module);
+    fclose(output);
+    free(text);
+}
+
+static bool refuse_to_go_on(void *context) {
+    (void)context;
+    return false;
+}
+
+static void test_a_program_that_waits_often_is_still_polled(void **state) {
+    (void)state;
+    sy_options options = sy_default_options();
+    options.host.poll = refuse_to_go_on;
+    sy_module *module = sy_test_module(SY_AS_LOX, "while (true) readByte();");
+    sy_execution *execution = sy_execution_start(module, &options);
+    for (int fed = 0; sy_execution_resume(execution) == SY_EXECUTION_NEEDS_INPUT; fed++) {
+        assert_true(fed < 250000);
+        sy_execution_add_input(execution, "x", 1);
+    }
+    sy_result result;
+    sy_execution_finish(execution, &result);
+    assert_int_equal(result.status, SY_CANCELLED);
+    sy_result_free(&result);
+    sy_module_free(module);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_seeded_splits),
+        cmocka_unit_test(test_a_run_that_is_finished_while_it_waits_is_cancelled_there),
+        cmocka_unit_test(test_a_program_that_waits_often_is_still_polled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

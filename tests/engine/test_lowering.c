@@ -6,6 +6,7 @@
 #include "server/pool/module_size.h"
 #include "tests/support/expect.h"
 #include "tests/support/modules.h"
+#include "vm/stack/engine.h"
 #include "vm/stack/exec/vm.h"
 #include "vm/stack/lower/flow.h"
 
@@ -77,7 +78,7 @@ static void check_linear(char *source, sy_status status) {
         options.limits.instructions = 100000;
         sy_vm *vm = sy_vm_create(&options, sy_statics_needed(sy_bytecode_of(module)), false);
         sy_result result;
-        sy_vm_run(vm, sy_bytecode_of(module), &result);
+        sy_stack_run_in(vm, module, &result);
         assert_int_equal(result.status, status);
         assert_in_range(vm->newest_unit->routines[SY_MAIN_FUNCTION].step_count, 1,
                         2 * sy_bytecode_of(module)->functions[SY_MAIN_FUNCTION].length + 100);
@@ -132,7 +133,7 @@ static size_t lowered_bytes(const sy_module *module) {
     options.optimize = false;
     sy_vm *vm = sy_vm_create(&options, sy_statics_needed(sy_bytecode_of(module)), false);
     sy_result result;
-    sy_vm_run(vm, sy_bytecode_of(module), &result);
+    sy_stack_run_in(vm, module, &result);
     size_t step_count = vm->newest_unit->routines[SY_MAIN_FUNCTION].step_count;
     sy_result_free(&result);
     sy_vm_free(vm);

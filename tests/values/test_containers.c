@@ -1,5 +1,6 @@
 /* Indexing, maps, equality and printing. */
 #include "tests/support/expect.h"
+#include "vm/stack/engine.h"
 #include "vm/stack/exec/vm.h"
 #include "vm/stack/values/map.h"
 #include "vm/stack/values/numbers.h"
@@ -127,7 +128,7 @@ static void test_keys_chosen_to_collide_take_few_probes(void **state) {
     sy_options options = sy_default_options();
     sy_vm *vm = sy_vm_create(&options, sy_statics_needed(sy_bytecode_of(module)), false);
     sy_result result;
-    sy_vm_run(vm, sy_bytecode_of(module), &result);
+    sy_stack_run_in(vm, module, &result);
     sy_value map = vm->static_values[vm->newest_unit->names[0].slot];
     assert_true(sy_is_map(map));
     assert_in_range(count_probes(sy_vm_heap(vm), sy_as_pointer(map)), KEYS, 4 * KEYS);

@@ -21,6 +21,16 @@ struct sy_engine {
     /* These two do the work of sy_module_encode and sy_module_disassemble. */
     char *(*encode)(const sy_module *module, size_t *length);
     sy_status (*disassemble)(const sy_module *module, sy_listing *listing);
+
+    /* Allocates a run's state, with a sy_execution inside it that sy_execution_init has set up, and
+     * returns that execution, or NULL if memory ran out. None of the program runs yet. */
+    sy_execution *(*start)(const sy_module *module, const sy_options *options);
+    /* Runs the program until it ends, and returns how: SY_OK, SY_EXITED, an error or a limit. If it
+     * needs input that has not arrived, this returns SY_WAITING and is later called again. */
+    sy_status (*resume)(sy_execution *execution);
+    /* Fills the zeroed result, by way of sy_execution_conclude with execution->status, and frees
+     * the run's state. It may be called at any time after start, even before any resume. */
+    void (*finish)(sy_execution *execution, sy_result *result);
 };
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "vm/stack/asm/assembler.h"
 #include "vm/stack/bytecode/format.h"
+#include "vm/stack/exec/vm.h"
 #include "vm/stack/lox/compiler.h"
 #include "vm/support/errors.h"
 #include "vm/support/slices.h"
@@ -58,9 +59,44 @@ static sy_status disassemble(const sy_module *module, sy_listing *listing) {
     return sy_bytecode_disassemble(sy_bytecode_of(module), listing);
 }
 
+static sy_vm *vm_of(sy_execution *execution) {
+    return (sy_vm *)((char *)execution - offsetof(sy_vm, world.execution));
+}
+
+static sy_execution *start(const sy_module *module, const sy_options *options) {
+    sy_vm *vm = sy_vm_create(options, sy_statics_needed(sy_bytecode_of(module)), false);
+    if (vm == NULL) {
+        return NULL;
+    }
+    sy_vm_begin(vm, sy_bytecode_of(module));
+    return &vm->world.execution;
+}
+
+static sy_status resume(sy_execution *execution) {
+    return sy_vm_resume(vm_of(execution));
+}
+
+static void finish(sy_execution *execution, sy_result *result) {
+    sy_vm_finish(vm_of(execution), execution->status, result);
+    sy_vm_free(vm_of(execution));
+}
+
+void sy_stack_run_in(sy_vm *vm, const sy_module *module, sy_result *result) {
+    sy_execution *execution = &vm->world.execution;
+    execution->engine = &sy_stack_engine;
+    sy_execution_restart(execution);
+    sy_vm_begin(vm, sy_bytecode_of(module));
+    sy_execution_run_to_end(execution);
+    *result = (sy_result){0};
+    sy_vm_finish(vm, execution->status, result);
+}
+
 const sy_engine sy_stack_engine = {
     .compile = compile,
     .free_module = free_module,
     .encode = encode,
     .disassemble = disassemble,
+    .start = start,
+    .resume = resume,
+    .finish = finish,
 };

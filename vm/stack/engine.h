@@ -10,4 +10,8 @@ extern const sy_engine sy_stack_engine;
 sy_status sy_stack_compile_entry(sy_text source, sy_module **module, sy_errors *errors,
                                  bool *incomplete);
 
+/* As sy_run, but in a VM that the caller keeps. The module must outlive that VM. */
+struct sy_vm;
+void sy_stack_run_in(struct sy_vm *vm, const sy_module *module, sy_result *result);
+
 #endif

@@ -5,23 +5,6 @@
 
 typedef enum { WORD, LINE } token_kind;
 
-enum { CHUNK_BYTES = 64 << 10 };
-
-static sy_status refill(sy_world *world) {
-    sy_input *input = &world->input;
-    char *room = sy_input_reserve(input, CHUNK_BYTES);
-    if (room == NULL) {
-        return SY_INTERNAL_ERROR;
-    }
-    sy_world_expect_wait(world);
-    SY_TRY(sy_world_flush(world)); /* a prompt shows before its answer is awaited */
-    const sy_host *host = &world->options.host;
-    size_t length = host->read(host->context, room, CHUNK_BYTES);
-    input->unread.length += length;
-    input->ended = length == 0;
-    return SY_OK;
-}
-
 /* Charges for the groups of bytes that `length` more bytes complete. */
 SY_INLINE sy_status charge_scan(sy_world *world, size_t length, uint64_t rate) {
     size_t unpaid = world->read.scanned % SY_BYTES_PER_CHARGE + length;
@@ -31,7 +14,7 @@ SY_INLINE sy_status charge_scan(sy_world *world, size_t length, uint64_t rate) {
 
 /* White space is dropped as it arrives, so any amount of it takes no memory. */
 SY_INLINE sy_status skip_space(sy_world *world) {
-    sy_input *input = &world->input;
+    sy_input *input = &world->execution.input;
     size_t length = sy_input_take(input, sy_span(input->unread, true)).length;
     world->has_read |= length > 0;
     SY_TRY(charge_scan(world, length, SY_RATE_SCANNED_BYTES));
@@ -43,7 +26,7 @@ SY_INLINE sy_status skip_space(sy_world *world) {
 /* Scans on to the end of a word, or past the newline that ends a line. It looks no further than
  * the longest string that the heap could hold, which bounds the input that is kept waiting. */
 SY_INLINE sy_status scan_token(sy_world *world, token_kind kind) {
-    const sy_input *input = &world->input;
+    const sy_input *input = &world->execution.input;
     size_t longest = SY_MIN(world->runtime.heap.limit, SY_MAXIMUM_LENGTH);
     sy_text within_reach = {input->unread.bytes, SY_MIN(input->unread.length, longest + 1)};
     sy_text rest = sy_text_after(within_reach, world->read.scanned);
@@ -59,7 +42,8 @@ SY_INLINE sy_status scan_token(sy_world *world, token_kind kind) {
     }
     SY_TRY(charge_scan(world, length, kind == LINE ? 1 : SY_RATE_SCANNED_BYTES));
     if (SY_UNLIKELY(world->read.scanned > longest)) {
-        sy_input_take(&world->input, world->read.scanned); /* a session goes on after it */
+        sy_input_take(&world->execution.input,
+                      world->read.scanned); /* a session goes on after it */
         return SY_HEAP_LIMIT;
     }
     return is_complete || input->ended ? SY_OK : SY_WAITING;
@@ -73,7 +57,7 @@ SY_INLINE sy_status take_token(sy_world *world, token_kind kind, sy_text *token)
             SY_TRY(skip_space(world));
         }
         SY_TRY(scan_token(world, kind));
-        *token = sy_input_take(&world->input, world->read.scanned);
+        *token = sy_input_take(&world->execution.input, world->read.scanned);
         was_only_mark = false;
         if (SY_UNLIKELY(!world->has_read) && sy_text_starts_with(*token, SY_BYTE_ORDER_MARK)) {
             *token = sy_text_after(*token, SY_BYTE_ORDER_MARK.length);
@@ -106,16 +90,21 @@ static sy_status return_number(const sy_builtin_call *call, sy_text word) {
     return sy_return(call, number);
 }
 
+/* Passes on the status of a read, and remembers the builtin if it must be called again. */
+SY_INLINE sy_status note_waiting(const sy_builtin_call *call, sy_status status) {
+    call->world->waiting_builtin =
+        status == SY_WAITING ? sy_builtin_functions[call->builtin] : NULL;
+    return status;
+}
+
 SY_INLINE sy_status read_token(const sy_builtin_call *call, token_kind kind,
                                sy_status (*convert)(const sy_builtin_call *call, sy_text token)) {
-    call->world->read = (sy_read_state){0};
-    SY_TRY(sy_charge(call->runtime, SY_COST_READ));
-    sy_text token;
-    sy_status status;
-    while ((status = take_token(call->world, kind, &token)) == SY_WAITING) {
-        SY_TRY(refill(call->world));
+    if (SY_LIKELY(call->world->waiting_builtin == NULL)) {
+        call->world->read = (sy_read_state){0};
+        SY_TRY(sy_charge(call->runtime, SY_COST_READ));
     }
-    SY_TRY(status);
+    sy_text token = {0};
+    SY_TRY(note_waiting(call, take_token(call->world, kind, &token)));
     return token.length == 0 ? sy_return(call, SY_NIL) : convert(call, token);
 }
 
@@ -132,10 +121,8 @@ SY_DEFINE_BUILTIN(read_number) {
 }
 
 SY_DEFINE_BUILTIN(read_byte) {
-    sy_input *input = &call->world->input;
-    if (sy_input_need(input, 1) == SY_WAITING) {
-        SY_TRY(refill(call->world));
-    }
+    sy_input *input = &call->world->execution.input;
+    SY_TRY(note_waiting(call, sy_input_need(input, 1)));
     sy_text taken = sy_input_take(input, 1);
     call->world->has_read |= taken.length > 0;
     int byte = taken.length > 0 ? (uint8_t)taken.bytes[0] : -1;

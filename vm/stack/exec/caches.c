@@ -10,7 +10,7 @@ enum { MISSES_FORGIVEN = 2 };
 /* Whether the step should keep the one case in its own cache, which `holds_it` already or not. */
 static bool stays_monomorphic(sy_vm *vm, sy_fast_path operation, bool holds_it) {
     sy_step *step = vm->step;
-    if (!vm->world.options.optimize) {
+    if (!sy_vm_options(vm)->optimize) {
         return false;
     }
     if (step->operation == operation && holds_it) {
@@ -26,7 +26,7 @@ static bool stays_monomorphic(sy_vm *vm, sy_fast_path operation, bool holds_it) 
 /* The entry to fill in the VM's cache, once the step uses that. NULL if it cannot. */
 static sy_member_entry *shared_entry(sy_vm *vm, sy_fast_path operation, uint32_t shape_id,
                                      sy_member_kind kind) {
-    if (vm->member_cache == NULL && vm->world.options.optimize) {
+    if (vm->member_cache == NULL && sy_vm_options(vm)->optimize) {
         vm->member_cache = calloc(SY_MEMBER_CACHE_ENTRIES, sizeof *vm->member_cache);
     }
     if (vm->member_cache == NULL || !sy_rewrite(vm, operation)) {

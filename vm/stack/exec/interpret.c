@@ -4,10 +4,8 @@
 #include "vm/stack/exec/handlers.h"
 #include "vm/stack/exec/observer.h"
 
-enum { INSTRUCTIONS_BETWEEN_PAUSES = 250000 };
-
 static void plan_pause(sy_vm *vm) {
-    int64_t stretch = INSTRUCTIONS_BETWEEN_PAUSES;
+    int64_t stretch = SY_SLICE_INSTRUCTIONS;
     if (vm->observer != NULL) {
         stretch = sy_observer_plan(vm, stretch);
     }
@@ -15,31 +13,31 @@ static void plan_pause(sy_vm *vm) {
 }
 
 static sy_status take_pause(sy_vm *vm) {
-    const sy_options *options = &vm->world.options;
     if (sy_vm_runtime(vm)->meter.left < 0) {
         return SY_INSTRUCTION_LIMIT;
     }
     plan_pause(vm);
-    if (options->limits.time_ms != SY_UNLIMITED &&
-        sy_world_cpu_microseconds(&vm->world) / 1000 >= options->limits.time_ms) {
-        return SY_TIME_LIMIT;
-    }
-    if (options->host.poll == NULL) {
-        return SY_OK;
-    }
-    SY_TRY(sy_world_flush(&vm->world));
-    if (options->host.progressed != NULL) {
-        /* The meter already includes the current step, which has not run yet. */
-        uint64_t count = sy_meter_count(&sy_vm_runtime(vm)->meter) - 1;
-        options->host.progressed(options->host.context, count);
-    }
-    return options->host.poll(options->host.context) ? SY_OK : SY_CANCELLED;
+    return sy_execution_end_slice(&vm->world.execution);
+}
+
+/* Completes the step whose builtin was waiting for input. Executing the step again instead would
+ * repeat whatever it did, and was charged for, before it called the builtin. */
+static sy_status finish_read(sy_vm *vm) {
+    sy_value result;
+    SY_TRY(vm->world.waiting_builtin(&vm->world, NULL, &result));
+    SY_A(vm) = result;
+    sy_go_to(vm, vm->step + 1, 0);
+    return SY_OK;
 }
 
 sy_status sy_interpret(sy_vm *vm) {
     const sy_meter *meter = &sy_vm_runtime(vm)->meter;
     sy_exit exit = SY_EXIT_PAUSED;
-    plan_pause(vm);
+    if (vm->world.waiting_builtin != NULL) {
+        SY_TRY(finish_read(vm));
+    } else {
+        plan_pause(vm);
+    }
     while (!vm->halted) {
         if (SY_UNLIKELY(meter->left < vm->pause_at)) {
             SY_TRY(take_pause(vm));

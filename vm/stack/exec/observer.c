@@ -19,7 +19,7 @@ static void measure_module(sy_observer *observer, const sy_bytecode *module) {
 }
 
 sy_status sy_observer_start(sy_vm *vm) {
-    const sy_options *options = &vm->world.options;
+    const sy_options *options = sy_vm_options(vm);
     const sy_bytecode *module = vm->newest_unit->module;
     sy_observer *observer = vm->observer = calloc(1, sizeof *observer);
     if (observer == NULL) {
@@ -46,7 +46,7 @@ sy_status sy_observer_start(sy_vm *vm) {
 int64_t sy_observer_plan(sy_vm *vm, int64_t longest_stretch) {
     const sy_observer *observer = vm->observer;
     uint64_t reach = sy_meter_count(&sy_vm_runtime(vm)->meter) + observer->margin;
-    uint64_t from = vm->world.options.trace.from;
+    uint64_t from = sy_vm_options(vm)->trace.from;
     vm->watched = observer->costs != NULL || (observer->wanted_steps > 0 && reach >= from);
     if (vm->watched || observer->wanted_steps == 0) {
         return longest_stretch;
@@ -78,7 +78,7 @@ sy_status sy_observe(sy_vm *vm) {
         pay_up_to(observer, count);
         observer->paying = instruction;
     }
-    if (observer->wanted_steps > 0 && count >= vm->world.options.trace.from) {
+    if (observer->wanted_steps > 0 && count >= sy_vm_options(vm)->trace.from) {
         return sy_trace_record(vm, instruction, count);
     }
     return SY_OK;

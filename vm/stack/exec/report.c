@@ -1,33 +1,13 @@
 /* The error that a run ends with, and its backtrace. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "vm/stack/exec/vm.h"
 
 static sy_error *add_message(const sy_vm *vm, sy_status status, sy_errors *errors) {
-    const sy_limits *limits = &vm->world.options.limits;
-    switch (status) {
-    case SY_RUNTIME_ERROR:
+    if (status == SY_RUNTIME_ERROR) {
         return sy_errors_add(errors, 0, 0, "%s", vm->world.runtime.message);
-    case SY_STACK_LIMIT:
-        return sy_errors_add(errors, 0, 0, "Stack overflow.");
-    case SY_INSTRUCTION_LIMIT:
-        return sy_errors_add(errors, 0, 0, "Instruction limit of %" PRIu64 " exceeded.",
-                             limits->instructions);
-    case SY_HEAP_LIMIT:
-        return sy_errors_add(errors, 0, 0, "Heap limit of %" PRIu64 " bytes exceeded.",
-                             limits->heap_bytes);
-    case SY_OUTPUT_LIMIT:
-        return sy_errors_add(errors, 0, 0, "Output limit of %" PRIu64 " bytes exceeded.",
-                             limits->output_bytes);
-    case SY_TIME_LIMIT:
-        return sy_errors_add(errors, 0, 0, "Time limit of %" PRIu64 " ms exceeded.",
-                             limits->time_ms);
-    case SY_CANCELLED:
-        return sy_errors_add(errors, 0, 0, "Cancelled.");
-    default:
-        return sy_errors_add(errors, 0, 0, SY_NO_MEMORY_MESSAGE);
     }
+    return sy_execution_add_error(&vm->world.execution, status, errors);
 }
 
 sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame) {

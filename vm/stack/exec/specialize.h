@@ -13,7 +13,7 @@
 #define SY_MOST_REWRITES 7
 
 SY_INLINE bool sy_may_specialize(const sy_vm *vm) {
-    return vm->world.options.optimize && !vm->watched && vm->step->rewrites < SY_MOST_REWRITES;
+    return sy_vm_options(vm)->optimize && !vm->watched && vm->step->rewrites < SY_MOST_REWRITES;
 }
 
 /* Gives the current step this fast path if it may still change. True if it now has it. */

@@ -85,7 +85,7 @@ void sy_stack_end(sy_vm *vm) {
 
 sy_status sy_stack_make_room(sy_vm *vm, size_t bytes) {
     size_t depth = (size_t)(vm->frame - vm->frames) + 1;
-    if (depth > vm->world.options.limits.call_depth) {
+    if (depth > sy_vm_options(vm)->limits.call_depth) {
         return SY_STACK_LIMIT;
     }
     if (depth == vm->frame_capacity) {

@@ -148,7 +148,7 @@ sy_status sy_trace_record(sy_vm *vm, size_t instruction, uint64_t count) {
         .listing_line = listed->line,
         .line = place.line,
         .column = place.column,
-        .stdout_bytes = vm->world.stdout_bytes,
+        .stdout_bytes = vm->world.execution.output.stdout_bytes,
     };
     SY_TRY(step.instruction == NULL ? SY_INTERNAL_ERROR : record_registers(vm, &step));
     SY_TRY(record_globals(vm, &step.globals));

@@ -30,13 +30,11 @@ sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shar
     if (vm == NULL) {
         return NULL;
     }
-    memset(vm, 0, offsetof(sy_vm, world.output));
-    vm->world.options = *options;
-    vm->world.options.counted_clock |= options->trace.steps > 0;
+    memset(vm, 0, offsetof(sy_vm, world.execution));
+    sy_execution_init(&vm->world.execution, options);
     vm->lowers_plainly = !options->optimize || sy_is_observed(options);
-    sy_heap_start(sy_vm_heap(vm), &vm->world.options, &sy_vm_runtime(vm)->meter, mark_roots);
+    sy_heap_start(sy_vm_heap(vm), sy_vm_options(vm), &sy_vm_runtime(vm)->meter, mark_roots);
     sy_statics_start(&vm->statics, vm->static_values, static_capacity, shared_globals);
-    sy_world_start(&vm->world);
     return vm;
 }
 
@@ -46,15 +44,15 @@ void sy_vm_free(sy_vm *vm) {
         vm->newest_unit = unit->older;
         sy_unit_free(unit);
     }
-    sy_world_free(&vm->world);
+    sy_execution_destroy(&vm->world.execution);
     sy_statics_free(&vm->statics);
     sy_heap_free(sy_vm_heap(vm));
     free(vm->member_cache);
     free(vm);
 }
 
-static sy_status link_and_interpret(sy_vm *vm, const sy_bytecode *module) {
-    sy_unit *unit = sy_unit_create(module, &vm->statics);
+static sy_status link_and_interpret(sy_vm *vm) {
+    sy_unit *unit = sy_unit_create(vm->module, &vm->statics);
     if (unit == NULL) {
         return SY_INTERNAL_ERROR;
     }
@@ -65,41 +63,38 @@ static sy_status link_and_interpret(sy_vm *vm, const sy_bytecode *module) {
     SY_TRY(sy_lower(main->routine, !vm->lowers_plainly, sy_decline));
     SY_TRY(sy_stack_begin(vm, main));
     sy_vm_runtime(vm)->meter.left -= vm->step->position;
-    SY_TRY(sy_is_observed(&vm->world.options) ? sy_observer_start(vm) : SY_OK);
+    SY_TRY(sy_is_observed(sy_vm_options(vm)) ? sy_observer_start(vm) : SY_OK);
     return sy_interpret(vm);
 }
 
 static void conclude(sy_vm *vm, sy_status status, sy_result *result) {
-    sy_status flushed = sy_world_flush(&vm->world);
-    if (vm->world.exited && status == SY_CANCELLED && flushed == SY_OK) {
-        result->exit_code = vm->world.exit_code;
-        result->status = result->exit_code == 0 ? SY_OK : SY_RUNTIME_ERROR;
-        return;
-    }
     if (status == SY_HEAP_LIMIT && sy_vm_heap(vm)->host_exhausted) {
         status = SY_INTERNAL_ERROR;
     }
-    result->status = status == SY_OK ? flushed : status;
     /* A runtime error with no message would pass for a call of exit(). */
-    if (result->status != SY_OK && !sy_report_error(vm, result->status, &result->errors)) {
-        result->status = SY_INTERNAL_ERROR;
-        sy_errors_free(&result->errors);
-        sy_errors_add(&result->errors, 0, 0, SY_NO_MEMORY_MESSAGE);
+    if (sy_execution_conclude(&vm->world.execution, status, result) &&
+        !sy_report_error(vm, result->status, &result->errors)) {
+        sy_result_set_out_of_memory(result);
     }
-    result->exit_code = sy_status_exit_code(result->status);
 }
 
-void sy_vm_run(sy_vm *vm, const sy_bytecode *module, sy_result *result) {
+void sy_vm_begin(sy_vm *vm, const sy_bytecode *module) {
     sy_runtime *runtime = sy_vm_runtime(vm);
     int64_t limit =
-        (int64_t)SY_MIN(vm->world.options.limits.instructions, LARGEST_INSTRUCTION_LIMIT);
+        (int64_t)SY_MIN(sy_vm_options(vm)->limits.instructions, LARGEST_INSTRUCTION_LIMIT);
     runtime->meter = (sy_meter){.limit = limit, .left = limit};
     runtime->float_numbers = module->float_numbers;
     vm->halted = false;
-    sy_world_begin_run(&vm->world);
+    vm->module = module;
+    vm->world.waiting_builtin = NULL;
+}
 
-    *result = (sy_result){0};
-    sy_status status = link_and_interpret(vm, module);
+sy_status sy_vm_resume(sy_vm *vm) {
+    return vm->world.waiting_builtin != NULL ? sy_interpret(vm) : link_and_interpret(vm);
+}
+
+void sy_vm_finish(sy_vm *vm, sy_status status, sy_result *result) {
+    sy_runtime *runtime = sy_vm_runtime(vm);
     if (vm->observer != NULL && sy_observer_finish(vm, result) != SY_OK) {
         status = SY_INTERNAL_ERROR;
     }
@@ -109,5 +104,4 @@ void sy_vm_run(sy_vm *vm, const sy_bytecode *module, sy_result *result) {
         vm->frames == NULL ? 0 : (uint64_t)(vm->deepest_frame - vm->frames);
     sy_heap_report(&runtime->heap, result);
     sy_stack_end(vm);
-    result->stats.run_us = sy_world_elapsed_microseconds(&vm->world);
 }

@@ -49,6 +49,7 @@ typedef struct sy_vm {
     sy_upvalue *open_upvalues; /* highest first */
 
     sy_member_entry *member_cache; /* NULL until a step needs it */
+    const sy_bytecode *module;     /* that of the current run */
     sy_unit *newest_unit;
     sy_statics statics;
     sy_world world;
@@ -59,10 +60,15 @@ typedef struct sy_vm {
 sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shared_globals);
 void sy_vm_free(sy_vm *vm);
 
-/* Links the module, which must outlive the VM, and runs its main function. */
-void sy_vm_run(sy_vm *vm, const sy_bytecode *module, sy_result *result);
+/* Prepares a run of the module's main function. The module must outlive the VM. */
+void sy_vm_begin(sy_vm *vm, const sy_bytecode *module);
+/* Links the module at the first call, and runs until the program ends or waits for input. */
+sy_status sy_vm_resume(sy_vm *vm);
+/* Fills the zeroed result from a run that stopped with that status. The VM can then begin another.
+ */
+void sy_vm_finish(sy_vm *vm, sy_status status, sy_result *result);
 
-/* Runs from the current step until the program halts or fails. */
+/* Runs from the current step until the program halts, fails or waits for input. */
 sy_status sy_interpret(sy_vm *vm);
 
 /* The place where a call in progress stands. It leaves the function's name to the caller. */
@@ -74,6 +80,10 @@ bool sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors);
 
 SY_INLINE sy_runtime *sy_vm_runtime(sy_vm *vm) {
     return &vm->world.runtime;
+}
+
+SY_INLINE const sy_options *sy_vm_options(const sy_vm *vm) {
+    return &vm->world.execution.options;
 }
 
 SY_INLINE sy_heap *sy_vm_heap(sy_vm *vm) {
