@@ -1,14 +1,25 @@
+// Starts the system's own Chromium, or with SY_BROWSER=firefox its Firefox.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Browser, chromium } from "playwright-core";
+import * as playwright from "playwright-core";
 
-export function launchBrowser(): Promise<Browser> {
-  const onPath = (process.env.PATH ?? "").split(":").map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
-  if (executablePath === undefined) {
-    throw new Error(
-      "There is no chromium on the PATH. Run `make deps`, or set CHROMIUM to its path.",
-    );
+export const isFirefox = process.env.SY_BROWSER === "firefox";
+
+/** The environment variable may give the path, in place of a search of the PATH. */
+function findProgram(name: string, variable: string): string {
+  const onPath = (process.env.PATH ?? "").split(":").map((folder) => join(folder, name));
+  const path = process.env[variable] ?? onPath.find((candidate) => existsSync(candidate));
+  if (path === undefined)
+    throw new Error(`There is no ${name} on the PATH. Install it, or set ${variable} to its path.`);
+  return path;
+}
+
+export function launchBrowser(): Promise<playwright.Browser> {
+  if (isFirefox) {
+    // Playwright's usual driver needs its own patched Firefox. This one speaks WebDriver BiDi.
+    const { _bidiFirefox } = playwright as unknown as { _bidiFirefox: playwright.BrowserType };
+    return _bidiFirefox.launch({ executablePath: findProgram("firefox-esr", "FIREFOX") });
   }
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const executablePath = findProgram("chromium", "CHROMIUM");
+  return playwright.chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
