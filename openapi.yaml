@@ -544,6 +544,48 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "503": {$ref: "#/components/responses/Busy"}
         default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/draft-history:
+    get:
+      operationId: listDraftHistory
+      summary: Read the earlier texts that the caller has kept for a problem
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+      responses:
+        "200":
+          description: At most 30, the latest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/DraftList"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
+  /v1/problems/{slug}/draft-history/{language}:
+    post:
+      operationId: addToDraftHistory
+      summary: Keep an earlier text of the caller's draft
+      security: [{token: []}]
+      parameters:
+        - {$ref: "#/components/parameters/Slug"}
+        - {name: language, in: path, required: true, schema: {$ref: "#/components/schemas/Language"}}
+      requestBody:
+        required: true
+        description: The `version` is not used.
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DraftRequest"}
+      responses:
+        "204":
+          description: It is the latest in the history, which holds each text once.
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Busy"}
+        default: {$ref: "#/components/responses/Refused"}
   /v1/problems/{slug}/submissions:
     post:
       operationId: submit

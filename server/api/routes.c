@@ -31,6 +31,8 @@ const sy_route sy_api_routes[] = {
     {"DELETE", "/v1/problems/{slug}/extensions/{name}", sy_handle_extension_removal, SY_INSTRUCTOR},
     {"GET", "/v1/problems/{slug}/drafts", sy_handle_draft_list, SY_STUDENT},
     {"PUT", "/v1/problems/{slug}/drafts/{language}", sy_handle_draft_save, SY_STUDENT},
+    {"GET", "/v1/problems/{slug}/draft-history", sy_handle_draft_history, SY_STUDENT},
+    {"POST", "/v1/problems/{slug}/draft-history/{language}", sy_handle_old_draft, SY_STUDENT},
     {"POST", "/v1/problems/{slug}/submissions", sy_handle_new_submission, SY_STUDENT},
     {"GET", "/v1/submissions", sy_handle_submission_list, SY_STUDENT},
     {"GET", "/v1/submissions/{id}", sy_handle_submission, SY_STUDENT},

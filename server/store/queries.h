@@ -112,12 +112,23 @@ SY_SQL(remove_extension) =
 
 SY_SQL(list_drafts) = SY_SELECT_DRAFT " ORDER BY saved_at DESC, language";
 SY_SQL(find_draft) = SY_SELECT_DRAFT " AND language = $3";
-/* It changes nothing if the text is the same, or if the stored version is not $4. */
+/* It changes nothing if the stored version is not $4, and only the time if the text is the same. */
 SY_SQL(put_draft) =
     "INSERT INTO drafts VALUES ($1, $2, $3, $4 + 1, $5, $6)"
     " ON CONFLICT (account, problem, language) DO UPDATE"
-    " SET version = excluded.version, saved_at = excluded.saved_at, source = excluded.source"
-    " WHERE drafts.version = $4 AND drafts.source <> excluded.source";
+    " SET version = drafts.version + CASE WHEN drafts.source = excluded.source THEN 0 ELSE 1 END,"
+    " saved_at = excluded.saved_at, source = excluded.source WHERE drafts.version = $4";
+
+#define SY_OWN_HISTORY " FROM draft_history WHERE account = $1 AND problem = $2"
+
+SY_SQL(list_draft_history) = "SELECT language, version, saved_at, source" SY_OWN_HISTORY
+                             " ORDER BY version DESC";
+SY_SQL(add_to_draft_history) = "INSERT INTO draft_history VALUES ($1, $2, $3,"
+                               " (SELECT COALESCE(MAX(version), 0) + 1" SY_OWN_HISTORY "), $4, $5)";
+SY_SQL(remove_from_draft_history) = "DELETE" SY_OWN_HISTORY " AND language = $3 AND source = $4";
+/* Keeps the latest $3. */
+SY_SQL(prune_draft_history) = "DELETE" SY_OWN_HISTORY " AND version NOT IN"
+                              " (SELECT version" SY_OWN_HISTORY " ORDER BY version DESC LIMIT $3)";
 
 /* ---- Entries ---- */
 

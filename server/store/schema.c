@@ -86,6 +86,11 @@ static const char second_schema[] =
     "  problem BIGINT NOT NULL REFERENCES problems ON DELETE CASCADE, language {text} NOT NULL,"
     "  version BIGINT NOT NULL, saved_at BIGINT NOT NULL, source {bytes} NOT NULL,"
     "  PRIMARY KEY (account, problem, language));"
+    "CREATE TABLE draft_history ("
+    "  account BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,"
+    "  problem BIGINT NOT NULL REFERENCES problems ON DELETE CASCADE, language {text} NOT NULL,"
+    "  version BIGINT NOT NULL, saved_at BIGINT NOT NULL, source {bytes} NOT NULL,"
+    "  PRIMARY KEY (account, problem, version));"
 
     /* What a submission's result adds to its owner's storage, and its sy_result_detail. */
     "ALTER TABLE entries ADD COLUMN result_bytes BIGINT NOT NULL DEFAULT 0;"
@@ -113,7 +118,7 @@ static const struct {
     int64_t first_version;
 } tables[] = {{"accounts", 1}, {"problems", 1}, {"revisions", 1}, {"extensions", 1},
               {"entries", 1},  {"requests", 1}, {"results", 1},   {"queue", 1},
-              {"rejudges", 1}, {"rejudged", 1}, {"drafts", 2}};
+              {"rejudges", 1}, {"rejudged", 1}, {"drafts", 2},    {"draft_history", 2}};
 enum { TABLE_COUNT = sizeof tables / sizeof *tables };
 
 /* ---- Opening ---- */

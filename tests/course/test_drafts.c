@@ -66,6 +66,45 @@ static void test_drafts_are_their_owners_under_any_name(void **state) {
     assert_int_equal(sy_class_count("SELECT COUNT(*) FROM drafts"), 0);
 }
 
+static void test_saving_the_same_text_makes_its_language_the_latest(void **state) {
+    (void)state;
+    sy_class_open("");
+    sy_class_set_problem("");
+    save(sy_class.ada, "one", 0);
+    sy_ask(sy_class.ada, "PUT " PROBLEM "/drafts/assembly", "{'source': 'one'}");
+    sy_test_sleep_ms(2);
+    save(sy_class.ada, "one", 1);
+    assert_reply(sy_get(sy_class.ada, PROBLEM "/drafts"), 200,
+                 "{'drafts': [{'language': 'lox', 'version': 1}, {'language': 'assembly'}]}");
+}
+
+static void add_to_history(sy_test_word token, int source) {
+    assert_status(sy_ask(token, "POST " PROBLEM "/draft-history/lox",
+                         sy_test_format("{'source': '%d'}", source)),
+                  204);
+}
+
+static void test_the_history_holds_its_owners_latest_thirty_texts(void **state) {
+    (void)state;
+    sy_class_open("");
+    sy_class_set_problem("");
+    add_to_history(sy_class.bob, 1);
+    add_to_history(sy_class.ada, 1);
+    add_to_history(sy_class.ada, 2);
+    add_to_history(sy_class.ada, 1);
+    assert_reply(sy_get(sy_class.ada, PROBLEM "/draft-history"), 200,
+                 "{'drafts': [{'language': 'lox', 'source': '1'}, {'source': '2'}]}");
+    for (int source = 3; source <= 31; source++) {
+        add_to_history(sy_class.ada, source);
+    }
+    assert_reply(sy_get(sy_class.bob, PROBLEM "/draft-history"), 200,
+                 "{'drafts': [{'source': '1'}]}");
+    assert_int_equal(sy_class_count("SELECT COUNT(*) FROM draft_history WHERE account = 3"), 30);
+    assert_int_equal(sy_class_count("SELECT MIN(version) FROM draft_history WHERE account = 3"), 3);
+    assert_status(sy_ask(sy_class.admin, "DELETE /v1/people/3", NULL), 204);
+    assert_int_equal(sy_class_count("SELECT COUNT(*) FROM draft_history"), 1);
+}
+
 static void test_bad_drafts_are_refused(void **state) {
     (void)state;
     sy_class_open("");
@@ -151,6 +190,8 @@ int main(void) {
         SY_CLASS_TEST(test_a_stale_save_gets_the_newer_text),
         SY_CLASS_TEST(test_of_saves_that_cross_one_wins),
         SY_CLASS_TEST(test_drafts_are_their_owners_under_any_name),
+        SY_CLASS_TEST(test_saving_the_same_text_makes_its_language_the_latest),
+        SY_CLASS_TEST(test_the_history_holds_its_owners_latest_thirty_texts),
         SY_CLASS_TEST(test_bad_drafts_are_refused),
         SY_CLASS_TEST(test_a_student_is_told_where_they_stand),
         SY_CLASS_TEST(test_a_submission_is_found_by_its_key),

@@ -1,10 +1,11 @@
-/* The routes for drafts: each person's unsubmitted text for a problem, one for each language. */
+/* The routes for drafts: each person's unsubmitted text for a problem, one for each language,
+ * and the earlier texts that they have asked to keep. */
 #include "server/api/course/errand.h"
 #include "server/api/course/handlers.h"
 
 #include <inttypes.h>
 
-enum { LARGEST_DRAFT_BYTES = 256 << 10 };
+enum { LARGEST_DRAFT_BYTES = 256 << 10, LONGEST_HISTORY = 30 };
 /* The largest whole number that JavaScript holds exactly. */
 #define LARGEST_VERSION ((UINT64_C(1) << 53) - 1)
 
@@ -26,23 +27,35 @@ static bool find_opened_problem(sy_errand *errand, sy_database *database,
            sy_errand_check_opened(errand, problem, errand->exchange->arrived_at);
 }
 
-/* ---- GET /v1/problems/{slug}/drafts ---- */
+/* ---- GET /v1/problems/{slug}/drafts and /draft-history ---- */
 
-static bool list_drafts(sy_errand *errand, sy_database *database) {
+static bool write_drafts(sy_errand *errand, sy_database *database, const char *query) {
     sy_stored_problem problem;
     if (!find_opened_problem(errand, database, &problem)) {
         return false;
     }
     sy_json_open(errand->out, NULL, '{');
     sy_json_open(errand->out, "drafts", '[');
-    SY_QUERY(database, sy_sql_list_drafts, sy_integer_cell(errand->caller.account),
-             sy_integer_cell(problem.id));
+    SY_QUERY(database, query, sy_integer_cell(errand->caller.account), sy_integer_cell(problem.id));
     while (sy_next_row(database)) {
         write_draft(errand->out, NULL, database, true);
     }
     sy_json_close(errand->out, ']');
     sy_json_close(errand->out, '}');
     return true;
+}
+
+static bool list_drafts(sy_errand *errand, sy_database *database) {
+    return write_drafts(errand, database, sy_sql_list_drafts);
+}
+
+static bool list_history(sy_errand *errand, sy_database *database) {
+    return write_drafts(errand, database, sy_sql_list_draft_history);
+}
+
+void sy_handle_draft_history(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.kind = SY_STORE_LOOK_UP, .run = list_history};
+    sy_errand_begin(exchange, &steps);
 }
 
 void sy_handle_draft_list(sy_exchange *exchange) {
@@ -91,13 +104,16 @@ static void write_conflict(sy_errand *errand, sy_database *database) {
     sy_json_close(errand->out, '}');
 }
 
+static bool lock_drafts(sy_errand *errand, sy_database *database, sy_stored_problem *problem) {
+    return sy_account_lock(database, errand->caller.account).exists
+               ? find_opened_problem(errand, database, problem)
+               : sy_errand_refuse_removed(errand);
+}
+
 static bool save_draft(sy_errand *errand, sy_database *database) {
     draft_save *self = (draft_save *)errand;
-    sy_stored_problem problem;
-    if (!sy_account_lock(database, errand->caller.account).exists) {
-        return sy_errand_refuse_removed(errand);
-    }
-    if (!find_opened_problem(errand, database, &problem)) {
+    sy_stored_problem problem = {0};
+    if (!lock_drafts(errand, database, &problem)) {
         return false;
     }
     sy_cell account = sy_integer_cell(errand->caller.account);
@@ -119,5 +135,34 @@ static bool save_draft(sy_errand *errand, sy_database *database) {
 void sy_handle_draft_save(sy_exchange *exchange) {
     static const sy_errand_steps steps = {
         .size = sizeof(draft_save), .kind = SY_STORE_WRITE, .read = read_draft, .run = save_draft};
+    sy_errand_begin(exchange, &steps);
+}
+
+/* ---- POST /v1/problems/{slug}/draft-history/{language} ---- */
+
+static bool add_to_history(sy_errand *errand, sy_database *database) {
+    draft_save *self = (draft_save *)errand;
+    sy_stored_problem stored = {0};
+    if (!lock_drafts(errand, database, &stored)) {
+        return false;
+    }
+    sy_cell account = sy_integer_cell(errand->caller.account);
+    sy_cell problem = sy_integer_cell(stored.id);
+    sy_cell language = sy_string_cell(self->language.text);
+    sy_cell source = sy_bytes_cell(self->source);
+    SY_EXECUTE(database, sy_sql_remove_from_draft_history, account, problem, language, source);
+    SY_EXECUTE(database, sy_sql_add_to_draft_history, account, problem, language,
+               sy_integer_cell(sy_now()), source);
+    SY_EXECUTE(database, sy_sql_prune_draft_history, account, problem,
+               sy_integer_cell(LONGEST_HISTORY));
+    errand->status = 204;
+    return true;
+}
+
+void sy_handle_old_draft(sy_exchange *exchange) {
+    static const sy_errand_steps steps = {.size = sizeof(draft_save),
+                                          .kind = SY_STORE_WRITE,
+                                          .read = read_draft,
+                                          .run = add_to_history};
     sy_errand_begin(exchange, &steps);
 }

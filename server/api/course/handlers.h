@@ -20,6 +20,8 @@ sy_handler sy_handle_extension;
 sy_handler sy_handle_extension_removal;
 sy_handler sy_handle_draft_list;
 sy_handler sy_handle_draft_save;
+sy_handler sy_handle_draft_history;
+sy_handler sy_handle_old_draft;
 
 sy_handler sy_handle_new_submission;
 sy_handler sy_handle_submission;
