@@ -3,6 +3,8 @@
 
 #include "client/support/files.h"
 
+#include <fnmatch.h>
+
 /* More programs than a command line has paths. */
 #define SURELY_A_CLASS ((size_t)1 << 24)
 
@@ -14,10 +16,10 @@ typedef struct {
 } item;
 
 static void add_item(sy_pointers *items, sy_owner owner, sy_node *node) {
-    item *added = sy_lasting(sizeof *added);
-    int length = (int)(sy_base_name(node->path) - node->path);
-    *added = (item){owner, sy_lasting_format("%.*s", length, node->path), node};
-    sy_pointers_add(items, added);
+    item added = {owner, sy_lasting_range(node->path, sy_base_name(node->path)), node};
+    if (!owner.is_index) {
+        sy_pointers_add(items, SY_LASTING_COPY(added));
+    }
 }
 
 static size_t count_platform_names(const sy_node *folder) {
@@ -32,7 +34,7 @@ static size_t count_platform_names(const sy_node *folder) {
 /* Whether the only thing in a class's folder is the class itself, as zipping a folder leaves it,
  * rather than the only student. */
 static bool wraps_class(sy_node *folder) {
-    if (folder->kind != SY_NODE_FOLDER || strstr(folder->name, SY_MOODLE_MARK) != NULL ||
+    if (folder->kind != SY_NODE_FOLDER || sy_names_one_student(folder->name) ||
         !sy_node_list(folder)) {
         return false;
     }
@@ -79,9 +81,8 @@ static bool add_class(sy_pointers *items, sy_node *folder) {
 /* A class's archive may be named as Canvas would name a student's: cs_101_2026_week3.zip. */
 static bool may_be_class(const sy_node *root, const sy_owner *owner, bool is_alone) {
     bool is_archive = root->kind == SY_NODE_FILE && sy_has_extension(root->name, ".zip");
-    bool is_moodles = strstr(root->name, SY_MOODLE_MARK) != NULL;
     return (root->kind == SY_NODE_FOLDER || is_archive) &&
-           (!owner->from_platform || (is_alone && !is_moodles));
+           (!owner->from_platform || (is_alone && !sy_names_one_student(root->name)));
 }
 
 static bool open_folder(sy_node *root, sy_node **folder) {
@@ -92,7 +93,7 @@ static bool open_folder(sy_node *root, sy_node **folder) {
 /* The most students that a class in this node could have, going by programs and archives. */
 static size_t count_work(sy_node *node, int depth) {
     sy_language language;
-    if (depth > SY_MAXIMUM_TREE_DEPTH || strstr(node->name, SY_MOODLE_MARK) != NULL) {
+    if (depth > SY_MAXIMUM_TREE_DEPTH || sy_names_one_student(node->name)) {
         return SURELY_A_CLASS;
     }
     if (node->kind != SY_NODE_FOLDER) {
@@ -171,10 +172,17 @@ static int compare_students(const item *left, const item *right) {
     return order != 0 ? order : strverscmp(left->place, right->place);
 }
 
+/* The later attempt comes first. */
+static int compare_attempts(const item *left, const item *right) {
+    return strcmp(right->owner.attempt != NULL ? right->owner.attempt : "",
+                  left->owner.attempt != NULL ? left->owner.attempt : "");
+}
+
 static int compare_items(const void *left_item, const void *right_item) {
     const item *left = left_item;
     const item *right = right_item;
     int order = compare_students(left, right);
+    order = order != 0 ? order : compare_attempts(left, right);
     return order != 0 ? order : strcmp(left->node->name, right->node->name);
 }
 
@@ -198,6 +206,69 @@ static void tell_apart(sy_owner *owner, const item *own, const item *before, con
     }
 }
 
+/* A download of a quiz holds the uploads to all its questions, and --program can name one. */
+static bool is_for_other_question(const sy_owner *owner, const sy_submission_rules *rules) {
+    return owner->question != NULL && rules->file_name != NULL &&
+           fnmatch("question_+([0-9])", rules->file_name, FNM_EXTMATCH) == 0 &&
+           strcmp(owner->question, rules->file_name) != 0;
+}
+
+static void point_out_questions(sy_pointers items, const sy_submission_rules *rules) {
+    const char *first = NULL;
+    const item *each = NULL;
+    SY_EACH(each, items) {
+        const char *question = each->owner.question;
+        first = first != NULL ? first : question;
+        if (rules->file_name == NULL && question != NULL && strcmp(question, first) != 0) {
+            sy_notice("the uploads are for several questions of a quiz; choose one, as with "
+                      "--program %s or --program %s",
+                      first, question);
+            return;
+        }
+    }
+}
+
+/* Takes the items of one attempt off the front of a student's list, and returns its uploads. */
+static sy_pointers take_attempt(sy_pointers *own, const sy_submission_rules *rules) {
+    const item *first = own->items[0];
+    const sy_node *previous = NULL;
+    sy_pointers uploads = {0};
+    for (; own->count > 0 && compare_attempts(first, own->items[0]) == 0;
+         own->items++, own->count--) {
+        const item *next = own->items[0];
+        /* A path that was given twice is one file, but an archive may hold two of one name. */
+        bool is_repeat =
+            previous != NULL && previous->on_disk && strcmp(previous->path, next->node->path) == 0;
+        if (!is_repeat && !next->owner.is_receipt && !is_for_other_question(&next->owner, rules)) {
+            sy_pointers_add(&uploads, sy_upload_of(next->node, next->owner.file_name));
+        }
+        previous = next->node;
+    }
+    return uploads;
+}
+
+static bool lacks_program(const sy_submission *submission) {
+    return submission->fault != NULL && (strcmp(submission->fault, SY_MISSING) == 0 ||
+                                         strcmp(submission->fault, SY_WRONG_LANGUAGE) == 0);
+}
+
+/* Chooses the student's latest attempt that holds a program, or else their latest. */
+static sy_submission *choose_attempt(sy_owner owner, sy_pointers own,
+                                     const sy_submission_rules *rules) {
+    sy_submission *chosen = sy_submission_of(owner, take_attempt(&own, rules), rules);
+    bool has_several = own.count > 0;
+    while (own.count > 0 && lacks_program(chosen)) {
+        owner.attempt = ((const item *)own.items[0])->owner.attempt;
+        sy_submission *earlier = sy_submission_of(owner, take_attempt(&own, rules), rules);
+        chosen = lacks_program(earlier) ? chosen : earlier;
+    }
+    if (has_several && chosen->owner.attempt != NULL) {
+        sy_notice("%s made several attempts; that of %s is graded", owner.student,
+                  chosen->owner.attempt);
+    }
+    return chosen;
+}
+
 bool sy_find_class(char *const *paths, size_t count, const sy_submission_rules *rules,
                    sy_pointers *submissions) {
     sy_pointers items = {0};
@@ -205,23 +276,18 @@ bool sy_find_class(char *const *paths, size_t count, const sy_submission_rules *
         return false;
     }
     sy_pointers_sort(&items, compare_items);
+    point_out_questions(items, rules);
     for (size_t next = 0; next < items.count;) {
         const item *before = next > 0 ? items.items[next - 1] : NULL;
         const item *first = items.items[next];
         sy_owner owner = first->owner;
-        sy_pointers uploads = {0};
+        sy_pointers own = {.items = items.items + next};
         for (; next < items.count && compare_students(first, items.items[next]) == 0; next++) {
-            const item *own = items.items[next];
-            owner.late = owner.late || own->owner.late;
-            const sy_upload *last = uploads.count > 0 ? uploads.items[uploads.count - 1] : NULL;
-            /* A file that was named twice is still one; an archive may hold two of one name. */
-            if (last == NULL || !last->node->on_disk ||
-                strcmp(last->node->path, own->node->path) != 0) {
-                sy_pointers_add(&uploads, sy_upload_of(own->node, own->owner.file_name));
-            }
+            owner.late = owner.late || ((const item *)items.items[next])->owner.late;
+            own.count++;
         }
         tell_apart(&owner, first, before, next < items.count ? items.items[next] : NULL);
-        sy_pointers_add(submissions, sy_submission_of(owner, uploads, rules));
+        sy_pointers_add(submissions, choose_attempt(owner, own, rules));
     }
     return true;
 }

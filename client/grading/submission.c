@@ -4,6 +4,8 @@
 #include "client/support/files.h"
 #include "client/tree/program_file.h"
 
+#include <fnmatch.h>
+
 #define MAXIMUM_INNER_ARCHIVE_BYTES ((size_t)32 << 20)
 enum { NAMES_LISTED = 5 };
 
@@ -20,6 +22,9 @@ size_t sy_wanted_of_students(const char *name) {
     sy_language language;
     if (sy_language_of_path(name, &language)) {
         return sy_maximum_source_bytes(language);
+    }
+    if (sy_is_blackboard_receipt(name)) {
+        return SY_MAXIMUM_RECEIPT_BYTES;
     }
     return sy_has_extension(name, ".zip") ? MAXIMUM_INNER_ARCHIVE_BYTES : 0;
 }
@@ -88,15 +93,28 @@ static const char *list_names(sy_pointers files) {
     return sy_lasting_bytes(&names).bytes;
 }
 
-/* Canvas renames a second main.lox to main-1.lox. */
+/* Returns what follows one suffix that tells a file from an earlier one of its name, or NULL.
+ * Canvas adds "-1" up to "-7" and then "-UUID". Blackboard adds "(1)", and browsers " (1)". */
+static const char *after_copy_suffix(const char *text) {
+#define HEX4 "[[:xdigit:]][[:xdigit:]][[:xdigit:]][[:xdigit:]]"
+    if (fnmatch("-" HEX4 HEX4 "-" HEX4 "-" HEX4 "-" HEX4 "-" HEX4 HEX4 HEX4 "*", text, 0) == 0) {
+        return text + strlen("-123e4567-e89b-12d3-a456-426614174000");
+    }
+    const char *open = text + (strncmp(text, " (", 2) == 0);
+    size_t digits = *open == '-' || *open == '(' ? strspn(open + 1, "0123456789") : 0;
+    const char *end = digits > 0 ? open + 1 + digits : NULL;
+    return end == NULL || *open == '-' ? end : *end == ')' ? end + 1 : NULL;
+}
+
+/* Whether the name is the wanted one, in any letter case and with any such suffixes. */
 static bool is_named(const char *name, const char *wanted) {
     const char *extension = sy_extension(wanted);
     size_t stem = (size_t)(extension - wanted);
-    if (strncasecmp(name, wanted, stem) != 0) {
-        return false;
+    const char *rest = strncasecmp(name, wanted, stem) == 0 ? name + stem : NULL;
+    while (rest != NULL && strcasecmp(rest, extension) != 0) {
+        rest = after_copy_suffix(rest);
     }
-    size_t digits = name[stem] == '-' ? strspn(name + stem + 1, "0123456789") : 0;
-    return strcasecmp(name + stem + (digits > 0 ? digits + 1 : 0), extension) == 0;
+    return rest != NULL;
 }
 
 static void add_named(sy_pointers *named, sy_pointers files, const char *wanted) {
@@ -165,7 +183,7 @@ static bool choose_program(sy_submission *submission, const holdings *held) {
             sy_lasting_format("no %s program, only %s", list_languages(held->rules->languages),
                               list_names(held->others.count > 0 ? held->others : held->archives)));
     } else {
-        set_fault(submission, "missing", "no file was handed in");
+        set_fault(submission, SY_MISSING, "no file was handed in");
     }
     return true;
 }

@@ -6,6 +6,7 @@
 #include "client/program/source.h"
 #include "client/tree/tree.h"
 
+#define SY_MISSING "missing"
 #define SY_WRONG_LANGUAGE "wrong_language"
 
 /* In lasting memory. */

@@ -50,6 +50,10 @@ char *sy_lasting_format(const char *format, ...) {
     return keep(length >= 0 ? text : NULL);
 }
 
+char *sy_lasting_range(const char *start, const char *end) {
+    return sy_lasting_format("%.*s", (int)(end - start), start);
+}
+
 sy_bytes sy_lasting_bytes(sy_buffer *buffer) {
     sy_must_have((void *)sy_buffer_string(buffer));
     sy_bytes bytes = {keep(realloc(buffer->bytes, buffer->length + 1)), buffer->length};

@@ -12,6 +12,11 @@ void *sy_must_have(void *pointer) __attribute__((returns_nonnull));
 /* Zeroed. */
 void *sy_lasting(size_t size) __attribute__((returns_nonnull));
 char *sy_lasting_format(const char *format, ...) SY_FORMAT(1) __attribute__((returns_nonnull));
+/* Copies the text from `start` up to `end`, and adds a NUL. */
+char *sy_lasting_range(const char *start, const char *end) __attribute__((returns_nonnull));
+/* Returns a pointer to a copy of the variable. */
+#define SY_LASTING_COPY(variable) \
+    memcpy(sy_lasting(sizeof(variable)), &(variable), sizeof(variable))
 /* Takes over the buffer's storage, and leaves the buffer zeroed. A NUL follows the bytes. */
 sy_bytes sy_lasting_bytes(sy_buffer *buffer);
 /* Takes over a block from elsewhere. */

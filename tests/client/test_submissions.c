@@ -210,6 +210,79 @@ static void test_moodle(void **state) {
                  "Only Text,wrong_language,0,1\n");
 }
 
+static void test_a_canvas_quiz(void **state) {
+    (void)state;
+    assert_students("4023" RIGHT "4024" RIGHT "doe_ann" RIGHT "o-neil_bob" RIGHT,
+                    "doe_ann4021_question_777_88213_main.lox",
+                    "o-neil_bob4022_question_777_88214_a_1_2_b.lox",
+                    "_4023_question_777_88215_main.lox", "_4024_question_777_88216_main.lox");
+    assert_contains(sy_shell("stackyard grade p c -f csv").out, "\"doe_ann\",accepted,1,1,4021,");
+    assert_students("hw1_question_1_2_ada" RIGHT "hw1_question_1_2_bob" RIGHT,
+                    "hw1_question_1_2_ada.lox", "hw1_question_1_2_bob.lox");
+    assert_students("ada" RIGHT, "ada_411_8820_lab1_question_1_2_a.lox");
+}
+
+static void test_a_canvas_quiz_with_two_questions(void **state) {
+    (void)state;
+    HAND_IN("ann4021_question_777_8821_a.lox", "ann4021_question_778_8822_b.lox",
+            "bob4022_question_778_8823_b.lox");
+    assert_contains(sy_shell("stackyard grade p c").err, "--program question_777 or");
+    assert_marks("p c --program question_777", "ann" RIGHT "bob,missing,0,1\n");
+    assert_marks("p c --program b.lox", "ann" RIGHT "bob" RIGHT);
+}
+
+static void test_a_resubmitted_file_keeps_its_name(void **state) {
+    (void)state;
+    HAND_IN("a/main-0f8fad5b-d9cb-469f-a165-70867728950e.lox", "b/main-1-2.lox", "c/main(1).lox",
+            "d/Main (12)-1.lox", "e/main-old.lox", "f/main(1.lox");
+    assert_done("for student in c/*; do echo 'print 0;' > $student/other.lox; done");
+    assert_marks("p c --program main.lox",
+                 "a" RIGHT "b" RIGHT "c" RIGHT "d" RIGHT "e,ambiguous,0,1\nf,ambiguous,0,1\n");
+}
+
+#define AT_TEN "_attempt_2027-01-02-10-00-00"
+
+static void test_blackboard(void **state) {
+    (void)state;
+    assert_students("ann" RIGHT "bob_roe" RIGHT "cy,missing,0,1\n", "Lab 1_ann" AT_TEN "_main.lox",
+                    "Lab 1_ann" AT_TEN ".txt", "Lab 1_bob_roe" AT_TEN "_a_1_2_b.lox",
+                    "Lab 1_bob_roe" AT_TEN "_notes.txt", "Lab 1_cy" AT_TEN ".txt");
+    assert_students("s_1" RIGHT "t_1" RIGHT, "CS_101_2027_a_s_1" AT_TEN "_a.lox",
+                    "CS_101_2027_a_t_1" AT_TEN "_a.lox");
+    assert_students("ann" RIGHT, "Lab_1_ann" AT_TEN "_a.lox", "Lab_1_ann" AT_TEN ".txt");
+    assert_students("Lab 1_ann" RIGHT "Lab 2_ann" RIGHT, "Lab 1_ann" AT_TEN "_a.lox",
+                    "Lab 2_ann" AT_TEN "_a.lox");
+}
+
+static void test_a_receipt_says_where_the_username_starts(void **state) {
+    (void)state;
+    HAND_IN("Lab_1_s_17" AT_TEN "_a.lox", "Lab_1_s_18" AT_TEN "_a.lox");
+    sy_scratch_write("c/Lab_1_s_17" AT_TEN ".txt",
+                     "Name: Ann (Jo) Doe (s_17)\r\nAssignment: Lab_1");
+    assert_class("s_17" RIGHT "s_18" RIGHT);
+}
+
+static void test_the_latest_attempt_with_a_program_counts(void **state) {
+    (void)state;
+    HAND_IN("L_ann" AT_TEN "_a.lox", "L_ann_attempt_2027-01-03-09-00-00_report.pdf",
+            "55-9 - Bob Roe - Jan 2, 2027 105 PM/a.lox");
+    sy_scratch_write("c/L_ann_attempt_2027-01-01-23-00-00_a.lox", "print 0;");
+    sy_scratch_write("c/55-9 - Bob Roe - Jan 2, 2027 1259 PM/a.lox", "print 0;");
+    sy_scratch_write("c/55-9 - Bob Roe - Dec 30, 2026 1100 PM/a.lox", "print 0;");
+    sy_outcome graded = sy_shell("stackyard grade p c");
+    assert_contains(graded.out, "2 of 2 accepted");
+    assert_contains(graded.err, "ann made several attempts; that of 2027-01-02-10-00-00 is graded");
+}
+
+static void test_brightspace(void **state) {
+    (void)state;
+    assert_students("Ann - Jo Doe" RIGHT "Bob Roe" RIGHT "Cy Poe" RIGHT, "index.html",
+                    "54-9 - Ann - Jo Doe - Sep 24, 2026 926 PM/a.lox",
+                    "55-9 - Bob Roe - 20 September, 2026 1000 AM - my - a.lox",
+                    "56-9 - Cy Poe - 20 sept. 2026 2126/a.lox");
+    assert_students("1-2 - ada - final" RIGHT "bob" RIGHT, "1-2 - ada - final.lox", "bob.lox");
+}
+
 static void test_unsafe_archives_are_refused(void **state) {
     (void)state;
     HAND_IN("ada.lox");
@@ -261,6 +334,13 @@ int main(void) {
         SY_SCRATCH_TEST(test_archives_as_other_tools_write_them),
         SY_SCRATCH_TEST(test_large_programs_take_turns),
         SY_SCRATCH_TEST(test_moodle),
+        SY_SCRATCH_TEST(test_a_canvas_quiz),
+        SY_SCRATCH_TEST(test_a_canvas_quiz_with_two_questions),
+        SY_SCRATCH_TEST(test_a_resubmitted_file_keeps_its_name),
+        SY_SCRATCH_TEST(test_blackboard),
+        SY_SCRATCH_TEST(test_a_receipt_says_where_the_username_starts),
+        SY_SCRATCH_TEST(test_the_latest_attempt_with_a_program_counts),
+        SY_SCRATCH_TEST(test_brightspace),
         SY_SCRATCH_TEST(test_unsafe_archives_are_refused),
         SY_SCRATCH_TEST(test_expansion_is_bounded),
     };
