@@ -1325,6 +1325,7 @@ components:
         mode: {type: string, enum: [lines, exact, tokens, program]}
         case_sensitive: {type: boolean}
         space_change_sensitive: {type: boolean}
+        strict_tokens: {type: boolean}
         float_tolerance: {type: number, minimum: 0}
         float_absolute_tolerance: {type: number, minimum: 0}
         float_relative_tolerance: {type: number, minimum: 0}

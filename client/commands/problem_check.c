@@ -44,13 +44,14 @@ static bool add_folder(references *found, sy_node *folder) {
     return true;
 }
 
-static bool find_references(const sy_node *root, references *found) {
-    sy_node *submissions = sy_node_child(root, "submissions");
+static bool find_references(const sy_loaded_problem *problem, references *found) {
+    sy_node *submissions = sy_node_child(problem->root, "submissions");
     if (submissions == NULL || submissions->kind != SY_NODE_FOLDER) {
         return true;
     }
-    bool listed = sy_node_list(submissions) &&
-                  sy_promises_read(sy_node_child(submissions, "submissions.yaml"), &found->stated);
+    bool listed =
+        sy_node_list(submissions) &&
+        sy_promises_read(problem, sy_node_child(submissions, "submissions.yaml"), &found->stated);
     sy_node *folder = NULL;
     SY_EACH(folder, submissions->children) {
         listed = listed && (folder->kind != SY_NODE_FOLDER || add_folder(found, folder));
@@ -142,6 +143,7 @@ static int report(const sy_marks *marks, sy_pointers promises) {
             "The answers are unchecked: submissions/accepted holds no Lox or assembly solution.\n");
     }
     sy_write_file("-", &out);
+    sy_warn_of_lost_part_marks(marks->problem);
     sy_buffer_free(&out);
     return all_kept ? 0 : SY_EXIT_UNMET;
 }
@@ -154,7 +156,7 @@ int sy_command_problem_check(sy_arguments *arguments) {
     sy_marks marks = {0};
     bool marked = sy_arguments_parse(arguments, options) &&
                   sy_load_problem(arguments->words[0], &limits, &problem) &&
-                  find_references(problem.root, &found) &&
+                  find_references(&problem, &found) &&
                   sy_mark_submissions(&problem, found.submissions, &marks);
     int exit_code = marked ? report(&marks, found.promises) : 0;
     sy_marks_free(&marks);

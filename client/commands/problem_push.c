@@ -117,6 +117,7 @@ static bool push(const sy_endpoint *server, const char *slug, sy_loaded_problem 
     sy_buffer_append_string(&out, exchange.status == 201 ? "created " : "replaced ");
     sy_append_rules(&out, summary);
     bool printed = sy_print_text(&out);
+    sy_warn_of_lost_part_marks(problem);
     if (sy_number_at(summary, "hidden_test_count") == 0) {
         sy_notice("students can read every test and its answer; those in a folder named secret "
                   "are hidden");

@@ -30,6 +30,7 @@ typedef struct {
     json_t *tests;
     sy_pointers cases; /* the files of each test */
     size_t entries_seen;
+    bool has_legacy_rules;
     bool has_default_output; /* the problem's `output_bytes` is only the layout's default */
 } sy_draft;
 

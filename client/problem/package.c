@@ -3,76 +3,30 @@
 
 #include "client/tree/program_file.h"
 
-#include <ctype.h>
-
 /* ---- Keys ---- */
 
-/* Whether at most this many letters added, dropped or changed turn one word into the other. */
-static bool is_near(const char *left, const char *right, int edits) {
-    while (*left != '\0' && tolower((unsigned char)*left) == *right) {
-        left++, right++;
-    }
-    if (*left == '\0' || *right == '\0') {
-        return strlen(left) + strlen(right) <= (size_t)edits;
-    }
-    return edits > 0 &&
-           (is_near(left + 1, right + 1, edits - 1) || is_near(left + 1, right, edits - 1) ||
-            is_near(left, right + 1, edits - 1));
-}
-
 /* Packages carry all kinds of metadata, so only what looks meant for the judge is refused. */
-static bool check_spelling(const sy_package_file *file) {
+static bool check_keys(const sy_package_file *file) {
     static const char *const keys[] = {"problem_format_version", "type",    "limits",  "validation",
                                        "validator_flags",        "scoring", "grading", NULL};
-    static const char *const misplaced[] = {"time_limit",
-                                            "timelimit",
-                                            "memory",
-                                            "memory_limit",
-                                            "output_validator_flags",
+    static const char *const limits[] = {"time_limit",   "timelimit", "time_multiplier", "memory",
+                                         "memory_limit", "output",    "output_limit",    NULL};
+    static const char *const of_groups[] = {"output_validator_flags",
                                             "output_validator_args",
-                                            "checker",
+                                            "on_reject",
+                                            "grader_flags",
+                                            "accept_score",
+                                            "reject_score",
+                                            "range",
+                                            SY_SCORE_KEYS,
                                             NULL};
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(file->values, key, value) {
-        if (sy_is_among(key, misplaced)) {
-            return SY_PACKAGE_FAULT(file, "`%s` would have no effect at the top of this file", key);
-        }
-        for (size_t index = 0; !sy_is_among(key, keys) && keys[index] != NULL; index++) {
-            /* The first letter keeps `rating` from being taken for `grading`. */
-            int edits =
-                strlen(keys[index]) > 4 && tolower((unsigned char)*key) == *keys[index] ? 2 : 1;
-            if (is_near(key, keys[index], edits)) {
-                return SY_PACKAGE_FAULT(file, "unknown key `%s`; is it `%s`?", key, keys[index]);
-            }
-        }
-    }
-    return true;
-}
-
-static bool holds_group_file(sy_node *folder, int depth) {
-    if (folder->kind != SY_NODE_FOLDER || !sy_node_list(folder)) {
-        return false;
-    }
-    bool holds = sy_node_child(folder, "test_group.yaml") != NULL;
-    sy_node *child = NULL;
-    SY_EACH(child, folder->children) {
-        holds = holds || (depth > 0 && holds_group_file(child, depth - 1));
-    }
-    return holds;
-}
-
-/* The drafts of 2025-09 describe groups in either way. */
-static bool read_version(sy_package *package, const sy_package_file *file, sy_node *data,
-                         bool *has_new_folders) {
-    const char *version = sy_package_text(file, "problem_format_version", "legacy");
-    bool is_draft = sy_is_among(version, (const char *[]){"2023-07-draft", "2023-07", NULL});
-    *has_new_folders = is_draft || strcmp(version, "2025-09") == 0;
-    package->is_legacy = is_draft ? !holds_group_file(data, 2) : !*has_new_folders;
-    return *has_new_folders ||
-           sy_is_among(version, (const char *[]){"legacy", "legacy-icpc", NULL}) ||
-           SY_PACKAGE_FAULT(file, "problem_format_version %s is not legacy, 2023-07 or 2025-09",
-                            version);
+    static const char *const of_ours[] = {"checker", "points", "float_tolerance", NULL};
+#define NO_EFFECT "would have no effect at the top of this file; "
+    return sy_package_forbid(file, limits, NO_EFFECT "limits go under `limits`") &&
+           sy_package_forbid(file, of_groups,
+                             NO_EFFECT "it belongs in a group's file under data") &&
+           sy_package_forbid(file, of_ours, NO_EFFECT "see " SY_SETTINGS_FILE) &&
+           sy_package_check_spelling(file, keys);
 }
 
 /* `type` and `validation` are lists of words, and either can make a problem interactive. */
@@ -94,10 +48,52 @@ static bool read_kind(sy_package *package, const sy_package_file *file, const ch
     return true;
 }
 
-static bool check_objective(const sy_package_file *file, const char *key) {
-    sy_package_file scoring = {file->path, json_object_get(file->values, key)};
-    return strcmp(sy_package_text(&scoring, "objective", "max"), "max") == 0 ||
-           SY_PACKAGE_UNSUPPORTED(file, "problems whose objective is the lowest score");
+/* Reads the map that was named `grading`, and for a time `scoring`. Before testdata.yaml, it also
+ * held the scores of all groups, with other words for `on_reject`. */
+static bool read_grading(sy_package *package, const sy_package_file *file, const char *key) {
+    static const char *const keys[] = {
+        "objective", "show_test_data_groups", "on_reject", "accept_score", "reject_score", "range",
+        NULL};
+    static const char *const policies[] = {"first_error", "break",    "worst_error",
+                                           "grade",       "continue", NULL};
+    sy_package_file map;
+    if (!sy_package_map(file, key, keys, &map)) {
+        return false;
+    }
+    if (strcmp(sy_package_text(&map, "objective", "max"), "max") != 0) {
+        return SY_PACKAGE_UNSUPPORTED(file, "problems whose objective is the lowest score");
+    }
+    const char *policy = sy_package_text(&map, "on_reject", NULL);
+    if (policy != NULL && !sy_is_among(policy, policies)) {
+        return SY_PACKAGE_FAULT(file, "`on_reject` must be first_error, worst_error or grade");
+    }
+    if (policy != NULL) {
+        sy_set_text(map.values, "on_reject",
+                    sy_place_among(policy, policies) < 2 ? "break" : "continue");
+    }
+    json_object_del(map.values, "objective");
+    json_object_del(map.values, "show_test_data_groups");
+    json_object_update(package->grading, map.values);
+    double unused = 0;
+    return sy_package_number(&map, "accept_score", &unused) &&
+           sy_package_number(&map, "reject_score", &unused) &&
+           (package->is_scoring ||
+            sy_package_forbid(&map, (const char *[]){"accept_score", "reject_score", NULL},
+                              SY_NEEDS_SCORING));
+}
+
+static bool read_scoring_rules(sy_package *package, const sy_package_file *file, sy_node *data,
+                               bool *has_new_folders) {
+    static const char *const legacy_keys[] = {SY_LEGACY_SCORE_KEYS, NULL};
+    sy_package_file grading;
+    sy_package_file_read(NULL, NULL, &grading);
+    grading.path = file->path;
+    package->grading = grading.values;
+    bool read = read_grading(package, file, "grading") && read_grading(package, file, "scoring") &&
+                sy_package_read_version(package, file, data, has_new_folders);
+    package->draft->has_legacy_rules = package->is_legacy;
+    return read && (package->is_legacy ||
+                    sy_package_forbid(&grading, legacy_keys, "is only for the legacy format"));
 }
 
 static void read_title(sy_draft *draft, const sy_package_file *file) {
@@ -246,9 +242,8 @@ bool sy_draft_package(sy_draft *draft) {
         &file, "validator_flags", sy_package_text(&package.domjudge, "special_compare_args", ""));
     return (static_validator == NULL ||
             SY_PACKAGE_UNSUPPORTED(static_validator, "problems with a static validator")) &&
-           check_includes(draft->root) && find_data(draft, &data) &&
-           read_version(&package, &file, data, &has_new_folders) && check_spelling(&file) &&
-           check_objective(&file, "scoring") && check_objective(&file, "grading") &&
+           check_includes(draft->root) && find_data(draft, &data) && check_keys(&file) &&
+           read_scoring_rules(&package, &file, data, &has_new_folders) &&
            read_validator(&package, &file, is_custom, has_new_folders) &&
            sy_package_set_flags(&package, &file, "", draft->problem) &&
            sy_package_read_limits(&package, &file) && sy_package_add_data(&package, data);

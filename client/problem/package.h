@@ -1,17 +1,19 @@
-/* What the parts of the Kattis package reader share. */
+/* What the parts of the Kattis package reader share. package.c reads problem.yaml and then calls
+ * the others. Everything here is in lasting memory, or belongs to the draft. */
 #ifndef SY_CLIENT_PACKAGE_H
 #define SY_CLIENT_PACKAGE_H
 
 #include "client/problem/draft.h"
 #include "client/support/text.h"
 
+/* What the package's validator flags are for. */
 typedef enum {
     SY_FLAGS_FOR_TOKENS,  /* options of the default validator */
     SY_FLAGS_FOR_PROGRAM, /* a checker's `args` */
     SY_FLAGS_UNUSED,      /* stackyard.yaml has chosen another checker */
 } sy_flag_use;
 
-/* A settings file and what it holds. */
+/* A settings file, or a map inside one. */
 typedef struct {
     const char *path;
     json_t *values;
@@ -19,41 +21,88 @@ typedef struct {
 
 typedef struct {
     sy_draft *draft;
-    bool is_legacy; /* groups are described by testdata.yaml, and not by test_group.yaml */
+    bool is_legacy;         /* Groups are scored by `accept_score` and `grader_flags`. */
+    bool is_draft;          /* Groups may have a `scoring` map, and need not state a maximum. */
+    bool has_testdata_yaml; /* That file describes groups, and every folder is one. */
     bool is_scoring;
     sy_flag_use flag_use;
     const char *common_flags; /* problem.yaml's validator_flags */
     json_t *constants;        /* problem.yaml's, or NULL */
+    json_t *grading;          /* what problem.yaml sets for every legacy group */
     sy_package_file domjudge;
 } sy_package;
 
-/* The file may be NULL. If `keys`, which end with NULL, are given, any other is refused. */
-bool sy_package_file_read(sy_node *file, const char *const *keys, sy_package_file *read);
-/* A settings file that is not YAML, as UTF-8 in lasting memory. */
-bool sy_package_read_text(sy_node *file, sy_bytes *text);
-/* The package's domjudge-problem.ini, which reads as empty if there is none. */
-bool sy_package_read_domjudge(const sy_node *root, sy_package_file *read);
-bool sy_package_check_keys(const sy_package_file *file, json_t *object, const char *const *keys);
-/* A scalar or a list of them as one text, with spaces between; `otherwise` if it is absent. */
-const char *sy_package_text(const sy_package_file *file, const char *key, const char *otherwise);
-/* Leaves the number as it is if the key is absent. */
-bool sy_package_number(const sy_package_file *file, const char *key, double *number);
-/* Splits on white space. */
-sy_pointers sy_package_words(const char *text);
+/* A group of tests, or the data folder itself, whose name is "". */
+typedef struct {
+    const char *name;
+    json_t *object; /* in the draft */
+    sy_package_file file;
+    bool is_sample;
+    sy_pointers tests;  /* the JSON objects of those directly in it */
+    sy_pointers groups; /* the sy_package_groups directly in it */
+} sy_package_group;
 
 #define SY_PACKAGE_FAULT(file, format, ...) \
     SY_COMPLAIN(EX_DATAERR, "%s: " format, (file)->path, ##__VA_ARGS__)
-/* For what is valid, and would be misjudged here. */
+/* Refuses something that the format allows and Stackyard would judge wrongly. */
 #define SY_PACKAGE_UNSUPPORTED(file, what) SY_PACKAGE_FAULT(file, "Stackyard cannot judge %s", what)
 
-/* Refuses a text of that file, with a NUL after it, in which a constant is to be filled in. */
-bool sy_package_check_constants(const sy_package *package, const char *path, sy_bytes text);
+/* ---- Settings files and their values: package_values.c ---- */
 
+/* Reads a YAML file, which may be NULL. If `keys` are given, any other key is refused. Like every
+ * list of keys here, they end with NULL. */
+bool sy_package_file_read(sy_node *file, const char *const *keys, sy_package_file *read);
+/* Reads a settings file that is not YAML, as UTF-8. */
+bool sy_package_read_text(sy_node *file, sy_bytes *text);
+/* Finds the map under a key, and refuses any key in it but these. An absent map reads as empty. */
+bool sy_package_map(const sy_package_file *file, const char *key, const char *const *keys,
+                    sy_package_file *map);
+/* Refuses the first of these keys that the file holds, and gives the reason after its name. */
+bool sy_package_forbid(const sy_package_file *file, const char *const *keys, const char *reason);
+/* Refuses a key that looks like a misspelling of one of these, and allows any other. */
+bool sy_package_check_spelling(const sy_package_file *file, const char *const *keys);
+/* Returns a scalar, or a list joined with spaces, or `otherwise` if the key is absent. */
+const char *sy_package_text(const sy_package_file *file, const char *key, const char *otherwise);
+/* Leaves the number as it is if the key is absent. */
+bool sy_package_number(const sy_package_file *file, const char *key, double *number);
+/* Splits the text on white space. */
+sy_pointers sy_package_words(const char *text);
+/* Refuses a text in which one of the package's `constants` would be filled in. A NUL follows it. */
+bool sy_package_check_constants(const sy_package *package, const char *path, sy_bytes text);
 /* Gives a group, a test or the problem the checker that these validator flags ask for. */
 bool sy_package_set_flags(const sy_package *package, const sy_package_file *file, const char *flags,
                           json_t *target);
 
+static inline void sy_set_flag(json_t *object, const char *key, bool value) {
+    json_object_set_new(object, key, json_boolean(value));
+}
+
+static inline void sy_set_text(json_t *object, const char *key, const char *text) {
+    json_object_set_new(object, key, json_string_nocheck(text));
+}
+
+/* ---- The other parts, each in a file of its name ---- */
+
+/* Reads domjudge-problem.ini, which is taken as empty if there is none. */
+bool sy_package_read_domjudge(const sy_node *root, sy_package_file *read);
+/* Decides by which version's rules the package is read. It sets `has_new_folders` if the package
+ * has the folder names of 2025-09, which it may with legacy scoring too. */
+bool sy_package_read_version(sy_package *package, const sy_package_file *file, sy_node *data,
+                             bool *has_new_folders);
 bool sy_package_read_limits(const sy_package *package, const sy_package_file *file);
+/* Adds the groups and tests of the data folder to the draft, and then their scores. */
 bool sy_package_add_data(const sy_package *package, sy_node *data);
+bool sy_package_add_legacy_scores(const sy_package *package, sy_package_group *data);
+bool sy_package_add_scores(const sy_package *package, sy_package_group *data);
+
+/* The keys by which a group's file sets scores. */
+#define SY_LEGACY_SCORE_KEYS \
+    "on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range"
+#define SY_SCORE_KEYS "max_score", "score_aggregation", "require_pass"
+
+/* Scores that differ by less than this are equal but for rounding. */
+#define SY_SCORE_TOLERANCE 1e-6
+
+#define SY_NEEDS_SCORING "has no effect unless problem.yaml says `type: scoring`"
 
 #endif

@@ -50,12 +50,33 @@ static bool read_time_file(sy_node *file, sy_package_file *read) {
     return true;
 }
 
+/* DOMjudge prefers the `timelimit` of domjudge-problem.ini to .timelimit. */
 static bool read_domjudge_time(const sy_package *package, limit_rule rule, json_t *ours) {
     sy_node *own_file = sy_node_child(package->draft->root, SY_TIME_LIMIT_FILE);
     sy_package_file source = package->domjudge;
     rule.key = "timelimit";
-    return (own_file == NULL || read_time_file(own_file, &source)) &&
+    bool reads_own_file = own_file != NULL && json_object_get(source.values, rule.key) == NULL;
+    return (!reads_own_file || read_time_file(own_file, &source)) &&
            read_limit(&source, &rule, ours);
+}
+
+/* The format derives a missing time limit from the running times of solutions in other languages.
+ */
+static void note_unapplied_limits(const sy_draft *draft, const sy_package_file *limits) {
+    static const char *const factors[] = {"time_multiplier", "time_multipliers", "time_resolution"};
+    bool has_time_limit =
+        json_object_get(json_object_get(draft->problem, "limits"), "instructions") != NULL ||
+        json_object_get(json_object_get(draft->settings, "limits"), "instructions") != NULL;
+    for (size_t index = 0; !has_time_limit && index < sizeof factors / sizeof *factors; index++) {
+        if (json_object_get(limits->values, factors[index]) != NULL) {
+            sy_notice("%s: `%s` is not applied; give a `time_limit`, or the limits that 'stackyard "
+                      "problem check' suggests",
+                      limits->path, factors[index]);
+        }
+    }
+    if (json_object_get(limits->values, "code") != NULL) {
+        sy_notice("%s: the limit `code` is not applied; a source may be 4 MiB", limits->path);
+    }
 }
 
 bool sy_package_read_limits(const sy_package *package, const sy_package_file *file) {
@@ -80,19 +101,14 @@ bool sy_package_read_limits(const sy_package *package, const sy_package_file *fi
         {"memory", DEFAULT_MEMORY_MIB, MEBIBYTE, "heap_bytes", sy_problem_ceilings.heap_bytes},
         {"output", DEFAULT_OUTPUT_MIB, MEBIBYTE, "output_bytes", sy_problem_ceilings.output_bytes},
     };
-    sy_package_file limits = {file->path, json_object_get(file->values, "limits")};
+    sy_package_file limits;
     json_t *ours = json_object_get(package->draft->problem, "limits");
     /* Solutions to contest problems count on a stack as large as their memory. */
     json_object_set_new(ours, "call_depth",
                         json_integer((json_int_t)sy_problem_ceilings.call_depth));
-    bool read = (limits.values == NULL || json_is_object(limits.values) ||
-                 SY_PACKAGE_FAULT(file, "`limits` must hold lines like 'memory: 256'")) &&
-                sy_package_check_keys(file, limits.values, keys);
+    bool read = sy_package_map(file, "limits", keys, &limits);
     if (read && json_object_get(limits.values, rules[0].key) == NULL) {
         read = read_domjudge_time(package, rules[0], ours);
-    }
-    if (json_object_get(limits.values, "code") != NULL) {
-        sy_notice("%s: the limit `code` is not applied; a source may be 4 MiB", file->path);
     }
     package->draft->has_default_output =
         json_object_get(limits.values, "output") == NULL &&
@@ -101,5 +117,6 @@ bool sy_package_read_limits(const sy_package *package, const sy_package_file *fi
     for (size_t index = 0; read && index < sizeof rules / sizeof *rules; index++) {
         read = read_limit(&limits, &rules[index], ours);
     }
+    note_unapplied_limits(package->draft, &limits);
     return read;
 }

@@ -1,13 +1,14 @@
 /* The values in a package's settings files. */
 #include "client/problem/package.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
-bool sy_package_check_keys(const sy_package_file *file, json_t *object, const char *const *keys) {
+static bool check_keys(const sy_package_file *file, const char *const *keys) {
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach(object, key, value) {
+    json_object_foreach(file->values, key, value) {
         if (!sy_is_among(key, keys)) {
             sy_buffer known = {0};
             for (; *keys != NULL; keys++) {
@@ -22,8 +23,53 @@ bool sy_package_check_keys(const sy_package_file *file, json_t *object, const ch
 
 bool sy_package_file_read(sy_node *file, const char *const *keys, sy_package_file *read) {
     read->path = file != NULL ? file->path : "";
-    return sy_yaml_read(file, &read->values) &&
-           (keys == NULL || sy_package_check_keys(read, read->values, keys));
+    return sy_yaml_read(file, &read->values) && (keys == NULL || check_keys(read, keys));
+}
+
+bool sy_package_map(const sy_package_file *file, const char *key, const char *const *keys,
+                    sy_package_file *map) {
+    *map = (sy_package_file){file->path, json_object_get(file->values, key)};
+    return map->values == NULL || json_is_object(map->values)
+               ? check_keys(map, keys)
+               : SY_PACKAGE_FAULT(file, "`%s` must hold lines like '%s: ...'", key, keys[0]);
+}
+
+bool sy_package_forbid(const sy_package_file *file, const char *const *keys, const char *reason) {
+    for (; *keys != NULL; keys++) {
+        if (json_object_get(file->values, *keys) != NULL) {
+            return SY_PACKAGE_FAULT(file, "`%s` %s", *keys, reason);
+        }
+    }
+    return true;
+}
+
+/* Whether at most this many letters added, dropped or changed turn one word into the other. */
+static bool is_near(const char *left, const char *right, int edits) {
+    while (*left != '\0' && tolower((unsigned char)*left) == *right) {
+        left++, right++;
+    }
+    if (*left == '\0' || *right == '\0') {
+        return strlen(left) + strlen(right) <= (size_t)edits;
+    }
+    return edits > 0 &&
+           (is_near(left + 1, right + 1, edits - 1) || is_near(left + 1, right, edits - 1) ||
+            is_near(left, right + 1, edits - 1));
+}
+
+bool sy_package_check_spelling(const sy_package_file *file, const char *const *keys) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(file->values, key, value) {
+        for (size_t index = 0; !sy_is_among(key, keys) && keys[index] != NULL; index++) {
+            /* The first letter keeps `rating` from being taken for `grading`. */
+            int edits =
+                strlen(keys[index]) > 4 && tolower((unsigned char)*key) == *keys[index] ? 2 : 1;
+            if (is_near(key, keys[index], edits)) {
+                return SY_PACKAGE_FAULT(file, "unknown key `%s`; is it `%s`?", key, keys[index]);
+            }
+        }
+    }
+    return true;
 }
 
 bool sy_package_read_text(sy_node *file, sy_bytes *text) {
@@ -40,7 +86,7 @@ bool sy_package_check_constants(const sy_package *package, const char *path, sy_
         text = sy_bytes_after(text, (size_t)(open + 1 - text.bytes));
         size_t length = strcspn(open + 2, "{}");
         if (open[2 + length] == '}' &&
-            json_object_getn(package->constants, open + 2, length) != NULL) {
+            json_object_getn(package->constants, open + 2, strcspn(open + 2, ".}")) != NULL) {
             return SY_COMPLAIN(EX_DATAERR,
                                "%s: Stackyard does not fill in `constants`; write out {{%.*s}}",
                                path, (int)length, open + 2);
@@ -98,8 +144,10 @@ sy_pointers sy_package_words(const char *text) {
     return words;
 }
 
-/* The judge's options have the flags' own names. Of two tolerances, the later one holds. */
-static bool read_token_flags(const sy_package_file *file, sy_pointers words, json_t *checker) {
+/* The judge's options have the flags' own names. If a tolerance is given twice, the legacy format
+ * takes the later one, and 2025-09 calls it an error. */
+static bool read_token_flags(const sy_package *package, const sy_package_file *file,
+                             sy_pointers words, json_t *checker) {
     static const char *const switches[] = {"case_sensitive", "space_change_sensitive", NULL};
     static const char *const halves[] = {"float_absolute_tolerance", "float_relative_tolerance",
                                          NULL};
@@ -117,6 +165,10 @@ static bool read_token_flags(const sy_package_file *file, sy_pointers words, jso
         } else if (++index == words.count || !parse_number(words.items[index], &tolerance)) {
             return SY_PACKAGE_FAULT(file, "the validator flag `%s` needs a number, 0 or more",
                                     flag);
+        } else if (!package->is_legacy && !package->is_draft &&
+                   (json_object_get(checker, sets_both ? halves[0] : flag) != NULL ||
+                    json_object_get(checker, sets_both ? halves[1] : flag) != NULL)) {
+            return SY_PACKAGE_FAULT(file, "the validator flag `%s` repeats a tolerance", flag);
         } else {
             json_object_set_new(checker, sets_both ? halves[0] : flag, json_real(tolerance));
             json_object_set_new(checker, sets_both ? halves[1] : flag, json_real(tolerance));
@@ -142,7 +194,7 @@ bool sy_package_set_flags(const sy_package *package, const sy_package_file *file
         json_decref(change);
         return true;
     }
-    json_t *checker = json_pack("{ss}", "mode", "tokens");
+    json_t *checker = json_pack("{sssb}", "mode", "tokens", "strict_tokens", !package->is_legacy);
     json_object_set_new(target, "checker", checker);
-    return read_token_flags(file, sy_package_words(all), checker);
+    return read_token_flags(package, file, sy_package_words(all), checker);
 }

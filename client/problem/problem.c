@@ -212,6 +212,7 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
     problem->document = json_pack("{s[]s[]s{sI}}", "groups", "tests", "limits", "time_ms",
                                   (json_int_t)sy_problem_ceilings.time_ms);
     problem->rules = json_object();
+    problem->is_package = is_package(problem->root);
     sy_draft draft = {.root = problem->root,
                       .title = problem->root->name,
                       .problem = problem->document,
@@ -220,10 +221,11 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
     bool loaded =
         sy_yaml_read(sy_node_child(draft.root, SY_SETTINGS_FILE), &draft.settings) &&
         take_rules(draft.settings, problem->rules) &&
-        (is_package(draft.root) ? sy_draft_package(&draft) : sy_draft_plain_folder(&draft)) &&
+        (problem->is_package ? sy_draft_package(&draft) : sy_draft_plain_folder(&draft)) &&
         sy_draft_apply_settings(&draft) && read_draft(&draft, &problem->judge) &&
         read_data(&draft, given, &problem->judge);
     problem->title = draft.title;
+    problem->has_legacy_rules = draft.has_legacy_rules;
     return loaded;
 }
 

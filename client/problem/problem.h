@@ -11,6 +11,8 @@ extern const sy_limits sy_problem_ceilings;
 typedef struct {
     const char *title;
     sy_node *root;
+    bool is_package;
+    bool has_legacy_rules;  /* It is a package, and older rules than those of 2025-09 judge it. */
     sy_judge_problem judge; /* finished; what it borrows is in lasting memory */
     json_t *rules;          /* the deadline and so on, which only a server reads */
     json_t *document;       /* private */
@@ -20,5 +22,8 @@ typedef struct {
  * the zeroed problem whatever the outcome. */
 bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem *problem);
 void sy_loaded_problem_free(sy_loaded_problem *problem);
+
+/* Says so, and how to change it, if a package's subtasks can never earn part marks. */
+void sy_warn_of_lost_part_marks(const sy_loaded_problem *problem);
 
 #endif

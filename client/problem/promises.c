@@ -105,9 +105,13 @@ static bool read_terms(sy_promises *promises, const sy_package_file *file, promi
     return read;
 }
 
-bool sy_promises_read(sy_node *file, sy_promises *promises) {
+bool sy_promises_read(const sy_loaded_problem *problem, sy_node *file, sy_promises *promises) {
     for (size_t index = 0; index < FOLDER_COUNT; index++) {
-        add_promise(promises, folders[index]);
+        promise *made = add_promise(promises, folders[index]);
+        /* Since 2025-09, a solution that is filed under one way to fail may fail in no other. */
+        if (problem->is_package && !problem->has_legacy_rules) {
+            made->permitted &= made->earns_part ? ANY : RIGHT | made->required;
+        }
     }
     sy_package_file stated;
     bool read = sy_package_file_read(file, NULL, &stated);

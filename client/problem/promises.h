@@ -3,7 +3,7 @@
 #ifndef SY_CLIENT_PROMISES_H
 #define SY_CLIENT_PROMISES_H
 
-#include "client/tree/tree.h"
+#include "client/problem/problem.h"
 #include "protocol/judge/result.h"
 
 /* Starts zeroed, and is in lasting memory. */
@@ -12,7 +12,7 @@ typedef struct {
 } sy_promises;
 
 /* The file may be NULL. */
-bool sy_promises_read(sy_node *file, sy_promises *promises);
+bool sy_promises_read(const sy_loaded_problem *problem, sy_node *file, sy_promises *promises);
 /* Those made for the solution with this path, such as "accepted/add.lox". */
 sy_pointers sy_promises_of(const sy_promises *promises, const char *solution);
 bool sy_promises_are_kept(sy_pointers promises, const sy_judge_result *result);

@@ -29,6 +29,7 @@ typedef struct {
     /* For SY_CHECK_TOKENS. */
     bool case_sensitive;
     bool space_change_sensitive;
+    bool strict_tokens; /* Numbers are decimal, and a NUL byte does not end a token. */
     double absolute_tolerance;
     double relative_tolerance;
 

@@ -9,9 +9,9 @@ enum { MODE_COUNT = SY_CHECK_PROGRAM + 1, PATH_BYTES = 64 };
 
 static const char *const mode_names[MODE_COUNT] = {"lines", "exact", "tokens", "program"};
 
-#define TOKENS_OPTIONS                                                                         \
-    "case_sensitive", "space_change_sensitive", "float_tolerance", "float_absolute_tolerance", \
-        "float_relative_tolerance"
+#define TOKENS_OPTIONS                                                              \
+    "case_sensitive", "space_change_sensitive", "strict_tokens", "float_tolerance", \
+        "float_absolute_tolerance", "float_relative_tolerance"
 #define PROGRAM_OPTIONS SY_PROGRAM_FIELDS, "limits", "args"
 
 /* ---- Reading ---- */
@@ -30,6 +30,7 @@ static bool refuse_unless_mode(const sy_fields *given, const sy_checker *checker
 static bool read_tokens_options(const sy_fields *given, sy_checker *checker) {
     return sy_fields_flag(given, "case_sensitive", &checker->case_sensitive) &&
            sy_fields_flag(given, "space_change_sensitive", &checker->space_change_sensitive) &&
+           sy_fields_flag(given, "strict_tokens", &checker->strict_tokens) &&
            sy_fields_real(given, "float_tolerance", DBL_MAX, &checker->absolute_tolerance) &&
            sy_fields_real(given, "float_tolerance", DBL_MAX, &checker->relative_tolerance) &&
            sy_fields_real(given, "float_absolute_tolerance", DBL_MAX,
@@ -118,6 +119,7 @@ static bool same_limits(const sy_limits *left, const sy_limits *right) {
 static bool same_checker(const sy_checker *left, const sy_checker *right) {
     return left->mode == right->mode && left->case_sensitive == right->case_sensitive &&
            left->space_change_sensitive == right->space_change_sensitive &&
+           left->strict_tokens == right->strict_tokens &&
            left->absolute_tolerance == right->absolute_tolerance &&
            left->relative_tolerance == right->relative_tolerance &&
            sy_same_program(&left->program, &right->program) &&
@@ -158,6 +160,9 @@ static void write_checker(sy_buffer *out, const sy_checker *checker, const sy_ch
     } else if (checker->mode == SY_CHECK_TOKENS) {
         sy_json_flag(out, "case_sensitive", checker->case_sensitive);
         sy_json_flag(out, "space_change_sensitive", checker->space_change_sensitive);
+        if (checker->strict_tokens) {
+            sy_json_flag(out, "strict_tokens", true);
+        }
         write_tolerance(out, "float_absolute_tolerance", checker->absolute_tolerance);
         write_tolerance(out, "float_relative_tolerance", checker->relative_tolerance);
     }

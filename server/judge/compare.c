@@ -3,8 +3,8 @@
 #include "server/judge/pieces.h"
 #include "server/judge/visible.h"
 
+#include <ctype.h>
 #include <math.h>
-#include <strings.h>
 #include <sys/param.h>
 
 static size_t common_prefix(sy_bytes left, sy_bytes right) {
@@ -99,6 +99,24 @@ static sy_bytes up_to_nul(sy_bytes token) {
     return (sy_bytes){token.bytes, strnlen(token.bytes, token.length)};
 }
 
+static bool read_number(const sy_checker *checker, sy_bytes token, sy_buffer *scratch,
+                        double *number) {
+    return sy_token_number(token, scratch, number) &&
+           !(checker->strict_tokens && (memchr(token.bytes, 'x', token.length) != NULL ||
+                                        memchr(token.bytes, 'X', token.length) != NULL));
+}
+
+/* Compares without regard to case, and unlike strncasecmp goes on past a NUL. */
+static bool same_letters(sy_bytes left, sy_bytes right) {
+    size_t index = 0;
+    while (index < MIN(left.length, right.length) &&
+           tolower((unsigned char)left.bytes[index]) ==
+               tolower((unsigned char)right.bytes[index])) {
+        index++;
+    }
+    return index == MAX(left.length, right.length);
+}
+
 static bool tokens_match(const sy_checker *checker, sy_bytes wanted, sy_bytes got,
                          sy_buffer *scratch) {
     if (sy_bytes_same(wanted, got)) {
@@ -107,14 +125,16 @@ static bool tokens_match(const sy_checker *checker, sy_bytes wanted, sy_bytes go
     if (wanted.length == 0 || got.length == 0) {
         return false;
     }
-    wanted = up_to_nul(wanted);
-    got = up_to_nul(got);
+    if (!checker->strict_tokens) {
+        wanted = up_to_nul(wanted);
+        got = up_to_nul(got);
+    }
     bool has_absolute = checker->absolute_tolerance >= 0;
     bool has_relative = checker->relative_tolerance >= 0;
     double answer = 0;
     double number = 0;
-    if ((has_absolute || has_relative) && sy_token_number(wanted, scratch, &answer)) {
-        return sy_token_number(got, scratch, &number) &&
+    if ((has_absolute || has_relative) && read_number(checker, wanted, scratch, &answer)) {
+        return read_number(checker, got, scratch, &number) &&
                ((has_absolute && fabs(answer - number) <= checker->absolute_tolerance) ||
                 (has_relative &&
                  fabs(answer - number) <= checker->relative_tolerance * fabs(answer)));
@@ -122,7 +142,7 @@ static bool tokens_match(const sy_checker *checker, sy_bytes wanted, sy_bytes go
     if (checker->case_sensitive) {
         return sy_bytes_same(wanted, got);
     }
-    return wanted.length == got.length && strncasecmp(wanted.bytes, got.bytes, got.length) == 0;
+    return same_letters(wanted, got);
 }
 
 static bool differs_in_tokens(const sy_checker *checker, sy_bytes expected, sy_bytes output,

@@ -1,6 +1,7 @@
 /* Kattis problem packages. */
 #include "tests/support/grading.h"
 
+#define DRAFT "problem_format_version: 2023-07-draft\ntype: scoring\n"
 #define MODERN "problem_format_version: 2025-09\nname: {en: Twice}\n"
 
 /* The small student passes the sample, all of group a, and the middle test of group b. */
@@ -84,6 +85,135 @@ static void test_modern_scoring(void **state) {
     assert_file_refused("p/data/secret/b/test_group.yaml", "", "unbounded scores");
     assert_file_refused("p/data/secret/b/test_group.yaml", "max_score: 1\nrequire_pass: secret/z",
                         "secret/z");
+}
+
+static void test_a_draft_with_no_group_files(void **state) {
+    (void)state;
+    write_package(DRAFT);
+    assert_marks("p c", "right,accepted,100,100\nsmall,wrong_answer,60,100\n");
+    assert_done(
+        "cd p/data/secret; rm b/2.*; mv b/10.* a; mv b/1.in 5.in; mv b/1.ans 5.ans; mv a/* .");
+    assert_marks("p c", "right,accepted,100,100\nsmall,wrong_answer,75,100\n");
+}
+
+static void test_a_drafts_scoring_map(void **state) {
+    (void)state;
+    write_package(DRAFT);
+    sy_scratch_write("p/data/sample/testdata.yaml", "scoring: {score: 0}");
+    sy_scratch_write("p/data/secret/a/testdata.yaml", "scoring: {score: 40}");
+    assert_marks("p c", "right,accepted,100,100\nsmall,wrong_answer,40,100\n");
+    sy_scratch_write("p/data/secret/b/testdata.yaml",
+                     "scoring: {aggregation: sum, require-pass: secret/a}");
+    assert_marks("p c", "right,accepted,100,100\nsmall,wrong_answer,60,100\n");
+    /* Group b and this test share the 30 that group a leaves. */
+    sy_write_doubling_test("p/data/secret/c", 5);
+    sy_scratch_write("p/data/secret/testdata.yaml", "scoring: {score: 70}");
+    assert_marks("p c", "right,accepted,70,70\nsmall,wrong_answer,60,70\n");
+    assert_file_refused("p/data/secret/testdata.yaml", "scoring: {score: 30}",
+                        "worth 40, which is more than the `score` of 30");
+    assert_file_refused("p/data/secret/testdata.yaml", "scoring: {max_score: 9}", "`max_score`");
+    assert_file_refused("p/data/sample/testdata.yaml", "scoring: {score: 5}",
+                        "no effect on samples");
+    sy_scratch_write("p/problem.yaml", MODERN "type: scoring");
+    assert_marks("p c", "right,accepted,70,70\nsmall,wrong_answer,60,70\n");
+    sy_scratch_write("p/problem.yaml", DRAFT);
+    assert_done("cd p/data/secret; rm c.*; for in in . a b ../sample; do "
+                "mv $in/testdata.yaml $in/test_group.yaml; done");
+    assert_marks("p c", "right,accepted,70,70\nsmall,wrong_answer,50,70\n");
+}
+
+static void test_secrets_maximum_holds(void **state) {
+    (void)state;
+    write_package(MODERN "type: scoring\n");
+    sy_scratch_write("p/data/secret/test_group.yaml", "max_score: 50");
+    assert_marks("p c", "right,accepted,50,50\nsmall,wrong_answer,30,50\n");
+    sy_scratch_write("p/data/secret/a/test_group.yaml", "max_score: 20");
+    sy_scratch_write("p/data/secret/b/test_group.yaml", "max_score: 30");
+    assert_marks("p c", "right,accepted,50,50\nsmall,wrong_answer,20,50\n");
+    assert_file_refused("p/data/secret/test_group.yaml", "max_score: 40", "`max_score` is 40, but");
+    assert_file_refused("p/data/secret/test_group.yaml", "max_score: 60", "a correct solution 50");
+    sy_scratch_write("p/data/secret/test_group.yaml", "score_aggregation: pass-fail\nmax_score: 7");
+    assert_done("cd p/data/secret; : > a/test_group.yaml; : > b/test_group.yaml");
+    assert_marks("p c", "right,accepted,7,7\nsmall,wrong_answer,0,7\n");
+}
+
+static void test_the_old_grading_map(void **state) {
+    (void)state;
+    write_package("type: scoring\ngrading: {on_reject: grade, accept_score: 5, reject_score: 1, "
+                  "range: 0 30, objective: max, show_test_data_groups: true}");
+    sy_scratch_write("p/data/testdata.yaml", "grader_flags: always_accept\naccept_score: 9");
+    assert_marks("p c", "right,accepted,30,30\nsmall,wrong_answer,22,30\n");
+    assert_file_refused("p/problem.yaml", "type: scoring\ngrading: {bonus: 1}", "key `bonus`");
+    assert_file_refused("p/problem.yaml", "type: scoring\ngrading: {range: 0 50}",
+                        "`range` ends at 50, but a correct solution would score 54");
+    assert_file_refused("p/problem.yaml", MODERN "type: scoring\ngrading: {accept_score: 2}",
+                        "`accept_score` is only for the legacy format");
+}
+
+static void test_scores_that_would_have_no_effect_are_refused(void **state) {
+    (void)state;
+    write_package("");
+    assert_file_refused("p/problem.yaml", "grading: {accept_score: 2}", "`type: scoring`");
+    assert_file_refused("p/problem.yaml", "max_score: 2", "`max_score` would have no effect");
+    assert_file_refused("p/data/secret/testdata.yaml", "accept_score: 2", "`accept_score` has no");
+    assert_file_refused("p/data/testdata.yaml", "grader_flags: always_accept", "`always_accept`");
+    sy_scratch_write("p/problem.yaml", MODERN);
+    assert_file_refused("p/data/secret/a/test_group.yaml", "max_score: 2", "`max_score` has no");
+    assert_file_refused("p/data/sample/1.yaml",
+                        "output_validator_args: [float_tolerance, 1, float_relative_tolerance, 1]",
+                        "repeats a tolerance");
+    sy_scratch_write("p/problem.yaml", MODERN "type: scoring\nlimits: {time_resolution: 2}");
+    assert_file_refused("p/data/test_group.yaml", "max_score: 2", "belongs in the file of");
+    assert_contains(sy_shell("stackyard grade p c").err, "`time_resolution` is not applied");
+}
+
+static void test_domjudges_points_and_comments(void **state) {
+    (void)state;
+    write_package("");
+    sy_scratch_write("p/domjudge-problem.ini",
+                     "name = \"A; \\\"B\\\"\npoints = 9\" ; points = 8\npoints = '5' ; of 20\n"
+                     "; special_run = guess\nspecial_run = ; none");
+    assert_marks("p c", "right,accepted,5,5\nsmall,wrong_answer,0,5\n");
+    sy_scratch_write("p/problem.yaml", DRAFT);
+    assert_marks("p c", "right,accepted,5,5\nsmall,wrong_answer,3,5\n");
+    assert_file_refused("p/domjudge-problem.ini", "timelimit: 2", "not 'timelimit: 2'");
+    assert_file_refused("p/domjudge-problem.ini", "time_limit = 2", "is it `timelimit`?");
+    assert_file_refused("p/domjudge-problem.ini", "memlimit = 2", "`memlimit` has no effect");
+    assert_file_refused("p/domjudge-problem.ini", "name = 'A\npoints = 2", "never closed");
+}
+
+static void test_2025_09_is_stricter_than_legacy(void **state) {
+    (void)state;
+    write_package("validator_flags: float_tolerance 0");
+    sy_scratch_write("hex.lox", "var n = readNumber(); print n == 4 and \"0x8\" or n * 2;");
+    sy_scratch_write("p/data/testdata.yaml", "on_reject: continue");
+    sy_scratch_write("p/submissions/run_time_error/a.lox", "if (readNumber() > 3) nil(); print 0;");
+    assert_marks("p hex.lox", "hex,accepted,1,1\n");
+    assert_int_equal(sy_shell("stackyard problem check p").exit_code, 0);
+    assert_done("rm p/data/testdata.yaml");
+    sy_scratch_write("p/problem.yaml", MODERN);
+    sy_scratch_write("p/data/secret/test_group.yaml",
+                     "output_validator_args: [float_tolerance, 0]");
+    assert_marks("p hex.lox", "hex,wrong_answer,0,1\n");
+    assert_int_equal(sy_shell("stackyard problem check p").exit_code, 1);
+    sy_scratch_write("p/submissions/run_time_error/a.lox", "nil();");
+    assert_int_equal(sy_shell("stackyard problem check p").exit_code, 0);
+}
+
+static void test_subtasks_with_no_part_marks_are_pointed_out(void **state) {
+    (void)state;
+    write_package("");
+    assert_contains(
+        sy_shell("stackyard problem check p").err,
+        "put `{scoring: sum, points: 10}` in p/stackyard.yaml and `on_reject: continue`");
+    sy_scratch_write("p/problem.yaml", "type: scoring");
+    assert_contains(sy_shell("stackyard problem check p").err,
+                    "put `grader_flags: sum accept_if_any_accepted` and `on_reject: continue` in "
+                    "p/data/secret/testdata.yaml");
+    sy_scratch_write("p/data/secret/testdata.yaml",
+                     "grader_flags: sum accept_if_any_accepted\non_reject: continue");
+    assert_string_equal(sy_shell("stackyard problem check p").err, "");
+    assert_marks("p c", "right,accepted,6,6\nsmall,wrong_answer,4,6\n");
 }
 
 static void test_validator_flags(void **state) {
@@ -199,11 +329,14 @@ static void test_a_validator_that_nothing_asks_for(void **state) {
 static void test_a_time_limit_in_its_own_file(void **state) {
     (void)state;
     write_package("");
-    sy_scratch_write("p/domjudge-problem.ini", "timelimit=1");
+    sy_scratch_write("p/domjudge-problem.ini", "color=red");
     sy_scratch_write("p/.timelimit", "2.5\r\n");
     assert_contains(sy_shell("zip -qr p.zip p; stackyard grade p.zip c/right.lox -f json").out,
                     "\"instructions\":2500000000,");
     assert_file_refused("p/.timelimit", "2 s", "p/.timelimit: `timelimit` must be a number");
+    sy_scratch_write("p/domjudge-problem.ini", "[problem]\n;timelimit=9\ntimelimit = 2 ; seconds");
+    assert_contains(sy_shell("stackyard grade p c/right.lox -f json").out,
+                    "\"instructions\":2000000000,");
     sy_scratch_write("p/problem.yaml", "limits: {time_limit: 3}");
     assert_contains(sy_shell("stackyard grade p c/right.lox -f json").out,
                     "\"instructions\":3000000000,");
@@ -244,6 +377,14 @@ int main(void) {
         SY_SCRATCH_TEST(test_settings_can_give_part_marks),
         SY_SCRATCH_TEST(test_legacy_scoring),
         SY_SCRATCH_TEST(test_modern_scoring),
+        SY_SCRATCH_TEST(test_a_draft_with_no_group_files),
+        SY_SCRATCH_TEST(test_a_drafts_scoring_map),
+        SY_SCRATCH_TEST(test_secrets_maximum_holds),
+        SY_SCRATCH_TEST(test_the_old_grading_map),
+        SY_SCRATCH_TEST(test_scores_that_would_have_no_effect_are_refused),
+        SY_SCRATCH_TEST(test_domjudges_points_and_comments),
+        SY_SCRATCH_TEST(test_2025_09_is_stricter_than_legacy),
+        SY_SCRATCH_TEST(test_subtasks_with_no_part_marks_are_pointed_out),
         SY_SCRATCH_TEST(test_validator_flags),
         SY_SCRATCH_TEST(test_limits),
         SY_SCRATCH_TEST(test_mistakes_are_named),

@@ -121,6 +121,16 @@ static void test_a_token_is_compared_up_to_a_nul(void **state) {
     differs(EITHER(1), "0", "\0", "1:1 0|\\x00");
 }
 
+static void test_strict_tokens_are_decimal_and_whole(void **state) {
+    (void)state;
+#define STRICT EITHER(0) ", 'strict_tokens': true"
+    accepts(STRICT, "1 1 0.5 100 0x10 a\0b", "+1 1. .5 1E+2 0X10 A\0B");
+    differs(STRICT, "16", "0x10", "1:1 16|0x10");
+    differs(STRICT, "0X10", "16", "1:1 0X10|16");
+    differs(STRICT, "a\0b", "a\0c", "1:3 a\\x00b|a\\x00c");
+    differs(STRICT, "1", "1\0", "1:2 1|1\\x00");
+}
+
 static void test_lines_forgive_only_line_ends(void **state) {
     (void)state;
     accepts(LINES, "a\nb\n", "a \t\r\nb");
@@ -202,6 +212,7 @@ int main(void) {
         cmocka_unit_test(test_tolerances),
         cmocka_unit_test(test_what_counts_as_a_number),
         cmocka_unit_test(test_a_token_is_compared_up_to_a_nul),
+        cmocka_unit_test(test_strict_tokens_are_decimal_and_whole),
         cmocka_unit_test(test_lines_forgive_only_line_ends),
         cmocka_unit_test(test_exact_forgives_nothing),
         cmocka_unit_test(test_excerpts_are_short_and_safe_to_print),
