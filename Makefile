@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 BUILD_MAKE = $(MAKE) --no-print-directory -f build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all deps run test test-sanitized bench fuzz lint format install uninstall dist deb clean
-.PHONY: test-proxy test-clean-root
+.PHONY: gradescope test-proxy test-clean-root
 
 all:
 	@scripts/install-packages build
@@ -65,14 +65,19 @@ deb:
 	@scripts/install-packages build deb
 	@$(BUILD_MAKE) deb
 
+# Packs build/autograder.zip for the problem in the folder PROBLEM.
+gradescope:
+	@scripts/install-packages build gradescope
+	@$(BUILD_MAKE) gradescope
+
 test-proxy:
 	@scripts/install-packages build test proxy
 	@$(BUILD_MAKE) run/tests/install/check_proxy
 
-# Slow, and needs root. STEPS=image runs one of its steps.
+# Slow, and needs root. STEPS=image runs one of its steps, and RELEASES=13 one release of Debian.
 test-clean-root:
 	@scripts/install-packages clean-root
-	@tests/install/clean/run.sh $(STEPS)
+	@set -e; for release in $(or $(RELEASES),12 13); do tests/install/clean/run.sh $$release $(STEPS); done
 
 clean:
 	rm -rf build

@@ -1,5 +1,6 @@
 # From the repository's root: docker build -f docker/Dockerfile -t stackyard .
-FROM debian:12-slim AS build
+ARG DEBIAN=12
+FROM debian:${DEBIAN}-slim AS build
 WORKDIR /source
 # The packages come first, so that a change to the source does not install them again.
 COPY packages.txt packages.txt
@@ -9,7 +10,7 @@ COPY . .
 RUN make deb && mv build/stackyard_*.deb /stackyard.deb
 
 # The Debian package brings every library that the programs link or load.
-FROM debian:12-slim
+FROM debian:${DEBIAN}-slim
 COPY --from=build /stackyard.deb /tmp/stackyard.deb
 RUN adduser --system --group --uid 10001 --home /var/lib/stackyard --no-create-home stackyard \
     && apt-get update \

@@ -26,7 +26,7 @@ HOME_PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 install uninstall: export SY_PREFIX := $(if $(filter-out /%,$(firstword $(HOME_PREFIX))),$(CURDIR)/)$(HOME_PREFIX)
 install uninstall: export SY_ROOT = $(DESTDIR)$(SY_PREFIX)
 
-.PHONY: install uninstall deb
+.PHONY: install uninstall deb gradescope
 
 copy = $(foreach file,$(2),install -D -m $(1) $(call origin_of,$(file)) "$$SY_ROOT/$(call place_of,$(file))" &&) true
 
@@ -96,3 +96,9 @@ deb: $(INSTALLABLES) $(PACKAGING)/loaded.so
 		DH_QUIET=1 dpkg-buildpackage --build=binary --no-sign --no-pre-clean
 	@cp $(PACKAGING)/deb/stackyard_*.deb $(BUILD)/
 	@echo "  made $(BUILD)/stackyard_$(VERSION)_$$(dpkg --print-architecture).deb"
+
+# ---- The autograder for Gradescope ----
+
+gradescope: export SY_PROBLEM = $(PROBLEM)
+gradescope: $(PROGRAMS) $(PACKAGING)/loaded.so
+	@packaging/gradescope "$$SY_PROBLEM" $(BUILD)

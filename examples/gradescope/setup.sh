@@ -1,6 +1,7 @@
 #!/bin/sh
-# Gradescope runs this once, as root, to build the autograder's image.
+# Gradescope runs this once, as root, to build the autograder's image. `make gradescope` packed the
+# programs with all their libraries, so there is nothing to install on any base image.
 set -eu
-apt-get update
-apt-get install -y make
-make -C /autograder/source/stackyard
+cd /autograder/source/stackyard
+chmod +x build/stackyard build/stackyardd lib/ld-linux*
+build/stackyard --version

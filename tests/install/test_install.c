@@ -149,6 +149,25 @@ static void test_dist_packs_the_last_commit_and_nothing_else(void **state) {
                  0, "stackyard-" SY_VERSION "/Makefile\n", "");
 }
 
+/* The description of the system is replaced, and pkg-config is shown only some old libraries. */
+static void test_another_system_is_told_what_it_lacks(void **state) {
+    (void)state;
+    sy_scratch_write("os-release",
+                     "PRETTY_NAME=\"Ubuntu 22.04\"\nID=ubuntu\nVERSION_ID=\"22.04\"\n");
+    sy_scratch_write("old/libuv.pc", "Name: libuv\nDescription: old\nVersion: 1.43.0\n");
+    sy_scratch_write("old/jansson.pc", "Name: jansson\nDescription: new\nVersion: 2.14\n");
+#define ELSEWHERE \
+    "OS_RELEASE=os-release PKG_CONFIG_LIBDIR=old \"$REPOSITORY/scripts/install-packages\" "
+    sy_outcome refused = sy_shell(ELSEWHERE "build");
+    assert_int_equal(refused.exit_code, 1);
+    assert_contains(refused.err, "Debian 12 and 13. This is Ubuntu 22.04");
+    assert_contains(refused.err, "libuv>=1.44");
+    assert_contains(refused.err, "libllhttp>=");
+    assert_null(strstr(refused.err, "jansson"));
+    assert_null(strstr(refused.err, "csv.h"));
+    assert_shell(ELSEWHERE "deb", 0, "", "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_both_programs_and_the_library_have_the_version),
@@ -161,6 +180,7 @@ int main(void) {
         cmocka_unit_test(test_bash_completes_commands_options_and_choices),
         cmocka_unit_test(test_a_staged_install_is_readable_and_uninstall_takes_only_its_own),
         cmocka_unit_test(test_dist_packs_the_last_commit_and_nothing_else),
+        cmocka_unit_test(test_another_system_is_told_what_it_lacks),
     };
     return cmocka_run_group_tests(tests, install, sy_scratch_leave);
 }

@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
-# Follows a Dockerfile without Docker, with a clean root for each stage. Read by run.sh. It knows only
-# the forms that ours uses, and fails on any other. Leaves the last stage's settings in image_*.
+# Follows a Dockerfile without Docker, with a clean root for each stage. Read by run.sh, whose
+# release of Debian stands for the argument DEBIAN. It knows only the forms that ours uses, and fails
+# on any other. Leaves the last stage's settings in image_*.
 
 # copy_into_stage CONTEXT [--from=STAGE] SOURCE DESTINATION
 copy_into_stage() {
@@ -22,10 +23,11 @@ follow_dockerfile() {
         read -ra words <<<"$rest"
         case $instruction in
         FROM)
-            [ "${words[0]}" = debian:12-slim ]
+            [ "${words[0]}" = 'debian:${DEBIAN}-slim' ]
             image_root=stage-${words[2]:-last} image_folder=/ image_user='' image_environment=()
             new_root "$image_root"
             ;;
+        ARG) [ "$rest" = DEBIAN=12 ] ;;
         WORKDIR) image_folder=$rest && mkdir -p "$work/$image_root$rest" ;;
         COPY) copy_into_stage "$context" "${words[@]}" ;;
         RUN)

@@ -1,16 +1,23 @@
 #!/bin/bash
-# Installs the last commit in each way that docs/install.md offers, in clean Debian 12 roots.
+# Installs the last commit in each way that docs/install.md offers, in clean roots of one
+# release of Debian.
 # Needs root, the package mirrors, about 5 GiB and port 8080.
 #
-#     run.sh [clone] [archive] [image] [package] [boot]
+#     run.sh 12|13 [clone] [archive] [gradescope] [image] [package] [boot]
 #
 # WORK=FOLDER keeps the roots there, to look into. Otherwise they are removed.
 # shellcheck disable=SC2016 # commands in single quotes are for a shell inside a root
 set -euo pipefail
+declare -A suites=([11]=bullseye [12]=bookworm [13]=trixie)
+[[ ${1:-} == 1[23] ]] || { echo "Name a release of Debian first: 12 or 13." >&2 && exit 1; }
+release=$1
+shift
 here=$(realpath "$(dirname "$0")")
 repository=$(realpath "$here/../../..")
 [ "$(id -u)" -eq 0 ] || { echo "Making a Debian root takes root." >&2 && exit 1; }
-work=${WORK:-$(mktemp -d)}
+work=${WORK:+$WORK/$release}
+work=${work:-$(mktemp -d)}
+mkdir -p "$work"
 [ -n "${WORK:-}" ] || trap 'rm -rf --one-file-system "$work"' EXIT
 # shellcheck source=tests/install/clean/dockerfile.sh
 . "$here/dockerfile.sh"
@@ -19,16 +26,17 @@ inside() {
     "$here/enter.sh" "$work/$1" "${@:2}" </dev/null
 }
 
+# new_root NAME [RELEASE]
 new_root() {
-    local root=$work/$1
-    if [ ! -f "$work/base.tar" ]; then
+    local root=$work/$1 suite=${suites[${2:-$release}]}
+    if [ ! -f "$work/$suite.tar" ]; then
         apt-config dump | sed -nE '/^Acquire::(https?|Check-)/p' >"$work/apt.conf"
         unshare --mount mmdebstrap --quiet --variant=minbase --aptopt="$work/apt.conf" \
-            --dpkgopt=force-unsafe-io bookworm "$work/base.tar"
+            --dpkgopt=force-unsafe-io "$suite" "$work/$suite.tar"
     fi
     rm -rf --one-file-system "$root"
     mkdir "$root"
-    tar -C "$root" -xf "$work/base.tar"
+    tar -C "$root" -xf "$work/$suite.tar"
     cp /etc/hosts /etc/resolv.conf "$root/etc/"
     # No package may start its service: the network is this machine's.
     printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d"
@@ -73,6 +81,27 @@ check_archive() {
     inside desktop chown -R user: /home/user
     as_user 'make -C unpacked install PREFIX=~/.local && rm -rf unpacked
         /checks/serve.sh .local/bin/stackyardd'
+}
+
+# Debian 11 stands in for Gradescope's image: its C library is older than that of Ubuntu 22.04.
+# The root has no network, and it loses the files that the packed C library must not depend on.
+check_gradescope() {
+    [ -n "${has_desktop:-}" ] || new_desktop
+    unpack_archive "$work/desktop/home/user/packing"
+    cp -R "$repository/examples/problems/primes" "$work/desktop/home/user/my problem"
+    inside desktop chown -R user: /home/user
+    as_user 'make -C packing gradescope PROBLEM="/home/user/my problem"'
+    new_root gradescope 11
+    local folder=$work/gradescope/autograder
+    rm -r "$work"/gradescope/usr/lib/{*/gconv,locale}
+    mkdir -p "$folder"/{submission,results} "$work/gradescope/var/lib/stackyard"
+    unzip -q "$work/desktop/home/user/packing/build/autograder.zip" -d "$folder/source"
+    find "$folder/source" -type f -exec chmod a-x {} +
+    install -t "$folder" "$folder/source/run_autograder"
+    iconv -t UTF-16 "$folder"/source/problem/submissions/accepted/*.lox >"$work/Zoë.lox"
+    (cd "$work" && zip -qm "$folder/submission/work.zip" Zoë.lox)
+    inside gradescope unshare --net sh -ec 'bash /autograder/source/setup.sh; /autograder/run_autograder'
+    grep -F '{"score":100,' "$folder/results/results.json" | cut -c-100
 }
 
 # serve_sealed ROOT UID:GID ENV_ARGUMENT...: with no capability, and a read-only root.
@@ -155,9 +184,9 @@ END
     grep -q 'The service works under systemd' "$work/console"
 }
 
-[ $# -gt 0 ] || set -- clone archive image package boot
+[ $# -gt 0 ] || set -- clone archive gradescope image package boot
 for step in "$@"; do
-    echo "==== $step"
+    echo "==== Debian $release: $step"
     "check_$step"
-    echo "==== $step passed"
+    echo "==== Debian $release: $step passed"
 done
