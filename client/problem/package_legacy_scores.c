@@ -96,7 +96,7 @@ static bool check_range(const sy_package_group *group, const char *range, double
     sy_pointers bounds = sy_package_words(range);
     char *end = NULL;
     double top = bounds.count == 2 ? strtod(bounds.items[1], &end) : NAN;
-    if (isnan(top) || *end != '\0') {
+    if (bounds.count != 2 || *end != '\0' || isnan(top)) {
         return SY_PACKAGE_FAULT(&group->file, "`range` must be two numbers, not %s", range);
     }
     if (best > top + SY_SCORE_TOLERANCE) {

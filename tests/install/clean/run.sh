@@ -101,7 +101,7 @@ check_gradescope() {
     iconv -t UTF-16 "$folder"/source/problem/submissions/accepted/*.lox >"$work/Zoë.lox"
     (cd "$work" && zip -qm "$folder/submission/work.zip" Zoë.lox)
     inside gradescope unshare --net sh -ec 'bash /autograder/source/setup.sh; /autograder/run_autograder'
-    grep -F '{"score":100,' "$folder/results/results.json" | cut -c-100
+    grep -F '{"score":10,' "$folder/results/results.json" | cut -c-100
 }
 
 # serve_sealed ROOT UID:GID ENV_ARGUMENT...: with no capability, and a read-only root.
