@@ -134,7 +134,7 @@ static bool try_problem(char *path) {
     sy_node *folder = loaded ? sy_node_child(problem.root, "submissions") : NULL;
     if (folder != NULL && folder->kind == SY_NODE_FOLDER && sy_node_list(folder)) {
         sy_promises promises = {0};
-        loaded = sy_promises_read(sy_node_child(folder, "submissions.yaml"), &promises);
+        loaded = sy_promises_read(&problem, sy_node_child(folder, "submissions.yaml"), &promises);
     }
     sy_loaded_problem_free(&problem);
     return loaded;
