@@ -3,6 +3,7 @@
 #include "client/program/source.h"
 #include "client/support/complaint.h"
 #include "client/support/files.h"
+#include "protocol/options/describe.h"
 
 #include <unistd.h>
 
@@ -51,31 +52,15 @@ static const sy_command commands[] = {
     {0},
 };
 
-static void print_overview(int descriptor) {
-    sy_buffer help = {0};
-    sy_buffer_append_string(&help, "usage: stackyard COMMAND [OPTION...] [OPERAND...]\n\n");
-    for (const sy_command *command = commands; command->name != NULL; command++) {
-        sy_buffer_format(&help, "  %-16s%s\n", command->name, command->summary);
-    }
-    sy_buffer_append_string(&help, "\n'stackyard COMMAND --help' lists a command's options, and "
-                                   "'stackyard --version' the version.\n");
-    sy_write_all(descriptor, "the help", sy_buffer_bytes(&help));
-    sy_buffer_free(&help);
-}
+static const sy_usage usage = {"stackyard", "COMMAND [OPTION...] [OPERAND...]", commands,
+                               .footer = "'stackyard COMMAND --help' lists a command's options."};
+static const sy_option no_options[] = {{0}};
 
-/* How many of the words, which end with NULL, spell the name: 0 if they do not. */
-static size_t match(const char *name, char **words) {
-    for (size_t count = 0; words[count] != NULL; count++) {
-        sy_bytes part = {name, strcspn(name, " ")};
-        if (!sy_bytes_equal(part, words[count])) {
-            break;
-        }
-        if (name[part.length] == '\0') {
-            return count + 1;
-        }
-        name += part.length + 1;
-    }
-    return 0;
+static void print_commands_as_error(void) {
+    sy_buffer help = {0};
+    sy_write_help(&help, &(sy_arguments){.usage = &usage}, no_options);
+    sy_write_all(STDERR_FILENO, "the help", sy_buffer_bytes(&help));
+    sy_buffer_free(&help);
 }
 
 static bool asks_for_help(const char *word) {
@@ -98,27 +83,26 @@ static void complain_of_command(const char *word) {
         sy_record_complaint(EX_USAGE, "say which: %.*s", (int)longer.length, longer.bytes);
     } else {
         sy_record_complaint(EX_USAGE, "unknown command '%s'", word);
-        print_overview(STDERR_FILENO);
+        print_commands_as_error();
     }
     sy_buffer_free(&longer);
 }
 
 static int dispatch(char **words, size_t count) {
-    for (const sy_command *command = commands; command->name != NULL; command++) {
-        size_t used = match(command->name, words);
-        if (used > 0) {
-            return command->run(&(sy_arguments){command, words + used, count - used});
-        }
-        if (asks_for_help(words[0]) && match(command->name, words + 1) > 0) {
-            char *asking[] = {words[1], "--help", NULL};
-            return command->run(&(sy_arguments){command, asking + 1, 1});
+    sy_arguments arguments = {.usage = &usage, .words = words, .count = count};
+    if (sy_arguments_take_command(&arguments)) {
+        return arguments.command->run(&arguments);
+    }
+    char *asking[] = {words[0], "--help", NULL};
+    if (asks_for_help(words[0]) || asks_for_help(words[count - 1])) {
+        sy_arguments topic = {.usage = &usage, .words = words + 1, .count = count - 1};
+        bool has_topic = asks_for_help(words[0]) && sy_arguments_take_command(&topic);
+        arguments = (sy_arguments){&usage, topic.command, asking + 1, .count = 1};
+        if (has_topic) {
+            return topic.command->run(&arguments);
         }
     }
-    if (asks_for_help(words[0]) || asks_for_help(words[count - 1])) {
-        print_overview(STDOUT_FILENO);
-    } else if (strcmp(words[0], "--version") == 0) {
-        sy_write_all(STDOUT_FILENO, "standard output", sy_bytes_of("stackyard " SY_VERSION "\n"));
-    } else {
+    if (arguments.words[0][0] != '-' || sy_arguments_parse(&arguments, no_options)) {
         complain_of_command(words[0]);
     }
     return 0;
@@ -131,6 +115,6 @@ int main(int count, char **words) {
     if (isatty(STDIN_FILENO)) {
         return sy_exit_code(dispatch((char *[]){"repl", NULL}, 1));
     }
-    print_overview(STDERR_FILENO);
+    print_commands_as_error();
     return EX_USAGE;
 }

@@ -61,18 +61,13 @@ $(PACKAGING)/stackyard.o: $(BUILD)/libstackyard.a vm/stackyard.h
 
 $(PACKAGING)/libstackyard.a: $(PACKAGING)/stackyard.o
 
-# ---- Manual pages and completions, from what the programs say of themselves ----
+# ---- Manual pages and completions, from the programs' tables of options ----
 
-$(PACKAGING)/%.help: $(BUILD)/% packaging/help/collect
-	@mkdir -p $(@D)
-	@packaging/help/collect $< >$@
+$(foreach form,bash zsh fish roff,$(eval $(PACKAGING)/%.$(form): $(BUILD)/% ; \
+	@mkdir -p $$(@D) && $$< --generate $(form) >$$@))
 
-define help_rule
-$(PACKAGING)/%.$(1): $(PACKAGING)/%.help packaging/help/read.awk packaging/help/$(1).awk packaging/help/%.man
-	@awk -v program=$$* -v version=$(VERSION) -v template=packaging/help/$$*.man \
-		-f packaging/help/read.awk -f packaging/help/$(1).awk $$< >$$@
-endef
-$(foreach form,manual bash zsh fish,$(eval $(call help_rule,$(form))))
+$(PACKAGING)/%.manual: packaging/help/%.man $(PACKAGING)/%.roff
+	@sed -e 's/@VERSION@/$(VERSION)/' -e '/^@USAGE@$$/{r $(word 2,$^)' -e 'd}' $< >$@
 
 $(patsubst %.c,run/%,$(filter tests/install/%,$(TEST_SOURCES))): $(INSTALLABLES)
 

@@ -31,7 +31,7 @@ int main(int count, char **arguments) {
     sy_server_options options;
     sy_options_outcome outcome = sy_server_options_read(count, arguments, &options);
     int exit_code = outcome == SY_OPTIONS_WRONG ? EX_USAGE : EXIT_SUCCESS;
-    if (outcome == SY_OPTIONS_SERVE && !(sy_host_prepare_process() && run_command(&options))) {
+    if (outcome == SY_OPTIONS_PARSED && !(sy_host_prepare_process() && run_command(&options))) {
         exit_code = EXIT_FAILURE;
     }
     sy_log_close();

@@ -1,9 +1,12 @@
-/* The server's flags, each of which can also be given in the environment. */
+/* Declares the server's options and commands, and reads them from the command line and the
+ * environment. The main thread does that once, and afterwards any thread may read the result. */
 #ifndef SY_SERVER_OPTIONS_H
 #define SY_SERVER_OPTIONS_H
 
-#include "protocol/base/buffer.h"
+#include "protocol/options/options.h"
 #include "vm/stackyard.h"
+
+typedef enum { SY_SERVE, SY_BACK_UP, SY_RESTORE, SY_RESET_ADMIN_TOKEN } sy_server_command;
 
 /* A default that depends on the machine is NULL or 0 here. Text is borrowed from the process. */
 typedef struct {
@@ -35,18 +38,12 @@ typedef struct {
     uint64_t job_expiry_seconds;
     uint64_t lease_ms;
 
-    enum { SY_SERVE, SY_BACK_UP, SY_RESTORE, SY_RESET_ADMIN_TOKEN } command;
-    const char *file; /* the command's */
+    sy_server_command command;
+    const char *file; /* the command's operand */
 } sy_server_options;
 
-typedef enum {
-    SY_OPTIONS_SERVE,
-    SY_OPTIONS_ANSWERED, /* --help or --version has been printed */
-    SY_OPTIONS_WRONG,    /* and the reason has been */
-} sy_options_outcome;
-
-/* The caller frees the options whatever the outcome. */
-sy_options_outcome sy_server_options_read(int count, char **arguments, sy_server_options *options);
+/* Prints any answer or complaint. The caller frees the options whatever the outcome. */
+sy_options_outcome sy_server_options_read(int count, char **words, sy_server_options *options);
 void sy_server_options_free(sy_server_options *options);
 
 #endif

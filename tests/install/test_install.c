@@ -90,7 +90,9 @@ static void test_the_manual_pages_and_completions_have_every_option(void **state
     sy_scratch_write(
         "check",
         "for program in stackyard stackyardd; do\n"
-        "  \"$REPOSITORY/packaging/help/collect\" prefix/bin/$program >help\n"
+        "  prefix/bin/$program --help >help\n"
+        "  sed -n 's/^  \\([a-z][a-z ]*[a-z]\\)  .*/\\1/p' help |\n"
+        "    while read -r command; do prefix/bin/$program $command --help; done >>help\n"
         "  sed 's/\\\\-/-/g' prefix/share/man/man1/$program.1 >manual\n"
         "  sed 's/ -l / --/' prefix/share/fish/vendor_completions.d/$program.fish >fish\n"
         "  for option in $(grep -oE -e '--[a-z-]+' help | sort -u); do\n"

@@ -66,7 +66,7 @@ static void test_an_address_is_taken_over_only_from_a_dead_server(void **state) 
 static void test_wrong_options_are_explained(void **state) {
     (void)state;
     assert_refused("stackyardd --wokers 2", 64, "--wokers");
-    assert_refused("stackyardd --workers", 64, "requires an argument");
+    assert_refused("stackyardd --workers", 64, "--workers needs a value");
     assert_refused("stackyardd --workers 0", 64, "--workers takes a whole number from 1 to");
     assert_refused("stackyardd --workers -1", 64, "not '-1'");
     assert_refused("stackyardd --memory-budget 512MB", 64, "KiB, MiB or GiB may follow");
