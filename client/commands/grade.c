@@ -69,7 +69,7 @@ static bool choose_languages(grading *job) {
     }
     for (size_t index = 0; index < json_array_size(names); index++) {
         const char *name = json_string_value(json_array_get(names, index));
-        job->rules.languages |= 1U << sy_place_among(name != NULL ? name : "", sy_language_choices);
+        job->rules.languages |= 1U << sy_index_of(name != NULL ? name : "", sy_language_choices);
     }
     return (job->rules.languages != 0 && job->rules.languages <= SY_ALL_LANGUAGES) ||
            SY_COMPLAIN(
@@ -112,11 +112,12 @@ static int conclude(const grading *job) {
         return EX_IOERR;
     }
     bool all_accepted = true;
-    for (const sy_row *row = job->marks.rows; row < job->marks.rows + job->marks.count; row++) {
-        all_accepted = all_accepted && sy_row_is_accepted(row);
+    for (const sy_report_row *row = job->marks.rows; row < job->marks.rows + job->marks.count;
+         row++) {
+        all_accepted = all_accepted && sy_report_row_is_accepted(row);
         if (!row->result.graded) {
             sy_record_complaint(EX_SOFTWARE, "%s: %s", row->submission->owner.student,
-                                sy_row_note(row));
+                                sy_report_row_note(row));
         }
     }
     return job->strict && !all_accepted ? SY_EXIT_UNMET : 0;

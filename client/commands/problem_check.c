@@ -1,7 +1,7 @@
 /* stackyard problem check */
 #include "client/commands/commands.h"
 #include "client/grading/marking.h"
-#include "client/problem/promises.h"
+#include "client/problem/expectations.h"
 #include "client/reports/grid.h"
 #include "client/support/files.h"
 #include "client/support/terminal.h"
@@ -15,9 +15,9 @@
 enum { HEADROOM = 4, LEAST_INSTRUCTIONS = 100000, LEAST_HEAP_BYTES = 1000000 };
 
 typedef struct {
-    sy_promises stated;
+    sy_expectations stated;
     sy_pointers submissions;
-    sy_pointers promises; /* for each submission, the sy_pointers of those that bind it */
+    sy_pointers expectations; /* for each submission, the sy_pointers of those that bind it */
 } references;
 
 static bool add_folder(references *found, sy_node *folder) {
@@ -32,13 +32,13 @@ static bool add_folder(references *found, sy_node *folder) {
             continue;
         }
         solution->owner.student = sy_lasting_format("%s/%s", folder->name, node->name);
-        sy_pointers *promises = sy_lasting(sizeof *promises);
-        *promises = sy_promises_of(&found->stated, solution->owner.student);
-        if (promises->count == 0) {
+        sy_pointers *expectations = sy_lasting(sizeof *expectations);
+        *expectations = sy_expectations_of(&found->stated, solution->owner.student);
+        if (expectations->count == 0) {
             sy_notice("%s is passed over: its folder's name is not a verdict", node->path);
         } else {
             sy_pointers_add(&found->submissions, solution);
-            sy_pointers_add(&found->promises, promises);
+            sy_pointers_add(&found->expectations, expectations);
         }
     }
     return true;
@@ -49,9 +49,9 @@ static bool find_references(const sy_loaded_problem *problem, references *found)
     if (submissions == NULL || submissions->kind != SY_NODE_FOLDER) {
         return true;
     }
-    bool listed =
-        sy_node_list(submissions) &&
-        sy_promises_read(problem, sy_node_child(submissions, "submissions.yaml"), &found->stated);
+    bool listed = sy_node_list(submissions) &&
+                  sy_expectations_read(problem, sy_node_child(submissions, "submissions.yaml"),
+                                       &found->stated);
     sy_node *folder = NULL;
     SY_EACH(folder, submissions->children) {
         listed = listed && (folder->kind != SY_NODE_FOLDER || add_folder(found, folder));
@@ -88,35 +88,35 @@ static void write_suggestion(sy_buffer *out, const sy_stats *accepted) {
         suggest(accepted->peak_heap_bytes, LEAST_HEAP_BYTES, sy_problem_ceilings.heap_bytes));
 }
 
-static void add_row(sy_grid *grid, const sy_row *row, bool kept) {
+static void add_row(sy_grid *grid, const sy_report_row *row, bool met) {
     sy_stats cost = {0};
     take_highest(&cost, &row->result);
     sy_grid_add(grid, NULL, row->submission->owner.student);
-    sy_grid_add(grid, NULL, sy_row_verdict(row));
+    sy_grid_add(grid, NULL, sy_report_row_verdict(row));
     sy_grid_add(grid, NULL, sy_lasting_format("%g", row->result.score));
     sy_grid_add(grid, NULL, sy_lasting_format("%" PRIu64, cost.instructions));
-    sy_grid_add(grid, !kept && sy_wants_colour(STDOUT_FILENO) ? SY_STYLE_RED : NULL,
-                kept ? "yes" : sy_lasting_format("NO  %s", sy_row_note(row)));
+    sy_grid_add(grid, !met && sy_wants_colour(STDOUT_FILENO) ? SY_STYLE_RED : NULL,
+                met ? "yes" : sy_lasting_format("NO  %s", sy_report_row_note(row)));
 }
 
 /* Returns whether every solution did as expected. */
-static bool write_solutions(sy_buffer *out, const sy_marks *marks, sy_pointers promises) {
+static bool write_solutions(sy_buffer *out, const sy_marks *marks, sy_pointers expectations) {
     static const char *const headings[] = {"solution", "verdict", "score", "instructions",
                                            "as expected"};
     sy_grid grid = {.alignments = "llrrl"};
     for (size_t index = 0; index < sizeof headings / sizeof *headings; index++) {
         sy_grid_add(&grid, NULL, headings[index]);
     }
-    bool all_kept = true;
+    bool all_met = true;
     bool has_accepted = false;
     sy_stats accepted = {0};
     for (size_t index = 0; index < marks->count; index++) {
-        const sy_row *row = &marks->rows[index];
-        bool kept = row->submission->fault == NULL &&
-                    sy_promises_are_kept(*(sy_pointers *)promises.items[index], &row->result);
-        all_kept = all_kept && kept;
-        add_row(&grid, row, kept);
-        if (kept && sy_row_is_accepted(row)) {
+        const sy_report_row *row = &marks->rows[index];
+        bool met = row->submission->fault == NULL &&
+                   sy_expectations_are_met(*(sy_pointers *)expectations.items[index], &row->result);
+        all_met = all_met && met;
+        add_row(&grid, row, met);
+        if (met && sy_report_row_is_accepted(row)) {
             has_accepted = true;
             take_highest(&accepted, &row->result);
         }
@@ -125,18 +125,18 @@ static bool write_solutions(sy_buffer *out, const sy_marks *marks, sy_pointers p
     if (has_accepted) {
         write_suggestion(out, &accepted);
     }
-    return all_kept;
+    return all_met;
 }
 
-static int report(const sy_marks *marks, sy_pointers promises) {
+static int report(const sy_marks *marks, sy_pointers expectations) {
     const sy_judge_problem *judge = &marks->problem->judge;
     sy_buffer out = {0};
-    sy_append_harmless(&out, sy_bytes_of(marks->problem->title));
+    sy_append_escaped(&out, sy_bytes_of(marks->problem->title));
     sy_buffer_format(&out, ": %zu test%s, worth %g\n\n", judge->test_count,
                      judge->test_count == 1 ? "" : "s", sy_judge_problem_max_score(judge));
-    bool all_kept = true;
+    bool all_met = true;
     if (marks->count > 0) {
-        all_kept = write_solutions(&out, marks, promises);
+        all_met = write_solutions(&out, marks, expectations);
     } else {
         sy_buffer_append_string(
             &out,
@@ -145,7 +145,7 @@ static int report(const sy_marks *marks, sy_pointers promises) {
     sy_write_file("-", &out);
     sy_warn_of_lost_part_marks(marks->problem);
     sy_buffer_free(&out);
-    return all_kept ? 0 : SY_EXIT_UNMET;
+    return all_met ? 0 : SY_EXIT_UNMET;
 }
 
 int sy_command_problem_check(sy_arguments *arguments) {
@@ -158,7 +158,7 @@ int sy_command_problem_check(sy_arguments *arguments) {
                   sy_load_problem(arguments->words[0], &limits, &problem) &&
                   find_references(&problem, &found) &&
                   sy_mark_submissions(&problem, found.submissions, &marks);
-    int exit_code = marked ? report(&marks, found.promises) : 0;
+    int exit_code = marked ? report(&marks, found.expectations) : 0;
     sy_marks_free(&marks);
     sy_loaded_problem_free(&problem);
     return exit_code;

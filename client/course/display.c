@@ -38,7 +38,7 @@ void sy_append_rows(sy_buffer *out, const json_t *rows, const sy_column *columns
 }
 
 void sy_append_line(sy_buffer *out, const char *line) {
-    sy_append_harmless(out, sy_bytes_of(line));
+    sy_append_escaped(out, sy_bytes_of(line));
     sy_buffer_append_string(out, "\n");
 }
 
@@ -46,7 +46,7 @@ void sy_append_lines(sy_buffer *out, const char *indent, sy_bytes text) {
     while (text.length > 0) {
         sy_bytes line = sy_take_line(&text);
         sy_buffer_append_string(out, line.length > 0 ? indent : "");
-        sy_append_harmless(out, line);
+        sy_append_escaped(out, line);
         sy_buffer_append_string(out, "\n");
     }
 }

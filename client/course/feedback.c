@@ -40,7 +40,7 @@ static void append_outcome(sy_buffer *out, const json_t *submission, const sy_ju
         return;
     }
     sy_buffer_append_string(out, ", score ");
-    sy_append_harmless(out, sy_bytes_of(sy_score_at(submission, "final_score")));
+    sy_append_escaped(out, sy_bytes_of(sy_score_at(submission, "final_score")));
     double penalty = sy_number_at(submission, "penalty");
     if (penalty > 0) {
         sy_buffer_format(out, " (%.10g, less %g%% for lateness)", result->score, 100 * penalty);

@@ -5,7 +5,7 @@
 
 #include <fnmatch.h>
 
-/* More programs than a command line has paths. */
+/* What count_work returns for a certain class. It is more than a command line has paths. */
 #define SURELY_A_CLASS ((size_t)1 << 24)
 
 /* A file or folder of one student's. */
@@ -13,10 +13,10 @@ typedef struct {
     sy_owner owner;
     const char *place; /* the folder or archive that holds it, ending with a slash, or "" */
     sy_node *node;
-} item;
+} owned_node;
 
 static void add_item(sy_pointers *items, sy_owner owner, sy_node *node) {
-    item added = {owner, sy_lasting_range(node->path, sy_base_name(node->path)), node};
+    owned_node added = {owner, sy_lasting_range(node->path, sy_base_name(node->path)), node};
     if (!owner.is_index) {
         sy_pointers_add(items, SY_LASTING_COPY(added));
     }
@@ -31,7 +31,7 @@ static size_t count_platform_names(const sy_node *folder) {
     return count;
 }
 
-/* Whether the only thing in a class's folder is the class itself, as zipping a folder leaves it,
+/* Whether the only thing in a class's folder is the class itself, as when a folder is zipped,
  * rather than the only student. */
 static bool wraps_class(sy_node *folder) {
     if (folder->kind != SY_NODE_FOLDER || sy_names_one_student(folder->name) ||
@@ -90,7 +90,7 @@ static bool open_folder(sy_node *root, sy_node **folder) {
     return root->kind == SY_NODE_FOLDER || sy_tree_unzip(root, sy_wanted_of_students, folder);
 }
 
-/* The most students that a class in this node could have, going by programs and archives. */
+/* Counts the programs and archives in a node, which is the most students that it could hold. */
 static size_t count_work(sy_node *node, int depth) {
     sy_language language;
     if (depth > SY_MAXIMUM_TREE_DEPTH || sy_names_one_student(node->name)) {
@@ -110,15 +110,16 @@ static size_t count_work(sy_node *node, int depth) {
     return count;
 }
 
-/* Which of the roots are classes. A shell turns `class/` and a star into a path for each student.
- * So where several folders or archives hold at most one program, each is a student, and so is any
- * with no more programs than there are such folders. */
+/* Decides which of the paths on the command line hold a class, and which hold one student's work. A
+ * shell wildcard gives a path for each student, so several folders or archives with at most one
+ * program each are taken for students. So is any other that holds no more programs than there are
+ * such folders. */
 static const bool *find_classes(sy_pointers roots, const sy_owner *owners) {
     bool *is_class = sy_lasting(roots.count * sizeof *is_class);
     size_t *work = sy_lasting(roots.count * sizeof *work);
     size_t small_folders = 0;
-    sy_complaint unheard = {0}; /* A fault is met again when the root is read for good. */
-    sy_complaint *outer = sy_divert_complaints(&unheard);
+    sy_complaint ignored = {0}; /* A fault is met again when the root is read for good. */
+    sy_complaint *outer = sy_divert_complaints(&ignored);
     for (size_t index = 0; index < roots.count; index++) {
         sy_node *folder = NULL;
         is_class[index] = may_be_class(roots.items[index], &owners[index], roots.count == 1);
@@ -129,7 +130,7 @@ static const bool *find_classes(sy_pointers roots, const sy_owner *owners) {
         }
     }
     sy_divert_complaints(outer);
-    sy_buffer_free(&unheard.message);
+    sy_buffer_free(&ignored.message);
     for (size_t index = 0; index < roots.count; index++) {
         if (small_folders > 1 || owners[index].from_platform) {
             is_class[index] = is_class[index] && work[index] > small_folders;
@@ -166,33 +167,34 @@ static bool add_paths(sy_pointers *items, char *const *paths, size_t count) {
     return true;
 }
 
-static int compare_students(const item *left, const item *right) {
+static int compare_students(const owned_node *left, const owned_node *right) {
     int order = strverscmp(left->owner.student, right->owner.student);
     order = order != 0 ? order : strverscmp(left->owner.id, right->owner.id);
     return order != 0 ? order : strverscmp(left->place, right->place);
 }
 
 /* The later attempt comes first. */
-static int compare_attempts(const item *left, const item *right) {
+static int compare_attempts(const owned_node *left, const owned_node *right) {
     return strcmp(right->owner.attempt != NULL ? right->owner.attempt : "",
                   left->owner.attempt != NULL ? left->owner.attempt : "");
 }
 
 static int compare_items(const void *left_item, const void *right_item) {
-    const item *left = left_item;
-    const item *right = right_item;
+    const owned_node *left = left_item;
+    const owned_node *right = right_item;
     int order = compare_students(left, right);
     order = order != 0 ? order : compare_attempts(left, right);
     return order != 0 ? order : strcmp(left->node->name, right->node->name);
 }
 
 /* Two students of one name are told apart by their ids, or else by where their files are. */
-static void tell_apart(sy_owner *owner, const item *own, const item *before, const item *after) {
+static void tell_apart(sy_owner *owner, const owned_node *own, const owned_node *before,
+                       const owned_node *after) {
     bool shares_name = false;
     bool shares_id = false;
-    const item *neighbours[] = {before, after};
+    const owned_node *neighbours[] = {before, after};
     for (size_t index = 0; index < 2; index++) {
-        const item *other = neighbours[index];
+        const owned_node *other = neighbours[index];
         if (other != NULL && strcmp(other->owner.student, own->owner.student) == 0) {
             shares_name = true;
             shares_id = shares_id || strcmp(other->owner.id, own->owner.id) == 0;
@@ -215,7 +217,7 @@ static bool is_for_other_question(const sy_owner *owner, const sy_submission_rul
 
 static void point_out_questions(sy_pointers items, const sy_submission_rules *rules) {
     const char *first = NULL;
-    const item *each = NULL;
+    const owned_node *each = NULL;
     SY_EACH(each, items) {
         const char *question = each->owner.question;
         first = first != NULL ? first : question;
@@ -230,12 +232,12 @@ static void point_out_questions(sy_pointers items, const sy_submission_rules *ru
 
 /* Takes the items of one attempt off the front of a student's list, and returns its uploads. */
 static sy_pointers take_attempt(sy_pointers *own, const sy_submission_rules *rules) {
-    const item *first = own->items[0];
+    const owned_node *first = own->items[0];
     const sy_node *previous = NULL;
     sy_pointers uploads = {0};
     for (; own->count > 0 && compare_attempts(first, own->items[0]) == 0;
          own->items++, own->count--) {
-        const item *next = own->items[0];
+        const owned_node *next = own->items[0];
         /* A path that was given twice is one file, but an archive may hold two of one name. */
         bool is_repeat =
             previous != NULL && previous->on_disk && strcmp(previous->path, next->node->path) == 0;
@@ -258,7 +260,7 @@ static sy_submission *choose_attempt(sy_owner owner, sy_pointers own,
     sy_submission *chosen = sy_submission_of(owner, take_attempt(&own, rules), rules);
     bool has_several = own.count > 0;
     while (own.count > 0 && lacks_program(chosen)) {
-        owner.attempt = ((const item *)own.items[0])->owner.attempt;
+        owner.attempt = ((const owned_node *)own.items[0])->owner.attempt;
         sy_submission *earlier = sy_submission_of(owner, take_attempt(&own, rules), rules);
         chosen = lacks_program(earlier) ? chosen : earlier;
     }
@@ -278,12 +280,12 @@ bool sy_find_class(char *const *paths, size_t count, const sy_submission_rules *
     sy_pointers_sort(&items, compare_items);
     point_out_questions(items, rules);
     for (size_t next = 0; next < items.count;) {
-        const item *before = next > 0 ? items.items[next - 1] : NULL;
-        const item *first = items.items[next];
+        const owned_node *before = next > 0 ? items.items[next - 1] : NULL;
+        const owned_node *first = items.items[next];
         sy_owner owner = first->owner;
         sy_pointers own = {.items = items.items + next};
         for (; next < items.count && compare_students(first, items.items[next]) == 0; next++) {
-            owner.late = owner.late || ((const item *)items.items[next])->owner.late;
+            owner.late = owner.late || ((const owned_node *)items.items[next])->owner.late;
             own.count++;
         }
         tell_apart(&owner, first, before, next < items.count ? items.items[next] : NULL);

@@ -9,27 +9,27 @@
 #include <unistd.h>
 
 enum { REQUESTS_PER_PROCESSOR = 4, MAXIMUM_REQUESTS = 128, BAR_WIDTH = 30 };
-/* Such a program takes milliseconds to compile. */
+/* A program above this size takes milliseconds to compile. */
 enum { LARGE_SOURCE_BYTES = 128 << 10 };
 
 typedef struct {
-    sy_http_request exchange; /* first, so that a finished exchange leads back here */
+    sy_http_request request; /* first, so that a pointer to it is one to the request_slot */
     sy_buffer body;
-    sy_row *row;   /* NULL while the slot is free */
-    bool is_alone; /* no other request has been in flight beside it */
-} slot;
+    sy_report_row *row; /* NULL while the slot is free */
+    bool is_alone;      /* no other request has been in flight beside it */
+} request_slot;
 
 typedef struct {
     sy_marks *marks;
     sy_http *http;
     sy_pointers waiting; /* rows, the next one last */
-    slot slots[MAXIMUM_REQUESTS];
+    request_slot slots[MAXIMUM_REQUESTS];
     size_t window; /* how many slots may be in use */
     size_t in_flight;
     bool shows_progress;
-} session;
+} marking_run;
 
-static void show_progress(const session *run) {
+static void show_progress(const marking_run *run) {
     static const char bar[BAR_WIDTH + 1] = "##############################";
     size_t total = run->marks->count;
     size_t done = total - run->waiting.count - run->in_flight;
@@ -39,12 +39,13 @@ static void show_progress(const session *run) {
     }
 }
 
-static bool is_large(const sy_row *row) {
+static bool is_large(const sy_report_row *row) {
     return row != NULL && row->submission->program.source.length > LARGE_SOURCE_BYTES;
 }
 
-/* A worker keeps one large module, so two that took turns would be compiled again for each test. */
-static bool may_send(const session *run) {
+/* Only one large program is in flight at a time. A worker keeps just one large module, so two would
+ * be compiled again for each test. */
+static bool may_send(const marking_run *run) {
     bool may = run->waiting.count > 0 && run->in_flight < run->window;
     if (may && is_large(run->waiting.items[run->waiting.count - 1])) {
         for (size_t index = 0; may && index < MAXIMUM_REQUESTS; index++) {
@@ -54,52 +55,52 @@ static bool may_send(const session *run) {
     return may;
 }
 
-static bool send_next(session *run) {
-    slot *vacant = run->slots;
-    while (vacant->row != NULL) {
-        vacant++;
+static bool send_next(marking_run *run) {
+    request_slot *unused = run->slots;
+    while (unused->row != NULL) {
+        unused++;
     }
-    for (slot *other = run->slots; other < run->slots + MAXIMUM_REQUESTS; other++) {
+    for (request_slot *other = run->slots; other < run->slots + MAXIMUM_REQUESTS; other++) {
         other->is_alone = run->in_flight == 0;
     }
-    vacant->row = run->waiting.items[--run->waiting.count];
+    unused->row = run->waiting.items[--run->waiting.count];
     run->in_flight++;
-    sy_compile_request_write_json(&vacant->body, &vacant->row->submission->program);
-    vacant->exchange = (sy_http_request){
-        .method = "POST", .path = "/v1/judge", .body = sy_buffer_bytes(&vacant->body)};
-    return vacant->body.failed ? SY_OUT_OF_MEMORY() : sy_http_start(run->http, &vacant->exchange);
+    sy_compile_request_write_json(&unused->body, &unused->row->submission->program);
+    unused->request = (sy_http_request){
+        .method = "POST", .path = "/v1/judge", .body = sy_buffer_bytes(&unused->body)};
+    return unused->body.failed ? SY_OUT_OF_MEMORY() : sy_http_start(run->http, &unused->request);
 }
 
-static void vacate(session *run, slot *used) {
-    sy_http_drop(run->http, &used->exchange);
+static void free_slot(marking_run *run, request_slot *used) {
+    sy_http_drop(run->http, &used->request);
     sy_buffer_free(&used->body);
     used->row = NULL;
 }
 
-static bool receive_next(session *run) {
-    sy_http_request *exchange = NULL;
-    if (!sy_http_wait(run->http, &exchange)) {
+static bool receive_next(marking_run *run) {
+    sy_http_request *request = NULL;
+    if (!sy_http_wait(run->http, &request)) {
         return false;
     }
-    slot *finished = (slot *)exchange;
+    request_slot *finished = (request_slot *)request;
     bool received = true;
-    if ((exchange->status == 503 || exchange->status == 429) && !finished->is_alone) {
-        /* A small machine has no room for so many at once. */
+    if ((request->status == 503 || request->status == 429) && !finished->is_alone) {
+        /* The server has no room for so many requests, so fewer are sent and this one waits. */
         run->window = MAX(run->window / 2, 1);
         sy_pointers_add(&run->waiting, finished->row);
     } else {
         sy_refusal refusal;
-        received = sy_http_succeeded(exchange) &&
-                   (sy_judge_result_read_json(sy_buffer_bytes(&exchange->reply),
+        received = sy_http_succeeded(request) &&
+                   (sy_judge_result_read_json(sy_buffer_bytes(&request->reply),
                                               &finished->row->result, &refusal) ||
                     sy_complain_of_reply(&refusal));
     }
-    vacate(run, finished);
+    free_slot(run, finished);
     run->in_flight--;
     return received;
 }
 
-static bool judge_waiting(session *run) {
+static bool judge_waiting(marking_run *run) {
     sy_private_server server;
     bool judged =
         sy_private_server_start(&server, &sy_problem_ceilings, &run->marks->problem->judge) &&
@@ -112,14 +113,14 @@ static bool judge_waiting(session *run) {
         fputs("\r\033[K", stderr);
     }
     for (size_t index = 0; index < MAXIMUM_REQUESTS; index++) {
-        vacate(run, &run->slots[index]);
+        free_slot(run, &run->slots[index]);
     }
     sy_http_close(run->http);
     sy_private_server_stop(&server);
     return judged;
 }
 
-static bool give_nothing(sy_row *row, const sy_judge_problem *problem) {
+static bool score_zero(sy_report_row *row, const sy_judge_problem *problem) {
     sy_judge_result *result = &row->result;
     bool started = sy_judge_result_start(result, problem);
     result->verdict = SY_SKIPPED;
@@ -130,16 +131,17 @@ static bool give_nothing(sy_row *row, const sy_judge_problem *problem) {
 
 bool sy_mark_submissions(const sy_loaded_problem *problem, sy_pointers submissions,
                          sy_marks *marks) {
-    *marks = (sy_marks){problem, sy_lasting(submissions.count * sizeof(sy_row)), submissions.count};
-    session run = {.marks = marks,
-                   .window = MIN(REQUESTS_PER_PROCESSOR * get_nprocs(), MAXIMUM_REQUESTS),
-                   .shows_progress = isatty(STDERR_FILENO)};
+    *marks = (sy_marks){problem, sy_lasting(submissions.count * sizeof(sy_report_row)),
+                        submissions.count};
+    marking_run run = {.marks = marks,
+                       .window = MIN(REQUESTS_PER_PROCESSOR * get_nprocs(), MAXIMUM_REQUESTS),
+                       .shows_progress = isatty(STDERR_FILENO)};
     for (size_t index = marks->count; index-- > 0;) {
-        sy_row *row = &marks->rows[index];
+        sy_report_row *row = &marks->rows[index];
         row->submission = submissions.items[index];
         if (row->submission->fault == NULL) {
             sy_pointers_add(&run.waiting, row);
-        } else if (!give_nothing(row, &problem->judge)) {
+        } else if (!score_zero(row, &problem->judge)) {
             return false;
         }
     }
@@ -152,16 +154,16 @@ void sy_marks_free(sy_marks *marks) {
     }
 }
 
-const char *sy_row_verdict(const sy_row *row) {
+const char *sy_report_row_verdict(const sy_report_row *row) {
     const char *fault = row->submission->fault;
     return fault != NULL ? fault : sy_verdict_name(row->result.verdict);
 }
 
-bool sy_row_is_accepted(const sy_row *row) {
+bool sy_report_row_is_accepted(const sy_report_row *row) {
     return row->result.graded && row->result.verdict == SY_ACCEPTED;
 }
 
-size_t sy_row_passed_count(const sy_row *row) {
+size_t sy_report_row_passed_count(const sy_report_row *row) {
     size_t count = 0;
     for (size_t index = 0; index < row->result.test_count; index++) {
         count += row->result.tests[index].mark.verdict == SY_ACCEPTED;
@@ -169,7 +171,7 @@ size_t sy_row_passed_count(const sy_row *row) {
     return count;
 }
 
-const char *sy_row_note(const sy_row *row) {
+const char *sy_report_row_note(const sy_report_row *row) {
     const sy_judge_result *result = &row->result;
     if (row->submission->fault != NULL) {
         return row->submission->explanation;

@@ -1,4 +1,5 @@
-/* Having submissions judged. */
+/* Judges a class's submissions on a private server, and keeps a row of results for each. The rows
+ * borrow the problem and the submissions, which must outlive them. */
 #ifndef SY_CLIENT_MARKING_H
 #define SY_CLIENT_MARKING_H
 
@@ -9,11 +10,11 @@
 typedef struct {
     const sy_submission *submission;
     sy_judge_result result; /* for a submission with a fault, every test is skipped */
-} sy_row;
+} sy_report_row;
 
 typedef struct {
     const sy_loaded_problem *problem;
-    sy_row *rows;
+    sy_report_row *rows;
     size_t count;
 } sy_marks;
 
@@ -23,11 +24,11 @@ bool sy_mark_submissions(const sy_loaded_problem *problem, sy_pointers submissio
                          sy_marks *marks);
 void sy_marks_free(sy_marks *marks);
 
-/* The judge's verdict, or the submission's fault. */
-const char *sy_row_verdict(const sy_row *row);
-bool sy_row_is_accepted(const sy_row *row);
-size_t sy_row_passed_count(const sy_row *row);
-/* One line on what went wrong first, or "". In lasting memory. */
-const char *sy_row_note(const sy_row *row);
+/* Returns the judge's verdict, or the reason that there was no program to judge. */
+const char *sy_report_row_verdict(const sy_report_row *row);
+bool sy_report_row_is_accepted(const sy_report_row *row);
+size_t sy_report_row_passed_count(const sy_report_row *row);
+/* Returns one line, in lasting memory, on the first thing that went wrong, or "". */
+const char *sy_report_row_note(const sy_report_row *row);
 
 #endif

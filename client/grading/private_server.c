@@ -1,5 +1,5 @@
-/* The server is the child of a keeper process, which holds the far end of a pipe from this one.
- * When that pipe closes, for whatever reason, the keeper stops the server and cleans up. */
+/* The server runs under a supervisor process, which waits on a pipe from this one. When the pipe
+ * closes, for whatever reason, the supervisor stops the server and removes its folder. */
 #include "client/grading/private_server.h"
 
 #include "client/support/files.h"
@@ -30,11 +30,11 @@ typedef struct {
     const char *folder;
     sy_pointers command;
     sy_pointers environment;
-    int lifeline[2];
-    int announcement[2];
+    int stop_pipe[2];
+    int ready_pipe[2];
     int log;
     int problem;
-} launch;
+} launch_plan;
 
 static bool complain_of_starting(void) {
     return SY_COMPLAIN(EX_UNAVAILABLE, "cannot start " SERVER_NAME ": %s", strerror(errno));
@@ -61,7 +61,7 @@ static char *ceiling_option(const char *key, uint64_t ceiling) {
     return option;
 }
 
-static void describe_server(launch *plan, const char *address, const sy_limits *ceilings) {
+static void describe_server(launch_plan *plan, const char *address, const sy_limits *ceilings) {
     sy_pointers_add(&plan->command, find_server());
     sy_pointers_add(&plan->command, "--private");
     sy_pointers_add(&plan->command, "--drain-ms=0");
@@ -81,8 +81,8 @@ static void describe_server(launch *plan, const char *address, const sy_limits *
     sy_pointers_add(&plan->environment, NULL);
 }
 
-/* In a file that has no name, so that secret tests are never on a disk. */
-static bool write_problem(launch *plan, const sy_judge_problem *problem) {
+/* The problem goes into a file in memory, so that secret tests are never written to disk. */
+static bool write_problem(launch_plan *plan, const sy_judge_problem *problem) {
     sy_buffer text = {0};
     sy_json_open(&text, NULL, '{');
     sy_judge_problem_write_json(&text, problem);
@@ -95,7 +95,7 @@ static bool write_problem(launch *plan, const sy_judge_problem *problem) {
     return written;
 }
 
-static bool make_folder(launch *plan) {
+static bool make_folder(launch_plan *plan) {
     const char *base = getenv("TMPDIR");
     size_t room = sizeof((struct sockaddr_un){0}.sun_path) - sizeof(FOLDER_PATTERN SOCKET_NAME);
     base = base != NULL && *base != '\0' && strlen(base) <= room ? base : P_tmpdir;
@@ -104,17 +104,17 @@ static bool make_folder(launch *plan) {
            SY_COMPLAIN(EX_IOERR, "cannot make a folder in %s: %s", base, strerror(errno));
 }
 
-/* ---- The keeper ---- */
+/* ---- The supervisor ---- */
 
-static _Noreturn void become_server(const launch *plan, pid_t keeper) {
+static _Noreturn void exec_server(const launch_plan *plan, pid_t supervisor) {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     dup2(plan->problem, STDIN_FILENO);
-    fcntl(STDIN_FILENO, F_SETFD, 0); /* in case it was there already */
-    dup2(plan->announcement[1], STDOUT_FILENO);
+    fcntl(STDIN_FILENO, F_SETFD, 0); /* dup2 leaves the flag if it was already 0 */
+    dup2(plan->ready_pipe[1], STDOUT_FILENO);
     dup2(plan->log, STDERR_FILENO);
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == keeper) {
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == supervisor) {
         execvpe(plan->command.items[0], (char **)plan->command.items,
                 (char **)plan->environment.items);
     }
@@ -130,22 +130,22 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-static _Noreturn void keep(const launch *plan) {
-    /* Out of reach of Ctrl-C, and of signals sent to the command's whole group. */
+static _Noreturn void supervise(const launch_plan *plan) {
+    /* A session of its own keeps Ctrl-C, and signals to the whole group, from the supervisor. */
     setsid();
     sigset_t signals;
     sigfillset(&signals);
     sigprocmask(SIG_SETMASK, &signals, NULL);
     signal(SIGCHLD, SIG_DFL);
-    close(plan->lifeline[1]);
-    pid_t keeper = getpid();
+    close(plan->stop_pipe[1]);
+    pid_t supervisor = getpid();
     pid_t server = fork();
     if (server == 0) {
-        become_server(plan, keeper);
+        exec_server(plan, supervisor);
     }
-    close(plan->announcement[1]);
+    close(plan->ready_pipe[1]);
     if (server > 0) {
-        while (poll(&(struct pollfd){plan->lifeline[0], POLLIN, 0}, 1, -1) < 0) {
+        while (poll(&(struct pollfd){plan->stop_pipe[0], POLLIN, 0}, 1, -1) < 0) {
         }
         kill(server, SIGTERM);
         sigemptyset(&signals);
@@ -161,7 +161,7 @@ static _Noreturn void keep(const launch *plan) {
 /* ---- This process ---- */
 
 /* The server prints its address when it is ready, and nothing before. */
-static bool await_announcement(int descriptor) {
+static bool await_ready(int descriptor) {
     char byte = '\0';
     return (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, START_MILLISECONDS) == 1 &&
             read(descriptor, &byte, 1) == 1) ||
@@ -171,14 +171,15 @@ static bool await_announcement(int descriptor) {
 bool sy_private_server_start(sy_private_server *server, const sy_limits *ceilings,
                              const sy_judge_problem *problem) {
     *server = (sy_private_server){0};
-    launch plan = {0};
+    launch_plan plan = {0};
     if (!write_problem(&plan, problem) || !make_folder(&plan)) {
         return false;
     }
     server->endpoint.address = sy_lasting_format("unix:%s" SOCKET_NAME, plan.folder);
     describe_server(&plan, server->endpoint.address, ceilings);
-    if ((plan.log = memfd_create("log", MFD_CLOEXEC)) < 0 || pipe2(plan.lifeline, O_CLOEXEC) != 0 ||
-        pipe2(plan.announcement, O_CLOEXEC) != 0 || (server->keeper = fork()) < 0) {
+    if ((plan.log = memfd_create("log", MFD_CLOEXEC)) < 0 ||
+        pipe2(plan.stop_pipe, O_CLOEXEC) != 0 || pipe2(plan.ready_pipe, O_CLOEXEC) != 0 ||
+        (server->supervisor = fork()) < 0) {
         complain_of_starting();
         rmdir(plan.folder);
         close(plan.problem);
@@ -187,27 +188,27 @@ bool sy_private_server_start(sy_private_server *server, const sy_limits *ceiling
         }
         return false;
     }
-    if (server->keeper == 0) {
-        keep(&plan);
+    if (server->supervisor == 0) {
+        supervise(&plan);
     }
-    server->lifeline = plan.lifeline[1];
+    server->stop_pipe = plan.stop_pipe[1];
     server->log = plan.log;
-    close(plan.lifeline[0]);
-    close(plan.announcement[1]);
-    bool started = await_announcement(plan.announcement[0]);
-    close(plan.announcement[0]);
-    /* The keeper and the server hold the file open too, so closing alone would not free it. */
+    close(plan.stop_pipe[0]);
+    close(plan.ready_pipe[1]);
+    bool started = await_ready(plan.ready_pipe[0]);
+    close(plan.ready_pipe[0]);
+    /* The supervisor and the server hold the file open too, so closing alone would not free it. */
     started = started && (ftruncate(plan.problem, 0) == 0 || complain_of_starting());
     close(plan.problem);
     return started;
 }
 
 void sy_private_server_stop(sy_private_server *server) {
-    if (server->keeper <= 0) {
+    if (server->supervisor <= 0) {
         return;
     }
-    close(server->lifeline);
-    waitpid(server->keeper, NULL, 0);
+    close(server->stop_pipe);
+    waitpid(server->supervisor, NULL, 0);
     if (sy_exit_code(0) != 0) {
         sy_buffer log = {0};
         lseek(server->log, 0, SEEK_SET);

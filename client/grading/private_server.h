@@ -1,4 +1,5 @@
-/* A stackyardd of this command's own, on a Unix socket in a private temporary folder. */
+/* Starts a stackyardd for this command alone, on a Unix socket in a private temporary folder.
+ * Grading goes through it so that each test runs in a sandboxed worker. */
 #ifndef SY_CLIENT_PRIVATE_SERVER_H
 #define SY_CLIENT_PRIVATE_SERVER_H
 
@@ -9,17 +10,17 @@
 
 typedef struct {
     sy_endpoint endpoint;
-    pid_t keeper;
-    int lifeline;
+    pid_t supervisor;
+    int stop_pipe;
     int log;
 } sy_private_server;
 
-/* Returns once the server has read the problem, and takes programs to judge on it. However this
- * process ends, even by SIGKILL, the server is stopped and its folder removed. The caller stops it
- * whatever the outcome. */
+/* Returns once the server has read the problem and is ready to judge. The caller calls
+ * sy_private_server_stop even after a failure. If this process ends first, even by SIGKILL, the
+ * server is still stopped and its folder removed. */
 bool sy_private_server_start(sy_private_server *server, const sy_limits *ceilings,
                              const sy_judge_problem *problem);
-/* If this command has failed, also shows what the server had to say. */
+/* Stops the server. If the command has failed, this also prints the log of the server. */
 void sy_private_server_stop(sy_private_server *server);
 
 #endif

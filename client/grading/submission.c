@@ -9,14 +9,14 @@
 #define MAXIMUM_INNER_ARCHIVE_BYTES ((size_t)32 << 20)
 enum { NAMES_LISTED = 5 };
 
-/* Piles of sy_uploads. */
+/* One student's files as sy_uploads, sorted by kind. */
 typedef struct {
     const sy_submission_rules *rules;
     sy_pointers sources;
     sy_pointers modules;
     sy_pointers archives;
     sy_pointers others;
-} holdings;
+} student_files;
 
 size_t sy_wanted_of_students(const char *name) {
     sy_language language;
@@ -30,24 +30,23 @@ size_t sy_wanted_of_students(const char *name) {
 }
 
 sy_upload *sy_upload_of(sy_node *node, const char *name) {
-    sy_upload *upload = sy_lasting(sizeof *upload);
-    *upload = (sy_upload){node, name};
-    return upload;
+    sy_upload upload = {node, name};
+    return SY_LASTING_COPY(upload);
 }
 
-static sy_pointers *pile_for(holdings *held, const sy_node *file) {
+static sy_pointers *list_for(student_files *found, const sy_node *file) {
     sy_language language;
-    if (sy_language_of_path(file->name, &language) && (held->rules->languages & 1U << language)) {
-        return language == SY_LANGUAGE_BYTECODE ? &held->modules : &held->sources;
+    if (sy_language_of_path(file->name, &language) && (found->rules->languages & 1U << language)) {
+        return language == SY_LANGUAGE_BYTECODE ? &found->modules : &found->sources;
     }
     bool is_archive = file->kind == SY_NODE_FILE && sy_has_extension(file->name, ".zip");
-    return is_archive ? &held->archives : &held->others;
+    return is_archive ? &found->archives : &found->others;
 }
 
 /* Links are never followed: one could lead to a classmate's work, or to the lecturer's. */
-static bool gather(holdings *held, sy_node *node, const char *name, int depth) {
+static bool gather(student_files *found, sy_node *node, const char *name, int depth) {
     if (node->kind != SY_NODE_FOLDER) {
-        sy_pointers_add(pile_for(held, node), sy_upload_of(node, name));
+        sy_pointers_add(list_for(found, node), sy_upload_of(node, name));
         return true;
     }
     if (depth > SY_MAXIMUM_TREE_DEPTH) {
@@ -56,29 +55,30 @@ static bool gather(holdings *held, sy_node *node, const char *name, int depth) {
     bool gathered = sy_node_list(node);
     sy_node *child = NULL;
     SY_EACH(child, node->children) {
-        gathered = gathered && gather(held, child, child->name, depth + 1);
+        gathered = gathered && gather(found, child, child->name, depth + 1);
     }
     return gathered;
 }
 
-/* Opens a lone archive when there is no program beside it, but no archive inside that. */
-static bool gather_all(holdings *held, sy_pointers uploads) {
+/* If the student handed in one archive and no program, the archive's files are used. Archives
+ * inside it are not opened. */
+static bool gather_all(student_files *found, sy_pointers uploads) {
     const sy_upload *upload = NULL;
     SY_EACH(upload, uploads) {
-        if (!gather(held, upload->node, upload->name, 0)) {
+        if (!gather(found, upload->node, upload->name, 0)) {
             return false;
         }
     }
-    if (held->sources.count + held->modules.count > 0 || held->archives.count != 1) {
+    if (found->sources.count + found->modules.count > 0 || found->archives.count != 1) {
         return true;
     }
-    upload = held->archives.items[0];
-    held->archives.count = 0;
+    upload = found->archives.items[0];
+    found->archives.count = 0;
     sy_node *node = upload->node;
     if (!node->on_disk && node->contents.bytes == NULL) {
         return sy_complain_of_size(node->path, MAXIMUM_INNER_ARCHIVE_BYTES);
     }
-    return sy_tree_unzip(node, sy_wanted_of_students, &node) && gather(held, node, node->name, 0);
+    return sy_tree_unzip(node, sy_wanted_of_students, &node) && gather(found, node, node->name, 0);
 }
 
 static const char *list_names(sy_pointers files) {
@@ -126,12 +126,13 @@ static void add_named(sy_pointers *named, sy_pointers files, const char *wanted)
     }
 }
 
-static sy_pointers candidates_of(const holdings *held) {
+static sy_pointers candidates_of(const student_files *found) {
     sy_pointers named = {0};
-    add_named(&named, held->sources, held->rules->file_name);
-    add_named(&named, held->modules, held->rules->file_name);
-    /* Otherwise a module beside a source is taken to be what was compiled from it. */
-    return named.count > 0 ? named : held->sources.count > 0 ? held->sources : held->modules;
+    add_named(&named, found->sources, found->rules->file_name);
+    add_named(&named, found->modules, found->rules->file_name);
+    /* If no file has the wanted name, sources come first, since a module beside a source was
+     * probably compiled from it. */
+    return named.count > 0 ? named : found->sources.count > 0 ? found->sources : found->modules;
 }
 
 static const char *list_languages(unsigned languages) {
@@ -167,21 +168,21 @@ static bool read_program(sy_submission *submission, const sy_upload *upload) {
     return true;
 }
 
-static bool choose_program(sy_submission *submission, const holdings *held) {
-    sy_pointers candidates = candidates_of(held);
+static bool choose_program(sy_submission *submission, const student_files *found) {
+    sy_pointers candidates = candidates_of(found);
     if (candidates.count == 1) {
         return read_program(submission, candidates.items[0]);
     }
-    if (candidates.count > 1 || held->archives.count > 1) {
+    if (candidates.count > 1 || found->archives.count > 1) {
         set_fault(
             submission, "ambiguous",
             sy_lasting_format("more than one file could be the program: %s",
-                              list_names(candidates.count > 1 ? candidates : held->archives)));
-    } else if (held->others.count + held->archives.count > 0) {
-        set_fault(
-            submission, SY_WRONG_LANGUAGE,
-            sy_lasting_format("no %s program, only %s", list_languages(held->rules->languages),
-                              list_names(held->others.count > 0 ? held->others : held->archives)));
+                              list_names(candidates.count > 1 ? candidates : found->archives)));
+    } else if (found->others.count + found->archives.count > 0) {
+        set_fault(submission, SY_WRONG_LANGUAGE,
+                  sy_lasting_format(
+                      "no %s program, only %s", list_languages(found->rules->languages),
+                      list_names(found->others.count > 0 ? found->others : found->archives)));
     } else {
         set_fault(submission, SY_MISSING, "no file was handed in");
     }
@@ -192,10 +193,10 @@ sy_submission *sy_submission_of(sy_owner owner, sy_pointers uploads,
                                 const sy_submission_rules *rules) {
     sy_submission *submission = sy_lasting(sizeof *submission);
     *submission = (sy_submission){.owner = owner, .file = ""};
-    holdings held = {.rules = rules};
+    student_files found = {.rules = rules};
     sy_complaint complaint = {0};
     sy_complaint *outer = sy_divert_complaints(&complaint);
-    if (!gather_all(&held, uploads) || !choose_program(submission, &held)) {
+    if (!gather_all(&found, uploads) || !choose_program(submission, &found)) {
         set_fault(submission, "unreadable", sy_lasting_bytes(&complaint.message).bytes);
         submission->is_fault_ours = complaint.exit_code != EX_DATAERR;
     }

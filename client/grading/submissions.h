@@ -1,4 +1,6 @@
-/* Finding each student's program among files, folders and archives. */
+/* Finds each student's program among files, folders and archives. class.c divides the files among
+ * students, and submission.c picks the program out of one student's. All results are in lasting
+ * memory. */
 #ifndef SY_CLIENT_SUBMISSIONS_H
 #define SY_CLIENT_SUBMISSIONS_H
 
@@ -9,7 +11,6 @@
 #define SY_MISSING "missing"
 #define SY_WRONG_LANGUAGE "wrong_language"
 
-/* In lasting memory. */
 typedef struct {
     sy_owner owner;
     const char *file; /* the program's path, or "" */
@@ -25,8 +26,8 @@ typedef struct {
     unsigned languages;    /* bit n accepts sy_language n */
 } sy_submission_rules;
 
-/* A file, folder or archive, with the name that the student gave it, which a platform may change.
- */
+/* A file, folder or archive, with the name that the student gave it before a platform renamed
+ * it. */
 typedef struct {
     sy_node *node;
     const char *name;
@@ -38,12 +39,12 @@ sy_upload *sy_upload_of(sy_node *node, const char *name);
 bool sy_find_class(char *const *paths, size_t count, const sy_submission_rules *rules,
                    sy_pointers *submissions);
 
-/* All that is in these uploads, as one student's work. */
+/* These make one student's submission from several uploads, or from one node. */
 sy_submission *sy_submission_of(sy_owner owner, sy_pointers uploads,
                                 const sy_submission_rules *rules);
 sy_submission *sy_submission_at(sy_node *node, const sy_submission_rules *rules);
 
-/* A sy_node_filter for archives of submissions. */
+/* The sy_node_filter that keeps what is needed from an archive of submissions. */
 size_t sy_wanted_of_students(const char *name);
 
 #endif

@@ -36,7 +36,7 @@ enum { CONNECT_SECONDS = 15, POLL_MILLISECONDS = 1000 };
 
 struct sy_http {
     sy_endpoint endpoint;
-    const char *base; /* of its URLs */
+    const char *base; /* what each URL starts with */
     CURLM *transfers;
 };
 
@@ -103,28 +103,28 @@ const char *sy_url_part(const char *text) {
     return part;
 }
 
-/* A value of NULL adds nothing. */
-static bool add_header(sy_http_request *exchange, const char *start, const char *value) {
+/* Adds nothing if the value is NULL. */
+static bool add_header(sy_http_request *request, const char *start, const char *value) {
     if (value == NULL) {
         return true;
     }
     sy_buffer header = {0};
     sy_buffer_format(&header, "%s%s", start, value);
     const char *text = sy_buffer_string(&header);
-    struct curl_slist *longer = text != NULL ? curl.slist_append(exchange->headers, text) : NULL;
+    struct curl_slist *longer = text != NULL ? curl.slist_append(request->headers, text) : NULL;
     sy_buffer_free(&header);
-    exchange->headers = longer != NULL ? longer : exchange->headers;
+    request->headers = longer != NULL ? longer : request->headers;
     return longer != NULL;
 }
 
-static bool add_headers(const sy_http *http, sy_http_request *exchange) {
-    const char *type = exchange->content_type;
-    return add_header(exchange, "Content-Type: ", type != NULL ? type : "application/json") &&
-           add_header(exchange, "User-Agent: ", "stackyard/" SY_VERSION) &&
-           add_header(exchange, "Authorization: Bearer ", http->endpoint.token) &&
-           add_header(exchange, "Idempotency-Key: ", exchange->retry_key) &&
-           add_header(exchange,
-                      "Accept: ", exchange->take_events != NULL ? "text/event-stream" : NULL);
+static bool add_headers(const sy_http *http, sy_http_request *request) {
+    const char *type = request->content_type;
+    return add_header(request, "Content-Type: ", type != NULL ? type : "application/json") &&
+           add_header(request, "User-Agent: ", "stackyard/" SY_VERSION) &&
+           add_header(request, "Authorization: Bearer ", http->endpoint.token) &&
+           add_header(request, "Idempotency-Key: ", request->retry_key) &&
+           add_header(request,
+                      "Accept: ", request->take_events != NULL ? "text/event-stream" : NULL);
 }
 
 bool sy_http_open(const sy_endpoint *endpoint, sy_http **opened) {
@@ -154,21 +154,22 @@ void sy_http_close(sy_http *http) {
 }
 
 static size_t collect_reply(char *bytes, size_t size, size_t count, void *context) {
-    sy_http_request *exchange = context;
-    sy_buffer *reply = &exchange->reply;
+    sy_http_request *request = context;
+    sy_buffer *reply = &request->reply;
     if (size * count > MAXIMUM_REPLY_BYTES - reply->length) {
         return 0;
     }
     sy_buffer_append(reply, bytes, size * count);
-    if (exchange->take_events != NULL && !reply->failed && reply->length > 0) {
-        curl.easy_getinfo(exchange->transfer, CURLINFO_RESPONSE_CODE, &exchange->status);
-        exchange->is_abandoned =
-            exchange->status == 200 && !exchange->take_events(exchange->context, reply);
+    if (request->take_events != NULL && !reply->failed && reply->length > 0) {
+        curl.easy_getinfo(request->transfer, CURLINFO_RESPONSE_CODE, &request->status);
+        request->is_abandoned =
+            request->status == 200 && !request->take_events(request->context, reply);
     }
-    return reply->failed || exchange->is_abandoned ? 0 : size * count;
+    return reply->failed || request->is_abandoned ? 0 : size * count;
 }
 
-/* A proxy from the environment would read the token in a plain request, and only tunnels TLS. */
+/* A proxy that the environment names could read the token in a plain HTTP request. With HTTPS it
+ * only carries the encrypted bytes. */
 static bool must_go_direct(const sy_http *http) {
     return socket_path(&http->endpoint) != NULL ||
            (http->endpoint.token != NULL &&
@@ -177,58 +178,58 @@ static bool must_go_direct(const sy_http *http) {
 
 /* Redirects are never followed, so a token reaches no server but the one that was named.
  * Without CURLOPT_NOSIGNAL, libcurl would ignore SIGPIPE while a callback writes a run's output. */
-static bool configure(sy_http *http, sy_http_request *exchange, const char *url) {
-#define SET(option, value) (curl.easy_setopt(exchange->transfer, option, value) == CURLE_OK)
+static bool configure(sy_http *http, sy_http_request *request, const char *url) {
+#define SET(option, value) (curl.easy_setopt(request->transfer, option, value) == CURLE_OK)
     const char *socket = socket_path(&http->endpoint);
-    return SET(CURLOPT_URL, url) && SET(CURLOPT_CUSTOMREQUEST, exchange->method) &&
+    return SET(CURLOPT_URL, url) && SET(CURLOPT_CUSTOMREQUEST, request->method) &&
            SET(CURLOPT_NOSIGNAL, 1L) && SET(CURLOPT_PATH_AS_IS, 1L) &&
-           SET(CURLOPT_HTTPHEADER, exchange->headers) && SET(CURLOPT_PRIVATE, exchange) &&
-           SET(CURLOPT_ERRORBUFFER, exchange->error) && SET(CURLOPT_WRITEFUNCTION, collect_reply) &&
-           SET(CURLOPT_WRITEDATA, exchange) && SET(CURLOPT_TCP_KEEPALIVE, 1L) &&
+           SET(CURLOPT_HTTPHEADER, request->headers) && SET(CURLOPT_PRIVATE, request) &&
+           SET(CURLOPT_ERRORBUFFER, request->error) && SET(CURLOPT_WRITEFUNCTION, collect_reply) &&
+           SET(CURLOPT_WRITEDATA, request) && SET(CURLOPT_TCP_KEEPALIVE, 1L) &&
            SET(CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS) &&
-           SET(CURLOPT_LOW_SPEED_LIMIT, (long)(exchange->silence_seconds > 0)) &&
-           SET(CURLOPT_LOW_SPEED_TIME, exchange->silence_seconds) &&
+           SET(CURLOPT_LOW_SPEED_LIMIT, (long)(request->silence_seconds > 0)) &&
+           SET(CURLOPT_LOW_SPEED_TIME, request->silence_seconds) &&
            SET(CURLOPT_UNIX_SOCKET_PATH, socket) &&
            (!must_go_direct(http) || SET(CURLOPT_PROXY, "")) &&
-           (exchange->body.bytes == NULL ||
-            (SET(CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)exchange->body.length) &&
-             SET(CURLOPT_POSTFIELDS, exchange->body.bytes)));
+           (request->body.bytes == NULL ||
+            (SET(CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length) &&
+             SET(CURLOPT_POSTFIELDS, request->body.bytes)));
 #undef SET
 }
 
-static void end_transfer(sy_http *http, sy_http_request *exchange) {
-    if (exchange->transfer != NULL) {
-        curl.multi_remove_handle(http->transfers, exchange->transfer);
-        curl.easy_cleanup(exchange->transfer);
-        exchange->transfer = NULL;
+static void end_transfer(sy_http *http, sy_http_request *request) {
+    if (request->transfer != NULL) {
+        curl.multi_remove_handle(http->transfers, request->transfer);
+        curl.easy_cleanup(request->transfer);
+        request->transfer = NULL;
     }
-    if (exchange->headers != NULL) {
-        curl.slist_free_all(exchange->headers);
-        exchange->headers = NULL;
+    if (request->headers != NULL) {
+        curl.slist_free_all(request->headers);
+        request->headers = NULL;
     }
 }
 
-void sy_http_drop(sy_http *http, sy_http_request *exchange) {
-    end_transfer(http, exchange);
-    sy_buffer_free(&exchange->reply);
+void sy_http_drop(sy_http *http, sy_http_request *request) {
+    end_transfer(http, request);
+    sy_buffer_free(&request->reply);
 }
 
-bool sy_http_start(sy_http *http, sy_http_request *exchange) {
+bool sy_http_start(sy_http *http, sy_http_request *request) {
     sy_buffer url = {0};
-    sy_buffer_format(&url, "%s%s", http->base, exchange->path);
+    sy_buffer_format(&url, "%s%s", http->base, request->path);
     const char *text = sy_buffer_string(&url);
-    exchange->transfer = curl.easy_init();
-    bool started = text != NULL && exchange->transfer != NULL && add_headers(http, exchange) &&
-                   configure(http, exchange, text) &&
-                   curl.multi_add_handle(http->transfers, exchange->transfer) == CURLM_OK;
+    request->transfer = curl.easy_init();
+    bool started = text != NULL && request->transfer != NULL && add_headers(http, request) &&
+                   configure(http, request, text) &&
+                   curl.multi_add_handle(http->transfers, request->transfer) == CURLM_OK;
     sy_buffer_free(&url);
     if (!started) {
-        end_transfer(http, exchange);
+        end_transfer(http, request);
     }
     return started || SY_OUT_OF_MEMORY();
 }
 
-static bool may_pass(CURLcode code) {
+static bool is_transient(CURLcode code) {
     return code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_CONNECT ||
            code == CURLE_OPERATION_TIMEDOUT || code == CURLE_SSL_CONNECT_ERROR ||
            code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING ||
@@ -237,14 +238,14 @@ static bool may_pass(CURLcode code) {
 
 static bool finish(sy_http *http, const CURLMsg *message, sy_http_request **finished) {
     CURLcode code = message->data.result;
-    char *exchange = NULL;
-    curl.easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &exchange);
-    *finished = (sy_http_request *)exchange;
+    char *request = NULL;
+    curl.easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &request);
+    *finished = (sy_http_request *)request;
     curl.easy_getinfo(message->easy_handle, CURLINFO_RESPONSE_CODE, &(*finished)->status);
     curl_off_t retry_after = 0;
     curl.easy_getinfo(message->easy_handle, CURLINFO_RETRY_AFTER, &retry_after);
     (*finished)->retry_after = retry_after;
-    (*finished)->is_cut_off = may_pass(code);
+    (*finished)->is_cut_off = is_transient(code);
     end_transfer(http, *finished);
     if ((*finished)->is_abandoned) {
         return false;
@@ -274,8 +275,8 @@ bool sy_http_wait(sy_http *http, sy_http_request **finished) {
                        curl.multi_strerror(code));
 }
 
-bool sy_http_succeeded(const sy_http_request *exchange) {
-    long status = exchange->status;
+bool sy_http_succeeded(const sy_http_request *request) {
+    long status = request->status;
     if (status >= 200 && status < 300) {
         return true;
     }
@@ -284,7 +285,7 @@ bool sy_http_succeeded(const sy_http_request *exchange) {
                            "the server redirects (%ld); name the address that it leads to", status);
     }
     sy_refusal refusal = {.detail = "that is not a Stackyard server's reply"};
-    bool ours = sy_refusal_read_json(sy_buffer_bytes(&exchange->reply), &refusal);
+    bool ours = sy_refusal_read_json(sy_buffer_bytes(&request->reply), &refusal);
     bool mistaken = ours && status < 500 && status != 404 && status != 429;
     return SY_COMPLAIN(mistaken ? EX_USAGE : EX_IOERR, "the server answered %ld: %s", status,
                        refusal.detail);
@@ -294,30 +295,29 @@ bool sy_complain_of_reply(const sy_refusal *refusal) {
     return SY_COMPLAIN(EX_IOERR, "cannot read the server's reply: %s", refusal->detail);
 }
 
-bool sy_http_perform(const sy_endpoint *endpoint, sy_http_request *exchange,
-                     const sy_buffer *body) {
+bool sy_http_perform(const sy_endpoint *endpoint, sy_http_request *request, const sy_buffer *body) {
     if (body != NULL) {
         if (body->failed) {
             return SY_OUT_OF_MEMORY();
         }
-        exchange->body = sy_buffer_bytes(body);
+        request->body = sy_buffer_bytes(body);
     }
     sy_http *http = NULL;
     if (!sy_http_open(endpoint, &http)) {
         return false;
     }
     sy_http_request *finished = NULL;
-    bool succeeded = sy_http_start(http, exchange) && sy_http_wait(http, &finished) &&
-                     sy_http_succeeded(exchange);
-    end_transfer(http, exchange);
+    bool succeeded =
+        sy_http_start(http, request) && sy_http_wait(http, &finished) && sy_http_succeeded(request);
+    end_transfer(http, request);
     sy_http_close(http);
     return succeeded;
 }
 
 bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,
                   const sy_buffer *body, sy_buffer *reply) {
-    sy_http_request exchange = {.method = method, .path = path};
-    bool succeeded = sy_http_perform(endpoint, &exchange, body);
-    *reply = exchange.reply;
+    sy_http_request request = {.method = method, .path = path};
+    bool succeeded = sy_http_perform(endpoint, &request, body);
+    *reply = request.reply;
     return succeeded;
 }

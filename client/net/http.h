@@ -1,4 +1,6 @@
-/* Requests to a Stackyard server. */
+/* Sends requests to a Stackyard server, with libcurl. Several may be in flight at once, but all the
+ * work happens on the caller's thread, inside sy_http_wait. The caller owns each request and its
+ * reply. */
 #ifndef SY_CLIENT_HTTP_H
 #define SY_CLIENT_HTTP_H
 
@@ -11,7 +13,8 @@ typedef struct {
     const char *token;   /* may be NULL */
 } sy_endpoint;
 
-/* The caller fills the first three members, and keeps the exchange in place while it runs. */
+/* The caller zeroes a request and sets at least its method and path. It must not move while it is
+ * in flight. */
 typedef struct {
     const char *method;
     const char *path;
@@ -21,9 +24,9 @@ typedef struct {
     long silence_seconds;     /* gives up on a server that is silent for so long; 0 never does */
     long status;
     int64_t retry_after; /* the reply's Retry-After in seconds, or 0 */
-    bool is_cut_off;     /* no reply came, for a reason that may pass */
+    bool is_cut_off;     /* no reply came, and a retry may get one */
     sy_buffer reply;     /* the caller frees it */
-    /* If set, is given the reply of a 200 as it grows, and removes what it has used. */
+    /* If this is set, it is called as the body of a 200 grows, and removes what it has used. */
     bool (*take_events)(void *context, sy_buffer *reply);
     void *context;
     void *transfer; /* the rest is private */
@@ -32,36 +35,36 @@ typedef struct {
     bool is_abandoned; /* take_events has complained */
 } sy_http_request;
 
-/* The address with its scheme and no query or final slash, or with its socket's full path. Lasting.
- */
+/* Returns the address in lasting memory, with its scheme and no query or final slash. A Unix socket
+ * gets its full path. */
 const char *sy_full_address(const char *address);
-/* The text as one part of a path or a query. Lasting. */
+/* Percent-encodes the text as one part of a path or a query, in lasting memory. */
 const char *sy_url_part(const char *text);
 
-/* Keeps connections open between exchanges, and runs any number side by side. */
+/* A client that keeps its connections open between requests. */
 typedef struct sy_http sy_http;
 
-/* Borrows the endpoint's strings. */
+/* The client borrows the endpoint's strings. */
 bool sy_http_open(const sy_endpoint *endpoint, sy_http **http);
-bool sy_http_start(sy_http *http, sy_http_request *exchange);
-/* Waits for any started exchange to end with a reply, whatever its status. */
+bool sy_http_start(sy_http *http, sy_http_request *request);
+/* Waits until one of the requests in flight has a reply, whatever its status. */
 bool sy_http_wait(sy_http *http, sy_http_request **finished);
-/* Drops an exchange, whether or not it is still running, and frees its reply. */
-void sy_http_drop(sy_http *http, sy_http_request *exchange);
-/* Every exchange must have finished or been dropped. Accepts NULL. */
+/* Cancels a request if it is still in flight, and frees its reply. */
+void sy_http_drop(sy_http *http, sy_http_request *request);
+/* Every request must have finished or been dropped first. The client may be NULL. */
 void sy_http_close(sy_http *http);
 
 /* Complains, in the server's own words, unless the status is 2xx. */
-bool sy_http_succeeded(const sy_http_request *exchange);
+bool sy_http_succeeded(const sy_http_request *request);
 
-/* Always false: complains that a reply could not be read. */
+/* Complains that a reply could not be read, and returns false. */
 bool sy_complain_of_reply(const sy_refusal *refusal);
 
-/* One exchange on a connection of its own, which must succeed. The body may be NULL. With
- * take_events, it asks for an event stream. */
-bool sy_http_perform(const sy_endpoint *endpoint, sy_http_request *exchange, const sy_buffer *body);
+/* Makes one request on a connection of its own, and complains unless the status is 2xx. The body
+ * may be NULL. If take_events is set, it asks for an event stream. */
+bool sy_http_perform(const sy_endpoint *endpoint, sy_http_request *request, const sy_buffer *body);
 
-/* One exchange, which must succeed. The caller frees *reply whatever the outcome. */
+/* Does the same for a JSON reply. The caller frees *reply whatever the outcome. */
 bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,
                   const sy_buffer *body, sy_buffer *reply);
 

@@ -5,11 +5,11 @@
 typedef struct {
     const sy_host *host;
     sy_run_reply *reply;
-    size_t searched; /* bytes at the start of what is pending that end no event */
+    size_t searched; /* how many pending bytes are known to hold no end of an event */
     bool has_result;
-} listener;
+} event_reader;
 
-static bool show_output(const listener *self, sy_stream stream, sy_bytes data) {
+static bool show_output(const event_reader *self, sy_stream stream, sy_bytes data) {
     sy_refusal refusal;
     sy_fields fields;
     sy_bytes bytes = {0};
@@ -22,7 +22,7 @@ static bool show_output(const listener *self, sy_stream stream, sy_bytes data) {
     return shown;
 }
 
-/* Takes the start of an event of this name off the text, if that is what the text is. */
+/* If the event starts with this text, removes the text and returns true. */
 static bool take_name(sy_bytes *event, const char *start) {
     bool matches = sy_bytes_start_with(*event, start);
     *event = sy_bytes_after(*event, matches ? strlen(start) : 0);
@@ -31,8 +31,9 @@ static bool take_name(sy_bytes *event, const char *start) {
 
 #define EVENT(name) "event: " name "\ndata: "
 
-/* Collections are listed in the result too, and comments only keep the connection alive. */
-static bool on_event(listener *self, sy_bytes event) {
+/* Other events are ignored: the result lists the collections too, and a comment only keeps the
+ * connection alive. */
+static bool on_event(event_reader *self, sy_bytes event) {
     sy_refusal refusal;
     if (take_name(&event, EVENT("stdout"))) {
         return show_output(self, SY_STDOUT, event);
@@ -49,7 +50,7 @@ static bool on_event(listener *self, sy_bytes event) {
 }
 
 static bool take_events(void *context, sy_buffer *pending) {
-    listener *self = context;
+    event_reader *self = context;
     size_t start = 0;
     const char *end = NULL;
     while ((end = memmem(pending->bytes + self->searched, pending->length - self->searched, "\n\n",
@@ -69,12 +70,12 @@ static bool take_events(void *context, sy_buffer *pending) {
 
 bool sy_stream_run(const sy_endpoint *server, const sy_buffer *request, const sy_host *host,
                    sy_run_reply *reply) {
-    listener self = {.host = host, .reply = reply};
-    sy_http_request exchange = {
+    event_reader self = {.host = host, .reply = reply};
+    sy_http_request post = {
         .method = "POST", .path = "/v1/run", .take_events = take_events, .context = &self};
-    bool ended = sy_http_perform(server, &exchange, request) &&
+    bool ended = sy_http_perform(server, &post, request) &&
                  (self.has_result ||
                   sy_complain_of_reply(&(sy_refusal){.detail = "it ends without a result"}));
-    sy_buffer_free(&exchange.reply);
+    sy_buffer_free(&post.reply);
     return ended;
 }

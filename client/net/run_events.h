@@ -1,4 +1,5 @@
-/* A run on a server, whose output is shown as it is made. */
+/* Runs a program on a server, and reads the event stream so that its output appears as it is
+ * made. */
 #ifndef SY_CLIENT_RUN_EVENTS_H
 #define SY_CLIENT_RUN_EVENTS_H
 

@@ -1,4 +1,4 @@
-/* A Kattis package's problem.yaml, and its validator. */
+/* Reads a Kattis package's problem.yaml and output validator, and then the rest of the package. */
 #include "client/problem/package.h"
 
 #include "client/tree/program_file.h"
@@ -69,7 +69,7 @@ static bool read_grading(sy_package *package, const sy_package_file *file, const
     }
     if (policy != NULL) {
         sy_set_text(map.values, "on_reject",
-                    sy_place_among(policy, policies) < 2 ? "break" : "continue");
+                    sy_index_of(policy, policies) < 2 ? "break" : "continue");
     }
     json_object_del(map.values, "objective");
     json_object_del(map.values, "show_test_data_groups");
@@ -91,25 +91,25 @@ static bool read_scoring_rules(sy_package *package, const sy_package_file *file,
     package->grading = grading.values;
     bool read = read_grading(package, file, "grading") && read_grading(package, file, "scoring") &&
                 sy_package_read_version(package, file, data, has_new_folders);
-    package->draft->has_legacy_rules = package->is_legacy;
+    package->loader->has_legacy_rules = package->is_legacy;
     return read && (package->is_legacy ||
                     sy_package_forbid(&grading, legacy_keys, "is only for the legacy format"));
 }
 
-static void read_title(sy_draft *draft, const sy_package_file *file) {
+static void read_title(sy_problem_loader *loader, const sy_package_file *file) {
     json_t *name = json_object_get(file->values, "name");
     sy_package_file names = {file->path, name};
     if (json_object_size(name) > 0) {
         const char *first = json_object_iter_key(json_object_iter(name));
-        draft->title = sy_package_text(&names, "en", sy_package_text(&names, first, ""));
+        loader->title = sy_package_text(&names, "en", sy_package_text(&names, first, ""));
     } else {
-        draft->title = sy_package_text(file, "name", draft->title);
+        loader->title = sy_package_text(file, "name", loader->title);
     }
 }
 
 /* ---- The validator ---- */
 
-/* The folder's only file, at any depth, or else where the search ended. */
+/* Descends while a folder has one child. It returns a file only if that is the only one. */
 static sy_node *only_file(sy_node *node) {
     while (node->kind == SY_NODE_FOLDER && sy_node_list(node) && node->children.count == 1) {
         node = node->children.items[0];
@@ -140,8 +140,8 @@ static sy_node *find_validator(const sy_node *root, bool is_wanted) {
 
 static bool read_validator(sy_package *package, const sy_package_file *file, bool is_custom,
                            bool has_new_folders) {
-    const sy_draft *draft = package->draft;
-    json_t *chosen = json_object_get(draft->settings, "checker");
+    const sy_problem_loader *loader = package->loader;
+    json_t *chosen = json_object_get(loader->settings, "checker");
     if (json_is_string(chosen) || json_object_get(chosen, "mode") != NULL ||
         json_object_get(chosen, "file") != NULL) {
         package->flag_use = SY_FLAGS_UNUSED;
@@ -149,7 +149,7 @@ static bool read_validator(sy_package *package, const sy_package_file *file, boo
     }
     const char *special = sy_package_text(&package->domjudge, "special_compare", NULL);
     is_custom = is_custom || (special != NULL && strcmp(special, "compare") != 0);
-    sy_node *validator = find_validator(draft->root, is_custom || has_new_folders);
+    sy_node *validator = find_validator(loader->root, is_custom || has_new_folders);
     if (validator == NULL && is_custom) {
         return special != NULL
                    ? SY_PACKAGE_UNSUPPORTED(
@@ -171,16 +171,17 @@ static bool read_validator(sy_package *package, const sy_package_file *file, boo
             validator->path);
     }
     package->flag_use = SY_FLAGS_FOR_PROGRAM;
-    json_object_set_new(draft->problem, "checker", json_object());
+    json_object_set_new(loader->problem, "checker", json_object());
     sy_program program = {.language = language};
     return sy_node_follow(&validator) && sy_node_read_program(validator, &program) &&
            sy_package_check_constants(package, validator->path, program.source) &&
-           sy_draft_program_checker(json_object_get(draft->problem, "checker"), validator);
+           sy_loader_program_checker(json_object_get(loader->problem, "checker"), validator);
 }
 
 /* ---- What is asked of submissions ---- */
 
-/* A program here is one file, and reads no others. Those for other languages never apply. */
+/* A program here is one file and reads no others, so files to include are refused. Those for other
+ * languages would never be used, and are allowed. */
 static bool check_includes(const sy_node *root) {
     static const char *const ours[] = {"default", "lox", "assembly", "asm", "bytecode"};
     sy_node *include = sy_node_child(root, "include");
@@ -208,43 +209,43 @@ static void note_languages(const sy_package_file *file) {
     }
 }
 
-static bool find_data(const sy_draft *draft, sy_node **data) {
-    *data = sy_node_child(draft->root, "data");
+static bool find_data(const sy_problem_loader *loader, sy_node **data) {
+    *data = sy_node_child(loader->root, "data");
     if (*data == NULL) {
         return SY_COMPLAIN(EX_DATAERR,
                            "%s has a package's problem.yaml but no data/secret; a plain folder's "
                            "settings go in " SY_SETTINGS_FILE,
-                           draft->root->path);
+                           loader->root->path);
     }
     return sy_node_follow(data);
 }
 
-bool sy_draft_package(sy_draft *draft) {
+bool sy_loader_package(sy_problem_loader *loader) {
     static const char *const types[] = {"pass-fail", "scoring", NULL};
     static const char *const validations[] = {"default", "custom", "score", NULL};
-    sy_package package = {.draft = draft};
+    sy_package package = {.loader = loader};
     sy_package_file file;
     sy_node *data = NULL;
     bool is_custom = false;
     bool has_new_folders = false;
-    if (!sy_draft_check_names(draft, draft->root, SY_LAYOUT_PACKAGE) ||
-        !sy_package_file_read(sy_node_child(draft->root, "problem.yaml"), NULL, &file) ||
+    if (!sy_loader_check_names(loader, loader->root, SY_LAYOUT_PACKAGE) ||
+        !sy_package_file_read(sy_node_child(loader->root, "problem.yaml"), NULL, &file) ||
         !read_kind(&package, &file, "type", types, &is_custom) ||
         !read_kind(&package, &file, "validation", validations, &is_custom) ||
-        !sy_package_read_domjudge(draft->root, &package.domjudge)) {
+        !sy_package_read_domjudge(loader->root, &package.domjudge)) {
         return false;
     }
-    const sy_node *static_validator = sy_node_child(draft->root, "static_validator");
-    read_title(draft, &file);
+    const sy_node *static_validator = sy_node_child(loader->root, "static_validator");
+    read_title(loader, &file);
     note_languages(&file);
     package.constants = json_object_get(file.values, "constants");
     package.common_flags = sy_package_text(
         &file, "validator_flags", sy_package_text(&package.domjudge, "special_compare_args", ""));
     return (static_validator == NULL ||
             SY_PACKAGE_UNSUPPORTED(static_validator, "problems with a static validator")) &&
-           check_includes(draft->root) && find_data(draft, &data) && check_keys(&file) &&
+           check_includes(loader->root) && find_data(loader, &data) && check_keys(&file) &&
            read_scoring_rules(&package, &file, data, &has_new_folders) &&
            read_validator(&package, &file, is_custom, has_new_folders) &&
-           sy_package_set_flags(&package, &file, "", draft->problem) &&
+           sy_package_set_flags(&package, &file, "", loader->problem) &&
            sy_package_read_limits(&package, &file) && sy_package_add_data(&package, data);
 }

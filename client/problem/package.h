@@ -1,9 +1,9 @@
 /* What the parts of the Kattis package reader share. package.c reads problem.yaml and then calls
- * the others. Everything here is in lasting memory, or belongs to the draft. */
+ * the others. Everything here is in lasting memory, or belongs to the loader. */
 #ifndef SY_CLIENT_PACKAGE_H
 #define SY_CLIENT_PACKAGE_H
 
-#include "client/problem/draft.h"
+#include "client/problem/loader.h"
 #include "client/support/text.h"
 
 /* What the package's validator flags are for. */
@@ -20,7 +20,7 @@ typedef struct {
 } sy_package_file;
 
 typedef struct {
-    sy_draft *draft;
+    sy_problem_loader *loader;
     bool is_legacy;         /* Groups are scored by `accept_score` and `grader_flags`. */
     bool is_draft;          /* Groups may have a `scoring` map, and need not state a maximum. */
     bool has_testdata_yaml; /* That file describes groups, and every folder is one. */
@@ -35,7 +35,7 @@ typedef struct {
 /* A group of tests, or the data folder itself, whose name is "". */
 typedef struct {
     const char *name;
-    json_t *object; /* in the draft */
+    json_t *object; /* its entry in the problem's JSON */
     sy_package_file file;
     bool is_sample;
     sy_pointers tests;  /* the JSON objects of those directly in it */
@@ -66,7 +66,9 @@ const char *sy_package_text(const sy_package_file *file, const char *key, const 
 /* Leaves the number as it is if the key is absent. */
 bool sy_package_number(const sy_package_file *file, const char *key, double *number);
 /* Splits the text on white space. */
-sy_pointers sy_package_words(const char *text);
+static inline sy_pointers sy_package_words(const char *text) {
+    return sy_split(text, " \t\r\n");
+}
 /* Refuses a text in which one of the package's `constants` would be filled in. A NUL follows it. */
 bool sy_package_check_constants(const sy_package *package, const char *path, sy_bytes text);
 /* Gives a group, a test or the problem the checker that these validator flags ask for. */
@@ -90,7 +92,7 @@ bool sy_package_read_domjudge(const sy_node *root, sy_package_file *read);
 bool sy_package_read_version(sy_package *package, const sy_package_file *file, sy_node *data,
                              bool *has_new_folders);
 bool sy_package_read_limits(const sy_package *package, const sy_package_file *file);
-/* Adds the groups and tests of the data folder to the draft, and then their scores. */
+/* Adds the groups and tests of the data folder to the loader, and then their scores. */
 bool sy_package_add_data(const sy_package *package, sy_node *data);
 bool sy_package_add_legacy_scores(const sy_package *package, sy_package_group *data);
 bool sy_package_add_scores(const sy_package *package, sy_package_group *data);

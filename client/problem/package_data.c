@@ -1,4 +1,4 @@
-/* Walks a Kattis package's data folder, and adds its groups and tests to the draft. */
+/* Walks a Kattis package's data folder, and adds its groups and tests to the loader. */
 #include "client/problem/package.h"
 
 #include "client/support/files.h"
@@ -35,8 +35,8 @@ static bool apply_case_keys(const sy_package *package, const sy_package_file *fi
     return flags == NULL || sy_package_set_flags(package, file, flags, target);
 }
 
-static bool add_test(const sy_package *package, sy_package_group *group, sy_case *files) {
-    json_t *test = sy_draft_add_test(package->draft, group->object, files);
+static bool add_test(const sy_package *package, sy_package_group *group, sy_test_files *files) {
+    json_t *test = sy_loader_add_test(package->loader, group->object, files);
     sy_pointers_add(&group->tests, test);
     sy_package_file file;
     if (!sy_package_file_read(files->settings, case_keys, &file) ||
@@ -77,12 +77,14 @@ static bool read_group_file(const sy_package *package, sy_node *folder, sy_packa
     return apply_case_keys(package, &group->file, group->object);
 }
 
-static bool add_members(const sy_package *package, const sy_case *folder, sy_package_group *group);
+static bool add_members(const sy_package *package, const sy_test_files *folder,
+                        sy_package_group *group);
 
-static bool add_group(const sy_package *package, sy_package_group *parent, const sy_case *item) {
-    sy_draft *draft = package->draft;
+static bool add_group(const sy_package *package, sy_package_group *parent,
+                      const sy_test_files *item) {
+    sy_problem_loader *loader = package->loader;
     sy_package_group group = {.name = item->name,
-                              .object = sy_draft_add_group(draft, parent->object, item->name),
+                              .object = sy_loader_add_group(loader, parent->object, item->name),
                               .is_sample = parent->is_sample || strcmp(item->name, "sample") == 0};
     if (strcmp(item->name, "secret") == 0) {
         sy_set_flag(group.object, "hidden", true);
@@ -91,7 +93,7 @@ static bool add_group(const sy_package *package, sy_package_group *parent, const
         return false;
     }
     if (group.tests.count + group.groups.count == 0) {
-        sy_draft_drop_group(draft);
+        sy_loader_drop_group(loader);
     } else {
         sy_pointers_add(&parent->groups, SY_LASTING_COPY(group));
     }
@@ -99,7 +101,8 @@ static bool add_group(const sy_package *package, sy_package_group *parent, const
 }
 
 /* Since test_group.yaml, a folder without one only sorts the tests of the group around it. */
-static bool add_folder(const sy_package *package, sy_package_group *group, const sy_case *item) {
+static bool add_folder(const sy_package *package, sy_package_group *group,
+                       const sy_test_files *item) {
     if (sy_has_extension(item->name, ".files")) {
         return SY_PACKAGE_UNSUPPORTED(item->folder, "tests that give the program files to read");
     }
@@ -112,11 +115,12 @@ static bool add_folder(const sy_package *package, sy_package_group *group, const
     return is_group ? add_group(package, group, item) : add_members(package, item, group);
 }
 
-static bool add_members(const sy_package *package, const sy_case *folder, sy_package_group *group) {
+static bool add_members(const sy_package *package, const sy_test_files *folder,
+                        sy_package_group *group) {
     sy_pointers cases = {0};
     bool added =
-        sy_draft_list(package->draft, folder->folder, folder->name, SY_LAYOUT_PACKAGE, &cases);
-    sy_case *item = NULL;
+        sy_loader_list(package->loader, folder->folder, folder->name, SY_LAYOUT_PACKAGE, &cases);
+    sy_test_files *item = NULL;
     SY_EACH(item, cases) {
         added = added && (item->folder != NULL ? add_folder(package, group, item)
                                                : add_test(package, group, item));
@@ -127,7 +131,7 @@ static bool add_members(const sy_package *package, const sy_case *folder, sy_pac
 /* Only `sample` and `secret` are read. The other folders of data/ test the package's validators. */
 static bool add_top_folder(const sy_package *package, sy_node *data, const char *name,
                            sy_package_group *top) {
-    sy_case item = {.name = name, .folder = sy_node_child(data, name)};
+    sy_test_files item = {.name = name, .folder = sy_node_child(data, name)};
     return item.folder == NULL || (sy_node_follow(&item.folder) && add_folder(package, top, &item));
 }
 
@@ -137,24 +141,24 @@ static bool set_total(const sy_package *package) {
     double points = 1;
     bool read = sy_package_number(&package->domjudge, "points", &points);
     if (!package->is_scoring) {
-        sy_set_text(package->draft->problem, "scoring", "all_or_nothing");
+        sy_set_text(package->loader->problem, "scoring", "all_or_nothing");
     }
     if (!package->is_scoring || points != 1) {
-        json_object_set_new(package->draft->problem, "points", json_real(points));
+        json_object_set_new(package->loader->problem, "points", json_real(points));
     }
     return read;
 }
 
 bool sy_package_add_data(const sy_package *package, sy_node *data) {
-    sy_draft *draft = package->draft;
-    sy_package_group top = {.name = "", .object = draft->problem};
-    if (!sy_node_list(data) || !sy_draft_check_names(draft, data, SY_LAYOUT_PACKAGE) ||
+    sy_problem_loader *loader = package->loader;
+    sy_package_group top = {.name = "", .object = loader->problem};
+    if (!sy_node_list(data) || !sy_loader_check_names(loader, data, SY_LAYOUT_PACKAGE) ||
         !read_group_file(package, data, &top) || !add_top_folder(package, data, "sample", &top)) {
         return false;
     }
-    size_t samples = draft->cases.count;
+    size_t samples = loader->cases.count;
     return add_top_folder(package, data, "secret", &top) &&
-           (draft->cases.count > samples ||
+           (loader->cases.count > samples ||
             SY_COMPLAIN(EX_DATAERR, "%s/secret holds no tests: each is NAME.in with NAME.ans",
                         data->path)) &&
            (package->is_legacy ? sy_package_add_legacy_scores(package, &top)

@@ -9,16 +9,17 @@ typedef struct {
     const char *scoring; /* in the judge's words, like `pass` */
     const char *pass;
     bool ignores_sample;
-} grader;
+} grader_rules;
 
-static bool read_grader(const sy_package *package, const sy_package_file *file, grader *read) {
+static bool read_grader(const sy_package *package, const sy_package_file *file,
+                        grader_rules *read) {
     static const char *const scorings[] = {"sum", "avg", "min", "max", NULL};
     static const char *const verdicts[] = {"worst_error", "first_error", "no_errors",
                                            "always_accept", NULL};
     sy_pointers flags = sy_package_words(sy_package_text(file, "grader_flags", ""));
     bool always = false;
     bool any = false;
-    *read = (grader){.scoring = "sum"};
+    *read = (grader_rules){.scoring = "sum"};
     const char *flag = NULL;
     SY_EACH(flag, flags) {
         if (sy_is_among(flag, scorings)) {
@@ -39,7 +40,8 @@ static bool read_grader(const sy_package *package, const sy_package_file *file, 
                             always ? "always_accept" : "accept_if_any_accepted");
 }
 
-static bool apply_rules(const sy_package *package, const sy_package_group *group, grader *rules) {
+static bool apply_rules(const sy_package *package, const sy_package_group *group,
+                        grader_rules *rules) {
     const sy_package_file *file = &group->file;
     const char *on_reject = sy_package_text(file, "on_reject", "break");
     if (!sy_is_among(on_reject, (const char *[]){"break", "continue", NULL})) {
@@ -126,7 +128,7 @@ static bool score_group(const sy_package *package, sy_package_group *group, json
     /* As in problemtools, problem.yaml overrides every testdata.yaml. */
     json_object_update(file->values, package->grading);
     range = *group->name == '\0' ? sy_package_text(file, "range", NULL) : range;
-    grader rules;
+    grader_rules rules;
     if (!apply_rules(package, group, &rules)) {
         return false;
     }

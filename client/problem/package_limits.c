@@ -1,4 +1,4 @@
-/* A Kattis package's limits, in the judge's units. */
+/* Reads a Kattis package's limits, and converts them to the judge's units. */
 #include "client/problem/package.h"
 
 #include <inttypes.h>
@@ -36,7 +36,7 @@ static bool read_limit(const sy_package_file *limits, const limit_rule *rule, js
     return true;
 }
 
-/* DOMjudge's own file, which holds only a number of seconds. */
+/* Reads .timelimit, which holds only a number of seconds. */
 static bool read_time_file(sy_node *file, sy_package_file *read) {
     sy_bytes text = {0};
     sy_package_file_read(NULL, NULL, read);
@@ -52,7 +52,7 @@ static bool read_time_file(sy_node *file, sy_package_file *read) {
 
 /* DOMjudge prefers the `timelimit` of domjudge-problem.ini to .timelimit. */
 static bool read_domjudge_time(const sy_package *package, limit_rule rule, json_t *ours) {
-    sy_node *own_file = sy_node_child(package->draft->root, SY_TIME_LIMIT_FILE);
+    sy_node *own_file = sy_node_child(package->loader->root, SY_TIME_LIMIT_FILE);
     sy_package_file source = package->domjudge;
     rule.key = "timelimit";
     bool reads_own_file = own_file != NULL && json_object_get(source.values, rule.key) == NULL;
@@ -62,11 +62,11 @@ static bool read_domjudge_time(const sy_package *package, limit_rule rule, json_
 
 /* The format derives a missing time limit from the running times of solutions in other languages.
  */
-static void note_unapplied_limits(const sy_draft *draft, const sy_package_file *limits) {
+static void note_unapplied_limits(const sy_problem_loader *loader, const sy_package_file *limits) {
     static const char *const factors[] = {"time_multiplier", "time_multipliers", "time_resolution"};
     bool has_time_limit =
-        json_object_get(json_object_get(draft->problem, "limits"), "instructions") != NULL ||
-        json_object_get(json_object_get(draft->settings, "limits"), "instructions") != NULL;
+        json_object_get(json_object_get(loader->problem, "limits"), "instructions") != NULL ||
+        json_object_get(json_object_get(loader->settings, "limits"), "instructions") != NULL;
     for (size_t index = 0; !has_time_limit && index < sizeof factors / sizeof *factors; index++) {
         if (json_object_get(limits->values, factors[index]) != NULL) {
             sy_notice("%s: `%s` is not applied; give a `time_limit`, or the limits that 'stackyard "
@@ -102,7 +102,7 @@ bool sy_package_read_limits(const sy_package *package, const sy_package_file *fi
         {"output", DEFAULT_OUTPUT_MIB, MEBIBYTE, "output_bytes", sy_problem_ceilings.output_bytes},
     };
     sy_package_file limits;
-    json_t *ours = json_object_get(package->draft->problem, "limits");
+    json_t *ours = json_object_get(package->loader->problem, "limits");
     /* Solutions to contest problems count on a stack as large as their memory. */
     json_object_set_new(ours, "call_depth",
                         json_integer((json_int_t)sy_problem_ceilings.call_depth));
@@ -110,13 +110,13 @@ bool sy_package_read_limits(const sy_package *package, const sy_package_file *fi
     if (read && json_object_get(limits.values, rules[0].key) == NULL) {
         read = read_domjudge_time(package, rules[0], ours);
     }
-    package->draft->has_default_output =
+    package->loader->has_default_output =
         json_object_get(limits.values, "output") == NULL &&
-        json_object_get(json_object_get(package->draft->settings, "limits"), "output_bytes") ==
+        json_object_get(json_object_get(package->loader->settings, "limits"), "output_bytes") ==
             NULL;
     for (size_t index = 0; read && index < sizeof rules / sizeof *rules; index++) {
         read = read_limit(&limits, &rules[index], ours);
     }
-    note_unapplied_limits(package->draft, &limits);
+    note_unapplied_limits(package->loader, &limits);
     return read;
 }

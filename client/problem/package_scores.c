@@ -62,7 +62,7 @@ static bool forbid_scores(const sy_package_group *group, const char *reason) {
 
 /* A package need not have samples, and then there are none to fail. */
 static void add_requirements(const sy_package *package, const char *names, json_t *group) {
-    json_t *first = json_object_get(json_array_get(package->draft->groups, 0), "name");
+    json_t *first = json_object_get(json_array_get(package->loader->groups, 0), "name");
     bool has_sample = strcmp(json_string_value(first), "sample") == 0;
     json_t *required = json_array();
     sy_pointers words = sy_package_words(names);
@@ -120,7 +120,7 @@ static bool score_group(const sy_package *package, const sy_package_group *group
     *maximum = rules.maximum < 0 ? *maximum : rules.maximum;
     if (group->tests.count > 0 && group->groups.count > 0 && !package->has_testdata_yaml) {
         return SY_COMPLAIN(EX_DATAERR, "%s: data/%s holds both groups and tests of its own",
-                           package->draft->root->path, group->name);
+                           package->loader->root->path, group->name);
     }
     if (*maximum == UNBOUNDED && (is_pass_fail || group->tests.count > 0)) {
         return SY_PACKAGE_UNSUPPORTED(&group->file, "unbounded scores; give a `max_score`");

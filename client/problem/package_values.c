@@ -1,4 +1,4 @@
-/* The values in a package's settings files. */
+/* Reads and checks the values in a package's settings files. */
 #include "client/problem/package.h"
 
 #include <ctype.h>
@@ -131,17 +131,6 @@ bool sy_package_number(const sy_package_file *file, const char *key, double *num
     const char *text = sy_package_text(file, key, NULL);
     return text == NULL || parse_number(text, number) ||
            SY_PACKAGE_FAULT(file, "`%s` must be a number, 0 or more, not %s", key, text);
-}
-
-sy_pointers sy_package_words(const char *text) {
-    sy_pointers words = {0};
-    char *rest = sy_lasting_format("%s", text);
-    for (char *word = NULL; (word = strsep(&rest, " \t\r\n")) != NULL;) {
-        if (*word != '\0') {
-            sy_pointers_add(&words, word);
-        }
-    }
-    return words;
 }
 
 /* The judge's options have the flags' own names. If a tolerance is given twice, the legacy format

@@ -1,6 +1,6 @@
 /* Warns of a package that is divided into subtasks, and yet scores all or nothing. That is the
  * format's default, and rarely what its author meant. */
-#include "client/problem/draft.h"
+#include "client/problem/loader.h"
 
 /* What lies in a group. */
 typedef struct {

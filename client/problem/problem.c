@@ -1,4 +1,4 @@
-#include "client/problem/draft.h"
+#include "client/problem/loader.h"
 
 #include "client/program/limits.h"
 #include "client/support/files.h"
@@ -59,8 +59,9 @@ static bool is_package(const sy_node *root) {
 
 /* ---- Checking it ---- */
 
-/* The judge's reader knows tests and groups by position, which the user never sees. */
-static const char *name_the_subject(const sy_draft *draft, const char *detail) {
+/* Rewrites a message about `tests[3]` or `groups[1]` to give the name, since the user never sees
+ * those positions. */
+static const char *name_the_subject(const sy_problem_loader *loader, const char *detail) {
     static const char *const kinds[] = {"tests", "groups"};
     for (size_t index = 0; index < 2; index++) {
         const char *start = strstr(detail, sy_lasting_format("`%s[", kinds[index]));
@@ -68,7 +69,7 @@ static const char *name_the_subject(const sy_draft *draft, const char *detail) {
             char *end = NULL;
             size_t position = strtoul(strchr(start, '[') + 1, &end, 10);
             json_t *member =
-                json_array_get(json_object_get(draft->problem, kinds[index]), position);
+                json_array_get(json_object_get(loader->problem, kinds[index]), position);
             const char *name = json_string_value(json_object_get(member, "name"));
             return sy_lasting_format("%.*s`%s.%s%s", (int)(start - detail), detail, kinds[index],
                                      name != NULL ? name : "", end + (*end == ']'));
@@ -77,17 +78,18 @@ static const char *name_the_subject(const sy_draft *draft, const char *detail) {
     return detail;
 }
 
-static bool read_draft(const sy_draft *draft, sy_judge_problem *judge) {
-    /* The rules have been taken out by now, but a misspelt one should be shown its name. */
+static bool read_judge_problem(const sy_problem_loader *loader, sy_judge_problem *judge) {
+    /* The course's rules have been taken out already. They are listed so that the message about a
+     * misspelt one offers the right name. */
     static const char *const names[] = {SY_JUDGE_PROBLEM_FIELDS, SY_POLICY_FIELDS, NULL};
     sy_refusal refusal = {0};
-    sy_fields fields = {draft->problem, "", &refusal};
-    const sy_node *settings = sy_node_child(draft->root, SY_SETTINGS_FILE);
+    sy_fields fields = {loader->problem, "", &refusal};
+    const sy_node *settings = sy_node_child(loader->root, SY_SETTINGS_FILE);
     return (sy_fields_allow(&fields, names) &&
             sy_judge_problem_read(&fields, &sy_problem_ceilings, SY_PRIVATE_MAXIMUM_TESTS,
                                   judge)) ||
-           SY_COMPLAIN(EX_DATAERR, "%s: %s", (settings != NULL ? settings : draft->root)->path,
-                       name_the_subject(draft, refusal.detail));
+           SY_COMPLAIN(EX_DATAERR, "%s: %s", (settings != NULL ? settings : loader->root)->path,
+                       name_the_subject(loader, refusal.detail));
 }
 
 static bool check_given_limits(const sy_limits *given) {
@@ -128,7 +130,7 @@ static bool read_hint(const sy_node *file, sy_bytes *hint) {
     return true;
 }
 
-static bool read_case(const sy_case *files, sy_judge_test *test) {
+static bool read_case(const sy_test_files *files, sy_judge_test *test) {
     const sy_checker *checker = &test->settings.checker;
     bool tidies = checker->mode != SY_CHECK_EXACT &&
                   !(checker->mode == SY_CHECK_TOKENS && checker->space_change_sensitive);
@@ -141,8 +143,9 @@ static bool read_case(const sy_case *files, sy_judge_test *test) {
     return read;
 }
 
-/* A long answer raises the output limit if that is the growing one, which nobody chose. */
-static bool fit_limits(const sy_case *files, const sy_limits *given, uint64_t growing_limit,
+/* Sets a test's limits. An output limit that is only the default, `growing_limit`, is raised to fit
+ * a long answer. */
+static bool fit_limits(const sy_test_files *files, const sy_limits *given, uint64_t growing_limit,
                        sy_judge_test *test) {
     sy_limits *limits = &test->settings.limits;
     uint64_t ceiling = sy_problem_ceilings.output_bytes;
@@ -163,27 +166,28 @@ static bool fit_limits(const sy_case *files, const sy_limits *given, uint64_t gr
     return true;
 }
 
-static bool check_total_size(const sy_draft *draft) {
+static bool check_total_size(const sy_problem_loader *loader) {
     size_t total = 0;
-    const sy_case *files = NULL;
-    SY_EACH(files, draft->cases) {
+    const sy_test_files *files = NULL;
+    SY_EACH(files, loader->cases) {
         total += MIN(sy_node_size(files->input), MAXIMUM_DATA_BYTES + 1) +
                  MIN(sy_node_size(files->answer), MAXIMUM_DATA_BYTES + 1);
     }
     return total <= MAXIMUM_DATA_BYTES ||
            SY_COMPLAIN(EX_DATAERR, "the tests of %s are over the limit of %zu MiB in all",
-                       draft->root->path, MAXIMUM_DATA_BYTES >> 20);
+                       loader->root->path, MAXIMUM_DATA_BYTES >> 20);
 }
 
-static bool read_data(const sy_draft *draft, const sy_limits *given, sy_judge_problem *judge) {
+static bool read_data(const sy_problem_loader *loader, const sy_limits *given,
+                      sy_judge_problem *judge) {
     bool sets_output =
-        json_object_get(json_object_get(draft->problem, "limits"), "output_bytes") != NULL &&
-        !draft->has_default_output;
+        json_object_get(json_object_get(loader->problem, "limits"), "output_bytes") != NULL &&
+        !loader->has_default_output;
     uint64_t growing_limit =
         sets_output ? 0 : judge->groups[SY_ROOT_GROUP].settings.limits.output_bytes;
-    bool read = check_total_size(draft);
+    bool read = check_total_size(loader);
     for (size_t index = 0; read && index < judge->test_count; index++) {
-        const sy_case *files = draft->cases.items[index];
+        const sy_test_files *files = loader->cases.items[index];
         read = read_case(files, &judge->tests[index]) &&
                fit_limits(files, given, growing_limit, &judge->tests[index]);
     }
@@ -208,24 +212,25 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
     if (!check_given_limits(given) || !open_root(path, &problem->root)) {
         return false;
     }
-    /* The time limit alone depends on the machine, so it is kept as far off as can be. */
+    /* Only the time limit depends on the machine, so it starts at its ceiling, where it should
+     * never decide a verdict. */
     problem->document = json_pack("{s[]s[]s{sI}}", "groups", "tests", "limits", "time_ms",
                                   (json_int_t)sy_problem_ceilings.time_ms);
     problem->rules = json_object();
     problem->is_package = is_package(problem->root);
-    sy_draft draft = {.root = problem->root,
-                      .title = problem->root->name,
-                      .problem = problem->document,
-                      .groups = json_object_get(problem->document, "groups"),
-                      .tests = json_object_get(problem->document, "tests")};
+    sy_problem_loader loader = {.root = problem->root,
+                                .title = problem->root->name,
+                                .problem = problem->document,
+                                .groups = json_object_get(problem->document, "groups"),
+                                .tests = json_object_get(problem->document, "tests")};
     bool loaded =
-        sy_yaml_read(sy_node_child(draft.root, SY_SETTINGS_FILE), &draft.settings) &&
-        take_rules(draft.settings, problem->rules) &&
-        (problem->is_package ? sy_draft_package(&draft) : sy_draft_plain_folder(&draft)) &&
-        sy_draft_apply_settings(&draft) && read_draft(&draft, &problem->judge) &&
-        read_data(&draft, given, &problem->judge);
-    problem->title = draft.title;
-    problem->has_legacy_rules = draft.has_legacy_rules;
+        sy_yaml_read(sy_node_child(loader.root, SY_SETTINGS_FILE), &loader.settings) &&
+        take_rules(loader.settings, problem->rules) &&
+        (problem->is_package ? sy_loader_package(&loader) : sy_loader_plain_folder(&loader)) &&
+        sy_loader_apply_settings(&loader) && read_judge_problem(&loader, &problem->judge) &&
+        read_data(&loader, given, &problem->judge);
+    problem->title = loader.title;
+    problem->has_legacy_rules = loader.has_legacy_rules;
     return loaded;
 }
 

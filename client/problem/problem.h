@@ -1,11 +1,12 @@
-/* A problem on disk: a plain folder of tests or a Kattis package, as a folder or a zip archive. */
+/* Loads a problem from disk: a plain folder of tests or a Kattis package, either of which may be
+ * zipped. The caller owns the loaded problem, whose texts are in lasting memory. */
 #ifndef SY_CLIENT_PROBLEM_H
 #define SY_CLIENT_PROBLEM_H
 
 #include "client/tree/tree.h"
 #include "protocol/judge/problem.h"
 
-/* The most that a problem may ask for, and so what its private server is told to allow. */
+/* The highest limits that a problem may set. Its private server is started with these ceilings. */
 extern const sy_limits sy_problem_ceilings;
 
 typedef struct {
@@ -13,13 +14,13 @@ typedef struct {
     sy_node *root;
     bool is_package;
     bool has_legacy_rules;  /* It is a package, and older rules than those of 2025-09 judge it. */
-    sy_judge_problem judge; /* finished; what it borrows is in lasting memory */
+    sy_judge_problem judge; /* ready to be judged against */
     json_t *rules;          /* the deadline and so on, which only a server reads */
-    json_t *document;       /* private */
+    json_t *document;       /* the JSON that `judge` borrows from */
 } sy_loaded_problem;
 
-/* Each of the `given` limits that is not SY_UNLIMITED replaces that of every test. The caller frees
- * the zeroed problem whatever the outcome. */
+/* Fills a zeroed problem, which the caller frees whatever the outcome. Each of the `given` limits
+ * that is not SY_UNLIMITED replaces that limit in every test. */
 bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem *problem);
 void sy_loaded_problem_free(sy_loaded_problem *problem);
 

@@ -1,5 +1,6 @@
-/* stackyard.yaml: the judge's own fields, laid over what the layout says. */
-#include "client/problem/draft.h"
+/* Applies stackyard.yaml. It holds the judge's own fields, which override those that the folder or
+ * package gave. */
+#include "client/problem/loader.h"
 
 #include "client/program/diagnostics.h"
 #include "client/tree/program_file.h"
@@ -18,7 +19,7 @@ static bool compiles(const sy_source *source) {
            SY_COMPLAIN(EX_DATAERR, "the checker %s does not compile", source->name);
 }
 
-bool sy_draft_program_checker(json_t *checker, sy_node *file) {
+bool sy_loader_program_checker(json_t *checker, sy_node *file) {
     sy_source source = {.name = file->path};
     sy_program *program = &source.program;
     if (!sy_language_of_path(file->name, &program->language)) {
@@ -37,8 +38,8 @@ bool sy_draft_program_checker(json_t *checker, sy_node *file) {
     return true;
 }
 
-static bool complain(const sy_draft *draft, const char *reason) {
-    return SY_COMPLAIN(EX_DATAERR, "%s/" SY_SETTINGS_FILE ": %s", draft->root->path, reason);
+static bool complain(const sy_problem_loader *loader, const char *reason) {
+    return SY_COMPLAIN(EX_DATAERR, "%s/" SY_SETTINGS_FILE ": %s", loader->root->path, reason);
 }
 
 static sy_node *find_file(sy_node *node, const char *path) {
@@ -53,7 +54,7 @@ static sy_node *find_file(sy_node *node, const char *path) {
 }
 
 /* Besides the judge's own form, a checker may be a mode's name, or name a program's `file`. */
-static bool expand_checker(const sy_draft *draft, json_t *settings) {
+static bool expand_checker(const sy_problem_loader *loader, json_t *settings) {
     json_t *checker = json_object_get(settings, "checker");
     if (json_is_string(checker)) {
         json_object_set_new(settings, "checker", json_pack("{sO}", "mode", checker));
@@ -62,29 +63,30 @@ static bool expand_checker(const sy_draft *draft, json_t *settings) {
     if (path == NULL) {
         return true;
     }
-    sy_node *file = find_file(draft->root, path);
+    sy_node *file = find_file(loader->root, path);
     if (file == NULL) {
-        return complain(draft, sy_lasting_format("the checker %s is not in the problem", path));
+        return complain(loader, sy_lasting_format("the checker %s is not in the problem", path));
     }
     json_object_del(checker, "file");
-    return sy_draft_program_checker(checker, file);
+    return sy_loader_program_checker(checker, file);
 }
 
-static bool lay_over(const sy_draft *draft, json_t *target, json_t *settings) {
+static bool apply_settings(const sy_problem_loader *loader, json_t *target, json_t *settings) {
     static const char *const from_files[] = {"name",         "group",    "stdin",
                                              "stdin_base64", "expected", "expected_base64"};
     for (size_t index = 0; index < sizeof from_files / sizeof *from_files; index++) {
         if (json_object_get(settings, from_files[index]) != NULL) {
-            return complain(draft, sy_lasting_format("`%s` is not a setting", from_files[index]));
+            return complain(loader, sy_lasting_format("`%s` is not a setting", from_files[index]));
         }
     }
-    if (!expand_checker(draft, settings)) {
+    if (!expand_checker(loader, settings)) {
         return false;
     }
     if (json_object_get(json_object_get(settings, "checker"), "mode") != NULL) {
         json_object_del(target, "checker");
     }
-    /* A copy, because aliases share values, and the judge's reader decodes base64 in place. */
+    /* The values are copied, because YAML aliases share them and the judge's reader decodes base64
+     * in place. */
     json_t *copy = json_deep_copy(settings);
     json_object_update_recursive(target, copy);
     json_decref(copy);
@@ -92,39 +94,40 @@ static bool lay_over(const sy_draft *draft, json_t *target, json_t *settings) {
 }
 
 /* `kind` is "groups" or "tests", under which the file holds settings by name. */
-static bool lay_over_members(const sy_draft *draft, const char *kind) {
-    json_t *named = json_object_get(draft->settings, kind);
+static bool apply_to_members(const sy_problem_loader *loader, const char *kind) {
+    json_t *named = json_object_get(loader->settings, kind);
     if (named != NULL && !json_is_object(named)) {
-        return complain(draft,
+        return complain(loader,
                         sy_lasting_format("`%s` must hold lines like 'NAME: {points: 2}'", kind));
     }
     size_t index = 0;
     json_t *member = NULL;
-    json_array_foreach(json_object_get(draft->problem, kind), index, member) {
+    json_array_foreach(json_object_get(loader->problem, kind), index, member) {
         const char *name = json_string_value(json_object_get(member, "name"));
         json_t *settings = json_object_get(named, name);
         if (settings != NULL && !json_is_object(settings)) {
-            return complain(draft, sy_lasting_format("%s needs settings, as in {points: 2}", name));
+            return complain(loader,
+                            sy_lasting_format("%s needs settings, as in {points: 2}", name));
         }
-        if (settings != NULL && !lay_over(draft, member, settings)) {
+        if (settings != NULL && !apply_settings(loader, member, settings)) {
             return false;
         }
         json_object_del(named, name);
     }
     if (json_object_size(named) > 0) {
-        return complain(draft, sy_lasting_format("none of the %s is named %s", kind,
-                                                 json_object_iter_key(json_object_iter(named))));
+        return complain(loader, sy_lasting_format("none of the %s is named %s", kind,
+                                                  json_object_iter_key(json_object_iter(named))));
     }
-    json_object_del(draft->settings, kind);
+    json_object_del(loader->settings, kind);
     return true;
 }
 
-bool sy_draft_apply_settings(sy_draft *draft) {
-    const json_t *given = json_object_get(draft->settings, "title");
+bool sy_loader_apply_settings(sy_problem_loader *loader) {
+    const json_t *given = json_object_get(loader->settings, "title");
     const char *title = json_is_number(given) ? sy_lasting_format("%.15g", json_number_value(given))
                                               : json_string_value(given);
-    draft->title = title != NULL ? sy_lasting_format("%s", title) : draft->title;
-    json_object_del(draft->settings, "title");
-    return lay_over_members(draft, "groups") && lay_over_members(draft, "tests") &&
-           lay_over(draft, draft->problem, draft->settings);
+    loader->title = title != NULL ? sy_lasting_format("%s", title) : loader->title;
+    json_object_del(loader->settings, "title");
+    return apply_to_members(loader, "groups") && apply_to_members(loader, "tests") &&
+           apply_settings(loader, loader->problem, loader->settings);
 }

@@ -24,20 +24,20 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
     json_t *anchors; /* for each name, a value, its weight and its height */
-    size_t weight;   /* about the bytes that the values would take with every alias spelt out */
-    int deepest;     /* likewise, the greatest depth within the value that is being read */
-} reader;
+    size_t weight;   /* roughly the bytes that the values would take with aliases expanded */
+    int deepest;     /* the greatest depth in the current value, with aliases expanded */
+} yaml_reader;
 
 static void release(void *value) {
     json_decref(value);
 }
 
-/* Values are never released, so no path needs to. The list tells a leak checker as much. */
+/* Puts a value in lasting memory, so that no error path has to release it. */
 static json_t *lasting(json_t *value) {
     return sy_lasting_adopt(value, release);
 }
 
-/* The usual causes are ones that the user cannot see. */
+/* Returns a hint about the usual causes of a syntax error, which are invisible in an editor. */
 static const char *hint_for(const char *text) {
     if (strstr(text, "\u00A0") != NULL) {
         return " (the file holds a no-break space, which is no space to YAML)";
@@ -45,12 +45,12 @@ static const char *hint_for(const char *text) {
     return strstr(text, "\n\t") != NULL ? " (indent with spaces, not tabs)" : "";
 }
 
-static bool complain(const reader *in, const char *reason) {
+static bool complain(const yaml_reader *in, const char *reason) {
     return SY_COMPLAIN(EX_DATAERR, "%s:%zu: %s%s", in->path, in->event.start_mark.line + 1, reason,
                        hint_for(in->text.bytes));
 }
 
-static bool advance(reader *in) {
+static bool advance(yaml_reader *in) {
     yaml.event_delete(&in->event);
     if (yaml.parser_parse(&in->parser, &in->event)) {
         return true;
@@ -102,9 +102,9 @@ static json_t *scalar_of(const yaml_event_t *event) {
     return number != NULL ? number : json_string_nocheck(text);
 }
 
-static bool read_value(reader *in, int depth, json_t **value);
+static bool read_value(yaml_reader *in, int depth, json_t **value);
 
-static bool read_sequence(reader *in, int depth, json_t *array) {
+static bool read_sequence(yaml_reader *in, int depth, json_t *array) {
     while (advance(in)) {
         json_t *item = NULL;
         if (in->event.type == YAML_SEQUENCE_END_EVENT) {
@@ -119,7 +119,7 @@ static bool read_sequence(reader *in, int depth, json_t *array) {
 }
 
 /* Within braces, YAML takes `points:2`, and the `000` of `1,000`, for keys with no value. */
-static bool read_entry(reader *in, int depth, bool is_in_braces, json_t *object) {
+static bool read_entry(yaml_reader *in, int depth, bool is_in_braces, json_t *object) {
     if (in->event.type != YAML_SCALAR_EVENT ||
         memchr(in->event.data.scalar.value, '\0', in->event.data.scalar.length) != NULL) {
         return complain(in, "a key must be plain text");
@@ -144,7 +144,7 @@ static bool read_entry(reader *in, int depth, bool is_in_braces, json_t *object)
 }
 
 /* The key `<<` brings in what a mapping lacks from another, or from the first of a list. */
-static bool merge(const reader *in, json_t *object) {
+static bool merge(const yaml_reader *in, json_t *object) {
     json_t *given = json_object_get(object, "<<");
     size_t count = json_is_array(given) ? json_array_size(given) : given != NULL;
     for (size_t index = 0; index < count; index++) {
@@ -157,7 +157,7 @@ static bool merge(const reader *in, json_t *object) {
     return true;
 }
 
-static bool read_mapping(reader *in, int depth, json_t *object) {
+static bool read_mapping(yaml_reader *in, int depth, json_t *object) {
     bool is_in_braces = in->event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
     while (advance(in)) {
         if (in->event.type == YAML_MAPPING_END_EVENT) {
@@ -170,12 +170,12 @@ static bool read_mapping(reader *in, int depth, json_t *object) {
     return false;
 }
 
-static bool reach_depth(reader *in, int depth) {
+static bool reach_depth(yaml_reader *in, int depth) {
     in->deepest = MAX(in->deepest, depth);
     return depth <= MAXIMUM_DEPTH || complain(in, "this is nested too deeply");
 }
 
-static bool read_alias(reader *in, int depth, json_t **value) {
+static bool read_alias(yaml_reader *in, int depth, json_t **value) {
     json_t *anchor = json_object_get(in->anchors, (const char *)in->event.data.alias.anchor);
     in->weight += (size_t)json_integer_value(json_array_get(anchor, 1));
     if (anchor == NULL || in->weight > MAXIMUM_WEIGHT) {
@@ -194,7 +194,7 @@ static const char *anchor_of(const yaml_event_t *event) {
 }
 
 /* Reads the value that the current event starts. */
-static bool read_value(reader *in, int depth, json_t **value) {
+static bool read_value(yaml_reader *in, int depth, json_t **value) {
     if (in->event.type == YAML_ALIAS_EVENT) {
         return read_alias(in, depth, value);
     }
@@ -223,7 +223,7 @@ static bool read_value(reader *in, int depth, json_t **value) {
     return read;
 }
 
-static bool read_document(reader *in, json_t *settings) {
+static bool read_document(yaml_reader *in, json_t *settings) {
     while (advance(in) && in->event.type != YAML_STREAM_END_EVENT) {
         json_t *value = NULL;
         if (in->event.type != YAML_DOCUMENT_START_EVENT) {
@@ -245,8 +245,8 @@ bool sy_yaml_read(sy_node *file, json_t **settings) {
     if (file == NULL) {
         return true;
     }
-    reader in = {.path = file->path, .anchors = lasting(json_object())};
-    sy_buffer text = {0}; /* libyaml reads UTF-16 too, but our hints could not. */
+    yaml_reader in = {.path = file->path, .anchors = lasting(json_object())};
+    sy_buffer text = {0}; /* decoded first, because hint_for searches UTF-8 */
     bool read = load_yaml() && sy_node_follow(&file) &&
                 sy_node_read(file, SY_MAXIMUM_YAML_BYTES, &text) &&
                 sy_text_decode(&text, file->path) &&

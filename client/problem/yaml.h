@@ -1,4 +1,5 @@
-/* Settings files in YAML, read into jansson's values. */
+/* Reads a YAML settings file into jansson's values, with libyaml. The values are in lasting
+ * memory. */
 #ifndef SY_CLIENT_YAML_H
 #define SY_CLIENT_YAML_H
 
@@ -8,8 +9,8 @@
 
 #define SY_MAXIMUM_YAML_BYTES ((size_t)1 << 20)
 
-/* Sets *settings to an object that lasts until the command ends: an empty one if the file is NULL
- * or says nothing. Keys with no value are left out. */
+/* Sets *settings to an object, which is empty if the file is NULL or blank. Keys with no value are
+ * left out. */
 bool sy_yaml_read(sy_node *file, json_t **settings);
 
 #endif

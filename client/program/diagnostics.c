@@ -57,7 +57,7 @@ void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t num
     while (line.length > 0 && (line.bytes[0] == ' ' || line.bytes[0] == '\t')) {
         line = sy_bytes_after(line, 1);
     }
-    sy_append_harmless(out, take_characters(&line, characters));
+    sy_append_escaped(out, take_characters(&line, characters));
     sy_buffer_append_string(out, line.length > 0 ? "..." : "");
 }
 
@@ -113,10 +113,10 @@ static void append_excerpt(sy_buffer *text, const sy_error_style *style, const s
     sy_buffer_format(text, "%5" PRIu32 " | ", error->line);
     int gutter = (int)(text->length - start);
     sy_buffer_append_string(text, hidden > 0 ? "..." : "");
-    sy_append_harmless(text, take_characters(&line, before - hidden));
+    sy_append_escaped(text, take_characters(&line, before - hidden));
     int indent = (int)sy_display_width(sy_bytes_after(sy_buffer_bytes(text), start)) - gutter;
     sy_bytes from_caret = take_characters(&line, EXCERPT_REACH);
-    sy_append_harmless(text, from_caret);
+    sy_append_escaped(text, from_caret);
     sy_buffer_append_string(text, line.length > 0 ? "...\n" : "\n");
     if (error->column > 0) {
         sy_buffer_format(text, "%*s%*s", gutter, "| ", indent, "");

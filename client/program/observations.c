@@ -16,7 +16,7 @@ static long long number_at(const json_t *object, const char *name) {
 }
 
 static void append_text(sy_buffer *out, const json_t *string) {
-    sy_append_harmless(out, (sy_bytes){json_string_value(string), json_string_length(string)});
+    sy_append_escaped(out, (sy_bytes){json_string_value(string), json_string_length(string)});
 }
 
 /* ---- Traces ---- */

@@ -5,28 +5,28 @@
 
 static void write_text(sy_buffer *out, const char *separator, sy_bytes text) {
     sy_buffer shown = {0};
-    sy_append_harmless(&shown, text);
+    sy_append_escaped(&shown, text);
     sy_buffer_append_string(out, separator);
     sy_spreadsheet_text(out, sy_must_have((void *)sy_buffer_string(&shown)));
     sy_buffer_free(&shown);
 }
 
-/* What is no mark stays empty, so that it cannot pass for a zero. */
-static void write_score(sy_buffer *out, const sy_row *row, double score) {
+/* A submission that was not graded gets an empty cell, which cannot be mistaken for a zero. */
+static void write_score(sy_buffer *out, const sy_report_row *row, double score) {
     sy_buffer_append_string(out, ",");
     if (row->result.graded) {
         sy_buffer_format(out, SY_SCORE_FORMAT, score);
     }
 }
 
-static void write_row(sy_buffer *out, const sy_row *row) {
+static void write_row(sy_buffer *out, const sy_report_row *row) {
     const sy_owner *owner = &row->submission->owner;
     write_text(out, "", sy_bytes_of(owner->student));
-    sy_buffer_format(out, ",%s", sy_row_verdict(row));
+    sy_buffer_format(out, ",%s", sy_report_row_verdict(row));
     write_score(out, row, row->result.score);
     sy_buffer_format(out, "," SY_SCORE_FORMAT ",%s,%s", row->result.max_score, owner->id,
                      owner->late ? "yes" : "no");
-    write_text(out, ",", sy_bytes_of(sy_row_note(row)));
+    write_text(out, ",", sy_bytes_of(sy_report_row_note(row)));
     for (size_t index = 0; index < row->result.test_count; index++) {
         write_score(out, row, row->result.tests[index].mark.score);
     }

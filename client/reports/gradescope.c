@@ -25,11 +25,11 @@ static void write_test(sy_buffer *out, const sy_test_result *test, const sy_repo
     sy_json_close(out, '}');
 }
 
-/* Says nothing that depends on how a secret test went. */
+/* Returns the text above the tests. It must not depend on how a secret test went. */
 static const char *summarise(const sy_marks *marks) {
-    const sy_row *row = &marks->rows[0];
+    const sy_report_row *row = &marks->rows[0];
     if (row->submission->fault != NULL || row->result.errors.count > 0) {
-        return sy_lasting_format("%s: %s", sy_row_verdict(row), sy_row_note(row));
+        return sy_lasting_format("%s: %s", sy_report_row_verdict(row), sy_report_row_note(row));
     }
     const sy_judge_problem *problem = &marks->problem->judge;
     for (size_t index = 0; index < problem->group_count; index++) {
@@ -48,7 +48,7 @@ void sy_report_gradescope(sy_buffer *out, const sy_marks *marks, const sy_report
     sy_json_open(out, NULL, '{');
     write_score(out, "score", result->score);
     sy_json_string(out, "output", summarise(marks));
-    /* The default for the first would render HTML. */
+    /* Gradescope's default for `output_format` would render a student's output as HTML. */
     sy_json_string(out, "output_format", "text");
     sy_json_string(out, "test_output_format", "text");
     sy_json_string(out, "test_name_format", "text");

@@ -4,19 +4,19 @@
 
 #include <sys/param.h>
 
-/* One long cell pushes its own row out of line, and not every row off the screen. */
+/* A longer cell overflows in its own row, so that it does not widen all the others. */
 enum { MAXIMUM_COLUMN_WIDTH = 48 };
 
 typedef struct {
     sy_bytes text;
     size_t width;
     const char *style;
-} cell;
+} grid_cell;
 
 void sy_grid_add(sy_grid *grid, const char *style, const char *text) {
     sy_buffer shown = {0};
-    sy_append_harmless(&shown, sy_bytes_of(text));
-    cell *added = sy_lasting(sizeof *added);
+    sy_append_escaped(&shown, sy_bytes_of(text));
+    grid_cell *added = sy_lasting(sizeof *added);
     added->text = sy_lasting_bytes(&shown);
     added->width = sy_display_width(added->text);
     added->style = style;
@@ -25,9 +25,9 @@ void sy_grid_add(sy_grid *grid, const char *style, const char *text) {
 
 static void write_row(sy_buffer *out, const char *alignments, const size_t *widths,
                       void *const *cells) {
-    int gap = 0; /* held back, so that no line ends in spaces */
+    int gap = 0; /* written only before more text, so that no line ends in spaces */
     for (size_t column = 0; alignments[column] != '\0'; column++) {
-        const cell *item = cells[column];
+        const grid_cell *item = cells[column];
         int padding = (int)(widths[column] - MIN(widths[column], item->width));
         bool is_right = alignments[column] == 'r';
         gap += is_right ? padding : 0;
@@ -45,7 +45,7 @@ void sy_grid_write(sy_buffer *out, const sy_grid *grid) {
     size_t columns = strlen(grid->alignments);
     size_t *widths = sy_lasting(columns * sizeof *widths);
     for (size_t index = 0; index < grid->cells.count; index++) {
-        const cell *item = grid->cells.items[index];
+        const grid_cell *item = grid->cells.items[index];
         size_t *width = &widths[index % columns];
         *width = MAX(*width, MIN(item->width, MAXIMUM_COLUMN_WIDTH));
     }

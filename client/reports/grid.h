@@ -1,4 +1,4 @@
-/* Columns of text, lined up for a terminal. */
+/* Lines up columns of text for a terminal. The cells are copied into lasting memory. */
 #ifndef SY_CLIENT_GRID_H
 #define SY_CLIENT_GRID_H
 
@@ -9,7 +9,7 @@ typedef struct {
     sy_pointers cells;      /* starts zeroed */
 } sy_grid;
 
-/* Fills the rows from left to right. The text may be anyone's, and the style NULL. */
+/* Adds the next cell, row by row from left to right. The text is escaped. The style may be NULL. */
 void sy_grid_add(sy_grid *grid, const char *style, const char *text);
 void sy_grid_write(sy_buffer *out, const sy_grid *grid);
 

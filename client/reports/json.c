@@ -2,7 +2,7 @@
 
 #include "protocol/json/writer.h"
 
-static void write_fault(sy_buffer *out, const sy_row *row) {
+static void write_fault(sy_buffer *out, const sy_report_row *row) {
     sy_json_string(out, "verdict", row->submission->fault);
     sy_json_string(out, "message", row->submission->explanation);
     sy_json_number(out, "score", 0);
@@ -21,7 +21,7 @@ void sy_report_json(sy_buffer *out, const sy_marks *marks, const sy_report_style
     sy_json_open(out, NULL, '{');
     sy_json_open(out, "submissions", '[');
     for (size_t index = 0; index < marks->count; index++) {
-        const sy_row *row = &marks->rows[index];
+        const sy_report_row *row = &marks->rows[index];
         const sy_owner *owner = &row->submission->owner;
         sy_buffer_append_string(out, index > 0 ? ",\n{" : "\n{");
         sy_json_string(out, "student", owner->student);

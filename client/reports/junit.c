@@ -3,14 +3,14 @@
 
 #include "client/support/terminal.h"
 
-typedef enum { PASSED, FAILURE, ERROR, SKIPPED, OUTCOME_COUNT } outcome;
+typedef enum { PASSED, FAILURE, ERROR, SKIPPED, OUTCOME_COUNT } junit_outcome;
 
 static const char *const elements[] = {
     [FAILURE] = "failure", [ERROR] = "error", [SKIPPED] = "skipped"};
 
 static void write_text(sy_buffer *out, sy_bytes text) {
     sy_buffer shown = {0};
-    sy_append_harmless(&shown, text);
+    sy_append_escaped(&shown, text);
     for (size_t index = 0; index < shown.length; index++) {
         if (strchr("<>&\"", shown.bytes[index]) != NULL) {
             sy_buffer_format(out, "&#%d;", shown.bytes[index]);
@@ -28,7 +28,7 @@ static void write_attribute(sy_buffer *out, const char *name, sy_bytes text) {
     sy_buffer_append_string(out, "\"");
 }
 
-static outcome outcome_of(sy_verdict verdict) {
+static junit_outcome outcome_of(sy_verdict verdict) {
     if (verdict == SY_ACCEPTED || verdict == SY_SKIPPED) {
         return verdict == SY_ACCEPTED ? PASSED : SKIPPED;
     }
@@ -37,32 +37,32 @@ static outcome outcome_of(sy_verdict verdict) {
 
 typedef struct {
     sy_bytes name;
-    outcome outcome;
+    junit_outcome outcome;
     const char *verdict;
     sy_bytes feedback;
     uint64_t run_us;
-} test_case;
+} junit_case;
 
 /* A submission with a fault has one case, which fails. */
-static size_t case_count(const sy_row *row) {
+static size_t case_count(const sy_report_row *row) {
     return row->submission->fault != NULL ? 1 : row->result.test_count;
 }
 
-static test_case case_of(const sy_row *row, size_t index) {
+static junit_case case_of(const sy_report_row *row, size_t index) {
     if (row->submission->fault != NULL) {
-        return (test_case){sy_bytes_of("submission"), FAILURE, row->submission->fault,
-                           sy_bytes_of(row->submission->explanation), 0};
+        return (junit_case){sy_bytes_of("submission"), FAILURE, row->submission->fault,
+                            sy_bytes_of(row->submission->explanation), 0};
     }
     const sy_test_result *test = &row->result.tests[index];
-    return (test_case){sy_buffer_bytes(&test->mark.name), outcome_of(test->mark.verdict),
-                       sy_verdict_name(test->mark.verdict), sy_buffer_bytes(&test->feedback),
-                       test->run.result.stats.run_us};
+    return (junit_case){sy_buffer_bytes(&test->mark.name), outcome_of(test->mark.verdict),
+                        sy_verdict_name(test->mark.verdict), sy_buffer_bytes(&test->feedback),
+                        test->run.result.stats.run_us};
 }
 
-static void write_counts(sy_buffer *out, const sy_row *rows, size_t row_count) {
+static void write_counts(sy_buffer *out, const sy_report_row *rows, size_t row_count) {
     size_t total = 0;
     size_t counts[OUTCOME_COUNT] = {0};
-    for (const sy_row *row = rows; row < rows + row_count; row++) {
+    for (const sy_report_row *row = rows; row < rows + row_count; row++) {
         for (size_t index = 0; index < case_count(row); index++, total++) {
             counts[case_of(row, index).outcome]++;
         }
@@ -71,7 +71,7 @@ static void write_counts(sy_buffer *out, const sy_row *rows, size_t row_count) {
                      total, counts[FAILURE], counts[ERROR], counts[SKIPPED]);
 }
 
-static void write_case(sy_buffer *out, sy_bytes student, test_case test) {
+static void write_case(sy_buffer *out, sy_bytes student, junit_case test) {
     sy_buffer_append_string(out, "    <testcase");
     write_attribute(out, "classname", student);
     write_attribute(out, "name", test.name);
@@ -88,7 +88,7 @@ static void write_case(sy_buffer *out, sy_bytes student, test_case test) {
     sy_buffer_format(out, "</%s>\n    </testcase>\n", elements[test.outcome]);
 }
 
-static void write_suite(sy_buffer *out, const sy_row *row) {
+static void write_suite(sy_buffer *out, const sy_report_row *row) {
     sy_bytes student = sy_bytes_of(row->submission->owner.student);
     sy_buffer_append_string(out, "  <testsuite");
     write_attribute(out, "name", student);

@@ -1,4 +1,5 @@
-/* The forms in which marks are reported. Students' names and output stay text in each. */
+/* Writes a class's marks into the caller's buffer, as a table, JSON, CSV, JUnit XML or Gradescope's
+ * results. Each format escapes students' names and output in its own way. */
 #ifndef SY_CLIENT_REPORTS_H
 #define SY_CLIENT_REPORTS_H
 
@@ -15,9 +16,9 @@ typedef struct {
 
 typedef void sy_report(sy_buffer *out, const sy_marks *marks, const sy_report_style *style);
 
-/* Green or red, or NULL without colour. */
+/* Returns green or red, or NULL if colour is off. */
 const char *sy_verdict_style(const sy_report_style *style, bool is_accepted);
-/* What each test that lost points has to say, under a heading that starts with the subject. */
+/* Writes the feedback of each test that lost points, under a heading that starts with `subject`. */
 void sy_write_feedback(sy_buffer *out, const char *subject, const sy_judge_result *result,
                        const sy_report_style *style);
 
@@ -25,7 +26,7 @@ sy_report sy_report_table;
 sy_report sy_report_json;
 sy_report sy_report_csv;
 sy_report sy_report_junit;
-/* Of the first row alone. */
+/* Gradescope grades one student at a time, so this reports only the first row. */
 sy_report sy_report_gradescope;
 
 #endif

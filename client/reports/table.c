@@ -7,18 +7,19 @@ const char *sy_verdict_style(const sy_report_style *style, bool is_accepted) {
     return !style->colour ? NULL : is_accepted ? SY_STYLE_GREEN : SY_STYLE_RED;
 }
 
-static void add_row(sy_grid *grid, const sy_row *row, const sy_report_style *style) {
+static void add_row(sy_grid *grid, const sy_report_row *row, const sy_report_style *style) {
     const sy_judge_result *result = &row->result;
     const sy_owner *owner = &row->submission->owner;
     sy_grid_add(grid, NULL,
                 sy_lasting_format("%s%s", owner->student, owner->late ? " (late)" : ""));
-    sy_grid_add(grid, sy_verdict_style(style, sy_row_is_accepted(row)), sy_row_verdict(row));
+    sy_grid_add(grid, sy_verdict_style(style, sy_report_row_is_accepted(row)),
+                sy_report_row_verdict(row));
     sy_grid_add(grid, NULL,
                 result->graded ? sy_lasting_format("%g/%g", result->score, result->max_score)
                                : "-");
     sy_grid_add(grid, NULL,
-                sy_lasting_format("%zu/%zu", sy_row_passed_count(row), result->test_count));
-    sy_grid_add(grid, NULL, sy_row_note(row));
+                sy_lasting_format("%zu/%zu", sy_report_row_passed_count(row), result->test_count));
+    sy_grid_add(grid, NULL, sy_report_row_note(row));
 }
 
 void sy_write_feedback(sy_buffer *out, const char *subject, const sy_judge_result *result,
@@ -31,14 +32,14 @@ void sy_write_feedback(sy_buffer *out, const char *subject, const sy_judge_resul
             continue;
         }
         sy_buffer_append_string(out, "\n");
-        sy_append_harmless(
+        sy_append_escaped(
             out, sy_bytes_of(sy_lasting_format("%stest %.*s: ", subject, SY_SPREAD(mark->name))));
         sy_append_styled(out, sy_verdict_style(style, mark->verdict == SY_ACCEPTED),
                          sy_bytes_of(sy_verdict_name(mark->verdict)));
         sy_buffer_append_string(out, "\n");
         for (sy_bytes rest = sy_buffer_bytes(&test->feedback); rest.length > 0;) {
             sy_buffer_append_string(out, "    ");
-            sy_append_harmless(out, sy_take_line(&rest));
+            sy_append_escaped(out, sy_take_line(&rest));
             sy_buffer_append_string(out, "\n");
         }
         if (result->errors.count > 0) { /* every test would say the same */
@@ -56,11 +57,11 @@ void sy_report_table(sy_buffer *out, const sy_marks *marks, const sy_report_styl
     size_t accepted = 0;
     for (size_t index = 0; index < marks->count; index++) {
         add_row(&grid, &marks->rows[index], style);
-        accepted += sy_row_is_accepted(&marks->rows[index]);
+        accepted += sy_report_row_is_accepted(&marks->rows[index]);
     }
     sy_grid_write(out, &grid);
     for (size_t index = 0; style->feedback && index < marks->count; index++) {
-        const sy_row *row = &marks->rows[index];
+        const sy_report_row *row = &marks->rows[index];
         sy_write_feedback(out, sy_lasting_format("%s, ", row->submission->owner.student),
                           &row->result, style);
     }

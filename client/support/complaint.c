@@ -31,7 +31,7 @@ static __attribute__((format(printf, 2, 0))) void deliver(sy_buffer *into, const
         return;
     }
     sy_buffer shown = {0};
-    sy_append_harmless(&shown, sy_bytes_of(message));
+    sy_append_escaped(&shown, sy_bytes_of(message));
     const char *text = sy_buffer_string(&shown);
     fprintf(stderr, "stackyard: %s\n", text != NULL ? text : "out of memory");
     sy_buffer_free(&shown);

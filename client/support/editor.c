@@ -33,8 +33,9 @@ struct sy_editor {
     History *history;
     sy_buffer history_path; /* empty if the user has no home */
     const char *prompt;
-    /* What bears on the terminal is held back while a line is read, and taken from a descriptor.
-     * libedit's own handlers work once a line, and pass a signal on to the whole process group. */
+    /* Signals that affect the terminal are blocked while a line is read, and are read from a
+     * descriptor instead. libedit's own handlers would work only once for each line, and would pass
+     * the signal on to the whole process group. */
     sigset_t held;
     int signals;
 };
@@ -55,7 +56,8 @@ static void take_signal(const sy_editor *editor, int number) {
         return;
     }
     edit.set(editor->line, EL_PREP_TERM, 0);
-    if (number != SIGCONT) { /* It stops or ends the process here, with the terminal as it was. */
+    if (number != SIGCONT) {
+        /* The terminal has been restored, so the signal may now stop or end the process. */
         sigset_t only;
         sigemptyset(&only);
         sigaddset(&only, number);
@@ -157,7 +159,7 @@ bool sy_editor_open(sy_editor **opened) {
     return true;
 }
 
-/* Saved at once, since closing the terminal gives no later chance. */
+/* The history is saved after every line, because closing the terminal kills the process. */
 static void remember(sy_editor *editor, const char *text) {
     HistEvent event;
     edit.history(editor->history, &event, H_ENTER, text);

@@ -1,4 +1,5 @@
-/* Line editing with a history that outlasts the process, on libedit. */
+/* The REPL's line editor, built on libedit. It saves its history in the user's home. The caller
+ * owns the editor, and closes it. */
 #ifndef SY_CLIENT_EDITOR_H
 #define SY_CLIENT_EDITOR_H
 
@@ -7,9 +8,10 @@
 typedef struct sy_editor sy_editor;
 
 bool sy_editor_open(sy_editor **editor);
-/* Appends one line with its newline. False at the end of input, or on an interrupt. */
+/* Reads one line and appends it, with its newline. Returns false at the end of input or on
+ * Ctrl-C. */
 bool sy_editor_read(sy_editor *editor, const char *prompt, sy_buffer *line);
-/* Accepts NULL. */
+/* Does nothing if the editor is NULL. */
 void sy_editor_close(sy_editor *editor);
 
 #endif

@@ -111,14 +111,14 @@ static bool write_and_close(int descriptor, const char *name, sy_bytes bytes) {
 }
 
 static bool replace_file(const char *path, mode_t mode, sy_bytes bytes) {
-    char draft[PATH_MAX + 32];
-    snprintf(draft, sizeof draft, "%.*s.stackyard-%d", (int)(sy_base_name(path) - path), path,
-             getpid());
-    int descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    char temporary[PATH_MAX + 32];
+    snprintf(temporary, sizeof temporary, "%.*s.stackyard-%d", (int)(sy_base_name(path) - path),
+             path, getpid());
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     bool replaced = write_and_close(descriptor, path, bytes) &&
-                    (rename(draft, path) == 0 || complain_of_writing(path));
+                    (rename(temporary, path) == 0 || complain_of_writing(path));
     if (!replaced && descriptor >= 0) {
-        unlink(draft);
+        unlink(temporary);
     }
     return replaced;
 }

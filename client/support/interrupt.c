@@ -24,7 +24,8 @@ void sy_forget_interrupt(void) {
     interrupted = false;
 }
 
-/* The signal is held back between the test and the wait, where it would otherwise be missed. */
+/* SIGINT is blocked except inside ppoll. Otherwise one that came between the test of the flag and
+ * the wait would be missed. */
 bool sy_await_input(int other) {
     sigset_t held;
     sigset_t usual;

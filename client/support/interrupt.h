@@ -1,4 +1,5 @@
-/* Ctrl-C as a request to stop what is being done, rather than the whole command. */
+/* Lets Ctrl-C stop the work in hand without ending the command. The signal handler only sets a
+ * flag, which the command checks and clears. */
 #ifndef SY_CLIENT_INTERRUPT_H
 #define SY_CLIENT_INTERRUPT_H
 
@@ -8,8 +9,8 @@ void sy_catch_interrupts(void);
 bool sy_is_interrupted(void);
 void sy_forget_interrupt(void);
 
-/* Waits until standard input, or the other descriptor unless it is -1, can be read. False if there
- * is an interrupt, or already was one. */
+/* Waits until standard input or the other descriptor, which may be -1, can be read. Returns false
+ * if the flag is set before or during the wait. */
 bool sy_await_input(int other);
 
 #endif

@@ -9,7 +9,7 @@ typedef struct {
     void (*release)(void *block);
 } kept_block;
 
-/* Every block handed out, so that a leak checker can tell them from memory that was lost. */
+/* Lists every block, so that they can be freed and a leak checker does not count them as lost. */
 static sy_buffer blocks;
 
 void *sy_must_have(void *pointer) {

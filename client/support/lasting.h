@@ -1,6 +1,6 @@
-/* Memory that lasts until the command ends: what is loaded once and needed to the last report.
- *
- * Nothing here returns NULL. When memory runs out, the command says so and exits. */
+/* An arena for the whole command, called lasting memory. A command loads its files once and needs
+ * them until it ends, so callers never free what they get here. Nothing here returns NULL: when
+ * memory runs out, the command says so and exits. It is for the client's one thread. */
 #ifndef SY_CLIENT_LASTING_H
 #define SY_CLIENT_LASTING_H
 
@@ -9,7 +9,7 @@
 /* Returns the pointer, or exits if it is NULL. */
 void *sy_must_have(void *pointer) __attribute__((returns_nonnull));
 
-/* Zeroed. */
+/* Allocates zeroed bytes. */
 void *sy_lasting(size_t size) __attribute__((returns_nonnull));
 char *sy_lasting_format(const char *format, ...) SY_FORMAT(1) __attribute__((returns_nonnull));
 /* Copies the text from `start` up to `end`, and adds a NUL. */
@@ -19,12 +19,12 @@ char *sy_lasting_range(const char *start, const char *end) __attribute__((return
     memcpy(sy_lasting(sizeof(variable)), &(variable), sizeof(variable))
 /* Takes over the buffer's storage, and leaves the buffer zeroed. A NUL follows the bytes. */
 sy_bytes sy_lasting_bytes(sy_buffer *buffer);
-/* Takes over a block from elsewhere. */
+/* Takes over a block that was allocated elsewhere, and the function that frees it. */
 void *sy_lasting_adopt(void *block, void (*release)(void *block)) __attribute__((returns_nonnull));
-/* Frees all of it, for a process that goes on to another command's work. */
+/* Frees the arena. Only a process that runs many commands, such as the fuzzer, needs to. */
 void sy_lasting_end(void);
 
-/* Pointers in lasting memory. Starts zeroed. */
+/* A growing list of pointers in lasting memory. A zeroed one is empty. */
 typedef struct {
     void **items;
     size_t count;
@@ -32,7 +32,7 @@ typedef struct {
 } sy_pointers;
 
 void sy_pointers_add(sy_pointers *list, void *item);
-/* The comparison gets the items themselves. */
+/* The comparison is given two items, rather than pointers to them as with qsort. */
 void sy_pointers_sort(sy_pointers *list, int (*compare)(const void *, const void *));
 
 /* Runs the statement that follows with `variable` set to each item. */

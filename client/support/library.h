@@ -1,12 +1,13 @@
-/* Linked in the usual way, libcurl and its dependencies would cost every command several times
- * what it takes to run a small program. So the client loads such libraries on first use. */
+/* Loads a shared library when a command first needs it. Linking libcurl and its dependencies in the
+ * usual way would slow every start by several times what a small program takes to run. */
 #ifndef SY_CLIENT_LIBRARY_H
 #define SY_CLIENT_LIBRARY_H
 
 #include "client/support/complaint.h"
 #include "protocol/base/library.h"
 
-/* As SY_IMPORTS, with a `load_library()` that complains when it cannot. */
+/* Declares what SY_IMPORTS does, and a `load_LIBRARY()` that complains if the library is
+ * missing. */
 #define SY_LIBRARY(library, FUNCTIONS)                                                     \
     SY_IMPORTS(library, FUNCTIONS)                                                         \
     static bool load_##library(void) {                                                     \

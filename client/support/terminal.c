@@ -17,7 +17,8 @@ static int32_t take_character(sy_bytes *text) {
     return valid ? (int32_t)sy_utf8_decode(character) : -1;
 }
 
-/* C1 controls, line separators, direction overrides, and the two characters that XML forbids. */
+/* Finds C1 controls, line separators, direction overrides and the two characters that XML
+ * forbids. */
 static bool is_wide_control(int32_t character) {
     return (character >= 0x80 && character <= 0x9F) ||
            (character >= 0x2028 && character <= 0x202E) ||
@@ -25,7 +26,7 @@ static bool is_wide_control(int32_t character) {
            character == 0xFFFF;
 }
 
-void sy_append_harmless(sy_buffer *out, sy_bytes text) {
+void sy_append_escaped(sy_buffer *out, sy_bytes text) {
     while (text.length > 0) {
         const char *start = text.bytes;
         int32_t character = take_character(&text);
@@ -65,6 +66,6 @@ bool sy_wants_colour(int descriptor) {
 
 void sy_append_styled(sy_buffer *out, const char *style, sy_bytes text) {
     sy_buffer_append_string(out, style != NULL ? style : "");
-    sy_append_harmless(out, text);
+    sy_append_escaped(out, text);
     sy_buffer_append_string(out, style != NULL ? SY_STYLE_PLAIN : "");
 }

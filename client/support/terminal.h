@@ -1,4 +1,5 @@
-/* Showing other people's text on a terminal. */
+/* Writes text for a terminal into the caller's buffer. Untrusted text, such as a student's name or
+ * output, is escaped so that it cannot move the cursor or change colours. */
 #ifndef SY_CLIENT_TERMINAL_H
 #define SY_CLIENT_TERMINAL_H
 
@@ -11,15 +12,15 @@
 
 /* Appends the text as valid UTF-8 on one line. Control characters, marks that reorder text and
  * stray bytes are spelt out, as in \x1B and \u202E; a tab becomes a space. */
-void sy_append_harmless(sy_buffer *out, sy_bytes text);
+void sy_append_escaped(sy_buffer *out, sy_bytes text);
 
-/* The columns taken by text that sy_append_harmless made. */
+/* Returns how many columns an escaped text takes. */
 size_t sy_display_width(sy_bytes text);
 
 /* Whether the descriptor is a terminal whose user has not asked for plain text. */
 bool sy_wants_colour(int descriptor);
 
-/* Appends harmless text in the style, or plain when the style is NULL. */
+/* Escapes the text, and appends it in the style, which may be NULL. */
 void sy_append_styled(sy_buffer *out, const char *style, sy_bytes text);
 
 #endif

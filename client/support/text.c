@@ -1,6 +1,5 @@
 #include "client/support/text.h"
 
-#include "client/support/complaint.h"
 #include "protocol/base/encoding.h"
 
 bool sy_text_decode(sy_buffer *text, const char *name) {
@@ -36,7 +35,7 @@ void sy_text_tidy_lines(sy_buffer *text) {
     }
 }
 
-size_t sy_place_among(const char *word, const char *const *words) {
+size_t sy_index_of(const char *word, const char *const *words) {
     size_t place = 0;
     while (words[place] != NULL && strcmp(word, words[place]) != 0) {
         place++;
@@ -45,5 +44,14 @@ size_t sy_place_among(const char *word, const char *const *words) {
 }
 
 bool sy_is_among(const char *word, const char *const *words) {
-    return words[sy_place_among(word, words)] != NULL;
+    return words[sy_index_of(word, words)] != NULL;
+}
+
+sy_pointers sy_split(const char *text, const char *separators) {
+    sy_pointers pieces = {0};
+    char *rest = sy_lasting_format("%s", text);
+    for (char *piece = NULL; (piece = strtok_r(rest, separators, &rest)) != NULL;) {
+        sy_pointers_add(&pieces, piece);
+    }
+    return pieces;
 }

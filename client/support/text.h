@@ -1,17 +1,22 @@
-/* Text as editors on any system save it, and words in it. */
+/* Turns text files, however an editor saved them, into UTF-8 with LF line ends, in the caller's
+ * buffer. It also finds and splits words. */
 #ifndef SY_CLIENT_TEXT_H
 #define SY_CLIENT_TEXT_H
 
-#include "protocol/base/buffer.h"
+#include "client/support/lasting.h"
 
 /* Drops a byte-order mark, and turns the text into UTF-8 if the mark says that it is UTF-16. */
 bool sy_text_decode(sy_buffer *text, const char *name);
 
-/* Ends every line, the last too, with LF. What holds a NUL is not text, and stays as it is. */
+/* Ends every line, the last too, with LF. A buffer that holds a NUL is not text, and is left
+ * alone. */
 void sy_text_tidy_lines(sy_buffer *text);
 
-/* The words end with NULL, whose place is that of a word which is not among them. */
-size_t sy_place_among(const char *word, const char *const *words);
+/* Returns the index of a word in a list that ends with NULL, or that of the NULL if it is
+ * absent. */
+size_t sy_index_of(const char *word, const char *const *words);
 bool sy_is_among(const char *word, const char *const *words);
+/* Returns the pieces between any of the separators, in lasting memory, without empty ones. */
+sy_pointers sy_split(const char *text, const char *separators);
 
 #endif

@@ -1,11 +1,12 @@
-/* A program in a tree: a submission, a reference solution or a checker. */
+/* Reads a program from a tree: a submission, a reference solution or a checker. */
 #ifndef SY_CLIENT_PROGRAM_FILE_H
 #define SY_CLIENT_PROGRAM_FILE_H
 
 #include "client/program/source.h"
 #include "client/tree/tree.h"
 
-/* The program's language is already set. Its source goes into lasting memory, with text tidied. */
+/* The caller sets the program's language first. The source goes into lasting memory, and a text
+ * source is given UTF-8 and LF line ends. */
 bool sy_node_read_program(const sy_node *file, sy_program *program);
 
 #endif

@@ -10,7 +10,7 @@
 
 enum { MAXIMUM_LINK_STEPS = 40 };
 
-/* Whether it holds "_DIGITS_". */
+/* Whether the name holds "_DIGITS_", as those of a Canvas download do. */
 static bool holds_id(const char *name) {
     while ((name = strchr(name, '_')) != NULL) {
         size_t digits = strspn(++name, "0123456789");
@@ -21,8 +21,9 @@ static bool holds_id(const char *name) {
     return false;
 }
 
-/* A platform's name may be all that there is of a student. Moodle's starts with their own, which
- * is a dot if they have only one, and Canvas's ends with whatever they uploaded. */
+/* A name from a learning platform is kept even if it looks like clutter, or a student could lose
+ * their row. Moodle's starts with the student's name, which is a dot for someone with no first
+ * name. Canvas's ends with the upload's name, which may be that of a backup. */
 bool sy_is_clutter(const char *name) {
     size_t length = strlen(name);
     bool is_hidden = name[0] == '.' && strcmp(name, SY_TIME_LIMIT_FILE) != 0 &&
@@ -130,7 +131,8 @@ static bool complain_of_escape(const sy_node *link, const sy_node *root) {
     return SY_COMPLAIN(EX_DATAERR, "%s is a link that leads outside %s", link->path, root->path);
 }
 
-/* On disk the kernel resolves the link, and the target is a path from the root. */
+/* On disk the kernel resolves the link. This sets `start` to the root, and `target` to the path
+ * from there. */
 static bool find_target_on_disk(const sy_node *link, sy_node **start, const char **target) {
     while ((*start)->parent != NULL) {
         *start = (*start)->parent;

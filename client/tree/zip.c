@@ -27,8 +27,8 @@
     X(archive, archive_, read_support_format_zip_seekable)
 SY_LIBRARY(archive, ARCHIVE_FUNCTIONS)
 
-/* An archive may expand to an allowance plus a multiple of its own size, and no more than the
- * maximum may be kept of it. */
+/* An archive may expand to the allowance plus a multiple of its own size. The files that are kept
+ * in memory have a limit of their own. */
 #define EXPANSION_ALLOWANCE ((size_t)64 << 20)
 #define MAXIMUM_KEPT_BYTES ((size_t)1 << 30)
 enum { EXPANSION_RATIO = 100, MAXIMUM_ENTRIES = 100000, BLOCK_BYTES = 1 << 16 };
@@ -40,7 +40,7 @@ typedef struct {
     bool is_wanted;
     sy_bytes contents;
     size_t size;
-} member;
+} zip_member;
 
 typedef struct {
     struct archive *reader;
@@ -52,19 +52,19 @@ typedef struct {
     size_t expanded;
     size_t kept;
     sy_pointers members;
-} unzipping;
+} zip_reader;
 
-static const char *reason_of(const unzipping *zip) {
+static const char *reason_of(const zip_reader *zip) {
     const char *reason = archive.error_string(zip->reader);
     return reason != NULL ? reason : "it is damaged";
 }
 
-static bool complain_of_damage(const unzipping *zip) {
+static bool complain_of_damage(const zip_reader *zip) {
     return SY_COMPLAIN(EX_DATAERR, "%s cannot be read as a zip archive: %s", zip->path,
                        reason_of(zip));
 }
 
-static bool refuse(const unzipping *zip, const char *path, const char *reason) {
+static bool refuse(const zip_reader *zip, const char *path, const char *reason) {
     return SY_COMPLAIN(EX_DATAERR, "%s is refused: '%s' %s", zip->path, path, reason);
 }
 
@@ -85,7 +85,7 @@ static const char *decode_name(const char *name) {
     return sy_lasting_bytes(&text).bytes;
 }
 
-/* Windows tools write backslashes. */
+/* Backslashes separate the parts too, because some Windows tools write them. */
 static sy_pointers split_path(const char *path) {
     sy_pointers parts = {0};
     char *rest = sy_lasting_format("%s", path);
@@ -105,7 +105,7 @@ static bool climbs_out(sy_pointers parts, long depth) {
     return depth < 0;
 }
 
-static bool check_path(const unzipping *zip, const char *path, sy_pointers parts) {
+static bool check_path(const zip_reader *zip, const char *path, sy_pointers parts) {
     const char *part = NULL;
     SY_EACH(part, parts) {
         if (strcmp(part, "..") == 0) {
@@ -119,7 +119,7 @@ static bool check_path(const unzipping *zip, const char *path, sy_pointers parts
            refuse(zip, path, "is too deep or too long a path");
 }
 
-static bool list_link(const unzipping *zip, struct archive_entry *entry, member *link) {
+static bool list_link(const zip_reader *zip, struct archive_entry *entry, zip_member *link) {
     const char *target = archive.entry_symlink(entry);
     if (target == NULL || strlen(target) >= PATH_MAX || is_absolute(target) ||
         climbs_out(split_path(target), (long)link->parts.count - 1)) {
@@ -130,7 +130,7 @@ static bool list_link(const unzipping *zip, struct archive_entry *entry, member 
     return true;
 }
 
-static bool is_in_clutter(const member *file) {
+static bool is_in_clutter(const zip_member *file) {
     const char *part = NULL;
     SY_EACH(part, file->parts) {
         if (sy_is_clutter(part)) {
@@ -140,7 +140,7 @@ static bool is_in_clutter(const member *file) {
     return false;
 }
 
-static bool list_file(unzipping *zip, struct archive_entry *entry, member *file) {
+static bool list_file(zip_reader *zip, struct archive_entry *entry, zip_member *file) {
     file->kind = SY_NODE_FILE;
     file->size = (size_t)archive.entry_size(entry);
     if (file->size > zip->expansion_limit - zip->expanded) {
@@ -162,7 +162,7 @@ static bool list_file(unzipping *zip, struct archive_entry *entry, member *file)
     return !archive.entry_is_encrypted(entry) || refuse(zip, file->path, "needs a password");
 }
 
-static bool list_member(unzipping *zip, struct archive_entry *entry, size_t index) {
+static bool list_member(zip_reader *zip, struct archive_entry *entry, size_t index) {
     const char *name = archive.entry_pathname(entry);
     if (name == NULL) {
         return complain_of_damage(zip);
@@ -171,8 +171,8 @@ static bool list_member(unzipping *zip, struct archive_entry *entry, size_t inde
     if (index == MAXIMUM_ENTRIES) {
         return refuse(zip, path, "is past the limit of 100,000 entries");
     }
-    member *added = sy_lasting(sizeof *added);
-    *added = (member){.path = path, .parts = split_path(path), .kind = SY_NODE_FOLDER};
+    zip_member *added = sy_lasting(sizeof *added);
+    *added = (zip_member){.path = path, .parts = split_path(path), .kind = SY_NODE_FOLDER};
     sy_pointers_add(&zip->members, added);
     if (!check_path(zip, path, added->parts)) {
         return false;
@@ -185,14 +185,14 @@ static bool list_member(unzipping *zip, struct archive_entry *entry, size_t inde
                                                      : list_file(zip, entry, added);
 }
 
-/* The size is only the archive's claim, so no more than that is ever unpacked. Asking for one more
- * byte reaches the end, where libarchive checks the CRC. */
-static bool unpack_member(unzipping *zip, struct archive_entry *entry, size_t index) {
+/* An archive can lie about a file's size, so no more than that size is ever unpacked. Asking for
+ * one more byte reaches the file's end, where libarchive checks the CRC. */
+static bool unpack_member(zip_reader *zip, struct archive_entry *entry, size_t index) {
     (void)entry;
     if (index == zip->members.count) {
         return SY_COMPLAIN(EX_IOERR, "%s changed while it was being read", zip->path);
     }
-    member *file = zip->members.items[index];
+    zip_member *file = zip->members.items[index];
     if (!file->is_wanted) {
         return true;
     }
@@ -206,7 +206,7 @@ static bool unpack_member(unzipping *zip, struct archive_entry *entry, size_t in
            refuse(zip, file->path, "expands to another size than the archive gives for it");
 }
 
-static int open_reader(const unzipping *zip) {
+static int open_reader(const zip_reader *zip) {
     int code = archive.read_support_format_zip_seekable(zip->reader);
     if (code != ARCHIVE_OK) {
         return code;
@@ -218,9 +218,10 @@ static int open_reader(const unzipping *zip) {
     return archive.read_open_fd(zip->reader, zip->descriptor, BLOCK_BYTES);
 }
 
-/* A warning is of headers that disagree. What that could spoil is checked as it is unpacked. */
-static bool visit_members(unzipping *zip,
-                          bool (*visit)(unzipping *, struct archive_entry *, size_t index)) {
+/* libarchive warns when an entry's two headers disagree. That is allowed, because the size and CRC
+ * are checked as the entry is unpacked. */
+static bool visit_members(zip_reader *zip,
+                          bool (*visit)(zip_reader *, struct archive_entry *, size_t index)) {
     zip->reader = sy_must_have(archive.read_new());
     int code = open_reader(zip);
     bool visited = true;
@@ -235,8 +236,8 @@ static bool visit_members(unzipping *zip,
 }
 
 static int compare_paths(const void *left_member, const void *right_member) {
-    const sy_pointers *left = &((const member *)left_member)->parts;
-    const sy_pointers *right = &((const member *)right_member)->parts;
+    const sy_pointers *left = &((const zip_member *)left_member)->parts;
+    const sy_pointers *right = &((const zip_member *)right_member)->parts;
     for (size_t index = 0; index < left->count && index < right->count; index++) {
         int order = strcmp(left->items[index], right->items[index]);
         if (order != 0) {
@@ -246,8 +247,9 @@ static int compare_paths(const void *left_member, const void *right_member) {
     return (int)left->count - (int)right->count;
 }
 
-/* Members come in order of their paths, so a folder that exists already is the last child. */
-static void place(sy_node *node, const member *item) {
+/* Adds a member to the tree. Members come in order of their paths, so if a folder already exists,
+ * it is the last child. */
+static void place(sy_node *node, const zip_member *item) {
     for (size_t index = 0; index < item->parts.count; index++) {
         const char *name = item->parts.items[index];
         if (sy_is_clutter(name)) {
@@ -270,11 +272,12 @@ bool sy_tree_unzip(const sy_node *file, sy_node_filter *wanted, sy_node **root) 
     }
     /* libarchive gives names in the locale's character set. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    unzipping zip = {.path = file->path,
-                     .descriptor = -1,
-                     .bytes = file->contents,
-                     .wanted = wanted,
-                     .expansion_limit = EXPANSION_ALLOWANCE + EXPANSION_RATIO * sy_node_size(file)};
+    zip_reader zip = {.path = file->path,
+                      .descriptor = -1,
+                      .bytes = file->contents,
+                      .wanted = wanted,
+                      .expansion_limit =
+                          EXPANSION_ALLOWANCE + EXPANSION_RATIO * sy_node_size(file)};
     bool read = (!file->on_disk || sy_open_input(file->path, &zip.descriptor)) &&
                 visit_members(&zip, list_member) && visit_members(&zip, unpack_member);
     if (zip.descriptor >= 0) {
@@ -287,7 +290,7 @@ bool sy_tree_unzip(const sy_node *file, sy_node_filter *wanted, sy_node **root) 
     *top =
         (sy_node){.kind = SY_NODE_FOLDER, .name = file->name, .path = file->path, .listed = true};
     sy_pointers_sort(&zip.members, compare_paths);
-    const member *item = NULL;
+    const zip_member *item = NULL;
     SY_EACH(item, zip.members) {
         place(top, item);
     }

@@ -62,7 +62,7 @@ static void test_aliases_may_nest_no_deeper(void **state) {
     assert_refused("stackyard grade p c", 65, "nested too deeply");
 }
 
-/* Ada's program, and so many hidden files that there are this many entries. */
+/* Writes an archive with Ada's program, and enough hidden files to make this many entries. */
 static void write_crowded_archive(int count) {
     struct archive *writer = archive_write_new();
     struct archive_entry *entry = archive_entry_new();
@@ -99,8 +99,9 @@ static void claim_size(sy_buffer *archive, const char *name, uint32_t size) {
     assert_true(sy_write_file("p.zip", archive));
 }
 
-/* Unpacking that much takes seconds, so two entries only claim their sizes, and what passes the
- * bound is found out when it is unpacked. The third earns the archive its expansion. */
+/* Unpacking that much would take seconds, so two entries only claim to be large. An archive within
+ * the bound then fails later, when they are unpacked. The third entry makes the archive large
+ * enough to be allowed to expand so far. */
 static void test_a_gibibyte_of_an_archive_may_be_read(void **state) {
     (void)state;
     write_problem();

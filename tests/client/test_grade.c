@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #define WITHOUT_TIMINGS " | sed 's/_us\":[0-9]*//g'"
-/* Any process that names this test's temporary folder. */
+/* A command that lists every process whose arguments name this test's temporary folder. */
 #define SERVERS "grep -ls \"[l]isten=unix:$TMPDIR\" /proc/[0-9]*/cmdline"
 
 static void write_class(void) {

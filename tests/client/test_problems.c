@@ -139,7 +139,7 @@ static void test_init_makes_a_problem_that_checks(void **state) {
     assert_refused("stackyard problem init new/add", 64, "is not empty");
 }
 
-static void test_check_finds_broken_promises(void **state) {
+static void test_check_finds_unmet_expectations(void **state) {
     (void)state;
     write_problem();
     assert_contains(sy_shell("stackyard problem check p").out, "The answers are unchecked");
@@ -199,28 +199,29 @@ static void test_no_test_or_setting_is_passed_over(void **state) {
 
 #define CHECK "stackyard problem check p | awk '/\\// {print $5}' | tr '\\n' ' '"
 
-static void assert_promises(const char *promises, const char *kept) {
-    sy_scratch_write("p/submissions/submissions.yaml", promises);
-    assert_shell(CHECK, 0, kept, "");
+static void assert_expectations(const char *expectations, const char *met) {
+    sy_scratch_write("p/submissions/submissions.yaml", expectations);
+    assert_shell(CHECK, 0, met, "");
 }
 
-static void test_submissions_yaml_makes_promises(void **state) {
+static void test_submissions_yaml_sets_expectations(void **state) {
     (void)state;
     sy_write_doubling_test("p/easy/1", 1);
     sy_write_doubling_test("p/hard/1", 10);
     sy_scratch_write("p/submissions/accepted/right.lox", SY_DOUBLER);
     sy_scratch_write("p/submissions/accepted/small.lox", SY_RIGHT_BELOW_TEN);
-    assert_promises("'*': {authors: Someone}", "yes NO ");
-    assert_promises("accepted: {permitted: [AC, WA]}", "yes yes ");
-    assert_promises("accepted/*: {permitted: [AC, WA]}", "yes NO ");
+    assert_expectations("'*': {authors: Someone}", "yes NO ");
+    assert_expectations("accepted: {permitted: [AC, WA]}", "yes yes ");
+    assert_expectations("accepted/*: {permitted: [AC, WA]}", "yes NO ");
 #define LENIENT "accepted: {permitted: [AC, WA]}\n"
-    assert_promises(LENIENT "'*/{small,right}.lox': {required: [WA]}", "NO yes ");
-    assert_promises(LENIENT "'*': {easy: {permitted: [AC]}, 'h*': {required: [WA]}}", "NO yes ");
-    assert_promises(LENIENT "'*': {score: 2}", "yes NO ");
-    assert_promises(LENIENT "'*': {hard: {score: [0, 0.5]}}", "NO yes ");
-    assert_promises(LENIENT "'*': {message: differs}", "NO yes ");
+    assert_expectations(LENIENT "'*/{small,right}.lox': {required: [WA]}", "NO yes ");
+    assert_expectations(LENIENT "'*': {easy: {permitted: [AC]}, 'h*': {required: [WA]}}",
+                        "NO yes ");
+    assert_expectations(LENIENT "'*': {score: 2}", "yes NO ");
+    assert_expectations(LENIENT "'*': {hard: {score: [0, 0.5]}}", "NO yes ");
+    assert_expectations(LENIENT "'*': {message: differs}", "NO yes ");
     sy_scratch_write("p/submissions/other/small.lox", SY_RIGHT_BELOW_TEN);
-    assert_promises("other: {required: [WA]}", "yes NO yes ");
+    assert_expectations("other: {required: [WA]}", "yes NO yes ");
     static const char *const faults[][2] = {{"", "its folder's name is not a verdict"},
                                             {"other: {required: [OK]}", "takes AC, WA"},
                                             {"other: {requird: [WA]}", "unknown key `requird`"},
@@ -242,10 +243,10 @@ int main(void) {
         SY_SCRATCH_TEST(test_faulty_settings_are_refused),
         SY_SCRATCH_TEST(test_ten_megabytes_in_and_out),
         SY_SCRATCH_TEST(test_init_makes_a_problem_that_checks),
-        SY_SCRATCH_TEST(test_check_finds_broken_promises),
+        SY_SCRATCH_TEST(test_check_finds_unmet_expectations),
         SY_SCRATCH_TEST(test_yaml_that_reads_otherwise_than_it_looks),
         SY_SCRATCH_TEST(test_no_test_or_setting_is_passed_over),
-        SY_SCRATCH_TEST(test_submissions_yaml_makes_promises),
+        SY_SCRATCH_TEST(test_submissions_yaml_sets_expectations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

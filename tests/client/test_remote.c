@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Puts its address in SERVER. */
+/* Starts a server, and puts its address in the variable SERVER. */
 static sy_pseudo_terminal start_server(const char *listen) {
     sy_pseudo_terminal server = sy_pseudo_terminal_start(
         sy_lasting_format("exec stackyardd --listen %s --data-dir data --workers 2", listen));
@@ -151,7 +151,7 @@ static void test_a_server_is_reached_as_people_name_it(void **state) {
                  "1\nleft\n", "");
     assert_refused("stackyard run one.lox --server $SERVER/elsewhere", 74, "answered 404");
     assert_refused("stackyard run one.lox --server http://127.0.0.1:port", 64, "no reply from");
-    /* Past a mebibyte, libcurl asks for leave before it sends the body. */
+    /* For a body over a mebibyte, libcurl sends "Expect: 100-continue" first. */
     assert_shell("echo 'print len(readLine());' > long.lox; "
                  "printf %2000000s | stackyard run long.lox --server $SERVER",
                  0, "2000000\n", "");

@@ -14,7 +14,8 @@
 #define RELAYED \
     "STACKYARD_TOKEN=$(cat course/admin-token) stackyard submit sum right.lox --server unix:relay"
 
-/* What becomes of a connection's reply: these two, or any other text in its place. */
+/* What the relay does with a connection's reply: one of these two, or it sends other text
+ * instead. */
 static const char PASS[] = "pass";
 static const char LOSE[] = "lose";
 #define BUSY(seconds) \
@@ -31,17 +32,17 @@ static int connect_to(const sy_test_server *course) {
     return server;
 }
 
-static void relay(int client, int server, const char *fate) {
+static void relay(int client, int server, const char *action) {
     struct pollfd ends[] = {{client, POLLIN, 0}, {server, POLLIN, 0}};
     char bytes[4096];
     while (poll(ends, 2, -1) > 0) {
         bool is_reply = ends[1].revents != 0;
         ssize_t count = read(is_reply ? server : client, bytes, sizeof bytes);
-        if (count <= 0 || (is_reply && fate == LOSE)) {
+        if (count <= 0 || (is_reply && action == LOSE)) {
             break;
         }
-        if (is_reply && fate != PASS) {
-            send(client, fate, strlen(fate), MSG_NOSIGNAL);
+        if (is_reply && action != PASS) {
+            send(client, action, strlen(action), MSG_NOSIGNAL);
             break;
         }
         send(is_reply ? client : server, bytes, (size_t)count, MSG_NOSIGNAL);
@@ -50,8 +51,9 @@ static void relay(int client, int server, const char *fate) {
     close(client);
 }
 
-/* The server gets every request, whatever the client is told. The fates end with NULL. */
-static sy_outcome submit_through(const sy_test_server *course, const char *const *fates) {
+/* The server gets every request, whatever reply the client gets. The list of actions ends with
+ * NULL. */
+static sy_outcome submit_through(const sy_test_server *course, const char *const *actions) {
     assert_says("stackyard problem push sum", "created");
     struct sockaddr_un address = {AF_UNIX, "relay"};
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -61,9 +63,9 @@ static sy_outcome submit_through(const sy_test_server *course, const char *const
     assert_true(child >= 0);
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        for (;; fates += *fates != NULL) {
+        for (;; actions += *actions != NULL) {
             int client = accept(listener, NULL, NULL);
-            relay(client, connect_to(course), *fates != NULL ? *fates : PASS);
+            relay(client, connect_to(course), *actions != NULL ? *actions : PASS);
         }
     }
     close(listener);

@@ -5,8 +5,8 @@
  * input that starts with "==> " lists files, which are tried both zipped and as a folder: each
  * "==> PATH <==" line starts a file, and "PATH -> TARGET" is a link. */
 #include "client/grading/submissions.h"
+#include "client/problem/expectations.h"
 #include "client/problem/problem.h"
-#include "client/problem/promises.h"
 #include "client/program/limits.h"
 #include "client/support/files.h"
 #include "protocol/json/writer.h"
@@ -133,8 +133,9 @@ static bool try_problem(char *path) {
     }
     sy_node *folder = loaded ? sy_node_child(problem.root, "submissions") : NULL;
     if (folder != NULL && folder->kind == SY_NODE_FOLDER && sy_node_list(folder)) {
-        sy_promises promises = {0};
-        loaded = sy_promises_read(&problem, sy_node_child(folder, "submissions.yaml"), &promises);
+        sy_expectations expectations = {0};
+        loaded = sy_expectations_read(&problem, sy_node_child(folder, "submissions.yaml"),
+                                      &expectations);
     }
     sy_loaded_problem_free(&problem);
     return loaded;

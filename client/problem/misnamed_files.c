@@ -1,12 +1,13 @@
-/* Files that a lecturer means to count, under a name or in a place where they would not. */
-#include "client/problem/draft.h"
+/* Finds tests and settings files that would be ignored because of their name or place, such as
+ * 3.in.txt or stackyard.yml. */
+#include "client/problem/loader.h"
 
 #include "client/support/files.h"
 #include "client/support/text.h"
 
 #include <ctype.h>
 
-/* What to do about a file that would be passed over though it is meant to count, or NULL. */
+/* Returns how to correct such a file, or NULL if there is nothing wrong with it. */
 static const char *advice_on(const sy_node *file, bool is_at_top, sy_layout layout) {
     static const char *const of_problems[] = {SY_SETTINGS_FILE, "problem.yaml", NULL};
     static const char *const of_packages[] = {"testdata.yaml", "test_group.yaml",
@@ -35,10 +36,11 @@ static const char *advice_on(const sy_node *file, bool is_at_top, sy_layout layo
                : NULL;
 }
 
-bool sy_draft_check_names(const sy_draft *draft, const sy_node *folder, sy_layout layout) {
+bool sy_loader_check_names(const sy_problem_loader *loader, const sy_node *folder,
+                           sy_layout layout) {
     const sy_node *child = NULL;
     SY_EACH(child, folder->children) {
-        const char *advice = advice_on(child, folder == draft->root, layout);
+        const char *advice = advice_on(child, folder == loader->root, layout);
         if (advice != NULL) {
             return SY_COMPLAIN(EX_DATAERR, "%s would not be read; %s", child->path, advice);
         }

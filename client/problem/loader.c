@@ -1,30 +1,30 @@
-#include "client/problem/draft.h"
+#include "client/problem/loader.h"
 
 #include "client/support/files.h"
 #include "protocol/base/encoding.h"
 
 #include <stddef.h>
 
-/* Links to folders can make a small tree look endless. */
+/* This bounds the walk, since links to folders can make a small tree look endless. */
 enum { MAXIMUM_ENTRIES_SEEN = 1000000 };
 
-/* One file of a test, or a folder. */
+/* One file of a test, or a folder, before the files are paired up. */
 typedef struct {
     const char *stem;
-    size_t role; /* the offset of its place in a sy_case */
+    size_t role; /* the offset of its place in a sy_test_files */
     sy_node *node;
-} entry;
+} test_entry;
 
 static bool find_role(const char *name, sy_layout layout, size_t *role) {
     static const struct {
         const char *extension[2]; /* by sy_layout */
         size_t role;
     } roles[] = {
-        {{".in", ".in"}, offsetof(sy_case, input)},
-        {{".ans", ".ans"}, offsetof(sy_case, answer)},
-        {{".out", ".ans"}, offsetof(sy_case, answer)},
-        {{".hint", ".hint"}, offsetof(sy_case, hint)},
-        {{".hint", ".yaml"}, offsetof(sy_case, settings)},
+        {{".in", ".in"}, offsetof(sy_test_files, input)},
+        {{".ans", ".ans"}, offsetof(sy_test_files, answer)},
+        {{".out", ".ans"}, offsetof(sy_test_files, answer)},
+        {{".hint", ".hint"}, offsetof(sy_test_files, hint)},
+        {{".hint", ".yaml"}, offsetof(sy_test_files, settings)},
     };
     for (size_t index = 0; index < sizeof roles / sizeof *roles; index++) {
         if (sy_has_extension(name, roles[index].extension[layout])) {
@@ -43,10 +43,10 @@ static bool package_allows(const char *name) {
 
 static bool add_entry(sy_pointers *entries, sy_node *node, sy_layout layout) {
     const char *name = node->name;
-    entry found = {name, offsetof(sy_case, folder), node};
+    test_entry found = {name, offsetof(sy_test_files, folder), node};
     bool has_role = node->kind != SY_NODE_FOLDER && find_role(name, layout, &found.role);
     if (layout == SY_LAYOUT_PACKAGE && !package_allows(name)) {
-        if (node->kind == SY_NODE_FOLDER || found.role == offsetof(sy_case, input)) {
+        if (node->kind == SY_NODE_FOLDER || found.role == offsetof(sy_test_files, input)) {
             sy_notice("%s is passed over: the package format forbids that name", node->path);
         }
         return true;
@@ -56,16 +56,16 @@ static bool add_entry(sy_pointers *entries, sy_node *node, sy_layout layout) {
         return false;
     }
     if (has_role) {
-        found.stem = sy_lasting_format("%.*s", (int)(sy_extension(name) - name), name);
+        found.stem = sy_lasting_range(name, sy_extension(name));
     }
     if (has_role || found.node->kind == SY_NODE_FOLDER) {
-        sy_pointers_add(entries, memcpy(sy_lasting(sizeof found), &found, sizeof found));
+        sy_pointers_add(entries, SY_LASTING_COPY(found));
     }
     return true;
 }
 
-/* Of a test and a folder that share a name, the test comes first. */
-static int compare_entries(const entry *left, const entry *right,
+/* If a test and a folder share a name, the test comes first. */
+static int compare_entries(const test_entry *left, const test_entry *right,
                            int (*compare)(const char *, const char *)) {
     int order = compare(left->stem, right->stem);
     return order != 0 ? order : (int)right->role - (int)left->role;
@@ -86,7 +86,8 @@ static const char *join_names(const char *folder, const char *stem) {
     return sy_lasting_bytes(&name).bytes;
 }
 
-static bool keep_case(sy_pointers *cases, sy_case *files, const char *stem, sy_layout layout) {
+static bool keep_case(sy_pointers *cases, sy_test_files *files, const char *stem,
+                      sy_layout layout) {
     if (files->input != NULL && files->answer == NULL) {
         return SY_COMPLAIN(EX_DATAERR, "%s has no answer: %s.%s is missing", files->input->path,
                            stem, layout == SY_LAYOUT_PLAIN ? "out (or .ans)" : "ans");
@@ -101,15 +102,15 @@ static bool keep_case(sy_pointers *cases, sy_case *files, const char *stem, sy_l
     return true;
 }
 
-static bool is_same_test(const entry *item, const entry *next) {
-    return strcmp(next->stem, item->stem) == 0 && next->role != offsetof(sy_case, folder);
+static bool is_same_test(const test_entry *item, const test_entry *next) {
+    return strcmp(next->stem, item->stem) == 0 && next->role != offsetof(sy_test_files, folder);
 }
 
 static bool pair_entries(sy_pointers entries, const char *name, sy_layout layout,
                          sy_pointers *cases) {
-    sy_case *files = NULL;
+    sy_test_files *files = NULL;
     for (size_t index = 0; index < entries.count; index++) {
-        const entry *item = entries.items[index];
+        const test_entry *item = entries.items[index];
         if (files == NULL) {
             files = sy_lasting(sizeof *files);
             files->name = join_names(name, item->stem);
@@ -130,19 +131,19 @@ static bool pair_entries(sy_pointers entries, const char *name, sy_layout layout
     return true;
 }
 
-bool sy_draft_list(sy_draft *draft, sy_node *folder, const char *name, sy_layout layout,
-                   sy_pointers *cases) {
+bool sy_loader_list(sy_problem_loader *loader, sy_node *folder, const char *name, sy_layout layout,
+                    sy_pointers *cases) {
     size_t depth = 1;
     for (const char *slash = name; (slash = strchr(slash, '/')) != NULL; slash++) {
         depth++;
     }
-    if (!sy_node_list(folder) || !sy_draft_check_names(draft, folder, layout)) {
+    if (!sy_node_list(folder) || !sy_loader_check_names(loader, folder, layout)) {
         return false;
     }
-    draft->entries_seen += folder->children.count;
-    if (depth > SY_MAXIMUM_GROUP_DEPTH || draft->entries_seen > MAXIMUM_ENTRIES_SEEN) {
+    loader->entries_seen += folder->children.count;
+    if (depth > SY_MAXIMUM_GROUP_DEPTH || loader->entries_seen > MAXIMUM_ENTRIES_SEEN) {
         return SY_COMPLAIN(EX_DATAERR, "%s: the folders nest too deeply or hold too much, at %s",
-                           draft->root->path, name);
+                           loader->root->path, name);
     }
     sy_pointers entries = {0};
     sy_node *child = NULL;
@@ -161,17 +162,17 @@ static json_t *add_member(json_t *array, json_t *parent, const char *name) {
     return member;
 }
 
-json_t *sy_draft_add_test(sy_draft *draft, json_t *parent, sy_case *files) {
-    json_t *test = add_member(draft->tests, parent, files->name);
+json_t *sy_loader_add_test(sy_problem_loader *loader, json_t *parent, sy_test_files *files) {
+    json_t *test = add_member(loader->tests, parent, files->name);
     json_object_set_new(test, "expected", json_string(""));
-    sy_pointers_add(&draft->cases, files);
+    sy_pointers_add(&loader->cases, files);
     return test;
 }
 
-json_t *sy_draft_add_group(sy_draft *draft, json_t *parent, const char *name) {
-    return add_member(draft->groups, parent, name);
+json_t *sy_loader_add_group(sy_problem_loader *loader, json_t *parent, const char *name) {
+    return add_member(loader->groups, parent, name);
 }
 
-void sy_draft_drop_group(sy_draft *draft) {
-    json_array_remove(draft->groups, json_array_size(draft->groups) - 1);
+void sy_loader_drop_group(sy_problem_loader *loader) {
+    json_array_remove(loader->groups, json_array_size(loader->groups) - 1);
 }
