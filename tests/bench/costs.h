@@ -78,6 +78,8 @@ static const sy_cost_scene sy_cost_scenes[] = {
      "var at = all[0]; while (at) at = at.n;"},
     {"marking a scattered chain", "fun node(i) { return [0]; }" RING(1000000, "", "[0]") "var kept = all[0]; all = nil;",
      "var ring = [nil] * 40; for (var i = 0;; i = i + 1) { ring[i % 40] = repeat(\"a\", 40000); for (var j = 0; j < 700; j = j + 1) {} }"},
+    {"marking a scattered chain for cheap garbage", "fun node(i) { return [0]; }" RING(1100000, "", "[0]") "var kept = all[0]; all = nil;",
+     "var ring = [nil] * 40; for (var i = 0;; i = i + 1) ring[i % 40] = repeat(\"a\", 40000);"},
     {"push and pop", "",
      "while (true) { var l = Stack(); while (len(l) < 4000000) {" SIXTEEN("push(l, l);") "} while (len(l) > 0) pop(l); }"},
     {"sort, fresh numbers", "var l = make(1000000, fraction);", "while (true) sort(l + []);"},

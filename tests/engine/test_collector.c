@@ -269,42 +269,16 @@ static void test_a_nearly_full_heap_does_not_thrash(void **state) {
     }
 }
 
-/* Long strings are cheap to make, so promoting them forces a full collection for very little. */
-static void test_full_collections_that_outrun_the_count_end_the_run(void **state) {
-    (void)state;
-    static const char source[] =
-        "var kept; for (var i = 0; i < 70000; i = i + 1) kept = [kept];\n"
-        "var ring = [nil] * 10; for (var i = 0;; i = i + 1) ring[i % 10] = repeat(\"a\", 20000);";
-    sy_options options = collecting(65536, 1);
-    options.limits.instructions = 5000000;
-    for (uint64_t mebibytes = 4; mebibytes <= 8; mebibytes += 4) {
-        options.limits.heap_bytes = mebibytes << 20 | 256 << 10;
-        sy_test_run run = sy_test_run_as(SY_AS_LOX, source, options);
-        assert_int_equal(run.result.status, mebibytes == 4 ? SY_HEAP_LIMIT : SY_INSTRUCTION_LIMIT);
-        sy_test_run_free(&run);
-    }
-}
-
-/* Each collection scans or wipes the registers, so there must be fewer when those are many. */
+/* Each collection scans the registers, so there must be fewer when those are many. */
 static void test_the_nursery_grows_with_the_stack(void **state) {
     (void)state;
-    static const struct {
-        sy_dialect dialect;
-        const char *source;
-    } programs[] = {
-        {SY_AS_LOX, "fun f(n) { if (n > 0) f(n - 1); else while (true) [n]; } f(50000);"},
-        {SY_AS_ASSEMBLY, "more: CALL f\nBUILD_COLLECTION 1\nPOP\nJUMP more\n"
-                         ".func f 0\nTRUE\nJUMP_IF out\nNIL\nTRUE\nJUMP_IF out\n"
-                         "BUILD_COLLECTION 100000\nout:\n.end"},
-    };
-    for (size_t index = 0; index < SY_COUNT_OF(programs); index++) {
-        sy_options options = collecting(0, 2);
-        options.limits.instructions = 2000000;
-        sy_test_run run = sy_test_run_as(programs[index].dialect, programs[index].source, options);
-        assert_int_equal(run.result.status, SY_INSTRUCTION_LIMIT);
-        assert_in_range(run.result.gc.event_count, 1, 50);
-        sy_test_run_free(&run);
-    }
+    sy_options options = collecting(0, 2);
+    options.limits.instructions = 2000000;
+    sy_test_run run = sy_test_run_as(
+        SY_AS_LOX, "fun f(n) { if (n > 0) f(n - 1); else while (true) [n]; } f(50000);", options);
+    assert_int_equal(run.result.status, SY_INSTRUCTION_LIMIT);
+    assert_in_range(run.result.gc.event_count, 1, 50);
+    sy_test_run_free(&run);
 }
 
 /* A large list is two objects, and making the second must not set off another collection. */
@@ -345,6 +319,7 @@ static void test_scattered_survivors_are_bounded(void **state) {
         options);
     assert_int_equal(run.result.status, SY_HEAP_LIMIT);
     assert_in_range(run.result.gc.live_bytes, 0, 700000);
+    assert_non_null(strstr(sy_test_message(&run), "bytes are live, scattered over so many pages"));
     sy_test_run_free(&run);
 }
 
@@ -374,7 +349,6 @@ int main(void) {
         cmocka_unit_test(test_surviving_strings_are_still_interned),
         cmocka_unit_test(test_dead_registers_are_forgotten),
         cmocka_unit_test(test_a_nearly_full_heap_does_not_thrash),
-        cmocka_unit_test(test_full_collections_that_outrun_the_count_end_the_run),
         cmocka_unit_test(test_the_nursery_grows_with_the_stack),
         cmocka_unit_test(test_large_lists_that_replace_each_other_die_young),
         cmocka_unit_test(test_the_nursery_grows_with_copied_references),

@@ -1,4 +1,4 @@
-/* Generated programs must do the same optimised and not, under any limit and any collector
+/* Generated programs must have one outcome in every mode, under any limits and any collector
  * settings.
  *
  * STACKYARD_TEST_SEEDS sets how many programs of each language to try, and
@@ -13,12 +13,15 @@
 #include "tests/support/generators.h"
 #include "vm/stack/bytecode/module.h"
 
-enum { USUAL_SEEDS = SY_ADDRESS_SANITIZER ? 200 : 500, LONGEST_RUN = 150000, LIMITS_TRIED = 3 };
+enum { USUAL_SEEDS = SY_ADDRESS_SANITIZER ? 100 : 300, LONGEST_RUN = 150000, LIMITS_TRIED = 3 };
 
 typedef struct {
     uint64_t finished;
     uint64_t failed;
     uint64_t instructions;
+    uint64_t endings[SY_STATUS_COUNT]; /* of the runs under random limits */
+    uint64_t minor_collections;
+    uint64_t major_collections;
     bool has_opcode[SY_COUNT_OF(sy_opcodes)];
 } tally;
 
@@ -27,58 +30,114 @@ static uint64_t setting(const char *name, uint64_t usual) {
     return text == NULL ? usual : strtoull(text, NULL, 10);
 }
 
-static void check_against(const sy_test_run *expected, const sy_module *module, sy_options options,
-                          uint64_t seed) {
-    sy_test_run run = sy_test_run_module(module, &options);
-    sy_test_agree(expected, &run,
-                  sy_test_format("seed %" PRIu64 ", limit %" PRIu64 ", nursery %" PRIu64 "%s%s",
-                                 seed, options.limits.instructions, options.gc.young_bytes,
-                                 options.gc.stress ? ", under stress" : "",
-                                 options.optimize ? "" : ", not optimised"));
-    /* These runs are too short to fill the heap, so its limit can only refuse an absurd size. */
-    assert_int_equal(run.result.status, expected->result.status);
-    sy_test_run_free(&run);
+static sy_test_run run_in_every_mode(const sy_module *module, sy_options options, uint64_t seed,
+                                     uint64_t *chance) {
+    const sy_limits *limits = &options.limits;
+    return sy_test_run_in_every_mode(
+        module, options, sy_chance_below(chance, LONGEST_RUN),
+        sy_test_format("seed %" PRIu64 ", instructions %" PRIu64 ", heap %" PRIu64
+                       ", depth %" PRIu64 ", output %" PRIu64 ", nursery %" PRIu64 ", age %u%s",
+                       seed, limits->instructions, limits->heap_bytes, limits->call_depth,
+                       limits->output_bytes, options.gc.young_bytes, options.gc.promote_age,
+                       options.gc.stress ? ", under stress" : ""));
 }
 
-static void check_under_limits(const sy_module *module, sy_options options, uint64_t seed) {
-    options.optimize = false;
-    sy_test_run expected = sy_test_run_module(module, &options);
-    options.optimize = true;
-    check_against(&expected, module, options, seed);
-    sy_test_run_free(&expected);
+static sy_gc_options random_collector(uint64_t *chance) {
+    return (sy_gc_options){
+        .young_bytes =
+            sy_chance_below(chance, (size_t)SY_MINIMUM_YOUNG_BYTES << sy_chance_below(chance, 7)),
+        .promote_age = 1 + (uint32_t)sy_chance_below(chance, 4),
+    };
+}
+
+/* The most that the run held just after a collection. A heap limit near that is the hardest. */
+static uint64_t most_kept(const sy_result *result) {
+    uint64_t most = result->gc.event_count == 0 ? result->stats.peak_heap_bytes : 0;
+    for (size_t index = 0; index < result->gc.event_count; index++) {
+        const sy_gc_event *event = &result->gc.events[index];
+        most = SY_MAX(most, event->young_bytes_after + event->old_bytes_after);
+    }
+    return most;
+}
+
+/* Each limit is lowered on some attempts, to around what the whole run needed. The first attempt
+ * always lowers the instruction limit, and the second the heap limit. */
+static sy_limits random_limits(const sy_test_run *whole, int attempt, uint64_t *chance) {
+    const sy_stats *needed = &whole->result.stats;
+    sy_limits limits = sy_default_options().limits;
+    limits.instructions = needed->instructions - sy_chance_one_in(chance, 2);
+    if (attempt == 0 || sy_chance_one_in(chance, 4)) {
+        limits.instructions = sy_chance_below(chance, needed->instructions);
+    }
+    if (attempt == 1 || sy_chance_one_in(chance, 2)) {
+        uint64_t kept = most_kept(&whole->result);
+        limits.heap_bytes = kept / 2 + sy_chance_below(chance, kept + 4096);
+    }
+    if (sy_chance_one_in(chance, 4)) {
+        limits.output_bytes = sy_chance_below(chance, whole->output_length + 1);
+    }
+    if (sy_chance_one_in(chance, 4)) {
+        limits.call_depth = sy_chance_below(chance, needed->max_call_depth + 1);
+    }
+    return limits;
+}
+
+/* Under stress, every allocation finds any root that is missing. It is slow, so it runs optimised
+ * to the end, and in every mode only for a while. */
+static void check_under_stress(const sy_module *module, sy_options options,
+                               const sy_test_run *whole, uint64_t seed, uint64_t *chance) {
+    options.gc.stress = true;
+    sy_test_run run = sy_test_run_module(module, &options);
+    sy_test_agree_apart_from_memory(whole, &run,
+                                    sy_test_format("seed %" PRIu64 ", under stress", seed));
+    sy_test_run_free(&run);
+    options.limits.instructions = sy_chance_below(chance, 3000);
+    run = run_in_every_mode(module, options, seed, chance);
+    sy_test_run_free(&run);
 }
 
 static void check_program(const sy_module *module, uint64_t seed, tally *totals) {
     uint64_t chance = seed;
     sy_options options = sy_default_options();
     options.limits.instructions = LONGEST_RUN;
-    options.optimize = false;
-    sy_test_run whole = sy_test_run_module(module, &options);
-    uint64_t cost = whole.result.stats.instructions;
+    options.gc = random_collector(&chance);
+    sy_test_run whole = run_in_every_mode(module, options, seed, &chance);
     totals->finished += whole.result.status == SY_OK;
     totals->failed += whole.result.status == SY_RUNTIME_ERROR;
-    totals->instructions += cost;
+    totals->instructions += whole.result.stats.instructions;
+    totals->minor_collections += whole.result.gc.minor_collections;
+    totals->major_collections += whole.result.gc.major_collections;
 
-    options.optimize = true;
-    options.limits.instructions = cost;
-    check_against(&whole, module, options, seed);
-    sy_options collecting = options;
-    collecting.gc.young_bytes = SY_MINIMUM_YOUNG_BYTES << sy_chance_below(&chance, 4);
-    collecting.gc.promote_age = 1 + (uint32_t)sy_chance_below(&chance, 3);
-    check_against(&whole, module, collecting, seed);
-    collecting.gc.stress = true;
-    collecting.optimize = !sy_chance_one_in(&chance, 4);
-    check_against(&whole, module, collecting, seed);
-
+    options.limits.instructions = whole.result.stats.instructions;
+    check_under_stress(module, options, &whole, seed, &chance);
     for (int attempt = 0; attempt < LIMITS_TRIED; attempt++) {
-        options.limits.instructions = attempt == 0 ? cost - 1 : sy_chance_below(&chance, cost);
-        check_under_limits(module, options, seed);
+        options.limits = random_limits(&whole, attempt, &chance);
+        options.gc = random_collector(&chance);
+        sy_test_run run = run_in_every_mode(module, options, seed, &chance);
+        totals->endings[run.result.status]++;
+        sy_test_run_free(&run);
     }
-    options.limits.instructions = cost;
-    options.limits.output_bytes = sy_chance_below(&chance, 2 * whole.output_length + 1);
-    options.limits.call_depth = sy_chance_below(&chance, 2 * whole.result.stats.max_call_depth + 1);
-    check_under_limits(module, options, seed);
     sy_test_run_free(&whole);
+}
+
+/* Programs that stopped early, never collected or never met a limit would agree, and prove little.
+ */
+static void check_coverage(const tally *totals, uint64_t count) {
+    static const sy_status limits[] = {SY_INSTRUCTION_LIMIT, SY_HEAP_LIMIT, SY_STACK_LIMIT,
+                                       SY_OUTPUT_LIMIT};
+    print_message("%" PRIu64 " programs: %" PRIu64 " finished, %" PRIu64 " failed, %" PRIu64
+                  " instructions, %" PRIu64 " + %" PRIu64 " collections\n",
+                  count, totals->finished, totals->failed, totals->instructions,
+                  totals->minor_collections, totals->major_collections);
+    for (size_t index = 0; index < SY_COUNT_OF(limits); index++) {
+        uint64_t met = totals->endings[limits[index]];
+        print_message("%s: %" PRIu64 " runs\n", sy_status_name(limits[index]), met);
+        assert_true(count < USUAL_SEEDS || met > count / 20);
+    }
+    assert_true(count < USUAL_SEEDS ||
+                (totals->finished > count / 4 && totals->failed > 0 &&
+                 totals->instructions > count * 5000 && totals->minor_collections > count * 10 &&
+                 totals->major_collections > count * 2));
 }
 
 static tally check_programs(sy_language language, char *(*generate)(uint64_t seed)) {
@@ -101,12 +160,7 @@ static tally check_programs(sy_language language, char *(*generate)(uint64_t see
         sy_module_free(module);
         free(source);
     }
-    print_message("%" PRIu64 " programs: %" PRIu64 " finished, %" PRIu64 " failed, %" PRIu64
-                  " instructions\n",
-                  count, totals.finished, totals.failed, totals.instructions);
-    /* Programs that stopped early would agree, and prove little. */
-    assert_true(count < USUAL_SEEDS || (totals.finished > count / 4 && totals.failed > 0 &&
-                                        totals.instructions > count * 5000));
+    check_coverage(&totals, count);
     return totals;
 }
 

@@ -63,7 +63,7 @@ static sy_options workload_options(void) {
 }
 
 /* A trace says how much had been printed before each instruction, which is what a limit that falls
- * within the instruction, or just before it, must leave. */
+ * within the instruction, or just before it, must leave. That instruction is the limit's place. */
 static void test_every_instruction_limit_leaves_the_output_so_far(void **state) {
     (void)state;
     for (size_t index = 0; index < SY_COUNT_OF(sy_workloads); index++) {
@@ -84,6 +84,12 @@ static void test_every_instruction_limit_leaves_the_output_so_far(void **state) 
             if (limit == whole.result.stats.instructions) {
                 sy_test_agree(&whole, &run, sy_workloads[index].source);
             } else {
+                assert_int_equal(run.result.errors.items[0].line, trace->steps[step].line);
+                assert_int_equal(run.result.errors.items[0].column, trace->steps[step].column);
+                assert_int_equal(run.result.errors.items[0].trace_count +
+                                     run.result.errors.items[0].trace_omitted,
+                                 trace->steps[step].frame_count +
+                                     trace->steps[step].frames_omitted);
                 assert_int_equal(run.result.status, SY_INSTRUCTION_LIMIT);
                 assert_int_equal(run.output_length, trace->steps[step].stdout_bytes);
                 assert_memory_equal(run.output, whole.output, run.output_length);
@@ -123,8 +129,14 @@ static void test_every_heap_limit_gives_the_answer_or_its_status(void **state) {
         assert_int_equal(whole.result.status, sy_workloads[index].status);
         for (uint64_t limit = 0; limit <= whole.result.stats.peak_heap_bytes; limit += 8) {
             options.limits.heap_bytes = limit;
-            sy_test_run run = sy_test_run_module(module, &options);
-            sy_test_agree(&whole, &run, sy_workloads[index].source);
+            sy_test_run run =
+                sy_test_run_in_every_mode(module, options, limit, sy_workloads[index].source);
+            if (run.result.status == SY_HEAP_LIMIT) {
+                assert_in_range(run.output_length, 0, whole.output_length);
+                assert_memory_equal(run.output, whole.output, run.output_length);
+            } else {
+                sy_test_agree_apart_from_memory(&whole, &run, sy_workloads[index].source);
+            }
             assert_in_range(run.result.stats.peak_heap_bytes, 0, limit);
             assert_true(limit > 256 || run.result.status == SY_HEAP_LIMIT);
             assert_true(limit < whole.result.stats.peak_heap_bytes ||

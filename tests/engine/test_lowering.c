@@ -134,12 +134,13 @@ static size_t lowered_bytes(const sy_module *module) {
     sy_vm *vm = sy_vm_create(&options, sy_statics_needed(sy_bytecode_of(module)), false);
     sy_result result;
     sy_stack_run_in(vm, module, &result);
-    size_t step_count = vm->newest_unit->routines[SY_MAIN_FUNCTION].step_count;
+    sy_routine main = vm->newest_unit->routines[SY_MAIN_FUNCTION];
+    size_t set_bytes = main.root_words * sizeof(uint64_t);
     sy_result_free(&result);
     sy_vm_free(vm);
-    return step_count * (sizeof(sy_step) + sizeof(sy_step_origin)) +
+    return main.step_count * (sizeof(sy_step) + sizeof(sy_step_origin) + set_bytes) +
            sy_bytecode_of(module)->functions[SY_MAIN_FUNCTION].length *
-               (sizeof(sy_instruction) + sizeof(uint32_t) + sizeof(sy_flow_point));
+               (sizeof(sy_instruction) + sizeof(uint32_t) + sizeof(sy_flow_point) + set_bytes);
 }
 
 /* Lox has at most an instruction a byte. A file has one in three bytes, which makes two steps

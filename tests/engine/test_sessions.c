@@ -95,12 +95,39 @@ static void test_the_heap_is_usable_after_its_limit(void **state) {
                   {"l = nil;", "", SY_OK}, {"print len(repeat(\"x\", 80000));", "80000\n", SY_OK});
 }
 
+/* The limit falls on each instruction of the loop in turn, its two stores among them. */
+static void test_a_limit_leaves_variables_as_the_bytecode_would(void **state) {
+    (void)state;
+    static const char loop[] = "var g = 0; var get; { var c = 0; fun f() { return c; } get = f;"
+                               "while (true) { g = g + 1; c = c + 1; } }";
+    for (uint64_t limit = 1000; limit < 1020; limit++) {
+        char outputs[2][64] = {"", ""};
+        for (int optimize = 0; optimize < 2; optimize++) {
+            sy_options options = sy_default_options();
+            options.limits.instructions = limit;
+            options.optimize = optimize;
+            options.host = (sy_host){.context = outputs[optimize], .write = append};
+            sy_session *session = sy_session_create(&options);
+            const char *const sources[] = {loop, "print [g, get()];"};
+            for (size_t index = 0; index < SY_COUNT_OF(sources); index++) {
+                sy_result result;
+                sy_session_run(session, sy_test_compile(SY_LANGUAGE_LOX, sources[index]), &result);
+                assert_int_equal(result.status, index == 0 ? SY_INSTRUCTION_LIMIT : SY_OK);
+                sy_result_free(&result);
+            }
+            sy_session_free(session);
+        }
+        assert_string_equal(outputs[0], outputs[1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_later_entries_change_what_earlier_functions_use),
         cmocka_unit_test(test_members_keep_their_names_between_entries),
         cmocka_unit_test(test_upvalues_close_however_an_entry_ends),
         cmocka_unit_test(test_the_heap_is_usable_after_its_limit),
+        cmocka_unit_test(test_a_limit_leaves_variables_as_the_bytecode_would),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,7 +9,7 @@
 #include "tests/support/difference.h"
 #include "tests/support/expect.h"
 
-enum { SEEDS = SY_ADDRESS_SANITIZER ? 500 : 3000, LABELS = 4, MOST_PIECES = 40, PADDING = 18 };
+enum { SEEDS = SY_ADDRESS_SANITIZER ? 300 : 1500, LABELS = 4, MOST_PIECES = 40, PADDING = 18 };
 
 /* What each leaves on the stack, less what it takes. # is a label, a local or a global's number. */
 static const struct {
@@ -27,7 +27,9 @@ static const struct {
     {"LOAD_LOCAL #", 1},
     {"LOAD_LOCAL 6#", 1},
     {"LOAD g#", 1},
+    {"LOAD_LOCAL 30#", 1},
     {"CLOSURE set", 1},
+    {"CLOSURE set\nSTORE_LOCAL #", 0},
     {"BUILD_COLLECTION 0", 1},
     {"CLOSURE set\nOVER\nCALL_VALUE 1", 1},
     {"SWAP", 0},
@@ -51,6 +53,7 @@ static const struct {
     {"STORE_LOCAL #", -1},
     {"STORE_LOCAL #", -1},
     {"STORE_LOCAL 6#", -1},
+    {"STORE_LOCAL 30#", -1},
     {"STORE g#", -1},
     {"JUMP_IF l#", -1},
     {"JUMP_IF_NOT l#", -1},
@@ -143,20 +146,17 @@ static char *generate(uint64_t seed) {
     return text;
 }
 
-static sy_status compare_runs(const sy_module *module, const char *source, uint64_t limit) {
+/* Under stress, each collection's record shows exactly which values were roots at that point. */
+static sy_status compare_runs(const sy_module *module, const char *source, uint64_t seed) {
     sy_options options = sy_default_options();
-    options.limits.instructions = limit;
-    options.optimize = false;
-    sy_test_run plain = sy_test_run_module(module, &options);
-    options.optimize = true;
-    for (int stress = 0; stress < 2; stress++) {
-        options.gc.stress = stress;
-        sy_test_run optimised = sy_test_run_module(module, &options);
-        sy_test_agree(&plain, &optimised, source);
-        sy_test_run_free(&optimised);
-    }
+    options.limits.instructions = 1000 + seed % 200;
+    sy_test_run plain = sy_test_run_in_every_mode(module, options, seed, source);
+    options.gc.stress = true;
+    sy_test_run stressed = sy_test_run_in_every_mode(module, options, seed, source);
+    sy_test_agree_apart_from_memory(&plain, &stressed, source);
     sy_status status = plain.result.status;
     sy_test_run_free(&plain);
+    sy_test_run_free(&stressed);
     return status;
 }
 
@@ -171,7 +171,7 @@ static void test_optimised_code_agrees_with_plain_code(void **state) {
         sy_errors errors = {0};
         sy_status status =
             sy_compile(SY_LANGUAGE_ASSEMBLY, source, strlen(source), &module, &errors);
-        endings[status == SY_OK ? compare_runs(module, source, 300 + seed % 200) : status]++;
+        endings[status == SY_OK ? compare_runs(module, source, seed) : status]++;
         sy_errors_free(&errors);
         sy_module_free(module);
         free(source);

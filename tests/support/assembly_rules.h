@@ -59,6 +59,14 @@ static const char *const sy_assembly_rules[][3] = {
     {"lt", "",  "CALL_BUILTIN push 2/POP"},
     {"",   "a", "BUILD_{COLLECTION|STACK|VECTOR} 0"},
     {"nt", "k", "BUILD_STACK 2"},
+    {"a",  "l", "BUILD_COLLECTION 1/ICONST {9|70|300}/MUL"},
+    {"t",  "t", "ICONST 0/GET_INDEX/ICONST {17|200|900}/MUL"},
+    {"aa", "l", "BUILD_COLLECTION 1/ICONST 40/MUL/SWAP/POP"},
+    {"a",  "",  "LOAD ring/SWAP/LOAD tick/ICONST 7/MOD/SWAP/SET_INDEX"},
+    {"a",  "",  "LOAD kept/SWAP/CALL_BUILTIN push 2/POP"},
+    {"a",  "",  "LOAD queue/SWAP/LOAD tick/SWAP/SET_INDEX/LOAD queue/LOAD tick/ICONST 5/ISUB/"
+                "CALL_BUILTIN remove 2/POP"},
+    {"an", "n", "CALL drop"},
     {"kn", "n", "OVER/SWAP/CALL_BUILTIN push 2/POP/CALL_BUILTIN pop 1"},
     {"k",  "k", "DUP/DUP/ADD/SWAP/POP/ICONST 0/MUL/BUILD_STACK 0/SUB"},
     {"nn", "v", "BUILD_VECTOR 2"},
@@ -124,7 +132,9 @@ static const char *const sy_assembly_literals[] = {
 };
 
 static const char sy_assembly_prelude[] =
-    "ICONST 0/STORE tick/ICONST 0/STORE calls/"
+    "ICONST 0/STORE tick/ICONST 0/STORE calls/BUILD_COLLECTION 0/STORE kept/"
+    "NIL/BUILD_COLLECTION 1/ICONST 7/MUL/STORE ring/CALL_BUILTIN Map 0/STORE queue/"
+    ".func drop 2/NIL/BUILD_COLLECTION 1/ICONST 70/MUL/POP/LOAD_LOCAL 1/RET/.end/"
     "CLASS Base/CLOSURE Base.init/METHOD init/CLOSURE method0/METHOD m/CLOSURE method1/METHOD p/"
     "STORE Base/"
     "CLASS Heir/LOAD Base/INHERIT/CLOSURE Heir.init/METHOD init/CLOSURE method2/METHOD m/STORE Heir/"

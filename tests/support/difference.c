@@ -1,6 +1,8 @@
 #include "tests/support/difference.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/support/modules.h"
@@ -15,63 +17,105 @@ static size_t common_output(const sy_test_run *first, const sy_test_run *second)
     return length;
 }
 
-static bool same_place(const sy_error *first, const sy_error *second) {
-    bool same = first->line == second->line && first->column == second->column &&
-                first->trace_count == second->trace_count &&
-                first->trace_omitted == second->trace_omitted;
-    for (size_t index = 0; same && index < first->trace_count; index++) {
-        same = first->trace[index].line == second->trace[index].line &&
-               strcmp(first->trace[index].function, second->trace[index].function) == 0;
+/* Returns the name of the first field in which `one` and `other` differ. */
+#define COMPARE(field)                \
+    if (one->field != other->field) { \
+        return #field;                \
     }
-    return same;
-}
 
-const char *sy_test_difference(const sy_test_run *first, const sy_test_run *second) {
-    const sy_result *one = &first->result;
-    const sy_result *other = &second->result;
-    if (common_output(first, second) < SY_MIN(first->output_length, second->output_length)) {
-        return "output";
-    }
-    if (one->status == SY_HEAP_LIMIT || other->status == SY_HEAP_LIMIT) {
-        return NULL;
-    }
-    if (one->status != other->status || one->exit_code != other->exit_code) {
-        return "status";
-    }
-    if (first->output_length != second->output_length ||
-        first->error_output_length != second->error_output_length ||
-        memcmp(first->error_output, second->error_output, first->error_output_length) != 0) {
-        return "output";
-    }
-    if (one->stats.instructions != other->stats.instructions) {
-        return "count";
-    }
-    if (one->stats.max_call_depth != other->stats.max_call_depth) {
-        return "call depth";
-    }
-    if (strcmp(sy_test_message(first), sy_test_message(second)) != 0) {
+static const char *error_difference(const sy_error *one, const sy_error *other) {
+    if (strcmp(one->message, other->message) != 0) {
         return "message";
     }
-    /* Fast paths may run on a little past the instruction limit, so that has no exact place. */
-    bool has_place = one->errors.count > 0 && one->status != SY_INSTRUCTION_LIMIT;
-    return has_place && !same_place(one->errors.items, other->errors.items) ? "place" : NULL;
+    COMPARE(line)
+    COMPARE(column)
+    COMPARE(trace_count)
+    COMPARE(trace_omitted)
+    for (size_t index = 0; index < one->trace_count; index++) {
+        COMPARE(trace[index].line)
+        COMPARE(trace[index].column)
+        if (strcmp(one->trace[index].function, other->trace[index].function) != 0) {
+            return "trace[index].function";
+        }
+    }
+    return NULL;
+}
+
+static const char *behaviour_difference(const sy_test_run *one, const sy_test_run *other) {
+    COMPARE(result.status)
+    COMPARE(result.exit_code)
+    COMPARE(output_length)
+    COMPARE(error_output_length)
+    if (memcmp(one->output, other->output, one->output_length) != 0 ||
+        memcmp(one->error_output, other->error_output, one->error_output_length) != 0) {
+        return "output";
+    }
+    COMPARE(result.stats.instructions)
+    COMPARE(result.stats.max_call_depth)
+    COMPARE(result.errors.count)
+    const char *difference =
+        one->result.errors.count == 0
+            ? NULL
+            : error_difference(one->result.errors.items, other->result.errors.items);
+    if (difference == NULL && strcmp(one->transcript, other->transcript) != 0) {
+        return "order of the two streams";
+    }
+    return difference;
+}
+
+static const char *memory_difference(const sy_result *one, const sy_result *other) {
+    COMPARE(gc.event_count)
+    for (size_t index = 0; index < one->gc.event_count; index++) {
+        COMPARE(gc.events[index].instruction)
+        COMPARE(gc.events[index].major)
+        COMPARE(gc.events[index].young_bytes_before)
+        COMPARE(gc.events[index].old_bytes_before)
+        COMPARE(gc.events[index].young_bytes_after)
+        COMPARE(gc.events[index].old_bytes_after)
+        COMPARE(gc.events[index].freed_objects)
+        COMPARE(gc.events[index].promoted_objects)
+    }
+    COMPARE(gc.events_omitted)
+    COMPARE(gc.minor_collections)
+    COMPARE(gc.major_collections)
+    COMPARE(gc.allocated_bytes)
+    COMPARE(gc.allocated_objects)
+    COMPARE(gc.freed_bytes)
+    COMPARE(gc.freed_objects)
+    COMPARE(gc.promoted_objects)
+    COMPARE(gc.live_bytes)
+    COMPARE(stats.peak_heap_bytes)
+    return NULL;
 }
 
 static void describe(const char *title, const sy_test_run *run, size_t from) {
     const sy_result *result = &run->result;
-    print_error("%s: %s after %" PRIu64 ", line %u, \"%s\"; output from byte %zu: %.80s\n", title,
-                sy_status_name(result->status), result->stats.instructions,
-                result->errors.count == 0 ? 0 : result->errors.items[0].line, sy_test_message(run),
-                from, run->output + from);
+    const sy_error *error = result->errors.count == 0 ? &(sy_error){0} : result->errors.items;
+    print_error("%s: %s after %" PRIu64 ", at %u:%u, \"%s\"; peak %" PRIu64 ", %" PRIu64
+                " + %" PRIu64 " collections; output from byte %zu: %.80s\n",
+                title, sy_status_name(result->status), result->stats.instructions, error->line,
+                error->column, sy_test_message(run), result->stats.peak_heap_bytes,
+                result->gc.minor_collections, result->gc.major_collections, from,
+                run->output + from);
 }
 
-void sy_test_agree(const sy_test_run *expected, const sy_test_run *run, const char *description) {
-    const char *difference = sy_test_difference(expected, run);
+static void fail_on(const char *difference, const sy_test_run *expected, const sy_test_run *run,
+                    const char *description) {
     if (difference != NULL) {
         describe("expected", expected, common_output(expected, run));
         describe("got", run, common_output(expected, run));
-        fail_msg("The %s differs: %s", difference, description);
+        fail_msg("The runs differ in %s: %s", difference, description);
     }
+}
+
+void sy_test_agree_apart_from_memory(const sy_test_run *expected, const sy_test_run *run,
+                                     const char *description) {
+    fail_on(behaviour_difference(expected, run), expected, run, description);
+}
+
+void sy_test_agree(const sy_test_run *expected, const sy_test_run *run, const char *description) {
+    sy_test_agree_apart_from_memory(expected, run, description);
+    fail_on(memory_difference(&expected->result, &run->result), expected, run, description);
 }
 
 static void check_profile(const sy_result *result) {
@@ -82,31 +126,45 @@ static void check_profile(const sy_result *result) {
     assert_int_equal(total, result->stats.instructions);
 }
 
+sy_test_run sy_test_run_in_every_mode(const sy_module *module, sy_options options, uint64_t number,
+                                      const char *description) {
+    enum { OPTIMISED, PROFILED, TRACED, MODE_COUNT };
+    static const char *const names[MODE_COUNT] = {"optimised", "profiled", "traced"};
+    options.gc.events = true;
+    options.counted_clock = true;
+    options.optimize = false;
+    sy_test_run plain = sy_test_run_module(module, &options);
+    assert_int_not_equal(plain.result.status, SY_INTERNAL_ERROR);
+    assert_in_range(plain.result.stats.peak_heap_bytes, 0, options.limits.heap_bytes);
+    options.optimize = true;
+    options.trace.from = number % (plain.result.stats.instructions + 1);
+    for (int mode = 0; mode < MODE_COUNT; mode++) {
+        options.profile = mode == PROFILED;
+        options.trace.steps = mode == TRACED ? 3 : 0;
+        sy_test_run run = sy_test_run_module(module, &options);
+        char *described = NULL;
+        assert_true(asprintf(&described, "plain and %s: %s", names[mode], description) > 0);
+        sy_test_agree(&plain, &run, described);
+        if (options.profile) {
+            check_profile(&run.result);
+        }
+        free(described);
+        sy_test_run_free(&run);
+    }
+    return plain;
+}
+
 /* The number chooses the extras, so that an input is always run in the same way. */
 static void compare_runs(const sy_module *module, size_t number) {
     static const char input[] = "3 -2.5 word\r\nline\n";
     sy_options options = sy_default_options();
     options.limits = (sy_limits){5000, 1 << 18, 50, 4096, SY_UNLIMITED};
     options.gc.young_bytes = SY_MINIMUM_YOUNG_BYTES;
+    options.gc.stress = number % 4 == 0;
     options.input = input;
     options.input_length = sizeof input - 1;
-    options.counted_clock = true;
-    options.optimize = false;
-    sy_test_run plain = sy_test_run_module(module, &options);
-    options.optimize = true;
-    options.gc.stress = number % 4 == 0;
-    options.profile = number % 8 == 1;
-    options.trace.from = number % 100;
-    options.trace.steps = number % 8 == 2 ? 10 : 0;
-    sy_test_run optimised = sy_test_run_module(module, &options);
-    if (options.profile) {
-        check_profile(&optimised.result);
-    }
-    assert_int_not_equal(plain.result.status, SY_INTERNAL_ERROR);
-    assert_true(optimised.result.stats.peak_heap_bytes <= options.limits.heap_bytes);
-    sy_test_agree(&plain, &optimised, "optimised and not");
+    sy_test_run plain = sy_test_run_in_every_mode(module, options, number, "any program");
     sy_test_run_free(&plain);
-    sy_test_run_free(&optimised);
 }
 
 void sy_test_any_program(sy_language language, const char *bytes, size_t length) {

@@ -1,18 +1,26 @@
-/* Comparing two runs of one program. */
+/* Comparing runs of one program. A request has one outcome in every mode, so nothing but times is
+ * left out of a comparison. */
 #ifndef SY_TESTS_SUPPORT_DIFFERENCE_H
 #define SY_TESTS_SUPPORT_DIFFERENCE_H
 
 #include "tests/support/run.h"
 
-/* What the runs disagree on, or NULL. Where the heap limit strikes depends on what the collector
- * has found, so a run that ends there need only have printed the start of what the other did. */
-const char *sy_test_difference(const sy_test_run *first, const sy_test_run *second);
-
-/* Fails the test if there is a difference, and shows the description. */
+/* Fails the test, and shows the description, unless the runs have the same outcome: output, status,
+ * error, backtrace, count, call depth, peak heap, and the collector's counts and events. */
 void sy_test_agree(const sy_test_run *expected, const sy_test_run *run, const char *description);
 
+/* The same for runs whose heap limit or collector settings differ. It leaves out the peak heap and
+ * the collector's figures, which those settings are meant to change. */
+void sy_test_agree_apart_from_memory(const sy_test_run *expected, const sy_test_run *run,
+                                     const char *description);
+
+/* Runs the module plainly, optimised, profiled and traced, and fails the test unless all the runs
+ * agree. The trace starts at a count that `number` chooses. Returns the plain run. */
+sy_test_run sy_test_run_in_every_mode(const sy_module *module, sy_options options, uint64_t number,
+                                      const char *description);
+
 /* Fails the test unless the bytes are refused with an error, or make a module that survives being
- * written out and runs the same optimised and not, watched or not. */
+ * written out and runs the same in every mode. */
 void sy_test_any_program(sy_language language, const char *bytes, size_t length);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/support/difference.h"
 #include "vm/stack/bytecode/module.h"
 
 static void use_ints(sy_module *module) {
@@ -37,24 +38,26 @@ sy_test_run sy_test_run_as(sy_dialect dialect, const char *source, sy_options op
 uint64_t sy_expect_under(sy_options options, sy_dialect dialect, const char *source,
                          const char *expected) {
     static const char *const modes[] = {"optimised", "unoptimised", "under stress"};
-    uint64_t instructions = 0;
+    sy_test_run runs[SY_COUNT_OF(modes)];
     size_t length = strlen(expected);
     for (size_t mode = 0; mode < SY_COUNT_OF(modes); mode++) {
         options.optimize = mode != 1;
         options.gc.stress = mode == 2;
-        sy_test_run run = sy_test_run_as(dialect, source, options);
+        sy_test_run run = runs[mode] = sy_test_run_as(dialect, source, options);
         if (strncmp(run.transcript, expected, length) != 0 ||
             (run.transcript[length] != '\0' && strcmp(run.transcript + length, "\n") != 0)) {
             fail_msg("%.2000s\n%s, in dialect %d, gave\n%.400s\nand not\n%.400s", source,
                      modes[mode], dialect, run.transcript, expected);
         }
-        /* Where a heap limit strikes depends on when the collector ran. */
-        if (mode > 0 && run.result.stats.instructions != instructions &&
-            run.result.status != SY_HEAP_LIMIT) {
-            fail_msg("%.2000s\n%s, has another count", source, modes[mode]);
-        }
-        instructions = run.result.stats.instructions;
-        sy_test_run_free(&run);
+    }
+    sy_test_agree(&runs[0], &runs[1], source);
+    /* Stress is another setting of the collector, so it may move the place of a heap limit. */
+    if (runs[0].result.status != SY_HEAP_LIMIT) {
+        sy_test_agree_apart_from_memory(&runs[0], &runs[2], source);
+    }
+    uint64_t instructions = runs[0].result.stats.instructions;
+    for (size_t mode = 0; mode < SY_COUNT_OF(modes); mode++) {
+        sy_test_run_free(&runs[mode]);
     }
     return instructions;
 }

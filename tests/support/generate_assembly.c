@@ -47,7 +47,7 @@ static bool one_in(generator *writer, size_t odds) {
 }
 
 SY_PRINTF(2) static void emit(generator *writer, const char *format, ...) {
-    char code[1024];
+    char code[2048];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(code, sizeof code, format, arguments);
@@ -99,7 +99,7 @@ static void access_variable(generator *writer, size_t index, bool stores) {
     } else if (one_in(writer, 2)) {
         emit(writer, "%s g%zu", stores ? "{STORE|ASSIGN}" : verb, index);
     } else if (variables[index] == 'a' && one_in(writer, 4)) {
-        emit(writer, "%s_LOCAL {30|62|63|70}", verb);
+        emit(writer, "%s_LOCAL {30|63|64|70|300}", verb);
     } else {
         emit(writer, "%s_LOCAL %zu", verb, FIRST_LOCAL + index);
     }
@@ -251,6 +251,8 @@ static void write_operations(generator *writer, size_t count) {
         } else if (choice < 13 && one_in(writer, 4)) { /* a call that changes a waiting operand */
             emit(writer, "LOAD_LOCAL %d/CLOSURE changer/CALL_VALUE 0/POP", FIRST_LOCAL);
             note_push(writer, variables[0]);
+        } else if (choice == 13) { /* garbage, so that collections fall among all the rest */
+            emit(writer, "LOAD tick/BUILD_COLLECTION 1/ICONST {1|1|20|100}/MUL/POP");
         } else if (choice < 13 && writer->has_upvalues) {
             apply(writer, (const char *[]){"", "c", "CLOSURE closure2"}, 0);
         } else {

@@ -20,12 +20,14 @@ static const char *const grammar[] = {
              "(n# = $n)|($v $+ $f($n))|(n0 $+ (n0 = $n))|$f($n)|$o.m($n)|$o.p($n)|$o.x|($o.x = $n)|"
              "floor($n)|abs($n)|sqrt($n)|bitXor(i, 5)|min($n, $n)|max($n, $n)|len($l)|len($s)|ord($s[0])|"
              "numbers[i % 3]|(numbers[#] = $n)|($b and $n or $n)|changing(odd, $d + 1)|twice($n)|"
-             "(n1 $+ bump() $+ n1)|fall(#)"),
+             "(n1 $+ bump() $+ n1)|fall(#)|drop($g, $n)|len([$g, $g])|hold(# * 4)"),
     ['b'] = ("$v $< $v|$n $< $n|$n $< $d|$a == $a|$a != nil|$s == \"a\"|$s != $s|!($b)|($b and $b)|"
              "($b or $b)|($b and $b or $b)|!($b or !($b))|$a|i % 2 == 0|i > 20|true|false|has(map, $s)"),
     ['s'] = ("s#|s#|\"a\"|\"key\"|\"more than sixteen bytes\"|substr($s + $s, 0, 20)|str($n)|type($a)|"
-             "$s[0]|(s# = $s)"),
-    ['l'] = "l#|l#|[$n]|[$n, $s, $o]|slice($l + $l, 0, 9)|clone($l)",
+             "$s[0]|(s# = $s)|repeat(\"ab\", $z)|join([$s, \"-\", $v], \"\")"),
+    ['z'] = "9|20|70|300",
+    ['g'] = "[i] * $z|[$a] * $z|repeat(\"x\", $z)|chain($z / 9)|tree(# + 1)|Vector([$v] * $z)|table($z / 9)|[$g, $o]",
+    ['l'] = "l#|l#|[$n]|[$n, $s, $o]|slice($l + $l, 0, 9)|clone($l)|([$v] * $z)|keys(table(# + 1))",
     ['o'] = "o#|o#|o#|$c($n)|bare($n)|changing(objects, $d + 1)|(o# = $o)",
     ['c'] = "c#|Base|Heir",
     ['f'] = "f#|f#|f#|twice|abs|floor|$o.m|changing(functions, $d + 1)",
@@ -43,6 +45,11 @@ static const char *const grammar[] = {
              "{ var t; fun g(n) { print t; t = [n, $s]; return n; } if (i < 3) f# = g; }|"
              "{ var i = 0; while (write(i = i + 1) == nil and i < 3) {\n$L} }|"
              "{ var t = $l; push(t, $a); a# = pop(t); }|"
+             "{ var t = $g; $S }|{ var t = $g;\n$B print type(t); }|ring[tick % len(ring)] = $g;|$g;|"
+             "{ var t = $g; var u = [t, $g]; t = $g; a# = len(u); }|push(kept, $g);|if ($b) kept = [];|"
+             "queue[tick] = $g; remove(queue, tick - 5);|wide($g);|if (tick == 33) $W = $a;|"
+             "{ var t = $g; fun g(n) { if (n > 0) return g(n - 1); return t; } g(#); $S }|"
+             "{ var t = $g; class K { m() { return [K, t]; } } K().m(); }|"
              "@if ($b) break;|@if ($b) continue;|^if ($b) return $n;"),
     ['B'] = "$S\n|$S\n$S\n|$S\n$S\n$S\n",
     /* What changes a site's mind late: members, functions, builtins, classes, and at times a type. */
@@ -57,6 +64,13 @@ static const char *const grammar[] = {
              "fun twice(n) { return n + n; }\n"
              "fun bump() { n1 = n1 + 1; return n1; }\n"
              "fun fall(n) { if (n < 1) return n; return fall(n - 1) + fall(n - 2); }\n"
+             "var ring = [nil] * 7; var kept = []; var queue = Map();\n"
+             "fun chain(n) { var l; for (; n > 0; n = n - 1) l = [l, n]; return l; }\n"
+             "fun tree(n) { if (n < 1) return nil; return [tree(n - 1), tree(n - 1)]; }\n"
+             "fun table(n) { var m = Map(); for (; n > 0; n = n - 1) m[str(n)] = [n]; return m; }\n"
+             "fun drop(unused, n) { [n] * 70; return n; }\n"
+             "fun hold(n) { var t = [n] * 20; if (n < 1) return 0; return hold(n - 1) + len(t); }\n"
+             "fun wide(a) { $w var t = [a] * 70; var u = [t]; t = [u, [a] * 70]; return len(t); }\n"
              "fun f0(n0) {\n$F}\nfun f1(n1) {\n$F}\nfun f2(n2) {\n$F}\n"
              "class Base {\ninit(x) { this.x = x; this.y = nil; }\n"
              "m(n#) { var o# = this;\n$F}\np(n) { return this.x $+ n; }\n}\n"
@@ -114,12 +128,16 @@ static void expand(generator *writer, char symbol, context within) {
     if (symbol == 'L') {
         within.in_loop = true;
         expand(writer, 'B', within);
+    } else if (symbol == 'w') { /* so many locals that a set of them needs one word or several */
+        for (size_t count = sy_chance_below(&writer->chance, 5) * 63; count > 0; count--) {
+            fprintf(writer->file, "var w%zu = a; ", count);
+        }
     } else if (symbol == 'F') { /* any function may call any, until this turn's calls are used up */
         write_alternative(writer, "calls = calls - 1; if (calls < 0) return n#;\n$Breturn $n;\n",
                           (context){.room = SY_MIN(within.room, 3), .in_function = true});
     } else {
         const char *alternatives = grammar[(size_t)symbol];
-        bool nests = strchr("nbslofaS", symbol) != NULL;
+        bool nests = strchr("nbslofagS", symbol) != NULL;
         bool must_end = nests && within.room-- <= 0;
         write_alternative(writer, must_end ? alternatives : choose(writer, alternatives, within),
                           within);

@@ -129,4 +129,19 @@ static inline bool sy_operand_is_name(sy_operand_kind kind) {
     return kind == SY_OPERAND_NAME || kind == SY_OPERAND_METHOD;
 }
 
+/* Whether the next instruction can follow this one. */
+static inline bool sy_falls_through(int opcode) {
+    return opcode != SY_OP_JUMP && opcode != SY_OP_RET && opcode != SY_OP_HALT;
+}
+
+static inline bool sy_is_conditional_jump(int opcode) {
+    return opcode == SY_OP_JUMPIFZERO || opcode == SY_OP_JUMPIFNONZERO || opcode == SY_OP_JUMP_IF ||
+           opcode == SY_OP_JUMP_IF_NOT;
+}
+
+/* For a conditional jump. Zero and false go together, so on a bool the two families agree. */
+static inline bool sy_jumps_on_true(int opcode) {
+    return opcode == SY_OP_JUMP_IF || opcode == SY_OP_JUMPIFNONZERO;
+}
+
 #endif

@@ -211,9 +211,7 @@ static bool walk_from(verifier *self, uint32_t index, bool reporting) {
         if (info->operand == SY_OPERAND_LABEL) {
             walk_later(self, instruction->operand, (int32_t)depth);
         }
-        bool stops = instruction->opcode == SY_OP_JUMP || instruction->opcode == SY_OP_RET ||
-                     instruction->opcode == SY_OP_HALT;
-        if (stops || !arrive(self, ++index, (int32_t)depth)) {
+        if (!sy_falls_through(instruction->opcode) || !arrive(self, ++index, (int32_t)depth)) {
             break;
         }
     }

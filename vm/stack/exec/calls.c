@@ -2,10 +2,8 @@
  * caller's frame. The register below that is free for a receiver, having been the callee's own
  * slot of the operand stack. */
 #include "vm/stack/exec/general.h"
-#include "vm/stack/exec/handlers.h"
 #include "vm/stack/exec/specialize.h"
 #include "vm/stack/exec/stack.h"
-#include "vm/stack/lower/lower.h"
 #include "vm/stack/values/class.h"
 
 static sy_status check_arity(sy_vm *vm, uint32_t expected) {
@@ -19,10 +17,7 @@ static sy_status check_arity(sy_vm *vm, uint32_t expected) {
 /* Checks the arguments, which a method's receiver is not counted among, and lowers the callee. */
 static sy_status prepare(sy_vm *vm, const sy_closure *closure, bool is_method) {
     SY_TRY(check_arity(vm, closure->routine->arity - is_method));
-    if (closure->routine->entry != NULL) {
-        return SY_OK;
-    }
-    return sy_lower(closure->routine, !vm->lowers_plainly, sy_decline);
+    return sy_vm_lower(vm, closure->routine);
 }
 
 /* A receiver goes in at `first`, unless it is SY_UNDEFINED. */
@@ -38,6 +33,7 @@ static sy_status enter(sy_vm *vm, sy_closure *closure, size_t first, sy_value re
         *sy_register_at(vm->base, 0) = receiver;
     }
     sy_go_to(vm, closure->routine->entry, vm->step->position);
+    vm->previous.step = NULL;
     return SY_OK;
 }
 
@@ -136,4 +132,5 @@ void sy_execute_return(sy_vm *vm) {
     vm->base = frame->caller_base;
     *sy_register_at(vm->base, frame->call->a) = result;
     sy_go_to(vm, frame->call + 1, vm->step->position - frame->call->position);
+    vm->previous.step = frame->call;
 }

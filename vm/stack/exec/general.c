@@ -32,6 +32,7 @@ static sy_status evaluate_test(sy_vm *vm, bool *holds) {
     } else {
         SY_TRY(sy_binary(sy_vm_runtime(vm), opcode, first, SY_C(vm), &outcome));
     }
+    vm->previous.truth = (outcome == SY_TRUE) != (opcode == SY_OP_JUMPIFZERO);
     *holds = outcome == sy_bool(vm->step->sense);
     return SY_OK;
 }

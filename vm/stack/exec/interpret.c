@@ -14,6 +14,7 @@ static void plan_pause(sy_vm *vm) {
 
 static sy_status take_pause(sy_vm *vm) {
     if (sy_vm_runtime(vm)->meter.left < 0) {
+        vm->stopped_between_steps = true;
         return SY_INSTRUCTION_LIMIT;
     }
     plan_pause(vm);
@@ -46,11 +47,13 @@ sy_status sy_interpret(sy_vm *vm) {
         if (SY_UNLIKELY(vm->watched)) {
             SY_TRY(sy_observe(vm));
             SY_TRY(sy_execute(vm));
-        } else if (exit == SY_EXIT_DECLINED || step->operation == SY_FAST_PATH_NONE) {
+        } else if (exit == SY_EXIT_DECLINED || step->operation == SY_FAST_PATH_NONE ||
+                   meter->left < vm->overrun) {
             exit = SY_EXIT_PAUSED;
             SY_TRY(sy_execute(vm));
         } else {
-            int64_t fuel = meter->left + step->position - vm->pause_at;
+            vm->fuel_base = SY_MAX(vm->pause_at, vm->overrun);
+            int64_t fuel = meter->left + step->position - vm->fuel_base;
             exit = step->handler(step, vm->base, vm, vm->frame, fuel);
             if (exit == SY_EXIT_FAILED) {
                 return vm->failure;

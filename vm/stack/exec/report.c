@@ -3,9 +3,22 @@
 
 #include "vm/stack/exec/vm.h"
 
+/* For a heap limit that was met although the new object would have fitted. */
+static sy_error *add_heap_message(const sy_vm *vm, sy_errors *errors) {
+    const sy_heap *heap = &vm->world.runtime.heap;
+    const char *cause = heap->shortage == SY_HEAP_THRASHING
+                            ? "which leaves so little free that the collector was thrashing"
+                            : "scattered over so many pages that no more can be added";
+    return sy_errors_add(errors, 0, 0, "Heap limit of %zu bytes reached: %zu bytes are live, %s.",
+                         heap->limit, heap->live_bytes, cause);
+}
+
 static sy_error *add_message(const sy_vm *vm, sy_status status, sy_errors *errors) {
     if (status == SY_RUNTIME_ERROR) {
         return sy_errors_add(errors, 0, 0, "%s", vm->world.runtime.message);
+    }
+    if (status == SY_HEAP_LIMIT && vm->world.runtime.heap.shortage != SY_HEAP_FULL) {
+        return add_heap_message(vm, errors);
     }
     return sy_execution_add_error(&vm->world.execution, status, errors);
 }
@@ -16,7 +29,10 @@ sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame) {
     const sy_step *step = frame == vm->frame ? vm->step : frame[1].call;
     sy_backtrace_frame described = {0};
     if (function->length > 0) {
-        uint32_t index = SY_MIN(sy_origin_of(routine, step)->instruction, function->length - 1);
+        uint32_t index = frame == vm->frame && vm->stopped_between_steps
+                             ? sy_first_unpaid_instruction(vm)
+                             : sy_origin_of(routine, step)->instruction;
+        index = SY_MIN(index, function->length - 1);
         described.line = function->code[index].line;
         described.column = function->code[index].column;
     }

@@ -1,13 +1,13 @@
 #include "vm/stack/exec/stack.h"
 
-#include "vm/stack/heap/collector.h"
-
-/* Registers are made ready this many ahead, so that most deeper calls need no help. */
+/* A stack grows by at least this much more than it must, so that most deeper calls find room. */
 enum { SPARE_REGISTERS = 32, SPARE_ITEMS = 8 };
 
 /* Returns the array with room for `needed` items, or NULL. */
 static void *grow(sy_vm *vm, void *items, size_t *capacity, size_t needed, size_t item_size) {
-    size_t grown = SY_MAX(needed, *capacity + *capacity / 2 + SPARE_ITEMS);
+    size_t step =
+        sy_heap_growth_step(sy_vm_heap(vm), *capacity, *capacity / 2 + SPARE_ITEMS, item_size);
+    size_t grown = SY_MAX(needed, *capacity + step);
     items = sy_heap_grow_block(sy_vm_heap(vm), items, *capacity * item_size, grown * item_size);
     if (items != NULL) {
         *capacity = grown;
@@ -39,7 +39,7 @@ static sy_status grow_registers(sy_vm *vm, size_t needed) {
     }
     vm->stack = stack;
     vm->base = moved(vm->base, from, stack);
-    vm->stack_end = moved(vm->stack_end, from, stack);
+    vm->stack_end = (char *)(stack + vm->stack_capacity);
     for (sy_call_frame *frame = vm->frame; frame != NULL && frame > vm->frames; frame--) {
         frame->caller_base = moved(frame->caller_base, from, stack);
     }
@@ -53,11 +53,6 @@ static sy_status reserve_registers(sy_vm *vm, size_t bytes) {
     size_t needed = ((uintptr_t)vm->base - (uintptr_t)vm->stack + bytes) / sizeof(sy_value);
     if (needed > vm->stack_capacity || vm->stack == NULL) {
         SY_TRY(grow_registers(vm, needed + SPARE_REGISTERS));
-    }
-    if ((char *)(vm->stack + needed) > vm->stack_end) {
-        char *end = (char *)(vm->stack + SY_MIN(needed + SPARE_REGISTERS, vm->stack_capacity));
-        memset(vm->stack_end, 0, (size_t)(end - vm->stack_end));
-        vm->stack_end = end;
     }
     return SY_OK;
 }
@@ -94,52 +89,6 @@ sy_status sy_stack_make_room(sy_vm *vm, size_t bytes) {
     SY_TRY(reserve_registers(vm, bytes));
     vm->deepest_frame = SY_MAX(vm->deepest_frame, vm->frame + 1);
     return SY_OK;
-}
-
-/* Leaves alone the registers from `end` up, which are a callee's. */
-static void wipe_stale(const sy_step_origin *origin, sy_value *registers, const sy_value *end) {
-    for (uint64_t locals = origin->stale_locals; locals != 0; locals &= locals - 1) {
-        registers[__builtin_ctzll(locals)] = 0;
-    }
-    for (uint32_t slots = origin->stale_slots; slots != 0; slots &= slots - 1) {
-        sy_value *slot = registers + origin->live_registers - 1 - __builtin_ctz(slots);
-        if (slot < end) {
-            *slot = 0;
-        }
-    }
-}
-
-/* A frame is not cleared on entry, so some of its registers hold what earlier calls left. That is
- * safe because each collection either marks a register or wipes it. */
-void sy_stack_mark(sy_vm *vm) {
-    sy_heap *heap = sy_vm_heap(vm);
-    if (vm->frame == NULL) {
-        return;
-    }
-    const sy_step *step = vm->step;
-    sy_value *registers = (sy_value *)vm->base;
-    sy_value *live_end =
-        registers + sy_origin_of(vm->frame->closure->routine, step)->live_registers;
-    sy_value *used_end = vm->stack;
-    sy_value *end = live_end;
-    for (sy_call_frame *frame = vm->frame + 1; frame-- > vm->frames;) {
-        const sy_routine *routine = frame->closure->routine;
-        sy_mark_object(heap, frame->closure);
-        wipe_stale(sy_origin_of(routine, step), registers, end);
-        used_end = SY_MAX(used_end, registers + routine->frame_size);
-        end = registers;
-        registers = (sy_value *)frame->caller_base;
-        step = frame->call;
-    }
-    memset(live_end, 0, (size_t)(used_end - live_end) * sizeof *live_end);
-    /* The next call that reaches beyond will have to wipe those again, at no charge. */
-    heap->work += (size_t)((sy_value *)vm->stack_end - used_end);
-    vm->stack_end = (char *)used_end;
-    sy_mark_values(heap, vm->stack, (size_t)(used_end - vm->stack));
-    sy_mark_values(heap, vm->spills, vm->spill_count);
-    for (sy_upvalue *upvalue = vm->open_upvalues; upvalue != NULL; upvalue = upvalue->next_open) {
-        sy_mark_object(heap, upvalue);
-    }
 }
 
 sy_status sy_stack_spill(sy_vm *vm, const sy_value *values, size_t count) {

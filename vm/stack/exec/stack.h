@@ -1,5 +1,9 @@
 /* The stacks of frames, registers and spills, and the upvalues that point into them. All of it
- * counts against the heap limit. Growing a stack moves it, and may collect. */
+ * counts against the heap limit. Growing a stack moves it, and may collect.
+ *
+ * A frame has a register for each local and for each slot of the public operand stack, and a
+ * callee's frame starts at the slot of its first argument. So the stacks grow at the same calls,
+ * and by the same amounts, however the code was lowered. */
 #ifndef SY_STACK_EXEC_STACK_H
 #define SY_STACK_EXEC_STACK_H
 
@@ -12,8 +16,6 @@ void sy_stack_end(sy_vm *vm);
 
 /* Makes room for one more frame, whose registers end `bytes` above the current base. */
 sy_status sy_stack_make_room(sy_vm *vm, size_t bytes);
-
-void sy_stack_mark(sy_vm *vm);
 
 sy_status sy_stack_spill(sy_vm *vm, const sy_value *values, size_t count);
 

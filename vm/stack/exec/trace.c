@@ -5,6 +5,7 @@
 #include "vm/stack/exec/observer.h"
 #include "vm/stack/values/string.h"
 #include "vm/stack/values/text.h"
+#include "vm/support/slices.h"
 
 enum { MOST_VALUES = 32, MOST_FRAMES = 16, MOST_NAMES_SEARCHED = 4096 };
 
@@ -12,6 +13,9 @@ enum { MOST_VALUES = 32, MOST_FRAMES = 16, MOST_NAMES_SEARCHED = 4096 };
 enum { LONGEST_SHOWN_MAP = 256, SHOWN_BYTES = 80 };
 
 static sy_status write_value(sy_text_builder *builder, sy_value value) {
+    if (value == SY_UNDEFINED) { /* a dead local whose object has been freed */
+        return sy_text_add(builder, SY_TEXT("<collected>"));
+    }
     const sy_text quote = {"\"", sy_is_string(value)};
     SY_TRY(sy_text_add(builder, quote));
     SY_TRY(sy_text_add_value(builder, value));

@@ -5,6 +5,7 @@
 
 #include "vm/stack/exec/handlers.h"
 #include "vm/stack/exec/observer.h"
+#include "vm/stack/exec/roots.h"
 #include "vm/stack/exec/stack.h"
 #include "vm/stack/heap/collector.h"
 #include "vm/stack/lower/lower.h"
@@ -12,8 +13,16 @@
 /* Leaves the meter room to add positions and costs without overflow. */
 #define LARGEST_INSTRUCTION_LIMIT ((uint64_t)1 << 62)
 
+static sy_vm *vm_of(sy_heap *heap) {
+    return (sy_vm *)((char *)heap - offsetof(sy_vm, world.runtime.heap));
+}
+
+static void clear_weak_roots(sy_heap *heap) {
+    sy_clear_collected_locals(vm_of(heap));
+}
+
 static void mark_roots(sy_heap *heap) {
-    sy_vm *vm = (sy_vm *)((char *)heap - offsetof(sy_vm, world.runtime.heap));
+    sy_vm *vm = vm_of(heap);
     sy_runtime *runtime = sy_vm_runtime(vm);
     sy_mark_values(heap, vm->static_values, vm->statics.count);
     for (size_t byte = 0; byte < SY_COUNT_OF(runtime->byte_strings); byte++) {
@@ -21,7 +30,7 @@ static void mark_roots(sy_heap *heap) {
             sy_mark_object(heap, runtime->byte_strings[byte]);
         }
     }
-    sy_stack_mark(vm);
+    sy_mark_calls(vm);
 }
 
 sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shared_globals) {
@@ -34,7 +43,9 @@ sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shar
     sy_execution_init(&vm->world.execution, options);
     vm->lowers_plainly = !options->optimize || sy_is_observed(options);
     sy_heap_start(sy_vm_heap(vm), sy_vm_options(vm), &sy_vm_runtime(vm)->meter, mark_roots);
+    sy_vm_heap(vm)->clear_weak_roots = options->trace.steps > 0 ? clear_weak_roots : NULL;
     sy_statics_start(&vm->statics, vm->static_values, static_capacity, shared_globals);
+    vm->statics.outlive_limit = shared_globals && options->limits.instructions != SY_UNLIMITED;
     return vm;
 }
 
@@ -51,6 +62,31 @@ void sy_vm_free(sy_vm *vm) {
     free(vm);
 }
 
+/* Fuel is tested after each jump, call or return, against the count at position 0 of the function.
+ * So from one test that passes to the end of the next, the count can rise by the position of the
+ * step that leaves, the cost of its jump, and the position of the step that it reaches. */
+static int64_t overrun_of(const sy_routine *routine) {
+    int64_t position = 0;
+    int64_t cost = 0;
+    for (const sy_step *step = routine->entry; step < routine->entry + routine->step_count;
+         step++) {
+        position = SY_MAX(position, step->position);
+        if (step->action == SY_ACTION_JUMP || step->action == SY_ACTION_BRANCH) {
+            cost = SY_MAX(cost, step->jump.cost);
+        }
+    }
+    return 2 * position + cost;
+}
+
+sy_status sy_vm_lower(sy_vm *vm, sy_routine *routine) {
+    if (routine->entry == NULL) {
+        SY_TRY(sy_lower(routine, !vm->lowers_plainly, sy_decline));
+        int64_t overrun = overrun_of(routine);
+        vm->overrun = SY_MAX(vm->overrun, overrun);
+    }
+    return SY_OK;
+}
+
 static sy_status link_and_interpret(sy_vm *vm) {
     sy_unit *unit = sy_unit_create(vm->module, &vm->statics);
     if (unit == NULL) {
@@ -60,8 +96,10 @@ static sy_status link_and_interpret(sy_vm *vm) {
     vm->newest_unit = unit;
     SY_TRY(sy_unit_link(unit, sy_vm_runtime(vm)));
     sy_closure *main = sy_as_pointer(vm->static_values[unit->first_closure + SY_MAIN_FUNCTION]);
-    SY_TRY(sy_lower(main->routine, !vm->lowers_plainly, sy_decline));
+    SY_TRY(sy_vm_lower(vm, main->routine));
     SY_TRY(sy_stack_begin(vm, main));
+    vm->previous.step = NULL;
+    vm->previous.left = sy_vm_runtime(vm)->meter.left;
     sy_vm_runtime(vm)->meter.left -= vm->step->position;
     SY_TRY(sy_is_observed(sy_vm_options(vm)) ? sy_observer_start(vm) : SY_OK);
     return sy_interpret(vm);
@@ -84,7 +122,7 @@ void sy_vm_begin(sy_vm *vm, const sy_bytecode *module) {
         (int64_t)SY_MIN(sy_vm_options(vm)->limits.instructions, LARGEST_INSTRUCTION_LIMIT);
     runtime->meter = (sy_meter){.limit = limit, .left = limit};
     runtime->float_numbers = module->float_numbers;
-    vm->halted = false;
+    vm->halted = vm->stopped_between_steps = false;
     vm->module = module;
     vm->world.waiting_builtin = NULL;
 }

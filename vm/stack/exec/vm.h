@@ -28,16 +28,27 @@ typedef struct sy_vm {
     sy_step *step;
     char *base;
     sy_call_frame *frame;
-    int64_t pause_at;  /* the meter's reading at which to look up from the program */
-    sy_status failure; /* of a fast path that called out */
+    int64_t pause_at;  /* the meter's reading at which to check the limits and poll the host */
+    int64_t fuel_base; /* the meter's reading at which the fast paths' fuel is zero */
+    /* The most that the fast paths can run past the end of their fuel, in the code lowered so far.
+     * With less than this left, only the general path runs, so the limit is never passed unseen. */
+    int64_t overrun;
+    /* The step that ran last in the current call, for placing an instruction limit. */
+    struct {
+        const sy_step *step; /* NULL if the call has just begun */
+        int64_t left;        /* on the meter when that step had ended */
+        bool truth;          /* of the value that the general path tested last */
+    } previous;
+    bool stopped_between_steps; /* by the instruction limit */
+    sy_status failure;          /* of a fast path that called out */
     bool halted;
     bool watched;                 /* the observer must see each step */
     bool lowers_plainly;          /* one step for each public instruction */
     struct sy_observer *observer; /* NULL unless the run is profiled or traced */
 
-    /* A call that would pass either end takes the general path, which moves that end. */
+    /* A call that would pass either of these takes the general path, which moves it. */
     sy_call_frame *deepest_frame;
-    char *stack_end; /* every register below this holds a value that the collector has kept */
+    char *stack_end;
 
     sy_call_frame *frames;
     size_t frame_capacity;
@@ -70,6 +81,13 @@ void sy_vm_finish(sy_vm *vm, sy_status status, sy_result *result);
 
 /* Runs from the current step until the program halts, fails or waits for input. */
 sy_status sy_interpret(sy_vm *vm);
+
+/* Lowers the routine for this VM, unless that has been done. */
+sy_status sy_vm_lower(sy_vm *vm, sy_routine *routine);
+
+/* After the instruction limit has stopped the VM between two steps: the index, in the current
+ * function, of the public instruction that could not be paid for. */
+uint32_t sy_first_unpaid_instruction(const sy_vm *vm);
 
 /* The place where a call in progress stands. It leaves the function's name to the caller. */
 sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame);
@@ -124,8 +142,15 @@ SY_INLINE sy_text sy_step_name_text(const sy_vm *vm) {
     return vm->frame->closure->routine->unit->module->names.items[sy_step_name_index(vm)];
 }
 
+/* Notes that the current step has ended. */
+SY_INLINE void sy_end_step(sy_vm *vm) {
+    vm->previous.step = vm->step;
+    vm->previous.left = sy_vm_runtime(vm)->meter.left;
+}
+
 /* Moves to another step, keeping the meter exact for that step's position. */
 SY_INLINE void sy_go_to(sy_vm *vm, sy_step *target, int64_t cost) {
+    sy_end_step(vm);
     sy_vm_runtime(vm)->meter.left += vm->step->position - cost - target->position;
     vm->step = target;
 }

@@ -17,13 +17,11 @@ enum {
     YOUNG_TURNOVER = 6,
     /* While the old generation is this small a fraction of the nursery, its growth is ignored. */
     TRIFLING_FRACTION = 4,
-    /* The heap is cramped when less than this fraction of it is free. */
+    /* The heap is cramped when a major collection leaves less than this fraction of it free. */
     CRAMPED_FRACTION = 8,
     /* Pages that a few survivors pin may take this much more than twice the limit. */
     PAGE_ALLOWANCE = 2 << 20,
     CRAMPED_WORK_ALLOWANCE = 1 << 20,
-    /* With more room than that, collections at the limit may do this many times the work. */
-    ROOMY_WORK_DISCOUNT = 4,
     /* Stress mode spaces its collections out above this size, or it would never end. */
     STRESS_SMALL_HEAP = 64 << 10,
     STRESS_FRACTION = 16,
@@ -37,15 +35,30 @@ static void record(sy_heap *heap, const sy_gc_event *event) {
     if (!heap->options.events) {
         return;
     }
-    if (report->event_count == SY_MAXIMUM_GC_EVENTS ||
-        !SY_ARRAY_RESERVE(report->events, heap->event_capacity, report->event_count + 1)) {
+    if (report->event_count == SY_MAXIMUM_GC_EVENTS) {
         report->events_omitted++;
+        return;
+    }
+    if (!SY_ARRAY_RESERVE(report->events, heap->event_capacity, report->event_count + 1)) {
+        heap->host_exhausted = true;
         return;
     }
     report->events[report->event_count++] = *event;
     if (heap->host->collected != NULL) {
         heap->host->collected(heap->host->context, event);
     }
+}
+
+static bool bytes_fit(const sy_heap *heap, size_t size) {
+    return size <= heap->limit - sy_heap_bytes(heap);
+}
+
+static bool pages_fit(const sy_heap *heap, size_t size) {
+    return heap->page_bytes + size <= heap->limit * 2 + PAGE_ALLOWANCE;
+}
+
+static bool fits(const sy_heap *heap, size_t size) {
+    return bytes_fit(heap, size) && pages_fit(heap, size);
 }
 
 static void plan_next(sy_heap *heap, bool major, uint64_t repeated_work) {
@@ -60,6 +73,8 @@ static void plan_next(sy_heap *heap, bool major, uint64_t repeated_work) {
         heap->allocated_at_major = heap->report.allocated_bytes;
         heap->last_major_work = heap->work;
         heap->forced_work = 0;
+        heap->live_bytes = sy_heap_bytes(heap);
+        heap->is_cramped = !fits(heap, heap->limit / CRAMPED_FRACTION);
     }
 }
 
@@ -87,6 +102,9 @@ void sy_heap_collect(sy_heap *heap, bool major) {
     uint64_t repeated_work = sy_mark(heap, major);
     if (heap->host_exhausted) {
         return; /* The marks are incomplete, so sweeping would free live objects. */
+    }
+    if (heap->clear_weak_roots != NULL) {
+        heap->clear_weak_roots(heap);
     }
     sy_sweep(heap, major);
     plan_next(heap, major, repeated_work);
@@ -118,22 +136,19 @@ static void collect_as_due(sy_heap *heap) {
     sy_heap_collect(heap, heap->options.stress || major_is_due(heap));
 }
 
-static bool pages_fit(const sy_heap *heap, size_t size) {
-    return heap->page_bytes + size <= heap->limit * 2 + PAGE_ALLOWANCE;
-}
-
-static bool fits(const sy_heap *heap, size_t size) {
-    return size <= heap->limit - sy_heap_bytes(heap) && pages_fit(heap, size);
-}
-
-/* Counts the work of a collection that the limit forced. True once such work has outrun the
- * instructions executed, when going on would be thrashing. */
+/* Counts the work of a collection that the limit forced, and returns whether going on would be
+ * thrashing. That is only ever so in a cramped heap, once such work has outrun the instructions
+ * executed. In any other heap, each major collection is paid for by the allocation that fills the
+ * room it leaves. */
 static bool is_thrashing(sy_heap *heap) {
-    bool is_roomy = fits(heap, heap->limit / CRAMPED_FRACTION);
-    heap->cramped_work += heap->work / (is_roomy ? ROOMY_WORK_DISCOUNT : 1);
+    if (!heap->is_cramped) {
+        return false;
+    }
+    heap->cramped_work += heap->work;
     return heap->cramped_work > sy_meter_count(heap->meter) + heap->limit + CRAMPED_WORK_ALLOWANCE;
 }
 
+/* Tries minor collections until they have cost as much as a major one would. */
 static bool collect_at_the_limit(sy_heap *heap, size_t size) {
     if (heap->fresh_bytes > 0 && heap->forced_work <= heap->last_major_work) {
         sy_heap_collect(heap, false);
@@ -143,7 +158,16 @@ static bool collect_at_the_limit(sy_heap *heap, size_t size) {
         }
     }
     sy_heap_collect(heap, true);
-    return fits(heap, size) && !is_thrashing(heap);
+    if (!fits(heap, size)) {
+        heap->shortage = bytes_fit(heap, size) ? SY_HEAP_FRAGMENTED : SY_HEAP_FULL;
+        return false;
+    }
+    if (is_thrashing(heap)) {
+        bool is_full = !bytes_fit(heap, heap->limit / CRAMPED_FRACTION);
+        heap->shortage = is_full ? SY_HEAP_THRASHING : SY_HEAP_FRAGMENTED;
+        return false;
+    }
+    return true;
 }
 
 bool sy_heap_make_room(sy_heap *heap, size_t size) {

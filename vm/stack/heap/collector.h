@@ -4,9 +4,14 @@
 
 #include "vm/stack/heap/heap.h"
 
-/* For the mark_roots callback. Null objects are passed over. */
+/* These are for the mark_roots callback. A null object is passed over. The first adds nothing to
+ * the heap's count of work, which is then up to its caller. */
+void sy_mark_value(sy_heap *heap, sy_value value);
 void sy_mark_values(sy_heap *heap, const sy_value *values, size_t count);
 void sy_mark_object(sy_heap *heap, void *object);
+
+/* For the clear_weak_roots callback: whether this collection is about to free the value. */
+bool sy_is_garbage(const sy_heap *heap, sy_value value);
 
 /* Marks all that is reachable, and returns the work that the next minor collection may repeat. */
 uint64_t sy_mark(sy_heap *heap, bool major);

@@ -72,6 +72,7 @@ void sy_heap_report(sy_heap *heap, sy_result *result) {
     heap->report.event_count = 0;
     heap->event_capacity = 0;
     heap->cramped_work = 0; /* it is held against the count, which a next run starts again */
+    heap->shortage = SY_HEAP_FULL;
 }
 
 void sy_heap_free_spent_pages(sy_heap *heap, size_t bytes) {

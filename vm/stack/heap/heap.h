@@ -25,6 +25,13 @@ typedef struct {
     size_t capacity;
 } sy_object_list;
 
+/* Why the last request for memory was refused. */
+typedef enum {
+    SY_HEAP_FULL,
+    SY_HEAP_THRASHING,  /* it would have fitted, but collecting had outrun the program */
+    SY_HEAP_FRAGMENTED, /* it would have fitted, but partly used pages took too much memory */
+} sy_heap_shortage;
+
 typedef struct sy_heap {
     sy_size_class size_classes[SY_SIZE_CLASS_COUNT];
     sy_page *young_pages; /* those that may hold a young object */
@@ -40,6 +47,7 @@ typedef struct sy_heap {
     sy_value *protected_values[SY_MAXIMUM_PROTECTED];
     size_t protected_count;
     void (*mark_roots)(struct sy_heap *heap);
+    void (*clear_weak_roots)(struct sy_heap *heap); /* between marking and sweeping; may be NULL */
 
     size_t limit;
     size_t young_bytes;
@@ -47,6 +55,8 @@ typedef struct sy_heap {
     size_t outside_bytes; /* stacks and scratch space, which count against the limit too */
     size_t page_bytes;    /* what the pages really take, free cells included */
     size_t peak_bytes;
+    sy_heap_shortage shortage;
+    size_t live_bytes;   /* what the last major collection left, stacks included */
     bool host_exhausted; /* malloc failed; nothing more is allocated or collected */
 
     /* When to collect. Work is counted in values scanned. */
@@ -58,7 +68,8 @@ typedef struct sy_heap {
     uint64_t item_references; /* among the items of the container last scanned */
     uint64_t last_major_work;
     uint64_t forced_work;  /* of minor collections forced by the limit since the last major one */
-    uint64_t cramped_work; /* of all collections forced by the limit, most if it stayed near */
+    uint64_t cramped_work; /* of all collections forced while live data nearly filled the heap */
+    bool is_cramped;
     bool marking_old;
 
     sy_gc_options options;
@@ -107,6 +118,15 @@ void *sy_heap_allocate_slowly(sy_heap *heap, sy_type type, size_t size, uint32_t
 SY_INLINE void *sy_heap_allocate(sy_heap *heap, sy_type type, size_t size, uint32_t count) {
     void *object = size <= SY_LARGEST_CELL ? sy_heap_take_reserved(heap, type, size, count) : NULL;
     return SY_LIKELY(object != NULL) ? object : sy_heap_allocate_slowly(heap, type, size, count);
+}
+
+/* How many items to add to a full array that has room for `capacity` and would like `wanted` more.
+ * Near the limit the step is smaller, so that the array can fill most of the heap, but it stays a
+ * fixed fraction of the array, so that appending takes constant time on average. */
+SY_INLINE size_t sy_heap_growth_step(const sy_heap *heap, size_t capacity, size_t wanted,
+                                     size_t item_size) {
+    size_t affordable = (heap->limit - sy_heap_bytes(heap)) / 2 / item_size;
+    return SY_MIN(wanted, SY_MAX(affordable, capacity / 32 + 1));
 }
 
 /* Grows a large buffer, in place if the C library can. Only its owner may point to it. On failure

@@ -1,5 +1,8 @@
 /* Tricolour marking. White cells have no mark bit, grey ones have it and wait in the work list,
- * and black ones have it and were traced. An object ages, and is promoted, as it turns grey. */
+ * and black ones have it and were traced. An object ages, and is promoted, as it turns grey.
+ *
+ * The order of the roots depends on how the code was lowered, so nothing that is counted here may
+ * depend on the order in which objects are reached. */
 #include "vm/stack/heap/children.h"
 #include "vm/stack/heap/collector.h"
 #include "vm/support/array.h"
@@ -7,9 +10,6 @@
 enum {
     /* Tracing an object costs about as much as scanning this many values. */
     OBJECT_WORK = 4,
-    /* And this many more if the next one to trace is its child on another page, since nothing can
-     * hide that wait for memory. Pages, unlike addresses, are the same on every run. */
-    FAR_CHILD_WORK = 8,
     /* A long list of references is copied for a fraction of an instruction each, yet marking it may
      * miss the cache at every one. So each counts this many times towards the next nursery. */
     COPIED_REFERENCE_WEIGHT = 2,
@@ -126,11 +126,6 @@ static void trace_remembered(sy_heap *heap, bool major) {
     }
 }
 
-static bool leads_far(const sy_heap *heap, const sy_object *object, size_t grey_before) {
-    return heap->grey.count > grey_before &&
-           sy_page_of(heap->grey.items[heap->grey.count - 1]) != sy_page_of(object);
-}
-
 /* Returns the work on young objects that their allocation has not paid for. */
 static uint64_t drain_grey(sy_heap *heap) {
     uint64_t work = 0;
@@ -145,9 +140,8 @@ static uint64_t drain_grey(sy_heap *heap) {
         uint64_t object_work = trace(heap, object, false);
         work += object_work;
         young_work += sy_is_old(object) ? 0 : object_work;
-        if (heap->marking_old && sy_is_old(object)) {
-            work += leads_far(heap, object, waiting) ? FAR_CHILD_WORK : 0;
-        } else if (SY_UNLIKELY(object_work > LONG_LIST_ITEMS) && sy_is_container(object)) {
+        if (SY_UNLIKELY(object_work > LONG_LIST_ITEMS) && sy_is_container(object) &&
+            !(heap->marking_old && sy_is_old(object))) {
             references += heap->item_references;
         }
     }
@@ -155,6 +149,10 @@ static uint64_t drain_grey(sy_heap *heap) {
     /* Being traced twice on the way to promotion is paid for by the allocation; more is not. */
     return references * COPIED_REFERENCE_WEIGHT +
            (heap->options.promote_age > 2 ? young_work / 4 : 0);
+}
+
+void sy_mark_value(sy_heap *heap, sy_value value) {
+    sy_visit_value(shade, heap, value);
 }
 
 void sy_mark_values(sy_heap *heap, const sy_value *values, size_t count) {
@@ -167,6 +165,12 @@ void sy_mark_values(sy_heap *heap, const sy_value *values, size_t count) {
 void sy_mark_object(sy_heap *heap, void *object) {
     heap->work++;
     sy_visit_pointer(shade, heap, object);
+}
+
+bool sy_is_garbage(const sy_heap *heap, sy_value value) {
+    const sy_object *object = sy_as_object(value);
+    return sy_is_object(value) && (heap->marking_old || !sy_is_old(object)) &&
+           (sy_page_of(object)->marked & sy_cell_bit(object)) == 0;
 }
 
 uint64_t sy_mark(sy_heap *heap, bool major) {

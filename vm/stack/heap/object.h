@@ -91,6 +91,8 @@ typedef struct {
     uint32_t function; /* its index in the module */
     struct sy_unit *unit;
     struct sy_step_origin *origins; /* one for each step */
+    uint64_t *root_locals;          /* for each step, the set of locals that hold roots */
+    uint32_t root_words;            /* in each of those sets */
     uint32_t step_count;
 } sy_routine;
 

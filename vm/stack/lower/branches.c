@@ -13,28 +13,19 @@ static bool tests_zero(int opcode) {
     return opcode == SY_OP_JUMPIFZERO || opcode == SY_OP_JUMPIFNONZERO;
 }
 
-static bool is_conditional_jump(int opcode) {
-    return tests_zero(opcode) || opcode == SY_OP_JUMP_IF || opcode == SY_OP_JUMP_IF_NOT;
-}
-
-/* Zero and false go together, so on a bool the two families of jumps agree. */
-static bool jumps_on_true(int opcode) {
-    return opcode == SY_OP_JUMP_IF || opcode == SY_OP_JUMPIFNONZERO;
-}
-
 /* Consumes the jump or short circuit at `index`, if there is one. */
 static bool take_branch(sy_lowering *lowering, uint32_t index, sy_edge *edge, bool *on_true) {
     uint32_t jump = index;
     if (sy_flow_short_circuit(&lowering->flow, index, edge)) {
         jump = index + 1;
         lowering->next = index + 3;
-    } else if (is_conditional_jump(lowering->function->code[index].opcode)) {
+    } else if (sy_is_conditional_jump(lowering->function->code[index].opcode)) {
         *edge = sy_flow_edge(&lowering->flow, index);
         lowering->next = index + 1;
     } else {
         return false;
     }
-    *on_true = jumps_on_true(lowering->function->code[jump].opcode);
+    *on_true = sy_jumps_on_true(lowering->function->code[jump].opcode);
     return true;
 }
 
@@ -68,8 +59,10 @@ void sy_lower_test(sy_lowering *lowering) {
         for (; sy_upcoming(lowering, 0) == SY_OP_NOT; lowering->next++) {
             condition.sense = !condition.sense;
         }
-        branches =
-            sy_upcoming(lowering, 0) >= 0 && take_branch(lowering, lowering->next, &edge, &on_true);
+        /* A spill belongs to the jump, so it must not be moved ahead of the test. */
+        bool spills = lowering->function->variable_depth && lowering->depth > 0;
+        branches = !spills && sy_upcoming(lowering, 0) >= 0 &&
+                   take_branch(lowering, lowering->next, &edge, &on_true);
     }
     sy_step *step;
     if (branches) {
@@ -105,9 +98,7 @@ static size_t find_loop_test(const sy_lowering *lowering, size_t first) {
 static void repeat_loop_test(sy_lowering *lowering, size_t first, size_t branch, sy_step *jump) {
     sy_step *copy = NULL;
     for (size_t index = first; index <= branch; index++) {
-        lowering->origin = lowering->origins[index];
-        copy = sy_emit(lowering, SY_ACTION_NOTHING, SY_NO_OPERAND, SY_NO_OPERAND, SY_NO_OPERAND);
-        *copy = lowering->steps[index];
+        copy = sy_emit_copy(lowering, index);
         copy->position += (int32_t)jump->jump.cost;
     }
     if (copy != NULL) {

@@ -23,8 +23,14 @@ static sy_edge take(const sy_flow *flow, sy_edge edge, uint32_t jump) {
     return (sy_edge){target, edge.cost + (int32_t)(jump + 1) - (int32_t)target};
 }
 
+/* Where the depth varies, the operand stack moves to the side stack at every jump and label. The
+ * side stack counts against the heap limit, so those jumps are lowered just as they are written. */
+static bool may_skip_jumps(const sy_flow *flow) {
+    return flow->optimize && !flow->function->variable_depth;
+}
+
 static sy_edge follow_jumps(const sy_flow *flow, sy_edge edge) {
-    int hops = flow->optimize ? MOST_HOPS : 0;
+    int hops = may_skip_jumps(flow) ? MOST_HOPS : 0;
     for (; hops > 0 && opcode_at(flow, edge.target) == SY_OP_JUMP; hops--) {
         edge = take(flow, edge, edge.target);
     }
@@ -41,8 +47,8 @@ static bool keeps_tested_value(const sy_flow *flow, uint32_t index) {
 }
 
 bool sy_flow_short_circuit(const sy_flow *flow, uint32_t index, sy_edge *edge) {
-    if (!flow->optimize || !keeps_tested_value(flow, index) || flow->points[index + 1].is_target ||
-        flow->points[index + 2].is_target) {
+    if (!may_skip_jumps(flow) || !keeps_tested_value(flow, index) ||
+        flow->points[index + 1].is_target || flow->points[index + 2].is_target) {
         return false;
     }
     bool truthy = opcode_at(flow, index + 1) == SY_OP_JUMP_IF;
@@ -96,67 +102,61 @@ static void find_labels(sy_flow *flow) {
     }
 }
 
-static uint64_t captured_by(const sy_function *function) {
-    if (function->capture_count > SY_TRACKED_LOCALS) {
-        return UINT64_MAX; /* reading them all at each CLOSURE would not be linear */
-    }
-    uint64_t captured = 0;
-    for (uint32_t index = 0; index < function->capture_count; index++) {
-        if (function->captures[index].is_local) {
-            captured |= sy_local_bit(function->captures[index].index);
-        }
-    }
-    return captured;
-}
-
-/* Returns the locals that the instruction reads. */
-static uint64_t note_local_use(sy_flow *flow, const sy_bytecode *module,
-                               const sy_instruction *instruction, uint64_t *assigned) {
-    if (instruction->opcode == SY_OP_STORE_LOCAL && instruction->operand < SY_TRACKED_LOCALS) {
-        *assigned |= sy_local_bit(instruction->operand);
-    } else if (instruction->opcode == SY_OP_CLOSURE) {
-        uint64_t captured = captured_by(&module->functions[instruction->operand]);
-        flow->captured |= captured;
-        return captured;
-    }
-    return instruction->opcode == SY_OP_LOAD_LOCAL ? sy_local_bit(instruction->operand) : 0;
-}
-
-/* One forward pass, which assumes that a backward jump brings all that its target already had. If
- * one does not, nothing is known and every local is cleared. */
-static void find_unassigned_reads(sy_flow *flow, const sy_bytecode *module) {
+static void find_captures(sy_flow *flow, const sy_bytecode *module) {
     const sy_function *function = flow->function;
-    uint64_t assigned = sy_local_bit(function->arity) - 1;
     for (uint32_t index = 0; index < function->length; index++) {
-        const sy_instruction *instruction = &function->code[index];
-        assigned &= flow->points[index].assigned;
-        flow->points[index].assigned = assigned;
-        uint64_t read = note_local_use(flow, module, instruction, &assigned);
-        flow->read_unassigned |= read & ~assigned;
-        if (is_jump(function, index)) {
-            uint64_t *at_target = &flow->points[instruction->operand].assigned;
-            if (instruction->operand <= index && (*at_target & ~assigned) != 0) {
-                flow->read_unassigned = UINT64_MAX;
-            }
-            *at_target &= assigned;
+        if (function->code[index].opcode != SY_OP_CLOSURE) {
+            continue;
         }
+        const sy_function *made = &module->functions[function->code[index].operand];
+        for (uint32_t word = 0; word < flow->liveness.words; word++) {
+            flow->captured[word] |= sy_captured_locals(made, word);
+            flow->captures_locals |= flow->captured[word] != 0;
+        }
+        flow->captures_locals |= function->local_count > flow->liveness.words * SY_LOCALS_PER_WORD;
     }
+}
+
+bool sy_flow_is_captured(const sy_flow *flow, uint32_t local) {
+    uint32_t word = local / SY_LOCALS_PER_WORD;
+    return word < flow->liveness.words ? flow->captured[word] >> local % SY_LOCALS_PER_WORD & 1
+                                       : flow->captures_locals;
+}
+
+/* Where the depth varies, registers hold only what was pushed or needed since the last jump or
+ * label. */
+static uint32_t measure_stack(const sy_flow *flow, const sy_bytecode *module) {
+    const sy_function *function = flow->function;
+    uint32_t deepest = 0;
+    uint32_t depth = 0;
+    for (uint32_t index = 0; index < function->length; index++) {
+        if (function->depths[index] == SY_UNREACHABLE) {
+            continue;
+        }
+        const sy_instruction *instruction = &function->code[index];
+        uint32_t pops = sy_instruction_pops(module, instruction);
+        bool begins_block =
+            flow->points[index].is_target || (index > 0 && is_jump(function, index - 1));
+        uint32_t before = SY_MAX(begins_block ? function->depths[index] : depth, pops);
+        depth = before - pops + sy_opcodes[instruction->opcode].pushes;
+        deepest = SY_MAX(deepest, SY_MAX(before, depth));
+    }
+    return deepest;
 }
 
 bool sy_flow_analyze(sy_flow *flow, const sy_bytecode *module) {
-    size_t count = (size_t)flow->function->length + 1;
-    flow->points = malloc(count * sizeof *flow->points);
-    if (flow->points == NULL) {
+    flow->points = calloc((size_t)flow->function->length + 1, sizeof *flow->points);
+    if (flow->points == NULL || !sy_liveness_analyze(&flow->liveness, module, flow->function)) {
         return false;
-    }
-    for (size_t index = 0; index < count; index++) {
-        flow->points[index] = (sy_flow_point){.assigned = UINT64_MAX};
     }
     find_targets(flow);
     find_labels(flow);
-    find_unassigned_reads(flow, module);
-    if (!flow->optimize) {
-        flow->read_unassigned = UINT64_MAX;
-    }
+    find_captures(flow, module);
+    flow->stack_size = measure_stack(flow, module);
     return true;
+}
+
+void sy_flow_free(sy_flow *flow) {
+    free(flow->points);
+    free(flow->liveness.sets);
 }

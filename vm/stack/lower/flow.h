@@ -2,25 +2,24 @@
 #ifndef SY_STACK_LOWER_FLOW_H
 #define SY_STACK_LOWER_FLOW_H
 
-#include "vm/stack/bytecode/module.h"
-
-/* The first locals get a bit each in the masks below; the last bit stands for all the others. */
-#define SY_TRACKED_LOCALS 63
+#include "vm/stack/lower/liveness.h"
 
 typedef struct {
-    uint64_t assigned; /* locals that every path to here has stored */
-    uint32_t step;     /* for a label, its first step */
-    bool is_target;    /* of a jump as written */
-    bool is_label;     /* of a jump as lowered */
-    bool dominates;    /* no path gets past this instruction without executing it */
+    uint32_t step;  /* for a label, its first step */
+    bool is_target; /* of a jump as written */
+    bool is_label;  /* of a jump as lowered */
+    bool dominates; /* no path gets past this instruction without executing it */
 } sy_flow_point;
 
 typedef struct {
     const sy_function *function;
     bool optimize;
     sy_flow_point *points; /* one for each instruction, and one for the end */
-    uint64_t captured;
-    uint64_t read_unassigned;
+    sy_liveness liveness;
+    uint64_t captured[SY_MOST_LIVE_WORDS]; /* the locals that some closure captures */
+    bool captures_locals;
+    uint32_t
+        stack_size; /* the most registers that the operand stack needs, however it is lowered */
 } sy_flow;
 
 /* Where a jump ends up once the jumps that it is bound to meet are followed. */
@@ -29,12 +28,12 @@ typedef struct {
     int32_t cost; /* by how much the count then runs ahead of the target's position */
 } sy_edge;
 
-SY_INLINE uint64_t sy_local_bit(uint32_t local) {
-    return (uint64_t)1 << SY_MIN(local, (uint32_t)SY_TRACKED_LOCALS);
-}
-
-/* False when memory ran out. The caller frees the points. */
+/* Returns false when memory ran out. The caller calls sy_flow_free in either case. */
 bool sy_flow_analyze(sy_flow *flow, const sy_bytecode *module);
+void sy_flow_free(sy_flow *flow);
+
+/* Whether a closure may capture the local, so that a call can change it. */
+bool sy_flow_is_captured(const sy_flow *flow, uint32_t local);
 
 sy_edge sy_flow_edge(const sy_flow *flow, uint32_t jump);
 

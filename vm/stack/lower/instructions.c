@@ -122,6 +122,12 @@ static sy_builtin known_builtin(const sy_lowering *lowering, sy_operand callee, 
 static void emit_call(sy_lowering *lowering, sy_action action, sy_operand target, sy_operand first,
                       uint32_t count) {
     sy_settle_before_call(lowering);
+    /* The operands are popped by now. While the callee runs, they are no roots of this frame. */
+    sy_step_origin before = lowering->origin;
+    sy_set_origin(lowering, before.instruction, before.instruction);
+    lowering->origin.call_operands =
+        (uint16_t)(before.live_registers - lowering->origin.live_registers);
+    lowering->origin.live_registers = before.live_registers;
     sy_operand result = sy_result_operand(lowering, false);
     sy_emit(lowering, action, result, target, first)->detail = (uint8_t)count;
 }
@@ -170,7 +176,7 @@ void sy_lower_return(sy_lowering *lowering, sy_operand value) {
         lower_halt(lowering);
         return;
     }
-    if (lowering->flow.captured != 0) {
+    if (lowering->flow.captures_locals) {
         sy_emit_bare(lowering, SY_ACTION_CLOSE);
     }
     sy_emit_spill_mark(lowering, SY_ACTION_END_SPILLS);
@@ -206,7 +212,6 @@ static sy_action plain_action(sy_opcode opcode) {
         [SY_OP_SET_INDEX] = SY_ACTION_SET_INDEX,
         [SY_OP_LOAD_UPVALUE] = SY_ACTION_LOAD_UPVALUE,
         [SY_OP_STORE_UPVALUE] = SY_ACTION_STORE_UPVALUE,
-        [SY_OP_CLOSURE] = SY_ACTION_CLOSURE,
         [SY_OP_CLASS] = SY_ACTION_CLASS,
         [SY_OP_INHERIT] = SY_ACTION_INHERIT,
         [SY_OP_METHOD] = SY_ACTION_METHOD,
@@ -218,6 +223,16 @@ static sy_action plain_action(sy_opcode opcode) {
         return actions[opcode];
     }
     return sy_opcodes[opcode].pops == 1 ? SY_ACTION_UNARY : SY_ACTION_BINARY;
+}
+
+static void lower_closure(sy_lowering *lowering, const sy_instruction *instruction) {
+    uint32_t store =
+        sy_store_after_capture(lowering->unit->module, lowering->function, lowering->next - 1);
+    if (store != SY_NO_STORE) {
+        sy_emit(lowering, SY_ACTION_MOVE, sy_store_target(lowering, store),
+                sy_static(SY_STATIC_NIL), SY_NO_OPERAND);
+    }
+    lower_plain(lowering, instruction, SY_ACTION_CLOSURE);
 }
 
 static void lower_build(sy_lowering *lowering, const sy_instruction *instruction) {
@@ -233,7 +248,7 @@ void sy_lower_instruction(sy_lowering *lowering, const sy_instruction *instructi
     /* clang-format off */
     switch (instruction->opcode) {
     case SY_OP_ICONST:
-        sy_push(lowering, sy_static(sy_statics_add(statics, sy_small_int((int32_t)operand))));
+        sy_push(lowering, sy_static(sy_statics_add_literal(statics, (int32_t)operand)));
         break;
     case SY_OP_LOADCONST:    sy_push(lowering, sy_static(lowering->unit->first_constant + operand)); break;
     case SY_OP_PUSH_NIL:     sy_push(lowering, sy_static(SY_STATIC_NIL)); break;
@@ -255,6 +270,7 @@ void sy_lower_instruction(sy_lowering *lowering, const sy_instruction *instructi
     case SY_OP_CALL_VALUE:   lower_call_value(lowering, instruction->argument_count); break;
     case SY_OP_INVOKE:       lower_invoke(lowering, instruction->argument_count); break;
     case SY_OP_INVOKE_SUPER: lower_invoke_super(lowering, instruction->argument_count); break;
+    case SY_OP_CLOSURE:      lower_closure(lowering, instruction); break;
     case SY_OP_CLOSE_UPVALUES:
         sy_emit(lowering, SY_ACTION_CLOSE, sy_register(operand), SY_NO_OPERAND, SY_NO_OPERAND);
         break;

@@ -13,25 +13,32 @@ static void stand_at(sy_lowering *lowering, uint32_t instruction, uint32_t point
         (int32_t)(counted + lowering->function->local_count / SY_LOCALS_PER_CHARGE);
 }
 
+/* A local starts as nil. Optimised code clears only those that may be read before they are stored,
+ * with any that lie between them. */
 static void lower_entry(sy_lowering *lowering) {
     const sy_function *function = lowering->function;
-    uint64_t unassigned = lowering->flow.read_unassigned;
     stand_at(lowering, function->length, 0, 0);
-    if (unassigned != 0) {
-        uint32_t first = SY_MAX((uint32_t)__builtin_ctzll(unassigned), function->arity);
-        uint32_t last = 63 - (uint32_t)__builtin_clzll(unassigned);
-        uint32_t end = last == SY_TRACKED_LOCALS ? function->local_count : last + 1;
-        if (first < SY_MIN(end, function->local_count)) {
-            sy_emit(lowering, SY_ACTION_CLEAR, sy_register(first), SY_NO_OPERAND, SY_NO_OPERAND)
-                ->d = SY_MIN(end, function->local_count) - first;
+    uint32_t tracked =
+        lowering->flow.optimize ? lowering->flow.liveness.words * SY_LOCALS_PER_WORD : 0;
+    uint32_t first = SY_MAX(tracked, function->arity);
+    uint32_t end = function->local_count > tracked ? function->local_count : 0;
+    for (uint32_t local = function->arity; local < SY_MIN(tracked, function->local_count);
+         local++) {
+        if (lowering->roots[local / SY_LOCALS_PER_WORD] >> local % SY_LOCALS_PER_WORD & 1) {
+            first = SY_MIN(first, local);
+            end = SY_MAX(end, local + 1);
         }
+    }
+    if (first < end) {
+        sy_emit(lowering, SY_ACTION_CLEAR, sy_register(first), SY_NO_OPERAND, SY_NO_OPERAND)->d =
+            end - first;
     }
     sy_emit_spill_mark(lowering, SY_ACTION_BEGIN_SPILLS);
 }
 
 static void enter_label(sy_lowering *lowering, uint32_t index) {
-    if (lowering->reachable) {
-        stand_at(lowering, lowering->origin.instruction, index, index);
+    if (lowering->reachable && index > 0) {
+        stand_at(lowering, index - 1, index, index);
         sy_leave_block(lowering);
     }
     lowering->depth = lowering->settled_depth = 0;
@@ -88,7 +95,7 @@ sy_status sy_lower(sy_routine *routine, bool optimize, sy_step_handler *handler)
         .reachable = true,
         .stack_start = function->local_count + function->variable_depth,
     };
-    size_t statics_before = routine->unit->statics->count;
+    size_t first_literal = routine->unit->statics->first_literal;
     lowering.out_of_memory = !sy_flow_analyze(&lowering.flow, routine->unit->module);
     if (!lowering.out_of_memory) {
         lower_function(&lowering);
@@ -98,13 +105,16 @@ sy_status sy_lower(sy_routine *routine, bool optimize, sy_step_handler *handler)
         sy_resolve_jumps(&lowering);
         routine->entry = lowering.steps;
         routine->origins = lowering.origins;
+        routine->root_locals = lowering.root_locals;
+        routine->root_words = lowering.flow.liveness.words;
         routine->step_count = (uint32_t)lowering.step_count;
-        routine->frame_size = lowering.stack_start + lowering.deepest;
+        routine->frame_size = lowering.stack_start + lowering.flow.stack_size;
     } else {
-        routine->unit->statics->count = statics_before;
+        routine->unit->statics->first_literal = first_literal;
         free(lowering.steps);
         free(lowering.origins);
+        free(lowering.root_locals);
     }
-    free(lowering.flow.points);
+    sy_flow_free(&lowering.flow);
     return lowered ? SY_OK : SY_INTERNAL_ERROR;
 }

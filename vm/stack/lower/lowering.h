@@ -26,13 +26,18 @@ typedef struct {
 
     sy_step *steps;
     sy_step_origin *origins;
+    uint64_t *root_locals;
     size_t step_count;
     size_t step_capacity;
     size_t origin_capacity;
+    size_t root_capacity;
     bool out_of_memory;
     sy_step lost_step; /* what sy_emit hands out from then on */
 
-    sy_step_origin origin; /* of the steps being emitted */
+    /* For the steps being emitted: their origin, and the locals that hold roots while they run. A
+     * local does if it is live, or if an unsettled entry stands for it. */
+    sy_step_origin origin;
+    uint64_t roots[SY_MOST_LIVE_WORDS];
     int32_t position;
     uint32_t next; /* the first instruction not yet consumed */
     bool reachable;
@@ -40,7 +45,6 @@ typedef struct {
     uint32_t stack_start; /* the register of the stack's bottom slot */
     uint32_t depth;
     uint32_t settled_depth; /* every entry below this is settled */
-    uint32_t deepest;
     sy_operand window[SY_OPERAND_WINDOW];
 } sy_lowering;
 
@@ -69,6 +73,9 @@ SY_INLINE sy_step *sy_emit_bare(sy_lowering *lowering, sy_action action) {
 
 /* Steps emitted from now on belong to `instruction`, and run just before the one at `point`. */
 void sy_set_origin(sy_lowering *lowering, uint32_t instruction, uint32_t point);
+
+/* Emits a copy of an earlier step, with its origin and roots. */
+sy_step *sy_emit_copy(sy_lowering *lowering, size_t index);
 
 /* The opcode of the instruction `ahead` of the next one, if it may be folded into the current
  * one; otherwise -1. */

@@ -5,13 +5,16 @@
 sy_step *sy_emit(sy_lowering *lowering, sy_action action, sy_operand a, sy_operand b,
                  sy_operand c) {
     size_t index = lowering->step_count;
+    size_t words = lowering->flow.liveness.words;
     if (!SY_ARRAY_RESERVE(lowering->steps, lowering->step_capacity, index + 1) ||
-        !SY_ARRAY_RESERVE(lowering->origins, lowering->origin_capacity, index + 1)) {
+        !SY_ARRAY_RESERVE(lowering->origins, lowering->origin_capacity, index + 1) ||
+        !SY_ARRAY_RESERVE(lowering->root_locals, lowering->root_capacity, (index + 1) * words)) {
         lowering->out_of_memory = true;
         return &lowering->lost_step;
     }
     lowering->step_count++;
     lowering->origins[index] = lowering->origin;
+    memcpy(lowering->root_locals + index * words, lowering->roots, words * sizeof(uint64_t));
     lowering->steps[index] = (sy_step){
         .handler = lowering->handler,
         .a = a.index * (uint32_t)sizeof(sy_value),
@@ -23,6 +26,15 @@ sy_step *sy_emit(sy_lowering *lowering, sy_action action, sy_operand a, sy_opera
             a.is_static * SY_STATIC_A | b.is_static * SY_STATIC_B | c.is_static * SY_STATIC_C,
     };
     return &lowering->steps[index];
+}
+
+sy_step *sy_emit_copy(sy_lowering *lowering, size_t index) {
+    size_t words = lowering->flow.liveness.words;
+    lowering->origin = lowering->origins[index];
+    memcpy(lowering->roots, lowering->root_locals + index * words, words * sizeof(uint64_t));
+    sy_step *copy = sy_emit_bare(lowering, SY_ACTION_NOTHING);
+    *copy = lowering->steps[index];
+    return copy;
 }
 
 int sy_upcoming(const sy_lowering *lowering, uint32_t ahead) {
@@ -40,29 +52,27 @@ static sy_operand *entry_at(sy_lowering *lowering, uint32_t depth) {
     return &lowering->window[depth % SY_OPERAND_WINDOW];
 }
 
-_Static_assert(SY_OPERAND_WINDOW <= 16 && SY_MAXIMUM_INSTRUCTIONS + SY_MAXIMUM_SLOTS < 1 << 24,
-               "an origin's fields hold these");
+_Static_assert(SY_OPERAND_WINDOW <= 16, "an origin has one bit for each unsettled entry");
 
+/* Records that the register holds the value of an entry of the operand stack. */
 static void note_in_use(sy_lowering *lowering, uint32_t index) {
     sy_step_origin *origin = &lowering->origin;
-    uint32_t below_top = origin->live_registers - 1 - index;
-    if (index < lowering->stack_start) {
-        origin->stale_locals &= ~sy_local_bit(index);
-    } else if (below_top < SY_OPERAND_WINDOW) {
-        origin->stale_slots &= ~(1U << below_top);
+    uint32_t below_top = origin->live_registers - origin->call_operands - 1 - index;
+    if (index >= lowering->stack_start) {
+        origin->unused_slots &= below_top < SY_OPERAND_WINDOW ? ~(1U << below_top) : ~0U;
+    } else if (index / SY_LOCALS_PER_WORD < lowering->flow.liveness.words) {
+        lowering->roots[index / SY_LOCALS_PER_WORD] |= (uint64_t)1 << index % SY_LOCALS_PER_WORD;
     }
 }
 
-/* A local that is not cleared on entry is stored before it is read, so until then it is stale. */
 void sy_set_origin(sy_lowering *lowering, uint32_t instruction, uint32_t point) {
-    const sy_flow *flow = &lowering->flow;
-    uint64_t in_use = flow->points[point].assigned | flow->read_unassigned | flow->captured;
+    const sy_liveness *liveness = &lowering->flow.liveness;
     lowering->origin = (sy_step_origin){
         .instruction = instruction,
         .live_registers = lowering->stack_start + lowering->depth,
-        .stale_slots = (1U << (lowering->depth - lowering->settled_depth)) - 1,
-        .stale_locals = (sy_local_bit(lowering->function->local_count) - 1) & ~in_use,
+        .unused_slots = (uint16_t)((1U << (lowering->depth - lowering->settled_depth)) - 1),
     };
+    memcpy(lowering->roots, sy_live_before(liveness, point), liveness->words * sizeof(uint64_t));
     for (uint32_t depth = lowering->settled_depth; depth < lowering->depth; depth++) {
         if (!entry_at(lowering, depth)->is_static) {
             note_in_use(lowering, entry_at(lowering, depth)->index);
@@ -89,7 +99,7 @@ static void settle_from(sy_lowering *lowering, uint32_t depth) {
 static void set_depth(sy_lowering *lowering, uint32_t depth) {
     lowering->depth = depth;
     lowering->settled_depth = SY_MIN(lowering->settled_depth, depth);
-    lowering->deepest = SY_MAX(lowering->deepest, depth);
+    assert(depth <= lowering->flow.stack_size);
 }
 
 void sy_push(sy_lowering *lowering, sy_operand operand) {
@@ -161,7 +171,7 @@ void sy_unspill(sy_lowering *lowering, uint32_t count) {
 
 sy_operand sy_local(const sy_lowering *lowering, uint32_t local) {
     return (sy_operand){.index = local,
-                        .calls_change = (lowering->flow.captured & sy_local_bit(local)) != 0};
+                        .calls_change = sy_flow_is_captured(&lowering->flow, local)};
 }
 
 sy_operand sy_global(const sy_lowering *lowering, uint32_t name) {
@@ -197,13 +207,20 @@ sy_operand sy_store_target(sy_lowering *lowering, uint32_t index) {
     return target;
 }
 
+/* Whether the instruction `ahead` is a store that the step before it can do. In a session, a
+ * variable that a later run can see is not stored early, since the limit may fall on its store. */
 static bool is_plain_store(const sy_lowering *lowering, uint32_t ahead, bool may_be_static) {
     int opcode = sy_upcoming(lowering, ahead);
-    if (opcode == SY_OP_ASSIGN) {
-        uint32_t name = lowering->function->code[lowering->next + ahead].operand;
-        return may_be_static && sy_is_defined(lowering, name);
+    if (opcode != SY_OP_STORE_LOCAL && opcode != SY_OP_STORE && opcode != SY_OP_ASSIGN) {
+        return false;
     }
-    return opcode == SY_OP_STORE_LOCAL || (opcode == SY_OP_STORE && may_be_static);
+    uint32_t variable = lowering->function->code[lowering->next + ahead].operand;
+    bool outlives = lowering->unit->statics->outlive_limit;
+    if (opcode == SY_OP_STORE_LOCAL) {
+        return !(outlives && sy_flow_is_captured(&lowering->flow, variable));
+    }
+    return may_be_static && !outlives &&
+           (opcode == SY_OP_STORE || sy_is_defined(lowering, variable));
 }
 
 sy_operand sy_result_operand(sy_lowering *lowering, bool may_be_static) {

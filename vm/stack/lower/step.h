@@ -107,12 +107,16 @@ typedef struct sy_step {
 
 /* What only errors, lookups and the collector need to know about a step. */
 typedef struct sy_step_origin {
-    uint64_t instruction : 24;    /* the function's length for steps that belong to its end */
-    uint64_t live_registers : 24; /* before the step */
-    /* Registers among those that hold only what an earlier use left, which must not keep it alive:
-     * slots of the stack, from the top down, and locals. */
-    uint64_t stale_slots : 16;
-    uint64_t stale_locals;
+    uint32_t instruction;    /* the function's length for steps that belong to its entry or end */
+    uint32_t live_registers; /* the locals and the operand stack, before the instruction */
+    uint16_t call_operands;  /* how many of the top slots a call takes; 0 for other steps */
+    /* One bit for each slot below those, from the top down. It is set if the slot's value is still
+     * in a local, a static or another slot, so that its own register holds nothing. */
+    uint16_t unused_slots;
 } sy_step_origin;
+
+SY_INLINE bool sy_is_call(const sy_step *step) {
+    return step->action >= SY_ACTION_CALL && step->action <= SY_ACTION_INVOKE_SUPER;
+}
 
 #endif

@@ -14,6 +14,7 @@ void sy_statics_start(sy_statics *statics, sy_value *values, size_t capacity, bo
     *statics = (sy_statics){
         .values = values,
         .count = SY_FIXED_STATICS,
+        .first_literal = capacity,
         .unpromised = capacity - SY_FIXED_STATICS,
         .shared = shared,
     };
@@ -59,6 +60,7 @@ void sy_unit_free(sy_unit *unit) {
     for (uint32_t index = 0; index < unit->module->function_count; index++) {
         free(unit->routines[index].entry);
         free(unit->routines[index].origins);
+        free(unit->routines[index].root_locals);
     }
     free(unit);
 }

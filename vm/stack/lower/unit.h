@@ -9,11 +9,16 @@
 
 enum { SY_STATIC_NIL, SY_STATIC_FALSE, SY_STATIC_TRUE, SY_STATIC_UNDEFINED, SY_FIXED_STATICS };
 
-/* The globals and constants of a VM, all of them roots. */
+/* The globals and constants of a VM. Linking fills the array from the bottom, and all that it adds
+ * are roots. Lowering puts the ints of ICONST instructions at the top, where the collector does not
+ * look, since their number depends on how the code is lowered. */
 typedef struct {
     sy_value *values;
     size_t count;
+    size_t first_literal;
     size_t unpromised; /* capacity that no unit has claimed */
+    /* Whether a later run can see the variables of one that the instruction limit stopped. */
+    bool outlive_limit;
     /* Only where successive modules share their globals: every name so far, and its slot. */
     bool shared;
     sy_names names;
@@ -47,6 +52,11 @@ size_t sy_statics_needed(const sy_bytecode *module);
 SY_INLINE uint32_t sy_statics_add(sy_statics *statics, sy_value value) {
     statics->values[statics->count] = value;
     return (uint32_t)statics->count++;
+}
+
+SY_INLINE uint32_t sy_statics_add_literal(sy_statics *statics, int32_t literal) {
+    statics->values[--statics->first_literal] = sy_small_int(literal);
+    return (uint32_t)statics->first_literal;
 }
 
 /* NULL when memory ran out. */

@@ -1,6 +1,6 @@
 #include "vm/stack/values/list.h"
 
-/* Doubling is quickest; past this size, smaller steps let a list fill more of the heap. */
+/* Doubling is quickest; past this size, smaller steps leave less of a list unused. */
 enum { DOUBLING_CAPACITY = 1 << 18, SMALLEST_BUFFER_CAPACITY = 7 };
 
 static size_t buffer_size(size_t capacity) {
@@ -64,7 +64,8 @@ static sy_value_array *larger_buffer(sy_heap *heap, sy_list *list, size_t capaci
 
 sy_status sy_list_grow(sy_runtime *runtime, sy_list *list) {
     size_t capacity = list->capacity;
-    capacity += capacity < DOUBLING_CAPACITY ? capacity + 1 : capacity / 4;
+    size_t wanted = capacity < DOUBLING_CAPACITY ? capacity + 1 : capacity / 4;
+    capacity += sy_heap_growth_step(&runtime->heap, capacity, wanted, sizeof(sy_value));
     capacity = SY_MAX(capacity, (size_t)SMALLEST_BUFFER_CAPACITY);
     SY_TRY(sy_check_size(runtime, capacity, sizeof(sy_value)));
     sy_value_array *buffer = larger_buffer(&runtime->heap, list, capacity);

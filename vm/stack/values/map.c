@@ -4,7 +4,16 @@
 #include "vm/stack/values/numbers.h"
 #include "vm/stack/values/string.h"
 
-enum { FIRST_CAPACITY = 8 };
+enum {
+    FIRST_CAPACITY = 8,
+    ITEM_BYTES = sizeof(sy_value) + sizeof(uint32_t), /* with its slot of the index */
+    /* A full map closes its gaps, and does not grow, if this fraction of its entries are removed
+     * ones. Near the heap limit, the second and smaller fraction is enough. */
+    GAP_FRACTION = 4,
+    CRAMPED_GAP_FRACTION = 16,
+    /* A map that has shrunk gives up a buffer that is this many times too large. */
+    OVERSIZE_FACTOR = 4,
+};
 
 SY_INLINE uint64_t hash_key(const sy_heap *heap, sy_value key) {
     if (sy_is_string(key)) {
@@ -73,16 +82,24 @@ static void rebuild(sy_heap *heap, sy_map *map, const sy_value *items, uint32_t 
     sy_heap_barrier_items(heap, map, 0, kept);
 }
 
-/* Gives the map a new buffer that holds the source's entries, and room for more. */
-static sy_status refill(sy_runtime *runtime, sy_map *map, const sy_map *source) {
+static size_t buffer_size(size_t capacity) {
+    return sizeof(sy_value_array) + capacity * ITEM_BYTES;
+}
+
+/* The capacity that holds this many keys and leaves some of its entries free. */
+static size_t capacity_for(size_t key_count) {
     size_t capacity = FIRST_CAPACITY;
-    while (capacity < (size_t)source->key_count * 3) {
+    while (capacity - capacity / GAP_FRACTION < key_count * 2) {
         capacity *= 2;
     }
-    const size_t item_size = sizeof(sy_value) + sizeof(uint32_t);
-    SY_TRY(sy_check_size(runtime, capacity, item_size));
+    return capacity;
+}
+
+/* Gives the map a new buffer that holds the source's entries. */
+static sy_status refill(sy_runtime *runtime, sy_map *map, const sy_map *source, size_t capacity) {
+    SY_TRY(sy_check_size(runtime, capacity, ITEM_BYTES));
     sy_value_array *buffer =
-        sy_heap_allocate(&runtime->heap, SY_TYPE_BUFFER, sizeof *buffer + capacity * item_size, 0);
+        sy_heap_allocate(&runtime->heap, SY_TYPE_BUFFER, buffer_size(capacity), 0);
     if (buffer == NULL) {
         return SY_HEAP_LIMIT;
     }
@@ -90,6 +107,37 @@ static sy_status refill(sy_runtime *runtime, sy_map *map, const sy_map *source) 
     map->items = buffer->values;
     map->capacity = (uint32_t)capacity;
     rebuild(&runtime->heap, map, items, source->object.count);
+    return SY_OK;
+}
+
+/* Makes room for an entry in a full map. The map stays in its buffer if it can, and a large buffer
+ * grows in place, so that the heap never has to hold two copies of a large map. */
+static sy_status make_room(sy_runtime *runtime, sy_map *map) {
+    sy_heap *heap = &runtime->heap;
+    size_t capacity = capacity_for(map->key_count);
+    if (map->capacity == 0) {
+        return refill(runtime, map, map, capacity);
+    }
+    size_t held = sy_page_of(&sy_buffer_of(map->items)->object)->cell_size;
+    size_t gaps = map->object.count - map->key_count * 2;
+    if (gaps > map->capacity / CRAMPED_GAP_FRACTION &&
+        buffer_size(capacity) > held + (heap->limit - sy_heap_bytes(heap)) / 2) {
+        capacity = map->capacity;
+    }
+    size_t size = buffer_size(capacity);
+    if (size > held ? held <= SY_LARGEST_CELL : size * OVERSIZE_FACTOR <= held) {
+        return refill(runtime, map, map, capacity);
+    }
+    if (size > held) {
+        SY_TRY(sy_check_size(runtime, capacity, ITEM_BYTES));
+        sy_value_array *buffer = sy_heap_grow_buffer(heap, sy_buffer_of(map->items), size);
+        if (buffer == NULL) {
+            return SY_HEAP_LIMIT;
+        }
+        map->items = buffer->values;
+    }
+    map->capacity = (uint32_t)capacity;
+    rebuild(heap, map, map->items, map->object.count);
     return SY_OK;
 }
 
@@ -131,7 +179,7 @@ sy_status sy_map_set(sy_runtime *runtime, sy_map *map, sy_value key, sy_value va
         return SY_OK;
     }
     if (map->object.count == map->capacity) {
-        SY_TRY(refill(runtime, map, map));
+        SY_TRY(make_room(runtime, map));
     }
     sy_container_set(heap, map, map->object.count++, key);
     index_item(heap, map, hash, map->object.count);
@@ -169,7 +217,9 @@ sy_status sy_map_copy(sy_runtime *runtime, const sy_map *map, sy_value *result) 
     sy_value copy;
     SY_TRY(sy_map_make(runtime, &copy));
     sy_heap_protect(&runtime->heap, &copy);
-    sy_status status = map->key_count == 0 ? SY_OK : refill(runtime, sy_as_pointer(copy), map);
+    sy_status status = map->key_count == 0 ? SY_OK
+                                           : refill(runtime, sy_as_pointer(copy), map,
+                                                    capacity_for(map->key_count));
     sy_heap_unprotect(&runtime->heap, 1);
     *result = copy;
     return status;

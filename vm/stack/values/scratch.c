@@ -5,7 +5,8 @@ enum { DOUBLING_BYTES = 1 << 20 };
 
 sy_status sy_scratch_grow(sy_heap *heap, sy_scratch *scratch, size_t size) {
     size_t step = scratch->capacity < DOUBLING_BYTES ? scratch->capacity : scratch->capacity / 4;
-    size_t capacity = SY_MAX(size, scratch->capacity + step);
+    size_t capacity =
+        SY_MAX(size, scratch->capacity + sy_heap_growth_step(heap, scratch->capacity, step, 1));
     bool is_first = scratch->memory == scratch->first;
     void *memory = is_first
                        ? sy_heap_grow_block(heap, NULL, 0, capacity)

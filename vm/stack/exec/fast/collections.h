@@ -13,11 +13,12 @@
 #include "vm/stack/values/string.h"
 
 /* A fast path that is one call of a function that may charge, collect or fail. */
-#define SY_CALLING_PATH(name, guard, call)                \
-    SY_FAST_PATH(name) {                                  \
-        sy_vm *vm = machine->vm;                          \
-        SY_DECLINE_UNLESS((guard) && sy_settle(machine)); \
-        return sy_resume(machine, call);                  \
+#define SY_CALLING_PATH(name, guard, call) \
+    SY_FAST_PATH(name) {                   \
+        sy_vm *vm = machine->vm;           \
+        SY_DECLINE_UNLESS(guard);          \
+        sy_settle(machine);                \
+        return sy_resume(machine, call);   \
     }
 
 /* Cuts toward zero. A NaN, or anything too large, gives a number that no count exceeds. */
@@ -248,7 +249,8 @@ SY_FAST_PATH(map_set) {
         sy_try_store_item(map, item, value)) {
         return SY_NEXT;
     }
-    SY_DECLINE_UNLESS(sy_is_free_key(key) && sy_settle(machine));
+    SY_DECLINE_UNLESS(sy_is_free_key(key));
+    sy_settle(machine);
     return sy_resume(machine, sy_map_set(sy_vm_runtime(machine->vm), map, key, value));
 }
 

@@ -14,8 +14,7 @@ typedef struct {
     sy_vm *vm;
     sy_call_frame *frame;
     /* What may run before the next pause, plus the step's position. Only jumps, calls and returns
-     * look at it, so the fast paths can run on past the limit; but whatever could show that goes
-     * through sy_settle first. */
+     * test it, so the fast paths can run past a pause, by at most the VM's `overrun`. */
     int64_t fuel;
     sy_value last; /* what the step before wrote, within a handler that runs several */
 } sy_machine;
@@ -80,14 +79,13 @@ SY_INLINE bool sy_untag(sy_value value, sy_tag tag, void *pointer) {
     return SY_LIKELY((uint16_t)rotated == tag);
 }
 
-/* Brings the VM up to date. False if the step lies past the instruction limit. */
-SY_INLINE bool sy_settle(const sy_machine *machine) {
+/* Brings the VM up to date. */
+SY_INLINE void sy_settle(const sy_machine *machine) {
     sy_vm *vm = machine->vm;
     vm->step = machine->step;
     vm->base = machine->base;
     vm->frame = machine->frame;
-    sy_vm_runtime(vm)->meter.left = vm->pause_at + machine->fuel - machine->step->position;
-    return sy_vm_runtime(vm)->meter.left >= 0;
+    sy_vm_runtime(vm)->meter.left = vm->fuel_base + machine->fuel - machine->step->position;
 }
 
 /* After sy_settle and a call that may have charged, collected or failed. Taking the state back
@@ -98,7 +96,8 @@ SY_INLINE sy_outcome sy_resume(sy_machine *machine, sy_status status) {
         vm->failure = status;
         return SY_FAILED;
     }
-    machine->fuel = sy_vm_runtime(vm)->meter.left - vm->pause_at + vm->step->position;
+    sy_end_step(vm); /* a surcharge may have left too little to reach the next step */
+    machine->fuel = sy_vm_runtime(vm)->meter.left - vm->fuel_base + vm->step->position;
     machine->step = vm->step + 1;
     machine->base = vm->base;
     machine->frame = vm->frame;
