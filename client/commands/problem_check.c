@@ -1,5 +1,6 @@
 /* stackyard problem check */
 #include "client/commands/commands.h"
+#include "client/course/upload.h"
 #include "client/grading/marking.h"
 #include "client/problem/expectations.h"
 #include "client/reports/grid.h"
@@ -156,9 +157,12 @@ int sy_command_problem_check(sy_arguments *arguments) {
     sy_marks marks = {0};
     bool marked = sy_arguments_parse(arguments, options) &&
                   sy_load_problem(arguments->words[0], &limits, &problem) &&
-                  find_references(&problem, &found) &&
+                  sy_upload_check_policy(&problem) && find_references(&problem, &found) &&
                   sy_mark_submissions(&problem, found.submissions, &marks);
     int exit_code = marked ? report(&marks, found.expectations) : 0;
+    if (marked) { /* This comes last, so that a problem too large for a course is still tried. */
+        sy_upload_check(arguments->words[0], &problem);
+    }
     sy_marks_free(&marks);
     sy_loaded_problem_free(&problem);
     return exit_code;

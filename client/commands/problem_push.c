@@ -3,56 +3,8 @@
 #include "client/course/calls.h"
 #include "client/course/display.h"
 #include "client/course/rules.h"
+#include "client/course/upload.h"
 #include "client/problem/problem.h"
-#include "client/support/files.h"
-#include "client/support/text.h"
-#include "protocol/json/writer.h"
-
-#include <stdlib.h>
-
-#define MAXIMUM_STATEMENT_BYTES ((size_t)1 << 20)
-
-/* The folder's own name, even when it is given as ".", or the archive's without its extension. */
-static const char *slug_of(const char *path, const sy_node *root) {
-    char *full = realpath(path, NULL);
-    char *name = sy_lasting_format("%s", sy_base_name(full != NULL ? full : path));
-    free(full);
-    if (!root->on_disk) {
-        name[sy_extension(name) - name] = '\0';
-    }
-    return name;
-}
-
-static sy_node *find_statement(sy_node *root) {
-    static const char *const folders[] = {"statement", "problem_statement"};
-    static const char *const names[] = {"problem.en.md", "problem.md", "problem.en.tex",
-                                        "problem.tex"};
-    sy_node *file = sy_node_child(root, "statement.md");
-    for (size_t index = 0; file == NULL && index < sizeof folders / sizeof *folders; index++) {
-        sy_node *folder = sy_node_child(root, folders[index]);
-        bool is_listed = folder != NULL && folder->kind == SY_NODE_FOLDER && sy_node_list(folder);
-        for (size_t name = 0; is_listed && file == NULL && name < sizeof names / sizeof *names;
-             name++) {
-            file = sy_node_child(folder, names[name]);
-        }
-    }
-    return file;
-}
-
-static bool write_statement(sy_buffer *body, sy_node *root) {
-    sy_node *file = find_statement(root);
-    if (file == NULL) {
-        sy_notice("%s has no statement.md, so students will see no statement", root->path);
-        return true;
-    }
-    sy_buffer text = {0};
-    bool read = sy_node_follow(&file) && sy_node_read(file, MAXIMUM_STATEMENT_BYTES, &text) &&
-                sy_text_decode(&text, file->path);
-    sy_text_tidy_lines(&text);
-    sy_bytes statement = sy_lasting_bytes(&text);
-    return read && (sy_json_text(body, "statement", statement) ||
-                    SY_COMPLAIN(EX_DATAERR, "%s is not UTF-8; save it as that", file->path));
-}
 
 static void lower_time_limit(sy_judge_settings *settings, uint64_t ceiling) {
     if (settings->limits.time_ms == sy_problem_ceilings.time_ms &&
@@ -78,18 +30,6 @@ static bool fit_time_limits(const sy_endpoint *server, sy_judge_problem *judge) 
     return true;
 }
 
-static bool write_body(const sy_loaded_problem *problem, sy_bytes *body) {
-    sy_buffer out = {0};
-    sy_bytes rules = sy_json_bytes_of(problem->rules);
-    sy_buffer_append(&out, rules.bytes, rules.length - strlen("}"));
-    sy_json_string(&out, "title", problem->title);
-    bool written = write_statement(&out, problem->root);
-    sy_judge_problem_write_json(&out, &problem->judge);
-    sy_json_close(&out, '}');
-    *body = sy_lasting_bytes(&out);
-    return written;
-}
-
 static bool point_out_stale_results(const sy_endpoint *server, const char *slug) {
     json_t *gradebook = NULL;
     if (!sy_get(server, sy_problem_path(slug, "/gradebook"), &gradebook)) {
@@ -109,7 +49,10 @@ static bool point_out_stale_results(const sy_endpoint *server, const char *slug)
 static bool push(const sy_endpoint *server, const char *slug, sy_loaded_problem *problem) {
     sy_http_request exchange = {.method = "PUT", .path = sy_problem_path(slug, "")};
     json_t *summary = NULL;
-    if (!fit_time_limits(server, &problem->judge) || !write_body(problem, &exchange.body) ||
+    if (sy_upload_find_statement(problem->root) == NULL) {
+        sy_notice("%s has no statement.md, so students will see no statement", problem->root->path);
+    }
+    if (!fit_time_limits(server, &problem->judge) || !sy_upload_write(problem, &exchange.body) ||
         !sy_call(server, &exchange, &summary)) {
         return false;
     }
@@ -137,7 +80,8 @@ int sy_command_problem_push(sy_arguments *arguments) {
     sy_loaded_problem problem = {0};
     if (sy_start_course_command(arguments, options, &server) &&
         sy_load_problem(arguments->words[0], &limits, &problem)) {
-        push(&server, slug != NULL ? slug : slug_of(arguments->words[0], problem.root), &problem);
+        push(&server, slug != NULL ? slug : sy_upload_slug(arguments->words[0], problem.root),
+             &problem);
     }
     sy_loaded_problem_free(&problem);
     return 0;

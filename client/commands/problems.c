@@ -173,7 +173,7 @@ int sy_command_extend(sy_arguments *arguments) {
     extension wanted = {.extra_attempts = SY_UNLIMITED};
     bool removes = false;
     const sy_option options[] = {
-        {"due-at", "TIME", "their deadline, as in '2030-05-01 17:00+02:00'",
+        {"due-at", "TIME", "their deadline, as in '2030-05-01 17:00 Europe/London'",
          .text = &wanted.due_at},
         {"attempts", "N", "how many more than the others they get",
          .number = &wanted.extra_attempts},

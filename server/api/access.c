@@ -1,6 +1,6 @@
 /* Who may use which route. Every request passes through here on the way to its handler. */
 #include "server/api/api.h"
-#include "server/course/times.h"
+#include "server/course/clock.h"
 #include "server/store/queries.h"
 
 #include <stdlib.h>

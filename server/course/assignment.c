@@ -1,7 +1,7 @@
 #include "server/course/assignment.h"
 
 #include "server/base/log.h"
-#include "server/course/times.h"
+#include "server/course/clock.h"
 #include "server/store/queries.h"
 
 #include <inttypes.h>

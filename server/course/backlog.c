@@ -1,6 +1,6 @@
 #include "server/course/backlog.h"
 
-#include "server/course/times.h"
+#include "server/course/clock.h"
 #include "server/store/queries.h"
 
 #include <sodium.h>

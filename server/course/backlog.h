@@ -5,8 +5,8 @@
 #ifndef SY_SERVER_BACKLOG_H
 #define SY_SERVER_BACKLOG_H
 
-#include "server/course/policy.h"
 #include "server/course/record.h"
+#include "server/course/stored_problem.h"
 
 /* An account's backlog in one of these does not hold up its work in another. */
 typedef enum { SY_BACKLOG_SUBMISSIONS, SY_BACKLOG_JOBS, SY_BACKLOG_REJUDGED } sy_backlog_lane;

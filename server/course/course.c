@@ -1,5 +1,6 @@
 #include "server/course/course.h"
 
+#include "protocol/course/zones.h"
 #include "server/base/log.h"
 #include "server/course/upkeep.h"
 #include "server/store/queries.h"
@@ -83,7 +84,8 @@ static bool open_store(sy_course *course, uv_loop_t *loop) {
 
 sy_course *sy_course_open(uv_loop_t *loop, const sy_course_settings *settings) {
     sy_course *course = calloc(1, sizeof *course);
-    if (course == NULL) {
+    if (course == NULL || !sy_zones_prepare_for_threads()) {
+        free(course);
         sy_complain("out of memory");
         return NULL;
     }

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_GRADES_H
 #define SY_SERVER_GRADES_H
 
-#include "server/course/policy.h"
+#include "server/course/stored_problem.h"
 
 typedef struct {
     int64_t entry; /* 0 for none */

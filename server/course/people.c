@@ -1,63 +1,12 @@
 #include "server/course/people.h"
 
-#include "protocol/base/encoding.h"
 #include "protocol/json/writer.h"
-#include "server/course/times.h"
+#include "server/course/clock.h"
 #include "server/store/queries.h"
 
-#include <ctype.h>
 #include <sodium.h>
 
 #define TOKEN_PREFIX "sy_"
-#define NO_BREAK_SPACE "\xC2\xA0"
-
-/* ---- Names ---- */
-
-static size_t space_at(const char *text, size_t length, bool is_at_end) {
-    if (length >= 2 && memcmp(text + (is_at_end ? length - 2 : 0), NO_BREAK_SPACE, 2) == 0) {
-        return 2;
-    }
-    return length >= 1 && isspace((unsigned char)text[is_at_end ? length - 1 : 0]);
-}
-
-static sy_bytes trim(sy_bytes text) {
-    for (size_t space = 0; (space = space_at(text.bytes, text.length, false)) > 0;) {
-        text = sy_bytes_after(text, space);
-    }
-    for (size_t space = 0; (space = space_at(text.bytes, text.length, true)) > 0;) {
-        text.length -= space;
-    }
-    return text;
-}
-
-const char *sy_name_read(sy_bytes text, sy_name *name) {
-    text = trim(text);
-    name->text[0] = '\0';
-    if (text.length > SY_MAXIMUM_NAME_BYTES) {
-        return "is longer than 255 bytes";
-    }
-    for (size_t index = 0; index < text.length; index++) {
-        if (iscntrl((unsigned char)text.bytes[index])) {
-            return "holds a line break or another control character";
-        }
-    }
-    if (!sy_utf8_is_valid(text)) {
-        return "is not UTF-8";
-    }
-    if (text.length > 0) {
-        memcpy(name->text, text.bytes, text.length);
-        name->text[text.length] = '\0';
-    }
-    return NULL;
-}
-
-sy_name sy_name_key(const char *name) {
-    sy_name key = {""};
-    for (size_t index = 0; index < SY_MAXIMUM_NAME_BYTES && name[index] != '\0'; index++) {
-        key.text[index] = (char)tolower((unsigned char)name[index]);
-    }
-    return key;
-}
 
 /* ---- Roles ---- */
 

@@ -2,21 +2,11 @@
 #ifndef SY_SERVER_PEOPLE_H
 #define SY_SERVER_PEOPLE_H
 
+#include "protocol/course/names.h"
 #include "server/base/identity.h"
 #include "server/store/store.h"
 
-#define SY_MAXIMUM_NAME_BYTES 255
 #define SY_ADMIN_NAME "admin"
-
-/* One line of UTF-8. */
-typedef struct {
-    char text[SY_MAXIMUM_NAME_BYTES + 1];
-} sy_name;
-
-/* Drops the spaces around it. Returns NULL, or what is wrong with it, as in "is too long". */
-const char *sy_name_read(sy_bytes text, sy_name *name);
-/* What two spellings of one name have in common. */
-sy_name sy_name_key(const char *name);
 
 /* From SY_METRICS on. */
 extern const char *const sy_role_names[SY_ADMIN - SY_METRICS + 1];

@@ -1,8 +1,8 @@
 #include "server/course/record.h"
 
 #include "protocol/json/writer.h"
+#include "server/course/clock.h"
 #include "server/course/score_notes.h"
-#include "server/course/times.h"
 
 /* A student can read what they are charged, so a hidden row's true size would tell them how much
  * their program printed, and with that the test's input. This is about a usual row's. */

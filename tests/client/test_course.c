@@ -52,6 +52,34 @@ static void test_a_deadline_a_penalty_and_an_extension(void **state) {
     assert_says("stackyard extend sum ada --remove && stackyard gradebook", "\"ada\",,,7.5,");
 }
 
+static void test_check_refuses_what_push_would(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"echo 'due_at: next friday' > p/stackyard.yaml", "`due_at` must be a year"},
+        {"echo 'due_at: 2030-01-01 12:00 Mars/Base' > p/stackyard.yaml", "Mars/Base"},
+        {"echo 'max_attempts: -1' > p/stackyard.yaml", "`max_attempts`"},
+        {"echo 'late: {penalty: 0.1}' > p/stackyard.yaml", "needs `due_at`"},
+        {"echo 'languages: [cobol]' > p/stackyard.yaml", "`languages`"},
+        {"printf 'title: x%0255d' 1 > p/stackyard.yaml", "`title` is longer"},
+        {"printf '\\377' > p/statement.md", "not UTF-8"},
+        {"for n in $(seq 1001); do : > p/$n.in; : > p/$n.out; done", "1000"},
+        {"yes | head -c 23000000 > p/1.in", "33554432"}, /* JSON spells a newline in two bytes. */
+    };
+    static const char start[] = "rm -rf p; mkdir p; : > p/1.in; : > p/1.out";
+    for (size_t index = 0; index < SY_COUNT_OF(cases); index++) {
+        sy_outcome checked =
+            sy_shell(sy_test_format("%s; %s; stackyard problem check p", start, cases[index][0]));
+        assert_contains(checked.err, cases[index][1]);
+        assert_int_equal(checked.exit_code, 65);
+        assert_contains(sy_shell("stackyard problem push p").err, cases[index][1]);
+    }
+    assert_says(sy_test_format("%s; for n in $(seq 1000); do : > p/$n.in; : > p/$n.out; done;"
+                               "echo 'due_at: 2099-07-01 12:00 Europe/London' > p/stackyard.yaml;"
+                               "stackyard problem check p && stackyard problem push p 2>&1",
+                               start),
+                "2099-07-01 11:00:00 +0000");
+}
+
 static void test_attempts_run_out_and_the_last_can_count(void **state) {
     (void)state;
     push_with("max_attempts: 1\ncounting: last\ndue_at: 2098-01-01 12:00Z");
@@ -156,6 +184,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SY_CLASSROOM_TEST(test_hidden_tests_stay_hidden),
         SY_CLASSROOM_TEST(test_a_deadline_a_penalty_and_an_extension),
+        SY_CLASSROOM_TEST(test_check_refuses_what_push_would),
         SY_CLASSROOM_TEST(test_attempts_run_out_and_the_last_can_count),
         SY_CLASSROOM_TEST(test_a_problem_is_unseen_until_it_opens),
         SY_CLASSROOM_TEST(test_a_package_scores_as_it_does_offline),

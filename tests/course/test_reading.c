@@ -1,9 +1,12 @@
 /* Rosters and dates as people really write them, and the arithmetic of lateness. */
-#include "server/course/policy.h"
+#include "server/course/clock.h"
 #include "server/course/roster.h"
-#include "server/course/times.h"
+#include "server/course/stored_problem.h"
 #include "tests/support/expect.h"
 #include "tests/support/shell.h"
+
+#include <stdlib.h>
+#include <time.h>
 
 /* As "name|full name|email;" for each student, or the refusal. Valid until the next call. */
 static const char *read_roster(sy_bytes file, const char *heading) {
@@ -140,6 +143,31 @@ static void test_a_date_needs_a_zone(void **state) {
     }
 }
 
+static void test_a_named_zone_gives_the_offset_of_that_day(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"2030-01-15 17:00 Europe/London", "2030-01-15T17:00:00.000Z"},
+        {"2030-07-15 17:00 europe/LONDON", "2030-07-15T16:00:00.000Z"},
+        {"2099-07-15T17:00:30 America/New_York", "2099-07-15T21:00:30.000Z"},
+        {"2030-01-15 17:00 Australia/Lord_Howe", "2030-01-15T06:00:00.000Z"},
+        {"2030-01-15 17:00 Asia/Calcutta", "2030-01-15T11:30:00.000Z"},
+        {"2030-01-15 17:00 America/Argentina/Buenos_Aires", "2030-01-15T20:00:00.000Z"},
+        {"2030-03-31 00:59 Europe/London", "2030-03-31T00:59:00.000Z"},
+        {"2030-03-31 01:00 Europe/London", "skips that time"},
+        {"2030-03-31 02:00 Europe/London", "2030-03-31T01:00:00.000Z"},
+        {"2030-10-27 00:59 Europe/London", "2030-10-26T23:59:00.000Z"},
+        {"2030-10-27 01:59 Europe/London", "has that time twice"},
+        {"2030-10-27 02:00 Europe/London", "2030-10-27T02:00:00.000Z"},
+        {"2030-01-15 17:00 Europe/Londn", "Europe/Londn, which is not in"},
+        {"2030-01-15 17:00 /etc/localtime", "is not in"},
+    };
+    setenv("TZ", "EST5", 1);
+    for (size_t index = 0; index < SY_COUNT_OF(cases); index++) {
+        assert_contains(read_time(cases[index][0]), cases[index][1]);
+    }
+    assert_int_equal(localtime(&(time_t){0})->tm_hour, 19); /* The program's own zone is back. */
+}
+
 static void test_each_day_begun_costs_its_share(void **state) {
     (void)state;
     enum { DUE = 5000 };
@@ -177,6 +205,7 @@ int main(void) {
         cmocka_unit_test(test_a_doubtful_roster_is_refused_with_its_cause),
         cmocka_unit_test(test_a_roster_has_limits),
         cmocka_unit_test(test_a_date_needs_a_zone),
+        cmocka_unit_test(test_a_named_zone_gives_the_offset_of_that_day),
         cmocka_unit_test(test_each_day_begun_costs_its_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,7 @@
  * accepted must keep to the ceilings and read back the same once it is written. */
 #include "protocol/json/writer.h"
 #include "protocol/judge/scoring.h"
-#include "server/course/policy.h"
+#include "server/course/stored_problem.h"
 #include "server/piston/piston.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/json_oracle.h"

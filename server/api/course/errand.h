@@ -5,8 +5,8 @@
 #include "protocol/json/writer.h"
 #include "server/api/api.h"
 #include "server/base/offload.h"
+#include "server/course/clock.h"
 #include "server/course/course.h"
-#include "server/course/times.h"
 #include "server/store/queries.h"
 
 typedef struct sy_errand sy_errand;
@@ -63,8 +63,6 @@ bool sy_errand_query(sy_errand *errand, const char *name, sy_name *value);
 bool sy_errand_query_choice(sy_errand *errand, const char *name, const char *const *choices,
                             size_t count, sy_name *value);
 bool sy_errand_query_flag(sy_errand *errand, const char *name, bool *value);
-/* Leaves the value as it is when the field is absent. */
-bool sy_fields_name(const sy_fields *fields, const char *name, sy_name *value);
 /* The problem that the path's {slug} names, with that account's extension. */
 bool sy_errand_find_problem(sy_errand *errand, sy_database *database, int64_t account,
                             sy_stored_problem *problem);

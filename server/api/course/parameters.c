@@ -13,15 +13,6 @@ bool sy_errand_parse(sy_errand *errand, const char *const *names) {
            (names == NULL || sy_fields_allow(&errand->body, names));
 }
 
-bool sy_fields_name(const sy_fields *fields, const char *name, sy_name *value) {
-    sy_bytes text = {0};
-    if (!sy_fields_text(fields, name, &text)) {
-        return false;
-    }
-    const char *complaint = text.bytes == NULL ? NULL : sy_name_read(text, value);
-    return complaint == NULL || sy_fields_refuse(fields, name, "%s", complaint);
-}
-
 void sy_errand_add_header(sy_errand *errand, const char *name, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

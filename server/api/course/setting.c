@@ -1,11 +1,8 @@
 /* Setting and removing problems. */
+#include "protocol/course/upload.h"
 #include "protocol/judge/scoring.h"
 #include "server/api/course/handlers.h"
 #include "server/api/course/problems.h"
-
-#include <ctype.h>
-
-enum { LONGEST_SLUG = 64 };
 
 /* ---- What students may see of the tests ---- */
 
@@ -59,76 +56,49 @@ static int64_t write_student_view(sy_buffer *out, const sy_judge_problem *proble
 
 typedef struct {
     sy_errand errand;
-    sy_stored_problem problem;
-    sy_bytes statement;
+    sy_name slug;
+    sy_problem_upload upload;
+    int64_t hidden_test_count;
     sy_buffer definition; /* in one spelling, so that equal problems have equal digests */
     sy_digest digest;
     sy_buffer student_view;
 } upload_errand;
 
-static bool read_slug(sy_errand *errand, sy_name *slug) {
-    *slug = sy_errand_path(errand, "slug");
-    size_t length = 0;
-    while (isalnum((unsigned char)slug->text[length]) ||
-           (length > 0 && strspn(slug->text + length, "-_.") > 0)) {
-        length++;
-    }
-    return (length > 0 && length <= LONGEST_SLUG && slug->text[length] == '\0') ||
-           sy_refuse(&errand->refusal, 400,
-                     "A `slug` is 1 to %d letters, digits, '-', '_' and '.', and starts with a "
-                     "letter or digit.",
-                     LONGEST_SLUG);
-}
-
-static bool read_tests(upload_errand *self) {
-    sy_errand *errand = &self->errand;
-    sy_judge_problem tests = {0};
-    bool read =
-        sy_judge_problem_read(&errand->body, &errand->api->ceilings, SY_MAXIMUM_TESTS, &tests);
-    if (read) {
-        sy_json_open(&self->definition, NULL, '{');
-        sy_judge_problem_write_json(&self->definition, &tests);
-        sy_json_close(&self->definition, '}');
-        self->digest = sy_digest_of(sy_buffer_bytes(&self->definition));
-        self->problem.hidden_test_count = write_student_view(&self->student_view, &tests);
-        self->problem.test_count = (int64_t)tests.test_count;
-        self->problem.max_score = sy_round_score(sy_judge_problem_max_score(&tests));
-    }
-    sy_judge_problem_free(&tests);
-    return read && (!(self->definition.failed || self->student_view.failed) ||
-                    sy_refuse_for_memory(&errand->refusal));
-}
-
 static bool read_upload(sy_errand *errand) {
-    static const char *const names[] = {"title", "statement", SY_POLICY_FIELDS,
-                                        SY_JUDGE_PROBLEM_FIELDS, NULL};
     upload_errand *self = (upload_errand *)errand;
-    const sy_fields *body = &errand->body;
-    return read_slug(errand, &self->problem.slug) && sy_errand_parse(errand, names) &&
-           sy_fields_name(body, "title", &self->problem.title) &&
-           (self->problem.title.text[0] != '\0' ||
-            sy_fields_refuse(body, "title", "is required")) &&
-           sy_fields_text(body, "statement", &self->statement) &&
-           sy_policy_read(body, &self->problem.policy) && read_tests(self);
+    self->slug = sy_errand_path(errand, "slug");
+    if (!sy_slug_check(self->slug.text, &errand->refusal) ||
+        !sy_problem_upload_read(sy_buffer_bytes(&errand->exchange->body), &errand->api->ceilings,
+                                &self->upload, &errand->refusal)) {
+        return false;
+    }
+    sy_json_open(&self->definition, NULL, '{');
+    sy_judge_problem_write_json(&self->definition, &self->upload.tests);
+    sy_json_close(&self->definition, '}');
+    self->digest = sy_digest_of(sy_buffer_bytes(&self->definition));
+    self->hidden_test_count = write_student_view(&self->student_view, &self->upload.tests);
+    return !(self->definition.failed || self->student_view.failed) ||
+           sy_refuse_for_memory(&errand->refusal);
 }
 
 static bool store_problem(sy_errand *errand, sy_database *database) {
     upload_errand *self = (upload_errand *)errand;
-    const sy_stored_problem *given = &self->problem;
+    const sy_problem_upload *given = &self->upload;
     const sy_policy *policy = &given->policy;
-    sy_cell slug = sy_string_cell(given->slug.text);
+    double max_score = sy_round_score(sy_judge_problem_max_score(&given->tests));
+    sy_cell slug = sy_string_cell(self->slug.text);
     if (SY_EXECUTE(database, sy_sql_add_problem, slug, sy_bytes_cell((sy_bytes){0}))) {
         errand->status = 201;
-        sy_errand_add_header(errand, "Location", "/v1/problems/%s", given->slug.text);
+        sy_errand_add_header(errand, "Location", "/v1/problems/%s", self->slug.text);
     }
     SY_EXECUTE(database, sy_sql_update_problem, slug, sy_string_cell(given->title.text),
                sy_integer_cell(policy->opens_at), sy_integer_cell(policy->due_at),
                sy_integer_cell(policy->late_ms), sy_real_cell(policy->penalty),
                sy_real_cell(policy->penalty_per_day), sy_integer_cell(policy->max_attempts),
                sy_integer_cell(policy->counts_last), sy_integer_cell(policy->languages),
-               sy_integer_cell(policy->board), sy_real_cell(given->max_score),
-               sy_integer_cell(given->test_count), sy_integer_cell(given->hidden_test_count),
-               sy_bytes_cell(self->statement));
+               sy_integer_cell(policy->board), sy_real_cell(max_score),
+               sy_integer_cell((int64_t)given->tests.test_count),
+               sy_integer_cell(self->hidden_test_count), sy_bytes_cell(given->statement));
     if (SY_FIND(database, sy_sql_revise_problem, slug,
                 sy_bytes_cell(sy_digest_bytes(&self->digest)))) {
         sy_cell id = sy_integer_cell(sy_row_integer(database, "id"));
@@ -148,8 +118,10 @@ static bool store_problem(sy_errand *errand, sy_database *database) {
 }
 
 static void release_upload(sy_errand *errand) {
-    sy_buffer_free(&((upload_errand *)errand)->definition);
-    sy_buffer_free(&((upload_errand *)errand)->student_view);
+    upload_errand *self = (upload_errand *)errand;
+    sy_problem_upload_free(&self->upload);
+    sy_buffer_free(&self->definition);
+    sy_buffer_free(&self->student_view);
 }
 
 void sy_handle_problem_upload(sy_exchange *exchange) {

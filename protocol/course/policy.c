@@ -1,9 +1,7 @@
-#include "server/course/policy.h"
+#include "protocol/course/policy.h"
 
 #include "protocol/json/writer.h"
 #include "protocol/judge/result.h"
-#include "server/course/times.h"
-#include "server/store/queries.h"
 
 #include <math.h>
 
@@ -21,7 +19,8 @@ static unsigned find_language(sy_bytes name) {
     return language;
 }
 
-bool sy_is_language_name(sy_bytes name) {
+bool sy_policy_find_language(sy_bytes name, sy_language *language) {
+    *language = find_language(name) % LANGUAGE_COUNT;
     return find_language(name) < LANGUAGE_COUNT;
 }
 
@@ -140,60 +139,4 @@ double sy_policy_penalty(const sy_policy *policy, int64_t moment) {
 
 double sy_score_after(double score, double penalty) {
     return sy_round_score(score * (1 - penalty));
-}
-
-/* ---- Rows ---- */
-
-sy_language sy_take_language(sy_database *database) {
-    return find_language(sy_row_bytes(database, "language")) % LANGUAGE_COUNT;
-}
-
-void sy_take_policy(sy_database *database, sy_policy *policy) {
-    policy->opens_at = sy_row_integer(database, "opens_at");
-    policy->due_at = sy_row_integer(database, "due_at");
-    policy->late_ms = sy_row_integer(database, "late_ms");
-    policy->penalty = sy_row_real(database, "penalty");
-    policy->penalty_per_day = sy_row_real(database, "penalty_per_day");
-    policy->max_attempts = sy_row_integer(database, "max_attempts");
-    policy->counts_last = sy_row_flag(database, "counts_last");
-    policy->languages = (unsigned)sy_row_integer(database, "languages");
-    policy->board = (sy_board)sy_row_integer(database, "leaderboard");
-}
-
-void sy_take_extension(sy_database *database, sy_policy *policy) {
-    int64_t due_at = sy_row_integer(database, "extended_due_at");
-    int64_t extra_attempts = sy_row_integer(database, "extra_attempts");
-    bool is_later = policy->due_at != 0 && due_at > policy->due_at;
-    policy->original_due_at = is_later ? policy->due_at : 0;
-    policy->due_at = is_later ? due_at : policy->due_at;
-    policy->extra_attempts = policy->max_attempts != 0 ? extra_attempts : 0;
-    policy->max_attempts += policy->extra_attempts;
-}
-
-static bool find_problem(sy_database *database, const char *sql, int64_t account, sy_cell key,
-                         sy_stored_problem *problem) {
-    if (!SY_FIND(database, sql, sy_integer_cell(account), key)) {
-        return false;
-    }
-    problem->id = sy_row_integer(database, "id");
-    sy_row_string(database, "slug", problem->slug.text, sizeof problem->slug.text);
-    sy_row_string(database, "title", problem->title.text, sizeof problem->title.text);
-    problem->revision = sy_row_integer(database, "revision");
-    problem->max_score = sy_row_real(database, "max_score");
-    problem->test_count = sy_row_integer(database, "test_count");
-    problem->hidden_test_count = sy_row_integer(database, "hidden_test_count");
-    sy_take_policy(database, &problem->policy);
-    sy_take_extension(database, &problem->policy);
-    problem->attempts = sy_row_integer(database, "attempts");
-    return true;
-}
-
-bool sy_stored_problem_find(sy_database *database, const char *slug, int64_t account,
-                            sy_stored_problem *problem) {
-    return find_problem(database, sy_sql_find_problem, account, sy_string_cell(slug), problem);
-}
-
-bool sy_stored_problem_next(sy_database *database, int64_t account, sy_stored_problem *problem) {
-    return find_problem(database, sy_sql_find_next_problem, account, sy_integer_cell(problem->id),
-                        problem);
 }

@@ -1,0 +1,85 @@
+#include "client/course/upload.h"
+
+#include "client/course/values.h"
+#include "client/support/files.h"
+#include "client/support/text.h"
+#include "protocol/course/upload.h"
+#include "protocol/json/writer.h"
+
+#include <stdlib.h>
+
+#define MAXIMUM_STATEMENT_BYTES ((size_t)1 << 20)
+
+const char *sy_upload_slug(const char *path, const sy_node *root) {
+    char *full = realpath(path, NULL);
+    char *name = sy_lasting_format("%s", sy_base_name(full != NULL ? full : path));
+    free(full);
+    if (!root->on_disk) {
+        name[sy_extension(name) - name] = '\0';
+    }
+    return name;
+}
+
+sy_node *sy_upload_find_statement(sy_node *root) {
+    static const char *const folders[] = {"statement", "problem_statement"};
+    static const char *const names[] = {"problem.en.md", "problem.md", "problem.en.tex",
+                                        "problem.tex"};
+    sy_node *file = sy_node_child(root, "statement.md");
+    for (size_t index = 0; file == NULL && index < sizeof folders / sizeof *folders; index++) {
+        sy_node *folder = sy_node_child(root, folders[index]);
+        bool is_listed = folder != NULL && folder->kind == SY_NODE_FOLDER && sy_node_list(folder);
+        for (size_t name = 0; is_listed && file == NULL && name < sizeof names / sizeof *names;
+             name++) {
+            file = sy_node_child(folder, names[name]);
+        }
+    }
+    return file;
+}
+
+static bool write_statement(sy_buffer *body, sy_node *root) {
+    sy_node *file = sy_upload_find_statement(root);
+    if (file == NULL) {
+        return true;
+    }
+    sy_buffer text = {0};
+    bool read = sy_node_follow(&file) && sy_node_read(file, MAXIMUM_STATEMENT_BYTES, &text) &&
+                sy_text_decode(&text, file->path);
+    sy_text_tidy_lines(&text);
+    sy_bytes statement = sy_lasting_bytes(&text);
+    return read && (sy_json_text(body, "statement", statement) ||
+                    SY_COMPLAIN(EX_DATAERR, "%s is not UTF-8; save it as that", file->path));
+}
+
+bool sy_upload_write(const sy_loaded_problem *problem, sy_bytes *body) {
+    sy_buffer out = {0};
+    sy_bytes rules = sy_json_bytes_of(problem->rules);
+    sy_buffer_append(&out, rules.bytes, rules.length - strlen("}"));
+    sy_json_string(&out, "title", problem->title);
+    bool written = write_statement(&out, problem->root);
+    sy_judge_problem_write_json(&out, &problem->judge);
+    sy_json_close(&out, '}');
+    *body = sy_lasting_bytes(&out);
+    return written;
+}
+
+bool sy_upload_check_policy(const sy_loaded_problem *problem) {
+    sy_refusal refusal;
+    return sy_policy_read(&(sy_fields){problem->rules, "", &refusal}, &(sy_policy){0}) ||
+           SY_COMPLAIN(EX_DATAERR, "%s/stackyard.yaml: %s", problem->root->path, refusal.detail);
+}
+
+bool sy_upload_check(const char *path, const sy_loaded_problem *problem) {
+    sy_refusal refusal;
+    if (!sy_slug_check(sy_upload_slug(path, problem->root), &refusal)) {
+        sy_notice("'stackyard problem push' will need --slug for this name. %s", refusal.detail);
+    }
+    sy_bytes body;
+    sy_problem_upload upload = {0};
+    bool is_taken =
+        sy_upload_write(problem, &body) &&
+        (sy_problem_upload_read(body, &sy_problem_ceilings, &upload, &refusal) ||
+         SY_COMPLAIN(EX_DATAERR, "'stackyard grade' can use %s, but a course would refuse it: %s",
+                     problem->root->path, refusal.detail));
+    sy_problem_upload_free(&upload);
+    return is_taken;
+}

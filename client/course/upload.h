@@ -1,0 +1,20 @@
+/* Turns a problem on disk into what `problem push` sends, and tells `problem check` whether a
+ * server would take that. What these return is in lasting memory. */
+#ifndef SY_CLIENT_UPLOAD_H
+#define SY_CLIENT_UPLOAD_H
+
+#include "client/problem/problem.h"
+
+/* The folder's own name, even when it is given as ".", or the archive's without its extension. */
+const char *sy_upload_slug(const char *path, const sy_node *root);
+/* NULL if the problem has no statement. */
+sy_node *sy_upload_find_statement(sy_node *root);
+/* Writes the body of PUT /v1/problems/{slug}. */
+bool sy_upload_write(const sy_loaded_problem *problem, sy_bytes *body);
+
+/* Each complains of what a server with the default ceilings would refuse. The first is quick, and
+ * looks only at the deadline and the other rules. */
+bool sy_upload_check_policy(const sy_loaded_problem *problem);
+bool sy_upload_check(const char *path, const sy_loaded_problem *problem);
+
+#endif

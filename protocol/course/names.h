@@ -1,0 +1,22 @@
+/* Short texts that name things: people, addresses and problems. Any thread may call these. */
+#ifndef SY_PROTOCOL_COURSE_NAMES_H
+#define SY_PROTOCOL_COURSE_NAMES_H
+
+#include "protocol/json/reader.h"
+
+#define SY_MAXIMUM_NAME_BYTES 255
+
+/* One line of UTF-8. */
+typedef struct {
+    char text[SY_MAXIMUM_NAME_BYTES + 1];
+} sy_name;
+
+/* Copies the text without the spaces around it. Returns NULL, or else what is wrong with it, as in
+ * "is not UTF-8". */
+const char *sy_name_read(sy_bytes text, sy_name *name);
+/* Leaves the value as it is when the field is absent. */
+bool sy_fields_name(const sy_fields *fields, const char *name, sy_name *value);
+/* The name with its ASCII letters in lower case. Two names are the same if their keys are. */
+sy_name sy_name_key(const char *name);
+
+#endif
