@@ -41,7 +41,7 @@ static inline bool sy_consists_of(sy_bytes text, const char *characters) {
 static inline sy_bytes sy_take_until(sy_bytes *text, char separator) {
     const char *found = text->length == 0 ? NULL : memchr(text->bytes, separator, text->length);
     sy_bytes piece = {text->bytes, found == NULL ? text->length : (size_t)(found - text->bytes)};
-    *text = sy_bytes_after(*text, found == NULL ? text->length : piece.length + 1);
+    *text = sy_bytes_after(*text, piece.length < text->length ? piece.length + 1 : piece.length);
     return piece;
 }
 
