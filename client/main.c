@@ -67,6 +67,7 @@ static bool asks_for_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
+/* Explains an unknown command, which may be a file or the first word of several commands. */
 static void complain_of_command(const char *word) {
     sy_language language;
     if (sy_language_of_path(word, &language)) {

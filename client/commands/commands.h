@@ -1,4 +1,7 @@
-/* The commands, and the options that several of them share. */
+/* Declares a function for each of the commands that client/main.c lists, and the options that
+ * several of them share. Each function parses its own options, does its work on the client's one
+ * thread, and returns an exit code. If it has complained, main uses the complaint's code
+ * instead. */
 #ifndef SY_CLIENT_COMMANDS_H
 #define SY_CLIENT_COMMANDS_H
 
@@ -36,7 +39,7 @@ int sy_command_token_revoke(sy_arguments *arguments);
 int sy_command_person_edit(sy_arguments *arguments);
 int sy_command_person_remove(sy_arguments *arguments);
 
-/* The command worked, and what it was asked to check does not hold. */
+/* The exit code of a command that worked, but found that what it was asked to check is not so. */
 enum { SY_EXIT_UNMET = 1 };
 
 /* By sy_language. */

@@ -1,8 +1,9 @@
-/* stackyard compile and stackyard disasm */
+/* `stackyard compile` turns a program into a module, and `stackyard disasm` into a listing. Both
+ * work in this process, or on a server with --server. */
 #include "client/commands/commands.h"
 #include "client/program/diagnostics.h"
-#include "client/support/complaint.h"
 #include "client/support/files.h"
+#include "client/support/lasting.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -78,15 +79,14 @@ static void write_result(const compile_job *job) {
     }
 }
 
-static bool choose_output_path(compile_job *job, const char *input_path, sy_buffer *storage) {
+static bool choose_output_path(compile_job *job, const char *input_path) {
     if (job->output_path == NULL && (job->wants_listing || sy_is_standard_stream(input_path))) {
         job->output_path = "-";
     } else if (job->output_path == NULL) {
-        sy_buffer_format(storage, "%.*s.syb", (int)(sy_extension(input_path) - input_path),
-                         input_path);
-        job->output_path = sy_buffer_string(storage);
+        job->output_path =
+            sy_lasting_format("%s.syb", sy_lasting_range(input_path, sy_extension(input_path)));
     }
-    return job->output_path != NULL ? check_output_path(job, input_path) : SY_OUT_OF_MEMORY();
+    return check_output_path(job, input_path);
 }
 
 static int translate(sy_arguments *arguments, bool wants_listing) {
@@ -100,10 +100,9 @@ static int translate(sy_arguments *arguments, bool wants_listing) {
         SY_SERVER_OPTION(&job.server),
         {0},
     };
-    sy_buffer default_path = {0};
     if (sy_arguments_parse(arguments, options) &&
         sy_source_load(&job.source, arguments->words[0], language) &&
-        choose_output_path(&job, arguments->words[0], &default_path) &&
+        choose_output_path(&job, arguments->words[0]) &&
         (job.server.address != NULL ? sy_find_token(&job.server) && compile_on_server(&job)
                                     : compile_here(&job))) {
         write_result(&job);
@@ -111,7 +110,6 @@ static int translate(sy_arguments *arguments, bool wants_listing) {
     int exit_code = sy_status_exit_code(job.reply.status);
     sy_compile_reply_free(&job.reply);
     sy_buffer_free(&job.source.contents);
-    sy_buffer_free(&default_path);
     return exit_code;
 }
 

@@ -1,4 +1,5 @@
-/* stackyard grade */
+/* `stackyard grade` loads a problem, finds each student's program, has them judged, and writes a
+ * report. */
 #include "client/commands/commands.h"
 #include "client/reports/reports.h"
 #include "client/support/files.h"
@@ -26,10 +27,11 @@ typedef struct {
     sy_submission_rules rules;
     sy_loaded_problem problem;
     sy_marks marks;
-} grading;
+} grade_job;
 
-/* If the class's folder is inside the problem's, a student's own tests would count as its tests. */
-static bool check_kept_apart(const grading *job) {
+/* Refuses submissions that lie among the problem's tests, where a student's own files would count
+ * as tests. */
+static bool check_kept_apart(const grade_job *job) {
     const sy_judge_problem *judge = &job->problem.judge;
     for (size_t index = SY_ROOT_GROUP + 1; index < judge->group_count; index++) {
         const char *folder = sy_lasting_format("%s/%.*s", job->problem.root->path,
@@ -47,7 +49,7 @@ static bool check_kept_apart(const grading *job) {
     return true;
 }
 
-static bool choose_format(grading *job) {
+static bool choose_format(grade_job *job) {
     static const char *const extensions[] = {[JSON] = ".json", [CSV] = ".csv", [JUNIT] = ".xml"};
     for (int format = JSON; job->format == FROM_NAME && format <= JUNIT; format++) {
         job->format = sy_has_extension(job->output_path, extensions[format]) ? format : FROM_NAME;
@@ -61,7 +63,7 @@ static bool choose_format(grading *job) {
 }
 
 /* --language, or else the problem's own `languages`. */
-static bool choose_languages(grading *job) {
+static bool choose_languages(grade_job *job) {
     const json_t *names = json_object_get(job->problem.rules, "languages");
     if (job->language != SY_LANGUAGE_FROM_NAME || names == NULL) {
         job->rules.languages = job->language < 0 ? SY_ALL_LANGUAGES : 1U << job->language;
@@ -79,7 +81,7 @@ static bool choose_languages(grading *job) {
 }
 
 /* Gradescope runs its autograder on one student's files at a time. */
-static bool find_submissions(const grading *job, sy_pointers *submissions) {
+static bool find_submissions(const grade_job *job, sy_pointers *submissions) {
     if (job->format != GRADESCOPE) {
         return sy_find_class(job->paths, job->path_count, &job->rules, submissions);
     }
@@ -94,7 +96,7 @@ static bool find_submissions(const grading *job, sy_pointers *submissions) {
     return true;
 }
 
-static bool write_report(const grading *job) {
+static bool write_report(const grade_job *job) {
     sy_report_style style = {.colour = sy_is_standard_stream(job->output_path) &&
                                        sy_wants_colour(STDOUT_FILENO),
                              .feedback = job->feedback || job->marks.count == 1,
@@ -106,7 +108,7 @@ static bool write_report(const grading *job) {
     return written;
 }
 
-static int conclude(const grading *job) {
+static int report_marks(const grade_job *job) {
     /* Gradescope would record any score as a mark, but shows a missing report as a failed run. */
     if ((job->format != GRADESCOPE || job->marks.rows[0].result.graded) && !write_report(job)) {
         return EX_IOERR;
@@ -124,7 +126,7 @@ static int conclude(const grading *job) {
 }
 
 int sy_command_grade(sy_arguments *arguments) {
-    grading job = {.output_path = "-", .format = FROM_NAME, .language = SY_LANGUAGE_FROM_NAME};
+    grade_job job = {.output_path = "-", .format = FROM_NAME, .language = SY_LANGUAGE_FROM_NAME};
     sy_limits limits = SY_LIMITS_NOT_GIVEN;
     const sy_option options[] = {
         {"format", "NAME", "the report", 'f', .choice = &job.format, .choices = formats},
@@ -151,7 +153,7 @@ int sy_command_grade(sy_arguments *arguments) {
                   check_kept_apart(&job) && choose_languages(&job) &&
                   find_submissions(&job, &submissions) &&
                   sy_mark_submissions(&job.problem, submissions, &job.marks);
-    int exit_code = marked ? conclude(&job) : 0;
+    int exit_code = marked ? report_marks(&job) : 0;
     sy_marks_free(&job.marks);
     sy_loaded_problem_free(&job.problem);
     return exit_code;

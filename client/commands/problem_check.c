@@ -1,4 +1,5 @@
-/* stackyard problem check */
+/* `stackyard problem check` judges a problem's reference solutions, says whether each did what was
+ * expected of it, and suggests limits. */
 #include "client/commands/commands.h"
 #include "client/course/upload.h"
 #include "client/grading/marking.h"
@@ -12,13 +13,14 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* Room for a student's solution that is sound, but less tidy than the reference. */
+/* Suggested limits leave room for a student's solution that is correct, but slower than the
+ * reference. */
 enum { HEADROOM = 4, LEAST_INSTRUCTIONS = 100000, LEAST_HEAP_BYTES = 1000000 };
 
 typedef struct {
     sy_expectations stated;
     sy_pointers submissions;
-    sy_pointers expectations; /* for each submission, the sy_pointers of those that bind it */
+    sy_pointers expectations; /* for each solution, a sy_pointers of those that apply */
 } references;
 
 static bool add_folder(references *found, sy_node *folder) {
@@ -60,7 +62,7 @@ static bool find_references(const sy_loaded_problem *problem, references *found)
     return listed;
 }
 
-/* Raises each cost to that of the result's dearest test. */
+/* Raises each figure in `highest` to the highest that any of the result's tests had. */
 static void take_highest(sy_stats *highest, const sy_judge_result *result) {
     for (size_t index = 0; index < result->test_count; index++) {
         const sy_stats *stats = &result->tests[index].run.result.stats;
@@ -69,7 +71,7 @@ static void take_highest(sy_stats *highest, const sy_judge_result *result) {
     }
 }
 
-/* With headroom, and rounded up to one significant digit. */
+/* Returns a limit that leaves headroom above the cost, rounded up to one significant digit. */
 static uint64_t suggest(uint64_t cost, uint64_t least, uint64_t ceiling) {
     uint64_t limit = MAX(cost * HEADROOM, least);
     uint64_t unit = 1;

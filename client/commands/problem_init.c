@@ -1,4 +1,4 @@
-/* stackyard problem init */
+/* `stackyard problem init` writes a small problem for a lecturer to start from. */
 #include "client/commands/commands.h"
 #include "client/support/files.h"
 #include "client/tree/tree.h"
@@ -35,7 +35,7 @@ static const struct {
     {"submissions/wrong_answer/unsigned.lox", "print abs(readNumber()) + abs(readNumber());\n"},
 };
 
-static bool check_vacant(const char *path) {
+static bool check_empty(const char *path) {
     sy_node *folder = NULL;
     return access(path, F_OK) != 0 ||
            (sy_tree_open(path, &folder) && sy_node_list(folder) &&
@@ -66,7 +66,7 @@ int sy_command_problem_init(sy_arguments *arguments) {
     const char *folder = arguments->words[0];
     if (*folder == '\0') {
         sy_record_complaint(EX_USAGE, "the folder needs a name");
-    } else if (check_vacant(folder) && write_starter(folder)) {
+    } else if (check_empty(folder) && write_starter(folder)) {
         sy_notice("made a problem in %s; try 'stackyard problem check %s'", folder, folder);
     }
     return 0;

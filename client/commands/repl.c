@@ -1,4 +1,5 @@
-/* stackyard repl */
+/* `stackyard repl` reads Lox one entry at a time, and runs each in the same session. An entry is a
+ * line, or as many lines as it takes to finish a statement. */
 #include "client/commands/commands.h"
 #include "client/program/diagnostics.h"
 #include "client/program/local.h"
@@ -51,7 +52,7 @@ static bool write_output(void *context, sy_stream stream, const char *bytes, siz
     return sy_write_stream(NULL, stream, bytes, length) && !sy_is_interrupted();
 }
 
-/* No more than a line at a time, since what follows may be the next entry. */
+/* Gives a program at most one line of input at a time, since the next line may be an entry. */
 static size_t read_line(void *context, char *bytes, size_t capacity) {
     /* A terminal gives a line at a time, so stdio holds nothing that the wait would overlook. */
     if (((repl *)context)->at_terminal && !sy_await_input(-1)) {
@@ -71,7 +72,7 @@ static size_t read_line(void *context, char *bytes, size_t capacity) {
 /* ---- Entries ---- */
 
 static void print_errors(sy_bytes text, sy_status status, const sy_errors *errors) {
-    /* Inside a call, the line may be one of an earlier entry. */
+    /* An error inside a call may lie in an earlier entry, so no source line is shown for it. */
     bool in_call = errors->count > 0 && errors->items[0].trace_count > 1;
     sy_source source = {.name = "entry",
                         .program = {SY_LANGUAGE_LOX, in_call ? (sy_bytes){0} : text}};
@@ -115,7 +116,7 @@ static void drop_entry(repl *state) {
     state->in_string = false;
 }
 
-/* Keeps the entry if it is unfinished and more may come. */
+/* Compiles the entry, and runs or lists it. An unfinished one is kept if more lines may come. */
 static void try_entry(repl *state, bool more_may_come) {
     sy_bytes text = sy_buffer_bytes(&state->entry);
     /* Without its last newline, an error at the end is on a line that the user typed. */
@@ -200,14 +201,15 @@ static void count_brackets(repl *state, const char *line) {
     }
 }
 
-/* Compiling after every line reports a mistake at once, but is quadratic in a long entry. */
+/* Compiling after every line reports a mistake at once, but takes quadratic time. So a long entry
+ * is compiled only when its brackets and strings are closed. */
 static bool is_worth_compiling(const repl *state) {
     return state->entry.length < LONG_ENTRY_BYTES ||
            state->entry.length > SY_MAXIMUM_SOURCE_BYTES ||
            (state->open_brackets <= 0 && !state->in_string);
 }
 
-/* The line starts at this offset in the entry. */
+/* Handles the line that was just read, which starts at this offset in the entry. */
 static void take_line(repl *state, size_t start) {
     const char *text = sy_buffer_string(&state->entry);
     if (text == NULL) {
@@ -224,7 +226,7 @@ static void take_line(repl *state, size_t start) {
     }
 }
 
-static void converse(repl *state) {
+static void read_eval_print(repl *state) {
     while (!state->finished && sy_exit_code(0) == 0) {
         size_t start = state->entry.length;
         sy_forget_interrupt();
@@ -243,7 +245,7 @@ static void converse(repl *state) {
     }
 }
 
-static bool take_terminal(repl *state) {
+static bool set_up_terminal(repl *state) {
     if (!isatty(STDIN_FILENO)) {
         return true;
     }
@@ -274,8 +276,8 @@ int sy_command_repl(sy_arguments *arguments) {
         sy_record_complaint(EX_SOFTWARE, "out of memory");
         return 0;
     }
-    if (take_terminal(&state)) {
-        converse(&state);
+    if (set_up_terminal(&state)) {
+        read_eval_print(&state);
     }
     int exit_code = sy_session_exited(state.session) ? state.last.result.exit_code : 0;
     sy_editor_close(state.editor);

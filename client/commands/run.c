@@ -1,4 +1,4 @@
-/* stackyard run */
+/* `stackyard run` runs one program, in this process or on a server, and prints its result. */
 #include "client/commands/commands.h"
 #include "client/net/run_events.h"
 #include "client/program/diagnostics.h"
@@ -13,7 +13,7 @@
 
 typedef struct {
     sy_source source;
-    sy_run_settings given; /* what the options set, in the form that a request leaves out */
+    sy_run_settings given; /* the options; one that was not given has its empty value */
     sy_endpoint server;
     const char *input_path; /* NULL for standard input */
     int input_descriptor;
@@ -38,7 +38,7 @@ static size_t read_input(void *context, char *bytes, size_t capacity) {
     return count < 0 ? 0 : (size_t)count;
 }
 
-static bool input_is_sound(void *context) {
+static bool input_has_not_failed(void *context) {
     return !((run_job *)context)->input_failed;
 }
 
@@ -67,7 +67,7 @@ static bool run_here(run_job *job) {
     options.host = (sy_host){.context = job,
                              .write = job->json ? keep_output : sy_write_stream,
                              .read = read_input,
-                             .poll = input_is_sound};
+                             .poll = input_has_not_failed};
     sy_run_locally(&job->source.program, &options, &job->reply);
     sy_observations_record(&job->reply, &job->given);
     return sy_exit_code(0) == 0; /* the host's callbacks may have complained */
@@ -75,8 +75,8 @@ static bool run_here(run_job *job) {
 
 /* ---- On a server ---- */
 
-/* A request carries all of its input, so standard input must be read to its end first. That wait is
- * spared to a source that names no way of reading it. */
+/* A request carries all of its input, so standard input must first be read to its end. That wait is
+ * skipped if the source names no builtin that reads. */
 static bool may_read_input(const sy_program *program) {
     static const char *const readers[] = {"readLine", "readWord", "readNumber", "readByte"};
     bool may = program->language == SY_LANGUAGE_BYTECODE;
@@ -150,8 +150,9 @@ static void print_result(const run_job *job) {
     }
 }
 
-/* Any one of the three options asks for a trace. */
-static void settle_trace(sy_run_settings *given, bool wanted) {
+/* Any one of --trace, --trace-from and --trace-steps turns tracing on. The rest take their
+ * defaults. */
+static void apply_trace_defaults(sy_run_settings *given, bool wanted) {
     if (given->trace.from == SY_UNLIMITED) {
         given->trace.from = 0;
     } else {
@@ -194,7 +195,7 @@ int sy_command_run(sy_arguments *arguments) {
     if (sy_arguments_parse(arguments, options) &&
         sy_source_load(&job.source, arguments->words[0], language)) {
         gc->promote_age = (uint32_t)promote_age;
-        settle_trace(&job.given, trace);
+        apply_trace_defaults(&job.given, trace);
         if (job.server.address != NULL ? sy_find_token(&job.server) && run_on_server(&job)
                                        : run_here(&job)) {
             print_result(&job);

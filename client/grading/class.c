@@ -118,7 +118,7 @@ static const bool *find_classes(sy_pointers roots, const sy_owner *owners) {
     bool *is_class = sy_lasting(roots.count * sizeof *is_class);
     size_t *work = sy_lasting(roots.count * sizeof *work);
     size_t small_folders = 0;
-    sy_complaint ignored = {0}; /* A fault is met again when the root is read for good. */
+    sy_complaint ignored = {0}; /* A fault is reported later, when add_paths reads the root. */
     sy_complaint *outer = sy_divert_complaints(&ignored);
     for (size_t index = 0; index < roots.count; index++) {
         sy_node *folder = NULL;

@@ -13,7 +13,7 @@ enum { REQUESTS_PER_PROCESSOR = 4, MAXIMUM_REQUESTS = 128, BAR_WIDTH = 30 };
 enum { LARGE_SOURCE_BYTES = 128 << 10 };
 
 typedef struct {
-    sy_http_request request; /* first, so that a pointer to it is one to the request_slot */
+    sy_http_request request; /* first, so that its address is that of the slot */
     sy_buffer body;
     sy_report_row *row; /* NULL while the slot is free */
     bool is_alone;      /* no other request has been in flight beside it */
