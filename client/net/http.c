@@ -2,6 +2,7 @@
 
 #include "client/support/lasting.h"
 #include "client/support/library.h"
+#include "protocol/json/reader.h"
 #include "vm/stackyard.h"
 
 #include <assert.h>
@@ -273,6 +274,21 @@ bool sy_http_wait(sy_http *http, sy_http_request **finished) {
     }
     return SY_COMPLAIN(EX_IOERR, "no reply from %s: %s", http->endpoint.address,
                        curl.multi_strerror(code));
+}
+
+bool sy_refusal_read_json(sy_bytes text, sy_refusal *refusal) {
+    sy_refusal ignored;
+    sy_fields fields;
+    uint64_t status = 0;
+    sy_bytes detail = {0};
+    bool read = sy_fields_parse(&fields, text, SY_MAXIMUM_JSON_VALUES, &ignored) &&
+                sy_fields_number(&fields, "status", 400, 599, &status) && status != 0 &&
+                sy_fields_text(&fields, "detail", &detail) && detail.bytes != NULL;
+    if (read) {
+        sy_refuse(refusal, (int)status, "%s", detail.bytes);
+    }
+    json_decref(fields.object);
+    return read;
 }
 
 bool sy_http_succeeded(const sy_http_request *request) {

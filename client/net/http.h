@@ -57,6 +57,9 @@ void sy_http_close(sy_http *http);
 /* Complains, in the server's own words, unless the status is 2xx. */
 bool sy_http_succeeded(const sy_http_request *request);
 
+/* Reads a problem document. If the text is not one, returns false and changes nothing. */
+bool sy_refusal_read_json(sy_bytes text, sy_refusal *refusal);
+
 /* Complains that a reply could not be read, and returns false. */
 bool sy_complain_of_reply(const sy_refusal *refusal);
 

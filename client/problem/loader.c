@@ -1,7 +1,7 @@
 #include "client/problem/loader.h"
 
 #include "client/support/files.h"
-#include "protocol/base/encoding.h"
+#include "client/support/text.h"
 
 #include <stddef.h>
 

@@ -13,6 +13,17 @@ bool sy_text_decode(sy_buffer *text, const char *name) {
                        "%s starts as UTF-16 but cannot be read as that; save it as UTF-8", name);
 }
 
+void sy_utf8_repair(sy_buffer *out, sy_bytes text) {
+    while (text.length > 0) {
+        bool valid = true;
+        size_t length = sy_utf8_next(text, &valid);
+        sy_bytes shown =
+            valid ? (sy_bytes){text.bytes, length} : sy_bytes_of(SY_REPLACEMENT_CHARACTER);
+        sy_buffer_append(out, shown.bytes, shown.length);
+        text = sy_bytes_after(text, length);
+    }
+}
+
 void sy_text_tidy_lines(sy_buffer *text) {
     if (text->length == 0 || memchr(text->bytes, '\0', text->length) != NULL) {
         return;

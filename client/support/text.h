@@ -8,6 +8,9 @@
 /* Drops a byte-order mark, and turns the text into UTF-8 if the mark says that it is UTF-16. */
 bool sy_text_decode(sy_buffer *text, const char *name);
 
+/* Appends the text with U+FFFD for each part that is not UTF-8. */
+void sy_utf8_repair(sy_buffer *out, sy_bytes text);
+
 /* Ends every line, the last too, with LF. A buffer that holds a NUL is not text, and is left
  * alone. */
 void sy_text_tidy_lines(sy_buffer *text);

@@ -34,25 +34,12 @@ uint32_t sy_utf8_decode(sy_bytes character) {
     return code;
 }
 
-/* The length of the valid start of the text, and in *damaged that of the part that ends it. */
-static size_t valid_prefix(sy_bytes text, size_t *damaged) {
-    size_t offset = 0;
-    while (offset < text.length) {
-        bool valid = true;
-        size_t length = sy_utf8_next(sy_bytes_after(text, offset), &valid);
-        if (!valid) {
-            *damaged = length;
-            return offset;
-        }
-        offset += length;
-    }
-    *damaged = 0;
-    return offset;
-}
-
 bool sy_utf8_is_valid(sy_bytes text) {
-    size_t damaged = 0;
-    return valid_prefix(text, &damaged) == text.length;
+    bool valid = true;
+    while (valid && text.length > 0) {
+        text = sy_bytes_after(text, sy_utf8_next(text, &valid));
+    }
+    return valid;
 }
 
 size_t sy_utf8_unfinished_length(sy_bytes text) {
@@ -65,18 +52,6 @@ size_t sy_utf8_unfinished_length(sy_bytes text) {
         }
     }
     return 0;
-}
-
-void sy_utf8_repair(sy_buffer *out, sy_bytes text) {
-    while (text.length > 0) {
-        size_t damaged = 0;
-        size_t length = valid_prefix(text, &damaged);
-        sy_buffer_append(out, text.bytes, length);
-        if (damaged > 0) {
-            sy_buffer_append_string(out, SY_REPLACEMENT_CHARACTER);
-        }
-        text = sy_bytes_after(text, length + damaged);
-    }
 }
 
 bool sy_text_recode(sy_buffer *text, const char *encoding) {

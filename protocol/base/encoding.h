@@ -17,8 +17,6 @@ uint32_t sy_utf8_decode(sy_bytes character);
 bool sy_utf8_is_valid(sy_bytes text);
 /* How many bytes at the end are the start of a character that more bytes could complete. */
 size_t sy_utf8_unfinished_length(sy_bytes text);
-/* Appends the text with U+FFFD for each damaged part. */
-void sy_utf8_repair(sy_buffer *out, sy_bytes text);
 
 /* Turns text in that encoding, as iconv names it, into UTF-8. False, leaving what could be read, if
  * it is not such text or the buffer failed. */

@@ -1,37 +1,115 @@
 #include "protocol/json/parser.h"
 
 #include "protocol/base/encoding.h"
-#include "protocol/json/strings.h"
 
-/* Every value but the outermost follows a comma or an opening bracket. An empty array or object
- * therefore counts twice. */
+#include <malloc.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* ---- Surviving a failed allocation ----
+ *
+ * jansson 2.14 does not notice when the buffer for a token cannot grow, and then reads past it or
+ * aborts. So a failed allocation jumps out of the parser, and every block that the parser was given
+ * is freed. To avoid freeing a block twice, those that it releases are kept until it is done. */
+
+typedef struct {
+    jmp_buf way_out;
+    sy_buffer given; /* pointers */
+    void *released;  /* each block starts with a pointer to the next */
+} parser_memory;
+
+/* Larger blocks are few, so it is worth searching the list to free them at once. */
+enum { LARGEST_WAITING_BYTES = 64 << 10 };
+
+static _Thread_local parser_memory *current;
+
+static void *allocate(size_t size) {
+    void *block = malloc(MAX(size, sizeof(void *)));
+    if (current != NULL) {
+        sy_buffer_append(&current->given, &block, sizeof block);
+        if (current->given.failed) {
+            free(block);
+        }
+        if (block == NULL || current->given.failed) {
+            longjmp(current->way_out, 1);
+        }
+    }
+    return block;
+}
+
+static void forget(const void *block) {
+    void **given = (void **)(current->given.bytes + current->given.length);
+    while (*--given != block) {
+    }
+    *given = NULL;
+}
+
+static void release(void *block) {
+    if (current == NULL) {
+        free(block);
+    } else if (malloc_usable_size(block) > LARGEST_WAITING_BYTES) {
+        forget(block);
+        free(block);
+    } else if (block != NULL) {
+        *(void **)block = current->released;
+        current->released = block;
+    }
+}
+
+void sy_json_prepare(void) {
+    json_set_alloc_funcs(allocate, release);
+    json_object_seed(0);
+}
+
+static json_t *load_or_free_all(sy_bytes text, json_error_t *error) {
+    if (setjmp(current->way_out) == 0) {
+        return json_loadb(text.bytes, text.length,
+                          JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, error);
+    }
+    void **blocks = (void **)current->given.bytes;
+    for (size_t index = 0; index < current->given.length / sizeof *blocks; index++) {
+        free(blocks[index]);
+    }
+    current->released = NULL;
+    error->text[0] = '\0';
+    return NULL;
+}
+
+/* NULL with no message in the error means that memory ran out. */
+static json_t *load(sy_bytes text, json_error_t *error) {
+    parser_memory state;
+    state.given = (sy_buffer){0};
+    state.released = NULL;
+    current = &state;
+    json_t *root = load_or_free_all(text, error);
+    current = NULL;
+    for (void *block = state.released, *next; block != NULL; block = next) {
+        next = *(void **)block;
+        free(block);
+    }
+    sy_buffer_free(&state.given);
+    return root;
+}
+
+/* ---- Parsing ---- */
+
+/* Every value but the outermost follows a comma or an opening bracket that is outside a string. An
+ * empty array or object therefore counts twice. */
 static size_t count_values(sy_bytes text) {
     size_t count = 1;
-    const char *end = text.bytes + text.length;
-    for (const char *next = text.bytes; next < end; next++) {
-        count += *next == ',' || *next == '[' || *next == '{';
-        if (*next == '"') {
-            next = sy_json_closing_quote(next, end);
+    bool is_in_string = false;
+    for (size_t index = 0; index < text.length; index++) {
+        char byte = text.bytes[index];
+        if (byte == '"') {
+            is_in_string = !is_in_string;
+        } else if (is_in_string) {
+            index += byte == '\\';
+        } else {
+            count += byte == ',' || byte == '[' || byte == '{';
         }
     }
     return count;
-}
-
-static json_t *load_around_long_strings(sy_bytes text, json_error_t *error) {
-    sy_lifted_strings lifted = {0};
-    json_t *root = NULL;
-    if (sy_json_lift_strings(text, &lifted)) {
-        bool any_lifted = lifted.places.length > 0;
-        root = sy_json_load(any_lifted ? sy_buffer_bytes(&lifted.rest) : text, error);
-        if (any_lifted && root == NULL && error->text[0] != '\0') {
-            root = sy_json_load(text, error); /* to fail again, with the true line and column */
-        } else if (root != NULL && !sy_json_restore_strings(root, &lifted)) {
-            json_decref(root);
-            root = NULL;
-        }
-    }
-    sy_lifted_strings_free(&lifted);
-    return root;
 }
 
 json_t *sy_json_parse(sy_bytes text, size_t maximum_values, sy_refusal *refusal) {
@@ -51,9 +129,7 @@ json_t *sy_json_parse(sy_bytes text, size_t maximum_values, sy_refusal *refusal)
         return NULL;
     }
     json_error_t error;
-    error.text[0] = '\0';
-    json_t *root = text.length < SY_LONG_JSON_STRING_BYTES ? sy_json_load(text, &error)
-                                                           : load_around_long_strings(text, &error);
+    json_t *root = load(text, &error);
     if (root == NULL && error.text[0] == '\0') {
         sy_refuse_for_memory(refusal);
     } else if (root == NULL) {

@@ -1,14 +1,19 @@
-/* Turns a stranger's text into a jansson document, in bounded time and memory. */
+/* Turns untrusted text into a jansson document, in bounded time and memory. Any thread may parse.
+ */
 #ifndef SY_PROTOCOL_JSON_PARSER_H
 #define SY_PROTOCOL_JSON_PARSER_H
 
-#include "protocol/json/memory.h"
 #include "protocol/json/refusal.h"
 
-/* jansson spends over 200 bytes on the two of "{}", so a body's size alone is no bound. */
+#include <jansson.h>
+
+/* jansson spends over 200 bytes on the two bytes of "{}", so a body's size alone is no bound. */
 #define SY_MAXIMUM_JSON_VALUES 50000
 
-/* The caller releases the result with json_decref. NULL comes with a problem. */
+/* Makes parsing survive a failed allocation. Call it once, before any thread starts. */
+void sy_json_prepare(void);
+
+/* The caller releases the result with json_decref. If it is NULL, the refusal says why. */
 json_t *sy_json_parse(sy_bytes text, size_t maximum_values, sy_refusal *refusal);
 
 #endif

@@ -15,9 +15,4 @@ bool sy_refuse(sy_refusal *refusal, int status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool sy_refuse_for_memory(sy_refusal *refusal);
 
-/* The title is the status's reason phrase. */
-void sy_refusal_write_json(sy_buffer *out, const sy_refusal *refusal, const char *title);
-/* False, with *problem untouched, if the text is not a problem document. */
-bool sy_refusal_read_json(sy_bytes text, sy_refusal *refusal);
-
 #endif

@@ -1,14 +1,14 @@
 #include "protocol/json/writer.h"
 
 #include "protocol/base/encoding.h"
-#include "protocol/json/plain.h"
 
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 /* Text is written a piece at a time, into room for its worst case. */
-enum { PIECE_BYTES = 128, LONGEST_ESCAPE = 6 };
+enum { PIECE_BYTES = 128, LONGEST_ESCAPE = 6, WORD_BYTES = sizeof(uint64_t) };
 
 void sy_json_real(sy_buffer *out, const char *name, double value) {
     if (value >= 0 && value < 0x1p53 && value == (double)(uint64_t)value) {
@@ -41,6 +41,24 @@ void sy_json_flag(sy_buffer *out, const char *name, bool value) {
     sy_buffer_append_string(out, value ? "true" : "false");
 }
 
+/* A plain byte stands for itself in a JSON string. Runs of them are copied a word at a time. */
+static bool is_plain(unsigned char byte) {
+    return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+}
+
+/* How many of eight bytes are plain before the first that is not. A borrow can set the top bit of a
+ * plain byte, but only after one that is not plain. */
+static size_t count_plain_bytes(const char *bytes) {
+    const uint64_t each = UINT64_MAX / 0xFF;
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    word = le64toh(word);
+    uint64_t marks = (word | (word - each * ' ') | ((word ^ each * '"') - each) |
+                      ((word ^ each * '\\') - each)) &
+                     each * 0x80;
+    return marks == 0 ? sizeof word : (size_t)__builtin_ctzll(marks) / 8;
+}
+
 /* Returns the end of what it wrote. */
 static char *write_escape(char *room, unsigned char byte) {
     static const char letters[] = {
@@ -59,17 +77,17 @@ static char *write_piece(char *room, sy_bytes *text, size_t count, bool *all_val
     const char *end = next + text->length;
     for (const char *stop = next + count; next < stop;) {
         size_t plain = 0;
-        if (end - next > SY_JSON_WORD_BYTES) {
-            memcpy(room, next, SY_JSON_WORD_BYTES);
-            plain = sy_json_plain_prefix(next);
+        if (end - next > WORD_BYTES) {
+            memcpy(room, next, WORD_BYTES);
+            plain = count_plain_bytes(next);
             room += plain;
             next += plain;
         }
         unsigned char byte = (unsigned char)*next;
-        if (plain == SY_JSON_WORD_BYTES) {
+        if (plain == WORD_BYTES) {
             continue;
         }
-        if (sy_json_is_plain(byte)) {
+        if (is_plain(byte)) {
             *room++ = *next++;
         } else if (byte < 0x80) {
             room = write_escape(room, byte);
@@ -92,7 +110,7 @@ bool sy_json_text(sy_buffer *out, const char *name, sy_bytes text) {
     sy_buffer_append_string(out, "\"");
     while (text.length > 0) {
         size_t count = MIN(text.length, PIECE_BYTES);
-        char *room = sy_buffer_reserve(out, (count + SY_JSON_WORD_BYTES) * LONGEST_ESCAPE);
+        char *room = sy_buffer_reserve(out, (count + WORD_BYTES) * LONGEST_ESCAPE);
         if (room == NULL) {
             break;
         }

@@ -77,6 +77,8 @@ void sy_http_add_header(sy_exchange *exchange, const char *name, const char *val
 void sy_http_respond(sy_exchange *exchange, int status, const char *content_type);
 /* Sends a copy of the contents as a 200, if the budget can cover it. */
 void sy_http_respond_with(sy_exchange *exchange, sy_bytes contents, const char *content_type);
+/* Appends the refusal as an RFC 9457 problem document. */
+void sy_refusal_write_json(sy_buffer *out, const sy_refusal *refusal);
 /* Sends application/problem+json, with Retry-After for a 429 or 503. */
 void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal);
 void sy_http_refuse_for_memory(sy_exchange *exchange);

@@ -1,4 +1,5 @@
 /* Writing replies. */
+#include "protocol/json/writer.h"
 #include "server/http/connection.h"
 #include "server/http/origins.h"
 
@@ -132,6 +133,15 @@ static void send_whole(sy_exchange *exchange, int status, const char *content_ty
     sy_connection_end_exchange(connection);
 }
 
+void sy_refusal_write_json(sy_buffer *out, const sy_refusal *refusal) {
+    sy_json_open(out, NULL, '{');
+    sy_json_string(out, "type", "about:blank");
+    sy_json_string(out, "title", reason_phrase(refusal->status));
+    sy_json_number(out, "status", (uint64_t)refusal->status);
+    sy_json_string(out, "detail", refusal->detail);
+    sy_json_close(out, '}');
+}
+
 void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal) {
     if (refusal->status == 429 || refusal->status == 503) {
         sy_buffer_format(&exchange->reply_headers, "Retry-After: %u\r\n", refusal->retry_after);
@@ -140,7 +150,7 @@ void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal) {
     const sy_http_settings *settings = &sy_connection_of(exchange)->server->settings;
     bool is_worded = settings->word_refusal != NULL && settings->word_refusal(exchange, refusal);
     if (!is_worded) {
-        sy_refusal_write_json(&exchange->reply, refusal, reason_phrase(refusal->status));
+        sy_refusal_write_json(&exchange->reply, refusal);
     }
     sy_buffer_append_string(&exchange->reply, "\n");
     send_whole(exchange, refusal->status,

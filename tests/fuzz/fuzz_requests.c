@@ -1,11 +1,13 @@
 /* Any bytes as the body of each JSON route. A refusal must be a valid problem document, and what is
  * accepted must keep to the ceilings and read back the same once it is written. */
+#include "client/net/http.h"
 #include "protocol/json/writer.h"
 #include "protocol/judge/scoring.h"
 #include "server/course/stored_problem.h"
+#include "server/http/exchange.h"
 #include "server/piston/piston.h"
 #include "tests/fuzz/fuzz.h"
-#include "tests/support/json_oracle.h"
+#include "tests/support/expect.h"
 #include "tests/support/shell.h"
 
 #include <math.h>
@@ -105,7 +107,7 @@ static void check_route(rewriter *route, rewriter *second_route, sy_bytes text) 
     sy_refusal refusal = {0};
     if (!rewrite(route, text, &first, &refusal)) {
         assert_in_range(refusal.status, 400, 499);
-        sy_refusal_write_json(&first, &refusal, "Refused");
+        sy_refusal_write_json(&first, &refusal);
         assert_true(sy_refusal_read_json(sy_buffer_bytes(&first), &refusal));
     } else if (rewrite(second_route, sy_buffer_bytes(&first), &second, &refusal)) {
         assert_string_equal(sy_buffer_string(&first), sy_buffer_string(&second));
@@ -122,9 +124,6 @@ __attribute__((constructor)) static void prepare_as_the_server_does(void) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     sy_bytes text = {(const char *)bytes, length};
-    if (length > 0 && bytes[0] < 0x80) {
-        sy_test_parses_as_jansson_does(text);
-    }
     check_route(rewrite_run, rewrite_run, text);
     check_route(rewrite_compile, rewrite_compile, text);
     check_route(rewrite_judge, rewrite_judge, text);

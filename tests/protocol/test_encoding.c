@@ -1,3 +1,4 @@
+#include "client/support/text.h"
 #include "protocol/base/encoding.h"
 #include "protocol/json/writer.h"
 #include "tests/support/shell.h"

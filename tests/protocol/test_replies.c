@@ -1,4 +1,5 @@
 /* A reply as JSON and as a frame. */
+#include "client/net/http.h"
 #include "protocol/run/frames.h"
 #include "tests/support/shell.h"
 

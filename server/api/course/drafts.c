@@ -98,7 +98,7 @@ static void write_conflict(sy_errand *errand, sy_database *database) {
               sy_row_integer(database, "version"));
     errand->status = refusal.status;
     errand->content_type = "application/problem+json";
-    sy_refusal_write_json(errand->out, &refusal, "Conflict");
+    sy_refusal_write_json(errand->out, &refusal);
     errand->out->length -= errand->out->failed ? 0 : strlen("}");
     write_draft(errand->out, "draft", database, true);
     sy_json_close(errand->out, '}');
