@@ -1,4 +1,5 @@
-/* Borrowed bytes, and a buffer that grows. */
+/* The two kinds of byte string that everything uses: sy_bytes borrows, and sy_buffer owns its
+ * memory and grows. Neither has a lock, so one thread uses a buffer at a time. */
 #ifndef SY_PROTOCOL_BASE_BUFFER_H
 #define SY_PROTOCOL_BASE_BUFFER_H
 
@@ -6,7 +7,7 @@
 #include <stddef.h>
 #include <string.h>
 
-/* Borrowed, with no terminator. bytes may be NULL when length is 0. */
+/* Bytes that something else owns, with no NUL after them. bytes may be NULL if length is 0. */
 typedef struct {
     const char *bytes;
     size_t length;
@@ -25,7 +26,7 @@ static inline sy_bytes sy_bytes_of(const char *string) {
     return (sy_bytes){string, strlen(string)};
 }
 
-/* All but the first `count` bytes. */
+/* Returns all but the first `count` bytes. */
 static inline sy_bytes sy_bytes_after(sy_bytes bytes, size_t count) {
     return count == 0 ? bytes : (sy_bytes){bytes.bytes + count, bytes.length - count};
 }
@@ -39,12 +40,16 @@ static inline bool sy_bytes_equal(sy_bytes bytes, const char *string) {
     return sy_bytes_same(bytes, sy_bytes_of(string));
 }
 
-/* Takes the first line off the text, and returns it without its LF. */
+/* Returns the text before the next separator, and takes both off the front. */
+static inline sy_bytes sy_take_until(sy_bytes *text, char separator) {
+    const char *end = text->length == 0 ? NULL : memchr(text->bytes, separator, text->length);
+    sy_bytes piece = {text->bytes, end != NULL ? (size_t)(end - text->bytes) : text->length};
+    *text = sy_bytes_after(*text, end != NULL ? piece.length + 1 : text->length);
+    return piece;
+}
+
 static inline sy_bytes sy_take_line(sy_bytes *text) {
-    const char *end = text->length == 0 ? NULL : memchr(text->bytes, '\n', text->length);
-    sy_bytes line = {text->bytes, end != NULL ? (size_t)(end - text->bytes) : text->length};
-    *text = sy_bytes_after(*text, line.length + (end != NULL));
-    return line;
+    return sy_take_until(text, '\n');
 }
 
 static inline bool sy_bytes_start_with(sy_bytes bytes, const char *prefix) {
@@ -59,7 +64,7 @@ static inline sy_bytes sy_buffer_bytes(const sy_buffer *buffer) {
 /* The slow path of sy_buffer_reserve. */
 char *sy_buffer_grow(sy_buffer *buffer, size_t extra);
 
-/* Room for `extra` more bytes, or NULL. The caller adds what it writes there to the length. */
+/* Returns room for `extra` more bytes, or NULL. The caller adds what it writes to the length. */
 static inline char *sy_buffer_reserve(sy_buffer *buffer, size_t extra) {
     if (extra < buffer->capacity - buffer->length) {
         return buffer->bytes + buffer->length;
@@ -83,7 +88,7 @@ void sy_buffer_append_decimal(sy_buffer *buffer, unsigned long long value);
 void sy_buffer_format(sy_buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* The contents with a NUL after them, which the length leaves out. NULL if the buffer failed. */
+/* Returns the contents with a NUL after them, which the length leaves out, or NULL on failure. */
 const char *sy_buffer_string(sy_buffer *buffer);
 
 /* Drops the first `count` bytes. */

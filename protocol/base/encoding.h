@@ -1,4 +1,5 @@
-/* Bytes as text: UTF-8 and base64. */
+/* Checks, decodes and converts text: UTF-8, byte-order marks, other encodings and base64. It keeps
+ * no state, so any thread may call it. */
 #ifndef SY_PROTOCOL_BASE_ENCODING_H
 #define SY_PROTOCOL_BASE_ENCODING_H
 
@@ -9,13 +10,13 @@
 #define SY_REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 #define SY_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-/* The length of the first character of text, which is not empty. If *valid comes back false, it is
- * the length of the damaged part that one U+FFFD stands for. */
+/* Returns the length of the first character of the text, which is not empty. If *valid comes back
+ * false, that is the length of the damaged part that one U+FFFD stands for. */
 size_t sy_utf8_next(sy_bytes text, bool *valid);
-/* The code point of one valid character. */
+/* Returns the code point of one valid character. */
 uint32_t sy_utf8_decode(sy_bytes character);
 bool sy_utf8_is_valid(sy_bytes text);
-/* How many bytes at the end are the start of a character that more bytes could complete. */
+/* Returns how many bytes at the end are the start of a character that more bytes could complete. */
 size_t sy_utf8_unfinished_length(sy_bytes text);
 
 /* Turns text in that encoding, as iconv names it, into UTF-8. False, leaving what could be read, if

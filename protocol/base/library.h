@@ -1,5 +1,5 @@
-/* Shared libraries that are loaded on first use, so that a process which has no need of one does
- * not pay for it. The build defines SY_SONAME_x for each library x. */
+/* Loads a shared library on first use, so that a process which does not need it starts faster. A
+ * library stays loaded until the process ends. The build defines SY_SONAME_x for each library x. */
 #ifndef SY_PROTOCOL_BASE_LIBRARY_H
 #define SY_PROTOCOL_BASE_LIBRARY_H
 

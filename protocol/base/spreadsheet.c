@@ -11,7 +11,7 @@ static bool is_formula(const char *text) {
     return strspn(text + strspn(text, " "), "=+-@\t\r") > 0;
 }
 
-/* Such as 007, 1e5 or 3-4, which becomes a date. */
+/* A spreadsheet turns 007 into 7, 1e5 into 100000, and 3-4 into a date. */
 static bool would_be_altered(const char *text) {
     size_t length = strlen(text);
     bool is_plain =

@@ -1,4 +1,5 @@
-/* Why a request was refused: an RFC 9457 problem document. */
+/* The reason that a request was refused. It owns no memory, so it can be copied freely. The server
+ * sends it as an RFC 9457 problem document. */
 #ifndef SY_PROTOCOL_JSON_REFUSAL_H
 #define SY_PROTOCOL_JSON_REFUSAL_H
 
@@ -10,7 +11,7 @@ typedef struct {
     unsigned retry_after; /* seconds, for a 429 or 503 */
 } sy_refusal;
 
-/* Fills the problem and returns false, so that a reader can end with `return sy_refuse(...)`. */
+/* Fills the refusal and returns false, so that a reader can end with `return sy_refuse(...)`. */
 bool sy_refuse(sy_refusal *refusal, int status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool sy_refuse_for_memory(sy_refusal *refusal);

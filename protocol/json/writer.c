@@ -46,8 +46,8 @@ static bool is_plain(unsigned char byte) {
     return byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
 }
 
-/* How many of eight bytes are plain before the first that is not. A borrow can set the top bit of a
- * plain byte, but only after one that is not plain. */
+/* Returns how many of eight bytes are plain before the first that is not. The subtractions can
+ * wrongly mark a plain byte by a borrow, but only after a byte that is not plain. */
 static size_t count_plain_bytes(const char *bytes) {
     const uint64_t each = UINT64_MAX / 0xFF;
     uint64_t word = 0;

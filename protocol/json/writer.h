@@ -1,4 +1,5 @@
-/* Writes JSON straight into a buffer: a tree for each reply would cost more than a small job.
+/* Writes JSON straight into the caller's buffer, on any thread. Building a tree for each reply
+ * would cost more than running a small job.
  *
  * Each function takes the member's name, which must need no escaping, or NULL for an item of an
  * array or the outermost value. Commas are added where they belong. */
@@ -9,14 +10,14 @@
 
 #include <stdint.h>
 
-/* Inline, so that a literal name becomes a few stores. */
+/* Writes any comma and the name. It is inlined so that a literal name becomes a few stores. */
 static inline __attribute__((always_inline)) void sy_json_name(sy_buffer *out, const char *name) {
     size_t length = name == NULL ? 0 : strlen(name);
     char *room = sy_buffer_reserve(out, length + sizeof ",\"\":");
     if (room == NULL) {
         return;
     }
-    /* Any other byte ends a value. White space is what may come before an outermost one. */
+    /* A comma is due if the last byte ended a value. White space may precede an outermost one. */
     int last = out->length == 0 ? ' ' : (unsigned char)room[-1];
     if (last != '{' && last != '[' && last > ' ') {
         *room++ = ',';
@@ -55,9 +56,9 @@ static inline void sy_json_number_unless(sy_buffer *out, const char *name, uint6
 
 /* The value is finite, and reads back exactly. */
 void sy_json_real(sy_buffer *out, const char *name, double value);
-/* A number as a string, since no client should do sums with it. */
+/* Writes the number as a string, since clients should treat an id as opaque. */
 void sy_json_id(sy_buffer *out, const char *name, int64_t id);
-/* Text that is JSON already. */
+/* Copies text that is JSON already. */
 void sy_json_raw(sy_buffer *out, const char *name, sy_bytes json);
 void sy_json_flag(sy_buffer *out, const char *name, bool value);
 /* Shows bytes that are not UTF-8 as U+FFFD, and returns whether there were none. */
@@ -65,7 +66,7 @@ bool sy_json_text(sy_buffer *out, const char *name, sy_bytes text);
 void sy_json_text_unless_empty(sy_buffer *out, const char *name, sy_bytes text);
 void sy_json_string(sy_buffer *out, const char *name, const char *string);
 void sy_json_base64(sy_buffer *out, const char *name, sy_bytes bytes);
-/* Text under one name if it is UTF-8, and otherwise base64 under the other. */
+/* Writes the bytes as text under one name if they are UTF-8, or else as base64 under the other. */
 void sy_json_bytes(sy_buffer *out, const char *text_name, const char *base64_name, sy_bytes bytes);
 
 #endif

@@ -1,4 +1,4 @@
-/* Who may use which route. Every request passes through here on the way to its handler. */
+/* Decides who may use which route. Every request passes through here on the way to its handler. */
 #include "server/api/api.h"
 #include "server/course/clock.h"
 #include "server/store/queries.h"
@@ -11,7 +11,7 @@ typedef struct {
     sy_exchange *exchange;
     sy_key key;
     sy_digest digest;
-} look_up;
+} token_lookup;
 
 static void refuse(sy_exchange *exchange, int status, const char *detail) {
     sy_refusal refusal;
@@ -60,7 +60,7 @@ static void proceed(sy_exchange *exchange, sy_identity caller) {
 /* ---- Asking the store ---- */
 
 static bool find_token(sy_operation *operation, sy_database *database) {
-    look_up *self = (look_up *)operation;
+    token_lookup *self = (token_lookup *)operation;
     if (!SY_FIND(database, sy_sql_find_token, sy_bytes_cell(sy_digest_bytes(&self->digest)))) {
         return false;
     }
@@ -70,7 +70,7 @@ static bool find_token(sy_operation *operation, sy_database *database) {
 }
 
 static void on_looked_up(sy_operation *operation) {
-    look_up done = *(look_up *)operation;
+    token_lookup done = *(token_lookup *)operation;
     const sy_api *api = done.exchange->context;
     free(operation);
     if (done.operation.outcome == SY_COMMITTED) {
@@ -85,8 +85,9 @@ static void on_looked_up(sy_operation *operation) {
     }
 }
 
-/* A token that another server or stackyardd reset-admin-token has ended may still be remembered.
- * That must reach nothing that is stored, so it is trusted only on the open routes. */
+/* The cache may still hold a token that another server, or stackyardd reset-admin-token, has ended.
+ * Such a token must not reach stored data, so where that can happen the cache is trusted only on
+ * the open routes. */
 static bool may_trust(const sy_course *course, const sy_key *key, const sy_route *route) {
     return route->role == SY_GUEST ||
            (!sy_store_is_shared(course->store) && key->identity.role != SY_ADMIN);
@@ -102,20 +103,20 @@ static void check_token(sy_exchange *exchange, const sy_api *api, sy_bytes token
         proceed(exchange, known->identity);
         return;
     }
-    look_up *asking = malloc(sizeof *asking);
-    if (asking == NULL) {
+    token_lookup *lookup = malloc(sizeof *lookup);
+    if (lookup == NULL) {
         sy_http_refuse_for_memory(exchange);
         return;
     }
-    *asking =
-        (look_up){{.run = find_token, .done = on_looked_up}, exchange, key, sy_digest_of(token)};
-    asking->operation.owner = key.tag.words[0];
-    sy_store_submit(course->store, SY_STORE_LOOK_UP, &asking->operation);
+    *lookup = (token_lookup){
+        {.run = find_token, .done = on_looked_up}, exchange, key, sy_digest_of(token)};
+    lookup->operation.owner = key.tag.words[0];
+    sy_store_submit(course->store, SY_STORE_LOOK_UP, &lookup->operation);
 }
 
 /* ---- Admitting ---- */
 
-/* Any other scheme is a proxy's business, and counts as no token. */
+/* A scheme other than Bearer is meant for a proxy, and counts as no token. */
 static bool find_bearer(const sy_exchange *exchange, sy_bytes *token) {
     sy_bytes value = sy_http_header(exchange, "Authorization");
     size_t length = strlen("Bearer");

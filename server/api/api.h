@@ -1,4 +1,5 @@
-/* The routes, and what their handlers share. */
+/* The table of routes, and the state that their handlers share. The service owns that state and all
+ * that it points to. Handlers are called on the event loop's thread. */
 #ifndef SY_SERVER_API_H
 #define SY_SERVER_API_H
 
@@ -6,8 +7,8 @@
 #include "server/course/course.h"
 #include "server/http/server.h"
 #include "server/judge/judge.h"
+#include "server/monitoring/requests.h"
 #include "server/pool/pool.h"
-#include "server/watch/requests.h"
 
 /* Each exchange's context. It does not change while the server runs, so any thread may read it. */
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
     sy_course *course;                        /* NULL in a private server */
     bool requires_token;
     const sy_http_server *http;
-    sy_request_watch *requests;
+    sy_request_monitor *requests;
     size_t worker_count;
     sy_limits ceilings;
     sy_limits open_ceilings;      /* for callers without a token */
@@ -34,12 +35,12 @@ extern const sy_route sy_api_routes[];
 /* Checks the token against the route's role, and then calls its handler. */
 sy_handler sy_api_admit;
 
-/* What an admitted caller gets, by whether they have a token. */
+/* These give a caller's place in the queue and their limits, which depend on having a token. */
 sy_caller_key sy_api_caller(const sy_exchange *exchange);
 const sy_limits *sy_api_ceilings(const sy_exchange *exchange);
 uint64_t sy_api_judging_budget(const sy_exchange *exchange);
 
-/* Whether the server takes work. If not, says why. */
+/* Returns whether the server takes work. If it does not, fills the refusal. */
 bool sy_api_is_ready(const sy_api *api, sy_refusal *refusal);
 
 sy_handler sy_handle_run;
@@ -55,8 +56,8 @@ sy_handler sy_handle_metrics;
 sy_handler sy_handle_piston_runtimes;
 sy_handler sy_handle_piston_execute;
 
-/* For sy_http_settings. */
-void sy_api_note_answer(const sy_exchange *exchange);
-bool sy_api_word_refusal(sy_exchange *exchange, const sy_refusal *refusal);
+/* These two are callbacks for sy_http_settings. */
+void sy_api_record_reply(const sy_exchange *exchange);
+bool sy_api_write_refusal(sy_exchange *exchange, const sy_refusal *refusal);
 
 #endif

@@ -1,5 +1,6 @@
-/* The life of a request with a JSON body and a JSON reply: read it, start its work, and write the
- * outcome, with the large ones read and written off the loop. */
+/* A call is a request with a JSON body and a JSON reply. This module reads the body, starts the
+ * route's work and writes the outcome. Large bodies and replies are handled on libuv's thread pool,
+ * and all else on the event loop's thread. A call frees itself when it ends. */
 #ifndef SY_SERVER_CALL_H
 #define SY_SERVER_CALL_H
 
@@ -11,13 +12,13 @@ typedef struct sy_call sy_call;
 
 typedef struct {
     size_t size; /* of the route's own struct, which starts with a sy_call and starts zeroed */
-    /* On any thread. Validates call->body, or fills call->problem. */
+    /* Validates call->body, or fills call->refusal. It may run on any thread. */
     bool (*read)(sy_call *call);
-    /* Leads, at once or later, to sy_call_reply or sy_call_refuse. */
+    /* Starts the work, which leads at once or later to sy_call_reply or sy_call_refuse. */
     void (*start)(sy_call *call);
-    /* The caller has gone since start, so the work should end soon. May be NULL. */
+    /* Called if the caller hangs up after the start, so that the work ends soon. May be NULL. */
     void (*abandon)(sy_call *call);
-    /* On any thread. */
+    /* Writes the reply. It may run on any thread. */
     void (*write)(const sy_call *call, sy_buffer *out);
     /* Frees what the route's struct holds, however far the call got. May be NULL. */
     void (*release)(sy_call *call);
@@ -40,8 +41,8 @@ void sy_call_begin(sy_exchange *exchange, const sy_call_steps *steps);
 /* Each of these ends the call. held_bytes is about what the results take up in memory. */
 void sy_call_reply(sy_call *call, int status, size_t held_bytes);
 void sy_call_refuse(sy_call *call);
-/* For a route that ends the exchange in its own way. It does that afterwards, since a reply may
- * start on the connection's next request. */
+/* Frees the call, for a route that ends the exchange in its own way. The route must end it
+ * afterwards and not before, since a reply may start the connection's next request. */
 sy_exchange *sy_call_release(sy_call *call);
 
 #endif

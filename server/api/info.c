@@ -1,4 +1,4 @@
-/* What the server says about itself. */
+/* The routes that describe the server: /v1/info, /openapi.yaml, /healthz and /readyz. */
 #include "protocol/json/writer.h"
 #include "server/api/api.h"
 
@@ -73,7 +73,7 @@ void sy_handle_readiness(sy_exchange *exchange) {
     }
 }
 
-void sy_api_note_answer(const sy_exchange *exchange) {
+void sy_api_record_reply(const sy_exchange *exchange) {
     const sy_api *api = exchange->context;
-    sy_request_watch_note(api->requests, exchange);
+    sy_request_monitor_record(api->requests, exchange);
 }

@@ -1,4 +1,6 @@
-/* A call that is one job, for the routes that differ only in how they read it and answer. */
+/* A call whose work is a single job. The routes that run or compile one program share it, and
+ * differ only in how they read the request and write the reply. call.h says which thread runs each
+ * step. */
 #ifndef SY_SERVER_JOB_CALL_H
 #define SY_SERVER_JOB_CALL_H
 
@@ -13,13 +15,13 @@ typedef struct {
     void (*on_ended)(sy_call *call);
 } sy_job_call;
 
-/* Steps for a sy_call_steps. */
+/* These are steps for a sy_call_steps. */
 bool sy_job_call_read_run(sy_call *call);
 void sy_job_call_start(sy_call *call);
 void sy_job_call_abandon(sy_call *call);
 void sy_job_call_release(sy_call *call);
 
-/* What starting comes to. False if the call was refused, which has ended it. */
+/* Queues the job. Returns false if the call was refused, which has ended it. */
 bool sy_job_call_submit(sy_job_call *self);
 
 /* POST /v1/run, answered with server-sent events. */

@@ -1,5 +1,5 @@
 /* GET /metrics */
-#include "server/watch/metrics.h"
+#include "server/monitoring/metrics.h"
 #include "server/api/api.h"
 #include "server/store/queries.h"
 
@@ -19,7 +19,7 @@ static bool count_stored_work(sy_operation *operation, sy_database *database) {
     return true;
 }
 
-/* A failing store costs only its own figure: that is when the others are most wanted. */
+/* If the store fails, only its own figure is left out, since the others matter most just then. */
 static void answer(sy_exchange *exchange, int64_t stored_work) {
     const sy_api *api = exchange->context;
     sy_refusal refusal;

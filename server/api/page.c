@@ -23,13 +23,13 @@ EMBED(style_gzip, "build/playground/main.css.gz");
 typedef struct {
     const char *start;
     const char *end;
-} embedded;
+} embedded_file;
 
 typedef struct {
     const char *path;
     const char *type;
-    embedded plain;
-    embedded gzip;
+    embedded_file plain;
+    embedded_file gzip;
     char tag[sizeof "W/\"\"" + (size_t)2 * crypto_generichash_BYTES_MIN]; /* made on first use */
 } page_file;
 
@@ -43,11 +43,11 @@ static page_file files[] = {
     {"/playground/icon.svg", "image/svg+xml", EMBEDDED(icon), {0}, ""},
 };
 
-static size_t length_of(embedded contents) {
+static size_t length_of(embedded_file contents) {
     return (uintptr_t)contents.end - (uintptr_t)contents.start;
 }
 
-/* The editor writes a style element of its own, which the nonce admits. */
+/* The editor adds a style element to the page, which the policy allows by its nonce. */
 void sy_handle_page(sy_exchange *exchange) {
     static const char placeholder[] = "{nonce}";
     unsigned char secret[16];
@@ -72,7 +72,7 @@ void sy_handle_page(sy_exchange *exchange) {
     sy_http_respond(exchange, 200, "text/html; charset=utf-8");
 }
 
-/* Weak, since it stands for both encodings. */
+/* The ETag is weak, since it stands for both the plain and the compressed file. */
 static const char *tag_of(page_file *file) {
     if (file->tag[0] == '\0') {
         unsigned char hash[crypto_generichash_BYTES_MIN];
@@ -85,7 +85,7 @@ static const char *tag_of(page_file *file) {
     return file->tag;
 }
 
-static bool caller_has(const sy_exchange *exchange, const char *tag) {
+static bool is_cached_by_caller(const sy_exchange *exchange, const char *tag) {
     const char *quoted = strchr(tag, '"');
     sy_bytes tags = sy_http_header(exchange, "If-None-Match");
     return tags.bytes != NULL && memmem(tags.bytes, tags.length, quoted, strlen(quoted)) != NULL;
@@ -96,11 +96,11 @@ static void send_file(sy_exchange *exchange, page_file *file) {
     sy_http_add_header(exchange, "ETag", tag_of(file));
     sy_http_add_header(exchange, "Cache-Control", "no-cache");
     sy_http_add_header(exchange, "Vary", "Accept-Encoding");
-    if (caller_has(exchange, tag_of(file))) {
+    if (is_cached_by_caller(exchange, tag_of(file))) {
         sy_http_respond(exchange, 304, NULL);
         return;
     }
-    embedded contents = file->plain;
+    embedded_file contents = file->plain;
     if (file->gzip.start != NULL &&
         sy_http_prefers(exchange, "accept-encoding", "gzip", "identity")) {
         contents = file->gzip;

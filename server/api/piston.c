@@ -45,10 +45,10 @@ void sy_handle_piston_runtimes(sy_exchange *exchange) {
     sy_http_respond(exchange, 200, "application/json");
 }
 
-bool sy_api_word_refusal(sy_exchange *exchange, const sy_refusal *refusal) {
-    bool is_pistons = sy_bytes_start_with(exchange->path, SY_PISTON_PREFIX);
-    if (is_pistons) {
+bool sy_api_write_refusal(sy_exchange *exchange, const sy_refusal *refusal) {
+    bool is_piston_route = sy_bytes_start_with(exchange->path, SY_PISTON_PREFIX);
+    if (is_piston_route) {
         sy_piston_write_refusal(&exchange->reply, refusal);
     }
-    return is_pistons;
+    return is_piston_route;
 }

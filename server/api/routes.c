@@ -1,7 +1,7 @@
 #include "server/api/api.h"
 #include "server/api/course/handlers.h"
 
-/* Each of these is also in openapi.yaml, and a test holds the two together. */
+/* Each of these is also in openapi.yaml, and a test checks that the two agree. */
 const sy_route sy_api_routes[] = {
     {"POST", "/v1/run", sy_handle_run, SY_GUEST},
     {"POST", "/v1/compile", sy_handle_compile, SY_GUEST},

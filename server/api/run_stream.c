@@ -1,8 +1,8 @@
-/* A run as server-sent events.
+/* Answers a run with server-sent events.
  *
- * Output gathers in the job, as it does for any run, and this follows it at the reader's pace. So a
- * slow reader never holds up a worker, and never makes us hold more than its output limit allows.
- */
+ * Output collects in the job, as it does for any run, and is sent from there as fast as the client
+ * reads it. So a slow reader never holds up a worker, and the job's output limit bounds what we
+ * keep. */
 #include "protocol/base/encoding.h"
 #include "protocol/json/writer.h"
 #include "server/api/job_call.h"
@@ -10,16 +10,17 @@
 #include <sys/param.h>
 
 enum {
-    /* Of output in one event. */
+    /* The most output in one event. */
     PIECE_BYTES = 16 << 10,
-    /* Of events in one write, which is also all that waits for a slow reader. */
+    /* The most bytes of events in one write, which is also the most that waits for a slow
+     * reader. */
     RUNNING_BATCH_BYTES = 64 << 10,
     ENDED_BATCH_BYTES = 256 << 10,
 };
 
 typedef struct {
     sy_job_call base;
-    bool lists_collections; /* in the result too */
+    bool lists_collections; /* whether the result lists them too */
     size_t arrivals_passed; /* how far into job.arrivals the events have come */
     size_t passed[2];       /* the bytes of each stream among those */
     size_t sent[2];         /* the same, less the start of a character */
@@ -106,7 +107,7 @@ static void write_result(run_stream *self, sy_buffer *out) {
 
 /* ---- While the job runs ---- */
 
-static void keep_up(sy_exchange *exchange) {
+static void send_new_events(sy_exchange *exchange) {
     run_stream *self = exchange->data;
     if (sy_http_unsent_bytes(exchange) > 0) {
         return;
@@ -130,11 +131,11 @@ static void send_heartbeat(sy_exchange *exchange) {
 
 static void on_progress(sy_job *job) {
     sy_exchange *exchange = SY_CONTAINER(job, sy_job_call, job)->call.exchange;
-    exchange->on_drained = keep_up;
-    keep_up(exchange);
+    exchange->on_drained = send_new_events;
+    send_new_events(exchange);
 }
 
-/* ---- Once it has ended, and what it holds may be read on any thread ---- */
+/* ---- After the job has ended, when any thread may read its results ---- */
 
 static void continue_ending(sy_exchange *exchange);
 

@@ -79,7 +79,8 @@ bool sy_host_prepare_process(void) {
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN); /* A limit on file size is then an error, as a full disk is. */
-    /* Left alone, glibc raises this with each large block freed, and then keeps such blocks. */
+    /* By default glibc raises this threshold whenever a large block is freed, and then keeps such
+     * blocks where we want them returned to the system. */
     mallopt(M_MMAP_THRESHOLD, 256 << 10);
     mallopt(M_TRIM_THRESHOLD, 1 << 20);
     sy_json_prepare();

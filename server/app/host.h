@@ -1,11 +1,12 @@
-/* What the server needs from the machine that it runs on. */
+/* Prepares the process and its data directory. The main thread calls this at start-up, before any
+ * other thread exists. */
 #ifndef SY_SERVER_HOST_H
 #define SY_SERVER_HOST_H
 
 #include "protocol/base/buffer.h"
 
 /* Creates the directory that was asked for, or the default one if that is NULL, and appends its
- * path. Says why, if it cannot. */
+ * path. Reports the reason if it cannot. */
 bool sy_host_prepare_data_directory(const char *wanted, sy_buffer *path);
 
 /* Raises the limit on open files as far as it goes, and returns it. */

@@ -1,8 +1,8 @@
-/* libuv 1.44 knows no quota on processors, and of limits on memory only that of the root of
- * version 1. */
+/* The control groups are read here because libuv 1.44 ignores processor quotas, and finds a memory
+ * limit only at the root of a version 1 hierarchy. */
 #include "server/app/resources.h"
 
-#include "server/http/header_text.h"
+#include "protocol/base/buffer.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@
 
 enum { MAXIMUM_DEFAULT_WORKERS = 66 };
 
-/* The file's first or second word, or 0 if there is none or it means no limit: "max" or -1. */
+/* Returns the file's first or second number, or 0 if there is none or it is "max" or -1. */
 static uint64_t read_limit(const char *folder, const char *name, bool is_second) {
     char path[2 * PATH_MAX];
     char line[64] = "";

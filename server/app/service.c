@@ -20,7 +20,7 @@ enum {
     MOST_SPARE_CONNECTIONS = 128,
     STOP_CHECK_MS = 10,
     /* After the drain, cancelled jobs get this long to send what they have. */
-    FAREWELL_MS = 1000,
+    LAST_REPLIES_MS = 1000,
 };
 
 static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
@@ -36,7 +36,7 @@ typedef struct {
     sy_standing_problem standing;
     sy_api api;
     sy_http_server http;
-    sy_request_watch requests;
+    sy_request_monitor requests;
     uv_signal_t signals[SIGNAL_COUNT];
     uv_timer_t stop_timer;
     enum { SERVING, DRAINING, CANCELLING, CLOSED } phase;
@@ -46,12 +46,12 @@ typedef struct {
 
 /* ---- Stopping ---- */
 
-/* The loop ends once the last callbacks of all this have run. */
+/* The loop ends once the close callbacks of all these parts have run. */
 static void close_everything(service *self) {
     self->phase = CLOSED;
     sy_http_server_close(&self->http);
     sy_course_close(self->api.course);
-    sy_request_watch_close(&self->requests);
+    sy_request_monitor_close(&self->requests);
     sy_judge_close(&self->judge);
     if (self->api.pool != NULL) {
         sy_pool_close(self->api.pool);
@@ -74,7 +74,7 @@ static void on_stop_timer(uv_timer_t *timer) {
         close_everything(self);
     } else if (is_late) {
         self->phase = CANCELLING;
-        self->phase_deadline = uv_now(&self->loop) + FAREWELL_MS;
+        self->phase_deadline = uv_now(&self->loop) + LAST_REPLIES_MS;
         sy_http_server_abandon(&self->http);
     }
 }
@@ -103,7 +103,7 @@ static void watch_signals(service *self) {
     for (size_t index = 0; index < SIGNAL_COUNT; index++) {
         uv_signal_init(&self->loop, &self->signals[index]);
         self->signals[index].data = self;
-        /* libuv would override what nohup has arranged. */
+        /* Leave SIGHUP alone if nohup has made it ignored. */
         if (stop_signals[index] != SIGHUP || signal(SIGHUP, SIG_IGN) != SIG_IGN) {
             uv_signal_start(&self->signals[index], on_signal, stop_signals[index]);
         }
@@ -200,8 +200,8 @@ static bool open_http(service *self) {
         .routes = sy_api_routes,
         .context = &self->api,
         .admit = sy_api_admit,
-        .on_answered = sy_api_note_answer,
-        .word_refusal = sy_api_word_refusal,
+        .on_answered = sy_api_record_reply,
+        .write_refusal = sy_api_write_refusal,
         .budget = &self->budget,
         .maximum_body_bytes = self->api.maximum_body_bytes,
         .maximum_connections = descriptors - MIN(descriptors, reserved),
@@ -213,15 +213,16 @@ static bool open_http(service *self) {
         .trusted_proxies = self->options->trusted_proxies.bytes,
     };
     uint64_t log_rate = self->options->is_private ? 0 : self->options->log_rate;
-    bool is_watched = sy_request_watch_open(&self->requests, &self->loop, sy_api_routes, log_rate);
+    bool is_monitored =
+        sy_request_monitor_open(&self->requests, &self->loop, sy_api_routes, log_rate);
     return sy_http_server_open(&self->http, &self->loop, &settings, self->options->listen) &&
-           is_watched &&
+           is_monitored &&
            (descriptors > reserved ||
             sy_complain("the limit of %zu open files is too low; more than %zu are needed",
                         descriptors, reserved));
 }
 
-/* A private server has none, so that it starts at once and leaves nothing behind. */
+/* A private server has no course, so that it starts at once and leaves nothing behind. */
 static bool open_course(service *self) {
     const sy_server_options *options = self->options;
     if (options->is_private) {
@@ -248,14 +249,14 @@ static bool load_problem(service *self) {
     self->api.standing_problem = &self->standing.problem;
     bool loaded =
         sy_standing_problem_load(&self->standing, self->options->problem, &self->api.ceilings);
-    /* It is held throughout, so there is that much less for the rest. */
+    /* The problem stays in memory, so it comes off the budget for good. */
     self->budget.limit -= MIN(self->standing.file_bytes, self->budget.limit / 2);
     return loaded;
 }
 
 static bool start_pool(service *self) {
     sy_pool_settings settings = {
-        /* Not our path, which an upgrade may by now have given to another version. */
+        /* After an upgrade, our path may lead to another version. */
         .executable = "/proc/self/exe",
         .worker_count = self->api.worker_count,
         .processor_count = self->resources.processors,
@@ -299,7 +300,7 @@ bool sy_service_run(const sy_server_options *options) {
     sy_standing_problem_free(&self.standing);
     sy_pool_free(self.api.pool);
     sy_http_server_free(&self.http);
-    sy_request_watch_free(&self.requests);
+    sy_request_monitor_free(&self.requests);
     sy_buffer_free(&self.data_directory);
     return (is_clean || sy_complain("something was still held at the end")) && !self.failed;
 }

@@ -1,5 +1,5 @@
-/* The one account of memory held for callers: uploads, queued jobs, running heaps and unsent
- * replies. Only the loop's thread touches it. */
+/* Counts all the memory that is held for callers: uploads, queued jobs, running heaps and unsent
+ * replies. The service owns the one budget, and only the event loop's thread uses it. */
 #ifndef SY_SERVER_BUDGET_H
 #define SY_SERVER_BUDGET_H
 
@@ -9,8 +9,8 @@
 typedef struct {
     size_t limit;
     size_t used; /* may pass the limit, through sy_budget_force */
-    /* What the jobs in quick lanes could take at worst. It is held to the limit too, but apart,
-     * since nearly all of them take nearly none of it. */
+    /* The most that the jobs in quick lanes could take. It is checked against the limit separately
+     * from `used`, because nearly all of those jobs take very little of it. */
     size_t quick;
 } sy_budget;
 
@@ -18,7 +18,8 @@ static inline size_t sy_budget_left(const sy_budget *budget) {
     return budget->used < budget->limit ? budget->limit - budget->used : 0;
 }
 
-/* For memory that is already held, and can only count against the next request. */
+/* Counts memory even past the limit. It is for memory that is in use already, so that only later
+ * requests can be refused. */
 static inline void sy_budget_force(sy_budget *budget, size_t bytes) {
     budget->used += bytes;
 }

@@ -1,4 +1,4 @@
-/* How long things took, counted in fixed buckets. */
+/* Counts durations in fixed buckets, for the metrics. It has no lock, and owns no memory. */
 #ifndef SY_SERVER_HISTOGRAM_H
 #define SY_SERVER_HISTOGRAM_H
 
@@ -11,7 +11,8 @@ enum { SY_HISTOGRAM_BOUNDS = sizeof sy_histogram_bounds_us / sizeof *sy_histogra
 
 /* Starts zeroed. */
 typedef struct {
-    uint64_t counts[SY_HISTOGRAM_BOUNDS + 1]; /* up to each bound from the last, then past all */
+    /* the last bucket is for all that is past the bounds */
+    uint64_t counts[SY_HISTOGRAM_BOUNDS + 1];
     uint64_t total_us;
 } sy_histogram;
 

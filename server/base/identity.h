@@ -1,4 +1,4 @@
-/* Who a caller is. */
+/* A caller's role and account, as their token shows them. These are plain values. */
 #ifndef SY_SERVER_IDENTITY_H
 #define SY_SERVER_IDENTITY_H
 

@@ -1,5 +1,5 @@
-/* A circular list whose links live inside its members. A link that is in no list points to itself,
- * as the head of an empty list does. */
+/* A circular, doubly linked list whose links are inside its members, so it owns no memory and has
+ * no lock. A link that is in no list points to itself, as the head of an empty list does. */
 #ifndef SY_SERVER_LIST_H
 #define SY_SERVER_LIST_H
 

@@ -13,8 +13,9 @@
 
 enum {
     MAXIMUM_WAITING_BYTES = 1 << 20,
-    /* The writer rests this long after each write, so that a busy server wakes it seldom. */
-    GATHERING_US = 5000,
+    /* The writer sleeps this long after each write, so that a busy server writes lines in
+     * batches. */
+    BATCH_DELAY_US = 5000,
     CLOSING_SECONDS = 1,
 };
 
@@ -22,12 +23,12 @@ enum {
 static struct {
     atomic_bool is_open;
     pthread_t writer;
-    pthread_mutex_t mutex; /* over all that follows */
-    pthread_cond_t has_news;
+    pthread_mutex_t mutex; /* guards all the members below */
+    pthread_cond_t has_work;
     sy_buffer waiting;
     uint64_t dropped_lines;
     bool is_closing;
-} the_log = {.mutex = PTHREAD_MUTEX_INITIALIZER, .has_news = PTHREAD_COND_INITIALIZER};
+} the_log = {.mutex = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER};
 
 /* ---- Lines ---- */
 
@@ -57,7 +58,7 @@ void sy_log_end(sy_buffer *line) {
     } else {
         sy_buffer_append(&the_log.waiting, line->bytes, line->length);
     }
-    pthread_cond_signal(&the_log.has_news);
+    pthread_cond_signal(&the_log.has_work);
     pthread_mutex_unlock(&the_log.mutex);
     sy_buffer_free(line);
 }
@@ -88,8 +89,8 @@ bool sy_complain(const char *format, ...) {
 
 /* ---- The writer ---- */
 
-/* Whoever shares the descriptor may have made it non-blocking. Other failures have nowhere to go.
- */
+/* Another process that shares standard error may have made it non-blocking. Any other failure is
+ * ignored, since there is nowhere to report it. */
 static void write_out(sy_bytes text) {
     while (text.length > 0) {
         ssize_t length = write(STDERR_FILENO, text.bytes, text.length);
@@ -109,7 +110,7 @@ static void *write_lines(void *unused) {
         pthread_mutex_lock(&the_log.mutex);
         while (the_log.waiting.length == 0 && the_log.dropped_lines == reported &&
                !the_log.is_closing) {
-            pthread_cond_wait(&the_log.has_news, &the_log.mutex);
+            pthread_cond_wait(&the_log.has_work, &the_log.mutex);
         }
         sy_buffer lines = the_log.waiting;
         uint64_t dropped = the_log.dropped_lines - reported;
@@ -127,7 +128,7 @@ static void *write_lines(void *unused) {
             write_out(lines.failed ? (sy_bytes){0} : sy_buffer_bytes(&lines));
         }
         sy_buffer_free(&lines);
-        usleep(is_last ? 0 : GATHERING_US);
+        usleep(is_last ? 0 : BATCH_DELAY_US);
     }
     return unused;
 }
@@ -144,7 +145,7 @@ void sy_log_close(void) {
     }
     pthread_mutex_lock(&the_log.mutex);
     the_log.is_closing = true;
-    pthread_cond_signal(&the_log.has_news);
+    pthread_cond_signal(&the_log.has_work);
     pthread_mutex_unlock(&the_log.mutex);
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);

@@ -1,8 +1,8 @@
-/* Messages for whoever runs the server, on standard error. Any thread may write them.
+/* Messages for the operator, on standard error. Any thread may write them.
  *
  * Until the log is opened they are plain lines, for the person who typed the command. From then on
- * each is a line of JSON, and a thread of the log's own writes them out, so that a reader who has
- * stopped reading costs lines and never time. */
+ * each is a line of JSON, and the log's own thread writes them out. If the log's reader stops
+ * reading, lines are dropped and the server is not held up. */
 #ifndef SY_SERVER_LOG_H
 #define SY_SERVER_LOG_H
 
@@ -12,7 +12,7 @@
 
 typedef enum { SY_LOG_INFO, SY_LOG_ERROR } sy_log_level;
 
-/* Says why, if it fails. */
+/* Starts the log's thread, or reports why it cannot. */
 bool sy_log_open(void);
 /* Gives the last lines a moment to be written. */
 void sy_log_close(void);
@@ -21,7 +21,7 @@ void sy_log_close(void);
 void sy_log_begin(sy_buffer *line, sy_log_level level, const char *event);
 void sy_log_end(sy_buffer *line);
 
-/* How many lines have been lost to a reader that fell behind. */
+/* Returns how many lines were dropped because the reader fell behind. */
 uint64_t sy_log_dropped_lines(void);
 
 /* Reports a fault. Returns false, so that a step can end with it. */

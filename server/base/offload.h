@@ -1,4 +1,6 @@
-/* Work that is done at once when it is small, and on libuv's thread pool when it is not. */
+/* Runs work at once if it is small, and on libuv's thread pool if it is large, so that it never
+ * holds up the event loop for long. The loop's thread calls this, and the caller owns the
+ * sy_offload. */
 #ifndef SY_SERVER_OFFLOAD_H
 #define SY_SERVER_OFFLOAD_H
 
@@ -16,8 +18,8 @@ struct sy_offload {
     sy_offload_step *then;
 };
 
-/* Once, at the start. libuv would wait for the first large request, and aborts if it then cannot
- * have its threads. */
+/* Call this once, at start-up. Otherwise libuv starts its threads at the first large request, and
+ * aborts the server if it cannot. */
 void sy_offload_start_threads(uv_loop_t *loop);
 
 /* Calls work, perhaps on another thread, and then `then` on the loop's, which may free *offload. */

@@ -35,9 +35,9 @@ static void on_written(uv_write_t *request, int status) {
     }
 }
 
-/* The parts of both buffers that lie past the first `skipped` bytes. */
-static unsigned describe(const sy_buffer *first, const sy_buffer *second, size_t skipped,
-                         uv_buf_t parts[2]) {
+/* Fills `parts` with what follows the first `skipped` bytes of the two buffers, and counts them. */
+static unsigned list_unsent_parts(const sy_buffer *first, const sy_buffer *second, size_t skipped,
+                                  uv_buf_t parts[2]) {
     const sy_buffer *buffers[] = {first, second};
     unsigned count = 0;
     for (size_t index = 0; index < 2; index++) {
@@ -54,12 +54,12 @@ static unsigned describe(const sy_buffer *first, const sy_buffer *second, size_t
 static int send_or_queue(uv_stream_t *stream, sy_buffer *first, sy_buffer *second,
                          sy_budget *budget, sy_stream_sent *on_sent) {
     uv_buf_t parts[2];
-    unsigned count = describe(first, second, 0, parts);
+    unsigned count = list_unsent_parts(first, second, 0, parts);
     int written = count == 0 ? 0 : uv_try_write(stream, parts, count);
     if (written < 0 && written != UV_EAGAIN) {
         return written;
     }
-    count = describe(first, second, (size_t)MAX(written, 0), parts);
+    count = list_unsent_parts(first, second, (size_t)MAX(written, 0), parts);
     if (count == 0) {
         return 0;
     }

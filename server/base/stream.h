@@ -1,4 +1,5 @@
-/* Reading and writing libuv streams without an allocation in the usual case. */
+/* Reads and writes libuv streams, without allocating in the usual case. Only the event loop's
+ * thread calls this. */
 #ifndef SY_SERVER_STREAM_H
 #define SY_SERVER_STREAM_H
 

@@ -1,41 +1,41 @@
-/* Taking a new connection, and making room for it. */
+/* Accepts a new connection, and evicts another if there are too many. */
 #include "server/http/connection.h"
 
 #include <stdlib.h>
 
 enum {
-    /* A client that has had this long, and has sent no whole head or next to no body, is in no
-     * hurry. */
-    EXPENDABLE_AFTER_MS = 1000,
-    EXPENDABLE_BODY_BYTES = 4 << 10,
-    EXPENDABLE_SEARCH_LENGTH = 256,
+    /* A client is stalled if after this long it has sent no whole head, or hardly any body. */
+    STALLED_AFTER_MS = 1000,
+    SMALL_BODY_BYTES = 4 << 10,
+    SEARCH_LENGTH = 256,
 };
 
 static sy_connection *connection_of_member(const sy_member *member) {
     return SY_CONTAINER(member, sy_connection, member);
 }
 
-static bool is_expendable(const sy_connection *connection) {
+static bool is_stalled(const sy_connection *connection) {
     return sy_connection_is_reading(connection) &&
-           connection->request.body_bytes < EXPENDABLE_BODY_BYTES &&
-           uv_now(connection->server->loop) - connection->entered_at >= EXPENDABLE_AFTER_MS;
+           connection->request.body_bytes < SMALL_BODY_BYTES &&
+           uv_now(connection->server->loop) - connection->entered_at >= STALLED_AFTER_MS;
 }
 
-static sy_connection *choose_loser(sy_http_server *server, sy_connection *newcomer) {
+static sy_connection *choose_victim(sy_http_server *server, sy_connection *newcomer) {
     sy_link *link = server->connections.next;
-    for (int tried = 0; tried < EXPENDABLE_SEARCH_LENGTH && link != &server->connections; tried++) {
+    for (int tried = 0; tried < SEARCH_LENGTH && link != &server->connections; tried++) {
         sy_connection *connection = SY_CONTAINER(link, sy_connection, link);
-        if (is_expendable(connection)) {
+        if (is_stalled(connection)) {
             return connection;
         }
         link = link->next;
     }
-    return connection_of_member(sy_shares_choose_loser(&server->shares, &newcomer->member));
+    return connection_of_member(sy_shares_choose_victim(&server->shares, &newcomer->member));
 }
 
-/* One that has only just become idle may have a request on its way, so it gets an answer too. */
-static void turn_away(sy_connection *connection) {
-    bool is_quiet = connection->state == SY_CONNECTION_IDLE && is_expendable(connection);
+/* A connection that has only just become idle may have a request on its way, so it gets a 503
+ * too. */
+static void evict(sy_connection *connection) {
+    bool is_quiet = connection->state == SY_CONNECTION_IDLE && is_stalled(connection);
     if (sy_connection_is_reading(connection) && !is_quiet) {
         sy_refuse(&connection->refusal, 503, "The server has as many connections as it can hold.");
         sy_connection_begin_exchange(connection);
@@ -45,29 +45,30 @@ static void turn_away(sy_connection *connection) {
     }
 }
 
-/* Closing under a client that is still sending resets it, perhaps before it looks for our reply. */
-static sy_connection *choose_leaver(sy_http_server *server) {
-    sy_link *leaving = &server->shares.leaving;
-    sy_link *link = leaving->next;
-    for (int tried = 0; tried < EXPENDABLE_SEARCH_LENGTH && link != leaving; tried++) {
+/* Prefers a client that has sent little. Closing on one that is still sending resets the
+ * connection, perhaps before it has read our reply. */
+static sy_connection *choose_closing_victim(sy_http_server *server) {
+    sy_link *closing = &server->shares.closing;
+    sy_link *link = closing->next;
+    for (int tried = 0; tried < SEARCH_LENGTH && link != closing; tried++) {
         sy_connection *connection = SY_CONTAINER(link, sy_connection, member.link);
-        if (connection->request.body_bytes + connection->dropped_bytes < EXPENDABLE_BODY_BYTES) {
+        if (connection->request.body_bytes + connection->dropped_bytes < SMALL_BODY_BYTES) {
             return connection;
         }
         link = link->next;
     }
-    return SY_CONTAINER(leaving->next, sy_connection, member.link);
+    return SY_CONTAINER(closing->next, sy_connection, member.link);
 }
 
-/* Accepting never waits for a descriptor, or clients that ignored their 503 could keep everyone
- * else in the system's backlog. */
+/* A descriptor is always freed at once. Otherwise clients that ignored their 503 could keep
+ * everyone else waiting to be accepted. */
 static void make_room(sy_http_server *server, sy_connection *newcomer) {
     const sy_http_settings *settings = &server->settings;
-    if (server->shares.staying_count > settings->maximum_connections) {
-        turn_away(choose_loser(server, newcomer));
+    if (server->shares.open_count > settings->maximum_connections) {
+        evict(choose_victim(server, newcomer));
     }
     if (server->connection_count > settings->maximum_connections + settings->spare_connections) {
-        sy_connection_close(choose_leaver(server));
+        sy_connection_close(choose_closing_victim(server));
     }
 }
 

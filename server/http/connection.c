@@ -5,10 +5,10 @@
 
 #include <stdlib.h>
 
-#define MAXIMUM_BACKLOG_BYTES ((size_t)64 << 10)
+#define MAXIMUM_PENDING_BYTES ((size_t)64 << 10)
 /* Enough for a client that sends several times the body limit before it reads our refusal. */
 #define MAXIMUM_DROPPED_BYTES ((size_t)128 << 20)
-/* Of one connection's pipelined requests, before the other connections have a turn. */
+/* This many of one connection's pipelined requests are served before the others get a turn. */
 #define REQUESTS_AT_ONCE 16
 
 static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer);
@@ -21,19 +21,20 @@ void sy_connection_enter(sy_connection *connection, sy_connection_state state) {
     connection->state = state;
     connection->entered_at = uv_now(connection->server->loop);
     connection->body_mark = connection->request.body_bytes;
-    sy_standing standing = state == SY_CONNECTION_IDLE       ? SY_MEMBER_IDLE
-                           : state < SY_CONNECTION_LINGERING ? SY_MEMBER_BUSY
-                           : state < SY_CONNECTION_CLOSED    ? SY_MEMBER_LEAVING
-                                                             : SY_MEMBER_CLOSED;
-    if (standing != connection->member.standing) {
-        sy_member_stand(&connection->server->shares, &connection->member, standing);
+    sy_member_state member_state = state == SY_CONNECTION_IDLE       ? SY_MEMBER_IDLE
+                                   : state < SY_CONNECTION_LINGERING ? SY_MEMBER_BUSY
+                                   : state < SY_CONNECTION_CLOSED    ? SY_MEMBER_CLOSING
+                                                                     : SY_MEMBER_CLOSED;
+    if (member_state != connection->member.state) {
+        sy_member_set_state(&connection->server->shares, &connection->member, member_state);
     }
 }
 
 void sy_connection_count_memory(sy_connection *connection) {
     const sy_exchange *exchange = &connection->exchange;
-    sy_member_hold(&connection->member, exchange->charged + exchange->claimed +
-                                            connection->backlog.length + connection->queued_bytes);
+    sy_member_set_held_bytes(&connection->member, exchange->charged + exchange->claimed +
+                                                      connection->pending_input.length +
+                                                      connection->queued_bytes);
 }
 
 /* ---- Closing ---- */
@@ -45,8 +46,8 @@ static void free_if_unused(sy_connection *connection) {
     sy_exchange *exchange = &connection->exchange;
     sy_member_leave(&connection->server->shares, &connection->member);
     sy_budget_return(budget_of(connection),
-                     SY_CONNECTION_BYTES + exchange->charged + connection->backlog.length);
-    sy_buffer_free(&connection->backlog);
+                     SY_CONNECTION_BYTES + exchange->charged + connection->pending_input.length);
+    sy_buffer_free(&connection->pending_input);
     sy_buffer_free(&exchange->head);
     sy_buffer_free(&exchange->body);
     sy_buffer_free(&exchange->reply);
@@ -124,23 +125,23 @@ static sy_bytes parse(sy_connection *connection, sy_bytes input) {
     return input;
 }
 
-static void parse_backlog(sy_connection *connection) {
-    sy_buffer *backlog = &connection->backlog;
-    sy_bytes rest = sy_bytes_after(sy_buffer_bytes(backlog), connection->backlog_offset);
-    connection->backlog_offset = backlog->length - parse(connection, rest).length;
-    if (connection->backlog_offset == backlog->length) {
-        sy_budget_return(budget_of(connection), backlog->length);
-        sy_buffer_free(backlog);
-        connection->backlog_offset = 0;
+static void parse_pending_input(sy_connection *connection) {
+    sy_buffer *pending_input = &connection->pending_input;
+    sy_bytes rest = sy_bytes_after(sy_buffer_bytes(pending_input), connection->pending_offset);
+    connection->pending_offset = pending_input->length - parse(connection, rest).length;
+    if (connection->pending_offset == pending_input->length) {
+        sy_budget_return(budget_of(connection), pending_input->length);
+        sy_buffer_free(pending_input);
+        connection->pending_offset = 0;
         sy_connection_count_memory(connection);
     }
 }
 
-void sy_connection_read_on(sy_connection *connection) {
-    if (connection->backlog.length > 0) {
-        parse_backlog(connection);
+void sy_connection_continue_reading(sy_connection *connection) {
+    if (connection->pending_input.length > 0) {
+        parse_pending_input(connection);
     }
-    if (connection->backlog.length > 0) {
+    if (connection->pending_input.length > 0) {
         return;
     }
     resume_reading(connection);
@@ -154,21 +155,22 @@ static bool is_answering(const sy_connection *connection) {
            connection->state == SY_CONNECTION_WRITING;
 }
 
-/* Without room for the later requests, the connection ends before them, as HTTP allows. */
+/* Keeps pipelined input until the current reply is sent. If there is no room for it, the connection
+ * ends after that reply, as HTTP allows. */
 static void keep_for_later(sy_connection *connection, sy_bytes input) {
-    sy_buffer *backlog = &connection->backlog;
+    sy_buffer *pending_input = &connection->pending_input;
     if (!sy_member_has_room(&connection->server->shares, &connection->member, input.length) ||
-        sy_buffer_reserve(backlog, input.length) == NULL) {
+        sy_buffer_reserve(pending_input, input.length) == NULL) {
         connection->request.keep_alive = false;
         if (!is_answering(connection)) {
             linger(connection);
         }
         return;
     }
-    sy_buffer_append(backlog, input.bytes, input.length);
+    sy_buffer_append(pending_input, input.bytes, input.length);
     sy_budget_force(budget_of(connection), input.length);
     sy_connection_count_memory(connection);
-    if (backlog->length >= MAXIMUM_BACKLOG_BYTES) {
+    if (pending_input->length >= MAXIMUM_PENDING_BYTES) {
         pause_reading(connection);
     }
 }
@@ -190,7 +192,8 @@ static void take_input(sy_connection *connection, sy_bytes input) {
 static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer) {
     sy_connection *connection = stream->data;
     if (length == UV_EOF && is_answering(connection)) {
-        /* It may only have shut its sending side, so the exchange gets some grace from now. */
+        /* The client may only have shut its sending side, so restart the timer for a grace
+         * period. */
         connection->input_ended = true;
         sy_connection_enter(connection, connection->state);
     } else if (length < 0) {
@@ -219,7 +222,7 @@ static void await_next_request(sy_connection *connection) {
     sy_connection_enter(connection, SY_CONNECTION_IDLE);
     sy_list_put_last(&connection->server->connections, &connection->link);
     if (!connection->parsing) {
-        sy_connection_read_on(connection);
+        sy_connection_continue_reading(connection);
     }
 }
 
@@ -261,7 +264,7 @@ void sy_connection_send(sy_connection *connection, sy_buffer *first, sy_buffer *
 
 /* The id is a keyed hash of the request's number, so that callers cannot count each other's
  * requests by it. */
-static void name_exchange(sy_exchange *exchange, sy_http_server *server) {
+static void assign_request_id(sy_exchange *exchange, sy_http_server *server) {
     uint64_t number = server->request_number++;
     uint64_t hash = 0;
     crypto_shorthash((unsigned char *)&hash, (const unsigned char *)&number, sizeof number,
@@ -275,7 +278,7 @@ void sy_connection_begin_exchange(sy_connection *connection) {
     sy_exchange *exchange = &connection->exchange;
     sy_connection_enter(connection, SY_CONNECTION_HANDLING);
     connection->in_exchange = true;
-    name_exchange(exchange, connection->server);
+    assign_request_id(exchange, connection->server);
     exchange->began_at = connection->entered_at;
     const sy_http_server *server = connection->server;
     if (connection->refusal.status == 0) {

@@ -1,5 +1,8 @@
 /* One client's connection. It serves one exchange at a time, which keeps pipelined replies in
- * order and bounds what a client that never reads can make us hold. Private to this folder. */
+ * order, and bounds the memory that a client who never reads can make us hold.
+ *
+ * A connection frees itself once its socket has closed and its handler has finished. This header is
+ * private to its folder, and only the event loop's thread uses it. */
 #ifndef SY_SERVER_CONNECTION_H
 #define SY_SERVER_CONNECTION_H
 
@@ -17,7 +20,7 @@ typedef enum {
     SY_CONNECTION_CLOSED,
 } sy_connection_state;
 
-/* What is known of the current request. Zeroed for each. */
+/* What is known of the current request. It is zeroed for each new one. */
 typedef struct {
     size_t head_bytes; /* on the wire */
     size_t body_bytes;
@@ -39,7 +42,7 @@ typedef struct {
     sy_socket socket;
     sy_http_server *server;
     sy_link link;
-    sy_link postponed_link; /* while the rest of its backlog waits for the loop's next turn */
+    sy_link postponed_link; /* in a list while its pending input waits for the loop's next turn */
     sy_member member;
     struct sockaddr_storage peer;
     struct sockaddr_storage forwarded_peer; /* of the current request */
@@ -50,22 +53,22 @@ typedef struct {
     sy_refusal refusal; /* its status is 0 unless the request is to be refused */
     sy_exchange exchange;
 
-    sy_buffer backlog; /* input that came before we were ready for it */
-    size_t backlog_offset;
+    sy_buffer pending_input; /* pipelined input that came before we were ready for it */
+    size_t pending_offset;
 
     uint64_t entered_at; /* when the state, or its current allowance of time, began */
     size_t body_mark;    /* request.body_bytes at that time */
     uint64_t sent_at;
     size_t queued_bytes; /* of the buffers that libuv holds */
     uint64_t sent_bytes;
-    uint64_t delivered_mark; /* how many of them the client had taken at write_checked_at */
+    uint64_t delivered_mark; /* how many of those the client had received at write_checked_at */
     uint64_t write_checked_at;
     size_t dropped_bytes;
     uv_shutdown_t shutdown;
 
     bool served;      /* it has had a reply */
     bool parsing;     /* the parser is on the call stack */
-    bool read_paused; /* until the backlog is empty */
+    bool read_paused; /* until the pending input has been parsed */
     bool input_ended;
     bool in_exchange; /* a handler holds the exchange, so the memory must stay */
     bool socket_closed;
@@ -83,24 +86,24 @@ static inline bool sy_connection_is_reading(const sy_connection *connection) {
 }
 
 /* accepting.c */
-/* False if memory ran out, in which case the client is still waiting to be accepted. */
+/* Returns false if memory ran out, in which case the client is still waiting to be accepted. */
 bool sy_connection_accept(sy_http_server *server);
 
 /* connection.c */
 void sy_connection_start(sy_connection *connection);
 void sy_connection_enter(sy_connection *connection, sy_connection_state state);
-/* Tells its share what it holds, after any change to that. */
+/* Updates its address's share with the memory that it holds. Call it whenever that changes. */
 void sy_connection_count_memory(sy_connection *connection);
-/* Turns to the input that has been kept, and then to the socket. */
-void sy_connection_read_on(sy_connection *connection);
+/* Parses any pending input, and then goes back to reading the socket. */
+void sy_connection_continue_reading(sy_connection *connection);
 /* Sends both buffers and leaves them empty. */
 void sy_connection_send(sy_connection *connection, sy_buffer *first, sy_buffer *second);
 /* Gives the exchange to its route's handler, or sends connection->refusal if that is set. */
 void sy_connection_begin_exchange(sy_connection *connection);
-/* May free the connection. */
+/* Finishes the exchange and waits for the next request. This may free the connection. */
 void sy_connection_end_exchange(sy_connection *connection);
 void sy_connection_abandon(sy_connection *connection);
-/* The memory outlives this turn of the loop. */
+/* Closes the socket. The connection's memory stays valid for this turn of the loop. */
 void sy_connection_close(sy_connection *connection);
 
 /* parser.c */
@@ -109,11 +112,11 @@ void sy_parser_reset(sy_connection *connection);
 sy_bytes sy_parser_feed(sy_connection *connection, sy_bytes input);
 
 /* server.c */
-/* Calls sy_connection_read_on in the loop's next turn. */
+/* Calls sy_connection_continue_reading in the loop's next turn. */
 void sy_http_server_postpone(sy_http_server *server, sy_link *postponed_link);
 
 /* router.c */
-/* Sets the exchange's path, query and route, or fills the problem. */
+/* Sets the exchange's path, query and route, or fills the refusal. */
 bool sy_router_find(sy_exchange *exchange, const sy_route *routes, sy_refusal *refusal);
 
 /* deadlines.c */

@@ -1,4 +1,4 @@
-/* How long a client may take over each thing that it does. */
+/* Ends connections whose clients are too slow, and sends heartbeats on silent streams. */
 #include "server/http/connection.h"
 
 #include <linux/sockios.h>
@@ -10,11 +10,12 @@ enum {
     MAXIMUM_LINGER_MS = 5000,
     /* A body or a reply must move this far in each client timeout, unless it ends sooner. */
     MINIMUM_PROGRESS_BYTES = 64 << 10,
-    /* A proxy bears silence for about as long as we do: a minute or so. */
+    /* Proxies drop a silent connection after about as long as we do, so heartbeats come sooner. */
     HEARTBEATS_IN_IDLE_TIMEOUT = 5,
 };
 
-/* The system's own buffer can hold megabytes, which would hide a slow but steady reader. */
+/* Counts what the client has really received. The kernel's buffer can hold megabytes, and would
+ * make a slow but steady reader look stuck. */
 static uint64_t delivered_bytes(const sy_connection *connection) {
     uv_os_fd_t descriptor = -1;
     int in_system = 0;
@@ -44,8 +45,9 @@ static void check_writing(sy_connection *connection, uint64_t now) {
 
 static void check_silence(sy_connection *connection, uint64_t now) {
     sy_exchange *exchange = &connection->exchange;
-    uint64_t patience = connection->server->settings.idle_timeout_ms / HEARTBEATS_IN_IDLE_TIMEOUT;
-    if (exchange->on_silence != NULL && now - connection->sent_at >= patience &&
+    uint64_t interval_ms =
+        connection->server->settings.idle_timeout_ms / HEARTBEATS_IN_IDLE_TIMEOUT;
+    if (exchange->on_silence != NULL && now - connection->sent_at >= interval_ms &&
         sy_http_unsent_bytes(exchange) == 0) {
         exchange->on_silence(exchange);
     }

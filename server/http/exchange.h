@@ -1,4 +1,6 @@
-/* One request and its reply, as a handler sees them.
+/* One request and its reply, as a handler sees them. The connection owns the exchange, and these
+ * functions are for the event loop's thread; other threads may only read the request's headers and
+ * parameters.
  *
  * A handler ends its exchange exactly once, at once or later, with sy_http_respond, sy_http_refuse
  * or sy_http_stream_end. The exchange stays valid until then, even if the caller has gone. */
@@ -18,17 +20,17 @@ typedef struct {
     const char *method;  /* a GET route answers HEAD too */
     const char *pattern; /* such as "/v1/jobs/{id}", where {id} is any one segment */
     sy_handler *handle;
-    sy_role role; /* the least that may use it */
+    sy_role role; /* the lowest role that may use it */
 } sy_route;
 
 struct sy_exchange {
-    void *context; /* the server's */
+    void *context; /* the context in the server's settings */
     const sy_route *route;
     const char *method;
     sy_bytes path; /* these two are still percent-encoded */
     sy_bytes query;
     sy_buffer body;                      /* a handler may free it early */
-    const struct sockaddr_storage *peer; /* or whom a trusted proxy speaks for */
+    const struct sockaddr_storage *peer; /* the caller's address, also behind a trusted proxy */
     bool abandoned;                      /* the caller has gone, or the server is about to stop */
     char id[16];                         /* the reply's X-Request-Id, with no terminator */
     uint64_t began_at;                   /* the loop's time when the request was complete */
@@ -42,7 +44,7 @@ struct sy_exchange {
     sy_buffer reply; /* the body of the reply, or the next piece of a stream */
     void *data;
     const char *outcome;      /* for the log: a run's status, from sy_status_name */
-    sy_handler *on_abandoned; /* end the exchange soon */
+    sy_handler *on_abandoned; /* the caller has gone, so the exchange should end soon */
     sy_handler *on_drained;   /* sy_http_unsent_bytes has come back to 0, perhaps by a hang-up */
     sy_handler *on_silence;   /* a stream has sent nothing for so long that a proxy may drop it */
 
@@ -53,9 +55,10 @@ struct sy_exchange {
     size_t claimed;
 };
 
-/* The first header of that name, in any letter case. Its bytes are NULL if there is none. */
+/* Returns the first header of that name, in any letter case. Its bytes are NULL if there is
+ * none. */
 sy_bytes sy_http_header(const sy_exchange *exchange, const char *name);
-/* The one after `previous`, which this returned, or the first if that is zeroed. */
+/* Returns the header after `previous`, which this returned, or the first if that is zeroed. */
 sy_bytes sy_http_next_header(const sy_exchange *exchange, const char *name, sy_bytes previous);
 /* Whether a header such as Accept gives the choice more weight than the usual form of the reply.
  * With equal weights, the choice wins only if the header names it, and not through a wildcard. */
@@ -65,9 +68,10 @@ bool sy_http_prefers(const sy_exchange *exchange, const char *header, const char
 bool sy_http_path_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);
 bool sy_http_query_parameter(const sy_exchange *exchange, const char *name, sy_buffer *value);
 
-/* Takes from the memory budget, and the caller's share of it, until the exchange ends. */
+/* Counts bytes against the memory budget and the caller's share of it, until the exchange ends.
+ * Returns false if there is no room. */
 bool sy_http_charge(sy_exchange *exchange, size_t bytes);
-/* Takes only from the share, for memory that something else is about to charge to the budget. */
+/* Counts bytes against the share only, for memory that other code will charge to the budget. */
 bool sy_http_claim(sy_exchange *exchange, size_t bytes);
 
 /* A value that holds a line break is refused, and the reply becomes a 503. */
@@ -83,7 +87,8 @@ void sy_refusal_write_json(sy_buffer *out, const sy_refusal *refusal);
 void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal);
 void sy_http_refuse_for_memory(sy_exchange *exchange);
 
-/* A reply of unknown length. Flushing and ending each send exchange->reply and empty it. */
+/* These send a reply of unknown length. Flushing and ending each send exchange->reply and empty
+ * it. */
 void sy_http_stream_begin(sy_exchange *exchange, int status, const char *content_type);
 void sy_http_stream_flush(sy_exchange *exchange);
 void sy_http_stream_end(sy_exchange *exchange);

@@ -1,4 +1,5 @@
-/* Words and lists, as headers spell them. */
+/* Compares and splits the text of HTTP headers. Every result borrows from the text that is
+ * given. */
 #ifndef SY_SERVER_HEADER_TEXT_H
 #define SY_SERVER_HEADER_TEXT_H
 
@@ -7,7 +8,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-/* In any letter case. */
+/* Compares without regard to letter case. */
 static inline bool sy_same_word(sy_bytes left, sy_bytes right) {
     return left.length == right.length &&
            (left.length == 0 || strncasecmp(left.bytes, right.bytes, left.length) == 0);
@@ -35,14 +36,6 @@ static inline bool sy_consists_of(sy_bytes text, const char *characters) {
         length++;
     }
     return length > 0 && length == text.length;
-}
-
-/* Takes the text before the next separator, and the separator, off the front. */
-static inline sy_bytes sy_take_until(sy_bytes *text, char separator) {
-    const char *found = text->length == 0 ? NULL : memchr(text->bytes, separator, text->length);
-    sy_bytes piece = {text->bytes, found == NULL ? text->length : (size_t)(found - text->bytes)};
-    *text = sy_bytes_after(*text, piece.length < text->length ? piece.length + 1 : piece.length);
-    return piece;
 }
 
 static inline sy_bytes sy_without_blanks(sy_bytes text) {

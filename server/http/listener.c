@@ -31,7 +31,7 @@ static bool is_stale_socket(const struct sockaddr_un *name) {
 
 static bool bind_path(uv_pipe_t *listener, const char *address, const char *path) {
     struct sockaddr_un name = {.sun_family = AF_UNIX};
-    /* libuv would cut a longer one short without a word. */
+    /* libuv would silently cut a longer path short. */
     if (path[0] == '\0' || strlen(path) >= sizeof name.sun_path) {
         return cannot_listen(address, "the path must be 1 to 107 bytes long");
     }
@@ -75,7 +75,7 @@ static bool bind_port(uv_tcp_t *listener, const char *address) {
     error = uv_tcp_bind(listener, found->ai_addr, 0);
     freeaddrinfo(found);
     if (error == 0) {
-        /* libuv holds back "address in use" until the socket is next asked anything. */
+        /* libuv reports "address in use" only at the next call on the socket. */
         struct sockaddr_storage name;
         error = uv_tcp_getsockname(listener, (struct sockaddr *)&name, &(int){sizeof name});
     }

@@ -1,4 +1,5 @@
-/* Listening addresses: HOST:PORT, [IPv6]:PORT or unix:PATH. */
+/* Binds and describes the listening socket, whose address is HOST:PORT, [IPv6]:PORT or unix:PATH.
+ * The caller owns the socket. Only the event loop's thread uses it. */
 #ifndef SY_SERVER_LISTENER_H
 #define SY_SERVER_LISTENER_H
 
@@ -13,7 +14,7 @@ typedef union {
     uv_pipe_t pipe;
 } sy_socket;
 
-/* Says why, if it fails. Either way the listener must be closed. */
+/* Reports the reason if it fails. The caller must close the listener either way. */
 bool sy_listener_bind(sy_socket *listener, uv_loop_t *loop, const char *address);
 
 /* Returns the port that the listener really has, or 0 for a Unix socket. */

@@ -1,4 +1,4 @@
-/* Which addresses count as one caller. */
+/* Reduces a peer's address to the network that counts as one caller. It keeps no state. */
 #ifndef SY_SERVER_NETWORK_H
 #define SY_SERVER_NETWORK_H
 
@@ -13,11 +13,11 @@ typedef struct {
 static inline sy_network sy_network_of(const struct sockaddr_storage *peer) {
     sy_network network = {0};
     if (peer->ss_family == AF_INET) {
-        /* In its IPv6 form, which is how a listener on [::] sees the same caller. */
+        /* Use the IPv6 form, which is how a listener on [::] sees the same caller. */
         network.bytes[10] = network.bytes[11] = 0xFF;
         memcpy(network.bytes + 12, &((const struct sockaddr_in *)peer)->sin_addr, 4);
     } else if (peer->ss_family == AF_INET6) {
-        /* One subscriber holds a whole network, and could otherwise be any number of callers. */
+        /* One subscriber gets a whole /64, and could otherwise pose as any number of callers. */
         const struct in6_addr *address = &((const struct sockaddr_in6 *)peer)->sin6_addr;
         memcpy(network.bytes, address, IN6_IS_ADDR_V4MAPPED(address) ? 16 : 8);
     }

@@ -10,7 +10,7 @@ static bool has_prefix(sy_bytes text, const char *prefix) {
 }
 
 /* People copy an origin from the address bar, but a browser sends no slash and no default port. */
-static sy_bytes as_browsers_send_it(sy_bytes origin) {
+static sy_bytes normalise(sy_bytes origin) {
     origin = sy_without_suffix(origin, "/");
     if (has_prefix(origin, "http://")) {
         return sy_without_suffix(origin, ":80");
@@ -30,7 +30,7 @@ static bool is_origin(sy_bytes text) {
 
 bool sy_origins_check(const char *list) {
     for (sy_bytes rest = sy_bytes_of(list), item; sy_take_list_item(&rest, &item);) {
-        if (!sy_bytes_equal(item, "*") && !is_origin(as_browsers_send_it(item))) {
+        if (!sy_bytes_equal(item, "*") && !is_origin(normalise(item))) {
             return sy_complain("--allow-origin takes *, or a scheme and a host with no path, such "
                                "as https://example.org, not '%.*s'",
                                (int)item.length, item.bytes);
@@ -39,21 +39,22 @@ bool sy_origins_check(const char *list) {
     return true;
 }
 
-/* The value of Access-Control-Allow-Origin, which is empty for a page that is not allowed. */
-static sy_bytes permission(const char *list, const sy_exchange *exchange) {
+/* Returns the value of Access-Control-Allow-Origin, which is empty for a page that is not
+ * allowed. */
+static sy_bytes allowed_origin(const char *list, const sy_exchange *exchange) {
     sy_bytes origin = sy_http_header(exchange, "origin");
     for (sy_bytes rest = sy_bytes_of(list), item; sy_take_list_item(&rest, &item);) {
         if (sy_bytes_equal(item, "*")) {
             return item;
         }
-        if (sy_same_word(as_browsers_send_it(item), origin)) {
+        if (sy_same_word(normalise(item), origin)) {
             return origin;
         }
     }
     return (sy_bytes){0};
 }
 
-/* A page of another site can send these without first asking leave in a preflight. */
+/* A page of another site can send such a request without a preflight. */
 static bool is_plain_form_post(const sy_exchange *exchange) {
     sy_bytes value = sy_http_header(exchange, "content-type");
     sy_bytes type = sy_without_blanks(sy_take_until(&value, ';'));
@@ -74,9 +75,9 @@ static bool is_own_origin(const sy_exchange *exchange, sy_bytes origin) {
         sy_same_word(origin, sy_without_suffix(sy_without_suffix(host, ":80"), ":443"))) {
         return true;
     }
-    /* A proxy that replaces the host, or drops its port, leaves nothing to compare with. Preflights
-     * still keep other sites from sending any request that could have an effect, but for one kind.
-     */
+    /* A proxy that replaces the host, or drops its port, leaves nothing to compare with. Then only
+     * a plain POST is refused: from another site, any other request that has an effect is stopped
+     * at its preflight. */
     return !has_public_host && sy_http_header(exchange, "x-forwarded-for").bytes != NULL &&
            (sy_host_is_internal(host) || sy_same_word(sy_take_until(&origin, ':'), host)) &&
            !is_plain_form_post(exchange);
@@ -95,7 +96,7 @@ static bool is_cross_site(const sy_exchange *exchange) {
 }
 
 static bool is_named(const char *list, const sy_exchange *exchange, sy_refusal *refusal) {
-    return (list != NULL && permission(list, exchange).length > 0) ||
+    return (list != NULL && allowed_origin(list, exchange).length > 0) ||
            sy_refuse(refusal, 403, "The server's --allow-origin does not name this origin.");
 }
 
@@ -104,7 +105,7 @@ bool sy_origins_admit(const char *list, const sy_exchange *exchange, sy_refusal 
 }
 
 void sy_origins_write_headers(const char *list, const sy_exchange *exchange, sy_buffer *head) {
-    sy_bytes allowed = permission(list, exchange);
+    sy_bytes allowed = allowed_origin(list, exchange);
     sy_buffer_append_string(head, "Vary: Origin\r\n");
     if (allowed.length > 0) {
         sy_buffer_append_string(head, "Access-Control-Allow-Origin: ");
@@ -118,14 +119,15 @@ bool sy_origins_answer_preflight(const char *list, sy_exchange *exchange) {
         sy_http_header(exchange, "access-control-request-method").bytes == NULL) {
         return false;
     }
-    sy_buffer_clear(&exchange->reply_headers); /* of the refusal that OPTIONS would have met */
+    /* Drop the Allow header of the 405 that was prepared. */
+    sy_buffer_clear(&exchange->reply_headers);
     sy_refusal refusal;
     if (!is_named(list, exchange, &refusal)) {
         sy_http_refuse(exchange, &refusal);
         return true;
     }
-    /* Whatever the route, so that the page can read a 404 or 405 for itself. The Fetch standard's
-     * wildcard for headers leaves out Authorization. */
+    /* Every route is allowed, so that the page can read a 404 or 405 for itself. Authorization is
+     * named because the Fetch standard's wildcard for headers leaves it out. */
     sy_http_add_header(exchange, "Access-Control-Allow-Methods",
                        "GET, HEAD, POST, PUT, PATCH, DELETE");
     sy_http_add_header(exchange, "Access-Control-Allow-Headers", "Authorization, Content-Type, *");

@@ -6,7 +6,7 @@
 
 #include "server/http/exchange.h"
 
-/* The list is origins, or "*", between commas. Says what is wrong with it, if anything is. */
+/* The list is origins, or "*", between commas. Reports what is wrong with it, if anything is. */
 bool sy_origins_check(const char *list);
 
 /* Fills the refusal if a browser sent the request for a page of another site that the list, which
@@ -16,7 +16,7 @@ bool sy_origins_admit(const char *list, const sy_exchange *exchange, sy_refusal 
 /* Appends the headers that every reply to this request needs. */
 void sy_origins_write_headers(const char *list, const sy_exchange *exchange, sy_buffer *head);
 
-/* Ends the exchange if it is a browser asking leave for a request, and otherwise returns false. */
+/* Answers the exchange if it is a browser's preflight request, and otherwise returns false. */
 bool sy_origins_answer_preflight(const char *list, sy_exchange *exchange);
 
 #endif

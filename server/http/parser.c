@@ -1,12 +1,13 @@
-/* Turns input into a request. llhttp's callbacks only gather; it is paused at the end of the head
- * and of the body, so that handlers and replies never run inside it. */
+/* Turns input into a request. llhttp's callbacks only collect text. The parser is paused at the end
+ * of the head and of the body, so that handlers and replies never run inside it. */
 #include "server/http/connection.h"
 #include "server/http/header_text.h"
 #include "server/http/hosts.h"
 #include "server/http/origins.h"
 
 enum {
-    /* A body is held, then scanned and copied by jansson, then copied for a worker. */
+    /* A body is in memory several times: as it came, twice in jansson, and on its way to a
+     * worker. */
     BODY_COPIES = 4,
     /* A head up to this size is covered by the connection's own charge. */
     FREE_HEAD_BYTES = 2048,
@@ -40,7 +41,7 @@ static int on_name_end(llhttp_t *parser) {
     return on_head_text(parser, "", 1);
 }
 
-/* Of the target too. */
+/* Called at the end of the request's target too. */
 static int on_value_end(llhttp_t *parser) {
     sy_connection *connection = parser->data;
     on_head_text(parser, "", 1);
@@ -49,7 +50,7 @@ static int on_value_end(llhttp_t *parser) {
 }
 
 static int on_headers_complete(llhttp_t *parser) {
-    parser->upgrade = 0; /* We speak nothing else, so what follows is still HTTP/1.1. */
+    parser->upgrade = 0; /* No upgrade is offered, so what follows is still HTTP/1.1. */
     return HPE_PAUSED;
 }
 
@@ -63,7 +64,7 @@ static bool keep_body(sy_connection *connection, const char *bytes, size_t lengt
     if (connection->request.body_bytes > connection->server->settings.maximum_body_bytes) {
         return refuse_large_body(connection);
     }
-    /* Charged as it comes: a mere Content-Length must not be able to hold the budget. */
+    /* The body is charged as it arrives, so that a Content-Length alone cannot hold the budget. */
     if (!sy_http_charge(exchange, length * BODY_COPIES)) {
         return sy_refuse_for_memory(&connection->refusal);
     }
@@ -156,7 +157,7 @@ static bool check_framing(sy_connection *connection) {
          !sy_is_word(sy_http_header(&connection->exchange, "transfer-encoding"), "chunked"))) {
         return sy_refuse(&connection->refusal, 400, "The only Transfer-Encoding is chunked.");
     }
-    /* A proxy of that age would have taken the chunks for the next request. */
+    /* An HTTP/1.0 proxy would have taken the chunks for the next request. */
     if (encoding_count > 0 && connection->request.is_http_1_0) {
         return sy_refuse(&connection->refusal, 400, "HTTP/1.0 has no Transfer-Encoding.");
     }
@@ -168,7 +169,7 @@ static bool check_framing(sy_connection *connection) {
            sy_refuse_for_memory(&connection->refusal);
 }
 
-/* llhttp lets these pass, and a proxy in front of us may have made something else of them. */
+/* llhttp accepts these faults, but a proxy in front of us may have read them another way. */
 static bool check_names(sy_connection *connection) {
     const sy_request_progress *request = &connection->request;
     if (request->has_empty_name) {
@@ -181,7 +182,8 @@ static bool check_names(sy_connection *connection) {
            sy_refuse(&connection->refusal, 400, "HTTP/1.1 needs a Host header.");
 }
 
-/* Before the body is charged to anyone. If memory is short, the last caller is charged. */
+/* Finds the real caller before the body is charged to anyone. If there is no memory for their
+ * share, the connection's previous caller is charged. */
 static void find_caller(sy_connection *connection) {
     sy_http_server *server = connection->server;
     struct sockaddr_storage *caller = &connection->forwarded_peer;
@@ -200,7 +202,7 @@ static bool check_site(sy_connection *connection) {
             sy_origins_admit(server->settings.allowed_origins, exchange, &connection->refusal));
 }
 
-/* False if the request is to be refused without reading its body. */
+/* Returns false if the request is to be refused without reading its body. */
 static bool accept_head(sy_connection *connection) {
     const llhttp_t *parser = &connection->parser;
     sy_exchange *exchange = &connection->exchange;
@@ -275,12 +277,12 @@ sy_bytes sy_parser_feed(sy_connection *connection, sy_bytes input) {
         sy_connection_enter(connection, SY_CONNECTION_HEAD);
     }
     bool paused = false;
-    bool sound = connection->state != SY_CONNECTION_HEAD || read_head(connection, &input);
-    /* Even with no input left: a request without a body still has to be completed. */
-    if (sound && connection->state == SY_CONNECTION_BODY) {
-        sound = advance(connection, &input, &paused);
+    bool is_valid = connection->state != SY_CONNECTION_HEAD || read_head(connection, &input);
+    /* This runs even with no input left, to complete a request that has no body. */
+    if (is_valid && connection->state == SY_CONNECTION_BODY) {
+        is_valid = advance(connection, &input, &paused);
     }
-    if (!sound || connection->request.complete) {
+    if (!is_valid || connection->request.complete) {
         sy_connection_begin_exchange(connection);
     }
     return input;

@@ -89,8 +89,8 @@ static bool parse_hop(sy_bytes text, struct in6_addr *address) {
            parse_address(sy_take_until(&rest, is_bracketed ? ']' : ':'), address) > 0;
 }
 
-/* Each proxy appends whom it heard from, so the caller is the last one listed that is no proxy of
- * ours. What comes before that is only the caller's word. */
+/* Each proxy appends the address that it heard from, so the caller is the last one listed that is
+ * not a trusted proxy. The caller could have made up any that come before it. */
 void sy_proxies_find_caller(const sy_proxies *proxies, const sy_exchange *exchange,
                             struct sockaddr_storage *address) {
     if (!sy_proxies_trust(proxies, address)) {

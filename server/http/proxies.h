@@ -1,4 +1,5 @@
-/* Whose X-Forwarded-For is believed. */
+/* The list of trusted proxies, whose X-Forwarded-For header is believed. The HTTP server owns it.
+ * Only the event loop's thread uses it. */
 #ifndef SY_SERVER_PROXIES_H
 #define SY_SERVER_PROXIES_H
 
@@ -18,13 +19,13 @@ typedef struct {
     bool trusts_unix_socket;
 } sy_proxies;
 
-/* The list is addresses, networks such as 10.0.0.0/8, or "unix", between commas. Says what is wrong
- * with it, if anything is. */
+/* The list is addresses, networks such as 10.0.0.0/8, or "unix", between commas. Reports what is
+ * wrong with it, if anything is. */
 bool sy_proxies_read(sy_proxies *proxies, const char *list);
 
 bool sy_proxies_trust(const sy_proxies *proxies, const struct sockaddr_storage *peer);
 
-/* Replaces *address, the peer's, with that of the caller for whom trusted proxies speak, if any. */
+/* If *address is a trusted proxy's, replaces it with that of the caller that the proxy names. */
 void sy_proxies_find_caller(const sy_proxies *proxies, const sy_exchange *exchange,
                             struct sockaddr_storage *address);
 

@@ -1,11 +1,11 @@
-/* Writing replies. */
+/* Writes replies, whole or as streams, and charges their memory. */
 #include "protocol/json/writer.h"
 #include "server/http/connection.h"
 #include "server/http/origins.h"
 
 #include <time.h>
 
-/* llhttp_status_name gives "NOT_FOUND", which will not do as a problem's title. */
+/* llhttp_status_name gives "NOT_FOUND", which does not suit the title of a problem document. */
 static const char *reason_phrase(int status) {
     static const struct {
         int status;
@@ -84,7 +84,7 @@ static const char *date_header(sy_http_server *server) {
     return server->date;
 }
 
-/* All of the head but the header that frames the body, and the blank line. */
+/* Writes the head, except for the header that frames the body and the blank line. */
 static sy_buffer *begin_head(sy_connection *connection, int status, const char *content_type) {
     sy_request_progress *request = &connection->request;
     const sy_buffer *added = &connection->exchange.reply_headers;
@@ -148,13 +148,14 @@ void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal) {
     }
     sy_buffer_clear(&exchange->reply);
     const sy_http_settings *settings = &sy_connection_of(exchange)->server->settings;
-    bool is_worded = settings->word_refusal != NULL && settings->word_refusal(exchange, refusal);
-    if (!is_worded) {
+    bool has_own_form =
+        settings->write_refusal != NULL && settings->write_refusal(exchange, refusal);
+    if (!has_own_form) {
         sy_refusal_write_json(&exchange->reply, refusal);
     }
     sy_buffer_append_string(&exchange->reply, "\n");
     send_whole(exchange, refusal->status,
-               is_worded ? "application/json" : "application/problem+json");
+               has_own_form ? "application/json" : "application/problem+json");
 }
 
 void sy_http_refuse_for_memory(sy_exchange *exchange) {

@@ -1,4 +1,4 @@
-/* A request's target and headers: finding its route, and reading its parameters. */
+/* Finds a request's route, and reads its headers and parameters. */
 #include "server/http/connection.h"
 #include "server/http/header_text.h"
 

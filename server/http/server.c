@@ -8,7 +8,7 @@
 #include <malloc.h>
 #include <sys/param.h>
 
-enum { SWEEP_INTERVAL_MS = 100, CROWD_CONNECTIONS = 1000 };
+enum { SWEEP_INTERVAL_MS = 100, PEAK_CONNECTIONS = 1000 };
 
 static sy_connection *connection_at(const sy_link *link) {
     return SY_CONTAINER(link, sy_connection, link);
@@ -25,14 +25,14 @@ static void for_each_connection(sy_http_server *server, void (*action)(sy_connec
 
 static void on_next_turn(uv_idle_t *handle) {
     sy_http_server *server = handle->data;
-    sy_link end; /* Those that are postponed again come after it. */
+    sy_link end; /* Connections that are postponed again come after this marker. */
     sy_link_init(&end);
     sy_list_put_last(&server->postponed, &end);
     uv_idle_stop(handle);
     while (server->postponed.next != &end) {
         sy_link *link = server->postponed.next;
         sy_link_remove(link);
-        sy_connection_read_on(SY_CONTAINER(link, sy_connection, postponed_link));
+        sy_connection_continue_reading(SY_CONTAINER(link, sy_connection, postponed_link));
     }
     sy_link_remove(&end);
 }
@@ -53,27 +53,28 @@ static void on_connection(uv_stream_t *listener, int status) {
     }
 }
 
-/* Their small blocks lie among others, so free alone returns none of them to the system. */
-static void trim_after_a_crowd(sy_http_server *server) {
+/* After many connections have closed, their small blocks lie among blocks in use, and only
+ * malloc_trim returns that memory to the system. */
+static void trim_after_peak(sy_http_server *server) {
     server->most_connections = MAX(server->most_connections, server->connection_count);
-    if (server->most_connections >= CROWD_CONNECTIONS &&
+    if (server->most_connections >= PEAK_CONNECTIONS &&
         server->connection_count <= server->most_connections / 10) {
         server->most_connections = server->connection_count;
         malloc_trim(0);
     }
 }
 
-static void review(sy_connection *connection) {
-    if (connection->member.standing >= SY_MEMBER_IDLE) {
-        sy_shares_compare(&connection->server->shares, connection->member.share);
+static void sweep_connection(sy_connection *connection) {
+    if (connection->member.state >= SY_MEMBER_IDLE) {
+        sy_shares_update_largest(&connection->server->shares, connection->member.share);
     }
     sy_connection_check_deadlines(connection);
 }
 
 static void on_sweep(uv_timer_t *timer) {
     sy_http_server *server = timer->data;
-    for_each_connection(server, review);
-    trim_after_a_crowd(server);
+    for_each_connection(server, sweep_connection);
+    trim_after_peak(server);
     if (server->accept_postponed) {
         accept_connection(server);
     }
@@ -89,7 +90,7 @@ bool sy_http_server_open(sy_http_server *server, uv_loop_t *loop, const sy_http_
     crypto_shorthash_keygen(server->request_id_key);
     sy_link_init(&server->connections);
     sy_link_init(&server->postponed);
-    sy_link_init(&server->shares.leaving);
+    sy_link_init(&server->shares.closing);
     uv_timer_init(loop, &server->sweep);
     uv_idle_init(loop, &server->next_turn);
     server->sweep.data = server->next_turn.data = server;

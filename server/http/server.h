@@ -1,4 +1,5 @@
-/* An HTTP/1.1 server on libuv and llhttp. */
+/* An HTTP/1.1 server on libuv and llhttp. It owns its listener and connections, and borrows all
+ * that its settings point to. Only the event loop's thread calls it. */
 #ifndef SY_SERVER_HTTP_SERVER_H
 #define SY_SERVER_HTTP_SERVER_H
 
@@ -18,8 +19,9 @@ typedef struct {
     void *context;          /* for handlers */
     /* May be NULL. Called as each exchange ends. */
     void (*on_answered)(const sy_exchange *exchange);
-    /* May be NULL. If it returns true, it has put JSON in the reply, for a problem document. */
-    bool (*word_refusal)(sy_exchange *exchange, const sy_refusal *refusal);
+    /* May be NULL. Returns true if it has put its own JSON in the reply, in place of the usual
+     * problem document. */
+    bool (*write_refusal)(sy_exchange *exchange, const sy_refusal *refusal);
     sy_budget *budget;
     size_t maximum_body_bytes;
     size_t maximum_connections;
@@ -56,17 +58,17 @@ typedef struct {
     char date[64]; /* the Date header for date_time */
 } sy_http_server;
 
-/* Binds the address, or says why not. Either way the server must be closed. */
+/* Binds the address, or reports why it cannot. The server must be closed either way. */
 bool sy_http_server_open(sy_http_server *server, uv_loop_t *loop, const sy_http_settings *settings,
                          const char *address);
-/* Starts accepting connections, or says why not. */
+/* Starts accepting connections, or reports why it cannot. */
 bool sy_http_server_listen(sy_http_server *server);
 /* Whether any request is being uploaded, handled or answered. */
 bool sy_http_server_is_busy(const sy_http_server *server);
 /* Asks every handler to end its exchange. */
 void sy_http_server_abandon(sy_http_server *server);
 void sy_http_server_close(sy_http_server *server);
-/* Once the loop has ended. */
+/* Call this once the loop has ended. */
 void sy_http_server_free(sy_http_server *server);
 
 #endif

@@ -4,40 +4,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SMALL_BYTES = 256 << 10, SPARED_FRACTION = 16 };
+enum { SMALL_BYTES = 256 << 10, KEPT_FREE_FRACTION = 16 };
 
 /* ---- Connections ---- */
 
-void sy_shares_compare(sy_shares *shares, sy_share *share) {
+void sy_shares_update_largest(sy_shares *shares, sy_share *share) {
     if (shares->largest == NULL || share->connection_count > shares->largest->connection_count) {
         shares->largest = share;
     }
 }
 
-void sy_member_stand(sy_shares *shares, sy_member *member, sy_standing standing) {
+void sy_member_set_state(sy_shares *shares, sy_member *member, sy_member_state state) {
     sy_share *share = member->share;
-    bool stayed = member->standing >= SY_MEMBER_IDLE;
-    bool stays = standing >= SY_MEMBER_IDLE;
-    member->standing = standing;
-    if (stays) {
-        sy_list_put_last(standing == SY_MEMBER_IDLE ? &share->idle : &share->busy, &member->link);
-    } else if (standing == SY_MEMBER_LEAVING) {
-        sy_list_put_last(&shares->leaving, &member->link);
+    bool was_open = member->state >= SY_MEMBER_IDLE;
+    bool is_open = state >= SY_MEMBER_IDLE;
+    member->state = state;
+    if (is_open) {
+        sy_list_put_last(state == SY_MEMBER_IDLE ? &share->idle : &share->busy, &member->link);
+    } else if (state == SY_MEMBER_CLOSING) {
+        sy_list_put_last(&shares->closing, &member->link);
     } else {
         sy_link_remove(&member->link);
     }
-    if (stays && !stayed) {
-        shares->staying_count++;
+    if (is_open && !was_open) {
+        shares->open_count++;
         share->connection_count++;
-        sy_shares_compare(shares, share);
-    } else if (stayed && !stays) {
-        shares->staying_count--;
+        sy_shares_update_largest(shares, share);
+    } else if (was_open && !is_open) {
+        shares->open_count--;
         share->connection_count--;
     }
 }
 
-/* Work in progress is lost only to a caller who will still have fewer connections. */
-sy_member *sy_shares_choose_loser(const sy_shares *shares, sy_member *newcomer) {
+/* A busy connection is evicted only for an address that will still have fewer connections. */
+sy_member *sy_shares_choose_victim(const sy_shares *shares, sy_member *newcomer) {
     const sy_share *largest = shares->largest;
     if (!sy_link_is_alone(&largest->idle)) {
         return SY_CONTAINER(largest->idle.next, sy_member, link);
@@ -50,28 +50,29 @@ sy_member *sy_shares_choose_loser(const sy_shares *shares, sy_member *newcomer) 
 
 /* ---- Memory ---- */
 
-void sy_member_hold(sy_member *member, size_t bytes) {
+void sy_member_set_held_bytes(sy_member *member, size_t bytes) {
     member->share->held_bytes[member->held_bytes > SMALL_BYTES] -= member->held_bytes;
     member->share->held_bytes[bytes > SMALL_BYTES] += bytes;
     member->held_bytes = bytes;
 }
 
-/* A member leaves as much free as its caller's others of that size hold. So a caller gets at most
- * about half of what is there for large requests, and half of the rest for small ones, while a lone
- * request may be nearly as large as the budget. */
+/* A request must leave free as many bytes as its address's other requests of the same class, large
+ * or small, already hold. So an address gets at most about half of the free memory for large
+ * requests, and half of the rest for small ones. A single request may still be nearly as large as
+ * the budget. */
 bool sy_member_has_room(const sy_shares *shares, const sy_member *member, size_t bytes) {
     bool is_large = member->held_bytes + bytes > SMALL_BYTES;
-    size_t spared = member->share->held_bytes[is_large];
+    size_t kept_free = member->share->held_bytes[is_large];
     if (is_large == (member->held_bytes > SMALL_BYTES)) {
-        spared -= member->held_bytes;
+        kept_free -= member->held_bytes;
     }
     if (is_large) {
-        spared += shares->budget->limit / SPARED_FRACTION;
+        kept_free += shares->budget->limit / KEPT_FREE_FRACTION;
     }
-    return bytes == 0 || bytes + spared <= sy_budget_left(shares->budget);
+    return bytes == 0 || bytes + kept_free <= sy_budget_left(shares->budget);
 }
 
-/* ---- Belonging ---- */
+/* ---- Membership ---- */
 
 static int compare_networks(const void *left, const void *right) {
     return memcmp(left, right, sizeof(sy_network));
@@ -101,8 +102,8 @@ void sy_member_leave(sy_shares *shares, sy_member *member) {
     if (share == NULL) {
         return;
     }
-    sy_member_stand(shares, member, SY_MEMBER_CLOSED);
-    sy_member_hold(member, 0);
+    sy_member_set_state(shares, member, SY_MEMBER_CLOSED);
+    sy_member_set_held_bytes(member, 0);
     member->share = NULL;
     if (--share->member_count == 0) {
         shares->largest = shares->largest == share ? NULL : shares->largest;
@@ -119,8 +120,8 @@ bool sy_member_join(sy_shares *shares, sy_member *member, sy_network network) {
         share->member_count++;
         member->share = share;
         sy_link_init(&member->link);
-        sy_member_stand(shares, member, before.standing);
-        sy_member_hold(member, before.held_bytes);
+        sy_member_set_state(shares, member, before.state);
+        sy_member_set_held_bytes(member, before.held_bytes);
     }
     return share != NULL;
 }

@@ -1,6 +1,9 @@
-/* What each caller holds of the connections and the memory, so that none can take them all. A
- * connection belongs to its peer, or to the last caller for whom a trusted proxy used it. Private
- * to this folder. */
+/* Counts the connections and the memory that each address holds, so that no address can take them
+ * all. Each connection is a member of one address's share: its peer's, or that of the last caller
+ * for whom a trusted proxy used it.
+ *
+ * A share is freed with its last member. This header is private to its folder, and only the event
+ * loop's thread uses it. */
 #ifndef SY_SERVER_SHARES_H
 #define SY_SERVER_SHARES_H
 
@@ -20,33 +23,39 @@ typedef struct {
 typedef struct {
     const sy_budget *budget;
     void *tree;        /* for tsearch */
-    sy_share *largest; /* by connections, of those compared since it became so; may be NULL */
-    sy_link leaving;   /* connections that have had their last reply, oldest first */
-    size_t staying_count;
+    sy_share *largest; /* the one last seen to have the most connections; may be NULL */
+    sy_link closing;   /* connections that have had their last reply, oldest first */
+    size_t open_count;
 } sy_shares;
 
-typedef enum { SY_MEMBER_CLOSED, SY_MEMBER_LEAVING, SY_MEMBER_IDLE, SY_MEMBER_BUSY } sy_standing;
+typedef enum {
+    SY_MEMBER_CLOSED,
+    SY_MEMBER_CLOSING,
+    SY_MEMBER_IDLE,
+    SY_MEMBER_BUSY
+} sy_member_state;
 
 /* A connection's part in a share. Starts zeroed. */
 typedef struct {
     sy_share *share;
     sy_link link;
-    sy_standing standing;
+    sy_member_state state;
     size_t held_bytes;
 } sy_member;
 
-/* Also moves a member from its present share. False, with nothing changed, if memory ran out. */
+/* Moves the member into the network's share. If memory runs out, returns false and changes
+ * nothing. */
 bool sy_member_join(sy_shares *shares, sy_member *member, sy_network network);
 void sy_member_leave(sy_shares *shares, sy_member *member);
-void sy_member_stand(sy_shares *shares, sy_member *member, sy_standing standing);
+void sy_member_set_state(sy_shares *shares, sy_member *member, sy_member_state state);
 
-/* Notes all that the member now holds. The budget itself is charged elsewhere. */
-void sy_member_hold(sy_member *member, size_t bytes);
-/* Whether the budget can spare this member so much more. */
+/* Records the total that the member now holds. The budget itself is charged elsewhere. */
+void sy_member_set_held_bytes(sy_member *member, size_t bytes);
+/* Returns whether the member may hold that many more bytes. */
 bool sy_member_has_room(const sy_shares *shares, const sy_member *member, size_t bytes);
 
-void sy_shares_compare(sy_shares *shares, sy_share *share);
-/* Who gives way when an idle newcomer is one too many, which may be that newcomer. */
-sy_member *sy_shares_choose_loser(const sy_shares *shares, sy_member *newcomer);
+void sy_shares_update_largest(sy_shares *shares, sy_share *share);
+/* Chooses the connection to evict when a new one is over the limit. It may be the new one. */
+sy_member *sy_shares_choose_victim(const sy_shares *shares, sy_member *newcomer);
 
 #endif

@@ -1,4 +1,5 @@
-/* Version 2 of Piston's API, as a translation to and from our own runs. */
+/* Translates version 2 of Piston's API to and from our own runs. It keeps no state, so any thread
+ * may call it. */
 #ifndef SY_SERVER_PISTON_H
 #define SY_SERVER_PISTON_H
 

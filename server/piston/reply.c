@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-/* Both streams in the order written. Returns the one that was written last. */
+/* Appends both streams in the order that they were written, and returns the one written last. */
 static sy_channel interleave(const sy_job *job, sy_buffer *both) {
     size_t taken[2] = {0};
     size_t count = 0;
@@ -26,7 +26,7 @@ static void write_text_or_null(sy_buffer *out, const char *name, const char *tex
     }
 }
 
-/* Piston's word for a run that was stopped from outside, or NULL for one that exited. */
+/* Returns Piston's status for a run that was stopped from outside, or NULL for one that exited. */
 static const char *reason_for_killing(sy_status status, sy_channel last_written) {
     switch (status) {
     case SY_INSTRUCTION_LIMIT:

@@ -1,4 +1,5 @@
-/* The checks come in Piston's own order, and use its words, since its clients show them. */
+/* Reads a Piston request. The checks have Piston's own order and messages, since its clients show
+ * them to users. */
 #include "protocol/json/writer.h"
 #include "server/piston/piston.h"
 #include "server/piston/version_range.h"

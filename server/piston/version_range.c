@@ -6,7 +6,7 @@
 
 enum { PARTS = 3 };
 
-/* Such as 1.2.3, or 1.2 and 1.2.x, which have two parts. */
+/* A version such as 1.2.3, or one such as 1.2 or 1.2.x, which has two parts. */
 typedef struct {
     unsigned long numbers[PARTS];
     size_t count;
@@ -35,7 +35,7 @@ static bool take_version(const char **text, partial_version *version) {
     return strchr(" |", **text) != NULL;
 }
 
-/* Like strcmp, over the first `count` parts. */
+/* Compares the first `count` parts, and returns a sign as strcmp does. */
 static int compare(const partial_version *left, const partial_version *right, size_t count) {
     for (size_t part = 0; part < count && part < right->count; part++) {
         if (left->numbers[part] != right->numbers[part]) {
@@ -45,7 +45,7 @@ static int compare(const partial_version *left, const partial_version *right, si
     return 0;
 }
 
-/* A caret fixes all up to the first part that is not 0. */
+/* A caret fixes every part up to and including the first that is not 0. */
 static size_t parts_fixed_by_caret(const partial_version *version) {
     return version->numbers[0] != 0 ? 1 : version->numbers[1] != 0 ? 2 : PARTS;
 }

@@ -21,9 +21,9 @@ static int outcome_of(long result) {
     return result == 0 ? 0 : errno;
 }
 
-/* If the machine runs out of memory, that should cost a job and not the server. It confines
- * nothing, so a host may forbid it. */
-static void offer_to_die_first(void) {
+/* Asks the kernel to kill this worker, and not the server, if memory runs out. It is no part of the
+ * confinement, so a failure is ignored. */
+static void raise_oom_score(void) {
     int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
     if (file >= 0) {
         dprintf(file, "1000");
@@ -33,7 +33,7 @@ static void offer_to_die_first(void) {
 
 static int drop_privileges(void) {
     /* Root cannot become nobody in a namespace that maps no such user, or without the capability
-     * to; it then stays root in name, with no capability left. */
+     * to. It then keeps the user id 0, but loses every capability below. */
     if (geteuid() == 0 && setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) != 0 &&
         errno != EPERM && errno != EINVAL) {
         return errno;
@@ -50,7 +50,7 @@ static int set_limits(uint64_t address_space_bytes) {
     } limits[] = {
         {RLIMIT_CORE, 0},
         {RLIMIT_NPROC, 0},
-        {RLIMIT_NOFILE, 1}, /* poll refuses more descriptors than this, and 0 is taken. */
+        {RLIMIT_NOFILE, 1}, /* poll needs a limit of 1, and descriptor 0 is in use. */
         {RLIMIT_STACK, STACK_BYTES},
         {RLIMIT_FSIZE, SY_SANITIZED ? RLIM_INFINITY : 0},
         {RLIMIT_AS, SY_SANITIZED ? RLIM_INFINITY : address_space_bytes},
@@ -75,9 +75,9 @@ typedef struct {
     int call;
     unsigned condition_count;
     struct scmp_arg_cmp conditions[2];
-} rule;
+} syscall_rule;
 
-static const rule allowed_calls[] = {
+static const syscall_rule allowed_calls[] = {
     {SCMP_SYS(read), 1, {{0, SCMP_CMP_EQ, STDIN_FILENO, 0}}},
     {SCMP_SYS(write), 1, {{0, SCMP_CMP_EQ, STDOUT_FILENO, 0}}},
     {.call = SCMP_SYS(ppoll)},
@@ -105,7 +105,7 @@ static const rule allowed_calls[] = {
 };
 
 /* No library has a reason to try these in a worker, so they show that it has been taken over. */
-static const rule fatal_calls[] = {
+static const syscall_rule fatal_calls[] = {
     {.call = SCMP_SYS(open)},
     {.call = SCMP_SYS(openat)},
     {.call = SCMP_SYS(openat2)},
@@ -129,9 +129,10 @@ static const rule fatal_calls[] = {
     {SCMP_SYS(mprotect), 1, {{2, SCMP_CMP_MASKED_EQ, PROT_EXEC, PROT_EXEC}}},
 };
 
-static int add_rules(scmp_filter_ctx filter, uint32_t action, const rule *rules, size_t count) {
+static int add_rules(scmp_filter_ctx filter, uint32_t action, const syscall_rule *rules,
+                     size_t count) {
     int result = 0;
-    for (const rule *each = rules; result == 0 && each < rules + count; each++) {
+    for (const syscall_rule *each = rules; result == 0 && each < rules + count; each++) {
         result = seccomp_rule_add_array(filter, action, each->call, each->condition_count,
                                         each->conditions);
     }
@@ -152,11 +153,11 @@ static int load_filter(void) {
         result = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS);
     }
     if (result == 0) {
-        result =
-            add_rules(filter, SCMP_ACT_ALLOW, allowed_calls, sizeof allowed_calls / sizeof(rule));
+        result = add_rules(filter, SCMP_ACT_ALLOW, allowed_calls,
+                           sizeof allowed_calls / sizeof(syscall_rule));
     }
     if (result == 0) {
-        result = add_rules(filter, fatal, fatal_calls, sizeof fatal_calls / sizeof(rule));
+        result = add_rules(filter, fatal, fatal_calls, sizeof fatal_calls / sizeof(syscall_rule));
     }
     if (result == 0) {
         result = seccomp_load(filter); /* This also sets no_new_privs. */
@@ -174,7 +175,7 @@ static bool succeeded(const char *step, int error, sy_buffer *reason) {
 
 bool sy_sandbox_enter(uint64_t address_space_bytes, sy_buffer *reason) {
     closefrom(STDERR_FILENO + 1);
-    offer_to_die_first();
+    raise_oom_score();
     /* A change of user clears the parent-death signal, so that comes after it. If the parent has
      * died by then, the first read finds its pipe closed. */
     return succeeded("leaving the working directory", outcome_of(chdir("/")), reason) &&

@@ -1,4 +1,5 @@
-/* What a worker gives up before it reads its first job. */
+/* Confines a worker process. The worker calls this once, on its only thread, before it reads its
+ * first job. */
 #ifndef SY_SERVER_SANDBOX_H
 #define SY_SERVER_SANDBOX_H
 

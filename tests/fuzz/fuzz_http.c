@@ -96,7 +96,7 @@ static sy_buffer converse(sy_bytes input, size_t piece_length) {
     }
     close(connection);
     assert_int_equal(budget.used, 0);
-    assert_true(http.shares.tree == NULL && http.shares.staying_count == 0);
+    assert_true(http.shares.tree == NULL && http.shares.open_count == 0);
     seen = NULL;
     return requests;
 }
