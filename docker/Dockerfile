@@ -12,7 +12,8 @@ RUN make deb && mv build/stackyard_*.deb /stackyard.deb
 # The Debian package brings every library that the programs link or load.
 FROM debian:${DEBIAN}-slim
 COPY --from=build /stackyard.deb /tmp/stackyard.deb
-RUN adduser --system --group --uid 10001 --home /var/lib/stackyard --no-create-home stackyard \
+RUN groupadd --gid 10001 stackyard \
+    && useradd --uid 10001 --gid 10001 --home-dir /var/lib/stackyard --shell /usr/sbin/nologin stackyard \
     && apt-get update \
     && apt-get install -y --no-install-recommends /tmp/stackyard.deb ca-certificates curl \
     && rm -rf /tmp/stackyard.deb /var/lib/apt/lists/*
