@@ -1,5 +1,5 @@
-/* Each fast path on edge operands, against the general path. A function is first called with tame
- * operands, which choose its fast path, and then with the edge. */
+/* Compares each fast path with the general path on edge cases. A function is first called with
+ * typical operands, which choose its fast path, and then with the edge case. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,7 +40,7 @@ static const char *const others[] = {
 
 typedef struct {
     const char *code;
-    const char *tame[2]; /* with no second, the edge's own is used, as a cached divisor needs */
+    const char *typical[2]; /* with no second, the edge's own is used, as a cached divisor needs */
     const char *const *edges;
     bool floats_only;
 } operation;
@@ -58,8 +58,8 @@ static void check_case(const operation *tried, const char *left, const char *rig
     static const char *const stores[] = {"", "STORE result\nLOAD result", "DUP\nSTORE_LOCAL 2"};
     static size_t turn;
     turn++;
-    const char *warm = sy_test_format("%s\n%s\nCALL tried\nPOP\n", tried->tame[0],
-                                      tried->tame[1] == NULL ? right : tried->tame[1]);
+    const char *warm = sy_test_format("%s\n%s\nCALL tried\nPOP\n", tried->typical[0],
+                                      tried->typical[1] == NULL ? right : tried->typical[1]);
     const char *edge = sy_test_format("%s\n%s\nCALL tried\nCALL show\n", left, right);
     const char *source = sy_test_format(
         ".numbers %s\nNIL\nSTORE left\nNIL\nSTORE right\n"
@@ -78,13 +78,14 @@ static void check_case(const operation *tried, const char *left, const char *rig
     sy_module_free(module);
 }
 
-/* Every value of every kind, in each operand beside a tame one. */
+/* Tries every value of every kind in each operand, beside a typical one. */
 static void check_singly(operation tried) {
     const char *const *const lists[] = {floats, ints, others};
     for (size_t index = 0; index < SY_COUNT_OF(lists); index++) {
         for (const char *const *edge = lists[index]; *edge != NULL; edge++) {
-            check_case(&tried, *edge, tried.tame[1] == NULL ? tried.tame[0] : tried.tame[1]);
-            check_case(&tried, tried.tame[0], *edge);
+            check_case(&tried, *edge,
+                       tried.typical[1] == NULL ? tried.typical[0] : tried.typical[1]);
+            check_case(&tried, tried.typical[0], *edge);
         }
     }
 }
@@ -120,7 +121,7 @@ static void test_float_arithmetic(void **state) {
     }
 }
 
-/* All of them, so that one that gets a fast path is covered. */
+/* Every builtin of numbers is tried, so that one that gains a fast path is covered. */
 static void test_builtins_of_numbers(void **state) {
     (void)state;
     for (sy_builtin builtin = 0; builtin < SY_BUILTIN_COUNT; builtin++) {

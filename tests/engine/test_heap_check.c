@@ -35,7 +35,7 @@ static int set_up(void **state) {
     SY_TRY(sy_instance_add_field(runtime, made->instance, 0, SY_NIL));
     sy_heap_collect(&runtime->heap, false);
     SY_TRY(sy_list_make_from(runtime, SY_TYPE_LIST, nils, 2, &made->young));
-    sy_heap_settle(&runtime->heap);
+    sy_heap_release_reserved(&runtime->heap);
     return sy_heap_check(&runtime->heap) != NULL;
 }
 

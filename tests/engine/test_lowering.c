@@ -11,21 +11,23 @@
 #include "vm/stack/lower/flow.h"
 
 #define READS_UPVALUE ".func get 0\n.capture local 0\nLOAD_UPVALUE 0\nRET\n.end\n"
-/* Leaves values in the registers that the next call gets. */
-#define SOILS \
-    "CALL soil\nPOP\n.func soil 0\nTRUE\nSTORE_LOCAL 0\nTRUE\nSTORE_LOCAL 1\nTRUE\nRET\n.end\n"
+/* This code leaves values in the registers that the next call will use. */
+#define DIRTIES_REGISTERS \
+    "CALL dirty\nPOP\n.func dirty 0\nTRUE\nSTORE_LOCAL 0\nTRUE\nSTORE_LOCAL 1\nTRUE\nRET\n.end\n"
 
 static void test_odd_corners(void **state) {
     (void)state;
     static const char *const programs[][2] = {
         /* Locals start nil on every path: round a store, in from behind, and through a capture. */
-        {SOILS
+        {DIRTIES_REGISTERS
          "CALL f\n.func f 0\nTRUE\nJUMP_IF a\nTRUE\nSTORE_LOCAL 0\na: LOAD_LOCAL 0\nPRINT\n.end",
          "nil"},
-        {SOILS "CALL f\n.func f 0\nTRUE\nJUMP_IF b\nTRUE\nSTORE_LOCAL 0\na: LOAD_LOCAL 0\nPRINT\n"
-               "HALT\nb: JUMP a\n.end",
+        {DIRTIES_REGISTERS
+         "CALL f\n.func f 0\nTRUE\nJUMP_IF b\nTRUE\nSTORE_LOCAL 0\na: LOAD_LOCAL 0\nPRINT\n"
+         "HALT\nb: JUMP a\n.end",
          "nil"},
-        {SOILS "CALL f\nCALL_VALUE 0\nPRINT\n.func f 0\nCLOSURE get\nRET\n.end\n" READS_UPVALUE,
+        {DIRTIES_REGISTERS
+         "CALL f\nCALL_VALUE 0\nPRINT\n.func f 0\nCLOSURE get\nRET\n.end\n" READS_UPVALUE,
          "nil"},
         /* A captured variable is no slot of the stack, so popping cannot free it. */
         {"ICONST 1\nDUP\nSTORE_LOCAL 0\nCLOSURE get\nSTORE g\nPOP\nCLOSE_UPVALUES 0\nICONST 2\n"
@@ -127,7 +129,7 @@ static void test_many_jumps_back_to_one_long_test(void **state) {
                  SY_INSTRUCTION_LIMIT);
 }
 
-/* What the main function holds at the end of its lowering. */
+/* Returns the bytes that the main function takes at the end of its lowering. */
 static size_t lowered_bytes(const sy_module *module) {
     sy_options options = sy_default_options();
     options.optimize = false;

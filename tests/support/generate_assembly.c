@@ -1,4 +1,5 @@
-/* Follows the kinds of the values on the stack and in variables, and writes whatever suits them. */
+/* Generates assembly. It tracks the kinds of the values on the stack and in variables, and writes
+ * instructions that suit them. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,7 +30,7 @@ typedef struct {
     uint64_t chance;
     model_stack stack;
     size_t roomy_depth; /* past this, values are taken off */
-    size_t first_rule;  /* a program keeps to some rules, so that they meet each other */
+    size_t first_rule;  /* a program favours a range of rules, so that they combine often */
     size_t rule_count;
     int label_count;
     int nesting;
@@ -264,7 +265,7 @@ static void write_operations(generator *writer, size_t count) {
     }
 }
 
-/* Counts a turn, and jumps by whether the turns are used up. */
+/* Counts an iteration, and jumps on whether the limit has been reached. */
 static void count_turn(generator *writer, size_t turns, bool when_used_up, int label) {
     int counter = FIRST_COUNTER + writer->nesting;
     emit(writer, "LOAD_LOCAL %d/ICONST 1/ADD/{DUP/STORE_LOCAL %d|STORE_LOCAL %d/LOAD_LOCAL %d}",

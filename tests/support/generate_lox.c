@@ -52,7 +52,8 @@ static const char *const grammar[] = {
              "{ var t = $g; class K { m() { return [K, t]; } } K().m(); }|"
              "@if ($b) break;|@if ($b) continue;|^if ($b) return $n;"),
     ['B'] = "$S\n|$S\n$S\n|$S\n$S\n$S\n",
-    /* What changes a site's mind late: members, functions, builtins, classes, and at times a type. */
+    /* These change late what a step has cached: members, functions, builtins, classes, and at times
+     * a type. */
     ['R'] = "$o.m = $f;|$o.p = $f;|twice = $f;|abs = $f;|floor = $f;|c# = $c;|$C|if (i > 30) $W = $a;",
     ['C'] = "var t = $c; class Late < t { m(n#) { o# = this; n# = super.p(n0);\n$F} }\nc# = Late;",
     ['W'] = "n#|o#|f#",

@@ -1,6 +1,7 @@
-/* Valid programs from a seed, for comparing ways of running them. A step is specialised by its
- * first execution, so these loop, mostly run to their end, and change their values' types late. The
- * caller frees the source. */
+/* Generates valid programs from a seed, for comparing ways of running them. A step is specialised
+ * by its first execution, so the programs loop, mostly run to their end, and change their values'
+ * types late. They allocate objects of every kind, with short and long lives. The caller frees the
+ * source. */
 #ifndef SY_TESTS_SUPPORT_GENERATORS_H
 #define SY_TESTS_SUPPORT_GENERATORS_H
 

@@ -1,29 +1,32 @@
-/* Inline caches for calls and members. A step remembers the last callee or shape that it met; one
- * that meets several goes over to a path that remembers nothing, or uses the VM's member cache. */
+/* Inline caches for calls, fields and methods. A step remembers the last callee or shape that it
+ * met. A step that meets several changes to a fast path that caches nothing, or that uses the VM's
+ * shared member cache. */
 #include <stdlib.h>
 
 #include "vm/stack/exec/specialize.h"
 
-/* A step may replace its cache once, since early objects are often not like the later ones. */
-enum { MISSES_FORGIVEN = 2 };
+/* A step may fill its cache twice, since early objects are often unlike the later ones. */
+enum { MOST_CACHE_FILLS = 2 };
 
-/* Whether the step should keep the one case in its own cache, which `holds_it` already or not. */
-static bool stays_monomorphic(sy_vm *vm, sy_fast_path operation, bool holds_it) {
+/* Returns whether the step should cache this one case itself. `is_cached` says whether its cache
+ * holds the case already. */
+static bool stays_monomorphic(sy_vm *vm, sy_fast_path operation, bool is_cached) {
     sy_step *step = vm->step;
     if (!sy_vm_options(vm)->optimize) {
         return false;
     }
-    if (step->operation == operation && holds_it) {
+    if (step->operation == operation && is_cached) {
         return true;
     }
-    if (step->rewrites >= MISSES_FORGIVEN) {
+    if (step->rewrites >= MOST_CACHE_FILLS) {
         return false;
     }
     step->rewrites += step->operation == operation;
     return sy_rewrite(vm, operation);
 }
 
-/* The entry to fill in the VM's cache, once the step uses that. NULL if it cannot. */
+/* Changes the step to a fast path that uses the VM's member cache, and returns the entry to fill.
+ * It returns NULL if the step cannot change. */
 static sy_member_entry *shared_entry(sy_vm *vm, sy_fast_path operation, uint32_t shape_id,
                                      sy_member_kind kind) {
     if (vm->member_cache == NULL && sy_vm_options(vm)->optimize) {

@@ -14,13 +14,15 @@ static sy_status check_arity(sy_vm *vm, uint32_t expected) {
     return SY_OK;
 }
 
-/* Checks the arguments, which a method's receiver is not counted among, and lowers the callee. */
+/* Checks the number of arguments, which does not include a method's receiver, and lowers the
+ * callee. */
 static sy_status prepare(sy_vm *vm, const sy_closure *closure, bool is_method) {
     SY_TRY(check_arity(vm, closure->routine->arity - is_method));
     return sy_vm_lower(vm, closure->routine);
 }
 
-/* A receiver goes in at `first`, unless it is SY_UNDEFINED. */
+/* Pushes a frame whose registers start at the offset `first`. The receiver is stored in the first
+ * of them, unless it is SY_UNDEFINED. */
 static sy_status enter(sy_vm *vm, sy_closure *closure, size_t first, sy_value receiver) {
     sy_heap_protect(sy_vm_heap(vm), &receiver);
     sy_status status =

@@ -17,7 +17,7 @@ static sy_status check_defined(sy_vm *vm, sy_value global) {
     return SY_OK;
 }
 
-/* Whether the step's test gives its sense. */
+/* Sets *holds to whether the step's test gives the result in its `sense`. */
 static sy_status evaluate_test(sy_vm *vm, bool *holds) {
     sy_opcode opcode = vm->step->detail;
     sy_value first = SY_B(vm);
@@ -46,7 +46,8 @@ static sy_status build(sy_vm *vm, sy_value *result) {
     return sy_list_make_from(sy_vm_runtime(vm), type, &SY_B(vm), step->d, result);
 }
 
-/* For the actions that give a value to operand a, which a failure must leave as it was. */
+/* Computes the result of an action that writes operand a. The caller stores it, since a failure
+ * must leave that operand as it was. */
 static sy_status evaluate(sy_vm *vm, sy_value *result) {
     sy_runtime *runtime = sy_vm_runtime(vm);
     const sy_step *step = vm->step;
@@ -128,7 +129,7 @@ static sy_status add_method(sy_vm *vm) {
                                is_initializer);
 }
 
-/* For the actions after which the next step follows. */
+/* Executes an action that always goes on to the next step. */
 static sy_status perform(sy_vm *vm) {
     sy_value result;
     switch (vm->step->action) {

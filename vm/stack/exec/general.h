@@ -1,5 +1,6 @@
-/* The general path: every action, for any operands, as plain functions. It defines what a step
- * means, and is all that runs when optimisation is off. The meter is exact throughout. */
+/* The general path executes any step with any operands, in plain functions. It defines what a step
+ * means, and is all that runs when optimisation is off. The meter is exact throughout. It works on
+ * the VM's state, and only the VM's thread calls it. */
 #ifndef SY_STACK_EXEC_GENERAL_H
 #define SY_STACK_EXEC_GENERAL_H
 
@@ -9,20 +10,20 @@
 /* Executes the current step and moves to the one that follows it. */
 sy_status sy_execute(sy_vm *vm);
 
-/* These move on by themselves. */
+/* These execute the current step, and also move to the step that comes next. */
 sy_status sy_execute_call(sy_vm *vm);
 sy_status sy_execute_invoke(sy_vm *vm);
 sy_status sy_execute_invoke_super(sy_vm *vm);
 void sy_execute_return(sy_vm *vm);
 
-/* These stay on their step. */
+/* These execute the current step, and leave it to the caller to move on. */
 sy_status sy_execute_get_field(sy_vm *vm);
 sy_status sy_execute_set_field(sy_vm *vm);
 sy_status sy_execute_get_super(sy_vm *vm);
 
-/* The method that the current step names, or the error that there is none. */
+/* Finds the method that the current step names, or fails because the class has none. */
 sy_status sy_find_named_method(sy_vm *vm, const sy_class *class, sy_closure **method);
-/* The same for a value that should be a class, which it seals. */
+/* Does the same for a superclass. It first checks that the value is a class, and seals it. */
 sy_status sy_find_super_method(sy_vm *vm, sy_value class, sy_closure **method);
 
 SY_INLINE sy_status sy_execute_unary(sy_vm *vm) {

@@ -1,25 +1,29 @@
-/* Handlers: the fast paths as functions, each of which ends by jumping to the next step's. */
+/* Handlers are the fast paths compiled into functions, each of which ends by jumping to the next
+ * step's handler. They own nothing, and only the interpreter's outer loop starts them, on the VM's
+ * thread. */
 #ifndef SY_STACK_EXEC_HANDLERS_H
 #define SY_STACK_EXEC_HANDLERS_H
 
-#include "vm/stack/exec/operations.h"
+#include "vm/stack/exec/fast_paths.h"
 #include "vm/stack/exec/vm.h"
 
-/* Why the handlers came back. The VM's state and meter are up to date in each case. */
+/* Why the handlers returned to the outer loop. The VM's state and meter are up to date in each
+ * case. */
 typedef enum {
     SY_EXIT_PAUSED,   /* the current step is yet to be tried */
     SY_EXIT_DECLINED, /* it needs the general path */
     SY_EXIT_FAILED,   /* it failed, with vm->failure */
 } sy_exit;
 
-/* The handler of a step that has no fast path. */
+/* These return to the outer loop. sy_decline is also the handler of a step with no fast path. */
 sy_step_handler sy_decline;
 sy_step_handler sy_pause;
 
-/* Gives the step the best handler for its operation and those that follow. */
+/* Gives the step the best handler for its fast path and for those of the steps that follow it. */
 void sy_choose_handler(sy_step *step, const sy_step *end);
 
-/* How many steps before it a change of operation can affect the choice for. */
+/* A handler runs up to this many steps after its own. So when a step's fast path changes, that many
+ * earlier steps must choose their handlers again. */
 #define SY_HANDLER_REACH 2
 
 #endif

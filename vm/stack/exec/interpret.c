@@ -1,5 +1,6 @@
-/* The outer loop. It hands steps to their fast paths, which pass control from one to the next by
- * themselves, and takes over when one declines or the time has come to look up from the program. */
+/* The interpreter's outer loop. It hands a step to its fast path, and the fast paths pass control
+ * from one to the next by themselves. The loop takes over when one of them declines, and at each
+ * pause, when it checks the limits and polls the host. */
 #include "vm/stack/exec/general.h"
 #include "vm/stack/exec/handlers.h"
 #include "vm/stack/exec/observer.h"

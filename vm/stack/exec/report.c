@@ -1,9 +1,9 @@
-/* The error that a run ends with, and its backtrace. */
+/* Builds the error that a run ends with, and its backtrace. */
 #include <stdlib.h>
 
 #include "vm/stack/exec/vm.h"
 
-/* For a heap limit that was met although the new object would have fitted. */
+/* Explains a heap limit that was met although the new object would have fitted. */
 static sy_error *add_heap_message(const sy_vm *vm, sy_errors *errors) {
     const sy_heap *heap = &vm->world.runtime.heap;
     const char *cause = heap->shortage == SY_HEAP_THRASHING

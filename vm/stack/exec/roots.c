@@ -30,7 +30,7 @@ static void mark_operand_stack(sy_heap *heap, const sy_routine *routine, const s
     }
 }
 
-/* The callee or receiver and the arguments of a call that has not entered its function yet. */
+/* Marks the callee or receiver, and the arguments, of a call that has not entered its function. */
 static void mark_call_operands(sy_vm *vm) {
     const sy_step *step = vm->step;
     const sy_value *registers = sy_register_at(vm->base, step->c);
@@ -56,8 +56,8 @@ void sy_mark_calls(sy_vm *vm) {
         sy_mark_object(heap, frame->closure);
         mark_locals(heap, routine, step, sy_register_at(base, 0));
         mark_operand_stack(heap, routine, step, sy_register_at(base, 0));
-        /* How many registers hold the roots depends on the lowering, and the frame's size does not.
-         */
+        /* The work is the frame's size, which unlike its number of roots is the same in every
+         * mode. */
         heap->work += routine->frame_size;
         base = frame->caller_base;
         step = frame->call;

@@ -5,7 +5,8 @@
  * instruction's own operands stay on that stack until it ends, or until the function that it calls
  * has been entered. A captured local is also a root for as long as its upvalue is open.
  *
- * Any other register may hold a pointer to a freed object, and is never read. */
+ * Any other register may hold a pointer to a freed object, and is never read. The heap calls
+ * these functions during a collection, on the VM's thread. */
 #ifndef SY_STACK_EXEC_ROOTS_H
 #define SY_STACK_EXEC_ROOTS_H
 

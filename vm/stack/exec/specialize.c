@@ -40,22 +40,22 @@ static sy_fast_path for_float_modulo(sy_vm *vm) {
     sy_step *step = vm->step;
     double magnitude = __builtin_fabs(sy_as_float(SY_B(vm)));
     double divisor = sy_as_float(SY_C(vm));
-    if (!(divisor > 1 / SY_MODEST_FLOAT && divisor < SY_MODEST_FLOAT) ||
+    if (!(divisor > 1 / SY_SMALL_FLOAT_LIMIT && divisor < SY_SMALL_FLOAT_LIMIT) ||
         step->operation == SY_FAST_PATH_float_modulo_any) {
         return SY_FAST_PATH_float_modulo_any;
     }
     uint64_t significand = sy_significand_of(divisor);
     double lowest_bit = divisor / (double)(significand >> __builtin_ctzll(significand));
-    /* A quotient this large is also far short of those that are charged for. */
-    double largest_dividend = SY_MODEST_FLOAT * lowest_bit;
+    /* The quotient of such a dividend is also far too small to have a surcharge. */
+    double largest_dividend = SY_SMALL_FLOAT_LIMIT * lowest_bit;
     if (step->operation == SY_FAST_PATH_NONE && magnitude < largest_dividend) {
         step->divisor.value = SY_C(vm);
         step->divisor.reciprocal = 1 / divisor;
         step->largest_dividend = (float)largest_dividend;
         return SY_FAST_PATH_float_modulo_cached;
     }
-    bool is_modest = lowest_bit >= 1 && magnitude < SY_MODEST_FLOAT;
-    return is_modest ? SY_FAST_PATH_float_modulo : SY_FAST_PATH_float_modulo_any;
+    bool is_small = lowest_bit >= 1 && magnitude < SY_SMALL_FLOAT_LIMIT;
+    return is_small ? SY_FAST_PATH_float_modulo : SY_FAST_PATH_float_modulo_any;
 }
 
 static sy_fast_path for_floats(sy_vm *vm) {
@@ -75,7 +75,7 @@ static sy_fast_path for_floats(sy_vm *vm) {
     }
 }
 
-/* A step that has declined two ints once has met a wide one, or made one. */
+/* A step that already has a fast path and declined two ints has met or made a wide int. */
 static sy_fast_path for_ints(sy_vm *vm) {
     bool small = vm->step->operation == SY_FAST_PATH_NONE;
     /* clang-format off */
@@ -203,9 +203,10 @@ static sy_fast_path for_equality(sy_vm *vm) {
     const sy_step *step = vm->step;
     sy_value left = SY_B(vm);
     sy_value right = SY_C(vm);
-    bool has_one_form = right == SY_NIL || sy_is_bool(right) ||
-                        (sy_is_string(right) && sy_as_object(right)->type == SY_TYPE_SHORT_STRING);
-    if (has_one_form && (step->statics & SY_STATIC_C) && is_constant(vm, step->c)) {
+    bool equals_only_itself =
+        right == SY_NIL || sy_is_bool(right) ||
+        (sy_is_string(right) && sy_as_object(right)->type == SY_TYPE_SHORT_STRING);
+    if (equals_only_itself && (step->statics & SY_STATIC_C) && is_constant(vm, step->c)) {
         return SY_FAST_PATH_identical_value;
     }
     if (step->operation == SY_FAST_PATH_NONE && sy_is_float(left) && sy_is_float(right)) {
@@ -244,7 +245,7 @@ static sy_fast_path for_test(sy_vm *vm) {
 }
 
 void sy_specialize(sy_vm *vm) {
-    static const uint8_t whatever_the_operands[SY_ACTION_COUNT] = {
+    static const uint8_t by_action[SY_ACTION_COUNT] = {
         [SY_ACTION_MOVE] = SY_FAST_PATH_move,
         [SY_ACTION_SWAP] = SY_FAST_PATH_swap,
         [SY_ACTION_CLEAR] = SY_FAST_PATH_clear,
@@ -261,7 +262,7 @@ void sy_specialize(sy_vm *vm) {
         [SY_ACTION_ASSIGN_GLOBAL] = SY_FAST_PATH_move,
     };
     const sy_step *step = vm->step;
-    sy_fast_path operation = whatever_the_operands[step->action];
+    sy_fast_path operation = by_action[step->action];
     /* clang-format off */
     switch (step->action) {
     case SY_ACTION_LOAD_GLOBAL:   if (SY_B(vm) == SY_UNDEFINED) { return; } break;

@@ -1,29 +1,31 @@
-/* Choosing each step's fast path, and filling its cache. Nothing here changes what a program does,
- * and none of it happens when optimisation is off. */
+/* Chooses each step's fast path, and fills its inline cache. Nothing here changes what a program
+ * does, and none of it happens when optimisation is off. The general path calls it, on the VM's
+ * thread. The VM owns the shared member cache. */
 #ifndef SY_STACK_EXEC_SPECIALIZE_H
 #define SY_STACK_EXEC_SPECIALIZE_H
 
-#include "vm/stack/exec/operations.h"
+#include "vm/stack/exec/fast_paths.h"
 #include "vm/stack/exec/vm.h"
 
-/* Floats this small keep a fraction's bit or two, and sums of them are exact. */
-#define SY_MODEST_FLOAT 0x1p50
+/* A float below this still has a bit or two for a fraction, and sums of such floats are exact. */
+#define SY_SMALL_FLOAT_LIMIT 0x1p50
 
-/* A step whose operands keep changing settles on what it has. */
+/* A step that has changed its fast path this many times keeps the one that it has. */
 #define SY_MOST_REWRITES 7
 
 SY_INLINE bool sy_may_specialize(const sy_vm *vm) {
     return sy_vm_options(vm)->optimize && !vm->watched && vm->step->rewrites < SY_MOST_REWRITES;
 }
 
-/* Gives the current step this fast path if it may still change. True if it now has it. */
+/* Gives the current step this fast path, if it may still change. Returns whether it now has it. */
 bool sy_rewrite(sy_vm *vm, sy_fast_path operation);
 
-/* By the current step's operands, before it runs. Calls and members wait for the next ones. */
+/* Chooses a fast path from the current step's operands, before the step runs. Calls, fields and
+ * methods get theirs from the functions below instead. */
 void sy_specialize(sy_vm *vm);
 
-/* The general path passes on what it looked up for the current step. Callees are lowered, and
- * their arity suits the step. A NULL closure stands for a bound method. */
+/* The general path calls these with what it looked up for the current step. A callee must be
+ * lowered already, and its arity must suit the step. A NULL closure stands for a bound method. */
 void sy_cache_closure(sy_vm *vm, const sy_closure *closure);
 void sy_cache_class(sy_vm *vm, const sy_class *class);
 void sy_cache_method(sy_vm *vm, const sy_shape *shape, sy_closure *method);
@@ -40,8 +42,8 @@ SY_INLINE bool sy_wanted_outcome(const sy_step *step) {
 
 typedef enum { SY_MEMBER_FIELD, SY_MEMBER_METHOD, SY_MEMBER_TRANSITION } sy_member_kind;
 
-/* What a step that uses the VM's member cache keeps in `name`: a name, spread over all the bits
- * and with room for a kind. No two names get the same. */
+/* Returns what a step that uses the VM's member cache keeps in `name`. It is a hash of the name,
+ * with the two low bits free for a sy_member_kind. No two names have the same code. */
 SY_INLINE uint32_t sy_member_code(uint32_t name) {
     return name * 0x9E3779B1U * 4;
 }

@@ -1,5 +1,6 @@
-/* The stacks of frames, registers and spills, and the upvalues that point into them. All of it
- * counts against the heap limit. Growing a stack moves it, and may collect.
+/* The VM's three stacks, for frames, registers and spilled operands, and the upvalues that point
+ * into the registers. The VM owns them for one run, and only its thread uses them. They count
+ * against the heap limit. Growing a stack moves it, and may collect.
  *
  * A frame has a register for each local and for each slot of the public operand stack, and a
  * callee's frame starts at the slot of its first argument. So the stacks grow at the same calls,
@@ -19,7 +20,7 @@ sy_status sy_stack_make_room(sy_vm *vm, size_t bytes);
 
 sy_status sy_stack_spill(sy_vm *vm, const sy_value *values, size_t count);
 
-/* The CLOSURE instruction, in the current frame. */
+/* Executes the CLOSURE instruction in the current frame. */
 sy_status sy_make_closure(sy_vm *vm, sy_routine *routine, sy_value *result);
 
 /* Closes the upvalues of the registers from `lowest` up. */
@@ -29,7 +30,7 @@ SY_INLINE bool sy_has_open_upvalue(const sy_vm *vm, const sy_value *lowest) {
     return vm->open_upvalues != NULL && vm->open_upvalues->location >= lowest;
 }
 
-/* Closes the highest open upvalue. The caller sees to the barrier. */
+/* Closes the highest open upvalue. The caller applies the write barrier. */
 SY_INLINE void sy_close_highest_upvalue(sy_vm *vm) {
     sy_upvalue *upvalue = vm->open_upvalues;
     upvalue->closed = *upvalue->location;

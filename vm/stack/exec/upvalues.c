@@ -1,8 +1,8 @@
-/* Making closures, and closing their upvalues. */
+/* Makes closures, and closes their upvalues. */
 #include "vm/stack/exec/stack.h"
 
-/* The upvalue that is open on the register, made if there is none. Adds the number of upvalues
- * that it had to pass to *passed. */
+/* Returns the upvalue that is open on the register, and makes one if there is none. It adds the
+ * number of open upvalues that the search passed to *passed. */
 SY_INLINE sy_upvalue *capture(sy_vm *vm, sy_value *location, uint64_t *passed) {
     sy_upvalue **link = &vm->open_upvalues;
     for (; *link != NULL && (*link)->location > location; link = &(*link)->next_open) {

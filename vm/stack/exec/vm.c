@@ -1,4 +1,4 @@
-/* A VM's life: creation, its roots, one run, and teardown. */
+/* Creates and frees a VM, gives the collector its roots, and begins and finishes each run. */
 #include "vm/stack/exec/vm.h"
 
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 #include "vm/stack/heap/collector.h"
 #include "vm/stack/lower/lower.h"
 
-/* Leaves the meter room to add positions and costs without overflow. */
+/* This leaves the meter room to add positions and costs without overflow. */
 #define LARGEST_INSTRUCTION_LIMIT ((uint64_t)1 << 62)
 
 static sy_vm *vm_of(sy_heap *heap) {

@@ -1,4 +1,5 @@
-/* One virtual machine: its world, stacks and statics, and where it stands. */
+/* The state of one stack VM. It owns its heap, stacks, statics and units, and borrows the modules
+ * that it runs. One thread at a time may use it, and VMs share nothing that changes. */
 #ifndef SY_STACK_EXEC_VM_H
 #define SY_STACK_EXEC_VM_H
 
@@ -11,7 +12,8 @@ typedef struct sy_call_frame {
     char *caller_base; /* the caller's registers */
 } sy_call_frame;
 
-/* A recent lookup of a member, for the steps that meet many shapes. */
+/* One entry of the cache of fields and methods that is shared by the steps that meet many
+ * shapes. */
 typedef struct {
     uint64_t key;
     union {
@@ -40,7 +42,7 @@ typedef struct sy_vm {
         bool truth;          /* of the value that the general path tested last */
     } previous;
     bool stopped_between_steps; /* by the instruction limit */
-    sy_status failure;          /* of a fast path that called out */
+    sy_status failure;          /* why a fast path returned SY_EXIT_FAILED */
     bool halted;
     bool watched;                 /* the observer must see each step */
     bool lowers_plainly;          /* one step for each public instruction */
@@ -67,7 +69,7 @@ typedef struct sy_vm {
     sy_value static_values[];
 } sy_vm;
 
-/* NULL when memory ran out. */
+/* Returns NULL when memory ran out. */
 sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shared_globals);
 void sy_vm_free(sy_vm *vm);
 
@@ -75,8 +77,7 @@ void sy_vm_free(sy_vm *vm);
 void sy_vm_begin(sy_vm *vm, const sy_bytecode *module);
 /* Links the module at the first call, and runs until the program ends or waits for input. */
 sy_status sy_vm_resume(sy_vm *vm);
-/* Fills the zeroed result from a run that stopped with that status. The VM can then begin another.
- */
+/* Fills the zeroed result of a run that stopped with that status. Another run may then begin. */
 void sy_vm_finish(sy_vm *vm, sy_status status, sy_result *result);
 
 /* Runs from the current step until the program halts, fails or waits for input. */
@@ -85,14 +86,14 @@ sy_status sy_interpret(sy_vm *vm);
 /* Lowers the routine for this VM, unless that has been done. */
 sy_status sy_vm_lower(sy_vm *vm, sy_routine *routine);
 
-/* After the instruction limit has stopped the VM between two steps: the index, in the current
- * function, of the public instruction that could not be paid for. */
+/* Returns the index, in the current function, of the public instruction that could not be paid for.
+ * Call it after the instruction limit has stopped the VM between two steps. */
 uint32_t sy_first_unpaid_instruction(const sy_vm *vm);
 
-/* The place where a call in progress stands. It leaves the function's name to the caller. */
+/* Returns the line and column of a call in progress. The caller fills in the function's name. */
 sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame);
 
-/* Adds the error for a status other than SY_OK, with the calls in progress. False if memory ran
+/* Adds the error for a status other than SY_OK, with its backtrace. Returns false if memory ran
  * out. */
 bool sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors);
 
@@ -128,7 +129,8 @@ SY_INLINE const sy_step_origin *sy_origin_of(const sy_routine *routine, const sy
     return &routine->origins[step - routine->entry];
 }
 
-/* The name that the current step's instruction holds: its slot, and its text. */
+/* These return the name that the current step's instruction holds: its index in the module, its
+ * slot, and its text. */
 SY_INLINE uint32_t sy_step_name_index(const sy_vm *vm) {
     const sy_routine *routine = vm->frame->closure->routine;
     return sy_routine_function(routine)->code[sy_origin_of(routine, vm->step)->instruction].operand;

@@ -7,16 +7,16 @@ typedef struct {
     size_t young_bytes;
     size_t old_bytes;
     size_t remembered_count;
-} findings;
+} heap_check_state;
 
 static bool check_child(void *context, sy_object *child) {
     if ((sy_page_of(child)->used & sy_cell_bit(child)) == 0) {
-        ((findings *)context)->fault = "an old object refers to a free cell";
+        ((heap_check_state *)context)->fault = "an old object refers to a free cell";
     }
     return !sy_is_old(child);
 }
 
-static void check_items(findings *found, const sy_container *container) {
+static void check_items(heap_check_state *found, const sy_container *container) {
     bool remembered = container->object.age == SY_AGE_REMEMBERED;
     for (uint32_t index = 0; index < container->object.count; index++) {
         bool dirty = remembered && index >= container->dirty_from && index < container->dirty_to;
@@ -26,7 +26,7 @@ static void check_items(findings *found, const sy_container *container) {
     }
 }
 
-static void check_old_object(findings *found, sy_object *object) {
+static void check_old_object(heap_check_state *found, sy_object *object) {
     bool remembered = object->age == SY_AGE_REMEMBERED;
     found->remembered_count += remembered;
     if (sy_visit_children(check_child, found, object) && !remembered) {
@@ -37,7 +37,7 @@ static void check_old_object(findings *found, sy_object *object) {
     }
 }
 
-static void check_page(findings *found, sy_page *page) {
+static void check_page(heap_check_state *found, sy_page *page) {
     found->young_bytes += sy_count_cells(page->used & ~page->old) * page->cell_size;
     found->old_bytes += sy_count_cells(page->old) * page->cell_size;
     for (uint64_t cells = page->used; cells != 0; cells &= cells - 1) {
@@ -52,7 +52,7 @@ static void check_page(findings *found, sy_page *page) {
 }
 
 const char *sy_heap_check(const sy_heap *heap) {
-    findings found = {0};
+    heap_check_state found = {0};
     for (sy_page *page = heap->old_pages; page != NULL; page = page->next) {
         check_page(&found, page);
     }

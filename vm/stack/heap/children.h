@@ -1,4 +1,5 @@
-/* What each type of object refers to, listed once for the marker and the checker. */
+/* Lists the objects that each type of object refers to, once for both the marker and the heap
+ * checker. It owns nothing, and runs on the VM's thread. */
 #ifndef SY_STACK_HEAP_CHILDREN_H
 #define SY_STACK_HEAP_CHILDREN_H
 
@@ -30,8 +31,8 @@ SY_INLINE bool sy_visit_instance(sy_child_visitor *visit, void *context, sy_inst
     return young;
 }
 
-/* Visits every child but a container's items, whose callers go by range. Returns whether any of
- * them is young. */
+/* Visits every child except a container's items, which the caller visits by range. Returns whether
+ * any of the visited children is young. */
 SY_INLINE bool sy_visit_children(sy_child_visitor *visit, void *context, sy_object *object) {
     bool young = false;
     switch (object->type) {

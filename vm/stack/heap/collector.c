@@ -1,4 +1,4 @@
-/* When to collect, and the record of each collection. Collections are not charged, so every rule
+/* Decides when to collect, and records each collection. Collections are not charged, so every rule
  * here ties their work to allocation or to instructions, which are. Nothing depends on a clock or
  * an address, so a run collects at the same points every time. */
 #include "vm/stack/heap/collector.h"
@@ -16,13 +16,13 @@ enum {
     OLD_TURNOVER = 24,
     YOUNG_TURNOVER = 6,
     /* While the old generation is this small a fraction of the nursery, its growth is ignored. */
-    TRIFLING_FRACTION = 4,
-    /* The heap is cramped when a major collection leaves less than this fraction of it free. */
-    CRAMPED_FRACTION = 8,
-    /* Pages that a few survivors pin may take this much more than twice the limit. */
+    SMALL_OLD_FRACTION = 4,
+    /* The heap is nearly full when a major collection leaves less than this fraction free. */
+    NEARLY_FULL_FRACTION = 8,
+    /* Partly used pages may take twice the limit, and this much more. */
     PAGE_ALLOWANCE = 2 << 20,
-    CRAMPED_WORK_ALLOWANCE = 1 << 20,
-    /* Stress mode spaces its collections out above this size, or it would never end. */
+    THRASHING_ALLOWANCE = 1 << 20,
+    /* Above this heap size, stress mode collects less often, or a run would take too long. */
     STRESS_SMALL_HEAP = 64 << 10,
     STRESS_FRACTION = 16,
 };
@@ -74,11 +74,11 @@ static void plan_next(sy_heap *heap, bool major, uint64_t repeated_work) {
         heap->last_major_work = heap->work;
         heap->forced_work = 0;
         heap->live_bytes = sy_heap_bytes(heap);
-        heap->is_cramped = !fits(heap, heap->limit / CRAMPED_FRACTION);
+        heap->is_nearly_full = !fits(heap, heap->limit / NEARLY_FULL_FRACTION);
     }
 }
 
-static void stop_if_damaged(const sy_heap *heap) {
+static void abort_if_damaged(const sy_heap *heap) {
     const char *fault = sy_heap_check(heap);
     if (fault != NULL) {
         __assert_fail(fault, __FILE__, __LINE__, __func__);
@@ -90,9 +90,9 @@ void sy_heap_collect(sy_heap *heap, bool major) {
         return;
     }
     uint64_t start = sy_wall_nanoseconds();
-    sy_heap_settle(heap);
+    sy_heap_release_reserved(heap);
     if (heap->options.stress) {
-        stop_if_damaged(heap);
+        abort_if_damaged(heap);
     }
     sy_gc_report before = heap->report;
     sy_gc_event event = {.major = major,
@@ -123,12 +123,12 @@ static bool major_is_due(const sy_heap *heap) {
     const sy_gc_report *report = &heap->report;
     uint64_t young_bytes = heap->options.young_bytes;
     uint64_t turnover = report->allocated_bytes - heap->allocated_at_major;
-    return heap->old_bytes > SY_MAX(heap->major_threshold, young_bytes / TRIFLING_FRACTION) ||
+    return heap->old_bytes > SY_MAX(heap->major_threshold, young_bytes / SMALL_OLD_FRACTION) ||
            turnover > heap->old_bytes * OLD_TURNOVER + young_bytes * YOUNG_TURNOVER;
 }
 
-/* Stress mode does both: a minor collection shows a missed barrier, and only a major one shows an
- * old object that was not rooted. */
+/* Stress mode makes both kinds of collection. A minor one reveals a missing barrier, and only a
+ * major one reveals an old object that was not rooted. */
 static void collect_as_due(sy_heap *heap) {
     if (heap->options.stress) {
         sy_heap_collect(heap, false);
@@ -136,16 +136,15 @@ static void collect_as_due(sy_heap *heap) {
     sy_heap_collect(heap, heap->options.stress || major_is_due(heap));
 }
 
-/* Counts the work of a collection that the limit forced, and returns whether going on would be
- * thrashing. That is only ever so in a cramped heap, once such work has outrun the instructions
- * executed. In any other heap, each major collection is paid for by the allocation that fills the
- * room it leaves. */
+/* Counts the work of a collection that the limit forced, and returns whether the collector is
+ * thrashing: the heap is nearly full, and such work has outrun the instructions executed. In a heap
+ * with more room, each major collection is paid for by the allocation that fills that room. */
 static bool is_thrashing(sy_heap *heap) {
-    if (!heap->is_cramped) {
+    if (!heap->is_nearly_full) {
         return false;
     }
-    heap->cramped_work += heap->work;
-    return heap->cramped_work > sy_meter_count(heap->meter) + heap->limit + CRAMPED_WORK_ALLOWANCE;
+    heap->nearly_full_work += heap->work;
+    return heap->nearly_full_work > sy_meter_count(heap->meter) + heap->limit + THRASHING_ALLOWANCE;
 }
 
 /* Tries minor collections until they have cost as much as a major one would. */
@@ -163,7 +162,7 @@ static bool collect_at_the_limit(sy_heap *heap, size_t size) {
         return false;
     }
     if (is_thrashing(heap)) {
-        bool is_full = !bytes_fit(heap, heap->limit / CRAMPED_FRACTION);
+        bool is_full = !bytes_fit(heap, heap->limit / NEARLY_FULL_FRACTION);
         heap->shortage = is_full ? SY_HEAP_THRASHING : SY_HEAP_FRAGMENTED;
         return false;
     }

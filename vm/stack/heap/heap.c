@@ -5,7 +5,7 @@
 #include "vm/stack/heap/collector.h"
 #include "vm/support/hash.h"
 
-/* Far above any real memory, and low enough that sums of sizes cannot wrap. */
+/* This is far above any real memory, and low enough that sums of sizes cannot wrap. */
 #define LARGEST_LIMIT ((size_t)1 << 46)
 
 void sy_heap_start(sy_heap *heap, const sy_options *options, const sy_meter *meter,
@@ -32,7 +32,7 @@ static void free_pages(sy_page *page) {
 void sy_heap_free(sy_heap *heap) {
     free_pages(heap->young_pages);
     free_pages(heap->old_pages);
-    free_pages(heap->spent_pages);
+    free_pages(heap->emptied_pages);
     free(heap->young_strings.entries);
     free(heap->old_strings.entries);
     free(heap->remembered.items);
@@ -47,7 +47,7 @@ static void count_allocation(sy_heap *heap, int64_t objects, int64_t bytes) {
     heap->fresh_bytes += (size_t)bytes;
 }
 
-void sy_heap_settle(sy_heap *heap) {
+void sy_heap_release_reserved(sy_heap *heap) {
     for (size_t index = 0; index < SY_SIZE_CLASS_COUNT; index++) {
         sy_size_class *size_class = &heap->size_classes[index];
         if (size_class->reserved != 0) {
@@ -55,7 +55,7 @@ void sy_heap_settle(sy_heap *heap) {
             count_allocation(heap, -count, -count * (int64_t)size_class->page->cell_size);
             size_class->page->used &= ~size_class->reserved;
             sy_page_poison(size_class->page, size_class->reserved, true);
-            sy_size_class_offer(size_class, size_class->page);
+            sy_size_class_add_page(size_class, size_class->page);
             size_class->reserved = 0;
         }
     }
@@ -63,7 +63,7 @@ void sy_heap_settle(sy_heap *heap) {
 }
 
 void sy_heap_report(sy_heap *heap, sy_result *result) {
-    sy_heap_settle(heap);
+    sy_heap_release_reserved(heap);
     result->stats.peak_heap_bytes = heap->peak_bytes;
     result->gc = heap->report;
     result->gc.live_bytes = heap->young_bytes + heap->old_bytes;
@@ -71,27 +71,28 @@ void sy_heap_report(sy_heap *heap, sy_result *result) {
     heap->report.events = NULL;
     heap->report.event_count = 0;
     heap->event_capacity = 0;
-    heap->cramped_work = 0; /* it is held against the count, which a next run starts again */
+    heap->nearly_full_work = 0; /* it is compared with the count, which restarts too */
     heap->shortage = SY_HEAP_FULL;
 }
 
-void sy_heap_free_spent_pages(sy_heap *heap, size_t bytes) {
-    for (size_t freed = 0; freed < bytes && heap->spent_pages != NULL;) {
-        sy_page *page = heap->spent_pages;
-        heap->spent_pages = page->next;
+void sy_heap_free_emptied_pages(sy_heap *heap, size_t bytes) {
+    for (size_t freed = 0; freed < bytes && heap->emptied_pages != NULL;) {
+        sy_page *page = heap->emptied_pages;
+        heap->emptied_pages = page->next;
         freed += sy_page_bytes(page->cell_size);
         free(page);
     }
 }
 
 static void *resize_or_note_failure(sy_heap *heap, void *block, size_t size) {
-    sy_heap_free_spent_pages(heap, size);
+    sy_heap_free_emptied_pages(heap, size);
     void *resized = realloc(block, size);
     heap->host_exhausted |= resized == NULL;
     return resized;
 }
 
-/* Rounded up by at most a sixteenth, so that a growing string can take a spent page over. */
+/* Returns the size to ask malloc for. A large page's is rounded up by at most a sixteenth, so that
+ * a growing string can reuse the page of its last copy. */
 static size_t block_bytes(size_t cell_size) {
     size_t bytes = sy_page_bytes(cell_size);
     if (cell_size <= SY_LARGEST_CELL || SY_ADDRESS_SANITIZER) {
@@ -102,13 +103,13 @@ static size_t block_bytes(size_t cell_size) {
 }
 
 static sy_page *page_block(sy_heap *heap, size_t cell_size) {
-    sy_page *spent = heap->spent_pages;
-    if (SY_ADDRESS_SANITIZER || spent == NULL ||
-        block_bytes(spent->cell_size) != block_bytes(cell_size)) {
+    sy_page *emptied = heap->emptied_pages;
+    if (SY_ADDRESS_SANITIZER || emptied == NULL ||
+        block_bytes(emptied->cell_size) != block_bytes(cell_size)) {
         return resize_or_note_failure(heap, NULL, block_bytes(cell_size));
     }
-    heap->spent_pages = spent->next;
-    return spent;
+    heap->emptied_pages = emptied->next;
+    return emptied;
 }
 
 static sy_page *new_page(sy_heap *heap, size_t cell_size) {
@@ -137,8 +138,8 @@ static sy_page *page_with_room(sy_heap *heap, sy_size_class *size_class, size_t 
     return page;
 }
 
-/* All the free cells, unless the limit or the nursery's end is near: then a few, so that other
- * size classes still find room. */
+/* Chooses all of the page's free cells, unless the limit or the end of the nursery is near. Then it
+ * chooses only a few, so that other size classes still find room. */
 static uint64_t cells_to_reserve(const sy_heap *heap, const sy_page *page) {
     size_t nursery_left = heap->nursery_bytes - SY_MIN(heap->fresh_bytes, heap->nursery_bytes);
     size_t budget = SY_MIN(heap->limit - sy_heap_bytes(heap), nursery_left) / 2;
@@ -164,7 +165,7 @@ static bool reserve_cells(sy_heap *heap, size_t cell_size) {
     page->used |= size_class->reserved;
     sy_page_poison(page, size_class->reserved, false);
     if (page->used != UINT64_MAX) {
-        sy_size_class_offer(size_class, page);
+        sy_size_class_add_page(size_class, page);
     }
     int64_t count = (int64_t)sy_count_cells(size_class->reserved);
     count_allocation(heap, count, count * (int64_t)cell_size);

@@ -1,7 +1,9 @@
-/* The heap: allocation within a limit, and the write barrier. Objects never move.
+/* The heap allocates objects within a limit, and provides the write barrier. Objects never move.
+ * Each VM owns one heap, which owns all of that VM's objects. Only the thread that runs the VM
+ * calls it.
  *
  * Any function here that takes memory may collect first. Whatever the caller still needs must then
- * be reachable from a root, and every object must be whole enough to trace. */
+ * be reachable from a root, and every object must be initialised far enough to be traced. */
 #ifndef SY_STACK_HEAP_HEAP_H
 #define SY_STACK_HEAP_HEAP_H
 
@@ -34,11 +36,12 @@ typedef enum {
 
 typedef struct sy_heap {
     sy_size_class size_classes[SY_SIZE_CLASS_COUNT];
-    sy_page *young_pages; /* those that may hold a young object */
+    sy_page *young_pages; /* the pages that may hold a young object */
     sy_page *old_pages;
-    /* Pages that the last collection gave up. Each is reused or freed when its room is needed:
-     * all at once, the C library would give them to the kernel, and then fault them in again. */
-    sy_page *spent_pages;
+    /* The pages that the last collection emptied. Each is reused or freed when its memory is
+     * needed. If they were all freed at once, the C library would return them to the kernel, and
+     * the next allocations would fault them in again. */
+    sy_page *emptied_pages;
     sy_intern_table young_strings;
     sy_intern_table old_strings;
     sy_object_list remembered; /* old objects that may refer to young ones */
@@ -59,7 +62,7 @@ typedef struct sy_heap {
     size_t live_bytes;   /* what the last major collection left, stacks included */
     bool host_exhausted; /* malloc failed; nothing more is allocated or collected */
 
-    /* When to collect. Work is counted in values scanned. */
+    /* These decide when to collect. Work is measured in values scanned. */
     size_t fresh_bytes; /* allocated since the last collection */
     size_t nursery_bytes;
     size_t major_threshold;
@@ -67,9 +70,9 @@ typedef struct sy_heap {
     uint64_t work;
     uint64_t item_references; /* among the items of the container last scanned */
     uint64_t last_major_work;
-    uint64_t forced_work;  /* of minor collections forced by the limit since the last major one */
-    uint64_t cramped_work; /* of all collections forced while live data nearly filled the heap */
-    bool is_cramped;
+    uint64_t forced_work; /* of minor collections forced by the limit since the last major one */
+    uint64_t nearly_full_work; /* of collections forced while the heap was nearly full */
+    bool is_nearly_full;
     bool marking_old;
 
     sy_gc_options options;
@@ -93,7 +96,8 @@ SY_INLINE size_t sy_heap_bytes(const sy_heap *heap) {
     return heap->young_bytes + heap->old_bytes + heap->outside_bytes;
 }
 
-/* Takes a cell that is already paid for, or returns NULL. Never collects. */
+/* Returns an object in a cell that is already reserved and counted, or NULL if its size class has
+ * none. It never collects. */
 SY_INLINE void *sy_heap_take_reserved(sy_heap *heap, sy_type type, size_t size, uint32_t count) {
     size_t class_index = (size + SY_CELL_UNIT - 1) / SY_CELL_UNIT;
     sy_size_class *size_class = &heap->size_classes[class_index];
@@ -104,7 +108,8 @@ SY_INLINE void *sy_heap_take_reserved(sy_heap *heap, sy_type type, size_t size, 
     size_class->reserved = reserved & (reserved - 1);
     size_t cell = (size_t)__builtin_ctzll(reserved);
     sy_object *object = (sy_object *)(size_class->page->cells + cell * class_index * SY_CELL_UNIT);
-    /* As one word, which compilers do not manage from the fields. */
+    /* The header is written as one word, because compilers do not merge the stores of its
+     * fields. */
     uint64_t header = type | class_index << 8 * offsetof(sy_object, size_class) |
                       cell << 8 * offsetof(sy_object, cell) |
                       (uint64_t)count << 8 * offsetof(sy_object, count);
@@ -114,15 +119,16 @@ SY_INLINE void *sy_heap_take_reserved(sy_heap *heap, sy_type type, size_t size, 
 
 void *sy_heap_allocate_slowly(sy_heap *heap, sy_type type, size_t size, uint32_t count);
 
-/* A young object with only its header set, or NULL, which the caller reports as SY_HEAP_LIMIT. */
+/* Returns a young object with only its header set. It returns NULL if the object does not fit,
+ * which the caller reports as SY_HEAP_LIMIT. */
 SY_INLINE void *sy_heap_allocate(sy_heap *heap, sy_type type, size_t size, uint32_t count) {
     void *object = size <= SY_LARGEST_CELL ? sy_heap_take_reserved(heap, type, size, count) : NULL;
     return SY_LIKELY(object != NULL) ? object : sy_heap_allocate_slowly(heap, type, size, count);
 }
 
-/* How many items to add to a full array that has room for `capacity` and would like `wanted` more.
- * Near the limit the step is smaller, so that the array can fill most of the heap, but it stays a
- * fixed fraction of the array, so that appending takes constant time on average. */
+/* Returns how many items to add to a full array that holds `capacity` and would like `wanted` more.
+ * Near the limit the step is smaller, so that the array can fill most of the heap. It is never less
+ * than a fixed fraction of the array, so appending takes constant time on average. */
 SY_INLINE size_t sy_heap_growth_step(const sy_heap *heap, size_t capacity, size_t wanted,
                                      size_t item_size) {
     size_t affordable = (heap->limit - sy_heap_bytes(heap)) / 2 / item_size;
@@ -148,7 +154,7 @@ SY_INLINE void sy_heap_unprotect(sy_heap *heap, size_t count) {
     heap->protected_count -= count;
 }
 
-/* ---- The write barrier. An object needs none until the next allocation after its own. ---- */
+/* ---- The write barrier. A new object needs none until the next allocation. ---- */
 
 void sy_heap_remember(sy_heap *heap, sy_object *holder);
 void sy_heap_remember_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to);
@@ -162,14 +168,14 @@ SY_INLINE bool sy_is_young_value(sy_value value) {
     return sy_is_object(value) && !sy_is_old(sy_as_object(value));
 }
 
-/* After a store into anything but a container's items. */
+/* Call this after storing a value into anything but a container's items. */
 SY_INLINE void sy_heap_barrier(sy_heap *heap, sy_object *holder, sy_value value) {
     if (holder->age == SY_AGE_OLD && sy_is_young_value(value)) {
         sy_heap_remember(heap, holder);
     }
 }
 
-/* After items in [from, to) were stored or moved about. */
+/* Call this after storing or moving the items in [from, to). */
 SY_INLINE void sy_heap_barrier_items(sy_heap *heap, sy_container *container, uint32_t from,
                                      uint32_t to) {
     if (sy_is_old(&container->object)) {

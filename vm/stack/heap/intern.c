@@ -39,7 +39,7 @@ bool sy_intern_add(sy_intern_table *table, sy_string *string) {
 }
 
 void sy_intern_clear(sy_intern_table *table) {
-    /* A table that was once large must not be paid for at every later collection. */
+    /* A table that is now far too large is freed, so that later collections need not clear it. */
     if (table->capacity > SY_MAX(table->count, (size_t)FIRST_CAPACITY) * SPARSE_FACTOR) {
         free(table->entries);
         *table = (sy_intern_table){0};

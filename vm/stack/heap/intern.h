@@ -1,18 +1,19 @@
-/* The weak tables of short strings, one for each generation. A collection empties a table and
- * puts back the strings that it marks, so dead ones are never visited and leave no tombstones. */
+/* The weak tables of interned short strings. The heap owns one for each generation, and only the
+ * thread that runs the VM uses them. A collection empties a table and puts back the strings that it
+ * marks, so dead strings are never visited and leave no tombstones. */
 #ifndef SY_STACK_HEAP_INTERN_H
 #define SY_STACK_HEAP_INTERN_H
 
 #include "vm/stack/heap/object.h"
 
-/* Starts zeroed. */
+/* A zeroed table is empty. */
 typedef struct {
-    uint64_t *entries; /* a pointer under the top bits of its string's hash, or 0 */
+    uint64_t *entries; /* 0, or a pointer with the top bits of its string's hash above it */
     size_t capacity;
     size_t count;
 } sy_intern_table;
 
-/* `padded` is the text as a short string holds it. */
+/* Returns the string with that text, or NULL. `padded` is the text as a short string holds it. */
 SY_INLINE sy_string *sy_intern_find(const sy_intern_table *table, uint64_t hash,
                                     const uint64_t padded[2], size_t length) {
     if (table->count == 0) {
@@ -33,7 +34,7 @@ SY_INLINE sy_string *sy_intern_find(const sy_intern_table *table, uint64_t hash,
     return NULL;
 }
 
-/* False when memory ran out. */
+/* Returns false when memory ran out. */
 bool sy_intern_add(sy_intern_table *table, sy_string *string);
 void sy_intern_clear(sy_intern_table *table);
 

@@ -10,8 +10,9 @@
 enum {
     /* Tracing an object costs about as much as scanning this many values. */
     OBJECT_WORK = 4,
-    /* A long list of references is copied for a fraction of an instruction each, yet marking it may
-     * miss the cache at every one. So each counts this many times towards the next nursery. */
+    /* Copying a long list costs a fraction of an instruction for each reference, yet marking it may
+     * miss the cache at every one. So each counts this many times towards the next nursery's
+     * size. */
     COPIED_REFERENCE_WEIGHT = 2,
     LONG_LIST_ITEMS = 64,
     PREFETCH_DISTANCE = 8,
@@ -71,7 +72,8 @@ SY_INLINE bool shade(void *context, sy_object *object) {
     return !sy_is_old(object);
 }
 
-/* Leaves the container's dirty range around the items that are still young. */
+/* Shades the items in [from, to), and narrows the container's dirty range to those that are still
+ * young. Returns whether there are any. */
 static bool shade_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to) {
     clear_dirty_range(container);
     const sy_value *items = container->items;
@@ -113,7 +115,8 @@ SY_INLINE uint64_t trace(sy_heap *heap, sy_object *object, bool dirty_items_only
     return work;
 }
 
-/* Those that still refer to a young object come back into the set, behind the reading index. */
+/* Empties the remembered set, and traces its objects in a minor collection. An object that still
+ * refers to a young one is added again, at an index that the loop has already passed. */
 static void trace_remembered(sy_heap *heap, bool major) {
     size_t count = heap->remembered.count;
     heap->remembered.count = 0;
@@ -126,7 +129,8 @@ static void trace_remembered(sy_heap *heap, bool major) {
     }
 }
 
-/* Returns the work on young objects that their allocation has not paid for. */
+/* Traces objects until none is grey. Returns the part of the work on young objects that the cost of
+ * allocating them does not cover. */
 static uint64_t drain_grey(sy_heap *heap) {
     uint64_t work = 0;
     uint64_t young_work = 0;
@@ -146,7 +150,7 @@ static uint64_t drain_grey(sy_heap *heap) {
         }
     }
     heap->work += work;
-    /* Being traced twice on the way to promotion is paid for by the allocation; more is not. */
+    /* The cost of allocating an object covers tracing it twice before it is promoted, no more. */
     return references * COPIED_REFERENCE_WEIGHT +
            (heap->options.promote_age > 2 ? young_work / 4 : 0);
 }
@@ -158,7 +162,7 @@ void sy_mark_value(sy_heap *heap, sy_value value) {
 void sy_mark_values(sy_heap *heap, const sy_value *values, size_t count) {
     heap->work += count;
     for (size_t index = 0; index < count; index++) {
-        sy_visit_value(shade, heap, values[index]);
+        sy_mark_value(heap, values[index]);
     }
 }
 

@@ -1,18 +1,20 @@
-/* The layout of everything that the collector manages. No object owns memory outside the heap,
- * so freeing one never has to look at it. */
+/* The layout of every object that the collector manages. An object belongs to one VM's heap, and
+ * only the thread that runs that VM touches it. No object owns memory outside the heap, so the
+ * collector can free one without reading it. */
 #ifndef SY_STACK_HEAP_OBJECT_H
 #define SY_STACK_HEAP_OBJECT_H
 
 #include "vm/stack/heap/value.h"
 
 typedef enum {
-    /* These refer to nothing. */
+    /* Objects of these types refer to no other object. */
     SY_TYPE_BUFFER,
     SY_TYPE_LONG_STRING,
     SY_TYPE_WIDE_INT,
     SY_TYPE_VECTOR,
     SY_TYPE_BUILTIN,
-    /* The collector has work to do for each of these. */
+    /* The collector traces objects of these types. It puts a short string back in its intern
+     * table. */
     SY_TYPE_SHORT_STRING,
     SY_TYPE_LIST,
     SY_TYPE_STACK,
@@ -32,10 +34,11 @@ typedef struct {
     uint8_t age;        /* collections survived, until it is SY_AGE_OLD or SY_AGE_REMEMBERED */
     uint8_t size_class; /* with `cell`, finds the object's page */
     uint8_t cell;
-    uint32_t count; /* each type says what it counts */
+    uint32_t count; /* its meaning is given with each type below */
 } sy_object;
 
-/* Values that outgrew their owner's own cell. The owner knows how many are in use. */
+/* A buffer, which holds the items or fields that outgrew their owner's own cell. The owner knows
+ * how many of them are in use. */
 typedef struct {
     sy_object object;
     sy_value values[];
@@ -58,7 +61,7 @@ typedef struct {
 
 typedef struct {
     sy_object object; /* count: items */
-    double items[];   /* may hold any NaN, so they leave through sy_float */
+    double items[];   /* may be any NaN, so read them through sy_float */
 } sy_vector;
 
 /* A list, a stack or a map. A map's items are its keys and values in turn. */
@@ -82,7 +85,8 @@ typedef struct sy_upvalue {
     struct sy_upvalue *next_open; /* the next one down the stack */
 } sy_upvalue;
 
-/* A module's function within one VM. It lives as long as the VM, outside the heap. */
+/* A routine is one of a module's functions, as lowered for one VM. It lies outside the heap, and
+ * lives as long as the VM. */
 typedef struct {
     struct sy_step *entry; /* NULL until the first call lowers it */
     uint32_t frame_size;   /* registers */
@@ -104,10 +108,10 @@ typedef struct {
 
 typedef struct {
     sy_object object; /* count: the builtin's number */
-} sy_native;
+} sy_builtin_object;
 
-/* Which fields an instance has, in which order. It also fixes the class, so one comparison of
- * `id` proves where a field is, or that none hides a method. */
+/* A shape says which fields an instance has, and in which order. It also fixes the class, so one
+ * comparison of `id` proves where a field is, or that no field hides a method. */
 typedef struct {
     sy_object object; /* count: fields */
     uint32_t id;      /* never reused, so a cache can outlive the shape */
@@ -142,7 +146,7 @@ SY_INLINE sy_object *sy_as_object(sy_value value) {
     return sy_as_pointer(value);
 }
 
-/* For types that have no tag of their own. */
+/* Tests the type of a value whose type has no tag of its own. */
 SY_INLINE bool sy_is_other(sy_value value, sy_type type) {
     return sy_has_tag(value, SY_TAG_OTHER) && sy_as_object(value)->type == type;
 }
@@ -151,8 +155,8 @@ SY_INLINE sy_value_array *sy_buffer_of(sy_value *values) {
     return (sy_value_array *)((char *)values - offsetof(sy_value_array, values));
 }
 
-/* For a walk that reads each item's object: starts fetching one that lies a little ahead, so that
- * the cache misses of scattered objects overlap. */
+/* Prefetches the object of an item a little way ahead. A loop that reads each item's object calls
+ * this, so that the cache misses of scattered objects overlap. */
 SY_INLINE void sy_prefetch_ahead(const sy_value *items, size_t remaining) {
     enum { DISTANCE = 16 };
     if (remaining > DISTANCE && sy_is_object(items[DISTANCE])) {
@@ -164,7 +168,7 @@ SY_INLINE bool sy_is_old(const sy_object *object) {
     return object->age >= SY_AGE_OLD;
 }
 
-/* The value that stands for an object of any type. */
+/* Returns the tagged value for an object of any type. */
 SY_INLINE sy_value sy_object_value(const void *object) {
     switch (((const sy_object *)object)->type) {
     case SY_TYPE_SHORT_STRING:

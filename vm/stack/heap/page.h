@@ -1,5 +1,6 @@
-/* A page is 64 cells of one size, so each of its bitmaps is one word, and sweeping it is a few
- * bit operations. A large object is a page of one cell. */
+/* Pages are the blocks of memory that hold objects. A page is 64 cells of one size, so each of its
+ * bitmaps is one word, and sweeping it takes a few bit operations. A large object is a page of one
+ * cell. The heap owns its pages, and only the thread that runs the VM touches them. */
 #ifndef SY_STACK_HEAP_PAGE_H
 #define SY_STACK_HEAP_PAGE_H
 

@@ -10,10 +10,10 @@ static void free_cells(sy_heap *heap, sy_page *page, uint64_t dead) {
     sy_page_poison(page, dead, true);
 }
 
-static void file_page(sy_heap *heap, sy_page *page) {
+static void link_swept_page(sy_heap *heap, sy_page *page) {
     sy_page_link(page->used == page->old ? &heap->old_pages : &heap->young_pages, page);
     if (!sy_page_is_large(page) && page->used != UINT64_MAX) {
-        sy_size_class_offer(&heap->size_classes[page->cell_size / SY_CELL_UNIT], page);
+        sy_size_class_add_page(&heap->size_classes[page->cell_size / SY_CELL_UNIT], page);
     }
 }
 
@@ -27,16 +27,16 @@ static void sweep_pages(sy_heap *heap, sy_page *page, bool major) {
         page->is_available &= !major;
         if (page->used == 0 && (major || sy_page_is_large(page))) {
             heap->page_bytes -= sy_page_bytes(page->cell_size);
-            page->next = heap->spent_pages;
-            heap->spent_pages = page;
+            page->next = heap->emptied_pages;
+            heap->emptied_pages = page;
         } else {
-            file_page(heap, page);
+            link_swept_page(heap, page);
         }
     }
 }
 
 void sy_sweep(sy_heap *heap, bool major) {
-    sy_heap_free_spent_pages(heap, SIZE_MAX);
+    sy_heap_free_emptied_pages(heap, SIZE_MAX);
     sy_page *young_pages = heap->young_pages;
     heap->young_pages = NULL;
     heap->young_bytes = 0;

@@ -1,4 +1,5 @@
-/* Values, NaN-boxed in eight bytes.
+/* A program's values, NaN-boxed in eight bytes. A value owns nothing: the heap owns the object that
+ * it may point to. These functions keep no state, so any thread may call them.
  *
  *     up to 0xFFF0 0000 0000 0000   a float; the only NaN among them is SY_NAN
  *           0xFFF0 0000 0000 000n   nil, false, true, or the mark of an undefined global
@@ -30,7 +31,7 @@ typedef uint64_t sy_value;
 #define SY_INT_BIAS ((sy_value)0xFFFC000000000000U)
 #define SY_TAG_SHIFT 48
 
-/* The kinds that hot paths test for have a tag; the rest share one. */
+/* The types that the fast paths test for have a tag of their own. All others share the last one. */
 typedef enum {
     SY_TAG_STRING = 0xFFF1,
     SY_TAG_LIST,
@@ -51,7 +52,7 @@ SY_INLINE double sy_as_float(sy_value value) {
     return real;
 }
 
-/* For a float that is known not to be a NaN. */
+/* Like sy_float, for a float that is known not to be a NaN. */
 SY_INLINE sy_value sy_ordered_float(double real) {
     sy_value value;
     memcpy(&value, &real, sizeof value);

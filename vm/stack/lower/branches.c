@@ -1,10 +1,10 @@
-/* Tests and jumps. Until sy_resolve_jumps, a jump's label holds its target: an instruction's
- * index, or the complement of a step's. */
+/* Emits the steps for tests and jumps. Until sy_resolve_jumps runs, a jump's label holds its
+ * target, as an instruction's index or as the complement of a step's index. */
 #include "vm/stack/lower/lowering.h"
 
 enum { LONGEST_COPIED_CONDITION = 5 };
 
-static void aim(sy_step *step, sy_edge edge) {
+static void set_target(sy_step *step, sy_edge edge) {
     step->jump.label = (int32_t)edge.target;
     step->jump.cost = edge.cost;
 }
@@ -34,24 +34,24 @@ typedef struct {
     sy_operand first;
     sy_operand second;
     bool sense;
-} test;
+} test_form;
 
-static test pop_test(sy_lowering *lowering, sy_opcode opcode) {
+static test_form pop_test(sy_lowering *lowering, sy_opcode opcode) {
     sy_operand right = sy_pop(lowering);
     if (tests_zero(opcode)) {
-        return (test){SY_OP_JUMPIFZERO, right, SY_NO_OPERAND, false};
+        return (test_form){SY_OP_JUMPIFZERO, right, SY_NO_OPERAND, false};
     }
     if (sy_opcodes[opcode].pops == 1) {
-        return (test){SY_OP_JUMP_IF, right, SY_NO_OPERAND, opcode != SY_OP_NOT};
+        return (test_form){SY_OP_JUMP_IF, right, SY_NO_OPERAND, opcode != SY_OP_NOT};
     }
     sy_operand left = sy_pop(lowering);
     bool reversed = opcode == SY_OP_GT || opcode == SY_OP_LE;
-    return (test){opcode, reversed ? right : left, reversed ? left : right, true};
+    return (test_form){opcode, reversed ? right : left, reversed ? left : right, true};
 }
 
 void sy_lower_test(sy_lowering *lowering) {
     uint32_t index = lowering->next - 1;
-    test condition = pop_test(lowering, lowering->function->code[index].opcode);
+    test_form condition = pop_test(lowering, lowering->function->code[index].opcode);
     sy_edge edge;
     bool on_true = true;
     bool branches = take_branch(lowering, index, &edge, &on_true);
@@ -69,7 +69,7 @@ void sy_lower_test(sy_lowering *lowering) {
         sy_leave_block(lowering);
         step =
             sy_emit(lowering, SY_ACTION_BRANCH, SY_NO_OPERAND, condition.first, condition.second);
-        aim(step, edge);
+        set_target(step, edge);
     } else {
         sy_operand result = sy_result_operand(lowering, true);
         step = sy_emit(lowering, SY_ACTION_TEST, result, condition.first, condition.second);
@@ -78,7 +78,7 @@ void sy_lower_test(sy_lowering *lowering) {
     step->sense = condition.sense == on_true;
 }
 
-/* The branch that ends a short run of steps from `first`, or SIZE_MAX. */
+/* Returns the index of the branch that ends a short run of steps from `first`, or SIZE_MAX. */
 static size_t find_loop_test(const sy_lowering *lowering, size_t first) {
     size_t end = SY_MIN(lowering->step_count, first + LONGEST_COPIED_CONDITION);
     for (size_t index = first; index < end; index++) {
@@ -92,9 +92,9 @@ static size_t find_loop_test(const sy_lowering *lowering, size_t first) {
     return SIZE_MAX;
 }
 
-/* Instead of jumping back to a loop's test, repeats it here, turned round to jump to the body. The
- * copies have not paid for that jump, so their positions include its cost. Changes the edge to the
- * one that leaves the loop. */
+/* Copies a loop's test to the loop's end, with its branch inverted to jump back to the body. The
+ * copies run in place of the jump back, so their positions include its cost. `jump` is changed into
+ * the jump that leaves the loop. */
 static void repeat_loop_test(sy_lowering *lowering, size_t first, size_t branch, sy_step *jump) {
     sy_step *copy = NULL;
     for (size_t index = first; index <= branch; index++) {
@@ -118,7 +118,7 @@ void sy_lower_jump(sy_lowering *lowering) {
     sy_leave_block(lowering);
     sy_step jump = {
         .handler = lowering->handler, .action = SY_ACTION_JUMP, .position = lowering->position};
-    aim(&jump, edge);
+    set_target(&jump, edge);
     /* Many jumps back to one test must not multiply the memory that a module's steps take. */
     bool has_room = lowering->step_count < (size_t)index * 2;
     if (lowering->flow.optimize && edge.target <= index && has_room) {

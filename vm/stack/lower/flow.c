@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Bounds each search, which keeps the analysis linear and ends it on a cycle of jumps. */
+/* This bounds each search, which keeps the analysis linear and ends it on a cycle of jumps. */
 enum { MOST_HOPS = 16 };
 
 static int opcode_at(const sy_flow *flow, uint32_t index) {
@@ -18,7 +18,7 @@ static bool is_jump(const sy_function *function, uint32_t index) {
            function->depths[index] != SY_UNREACHABLE;
 }
 
-static sy_edge take(const sy_flow *flow, sy_edge edge, uint32_t jump) {
+static sy_edge take_jump(const sy_flow *flow, sy_edge edge, uint32_t jump) {
     uint32_t target = flow->function->code[jump].operand;
     return (sy_edge){target, edge.cost + (int32_t)(jump + 1) - (int32_t)target};
 }
@@ -32,13 +32,13 @@ static bool may_skip_jumps(const sy_flow *flow) {
 static sy_edge follow_jumps(const sy_flow *flow, sy_edge edge) {
     int hops = may_skip_jumps(flow) ? MOST_HOPS : 0;
     for (; hops > 0 && opcode_at(flow, edge.target) == SY_OP_JUMP; hops--) {
-        edge = take(flow, edge, edge.target);
+        edge = take_jump(flow, edge, edge.target);
     }
     return edge;
 }
 
 sy_edge sy_flow_edge(const sy_flow *flow, uint32_t jump) {
-    return follow_jumps(flow, take(flow, (sy_edge){0}, jump));
+    return follow_jumps(flow, take_jump(flow, (sy_edge){0}, jump));
 }
 
 static bool keeps_tested_value(const sy_flow *flow, uint32_t index) {
@@ -52,7 +52,7 @@ bool sy_flow_short_circuit(const sy_flow *flow, uint32_t index, sy_edge *edge) {
         return false;
     }
     bool truthy = opcode_at(flow, index + 1) == SY_OP_JUMP_IF;
-    sy_edge path = take(flow, (sy_edge){0}, index + 1);
+    sy_edge path = take_jump(flow, (sy_edge){0}, index + 1);
     for (int hops = 0; hops < MOST_HOPS; hops++) {
         uint32_t at = path.target;
         bool kept = keeps_tested_value(flow, at);
@@ -61,10 +61,10 @@ bool sy_flow_short_circuit(const sy_flow *flow, uint32_t index, sy_edge *edge) {
             truthy = !truthy;
             path.target++;
         } else if (kept && truthy == (test == SY_OP_JUMP_IF)) {
-            path = take(flow, path, at + 1);
+            path = take_jump(flow, path, at + 1);
         } else if (tests_truth(test) || test == SY_OP_POP) {
             bool jumps = tests_truth(test) && truthy == (test == SY_OP_JUMP_IF);
-            path = jumps ? take(flow, path, at) : (sy_edge){at + (kept ? 3 : 1), path.cost};
+            path = jumps ? take_jump(flow, path, at) : (sy_edge){at + (kept ? 3 : 1), path.cost};
             *edge = follow_jumps(flow, path);
             return true;
         } else {
@@ -123,8 +123,8 @@ bool sy_flow_is_captured(const sy_flow *flow, uint32_t local) {
                                        : flow->captures_locals;
 }
 
-/* Where the depth varies, registers hold only what was pushed or needed since the last jump or
- * label. */
+/* Returns the most operand stack slots that are ever in registers. Where the depth varies, those
+ * hold only what was pushed or needed since the last jump or label. */
 static uint32_t measure_stack(const sy_flow *flow, const sy_bytecode *module) {
     const sy_function *function = flow->function;
     uint32_t deepest = 0;

@@ -1,13 +1,14 @@
-/* What lowering needs to know about a function's control flow before it starts. */
+/* The analysis of a function's control flow that comes before its lowering. One lowering owns it
+ * from start to end, on the VM's thread. */
 #ifndef SY_STACK_LOWER_FLOW_H
 #define SY_STACK_LOWER_FLOW_H
 
 #include "vm/stack/lower/liveness.h"
 
 typedef struct {
-    uint32_t step;  /* for a label, its first step */
-    bool is_target; /* of a jump as written */
-    bool is_label;  /* of a jump as lowered */
+    uint32_t step;  /* a label's first step */
+    bool is_target; /* a jump in the bytecode leads here */
+    bool is_label;  /* a jump among the steps leads here */
     bool dominates; /* no path gets past this instruction without executing it */
 } sy_flow_point;
 
@@ -22,10 +23,10 @@ typedef struct {
         stack_size; /* the most registers that the operand stack needs, however it is lowered */
 } sy_flow;
 
-/* Where a jump ends up once the jumps that it is bound to meet are followed. */
+/* An edge is where a jump ends up, once the further jumps that it is sure to meet are followed. */
 typedef struct {
     uint32_t target;
-    int32_t cost; /* by how much the count then runs ahead of the target's position */
+    int32_t cost; /* how far the count is then ahead of the target's position */
 } sy_edge;
 
 /* Returns false when memory ran out. The caller calls sy_flow_free in either case. */
@@ -38,7 +39,8 @@ bool sy_flow_is_captured(const sy_flow *flow, uint32_t local);
 sy_edge sy_flow_edge(const sy_flow *flow, uint32_t jump);
 
 /* `a and b` compiles to DUP, a jump and POP, which keep `a` as the result. If that result only
- * decides a later jump, the three can be one jump straight to the outcome: this finds it. */
+ * decides a later jump, the three can be one jump straight to the outcome. This returns whether
+ * such a short circuit starts at `index`, and sets the edge to its outcome. */
 bool sy_flow_short_circuit(const sy_flow *flow, uint32_t index, sy_edge *edge);
 
 #endif

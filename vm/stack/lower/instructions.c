@@ -1,4 +1,4 @@
-/* The steps for each instruction, but for tests and jumps. */
+/* Emits the steps for every instruction except tests and jumps. */
 #include "vm/stack/bytecode/builtin_table.h"
 #include "vm/stack/lower/lowering.h"
 
@@ -6,7 +6,7 @@ static sy_step *emit_result(sy_lowering *lowering, sy_action action, sy_operand 
     return sy_emit(lowering, action, sy_result_operand(lowering, true), b, c);
 }
 
-/* Gives them in the order they were pushed. */
+/* Stores the popped operands in the order in which they were pushed. */
 static void pop_operands(sy_lowering *lowering, sy_operand *operands, uint32_t count) {
     while (count > 0) {
         operands[--count] = sy_pop(lowering);
@@ -36,7 +36,7 @@ static void lower_update_of_second(sy_lowering *lowering, sy_operand second, sy_
 static void lower_swap(sy_lowering *lowering) {
     sy_operand operands[2];
     int next = sy_upcoming(lowering, 0);
-    /* Entries that sit in each other's registers are safe only if both are read at once. */
+    /* Two entries may stay in each other's registers only if the next step reads both at once. */
     bool both_read_next = next >= 0 && sy_opcodes[next].pops == 2 && sy_opcodes[next].pushes == 1 &&
                           sy_opcodes[next].operand == SY_OPERAND_NONE && next != SY_OP_INHERIT;
     if (both_read_next) {
@@ -45,20 +45,20 @@ static void lower_swap(sy_lowering *lowering) {
         sy_push(lowering, operands[0]);
         return;
     }
-    sy_operand second = sy_pop_settled(lowering, 2);
+    sy_operand second = sy_pop_materialized(lowering, 2);
     sy_operand top = sy_register(second.index + 1);
     if (updates_second(lowering)) {
         lower_update_of_second(lowering, second, top);
     } else {
         sy_emit(lowering, SY_ACTION_SWAP, second, top, SY_NO_OPERAND);
     }
-    sy_push_settled(lowering, 2);
+    sy_push_materialized(lowering, 2);
 }
 
 static void lower_tuck(sy_lowering *lowering, uint32_t count) {
-    sy_operand first = sy_pop_settled(lowering, count);
+    sy_operand first = sy_pop_materialized(lowering, count);
     sy_emit(lowering, SY_ACTION_TUCK, first, SY_NO_OPERAND, SY_NO_OPERAND)->d = count;
-    sy_push_settled(lowering, count + 1);
+    sy_push_materialized(lowering, count + 1);
 }
 
 static void lower_dup(sy_lowering *lowering) {
@@ -104,7 +104,8 @@ static void lower_builtin(sy_lowering *lowering, sy_builtin builtin, uint32_t co
     step->statics |= arguments[2].is_static * SY_STATIC_D;
 }
 
-/* The builtin that the callee is sure to be, if the arguments suit it. */
+/* Returns the builtin that the callee is sure to be, if it takes that many arguments. Otherwise it
+ * returns SY_BUILTIN_COUNT. */
 static sy_builtin known_builtin(const sy_lowering *lowering, sy_operand callee, uint32_t count) {
     if (!callee.is_static || callee.calls_change) {
         return SY_BUILTIN_COUNT;
@@ -121,8 +122,9 @@ static sy_builtin known_builtin(const sy_lowering *lowering, sy_operand callee, 
 
 static void emit_call(sy_lowering *lowering, sy_action action, sy_operand target, sy_operand first,
                       uint32_t count) {
-    sy_settle_before_call(lowering);
-    /* The operands are popped by now. While the callee runs, they are no roots of this frame. */
+    sy_materialize_before_call(lowering);
+    /* The operands are popped by now, so this origin leaves them out. While the callee runs, they
+     * are not roots of this frame. */
     sy_step_origin before = lowering->origin;
     sy_set_origin(lowering, before.instruction, before.instruction);
     lowering->origin.call_operands =
@@ -134,7 +136,7 @@ static void emit_call(sy_lowering *lowering, sy_action action, sy_operand target
 
 static void lower_call(sy_lowering *lowering, uint32_t function) {
     uint32_t arity = lowering->unit->routines[function].arity;
-    sy_operand first = sy_pop_settled(lowering, arity);
+    sy_operand first = sy_pop_materialized(lowering, arity);
     emit_call(lowering, SY_ACTION_CALL, sy_static(lowering->unit->first_closure + function), first,
               arity);
 }
@@ -145,18 +147,19 @@ static void lower_call_value(sy_lowering *lowering, uint32_t count) {
         lower_builtin(lowering, builtin, count, true);
         return;
     }
-    sy_operand first = sy_pop_settled(lowering, count);
+    sy_operand first = sy_pop_materialized(lowering, count);
     emit_call(lowering, SY_ACTION_CALL, sy_pop(lowering), first, count);
 }
 
 static void lower_invoke(sy_lowering *lowering, uint32_t count) {
-    sy_operand receiver_slot = sy_register(sy_pop_settled(lowering, count).index - 1);
+    sy_operand receiver_slot = sy_register(sy_pop_materialized(lowering, count).index - 1);
     emit_call(lowering, SY_ACTION_INVOKE, sy_pop(lowering), receiver_slot, count);
 }
 
 static void lower_invoke_super(sy_lowering *lowering, uint32_t count) {
     sy_operand class = sy_pop(lowering);
-    emit_call(lowering, SY_ACTION_INVOKE_SUPER, class, sy_pop_settled(lowering, count + 1), count);
+    emit_call(lowering, SY_ACTION_INVOKE_SUPER, class, sy_pop_materialized(lowering, count + 1),
+              count);
 }
 
 void sy_emit_spill_mark(sy_lowering *lowering, sy_action action) {
@@ -236,7 +239,7 @@ static void lower_closure(sy_lowering *lowering, const sy_instruction *instructi
 }
 
 static void lower_build(sy_lowering *lowering, const sy_instruction *instruction) {
-    sy_operand first = sy_pop_settled(lowering, instruction->operand);
+    sy_operand first = sy_pop_materialized(lowering, instruction->operand);
     sy_step *step = emit_result(lowering, SY_ACTION_BUILD, first, SY_NO_OPERAND);
     step->detail = instruction->opcode;
     step->d = instruction->operand;

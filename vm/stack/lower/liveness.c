@@ -25,7 +25,7 @@ typedef struct {
     sy_liveness *liveness;
     flow_node *nodes;
     uint32_t first_pending;
-} analysis;
+} liveness_solver;
 
 static uint64_t bit_in_word(uint32_t local, uint32_t word) {
     return (uint64_t)(local / SY_LOCALS_PER_WORD == word) << local % SY_LOCALS_PER_WORD;
@@ -78,7 +78,7 @@ static uint64_t locals_read(const sy_bytecode *module, const sy_function *functi
     return store == SY_NO_STORE ? read : read & ~bit_in_word(function->code[store].operand, word);
 }
 
-static void make_pending(analysis *self, uint32_t index) {
+static void make_pending(liveness_solver *self, uint32_t index) {
     flow_node *node = &self->nodes[index];
     if (!node->is_pending) {
         node->is_pending = true;
@@ -88,7 +88,7 @@ static void make_pending(analysis *self, uint32_t index) {
 }
 
 /* What is live before `successor` is live before `index` too, unless that instruction stores it. */
-static void propagate(analysis *self, uint32_t index, uint32_t successor) {
+static void propagate(liveness_solver *self, uint32_t index, uint32_t successor) {
     const sy_instruction *instruction = &self->function->code[index];
     uint64_t *before = sy_live_before(self->liveness, index);
     const uint64_t *after = sy_live_before(self->liveness, successor);
@@ -103,7 +103,7 @@ static void propagate(analysis *self, uint32_t index, uint32_t successor) {
     }
 }
 
-static void start_with_reads(analysis *self, const sy_bytecode *module) {
+static void start_with_reads(liveness_solver *self, const sy_bytecode *module) {
     const sy_function *function = self->function;
     for (uint32_t index = 0; index < function->length; index++) {
         const sy_instruction *instruction = &function->code[index];
@@ -122,7 +122,7 @@ static void start_with_reads(analysis *self, const sy_bytecode *module) {
     }
 }
 
-static void solve(analysis *self) {
+static void solve(liveness_solver *self) {
     while (self->first_pending != 0) {
         uint32_t index = self->first_pending - 1;
         flow_node *node = &self->nodes[index];
@@ -148,7 +148,7 @@ bool sy_liveness_analyze(sy_liveness *liveness, const sy_bytecode *module,
     if (liveness->sets == NULL || function->local_count == 0) {
         return liveness->sets != NULL;
     }
-    analysis self = {function, liveness, calloc(count, sizeof(flow_node)), 0};
+    liveness_solver self = {function, liveness, calloc(count, sizeof(flow_node)), 0};
     if (self.nodes == NULL) {
         return false;
     }

@@ -2,7 +2,7 @@
  *
  * A local is live if some path from that point reads it before storing it. Only live locals are
  * roots for the collector. The answer is worked out from the public bytecode alone, so it is the
- * same however the function is lowered or run. */
+ * same however the function is lowered or run. The caller owns it, and any thread may ask. */
 #ifndef SY_STACK_LOWER_LIVENESS_H
 #define SY_STACK_LOWER_LIVENESS_H
 
@@ -29,7 +29,7 @@ SY_INLINE uint64_t *sy_live_before(const sy_liveness *liveness, uint32_t instruc
     return liveness->sets + (size_t)instruction * liveness->words;
 }
 
-/* The locals that a closure of this function captures, among those of one word of a set. */
+/* Returns one word of the set of locals that a closure of this function captures. */
 uint64_t sy_captured_locals(const sy_function *function, uint32_t word);
 
 /* A local function or class that refers to itself captures its own variable just before it is

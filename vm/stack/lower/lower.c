@@ -1,13 +1,14 @@
-/* The pass over a function: its entry, its labels and its end. */
+/* The pass over a function, which handles its entry, its labels and its end. */
 #include "vm/stack/lower/lower.h"
 
 #include <stdlib.h>
 
 #include "vm/stack/lower/lowering.h"
 
-/* As sy_set_origin, with `counted` instructions behind. */
-static void stand_at(sy_lowering *lowering, uint32_t instruction, uint32_t point,
-                     uint32_t counted) {
+/* Sets the origin of the next steps, and their position, which is `counted` instructions and the
+ * surcharge for entering the function. */
+static void set_position(sy_lowering *lowering, uint32_t instruction, uint32_t point,
+                         uint32_t counted) {
     sy_set_origin(lowering, instruction, point);
     lowering->position =
         (int32_t)(counted + lowering->function->local_count / SY_LOCALS_PER_CHARGE);
@@ -17,7 +18,7 @@ static void stand_at(sy_lowering *lowering, uint32_t instruction, uint32_t point
  * with any that lie between them. */
 static void lower_entry(sy_lowering *lowering) {
     const sy_function *function = lowering->function;
-    stand_at(lowering, function->length, 0, 0);
+    set_position(lowering, function->length, 0, 0);
     uint32_t tracked =
         lowering->flow.optimize ? lowering->flow.liveness.words * SY_LOCALS_PER_WORD : 0;
     uint32_t first = SY_MAX(tracked, function->arity);
@@ -38,12 +39,12 @@ static void lower_entry(sy_lowering *lowering) {
 
 static void enter_label(sy_lowering *lowering, uint32_t index) {
     if (lowering->reachable && index > 0) {
-        stand_at(lowering, index - 1, index, index);
+        set_position(lowering, index - 1, index, index);
         sy_leave_block(lowering);
     }
-    lowering->depth = lowering->settled_depth = 0;
+    lowering->depth = lowering->materialized_depth = 0;
     if (!lowering->function->variable_depth && index < lowering->function->length) {
-        sy_push_settled(lowering, lowering->function->depths[index]);
+        sy_push_materialized(lowering, lowering->function->depths[index]);
     }
     lowering->flow.points[index].step = (uint32_t)lowering->step_count;
     lowering->reachable = true;
@@ -59,10 +60,10 @@ static void lower_next(sy_lowering *lowering) {
     }
     const sy_instruction *instruction = &lowering->function->code[index];
     size_t steps_before = lowering->step_count;
-    stand_at(lowering, index, index, index + 1);
+    set_position(lowering, index, index, index + 1);
     if (lowering->function->variable_depth) {
         sy_unspill(lowering, sy_instruction_pops(lowering->unit->module, instruction));
-        stand_at(lowering, index, index, index + 1);
+        set_position(lowering, index, index, index + 1);
     }
     sy_lower_instruction(lowering, instruction);
     if (!lowering->flow.optimize && lowering->step_count == steps_before) {
@@ -80,7 +81,7 @@ static void lower_function(sy_lowering *lowering) {
         enter_label(lowering, length);
     }
     if (lowering->reachable) {
-        stand_at(lowering, length, length, length);
+        set_position(lowering, length, length, length);
         sy_lower_return(lowering, sy_static(SY_STATIC_NIL));
     }
 }

@@ -1,4 +1,4 @@
-/* Emitting steps, and the symbolic operand stack. */
+/* Emits steps, and keeps the symbolic operand stack. */
 #include "vm/stack/lower/lowering.h"
 #include "vm/support/array.h"
 
@@ -52,7 +52,7 @@ static sy_operand *entry_at(sy_lowering *lowering, uint32_t depth) {
     return &lowering->window[depth % SY_OPERAND_WINDOW];
 }
 
-_Static_assert(SY_OPERAND_WINDOW <= 16, "an origin has one bit for each unsettled entry");
+_Static_assert(SY_OPERAND_WINDOW <= 16, "an origin has one bit for each waiting entry");
 
 /* Records that the register holds the value of an entry of the operand stack. */
 static void note_in_use(sy_lowering *lowering, uint32_t index) {
@@ -70,17 +70,17 @@ void sy_set_origin(sy_lowering *lowering, uint32_t instruction, uint32_t point) 
     lowering->origin = (sy_step_origin){
         .instruction = instruction,
         .live_registers = lowering->stack_start + lowering->depth,
-        .unused_slots = (uint16_t)((1U << (lowering->depth - lowering->settled_depth)) - 1),
+        .unused_slots = (uint16_t)((1U << (lowering->depth - lowering->materialized_depth)) - 1),
     };
     memcpy(lowering->roots, sy_live_before(liveness, point), liveness->words * sizeof(uint64_t));
-    for (uint32_t depth = lowering->settled_depth; depth < lowering->depth; depth++) {
+    for (uint32_t depth = lowering->materialized_depth; depth < lowering->depth; depth++) {
         if (!entry_at(lowering, depth)->is_static) {
             note_in_use(lowering, entry_at(lowering, depth)->index);
         }
     }
 }
 
-static void settle(sy_lowering *lowering, uint32_t depth) {
+static void materialize(sy_lowering *lowering, uint32_t depth) {
     sy_operand *entry = entry_at(lowering, depth);
     sy_operand slot = sy_stack_slot(lowering, depth);
     if (!same_place(*entry, slot)) {
@@ -90,34 +90,34 @@ static void settle(sy_lowering *lowering, uint32_t depth) {
     }
 }
 
-static void settle_from(sy_lowering *lowering, uint32_t depth) {
-    for (depth = SY_MAX(depth, lowering->settled_depth); depth < lowering->depth; depth++) {
-        settle(lowering, depth);
+static void materialize_from(sy_lowering *lowering, uint32_t depth) {
+    for (depth = SY_MAX(depth, lowering->materialized_depth); depth < lowering->depth; depth++) {
+        materialize(lowering, depth);
     }
 }
 
 static void set_depth(sy_lowering *lowering, uint32_t depth) {
     lowering->depth = depth;
-    lowering->settled_depth = SY_MIN(lowering->settled_depth, depth);
+    lowering->materialized_depth = SY_MIN(lowering->materialized_depth, depth);
     assert(depth <= lowering->flow.stack_size);
 }
 
 void sy_push(sy_lowering *lowering, sy_operand operand) {
     uint32_t depth = lowering->depth;
-    if (depth - lowering->settled_depth == SY_OPERAND_WINDOW) {
-        settle(lowering, lowering->settled_depth++);
+    if (depth - lowering->materialized_depth == SY_OPERAND_WINDOW) {
+        materialize(lowering, lowering->materialized_depth++);
     }
     *entry_at(lowering, depth) = operand;
     set_depth(lowering, depth + 1);
     if (!lowering->flow.optimize) {
-        settle(lowering, depth);
+        materialize(lowering, depth);
     }
 }
 
 sy_operand sy_peek(const sy_lowering *lowering, uint32_t below_top) {
     uint32_t depth = lowering->depth - 1 - below_top;
-    return depth < lowering->settled_depth ? sy_stack_slot(lowering, depth)
-                                           : lowering->window[depth % SY_OPERAND_WINDOW];
+    return depth < lowering->materialized_depth ? sy_stack_slot(lowering, depth)
+                                                : lowering->window[depth % SY_OPERAND_WINDOW];
 }
 
 sy_operand sy_pop(sy_lowering *lowering) {
@@ -126,22 +126,22 @@ sy_operand sy_pop(sy_lowering *lowering) {
     return top;
 }
 
-sy_operand sy_pop_settled(sy_lowering *lowering, uint32_t count) {
-    settle_from(lowering, lowering->depth - count);
+sy_operand sy_pop_materialized(sy_lowering *lowering, uint32_t count) {
+    materialize_from(lowering, lowering->depth - count);
     set_depth(lowering, lowering->depth - count);
     return sy_stack_slot(lowering, lowering->depth);
 }
 
-void sy_push_settled(sy_lowering *lowering, uint32_t count) {
-    settle_from(lowering, 0);
+void sy_push_materialized(sy_lowering *lowering, uint32_t count) {
+    materialize_from(lowering, 0);
     set_depth(lowering, lowering->depth + count);
-    lowering->settled_depth = lowering->depth;
+    lowering->materialized_depth = lowering->depth;
 }
 
-void sy_settle_before_call(sy_lowering *lowering) {
-    for (uint32_t depth = lowering->settled_depth; depth < lowering->depth; depth++) {
+void sy_materialize_before_call(sy_lowering *lowering) {
+    for (uint32_t depth = lowering->materialized_depth; depth < lowering->depth; depth++) {
         if (entry_at(lowering, depth)->calls_change) {
-            settle(lowering, depth);
+            materialize(lowering, depth);
         }
     }
 }
@@ -152,7 +152,7 @@ static sy_step *emit_spill(sy_lowering *lowering, sy_action action) {
 }
 
 void sy_leave_block(sy_lowering *lowering) {
-    sy_push_settled(lowering, 0);
+    sy_push_materialized(lowering, 0);
     if (lowering->function->variable_depth && lowering->depth > 0) {
         emit_spill(lowering, SY_ACTION_SPILL)->d = lowering->depth;
         set_depth(lowering, 0);
@@ -161,11 +161,11 @@ void sy_leave_block(sy_lowering *lowering) {
 
 void sy_unspill(sy_lowering *lowering, uint32_t count) {
     if (lowering->depth < count) {
-        sy_push_settled(lowering, 0);
+        sy_push_materialized(lowering, 0);
         sy_step *step = emit_spill(lowering, SY_ACTION_UNSPILL);
         step->c = lowering->depth;
         step->d = count - lowering->depth;
-        sy_push_settled(lowering, count - lowering->depth);
+        sy_push_materialized(lowering, count - lowering->depth);
     }
 }
 
@@ -199,9 +199,9 @@ sy_operand sy_store_target(sy_lowering *lowering, uint32_t index) {
     if (!is_local && is_main(lowering) && lowering->flow.points[index].dominates) {
         lowering->unit->names[store->operand].main_defines = true;
     }
-    for (uint32_t depth = lowering->settled_depth; depth < lowering->depth; depth++) {
+    for (uint32_t depth = lowering->materialized_depth; depth < lowering->depth; depth++) {
         if (same_place(*entry_at(lowering, depth), target)) {
-            settle(lowering, depth);
+            materialize(lowering, depth);
         }
     }
     return target;

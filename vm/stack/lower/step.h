@@ -1,17 +1,18 @@
-/* The private register form that the interpreter runs.
+/* Steps are the private register form that the interpreter runs. A routine owns its steps. They
+ * hold inline caches, so they belong to one VM and its thread.
  *
- * Operands. An operand is a byte offset into the frame (locals, then one register for each slot of
- * the operand stack) or into the statics (globals and constants).
+ * An operand is a byte offset into the frame or into the statics. The frame holds the locals, and
+ * then one register for each slot of the operand stack. The statics are the globals and constants.
  *
- * Counting. A step's position is how many public instructions lie before it in its function, its
- * own included, so the exact count is always a running total plus the current position. Straight
- * code therefore costs nothing to count; only a jump, call or return adjusts the total. */
+ * A step's position is how many public instructions lie before it in its function, its own
+ * included, so the exact count is always a running total plus the current position. Straight code
+ * therefore costs nothing to count, and only a jump, call or return adjusts the total. */
 #ifndef SY_STACK_LOWER_STEP_H
 #define SY_STACK_LOWER_STEP_H
 
 #include "vm/stack/heap/object.h"
 
-/* What a step means, for any operands. */
+/* An action is what a step does, whatever its operands are. */
 typedef enum {
     SY_ACTION_NOTHING,
     SY_ACTION_MOVE,          /* a = b */
@@ -23,7 +24,7 @@ typedef enum {
     SY_ACTION_UNARY,         /* a = opcode b */
     SY_ACTION_BINARY,        /* a = b opcode c */
     SY_ACTION_TEST,          /* a = whether the opcode's test of b and c gives `sense` */
-    SY_ACTION_BRANCH,        /* jump if it does */
+    SY_ACTION_BRANCH,        /* jump if that same test gives `sense` */
     SY_ACTION_JUMP,
     SY_ACTION_SET_INDEX, /* a[b] = c */
     SY_ACTION_BUILD,     /* a = the opcode's collection of d registers from b */
@@ -44,7 +45,8 @@ typedef enum {
     SY_ACTION_GET_FIELD,     /* a = b.name */
     SY_ACTION_SET_FIELD,     /* a.name = b */
     SY_ACTION_GET_SUPER,     /* a = class c's name, bound to b */
-    /* For functions whose stack depth varies. Register a holds where their side stack starts. */
+    /* These are for functions whose stack depth varies. Register a holds the index at which the
+     * function's part of the side stack starts. */
     SY_ACTION_BEGIN_SPILLS,
     SY_ACTION_END_SPILLS,
     SY_ACTION_SPILL,   /* move d registers from b to the side stack */
@@ -77,8 +79,9 @@ typedef struct sy_step {
     uint8_t statics : 4;
     uint8_t sense : 1;
     uint8_t rewrites : 3;
-    /* Lowering fills in `jump` and `routine`; the rest are the fast paths' caches. Those for
-     * members keep a shape's id in d, and point only to what that shape keeps alive. */
+    /* Lowering fills in `jump` and `routine`. The rest are the fast paths' inline caches. A cache
+     * for a field or method keeps a shape's id in d, and points only to what that shape keeps
+     * alive. */
     union {
         struct {
             union {
@@ -105,7 +108,7 @@ typedef struct sy_step {
     };
 } sy_step;
 
-/* What only errors, lookups and the collector need to know about a step. */
+/* A step's origin is what only errors, lookups and the collector need to know about it. */
 typedef struct sy_step_origin {
     uint32_t instruction;    /* the function's length for steps that belong to its entry or end */
     uint32_t live_registers; /* the locals and the operand stack, before the instruction */

@@ -15,7 +15,7 @@ void sy_statics_start(sy_statics *statics, sy_value *values, size_t capacity, bo
         .values = values,
         .count = SY_FIXED_STATICS,
         .first_literal = capacity,
-        .unpromised = capacity - SY_FIXED_STATICS,
+        .unreserved = capacity - SY_FIXED_STATICS,
         .shared = shared,
     };
     values[SY_STATIC_NIL] = SY_NIL;
@@ -114,8 +114,9 @@ static void note_changes(sy_unit_name *name, int changes) {
     name->changes = (uint8_t)SY_MIN(name->changes + changes, MANY_CHANGES);
 }
 
-/* Goes backwards, so that it knows whether a later jump can return to each instruction. */
-static sy_status survey_function(sy_unit *unit, sy_runtime *runtime, uint32_t number) {
+/* Notes how often each global can change, and makes the closures that CALL needs. It reads the code
+ * backwards, so that it knows whether a later jump can return to each instruction. */
+static sy_status scan_function(sy_unit *unit, sy_runtime *runtime, uint32_t number) {
     const sy_function *function = &unit->module->functions[number];
     uint32_t first_repeated = number == SY_MAIN_FUNCTION ? UINT32_MAX : 0;
     for (uint32_t index = function->length; index-- > 0;) {
@@ -140,12 +141,12 @@ static sy_status link_global(sy_unit *unit, sy_runtime *runtime, uint32_t number
     sy_text text = unit->module->names.items[number];
     sy_builtin builtin = sy_builtin_find(text.bytes, text.length);
     if (builtin != SY_BUILTIN_COUNT && *global == SY_UNDEFINED) {
-        sy_native *native =
-            sy_heap_allocate(&runtime->heap, SY_TYPE_BUILTIN, sizeof *native, builtin);
-        if (native == NULL) {
+        sy_builtin_object *object =
+            sy_heap_allocate(&runtime->heap, SY_TYPE_BUILTIN, sizeof *object, builtin);
+        if (object == NULL) {
             return SY_HEAP_LIMIT;
         }
-        *global = sy_tagged(native, SY_TAG_OTHER);
+        *global = sy_tagged(object, SY_TAG_OTHER);
         note_changes(name, 1);
     }
     if (unit->statics->shared) {
@@ -166,10 +167,10 @@ sy_status sy_unit_link(sy_unit *unit, sy_runtime *runtime) {
     const sy_bytecode *module = unit->module;
     sy_statics *statics = unit->statics;
     size_t needed = sy_statics_needed(module);
-    if (needed > statics->unpromised) {
+    if (needed > statics->unreserved) {
         return sy_fail(runtime, "This session has no room for more code; start a new one.");
     }
-    statics->unpromised -= needed;
+    statics->unreserved -= needed;
     unit->first_constant = add_nils(statics, module->constant_count);
     unit->first_closure = add_nils(statics, module->function_count);
     for (uint32_t index = 0; index < module->constant_count; index++) {
@@ -177,7 +178,7 @@ sy_status sy_unit_link(sy_unit *unit, sy_runtime *runtime) {
                              &statics->values[unit->first_constant + index]));
     }
     for (uint32_t index = 0; index < module->function_count; index++) {
-        SY_TRY(survey_function(unit, runtime, index));
+        SY_TRY(scan_function(unit, runtime, index));
     }
     for (uint32_t index = 0; index < module->names.count; index++) {
         SY_TRY(find_slot(statics, module->names.items[index], &unit->names[index].slot));

@@ -1,5 +1,6 @@
-/* A unit is a module linked into one VM: its names and constants have slots among the statics,
- * and its functions are routines that wait to be lowered. */
+/* A unit is a module linked into one VM. Its names and constants have slots among the statics, and
+ * each of its functions has a routine, which is lowered at its first call. The VM owns its units
+ * and statics, and only its thread uses them. A unit borrows its module. */
 #ifndef SY_STACK_LOWER_UNIT_H
 #define SY_STACK_LOWER_UNIT_H
 
@@ -16,10 +17,10 @@ typedef struct {
     sy_value *values;
     size_t count;
     size_t first_literal;
-    size_t unpromised; /* capacity that no unit has claimed */
+    size_t unreserved; /* capacity that no unit has reserved */
     /* Whether a later run can see the variables of one that the instruction limit stopped. */
     bool outlive_limit;
-    /* Only where successive modules share their globals: every name so far, and its slot. */
+    /* In a session, successive modules share their globals, so every name and its slot is kept. */
     bool shared;
     sy_names names;
     uint32_t *name_slots;
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     uint32_t slot;     /* the global's, and also the number that stands for a member's name */
     uint8_t changes;   /* how often the global can get a value; 2 stands for any more */
-    bool is_used;      /* as a global */
+    bool is_used;      /* the module uses the name as a global */
     bool main_defines; /* while main is lowered: every path to here has stored it */
 } sy_unit_name;
 
@@ -46,7 +47,7 @@ typedef struct sy_unit {
 void sy_statics_start(sy_statics *statics, sy_value *values, size_t capacity, bool shared);
 void sy_statics_free(sy_statics *statics);
 
-/* The most statics that linking and lowering the module can take. */
+/* Returns the most statics that linking and lowering the module can add. */
 size_t sy_statics_needed(const sy_bytecode *module);
 
 SY_INLINE uint32_t sy_statics_add(sy_statics *statics, sy_value value) {
@@ -59,7 +60,7 @@ SY_INLINE uint32_t sy_statics_add_literal(sy_statics *statics, int32_t literal) 
     return (uint32_t)statics->first_literal;
 }
 
-/* NULL when memory ran out. */
+/* Returns NULL when memory ran out. */
 sy_unit *sy_unit_create(const sy_bytecode *module, sy_statics *statics);
 sy_status sy_unit_link(sy_unit *unit, sy_runtime *runtime);
 void sy_unit_free(sy_unit *unit);

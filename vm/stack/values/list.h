@@ -1,10 +1,11 @@
-/* Lists and stacks. Nothing here charges. */
+/* Makes and grows lists and stacks. The heap owns them, and only the VM's thread calls this.
+ * Nothing here charges instructions; the callers do. */
 #ifndef SY_STACK_VALUES_LIST_H
 #define SY_STACK_VALUES_LIST_H
 
 #include "vm/stack/values/runtime.h"
 
-/* What an empty literal has room for, since it is usually about to be filled. */
+/* An empty list has room for this many items, since it is usually about to be filled. */
 #define SY_EMPTY_LIST_CAPACITY 4
 #define SY_MOST_FIRST_ITEMS ((SY_LARGEST_CELL - sizeof(sy_container)) / sizeof(sy_value))
 
@@ -29,18 +30,18 @@ SY_INLINE void sy_container_start(sy_container *container, size_t capacity) {
     container->dirty_to = 0;
 }
 
-/* An empty, young list or stack with room for `capacity` items. Until the next allocation, the
- * caller may fill it with no barrier and set its count. */
+/* Makes an empty, young list or stack with room for `capacity` items. Until the next allocation,
+ * the caller may fill it with no barrier and set its count. */
 sy_status sy_list_make(sy_runtime *runtime, sy_type type, size_t capacity, sy_list **list);
 
-/* A list or stack of copies of the items, which must be rooted. */
+/* Makes a list or stack that holds the items, which must be rooted. */
 sy_status sy_list_make_from(sy_runtime *runtime, sy_type type, const sy_value *items, size_t count,
                             sy_value *result);
 
 /* Makes room for one more item. */
 sy_status sy_list_grow(sy_runtime *runtime, sy_list *list);
 
-/* The item needs no root of its own. */
+/* Appends the item, which the caller need not have rooted. */
 SY_INLINE sy_status sy_list_push(sy_runtime *runtime, sy_list *list, sy_value item) {
     if (SY_UNLIKELY(list->object.count == list->capacity)) {
         sy_value rooted = item;

@@ -10,7 +10,7 @@ enum {
     /* A full map closes its gaps, and does not grow, if this fraction of its entries are removed
      * ones. Near the heap limit, the second and smaller fraction is enough. */
     GAP_FRACTION = 4,
-    CRAMPED_GAP_FRACTION = 16,
+    GAP_FRACTION_NEAR_LIMIT = 16,
     /* A map that has shrunk gives up a buffer that is this many times too large. */
     OVERSIZE_FACTOR = 4,
 };
@@ -23,7 +23,7 @@ SY_INLINE uint64_t hash_key(const sy_heap *heap, sy_value key) {
     return sy_as_whole(key, &whole) ? (uint64_t)whole : sy_hash_words(heap->hash_seed, key, 1);
 }
 
-/* For two keys whose bits differ. */
+/* Compares two keys whose bits differ. */
 static bool keys_equal(sy_value left, sy_value right) {
     if (sy_is_string(left) && sy_is_string(right)) {
         return sy_strings_equal(left, right);
@@ -34,7 +34,7 @@ static bool keys_equal(sy_value left, sy_value right) {
            left_whole == right_whole;
 }
 
-/* The key's slot, or NULL. */
+/* Returns the key's slot in the index, or NULL. */
 SY_INLINE uint32_t *find_slot(const sy_heap *heap, const sy_map *map, sy_value key, uint64_t hash) {
     if (map->key_count == 0) {
         return NULL;
@@ -55,7 +55,8 @@ SY_INLINE uint32_t *find_slot(const sy_heap *heap, const sy_map *map, sy_value k
     }
 }
 
-/* Taking a removed slot keeps one key, added and removed over and over, from building a chain. */
+/* Adds an entry to the index. It reuses removed slots, so that a key that is added and removed over
+ * and over builds no long chain. */
 SY_INLINE void index_item(const sy_heap *heap, sy_map *map, uint64_t hash, uint32_t value_item) {
     uint32_t *index = sy_map_index(map);
     uint32_t mask = map->capacity - 1;
@@ -66,7 +67,8 @@ SY_INLINE void index_item(const sy_heap *heap, sy_map *map, uint64_t hash, uint3
     index[position & mask] = ((uint32_t)hash & ~mask) | value_item;
 }
 
-/* Copies the entries that remain into the map, which may be their own, and indexes them. */
+/* Copies the entries that are not removed into the map, and indexes them. `items` may be the map's
+ * own. */
 static void rebuild(sy_heap *heap, sy_map *map, const sy_value *items, uint32_t count) {
     memset(sy_map_index(map), SY_SLOT_EMPTY, map->capacity * sizeof(uint32_t));
     uint32_t kept = 0;
@@ -86,7 +88,7 @@ static size_t buffer_size(size_t capacity) {
     return sizeof(sy_value_array) + capacity * ITEM_BYTES;
 }
 
-/* The capacity that holds this many keys and leaves some of its entries free. */
+/* Returns the capacity that holds this many keys and leaves some entries free. */
 static size_t capacity_for(size_t key_count) {
     size_t capacity = FIRST_CAPACITY;
     while (capacity - capacity / GAP_FRACTION < key_count * 2) {
@@ -120,7 +122,7 @@ static sy_status make_room(sy_runtime *runtime, sy_map *map) {
     }
     size_t held = sy_page_of(&sy_buffer_of(map->items)->object)->cell_size;
     size_t gaps = map->object.count - map->key_count * 2;
-    if (gaps > map->capacity / CRAMPED_GAP_FRACTION &&
+    if (gaps > map->capacity / GAP_FRACTION_NEAR_LIMIT &&
         buffer_size(capacity) > held + (heap->limit - sy_heap_bytes(heap)) / 2) {
         capacity = map->capacity;
     }

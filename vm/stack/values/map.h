@@ -1,11 +1,14 @@
-/* Maps, in insertion order. The items are key, value, key, value; a removed entry's key is
- * SY_UNDEFINED. Behind them in the buffer lies a hash index with one 32-bit slot for each item, so
- * it is at most half full. A slot is empty, removed, or holds its value's item number, which is
- * odd, under some bits of the hash.
+/* Maps, which keep their keys in insertion order. The heap owns them, and only the VM's thread
+ * calls this.
  *
- * A whole number is its own hash, so a map that stands in for an array is as compact as one and
- * has no collisions. After a collision the stride depends on the VM's seed, so no choice of keys
- * makes probing slow. */
+ * A map's items are key, value, key, value, and a removed entry's key is SY_UNDEFINED. After the
+ * items, the buffer holds a hash index with one 32-bit slot for each item, so the index is at most
+ * half full. A slot is empty, removed, or in use. One in use holds the number of its value's item,
+ * which is odd, and the high bits of the hash above that.
+ *
+ * A whole number is its own hash, so a map that stands in for an array is as compact as one and has
+ * no collisions. After a collision the stride depends on the VM's seed, so no choice of keys makes
+ * probing slow. */
 #ifndef SY_STACK_VALUES_MAP_H
 #define SY_STACK_VALUES_MAP_H
 
@@ -22,19 +25,21 @@ SY_INLINE uint32_t *sy_map_index(const sy_map *map) {
     return (uint32_t *)(map->items + map->capacity);
 }
 
-/* The slot to try after `position`, in a sequence that reaches them all. Equal keys have the same
- * 64-bit hash. With a plain stride, a program could time its way to a key whose stride is 1. */
+/* Returns the slot to try after `position`, in a sequence that reaches every slot. Equal keys have
+ * the same 64-bit hash, and so the same sequence. The step is not constant, because a program could
+ * otherwise use timing to find keys whose stride is 1. */
 SY_INLINE uint32_t sy_map_next_position(const sy_heap *heap, uint64_t hash, uint32_t position) {
     return position * 5 + ((uint32_t)sy_hash_words(heap->hash_seed, hash, 0) | 1);
 }
 
-/* Whether the slot may be the key's. */
+/* Returns whether the slot may belong to a key with that hash. */
 SY_INLINE bool sy_slot_matches(uint32_t slot, uint64_t hash, uint32_t mask) {
     return ((slot ^ (uint32_t)hash) & ~mask) == 0 && slot != SY_SLOT_REMOVED;
 }
 
-/* A search that calls nothing, for the interpreter. It sets *item to the number of the key's value,
- * or to 0 if there is none, unless it meets a key that only the full comparison can tell apart. */
+/* An inline search for the fast paths. It sets *item to the number of the key's value, or to 0 if
+ * there is none. It returns false if it meets a key that only the full comparison can tell
+ * apart. */
 SY_INLINE bool sy_map_try_find(const sy_heap *heap, const sy_map *map, sy_value key, uint64_t hash,
                                uint32_t *item) {
     *item = 0;
@@ -57,11 +62,12 @@ SY_INLINE bool sy_map_try_find(const sy_heap *heap, const sy_map *map, sy_value 
 
 sy_status sy_map_make(sy_runtime *runtime, sy_value *result);
 
-/* Refuses a value that cannot be a key, and charges for a long one. A program's keys go through
+/* Refuses a value that cannot be a key, and charges for a long string. A program's keys go through
  * this before the functions below, which do neither. */
 sy_status sy_map_admit_key(sy_runtime *runtime, sy_value key);
 
-/* The common keys, which need neither. */
+/* Returns whether the key is of a common kind that sy_map_admit_key neither refuses nor charges
+ * for. */
 SY_INLINE bool sy_is_free_key(sy_value key) {
     if (sy_has_tag(key, SY_TAG_STRING)) {
         return sy_as_object(key)->count < SY_BYTES_PER_CHARGE;
@@ -69,7 +75,7 @@ SY_INLINE bool sy_is_free_key(sy_value key) {
     return sy_is_object(key) ? sy_has_tag(key, SY_TAG_INSTANCE) : key != SY_NAN;
 }
 
-/* Where the key's value is, or NULL. */
+/* Returns where the key's value is, or NULL. */
 sy_value *sy_map_find(const sy_heap *heap, const sy_map *map, sy_value key);
 
 sy_status sy_map_set(sy_runtime *runtime, sy_map *map, sy_value key, sy_value value);
@@ -78,7 +84,7 @@ sy_status sy_map_set(sy_runtime *runtime, sy_map *map, sy_value key, sy_value va
  * are removed ones. */
 sy_value sy_map_remove(sy_heap *heap, sy_map *map, sy_value key);
 
-/* A shallow copy, charged by size. */
+/* Makes a shallow copy, and charges for its size. */
 sy_status sy_map_copy(sy_runtime *runtime, const sy_map *map, sy_value *result);
 
 #endif

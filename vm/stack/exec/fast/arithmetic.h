@@ -1,4 +1,4 @@
-/* Fast paths for numbers. */
+/* The fast paths for arithmetic. They are inline functions that own nothing; see machine.h. */
 #ifndef SY_STACK_EXEC_FAST_ARITHMETIC_H
 #define SY_STACK_EXEC_FAST_ARITHMETIC_H
 
@@ -17,14 +17,14 @@ SY_INLINE double sy_float_c(const sy_machine *machine, int places) {
     return sy_as_float(sy_read_c(machine, places));
 }
 
-SY_INLINE sy_outcome sy_give_float(sy_machine *machine, int places, double result) {
+SY_INLINE sy_outcome sy_set_float_result(sy_machine *machine, int places, double result) {
     SY_DECLINE_UNLESS(!__builtin_isnan(result));
-    return sy_give(machine, places, sy_ordered_float(result));
+    return sy_set_result(machine, places, sy_ordered_float(result));
 }
 
 #define SY_FLOAT_OPERATOR(name, opcode)                                                           \
     SY_FAST_PATH(name) {                                                                          \
-        return sy_give_float(                                                                     \
+        return sy_set_float_result(                                                               \
             machine, places,                                                                      \
             sy_combine_floats(opcode, sy_float_b(machine, places), sy_float_c(machine, places))); \
     }
@@ -34,12 +34,14 @@ SY_FLOAT_OPERATOR(float_subtract, SY_OP_SUB)
 SY_FLOAT_OPERATOR(float_multiply, SY_OP_MUL)
 SY_FLOAT_OPERATOR(float_divide, SY_OP_DIV)
 
-/* For a modest float. The sum has no bits for a fraction, so the processor rounds it. */
+/* Rounds a float whose magnitude is below SY_SMALL_FLOAT_LIMIT. The sum has no bits left for a
+ * fraction, so the processor rounds it. */
 SY_INLINE double sy_nearest_whole(double real) {
     return real + 0x1.8p52 - 0x1.8p52;
 }
 
-/* A sum that cannot be mispredicted, as a branch on the sign would be half of the time. */
+/* Adds the addend if left < right. It uses a mask, because a branch would be mispredicted half of
+ * the time. */
 SY_INLINE double sy_add_if_less(double real, double addend, double left, double right) {
     typedef double floats __attribute__((vector_size(16)));
     typedef int64_t masks __attribute__((vector_size(16)));
@@ -47,23 +49,24 @@ SY_INLINE double sy_add_if_less(double real, double addend, double left, double 
     return real + ((floats)(mask & (masks)(floats){addend, addend}))[0];
 }
 
-/* For a divisor above 0, and a dividend that is modest when counted in units of the divisor's
- * lowest bit. The nearest whole quotient is then the floored one or one more, and its product with
- * the divisor is exact. */
-SY_INLINE sy_outcome sy_give_modulo(sy_machine *machine, int places, double dividend,
-                                    double divisor, double quotient) {
+/* Computes a floored remainder from an approximate quotient. The divisor must be above 0, and the
+ * dividend must be below SY_SMALL_FLOAT_LIMIT when counted in units of the divisor's lowest bit.
+ * The nearest whole quotient is then the floored one or one more, and its product with the divisor
+ * is exact. */
+SY_INLINE sy_outcome sy_set_modulo_result(sy_machine *machine, int places, double dividend,
+                                          double divisor, double quotient) {
     double remainder = dividend - sy_nearest_whole(quotient) * divisor;
-    return sy_give(machine, places,
-                   sy_ordered_float(sy_add_if_less(remainder, divisor, remainder, 0)));
+    return sy_set_result(machine, places,
+                         sy_ordered_float(sy_add_if_less(remainder, divisor, remainder, 0)));
 }
 
 SY_FAST_PATH(float_modulo) {
     double dividend = sy_float_b(machine, places);
     double divisor = sy_float_c(machine, places);
-    SY_DECLINE_UNLESS(__builtin_fabs(dividend) < SY_MODEST_FLOAT);
-    SY_DECLINE_UNLESS(divisor >= 1 && divisor < SY_MODEST_FLOAT);
+    SY_DECLINE_UNLESS(__builtin_fabs(dividend) < SY_SMALL_FLOAT_LIMIT);
+    SY_DECLINE_UNLESS(divisor >= 1 && divisor < SY_SMALL_FLOAT_LIMIT);
     SY_DECLINE_UNLESS(sy_ordered_float(sy_nearest_whole(divisor)) == sy_ordered_float(divisor));
-    return sy_give_modulo(machine, places, dividend, divisor, dividend / divisor);
+    return sy_set_modulo_result(machine, places, dividend, divisor, dividend / divisor);
 }
 
 SY_FAST_PATH(float_modulo_cached) {
@@ -71,54 +74,55 @@ SY_FAST_PATH(float_modulo_cached) {
     SY_DECLINE_UNLESS(sy_read_c(machine, places) == step->divisor.value);
     double dividend = sy_float_b(machine, places);
     SY_DECLINE_UNLESS(__builtin_fabs(dividend) < step->largest_dividend);
-    return sy_give_modulo(machine, places, dividend, sy_as_float(step->divisor.value),
-                          dividend * step->divisor.reciprocal);
+    return sy_set_modulo_result(machine, places, dividend, sy_as_float(step->divisor.value),
+                                dividend * step->divisor.reciprocal);
 }
 
-/* For a fractional divisor or a huge dividend, short of those that are charged for. */
+/* This takes a fractional divisor or a huge dividend, unless the remainder has a surcharge. */
 SY_FAST_PATH(float_modulo_any) {
     double dividend = sy_float_b(machine, places);
     double divisor = sy_float_c(machine, places);
     SY_DECLINE_UNLESS(__builtin_isfinite(dividend) && __builtin_fabs(divisor) > 0);
     SY_DECLINE_UNLESS(sy_exponent_of(dividend) - sy_exponent_of(divisor) < SY_REMAINDER_BITS);
-    return sy_give(machine, places,
-                   sy_ordered_float(sy_floored_float_remainder(dividend, divisor)));
+    return sy_set_result(machine, places,
+                         sy_ordered_float(sy_floored_float_remainder(dividend, divisor)));
 }
 
 SY_FAST_PATH(float_negate) {
-    return sy_give_float(machine, places, -sy_float_b(machine, places));
+    return sy_set_float_result(machine, places, -sy_float_b(machine, places));
 }
 
 SY_FAST_PATH(float_absolute) {
-    return sy_give_float(machine, places, __builtin_fabs(sy_float_b(machine, places)));
+    return sy_set_float_result(machine, places, __builtin_fabs(sy_float_b(machine, places)));
 }
 
 SY_FAST_PATH(float_root) {
-    return sy_give_float(machine, places, __builtin_sqrt(sy_float_b(machine, places)));
+    return sy_set_float_result(machine, places, __builtin_sqrt(sy_float_b(machine, places)));
 }
 
 SY_FAST_PATH(float_floor) {
     double real = sy_float_b(machine, places);
-    SY_DECLINE_UNLESS(__builtin_fabs(real) < SY_MODEST_FLOAT);
+    SY_DECLINE_UNLESS(__builtin_fabs(real) < SY_SMALL_FLOAT_LIMIT);
     double nearest = sy_nearest_whole(real);
-    return sy_give(machine, places, sy_ordered_float(sy_add_if_less(nearest, -1, real, nearest)));
+    return sy_set_result(machine, places,
+                         sy_ordered_float(sy_add_if_less(nearest, -1, real, nearest)));
 }
 
 SY_FAST_PATH(float_minimum) {
     double left = sy_float_b(machine, places);
     double right = sy_float_c(machine, places);
     SY_DECLINE_UNLESS(!__builtin_isunordered(left, right));
-    return sy_give(machine, places, sy_ordered_float(right < left ? right : left));
+    return sy_set_result(machine, places, sy_ordered_float(right < left ? right : left));
 }
 
 SY_FAST_PATH(float_maximum) {
     double left = sy_float_b(machine, places);
     double right = sy_float_c(machine, places);
     SY_DECLINE_UNLESS(!__builtin_isunordered(left, right));
-    return sy_give(machine, places, sy_ordered_float(right > left ? right : left));
+    return sy_set_result(machine, places, sy_ordered_float(right > left ? right : left));
 }
 
-/* The builtins for bits, which see whole floats as ints. */
+/* Defines the fast path of a bitwise builtin, which treats whole floats as ints. */
 #define SY_FLOAT_BIT_OPERATOR(name, opcode)                                        \
     SY_FAST_PATH(name) {                                                           \
         int64_t left;                                                              \
@@ -127,7 +131,7 @@ SY_FAST_PATH(float_maximum) {
         SY_DECLINE_UNLESS(sy_float_as_whole(sy_float_b(machine, places), &left));  \
         SY_DECLINE_UNLESS(sy_float_as_whole(sy_float_c(machine, places), &right)); \
         SY_DECLINE_UNLESS(sy_combine_ints(opcode, left, right, &result));          \
-        return sy_give(machine, places, sy_ordered_float((double)result));         \
+        return sy_set_result(machine, places, sy_ordered_float((double)result));   \
     }
 
 SY_FLOAT_BIT_OPERATOR(float_and, SY_OP_BIT_AND)
@@ -143,7 +147,7 @@ SY_FAST_PATH(int_add) {
     sy_value right = sy_read_c(machine, places);
     sy_value sum = left + (right - SY_INT_BIAS);
     SY_DECLINE_UNLESS(sy_is_small_int(left & right & sum));
-    return sy_give(machine, places, sum);
+    return sy_set_result(machine, places, sum);
 }
 
 SY_FAST_PATH(int_subtract) {
@@ -151,7 +155,7 @@ SY_FAST_PATH(int_subtract) {
     sy_value right = sy_read_c(machine, places);
     sy_value difference = left - (right - SY_INT_BIAS);
     SY_DECLINE_UNLESS(sy_is_small_int(left & right & difference));
-    return sy_give(machine, places, difference);
+    return sy_set_result(machine, places, difference);
 }
 
 SY_FAST_PATH(int_multiply) {
@@ -161,7 +165,7 @@ SY_FAST_PATH(int_multiply) {
     SY_DECLINE_UNLESS(
         !__builtin_mul_overflow(sy_as_small_int(left), sy_as_small_int(right), &product));
     SY_DECLINE_UNLESS(sy_is_small_int(left & right & sy_small_int(product)));
-    return sy_give(machine, places, sy_small_int(product));
+    return sy_set_result(machine, places, sy_small_int(product));
 }
 
 /* ---- Ints of any width ---- */
@@ -179,7 +183,7 @@ SY_INLINE bool sy_unbox_int(sy_value value, int64_t *integer) {
     return true;
 }
 
-SY_INLINE sy_outcome sy_give_int(sy_machine *machine, int places, int64_t integer) {
+SY_INLINE sy_outcome sy_set_int_result(sy_machine *machine, int places, int64_t integer) {
     sy_value value = sy_small_int(integer);
     if (SY_UNLIKELY(!sy_is_small_int(value))) {
         sy_wide_int *wide =
@@ -188,7 +192,7 @@ SY_INLINE sy_outcome sy_give_int(sy_machine *machine, int places, int64_t intege
         wide->integer = integer;
         value = sy_tagged(wide, SY_TAG_OTHER);
     }
-    return sy_give(machine, places, value);
+    return sy_set_result(machine, places, value);
 }
 
 #define SY_INT_OPERATOR(name, opcode)                                        \
@@ -199,7 +203,7 @@ SY_INLINE sy_outcome sy_give_int(sy_machine *machine, int places, int64_t intege
         SY_DECLINE_UNLESS(sy_unbox_int(sy_read_b(machine, places), &left));  \
         SY_DECLINE_UNLESS(sy_unbox_int(sy_read_c(machine, places), &right)); \
         SY_DECLINE_UNLESS(sy_combine_ints(opcode, left, right, &result));    \
-        return sy_give_int(machine, places, result);                         \
+        return sy_set_int_result(machine, places, result);                   \
     }
 
 SY_INT_OPERATOR(wide_add, SY_OP_IADD)
@@ -221,11 +225,11 @@ SY_INT_OPERATOR(wrap_multiply, SY_OP_WRAP_MUL)
 SY_FAST_PATH(wrap_32) {
     int64_t integer;
     SY_DECLINE_UNLESS(sy_unbox_int(sy_read_b(machine, places), &integer));
-    return sy_give(machine, places, sy_small_int((int32_t)integer));
+    return sy_set_result(machine, places, sy_small_int((int32_t)integer));
 }
 
-/* With a dividend that is not negative, every kind of division agrees. The multiplier is rounded
- * down, so its quotient is right or one short. */
+/* Divides by multiplying. The dividend must not be negative, so that truncating and flooring agree.
+ * The multiplier is rounded down, so the quotient that it gives is right or one too small. */
 SY_INLINE sy_outcome sy_divide_by_cached(sy_machine *machine, int places, bool wants_remainder) {
     const sy_step *step = machine->step;
     int64_t dividend;
@@ -237,9 +241,9 @@ SY_INLINE sy_outcome sy_divide_by_cached(sy_machine *machine, int places, bool w
     int64_t remainder = dividend - quotient * divisor;
     int64_t is_short = remainder >= divisor;
     if (wants_remainder) {
-        return sy_give(machine, places, sy_small_int(remainder - (divisor & -is_short)));
+        return sy_set_result(machine, places, sy_small_int(remainder - (divisor & -is_short)));
     }
-    return sy_give_int(machine, places, quotient + is_short);
+    return sy_set_int_result(machine, places, quotient + is_short);
 }
 
 SY_FAST_PATH(int_divide_cached) {

@@ -1,4 +1,5 @@
-/* Fast paths for calls and returns. */
+/* The fast paths for calls and returns. They are inline functions that own nothing; see
+ * machine.h. */
 #ifndef SY_STACK_EXEC_FAST_CALLS_H
 #define SY_STACK_EXEC_FAST_CALLS_H
 
@@ -22,7 +23,8 @@ SY_INLINE sy_outcome sy_push_frame(sy_machine *machine, sy_closure *callee, char
     return SY_JUMPED;
 }
 
-/* For a callee that no cache vouches for. A receiver goes in at the base if it is a method. */
+/* Calls a closure that no cache has checked. If it is a method, the receiver becomes its first
+ * register. */
 SY_INLINE sy_outcome sy_call_uncached(sy_machine *machine, sy_closure *callee, char *base,
                                       bool is_method, sy_value receiver) {
     const sy_routine *routine = callee->routine;
@@ -59,7 +61,7 @@ SY_FAST_PATH(call_any) {
     return sy_call_callable(machine, sy_read_b(machine, places), machine->base + machine->step->c);
 }
 
-/* Whether operand b is the class that the step has cached. */
+/* Returns whether operand b is the class that the step has cached. */
 SY_INLINE bool sy_has_cached_class(const sy_machine *machine, int places, const sy_class **class) {
     return sy_untag(sy_read_b(machine, places), SY_TAG_CLASS, class) &&
            SY_LIKELY((*class)->id == machine->step->d);
@@ -92,7 +94,7 @@ SY_FAST_PATH(construct_bare) {
     sy_value instance;
     SY_DECLINE_UNLESS(sy_has_cached_class(machine, places, &class));
     SY_DECLINE_UNLESS(sy_try_new_instance(machine, class, &instance));
-    return sy_give(machine, places, instance);
+    return sy_set_result(machine, places, instance);
 }
 
 SY_FAST_PATH(invoke) {

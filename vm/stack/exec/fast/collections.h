@@ -1,4 +1,5 @@
-/* Fast paths for lists, strings, maps and builtins. */
+/* The fast paths for lists, strings, maps and builtins. They are inline functions that own nothing;
+ * see machine.h. */
 #ifndef SY_STACK_EXEC_FAST_COLLECTIONS_H
 #define SY_STACK_EXEC_FAST_COLLECTIONS_H
 
@@ -12,16 +13,16 @@
 #include "vm/stack/values/map.h"
 #include "vm/stack/values/string.h"
 
-/* A fast path that is one call of a function that may charge, collect or fail. */
-#define SY_CALLING_PATH(name, guard, call) \
-    SY_FAST_PATH(name) {                   \
-        sy_vm *vm = machine->vm;           \
-        SY_DECLINE_UNLESS(guard);          \
-        sy_settle(machine);                \
-        return sy_resume(machine, call);   \
+/* Defines a fast path that is one call of a function that may charge, collect or fail. */
+#define SY_CALLING_PATH(name, guard, call)     \
+    SY_FAST_PATH(name) {                       \
+        sy_vm *vm = machine->vm;               \
+        SY_DECLINE_UNLESS(guard);              \
+        sy_save_state(machine);                \
+        return sy_reload_state(machine, call); \
     }
 
-/* Cuts toward zero. A NaN, or anything too large, gives a number that no count exceeds. */
+/* Truncates toward zero. A NaN, or anything too large, gives a number that no count exceeds. */
 SY_INLINE uint32_t sy_truncate(double real) {
 #ifdef __SSE2__
     return (uint32_t)_mm_cvttsd_si32((__m128d){real, real});
@@ -53,7 +54,7 @@ SY_INLINE sy_outcome sy_list_get(sy_machine *machine, int places, sy_index_reade
     size_t index;
     SY_DECLINE_UNLESS(sy_untag(sy_read_b(machine, places), SY_TAG_LIST, &list));
     SY_DECLINE_UNLESS(read_index(sy_read_c(machine, places), list->object.count, &index));
-    return sy_give(machine, places, list->items[index]);
+    return sy_set_result(machine, places, list->items[index]);
 }
 
 /* Stores the item, unless that means adding the list to the remembered set. */
@@ -94,7 +95,7 @@ SY_FAST_PATH(list_set_int) {
     return sy_list_set(machine, places, sy_int_index);
 }
 
-/* Its result is nearly always dropped, so no handler is made for each place of that. */
+/* The result of push() is nearly always dropped, so these handlers always write it to the frame. */
 SY_FAST_PATH(list_push) {
     sy_list *list;
     SY_DECLINE_UNLESS(sy_untag(sy_read_b(machine, places), SY_TAG_LIST, &list));
@@ -102,14 +103,14 @@ SY_FAST_PATH(list_push) {
     SY_DECLINE_UNLESS(count < list->capacity);
     SY_DECLINE_UNLESS(sy_try_store_item(list, count, sy_read_c(machine, places)));
     list->object.count = count + 1;
-    return sy_give(machine, places, SY_NIL);
+    return sy_set_result(machine, places, SY_NIL);
 }
 
 SY_FAST_PATH(list_pop) {
     sy_list *list;
     SY_DECLINE_UNLESS(sy_untag(sy_read_b(machine, places), SY_TAG_LIST, &list));
     SY_DECLINE_UNLESS(list->object.count > 0);
-    return sy_give(machine, places, list->items[--list->object.count]);
+    return sy_set_result(machine, places, list->items[--list->object.count]);
 }
 
 SY_FAST_PATH(list_build) {
@@ -124,7 +125,7 @@ SY_FAST_PATH(list_build) {
     for (uint32_t index = 0; index < count; index++) {
         list->first_items[index] = items[index];
     }
-    return sy_give(machine, places, sy_tagged(list, SY_TAG_LIST));
+    return sy_set_result(machine, places, sy_tagged(list, SY_TAG_LIST));
 }
 
 SY_INLINE bool sy_is_list_or_string(sy_value value) {
@@ -134,13 +135,13 @@ SY_INLINE bool sy_is_list_or_string(sy_value value) {
 SY_FAST_PATH(length_float) {
     sy_value value = sy_read_b(machine, places);
     SY_DECLINE_UNLESS(sy_is_list_or_string(value));
-    return sy_give(machine, places, sy_ordered_float(sy_as_object(value)->count));
+    return sy_set_result(machine, places, sy_ordered_float(sy_as_object(value)->count));
 }
 
 SY_FAST_PATH(length_int) {
     sy_value value = sy_read_b(machine, places);
     SY_DECLINE_UNLESS(sy_is_list_or_string(value));
-    return sy_give(machine, places, sy_small_int(sy_as_object(value)->count));
+    return sy_set_result(machine, places, sy_small_int(sy_as_object(value)->count));
 }
 
 SY_INLINE bool sy_vector_item(sy_value value, sy_value key, double **item) {
@@ -158,7 +159,7 @@ SY_FAST_PATH(vector_get) {
     double *item;
     SY_DECLINE_UNLESS(
         sy_vector_item(sy_read_b(machine, places), sy_read_c(machine, places), &item));
-    return sy_give_float(machine, places, *item);
+    return sy_set_float_result(machine, places, *item);
 }
 
 SY_FAST_PATH(vector_set) {
@@ -178,18 +179,19 @@ SY_FAST_PATH(string_get) {
     SY_DECLINE_UNLESS(sy_any_index(key, string->object.count, &index));
     sy_string *byte = sy_vm_runtime(machine->vm)->byte_strings[(uint8_t)string->bytes[index]];
     SY_DECLINE_UNLESS(byte != NULL);
-    return sy_give(machine, places, sy_tagged(byte, SY_TAG_STRING));
+    return sy_set_result(machine, places, sy_tagged(byte, SY_TAG_STRING));
 }
 
 SY_FAST_PATH(first_byte) {
     const sy_string *string;
     SY_DECLINE_UNLESS(sy_untag(sy_read_b(machine, places), SY_TAG_STRING, &string));
     SY_DECLINE_UNLESS(string->object.count == 1);
-    return sy_give(machine, places,
-                   sy_small_whole(sy_vm_runtime(machine->vm), (uint8_t)string->bytes[0]));
+    return sy_set_result(machine, places,
+                         sy_small_whole(sy_vm_runtime(machine->vm), (uint8_t)string->bytes[0]));
 }
 
-/* For short strings and whole numbers. Any other key, it leaves to a call. */
+/* Looks up a short string or a whole number. It returns false for any other key, which needs the
+ * full search. */
 SY_INLINE bool sy_try_find_key(const sy_machine *machine, const sy_map *map, sy_value key,
                                uint32_t *item) {
     const sy_string *string;
@@ -208,7 +210,8 @@ SY_INLINE bool sy_try_find_key(const sy_machine *machine, const sy_map *map, sy_
     return SY_LIKELY(sy_map_try_find(sy_vm_heap(machine->vm), map, key, hash, item));
 }
 
-/* Where the value of key c is in map b, or NULL. False to decline. */
+/* Sets *value to where the value of key c is in map b, or to NULL if there is none. Returns false
+ * if the fast path must decline. */
 SY_INLINE bool sy_look_up(const sy_machine *machine, int places, const sy_value **value) {
     const sy_map *map;
     sy_value key = sy_read_c(machine, places);
@@ -230,13 +233,13 @@ SY_INLINE bool sy_look_up(const sy_machine *machine, int places, const sy_value 
 SY_FAST_PATH(map_get) {
     const sy_value *value;
     SY_DECLINE_UNLESS(sy_look_up(machine, places, &value));
-    return sy_give(machine, places, value == NULL ? SY_NIL : *value);
+    return sy_set_result(machine, places, value == NULL ? SY_NIL : *value);
 }
 
 SY_FAST_PATH(map_has) {
     const sy_value *value;
     SY_DECLINE_UNLESS(sy_look_up(machine, places, &value));
-    return sy_give(machine, places, sy_bool(value != NULL));
+    return sy_set_result(machine, places, sy_bool(value != NULL));
 }
 
 SY_FAST_PATH(map_set) {
@@ -250,8 +253,8 @@ SY_FAST_PATH(map_set) {
         return SY_NEXT;
     }
     SY_DECLINE_UNLESS(sy_is_free_key(key));
-    sy_settle(machine);
-    return sy_resume(machine, sy_map_set(sy_vm_runtime(machine->vm), map, key, value));
+    sy_save_state(machine);
+    return sy_reload_state(machine, sy_map_set(sy_vm_runtime(machine->vm), map, key, value));
 }
 
 SY_CALLING_PATH(concatenate,

@@ -1,4 +1,6 @@
-/* The families of fused handlers. Programs keep to floats or to ints, so those are never paired. */
+/* Chooses fused handlers, which run two or three steps at once. There is one family for floats and
+ * one for ints, since programs seldom mix the two. The tables are constant, so any thread may call
+ * this. */
 #ifndef SY_STACK_EXEC_FAST_FAMILIES_H
 #define SY_STACK_EXEC_FAST_FAMILIES_H
 
@@ -9,11 +11,11 @@ typedef struct {
     int step_count;
 } sy_fusion;
 
-/* For as many as it can of the steps that are available from this one on. */
+/* These fuse as many steps as they can from this one on, out of the number available. */
 sy_fusion sy_fuse_floats(const sy_step *step, ptrdiff_t available);
 sy_fusion sy_fuse_ints(const sy_step *step, ptrdiff_t available);
 
-/* The step's SY_STATIC bits, for the operands whose places its handlers have built in. */
+/* Returns the step's SY_STATIC bits, for the operands whose places its handlers have built in. */
 int sy_places_of(const sy_step *step);
 
 #endif

@@ -1,5 +1,5 @@
-/* The forms that Lox programs execute most, counted over a wide set of them. The code grows with
- * the square of these lists, so a form must earn its place. */
+/* The fused handlers for the forms that Lox programs execute most, counted over a wide set of
+ * programs. The code grows with the square of these lists, so add only a form that is common. */
 
 /* clang-format off */
 #define SY_PRODUCERS(X, ...) \

@@ -1,5 +1,5 @@
-/* The forms that assembly on ints executes most, whether it keeps its variables in locals, in
- * globals or on the stack. */
+/* The fused handlers for the forms that assembly on ints executes most, whether it keeps its
+ * variables in locals, in globals or on the stack. */
 
 /* clang-format off */
 #define SY_PRODUCERS(X, ...) \

@@ -1,7 +1,8 @@
-/* Handlers that run two steps, or three, with no dispatch between them.
+/* Handlers that run two steps, or three, with no dispatch between them. The tables that this
+ * header defines are constant, so any thread may use them.
  *
- * Each step keeps its own record, so a jump may land on any of them, and one that declines is taken
- * up alone by the general path. A file that includes this lists the forms that it fuses, and gets a
+ * Each step keeps its own record, so a jump may land on any of them, and one that declines runs
+ * alone on the general path. A file that includes this lists the forms that it fuses, and gets a
  * handler for every pairing:
  *
  *   SY_PRODUCERS  forms that write operand a, and may come first or second
@@ -89,7 +90,7 @@ static int plain_form(const sy_step *step) {
     return forms[step->operation][sy_places_of(step)];
 }
 
-/* The step's form as a consumer of the one before it, or NO_FORM. */
+/* Returns the step's form as a consumer of the previous step's result, or NO_FORM. */
 static int consumer_form(const sy_step *step) {
     const sy_step *producer = step - 1;
     int produced = plain_form(producer);

@@ -1,21 +1,21 @@
-/* The handlers that run one step, and the choice of a handler. */
+/* Defines the handlers that run one step, and chooses the handler for each step. */
 #include "vm/stack/exec/fast/calls.h"
 #include "vm/stack/exec/fast/families.h"
 #include "vm/stack/exec/fast/tests.h"
 
 __attribute__((noinline, cold)) int sy_decline(sy_step *step, char *base, sy_vm *vm,
                                                sy_call_frame *frame, int64_t fuel) {
-    sy_settle(&(sy_machine){step, base, vm, frame, fuel, 0});
+    sy_save_state(&(sy_machine){step, base, vm, frame, fuel, 0});
     return SY_EXIT_DECLINED;
 }
 
 __attribute__((noinline, cold)) int sy_pause(sy_step *step, char *base, sy_vm *vm,
                                              sy_call_frame *frame, int64_t fuel) {
-    sy_settle(&(sy_machine){step, base, vm, frame, fuel, 0});
+    sy_save_state(&(sy_machine){step, base, vm, frame, fuel, 0});
     return SY_EXIT_PAUSED;
 }
 
-/* Each applies X to every combination of places that its operands can have. */
+/* Each of these applies X to every combination of places that its operands can have. */
 #define PLACES_NONE(X, name) X(name, 0)
 #define PLACES_A(X, name) X(name, 0) X(name, 1)
 #define PLACES_B(X, name) X(name, 0) X(name, 2)

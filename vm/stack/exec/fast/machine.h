@@ -1,8 +1,10 @@
-/* What a fast path works with, and how fast paths become handlers.
+/* The state that a fast path works with, and the macros that turn fast paths into handlers. A
+ * machine is a copy of the VM's hottest fields. It is local to one handler, on the VM's thread.
  *
- * A fast path is an inline function of the machine and of its operands' places, which are constants
- * in most handlers. The machine never has its address taken once all is inlined, so it stays in the
- * processor's registers, and passes from handler to handler as the arguments of a tail call. */
+ * A fast path is an inline function of the machine and of its operands' places (frame or statics),
+ * which are constants in most handlers. Once everything is inlined, the machine never has its
+ * address taken. So it stays in the processor's registers, and passes from handler to handler as
+ * the arguments of a tail call. */
 #ifndef SY_STACK_EXEC_FAST_MACHINE_H
 #define SY_STACK_EXEC_FAST_MACHINE_H
 
@@ -13,19 +15,20 @@ typedef struct {
     char *base;
     sy_vm *vm;
     sy_call_frame *frame;
-    /* What may run before the next pause, plus the step's position. Only jumps, calls and returns
-     * test it, so the fast paths can run past a pause, by at most the VM's `overrun`. */
+    /* The instructions that may run before the next pause, plus the step's position. Only jumps,
+     * calls and returns test it, so the fast paths can run past a pause by up to the VM's
+     * `overrun`. */
     int64_t fuel;
     sy_value last; /* what the step before wrote, within a handler that runs several */
 } sy_machine;
 
 typedef enum { SY_NEXT, SY_JUMPED, SY_DECLINED, SY_FAILED } sy_outcome;
 
-/* Places are the SY_STATIC bits of a, b and c, with these. */
+/* A `places` argument holds the SY_STATIC bits of operands a, b and c, and these. */
 enum {
-    SY_LAST_SHIFT = 3, /* a SY_STATIC bit moved this far: the operand is what was just written */
+    SY_LAST_SHIFT = 3, /* a SY_STATIC bit shifted by this says that the operand is `last` */
     SY_PLACES_COUNT = 64,
-    SY_ANY_PLACES = SY_PLACES_COUNT, /* ask the step */
+    SY_ANY_PLACES = SY_PLACES_COUNT, /* the places are read from the step */
 };
 
 #define SY_FAST_PATH(name) \
@@ -59,7 +62,7 @@ SY_INLINE sy_value sy_read_c(const sy_machine *machine, int places) {
     return sy_read(machine, places, SY_STATIC_C, machine->step->c);
 }
 
-SY_INLINE sy_outcome sy_give(sy_machine *machine, int places, sy_value result) {
+SY_INLINE sy_outcome sy_set_result(sy_machine *machine, int places, sy_value result) {
     *sy_place(machine, places, SY_STATIC_A, machine->step->a) = result;
     machine->last = result;
     return SY_NEXT;
@@ -71,7 +74,8 @@ SY_INLINE sy_outcome sy_take_jump(sy_machine *machine) {
     return SY_JUMPED;
 }
 
-/* The object that the value points to, if it has the tag. Rotating needs no wide constant. */
+/* Returns whether the value has the tag, and stores its pointer. It rotates the value rather than
+ * masking it, which would need a 64-bit constant. */
 SY_INLINE bool sy_untag(sy_value value, sy_tag tag, void *pointer) {
     uint64_t rotated = value << (64 - SY_TAG_SHIFT) | value >> SY_TAG_SHIFT;
     void *object = (void *)(uintptr_t)(rotated >> (64 - SY_TAG_SHIFT));
@@ -79,8 +83,8 @@ SY_INLINE bool sy_untag(sy_value value, sy_tag tag, void *pointer) {
     return SY_LIKELY((uint16_t)rotated == tag);
 }
 
-/* Brings the VM up to date. */
-SY_INLINE void sy_settle(const sy_machine *machine) {
+/* Writes the machine's state back to the VM, and makes the meter exact. */
+SY_INLINE void sy_save_state(const sy_machine *machine) {
     sy_vm *vm = machine->vm;
     vm->step = machine->step;
     vm->base = machine->base;
@@ -88,9 +92,9 @@ SY_INLINE void sy_settle(const sy_machine *machine) {
     sy_vm_runtime(vm)->meter.left = vm->fuel_base + machine->fuel - machine->step->position;
 }
 
-/* After sy_settle and a call that may have charged, collected or failed. Taking the state back
- * from the VM spares the handler from saving it across the call. */
-SY_INLINE sy_outcome sy_resume(sy_machine *machine, sy_status status) {
+/* Ends a step that saved the state and then called a function that may charge, collect or fail.
+ * Reloading the state from the VM spares the handler from keeping it across that call. */
+SY_INLINE sy_outcome sy_reload_state(sy_machine *machine, sy_status status) {
     sy_vm *vm = machine->vm;
     if (SY_UNLIKELY(status != SY_OK)) {
         vm->failure = status;

@@ -1,4 +1,5 @@
-/* Fast paths for comparisons and branches. */
+/* The fast paths for comparisons and branches. They are inline functions that own nothing; see
+ * machine.h. */
 #ifndef SY_STACK_EXEC_FAST_TESTS_H
 #define SY_STACK_EXEC_FAST_TESTS_H
 
@@ -10,7 +11,7 @@
 #define SY_DECLARE_TEST(name) \
     SY_INLINE bool sy_test_##name(const sy_machine *machine, int places, bool *holds)
 
-/* For a test whose outcome is never a value. */
+/* Defines the two jumping fast paths of a test. SY_TEST also defines the one that gives a bool. */
 #define SY_BRANCH_TEST(name)                                        \
     SY_DECLARE_TEST(name);                                          \
     SY_FAST_PATH(name##_jump) {                                     \
@@ -25,13 +26,13 @@
     }                                                               \
     SY_DECLARE_TEST(name)
 
-#define SY_TEST(name)                                                                        \
-    SY_DECLARE_TEST(name);                                                                   \
-    SY_FAST_PATH(name##_value) {                                                             \
-        bool holds;                                                                          \
-        SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds));                          \
-        return sy_give(machine, places, sy_bool(holds == sy_wanted_outcome(machine->step))); \
-    }                                                                                        \
+#define SY_TEST(name)                                                                              \
+    SY_DECLARE_TEST(name);                                                                         \
+    SY_FAST_PATH(name##_value) {                                                                   \
+        bool holds;                                                                                \
+        SY_DECLINE_UNLESS(sy_test_##name(machine, places, &holds));                                \
+        return sy_set_result(machine, places, sy_bool(holds == sy_wanted_outcome(machine->step))); \
+    }                                                                                              \
     SY_BRANCH_TEST(name)
 
 SY_TEST(float_less) {
@@ -71,8 +72,8 @@ SY_TEST(wide_less) {
     return both_ints;
 }
 
-/* Whether nothing but the same bits can equal the value. */
-SY_INLINE bool sy_has_one_form(sy_value value) {
+/* Returns whether only a value with the same bits can equal this one. */
+SY_INLINE bool sy_equals_only_itself(sy_value value) {
     if (sy_is_string(value)) {
         return sy_as_object(value)->type == SY_TYPE_SHORT_STRING;
     }
@@ -88,10 +89,11 @@ SY_TEST(any_equal) {
         return true;
     }
     *holds = left == right;
-    return sy_has_one_form(right) || sy_has_one_form(left) || sy_is_small_int(left & right);
+    return sy_equals_only_itself(right) || sy_equals_only_itself(left) ||
+           sy_is_small_int(left & right);
 }
 
-/* Operand c is a constant that has one form. */
+/* Operand c is a constant that only a value with the same bits can equal. */
 SY_TEST(identical) {
     *holds = sy_read_b(machine, places) == sy_read_c(machine, places);
     return true;

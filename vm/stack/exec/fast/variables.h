@@ -1,4 +1,5 @@
-/* Fast paths for registers, upvalues and fields. */
+/* The fast paths for registers, upvalues and fields. They are inline functions that own nothing;
+ * see machine.h. */
 #ifndef SY_STACK_EXEC_FAST_VARIABLES_H
 #define SY_STACK_EXEC_FAST_VARIABLES_H
 
@@ -8,7 +9,7 @@
 #include "vm/stack/values/class.h"
 
 SY_FAST_PATH(move) {
-    return sy_give(machine, places, sy_read_b(machine, places));
+    return sy_set_result(machine, places, sy_read_b(machine, places));
 }
 
 SY_FAST_PATH(swap) {
@@ -28,7 +29,7 @@ SY_FAST_PATH(clear) {
     return SY_NEXT;
 }
 
-/* One value at a time is the usual case: a loop that pushes or pops. */
+/* These two move only one value, which is the usual case: a loop that pushes or pops. */
 SY_FAST_PATH(spill) {
     sy_vm *vm = machine->vm;
     SY_DECLINE_UNLESS(machine->step->d == 1 && vm->spill_count < vm->spill_capacity);
@@ -47,7 +48,7 @@ SY_FAST_PATH(unspill) {
     return SY_NEXT;
 }
 
-/* Whether storing the value would add its holder to the remembered set. */
+/* Returns whether storing the value would add its holder to the remembered set. */
 SY_INLINE bool sy_needs_remembering(const sy_object *holder, sy_value value) {
     return SY_UNLIKELY(SY_UNLIKELY(sy_is_object(value)) && holder->age == SY_AGE_OLD &&
                        !sy_is_old(sy_as_object(value)));
@@ -56,7 +57,8 @@ SY_INLINE bool sy_needs_remembering(const sy_object *holder, sy_value value) {
 /* ---- Upvalues ---- */
 
 SY_FAST_PATH(load_upvalue) {
-    return sy_give(machine, places, *machine->frame->closure->upvalues[machine->step->d]->location);
+    return sy_set_result(machine, places,
+                         *machine->frame->closure->upvalues[machine->step->d]->location);
 }
 
 SY_FAST_PATH(store_upvalue) {
@@ -68,7 +70,7 @@ SY_FAST_PATH(store_upvalue) {
     return SY_NEXT;
 }
 
-/* It may decline half way, since the general path closes whatever is still open. */
+/* This may decline after closing some upvalues, since the general path closes the rest. */
 SY_FAST_PATH(close_upvalues) {
     sy_vm *vm = machine->vm;
     while (sy_has_open_upvalue(vm, sy_register_at(machine->base, machine->step->a))) {
@@ -82,14 +84,15 @@ SY_CALLING_PATH(make_closure, true, sy_make_closure(vm, vm->step->routine, &SY_A
 
 /* ---- Fields ---- */
 
-/* Whether the value is an instance of the shape that the step has cached. */
+/* Returns whether the value is an instance of the shape that the step has cached. */
 SY_INLINE bool sy_has_cached_shape(const sy_machine *machine, sy_value value,
                                    sy_instance **instance) {
     return sy_untag(value, SY_TAG_INSTANCE, instance) &&
            SY_LIKELY((*instance)->object.count == machine->step->d);
 }
 
-/* The VM's entry for the instance's shape and the step's name, if it is of that kind. */
+/* Returns the member cache's entry for the instance's shape and the step's name, or NULL if it has
+ * none of that kind. */
 SY_INLINE const sy_member_entry *sy_find_member(const sy_machine *machine,
                                                 const sy_instance *instance, sy_member_kind kind) {
     uint32_t shape_id = instance->object.count;
@@ -101,7 +104,7 @@ SY_INLINE const sy_member_entry *sy_find_member(const sy_machine *machine,
 SY_FAST_PATH(get_field) {
     sy_instance *instance;
     SY_DECLINE_UNLESS(sy_has_cached_shape(machine, sy_read_b(machine, places), &instance));
-    return sy_give(machine, places, instance->fields[machine->step->field_index]);
+    return sy_set_result(machine, places, instance->fields[machine->step->field_index]);
 }
 
 SY_FAST_PATH(get_any_field) {
@@ -109,7 +112,7 @@ SY_FAST_PATH(get_any_field) {
     SY_DECLINE_UNLESS(sy_untag(sy_read_b(machine, places), SY_TAG_INSTANCE, &instance));
     const sy_member_entry *entry = sy_find_member(machine, instance, SY_MEMBER_FIELD);
     SY_DECLINE_UNLESS(entry != NULL);
-    return sy_give(machine, places, instance->fields[entry->field_index]);
+    return sy_set_result(machine, places, instance->fields[entry->field_index]);
 }
 
 SY_INLINE sy_outcome sy_store_field(sy_instance *instance, size_t index, sy_value value) {
@@ -118,7 +121,7 @@ SY_INLINE sy_outcome sy_store_field(sy_instance *instance, size_t index, sy_valu
     return SY_NEXT;
 }
 
-/* Only for a young instance, which needs no barrier, with room in its own cell. */
+/* Adds a field to a young instance, which needs no barrier, if its own cell has room. */
 SY_INLINE sy_outcome sy_append_field(sy_instance *instance, sy_shape *shape, sy_value value) {
     uint32_t count = shape->object.count;
     SY_DECLINE_UNLESS(!sy_is_old(&instance->object) && sy_instance_holds_inline(instance, count));

@@ -1,15 +1,18 @@
-/* The fast paths. Each does one action for one kind of operand, and declines anything else to the
- * general path, having changed nothing. The first time a step runs, it takes the one that suits
- * the operands it met, and it may change its mind a few times. */
-#ifndef SY_STACK_EXEC_OPERATIONS_H
-#define SY_STACK_EXEC_OPERATIONS_H
+/* The list of the fast paths. Each does one action for one kind of operand. For anything else it
+ * declines: it changes nothing, and leaves the step to the general path. The first time a step
+ * runs, it takes the fast path that suits its operands, and it may change to another a few times.
+ * This header holds only constants. */
+#ifndef SY_STACK_EXEC_FAST_PATHS_H
+#define SY_STACK_EXEC_FAST_PATHS_H
 
-/* A test comes in three: giving a value, jumping if it holds, and jumping unless it does. */
+/* Each test has three fast paths. One gives a bool, one jumps if the test holds, and one jumps
+ * unless it holds. */
 #define SY_TEST_OPERATIONS(X, test, operands) \
     X(test##_value, ANY) X(test##_jump, operands) X(test##_else, operands)
 
-/* The second column names the operands for which a handler is made with each place, frame or
- * statics, built in. With ANY, there is one handler, which looks the places up. */
+/* An operand lies in the frame or in the statics, which is called its place. The second column
+ * names the operands whose places are built into the handlers, one handler for each combination.
+ * With ANY there is one handler, which looks the places up. */
 /* clang-format off */
 #define SY_FAST_PATHS(X) \
     X(move, AB) X(swap, ANY) X(clear, ANY) X(jump, NONE) \
