@@ -5,17 +5,19 @@
 #include "vm/support/errors.h"
 
 static sy_status check_size(sy_language language, size_t length, sy_errors *errors) {
-    if (language == SY_LANGUAGE_BYTECODE && length > SY_MAXIMUM_MODULE_BYTES) {
+    const sy_language_info *info = sy_language_describe(language);
+    size_t maximum = info->maximum_source_bytes;
+    if (length <= maximum) {
+        return SY_OK;
+    }
+    if (info->is_binary) {
         sy_errors_add(errors, 0, 0, "The module is %zu bytes long, and the limit is %zu.", length,
-                      SY_MAXIMUM_MODULE_BYTES);
+                      maximum);
         return SY_INVALID_BYTECODE;
     }
-    if (language != SY_LANGUAGE_BYTECODE && length > SY_MAXIMUM_SOURCE_BYTES) {
-        sy_errors_add(errors, 1, 1, "The source is %zu bytes long, and the limit is %zu (4 MiB).",
-                      length, SY_MAXIMUM_SOURCE_BYTES);
-        return SY_COMPILE_ERROR;
-    }
-    return SY_OK;
+    sy_errors_add(errors, 1, 1, "The source is %zu bytes long, and the limit is %zu (%zu MiB).",
+                  length, maximum, maximum >> 20);
+    return SY_COMPILE_ERROR;
 }
 
 static sy_text text_of(const char *source, size_t length) {
@@ -24,7 +26,7 @@ static sy_text text_of(const char *source, size_t length) {
 
 sy_status sy_compile(sy_language language, const char *source, size_t length, sy_module **module,
                      sy_errors *errors) {
-    const sy_engine *engine = &sy_stack_engine;
+    const sy_engine *engine = sy_language_describe(language)->engine;
     SY_TRY(check_size(language, length, errors));
     SY_TRY(engine->compile(language, text_of(source, length), module, errors));
     (*module)->engine = engine;

@@ -6,11 +6,7 @@
 
 sy_options sy_default_options(void) {
     return (sy_options){
-        .limits = {.instructions = 1000000000,
-                   .heap_bytes = (uint64_t)64 << 20,
-                   .call_depth = 100000,
-                   .output_bytes = (uint64_t)1 << 20,
-                   .time_ms = 30000},
+        .limits = sy_language_describe(SY_LANGUAGE_LOX)->default_limits,
         .gc = {.young_bytes = (uint64_t)512 << 10, .promote_age = 2},
         .optimize = true,
     };

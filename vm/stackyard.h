@@ -15,7 +15,8 @@ extern "C" {
 
 #define SY_VERSION "0.1.0"
 
-/* Changes whenever Lox code generation, a surcharge or random() does. */
+/* The cost model of assembly, Lox and bytecode. It changes whenever Lox code generation, a
+ * surcharge or random() does. */
 #define SY_COST_MODEL 1
 
 #define SY_MAXIMUM_SOURCE_BYTES ((size_t)4 << 20)
@@ -77,9 +78,71 @@ typedef struct {
 
 void sy_errors_free(sy_errors *errors);
 
-/* ---- Modules ---- */
+/* ---- Languages ---- */
 
-typedef enum { SY_LANGUAGE_ASSEMBLY, SY_LANGUAGE_LOX, SY_LANGUAGE_BYTECODE } sy_language;
+/* A language's number is stored in databases, so new rows go at the end. */
+#define SY_LANGUAGES(X)                 \
+    X(SY_LANGUAGE_ASSEMBLY, "assembly") \
+    X(SY_LANGUAGE_LOX, "lox")           \
+    X(SY_LANGUAGE_BYTECODE, "bytecode")
+
+#define SY_LANGUAGE_CONSTANT(constant, name) constant,
+typedef enum { SY_LANGUAGES(SY_LANGUAGE_CONSTANT) SY_LANGUAGE_COUNT } sy_language;
+#undef SY_LANGUAGE_CONSTANT
+
+/* The limits of one run. Each may be SY_UNLIMITED. */
+typedef struct {
+    uint64_t instructions;
+    uint64_t heap_bytes;
+    uint64_t call_depth; /* calls in progress; the main program is depth 0 */
+    uint64_t output_bytes;
+    uint64_t time_ms;
+} sy_limits;
+
+/* What a language can show of a program, as bits. */
+enum {
+    SY_SHOWS_LISTING = 1,
+    SY_SHOWS_PROFILE = 2,
+    SY_SHOWS_TRACE = 4,
+    SY_SHOWS_COLLECTIONS = 8,
+};
+
+/* One row of the table of languages. */
+typedef struct {
+    const char *alias;         /* its other name in Piston's API; NULL if it is not offered there */
+    const char *extensions[4]; /* each with its dot, the usual one first, and then a NULL */
+    bool is_binary;            /* its source is a compiled file, not text */
+    const char *magic;         /* the bytes that every source starts with, or NULL */
+    size_t maximum_source_bytes;
+
+    const struct sy_engine *engine;
+    sy_language module_language; /* that of the bytes which sy_module_encode gives */
+    uint32_t cost_model;         /* changes whenever the count of an existing program does */
+    unsigned shows;
+
+    /* The service's limits, unless its operator sets others. */
+    sy_limits default_limits;
+    sy_limits ceilings;
+    sy_limits open_ceilings; /* for callers without a token */
+    /* If it is not 0, the default time_ms grows to allow this long for each instruction allowed. */
+    uint32_t backstop_ns_per_instruction;
+
+    /* What the service plans with. A source up to this size compiles in a millisecond or so. */
+    size_t quick_source_bytes;
+    /* A run takes at most the sum of these three. */
+    struct {
+        size_t fixed_bytes;
+        uint32_t per_source_byte; /* for the module, and the code that the engine makes of it */
+        uint32_t per_heap_byte;   /* for each byte of limits.heap_bytes */
+    } memory;
+} sy_language_info;
+
+const sy_language_info *sy_language_describe(sy_language language);
+const char *sy_language_name(sy_language language);
+/* Recognises a binary language by a file's first bytes. False if they are no language's. */
+bool sy_language_of_bytes(const char *bytes, size_t length, sy_language *language);
+
+/* ---- Modules ---- */
 
 typedef struct sy_module sy_module;
 
@@ -89,7 +152,8 @@ sy_status sy_compile(sy_language language, const char *source, size_t length, sy
                      sy_errors *errors);
 void sy_module_free(sy_module *module);
 
-/* The module as a .syb file. The caller frees it; NULL when memory ran out. */
+/* The module as a file in its module_language, such as a .syb. The caller frees it; NULL when
+ * memory ran out. */
 char *sy_module_encode(const sy_module *module, size_t *length);
 
 typedef struct {
@@ -111,15 +175,6 @@ sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing);
 void sy_listing_free(sy_listing *listing);
 
 /* ---- Running ---- */
-
-/* Each may be SY_UNLIMITED. */
-typedef struct {
-    uint64_t instructions;
-    uint64_t heap_bytes;
-    uint64_t call_depth; /* calls in progress; the main program is depth 0 */
-    uint64_t output_bytes;
-    uint64_t time_ms;
-} sy_limits;
 
 typedef struct {
     uint64_t young_bytes; /* raised to SY_MINIMUM_YOUNG_BYTES */
@@ -176,7 +231,7 @@ typedef struct {
     bool counted_clock; /* clock() is derived from the instruction count, as it is in a trace */
 } sy_options;
 
-/* The service's default limits and collector settings, optimised, with no host. */
+/* The service's default limits for Lox and its collector settings, optimised, with no host. */
 sy_options sy_default_options(void);
 
 typedef struct {

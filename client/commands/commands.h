@@ -6,8 +6,8 @@
 #define SY_CLIENT_COMMANDS_H
 
 #include "client/course/logins.h"
-#include "client/program/limits.h"
 #include "client/support/arguments.h"
+#include "protocol/run/request.h"
 
 int sy_command_run(sy_arguments *arguments);
 int sy_command_repl(sy_arguments *arguments);
@@ -42,12 +42,9 @@ int sy_command_person_remove(sy_arguments *arguments);
 /* The exit code of a command that worked, but found that what it was asked to check is not so. */
 enum { SY_EXIT_UNMET = 1 };
 
-/* By sy_language. */
-extern const char *const sy_language_choices[];
-
 /* clang-format off */
 #define SY_LANGUAGE_OPTION(language) \
-    {"language", "NAME", "override the extension", .choice = (language), .choices = sy_language_choices}
+    {"language", "NAME", "override the extension", .choice = (language), .choices = sy_language_names}
 
 #define SY_SERVER_OPTION(endpoint) \
     {"server", "URL", "use this server, with your token for it if any", .text = &(endpoint)->address}

@@ -49,6 +49,10 @@ static bool compile_on_server(compile_job *job) {
     return answered;
 }
 
+static sy_language module_language(const compile_job *job) {
+    return sy_language_describe(job->source.program.language)->module_language;
+}
+
 static bool check_output_path(const compile_job *job, const char *input_path) {
     if (sy_is_standard_stream(job->output_path)) {
         return job->wants_listing || !isatty(STDOUT_FILENO) ||
@@ -59,7 +63,7 @@ static bool check_output_path(const compile_job *job, const char *input_path) {
     if (stat(job->output_path, &output) != 0) {
         return true;
     }
-    sy_language made = job->wants_listing ? SY_LANGUAGE_ASSEMBLY : SY_LANGUAGE_BYTECODE;
+    sy_language made = job->wants_listing ? SY_LANGUAGE_ASSEMBLY : module_language(job);
     sy_language there = made;
     sy_language_of_path(job->output_path, &there);
     bool is_input = stat(input_path, &input) == 0 && input.st_dev == output.st_dev &&
@@ -84,7 +88,8 @@ static bool choose_output_path(compile_job *job, const char *input_path) {
         job->output_path = "-";
     } else if (job->output_path == NULL) {
         job->output_path =
-            sy_lasting_format("%s.syb", sy_lasting_range(input_path, sy_extension(input_path)));
+            sy_lasting_format("%s%s", sy_lasting_range(input_path, sy_extension(input_path)),
+                              sy_language_describe(module_language(job))->extensions[0]);
     }
     return check_output_path(job, input_path);
 }

@@ -64,20 +64,14 @@ static bool choose_format(grade_job *job) {
 
 /* --language, or else the problem's own `languages`. */
 static bool choose_languages(grade_job *job) {
-    const json_t *names = json_object_get(job->problem.rules, "languages");
-    if (job->language != SY_LANGUAGE_FROM_NAME || names == NULL) {
-        job->rules.languages = job->language < 0 ? SY_ALL_LANGUAGES : 1U << job->language;
+    if (job->language != SY_LANGUAGE_FROM_NAME) {
+        job->rules.languages = sy_only_language(job->language);
         return true;
     }
-    for (size_t index = 0; index < json_array_size(names); index++) {
-        const char *name = json_string_value(json_array_get(names, index));
-        job->rules.languages |= 1U << sy_index_of(name != NULL ? name : "", sy_language_choices);
-    }
-    return (job->rules.languages != 0 && job->rules.languages <= SY_ALL_LANGUAGES) ||
-           SY_COMPLAIN(
-               EX_DATAERR,
-               "%s: `languages` must list one or more of assembly, lox, bytecode, as in [lox]",
-               job->problem.root->path);
+    sy_refusal refusal;
+    return sy_language_set_read(&(sy_fields){job->problem.rules, "", &refusal},
+                                &job->rules.languages) ||
+           SY_COMPLAIN(EX_DATAERR, "%s: %s", job->problem.root->path, refusal.detail);
 }
 
 /* Gradescope runs its autograder on one student's files at a time. */
@@ -136,7 +130,7 @@ int sy_command_grade(sy_arguments *arguments) {
         {"program", "NAME", "which file to take, where a student has several",
          .text = &job.rules.file_name},
         {"language", "NAME", "accept only this language", .choice = &job.language,
-         .choices = sy_language_choices},
+         .choices = sy_language_names},
         {"strict", NULL, "exit with 1 unless every submission is accepted", .flag = &job.strict},
         {"secret", "WHEN", "when Gradescope shows secret tests' verdicts",
          .choice = &job.visibility, .choices = visibilities},

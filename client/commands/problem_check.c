@@ -87,8 +87,8 @@ static void write_suggestion(sy_buffer *out, const sy_stats *accepted) {
         "\nSuggested for stackyard.yaml, at %d times the accepted solutions' cost or more:\n"
         "limits:\n  instructions: %" PRIu64 "\n  heap_bytes: %" PRIu64 "\n",
         HEADROOM,
-        suggest(accepted->instructions, LEAST_INSTRUCTIONS, sy_problem_ceilings.instructions),
-        suggest(accepted->peak_heap_bytes, LEAST_HEAP_BYTES, sy_problem_ceilings.heap_bytes));
+        suggest(accepted->instructions, LEAST_INSTRUCTIONS, sy_problem_ceilings().instructions),
+        suggest(accepted->peak_heap_bytes, LEAST_HEAP_BYTES, sy_problem_ceilings().heap_bytes));
 }
 
 static void add_row(sy_grid *grid, const sy_report_row *row, bool met) {

@@ -7,7 +7,7 @@
 #include "client/problem/problem.h"
 
 static void lower_time_limit(sy_judge_settings *settings, uint64_t ceiling) {
-    if (settings->limits.time_ms == sy_problem_ceilings.time_ms &&
+    if (settings->limits.time_ms == sy_problem_ceilings().time_ms &&
         settings->limits.time_ms > ceiling) {
         settings->limits.time_ms = ceiling;
     }

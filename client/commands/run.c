@@ -79,7 +79,8 @@ static bool run_here(run_job *job) {
  * skipped if the source names no builtin that reads. */
 static bool may_read_input(const sy_program *program) {
     static const char *const readers[] = {"readLine", "readWord", "readNumber", "readByte"};
-    bool may = program->language == SY_LANGUAGE_BYTECODE;
+    const sy_language_info *language = sy_language_describe(program->language);
+    bool may = language->is_binary || language->module_language != SY_LANGUAGE_BYTECODE;
     for (size_t index = 0; !may && index < sizeof readers / sizeof *readers; index++) {
         may = memmem(program->source.bytes, program->source.length, readers[index],
                      strlen(readers[index])) != NULL;

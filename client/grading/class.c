@@ -97,8 +97,8 @@ static size_t count_work(sy_node *node, int depth) {
         return SURELY_A_CLASS;
     }
     if (node->kind != SY_NODE_FOLDER) {
-        bool is_source =
-            sy_language_of_path(node->name, &language) && language != SY_LANGUAGE_BYTECODE;
+        bool is_source = sy_language_of_path(node->name, &language) &&
+                         !sy_language_describe(language)->is_binary;
         return is_source || sy_has_extension(node->name, ".zip");
     }
     bool is_class = !sy_node_list(node) || (depth == 0 && count_platform_names(node) > 1);

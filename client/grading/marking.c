@@ -102,9 +102,8 @@ static bool receive_next(marking_run *run) {
 
 static bool judge_waiting(marking_run *run) {
     sy_private_server server;
-    bool judged =
-        sy_private_server_start(&server, &sy_problem_ceilings, &run->marks->problem->judge) &&
-        sy_http_open(&server.endpoint, &run->http);
+    bool judged = sy_private_server_start(&server, &run->marks->problem->judge) &&
+                  sy_http_open(&server.endpoint, &run->http);
     while (judged && run->waiting.count + run->in_flight > 0) {
         show_progress(run);
         judged = may_send(run) ? send_next(run) : receive_next(run);

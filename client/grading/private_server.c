@@ -53,23 +53,13 @@ static char *find_server(void) {
     return SERVER_NAME;
 }
 
-static char *ceiling_option(const char *key, uint64_t ceiling) {
-    char *option = sy_lasting_format("--max-%s=%" PRIu64, key, ceiling);
-    for (char *underscore = option; (underscore = strchr(underscore, '_')) != NULL;) {
-        *underscore = '-';
-    }
-    return option;
-}
-
-static void describe_server(launch_plan *plan, const char *address, const sy_limits *ceilings) {
+static void describe_server(launch_plan *plan, const char *address) {
     sy_pointers_add(&plan->command, find_server());
     sy_pointers_add(&plan->command, "--private");
     sy_pointers_add(&plan->command, "--drain-ms=0");
     sy_pointers_add(&plan->command, "--problem=/proc/self/fd/0");
     sy_pointers_add(&plan->command, sy_lasting_format("--listen=%s", address));
     sy_pointers_add(&plan->command, sy_lasting_format("--data-dir=%s", plan->folder));
-#define ADD_CEILING(key) sy_pointers_add(&plan->command, ceiling_option(#key, ceilings->key));
-    SY_LIMITS(ADD_CEILING)
     sy_pointers_add(&plan->command, NULL);
 
     /* Settings meant for the user's real server, such as its database, must not reach this one. */
@@ -168,15 +158,14 @@ static bool await_ready(int descriptor) {
            SY_COMPLAIN(EX_UNAVAILABLE, "the private " SERVER_NAME " did not start");
 }
 
-bool sy_private_server_start(sy_private_server *server, const sy_limits *ceilings,
-                             const sy_judge_problem *problem) {
+bool sy_private_server_start(sy_private_server *server, const sy_judge_problem *problem) {
     *server = (sy_private_server){0};
     launch_plan plan = {0};
     if (!write_problem(&plan, problem) || !make_folder(&plan)) {
         return false;
     }
     server->endpoint.address = sy_lasting_format("unix:%s" SOCKET_NAME, plan.folder);
-    describe_server(&plan, server->endpoint.address, ceilings);
+    describe_server(&plan, server->endpoint.address);
     if ((plan.log = memfd_create("log", MFD_CLOEXEC)) < 0 ||
         pipe2(plan.stop_pipe, O_CLOEXEC) != 0 || pipe2(plan.ready_pipe, O_CLOEXEC) != 0 ||
         (server->supervisor = fork()) < 0) {

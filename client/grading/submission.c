@@ -21,7 +21,7 @@ typedef struct {
 size_t sy_wanted_of_students(const char *name) {
     sy_language language;
     if (sy_language_of_path(name, &language)) {
-        return sy_maximum_source_bytes(language);
+        return sy_language_describe(language)->maximum_source_bytes;
     }
     if (sy_is_blackboard_receipt(name)) {
         return SY_MAXIMUM_RECEIPT_BYTES;
@@ -36,8 +36,9 @@ sy_upload *sy_upload_of(sy_node *node, const char *name) {
 
 static sy_pointers *list_for(student_files *found, const sy_node *file) {
     sy_language language;
-    if (sy_language_of_path(file->name, &language) && (found->rules->languages & 1U << language)) {
-        return language == SY_LANGUAGE_BYTECODE ? &found->modules : &found->sources;
+    if (sy_language_of_path(file->name, &language) &&
+        sy_has_language(found->rules->languages, language)) {
+        return sy_language_describe(language)->is_binary ? &found->modules : &found->sources;
     }
     bool is_archive = file->kind == SY_NODE_FILE && sy_has_extension(file->name, ".zip");
     return is_archive ? &found->archives : &found->others;
@@ -135,13 +136,13 @@ static sy_pointers candidates_of(const student_files *found) {
     return named.count > 0 ? named : found->sources.count > 0 ? found->sources : found->modules;
 }
 
-static const char *list_languages(unsigned languages) {
+static const char *list_languages(sy_language_set languages) {
     if (languages == SY_ALL_LANGUAGES) {
-        return ".lox, .asm or .syb";
+        return sy_list_extensions();
     }
     const char *list = NULL;
-    for (sy_language language = 0; languages >> language != 0; language++) {
-        if (languages & 1U << language) {
+    for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
+        if (sy_has_language(languages, language)) {
             const char *name = sy_language_name(language);
             list = list == NULL ? name : sy_lasting_format("%s or %s", list, name);
         }

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const char *file_name; /* which of a student's several programs to take; may be NULL */
-    unsigned languages;    /* bit n accepts sy_language n */
+    sy_language_set languages;
 } sy_submission_rules;
 
 /* A file, folder or archive, with the name that the student gave it before a platform renamed

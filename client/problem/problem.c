@@ -1,9 +1,9 @@
 #include "client/problem/loader.h"
 
-#include "client/program/limits.h"
 #include "client/support/files.h"
 #include "client/support/text.h"
 #include "protocol/base/encoding.h"
+#include "protocol/run/limits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,11 +11,13 @@
 
 #define MAXIMUM_DATA_BYTES ((size_t)512 << 20)
 
-const sy_limits sy_problem_ceilings = {.instructions = 20000000000,
-                                       .heap_bytes = (uint64_t)512 << 20,
-                                       .call_depth = 1000000,
-                                       .output_bytes = (uint64_t)16 << 20,
-                                       .time_ms = 120000};
+static const sy_ceilings none_chosen;
+const sy_problem_bounds sy_local_problem_bounds = {&none_chosen, SY_ALL_LANGUAGES,
+                                                   SY_PRIVATE_MAXIMUM_TESTS};
+
+sy_limits sy_problem_ceilings(void) {
+    return sy_lowest_ceilings(sy_local_problem_bounds.ceilings, sy_local_problem_bounds.languages);
+}
 
 /* ---- Finding the problem ---- */
 
@@ -86,17 +88,16 @@ static bool read_judge_problem(const sy_problem_loader *loader, sy_judge_problem
     sy_fields fields = {loader->problem, "", &refusal};
     const sy_node *settings = sy_node_child(loader->root, SY_SETTINGS_FILE);
     return (sy_fields_allow(&fields, names) &&
-            sy_judge_problem_read(&fields, &sy_problem_ceilings, SY_PRIVATE_MAXIMUM_TESTS,
-                                  judge)) ||
+            sy_judge_problem_read(&fields, &sy_local_problem_bounds, judge)) ||
            SY_COMPLAIN(EX_DATAERR, "%s: %s", (settings != NULL ? settings : loader->root)->path,
                        name_the_subject(loader, refusal.detail));
 }
 
 static bool check_given_limits(const sy_limits *given) {
 #define CHECK_LIMIT(key)                                                                      \
-    if (given->key != SY_UNLIMITED && given->key > sy_problem_ceilings.key) {                 \
+    if (given->key != SY_UNLIMITED && given->key > sy_problem_ceilings().key) {               \
         return SY_COMPLAIN(EX_USAGE, "the limit on " #key " is over the ceiling of %" PRIu64, \
-                           sy_problem_ceilings.key);                                          \
+                           sy_problem_ceilings().key);                                        \
     }
     SY_LIMITS(CHECK_LIMIT)
     return true;
@@ -148,7 +149,7 @@ static bool read_case(const sy_test_files *files, sy_judge_test *test) {
 static bool fit_limits(const sy_test_files *files, const sy_limits *given, uint64_t growing_limit,
                        sy_judge_test *test) {
     sy_limits *limits = &test->settings.limits;
-    uint64_t ceiling = sy_problem_ceilings.output_bytes;
+    uint64_t ceiling = sy_problem_ceilings().output_bytes;
     if (growing_limit > 0 && limits->output_bytes == growing_limit) {
         limits->output_bytes = MIN(MAX(growing_limit, 2 * test->expected.length), ceiling);
     }
@@ -215,7 +216,7 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
     /* Only the time limit depends on the machine, so it starts at its ceiling, where it should
      * never decide a verdict. */
     problem->document = json_pack("{s[]s[]s{sI}}", "groups", "tests", "limits", "time_ms",
-                                  (json_int_t)sy_problem_ceilings.time_ms);
+                                  (json_int_t)sy_problem_ceilings().time_ms);
     problem->rules = json_object();
     problem->is_package = is_package(problem->root);
     sy_problem_loader loader = {.root = problem->root,

@@ -6,8 +6,9 @@
 #include "client/tree/tree.h"
 #include "protocol/judge/problem.h"
 
-/* The highest limits that a problem may set. Its private server is started with these ceilings. */
-extern const sy_limits sy_problem_ceilings;
+/* What a problem keeps within: the ceilings that a server has by default for every language. */
+extern const sy_problem_bounds sy_local_problem_bounds;
+sy_limits sy_problem_ceilings(void);
 
 typedef struct {
     const char *title;

@@ -23,8 +23,8 @@ bool sy_loader_program_checker(json_t *checker, sy_node *file) {
     sy_source source = {.name = file->path};
     sy_program *program = &source.program;
     if (!sy_language_of_path(file->name, &program->language)) {
-        return SY_COMPLAIN(EX_DATAERR, "the checker %s is not a .lox, .asm or .syb program",
-                           file->path);
+        return SY_COMPLAIN(EX_DATAERR, "the checker %s is not a %s program", file->path,
+                           sy_list_extensions());
     }
     if (!sy_node_follow(&file) || !sy_node_read_program(file, program) || !compiles(&source)) {
         return false;

@@ -50,7 +50,7 @@ static sy_bytes take_characters(sy_bytes *text, size_t count) {
 
 void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t number,
                            size_t characters) {
-    if (source->program.language == SY_LANGUAGE_BYTECODE || number == 0) {
+    if (sy_language_describe(source->program.language)->is_binary || number == 0) {
         return;
     }
     sy_bytes line = find_line(source->program.source, number);
@@ -98,7 +98,7 @@ static void name_unexpected_character(sy_buffer *text, const sy_error *error, sy
 static void append_excerpt(sy_buffer *text, const sy_error_style *style, const sy_error *error) {
     const terminal_style *terminal = (const terminal_style *)style;
     const sy_program *program = terminal->program;
-    if (program->language == SY_LANGUAGE_BYTECODE || error->line == 0) {
+    if (sy_language_describe(program->language)->is_binary || error->line == 0) {
         return;
     }
     sy_bytes line = find_line(program->source, error->line);

@@ -41,7 +41,7 @@ void sy_run_locally(const sy_program *program, sy_options *options, sy_run_reply
     result->status = sy_compile(program->language, program->source.bytes, program->source.length,
                                 &module, &result->errors);
     reply->compile_us = (uint64_t)(clock() - start) * 1000000 / CLOCKS_PER_SEC;
-    reply->cost_model = SY_COST_MODEL;
+    reply->cost_model = sy_language_describe(program->language)->cost_model;
     if (result->status != SY_OK) {
         result->exit_code = sy_status_exit_code(result->status);
         return;

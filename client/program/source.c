@@ -2,37 +2,61 @@
 
 #include "client/support/complaint.h"
 #include "client/support/files.h"
+#include "client/support/lasting.h"
 #include "client/support/text.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 bool sy_language_of_path(const char *path, sy_language *language) {
-    static const char *const extensions[] = {[SY_LANGUAGE_ASSEMBLY] = ".asm",
-                                             [SY_LANGUAGE_LOX] = ".lox",
-                                             [SY_LANGUAGE_BYTECODE] = ".syb"};
-    for (size_t index = 0; index < sizeof extensions / sizeof *extensions; index++) {
-        if (sy_has_extension(path, extensions[index])) {
-            *language = (sy_language)index;
-            return true;
+    for (sy_language each = 0; each < SY_LANGUAGE_COUNT; each++) {
+        const char *const *extension = sy_language_describe(each)->extensions;
+        for (; *extension != NULL; extension++) {
+            if (sy_has_extension(path, *extension)) {
+                *language = each;
+                return true;
+            }
         }
     }
     return false;
 }
 
-size_t sy_maximum_source_bytes(sy_language language) {
-    return language == SY_LANGUAGE_BYTECODE ? SY_MAXIMUM_MODULE_BYTES : SY_MAXIMUM_SOURCE_BYTES;
+const char *sy_list_extensions(void) {
+    sy_buffer list = {0};
+    for (size_t place = 0; place < SY_LANGUAGE_COUNT; place++) {
+        const char *separator = place + 1 == SY_LANGUAGE_COUNT ? " or " : ", ";
+        sy_buffer_format(&list, "%s%s", place == 0 ? "" : separator,
+                         sy_language_describe(sy_listed_language(place))->extensions[0]);
+    }
+    return sy_lasting_bytes(&list).bytes;
+}
+
+/* Only a regular file can be read twice, so pread's failure on any other kind is welcome. */
+static bool recognise_file(const char *path, sy_language *language) {
+    char start[16];
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    ssize_t length = pread(descriptor, start, sizeof start, 0);
+    close(descriptor);
+    return length > 0 && sy_language_of_bytes(start, (size_t)length, language);
 }
 
 bool sy_source_load(sy_source *source, const char *path, int language) {
     sy_program *program = &source->program;
     source->name = sy_is_standard_stream(path) ? "<stdin>" : path;
-    program->language = language != SY_LANGUAGE_FROM_NAME ? (sy_language)language : SY_LANGUAGE_LOX;
+    program->language =
+        language != SY_LANGUAGE_FROM_NAME ? (sy_language)language : SY_DEFAULT_LANGUAGE;
     if (language == SY_LANGUAGE_FROM_NAME && !sy_is_standard_stream(path) &&
-        !sy_language_of_path(path, &program->language)) {
-        return SY_COMPLAIN(EX_USAGE, "%s does not end in .lox, .asm or .syb; give its --language",
-                           path);
+        !sy_language_of_path(path, &program->language) &&
+        !recognise_file(path, &program->language)) {
+        return SY_COMPLAIN(EX_USAGE, "%s does not end in %s; give its --language", path,
+                           sy_list_extensions());
     }
-    bool read = sy_read_file(path, sy_maximum_source_bytes(program->language), &source->contents);
-    read = read && (program->language == SY_LANGUAGE_BYTECODE ||
-                    sy_text_decode(&source->contents, source->name));
+    const sy_language_info *info = sy_language_describe(program->language);
+    bool read = sy_read_file(path, info->maximum_source_bytes, &source->contents) &&
+                (info->is_binary || sy_text_decode(&source->contents, source->name));
     program->source = sy_buffer_bytes(&source->contents);
     return read;
 }

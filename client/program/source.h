@@ -5,9 +5,6 @@
 #include "protocol/run/request.h"
 
 enum { SY_LANGUAGE_FROM_NAME = -1 };
-/* As a set, in which bit n stands for sy_language n. */
-#define SY_ALL_LANGUAGES \
-    (1U << SY_LANGUAGE_ASSEMBLY | 1U << SY_LANGUAGE_LOX | 1U << SY_LANGUAGE_BYTECODE)
 
 typedef struct {
     const char *name; /* as messages show it */
@@ -15,9 +12,10 @@ typedef struct {
     sy_buffer contents;
 } sy_source;
 
-/* False, without complaint, if the extension is not .asm, .lox or .syb. */
+/* False, without complaint, if the extension is no language's. */
 bool sy_language_of_path(const char *path, sy_language *language);
-size_t sy_maximum_source_bytes(sy_language language);
+/* The usual extension of each language, for a message: ".lox, .asm or .syb". */
+const char *sy_list_extensions(void);
 
 /* `language` is a sy_language or SY_LANGUAGE_FROM_NAME. The caller frees the contents of the zeroed
  * source whatever the outcome. */

@@ -4,8 +4,8 @@
 #include "client/support/text.h"
 
 bool sy_node_read_program(const sy_node *file, sy_program *program) {
-    bool is_text = program->language != SY_LANGUAGE_BYTECODE;
-    size_t maximum = sy_maximum_source_bytes(program->language);
+    bool is_text = !sy_language_describe(program->language)->is_binary;
+    size_t maximum = sy_language_describe(program->language)->maximum_source_bytes;
     sy_buffer contents = {0};
     bool read = sy_node_read(file, maximum, &contents) &&
                 (!is_text || sy_text_decode(&contents, file->path));

@@ -5,24 +5,10 @@
 
 #include <math.h>
 
-enum { LANGUAGE_COUNT = SY_LANGUAGE_BYTECODE + 1, MAXIMUM_LATE_DAYS = 36500 };
+enum { MAXIMUM_LATE_DAYS = 36500 };
 
 const char *const sy_phase_names[] = {"upcoming", "open", "late", "closed"};
 static const char *const counting_names[] = {"best", "last"};
-
-/* LANGUAGE_COUNT if there is none of that name. */
-static unsigned find_language(sy_bytes name) {
-    unsigned language = 0;
-    while (language < LANGUAGE_COUNT && !sy_bytes_equal(name, sy_language_name(language))) {
-        language++;
-    }
-    return language;
-}
-
-bool sy_policy_find_language(sy_bytes name, sy_language *language) {
-    *language = find_language(name) % LANGUAGE_COUNT;
-    return find_language(name) < LANGUAGE_COUNT;
-}
 
 /* ---- JSON ---- */
 
@@ -43,21 +29,6 @@ static bool read_late(const sy_fields *body, sy_policy *policy) {
     return policy->due_at != 0 || sy_fields_refuse(body, "late", "needs `due_at`");
 }
 
-static bool read_languages(const sy_fields *body, sy_policy *policy) {
-    json_t *names = NULL;
-    if (!sy_fields_array(body, "languages", &names)) {
-        return false;
-    }
-    policy->languages = names == NULL ? (1U << LANGUAGE_COUNT) - 1 : 0;
-    for (size_t index = 0; index < json_array_size(names); index++) {
-        const json_t *name = json_array_get(names, index);
-        policy->languages |=
-            1U << find_language((sy_bytes){json_string_value(name), json_string_length(name)});
-    }
-    return (policy->languages != 0 && policy->languages < 1U << LANGUAGE_COUNT) ||
-           sy_fields_refuse(body, "languages", "must list one or more of assembly, lox, bytecode");
-}
-
 static bool read_board(const sy_fields *body, sy_policy *policy) {
     bool is_shown = true;
     bool has_names = false;
@@ -75,7 +46,7 @@ bool sy_policy_read(const sy_fields *body, sy_policy *policy) {
                 sy_fields_time(body, "due_at", &policy->due_at) && read_late(body, policy) &&
                 sy_fields_number(body, "max_attempts", 1, SY_MAXIMUM_ATTEMPTS, &max_attempts) &&
                 sy_fields_choice(body, "counting", counting_names, 2, &counting) &&
-                read_languages(body, policy) && read_board(body, policy);
+                sy_language_set_read(body, &policy->languages) && read_board(body, policy);
     policy->max_attempts = (int64_t)max_attempts;
     policy->counts_last = counting != 0;
     return read && (policy->due_at == 0 || policy->opens_at < policy->due_at ||
@@ -105,13 +76,7 @@ void sy_policy_write_json(sy_buffer *out, const sy_policy *policy) {
         sy_json_close(out, '}');
     }
     sy_json_string(out, "counting", counting_names[policy->counts_last]);
-    sy_json_open(out, "languages", '[');
-    for (unsigned language = 0; language < LANGUAGE_COUNT; language++) {
-        if (policy->languages & 1U << language) {
-            sy_json_string(out, NULL, sy_language_name(language));
-        }
-    }
-    sy_json_close(out, ']');
+    sy_language_set_write_json(out, policy->languages);
     sy_json_flag(out, "leaderboard", policy->board != SY_BOARD_HIDDEN);
     sy_json_flag(out, "leaderboard_names", policy->board == SY_BOARD_NAMED);
 }

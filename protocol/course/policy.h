@@ -20,14 +20,12 @@ typedef struct {
     double penalty_per_day;
     int64_t max_attempts; /* 0 for any number */
     bool counts_last;
-    unsigned languages; /* a bit for each sy_language */
+    sy_language_set languages;
     sy_board board;
     /* What a student's extension has changed above. Both are 0 if it changed nothing. */
     int64_t original_due_at;
     int64_t extra_attempts;
 } sy_policy;
-
-bool sy_policy_find_language(sy_bytes name, sy_language *language);
 
 bool sy_policy_read(const sy_fields *body, sy_policy *policy);
 /* Members of an open object. */

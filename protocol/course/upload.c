@@ -17,7 +17,7 @@ bool sy_slug_check(const char *slug, sy_refusal *refusal) {
                      LONGEST_SLUG);
 }
 
-bool sy_problem_upload_read(sy_bytes body, const sy_limits *ceilings, sy_problem_upload *upload,
+bool sy_problem_upload_read(sy_bytes body, const sy_ceilings *ceilings, sy_problem_upload *upload,
                             sy_refusal *refusal) {
     static const char *const names[] = {"title", "statement", SY_POLICY_FIELDS,
                                         SY_JUDGE_PROBLEM_FIELDS, NULL};
@@ -32,7 +32,9 @@ bool sy_problem_upload_read(sy_bytes body, const sy_limits *ceilings, sy_problem
            (upload->title.text[0] != '\0' || sy_fields_refuse(fields, "title", "is required")) &&
            sy_fields_text(fields, "statement", &upload->statement) &&
            sy_policy_read(fields, &upload->policy) &&
-           sy_judge_problem_read(fields, ceilings, SY_MAXIMUM_TESTS, &upload->tests);
+           sy_judge_problem_read(
+               fields, &(sy_problem_bounds){ceilings, upload->policy.languages, SY_MAXIMUM_TESTS},
+               &upload->tests);
 }
 
 void sy_problem_upload_free(sy_problem_upload *upload) {

@@ -18,7 +18,7 @@ typedef struct {
 bool sy_slug_check(const char *slug, sy_refusal *refusal);
 
 /* Fills a zeroed upload, which the caller frees whatever the outcome. */
-bool sy_problem_upload_read(sy_bytes body, const sy_limits *ceilings, sy_problem_upload *upload,
+bool sy_problem_upload_read(sy_bytes body, const sy_ceilings *ceilings, sy_problem_upload *upload,
                             sy_refusal *refusal);
 void sy_problem_upload_free(sy_problem_upload *upload);
 

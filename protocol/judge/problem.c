@@ -3,11 +3,9 @@
 
 #include <stdlib.h>
 
-sy_checker sy_default_checker(sy_checker_mode mode, const sy_limits *ceilings) {
-    return (sy_checker){.mode = mode,
-                        .absolute_tolerance = SY_NOT_GIVEN,
-                        .relative_tolerance = SY_NOT_GIVEN,
-                        .limits = sy_default_run_settings(ceilings).limits};
+sy_checker sy_default_checker(sy_checker_mode mode) {
+    return (sy_checker){
+        .mode = mode, .absolute_tolerance = SY_NOT_GIVEN, .relative_tolerance = SY_NOT_GIVEN};
 }
 
 /* The array with room for one more, or NULL. Its capacity is the power of two that holds it. */
@@ -26,11 +24,11 @@ static sy_judge_group *add_group(sy_judge_problem *problem) {
     return &groups[problem->group_count++];
 }
 
-bool sy_judge_problem_start(sy_judge_problem *problem, const sy_limits *ceilings) {
+bool sy_judge_problem_start(sy_judge_problem *problem, sy_limits limits) {
     sy_judge_group *root = add_group(problem);
     if (root != NULL) {
-        root->settings.limits = sy_default_run_settings(ceilings).limits;
-        root->settings.checker = sy_default_checker(SY_CHECK_LINES, ceilings);
+        root->settings.limits = limits;
+        root->settings.checker = sy_default_checker(SY_CHECK_LINES);
     }
     return root != NULL;
 }

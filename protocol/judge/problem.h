@@ -48,7 +48,7 @@ typedef struct {
 
 /* What a group hands down to its members. Each holds its settings in full. */
 typedef struct {
-    sy_limits limits;
+    sy_limits limits; /* one that is not given takes the default of each submission's language */
     sy_checker checker;
     sy_cost_tier cost[SY_MAXIMUM_COST_TIERS];
     size_t cost_count;
@@ -108,13 +108,23 @@ typedef struct {
     uint64_t seed;
 } sy_judge_problem;
 
+/* What a problem that is being read must keep within. */
+typedef struct {
+    const sy_ceilings *ceilings;
+    /* Those that it will judge. Its limits must be within the ceilings of each, and the defaults
+     * that they all share are filled in. For a problem that was checked in that way when it was
+     * stored this is empty, and the highest ceilings of any language apply. */
+    sy_language_set languages;
+    size_t maximum_tests;
+} sy_problem_bounds;
+
 /* ---- Building ---- */
 
 /* A checker of that mode with no options. */
-sy_checker sy_default_checker(sy_checker_mode mode, const sy_limits *ceilings);
+sy_checker sy_default_checker(sy_checker_mode mode);
 
-/* Adds the root group, with default limits under these ceilings. False when memory ran out. */
-bool sy_judge_problem_start(sy_judge_problem *problem, const sy_limits *ceilings);
+/* Adds the root group, with these limits. False when memory ran out. */
+bool sy_judge_problem_start(sy_judge_problem *problem, sy_limits limits);
 /* Each adds an item with default fields and a copy of its group's settings as they are now. The
  * pointer lasts until the next item of its kind is added. NULL when memory ran out. */
 sy_judge_group *sy_judge_problem_add_group(sy_judge_problem *problem, size_t parent);
@@ -138,10 +148,10 @@ void sy_judge_problem_free(sy_judge_problem *problem);
 
 /* Validates and finishes a zeroed problem, which the caller frees whatever the outcome. The caller
  * checks for unknown fields, since it may have some of its own beside SY_JUDGE_PROBLEM_FIELDS. */
-bool sy_judge_problem_read(const sy_fields *body, const sy_limits *ceilings, size_t maximum_tests,
+bool sy_judge_problem_read(const sy_fields *body, const sy_problem_bounds *bounds,
                            sy_judge_problem *problem);
 /* Changes only what is given. */
-bool sy_judge_settings_read(const sy_fields *fields, const sy_limits *ceilings,
+bool sy_judge_settings_read(const sy_fields *fields, const sy_problem_bounds *bounds,
                             sy_judge_settings *settings);
 
 /* Members of an open object. */
@@ -151,7 +161,7 @@ void sy_judge_settings_write_json(sy_buffer *out, const sy_judge_settings *setti
                                   const sy_judge_settings *inherited);
 
 /* A whole body of POST /v1/judge. It treats the problem as sy_judge_problem_read does. */
-bool sy_judge_request_read(const sy_fields *body, const sy_limits *ceilings, size_t maximum_tests,
+bool sy_judge_request_read(const sy_fields *body, const sy_ceilings *ceilings, size_t maximum_tests,
                            sy_program *program, sy_judge_problem *problem);
 
 #endif

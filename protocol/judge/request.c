@@ -8,7 +8,7 @@ static const char *const pass_names[] = {"all", "any", "always"};
 /* ---- Reading ---- */
 
 typedef struct {
-    const sy_limits *ceilings;
+    const sy_problem_bounds *bounds;
     sy_judge_problem *problem;
     json_t *group_indexes; /* by name */
 } problem_reader;
@@ -94,7 +94,7 @@ static bool read_group(const problem_reader *reader, const sy_fields *fields) {
     return read_short_text(fields, "name", SY_MAXIMUM_JUDGE_NAME_BYTES, &group->name) &&
            read_requirements(reader, fields, group) && declare_group(reader, fields, group->name) &&
            read_scoring(fields, group) && sy_fields_flag(fields, "scored", &group->scored) &&
-           sy_judge_settings_read(fields, reader->ceilings, &group->settings);
+           sy_judge_settings_read(fields, reader->bounds, &group->settings);
 }
 
 static bool read_test(const problem_reader *reader, const sy_fields *fields) {
@@ -118,7 +118,7 @@ static bool read_test(const problem_reader *reader, const sy_fields *fields) {
            sy_fields_real(fields, "points", SY_MAXIMUM_POINTS, &test->points) &&
            sy_fields_real(fields, "failed_points", test->points, &test->failed_points) &&
            read_short_text(fields, "hint", SY_MAXIMUM_HINT_BYTES, &test->hint) &&
-           sy_judge_settings_read(fields, reader->ceilings, &test->settings);
+           sy_judge_settings_read(fields, reader->bounds, &test->settings);
 }
 
 static bool read_each(const problem_reader *reader, const sy_fields *body, const char *name,
@@ -138,29 +138,33 @@ static bool read_each(const problem_reader *reader, const sy_fields *body, const
     return read;
 }
 
-bool sy_judge_problem_read(const sy_fields *body, const sy_limits *ceilings, size_t maximum_tests,
+bool sy_judge_problem_read(const sy_fields *body, const sy_problem_bounds *bounds,
                            sy_judge_problem *problem) {
-    problem_reader reader = {ceilings, problem, json_object()};
-    if (reader.group_indexes == NULL || !sy_judge_problem_start(problem, ceilings)) {
+    problem_reader reader = {bounds, problem, json_object()};
+    sy_limits defaults = sy_shared_default_limits(bounds->ceilings, bounds->languages);
+    if (reader.group_indexes == NULL || !sy_judge_problem_start(problem, defaults)) {
         json_decref(reader.group_indexes);
         return sy_refuse_for_memory(body->refusal);
     }
     bool read = sy_fields_require(body, "tests") &&
                 sy_fields_number(body, "seed", 0, INT64_MAX, &problem->seed) &&
                 read_scoring(body, &problem->groups[SY_ROOT_GROUP]) &&
-                sy_judge_settings_read(body, ceilings, &problem->groups[SY_ROOT_GROUP].settings) &&
-                read_each(&reader, body, "groups", maximum_tests, read_group) &&
-                read_each(&reader, body, "tests", maximum_tests, read_test) &&
+                sy_judge_settings_read(body, bounds, &problem->groups[SY_ROOT_GROUP].settings) &&
+                read_each(&reader, body, "groups", bounds->maximum_tests, read_group) &&
+                read_each(&reader, body, "tests", bounds->maximum_tests, read_test) &&
                 sy_judge_problem_finish(problem, body->refusal);
     json_decref(reader.group_indexes);
     return read;
 }
 
-bool sy_judge_request_read(const sy_fields *body, const sy_limits *ceilings, size_t maximum_tests,
+bool sy_judge_request_read(const sy_fields *body, const sy_ceilings *ceilings, size_t maximum_tests,
                            sy_program *program, sy_judge_problem *problem) {
     static const char *const names[] = {SY_PROGRAM_FIELDS, SY_JUDGE_PROBLEM_FIELDS, NULL};
-    return sy_fields_allow(body, names) && sy_program_read(body, program) &&
-           sy_judge_problem_read(body, ceilings, maximum_tests, problem);
+    if (!sy_fields_allow(body, names) || !sy_program_read(body, program)) {
+        return false;
+    }
+    sy_problem_bounds bounds = {ceilings, sy_only_language(program->language), maximum_tests};
+    return sy_judge_problem_read(body, &bounds, problem);
 }
 
 /* ---- Writing ---- */

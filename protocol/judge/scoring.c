@@ -150,7 +150,6 @@ bool sy_judge_result_start(sy_judge_result *result, const sy_judge_problem *prob
     result->test_count = problem->test_count;
     result->group_count = problem->group_count - 1;
     result->graded = true;
-    result->cost_model = SY_COST_MODEL;
     bool named = true;
     for (size_t index = SY_ROOT_GROUP + 1; index < problem->group_count; index++) {
         const sy_judge_group *group = &problem->groups[index];

@@ -38,17 +38,25 @@ static bool read_tokens_options(const sy_fields *given, sy_checker *checker) {
            sy_fields_real(given, "float_relative_tolerance", DBL_MAX, &checker->relative_tolerance);
 }
 
-static bool read_program_options(const sy_fields *given, const sy_limits *ceilings,
+/* A checker program has the defaults and ceilings of its own language. */
+static bool read_program_options(const sy_fields *given, const sy_ceilings *ceilings,
                                  sy_checker *checker) {
-    bool keeps_program =
-        checker->program.source.bytes != NULL && sy_fields_get(given, "language") == NULL &&
-        sy_fields_get(given, "source") == NULL && sy_fields_get(given, "source_base64") == NULL;
-    return (keeps_program || sy_program_read(given, &checker->program)) &&
-           sy_limits_read(given, ceilings, &checker->limits) &&
+    bool is_inherited = checker->program.source.bytes != NULL;
+    bool keeps_program = is_inherited && sy_fields_get(given, "language") == NULL &&
+                         sy_fields_get(given, "source") == NULL &&
+                         sy_fields_get(given, "source_base64") == NULL;
+    if (!keeps_program && !sy_program_read(given, &checker->program)) {
+        return false;
+    }
+    sy_limits highest = sy_ceilings_for(ceilings, checker->program.language);
+    checker->limits = is_inherited ? checker->limits : SY_LIMITS_NOT_GIVEN;
+    sy_limits_complete(&checker->limits, ceilings, checker->program.language);
+    return sy_limits_read(given, &highest, &checker->limits) &&
            sy_fields_text(given, "args", &checker->arguments);
 }
 
-static bool read_checker(const sy_fields *fields, const sy_limits *ceilings, sy_checker *checker) {
+static bool read_checker(const sy_fields *fields, const sy_ceilings *ceilings,
+                         sy_checker *checker) {
     static const char *const names[] = {"mode", TOKENS_OPTIONS, PROGRAM_OPTIONS, NULL};
     static const char *const tokens_options[] = {TOKENS_OPTIONS, NULL};
     static const char *const program_options[] = {PROGRAM_OPTIONS, NULL};
@@ -64,7 +72,7 @@ static bool read_checker(const sy_fields *fields, const sy_limits *ceilings, sy_
         return false;
     }
     if (mode != MODE_COUNT) {
-        *checker = sy_default_checker((sy_checker_mode)mode, ceilings);
+        *checker = sy_default_checker((sy_checker_mode)mode);
     }
     return refuse_unless_mode(&given, checker, SY_CHECK_TOKENS, tokens_options) &&
            refuse_unless_mode(&given, checker, SY_CHECK_PROGRAM, program_options) &&
@@ -103,11 +111,14 @@ static bool read_cost(const sy_fields *fields, sy_judge_settings *settings) {
     return true;
 }
 
-bool sy_judge_settings_read(const sy_fields *fields, const sy_limits *ceilings,
+bool sy_judge_settings_read(const sy_fields *fields, const sy_problem_bounds *bounds,
                             sy_judge_settings *settings) {
-    return sy_limits_read(fields, ceilings, &settings->limits) &&
-           read_checker(fields, ceilings, &settings->checker) && read_cost(fields, settings) &&
-           sy_fields_flag(fields, "hidden", &settings->hidden);
+    sy_limits highest = bounds->languages == 0
+                            ? sy_highest_ceilings(bounds->ceilings)
+                            : sy_lowest_ceilings(bounds->ceilings, bounds->languages);
+    return sy_limits_read(fields, &highest, &settings->limits) &&
+           read_checker(fields, bounds->ceilings, &settings->checker) &&
+           read_cost(fields, settings) && sy_fields_flag(fields, "hidden", &settings->hidden);
 }
 
 /* ---- Writing ---- */

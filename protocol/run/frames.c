@@ -111,7 +111,7 @@ static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *co
     X(settings.profile, 1)                             \
     X(settings.trace.from, UINT64_MAX)                 \
     X(settings.trace.steps, SY_MAXIMUM_TRACE_STEPS)    \
-    X(program.language, SY_LANGUAGE_BYTECODE)          \
+    X(program.language, SY_LANGUAGE_COUNT - 1)         \
     X(settings.seed, UINT64_MAX)                       \
     X(settings.gc.young_bytes, UINT64_MAX)             \
     X(settings.gc.promote_age, SY_MAXIMUM_PROMOTE_AGE) \

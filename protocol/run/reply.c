@@ -26,7 +26,6 @@ void sy_run_reply_fail(sy_run_reply *reply, sy_status status, const char *messag
     sy_observations_free(reply);
     result->status = status;
     result->exit_code = sy_status_exit_code(status);
-    reply->cost_model = SY_COST_MODEL;
     result->errors.items = calloc(1, sizeof *result->errors.items);
     if (result->errors.items != NULL) {
         result->errors.items->message = strdup(message);

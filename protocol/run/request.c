@@ -2,35 +2,17 @@
 
 #include "protocol/json/writer.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-static const char *const language_names[] = {
-    [SY_LANGUAGE_ASSEMBLY] = "assembly",
-    [SY_LANGUAGE_LOX] = "lox",
-    [SY_LANGUAGE_BYTECODE] = "bytecode",
-};
-
-const char *sy_language_name(sy_language language) {
-    return language_names[language];
-}
+#include <sys/param.h>
 
 /* ---- Writing ---- */
 
 void sy_program_write_json(sy_buffer *out, const sy_program *program) {
     sy_json_string(out, "language", sy_language_name(program->language));
-    if (program->language == SY_LANGUAGE_BYTECODE) {
+    if (sy_language_describe(program->language)->is_binary) {
         sy_json_base64(out, "source", program->source);
     } else {
         sy_json_bytes(out, "source", "source_base64", program->source);
     }
-}
-
-void sy_limits_write_json(sy_buffer *out, const char *name, const sy_limits *limits) {
-    sy_json_open(out, name, '{');
-#define WRITE_LIMIT(key) sy_json_number_unless(out, #key, limits->key, SY_UNLIMITED);
-    SY_LIMITS(WRITE_LIMIT)
-    sy_json_close(out, '}');
 }
 
 void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request) {
@@ -65,72 +47,46 @@ void sy_compile_request_write_json(sy_buffer *out, const sy_program *program) {
 
 /* ---- Reading ---- */
 
-static uint64_t lower_of(uint64_t left, uint64_t right) {
-    return left < right ? left : right;
-}
-
-void sy_limits_lower(sy_limits *limits, const sy_limits *ceilings) {
-#define LOWER_LIMIT(key) limits->key = lower_of(limits->key, ceilings->key);
-    SY_LIMITS(LOWER_LIMIT)
-}
-
-sy_run_settings sy_default_run_settings(const sy_limits *ceilings) {
+sy_run_settings sy_default_run_settings(sy_limits limits) {
     sy_options options = sy_default_options();
-    sy_limits_lower(&options.limits, ceilings);
-    return (sy_run_settings){.limits = options.limits, .gc = options.gc, .seed = options.seed};
+    return (sy_run_settings){.limits = limits, .gc = options.gc, .seed = options.seed};
 }
 
-uint64_t sy_allowed_time_ms(const sy_run_settings *settings, uint64_t ceiling) {
-    const sy_limits defaults = sy_default_options().limits;
+uint64_t sy_allowed_time_ms(const sy_run_settings *settings, sy_language language,
+                            uint64_t ceiling) {
+    const sy_language_info *info = sy_language_describe(language);
     const sy_limits *limits = &settings->limits;
-    bool gives_way = limits->time_ms == defaults.time_ms &&
-                     (limits->instructions <= defaults.instructions || settings->profile);
-    return gives_way && ceiling > limits->time_ms ? ceiling : limits->time_ms;
+    if (limits->time_ms != info->default_limits.time_ms) {
+        return limits->time_ms;
+    }
+    uint64_t wanted = limits->instructions / 1000000 * info->backstop_ns_per_instruction;
+    if (settings->profile || (info->backstop_ns_per_instruction == 0 &&
+                              limits->instructions <= info->default_limits.instructions)) {
+        wanted = ceiling;
+    }
+    return MAX(limits->time_ms, MIN(wanted, ceiling));
 }
 
 bool sy_program_read(const sy_fields *fields, sy_program *program) {
     size_t language = 0;
     if (!sy_fields_require(fields, "language") ||
-        !sy_fields_choice(fields, "language", language_names,
-                          sizeof language_names / sizeof *language_names, &language)) {
+        !sy_fields_choice(fields, "language", sy_language_names, SY_LANGUAGE_COUNT, &language)) {
         return false;
     }
     *program = (sy_program){.language = (sy_language)language};
-    bool is_bytecode = program->language == SY_LANGUAGE_BYTECODE;
-    bool read = is_bytecode && sy_fields_get(fields, "source_base64") == NULL
+    const sy_language_info *info = sy_language_describe(program->language);
+    bool read = info->is_binary && sy_fields_get(fields, "source_base64") == NULL
                     ? sy_fields_base64(fields, "source", &program->source)
                     : sy_fields_bytes(fields, "source", "source_base64", &program->source);
     if (!read) {
         return false;
     }
-    size_t maximum = is_bytecode ? SY_MAXIMUM_MODULE_BYTES : SY_MAXIMUM_SOURCE_BYTES;
+    size_t maximum = info->maximum_source_bytes;
     if (program->source.length > maximum) {
         return sy_refuse(fields->refusal, 413, "`%ssource` is %zu bytes; the limit is %zu.",
                          fields->path, program->source.length, maximum);
     }
     return program->source.bytes != NULL || sy_fields_require(fields, "source");
-}
-
-static bool read_limit(const sy_fields *limits, const char *name, uint64_t ceiling,
-                       uint64_t *value) {
-    if (json_number_value(sy_fields_get(limits, name)) > (double)ceiling) {
-        return sy_fields_refuse(limits, name, "is over the ceiling of %" PRIu64, ceiling);
-    }
-    return sy_fields_number(limits, name, 0, ceiling, value);
-}
-
-bool sy_limits_read(const sy_fields *fields, const sy_limits *ceilings, sy_limits *limits) {
-#define LIMIT_NAME(key) #key,
-#define READ_LIMIT(key) &&read_limit(&given, #key, ceilings->key, &limits->key)
-    static const char *const names[] = {SY_LIMITS(LIMIT_NAME) NULL};
-    if (sy_fields_get(fields, "limits") == NULL) {
-        return true;
-    }
-    char path[80];
-    snprintf(path, sizeof path, "%slimits.", fields->path);
-    sy_fields given;
-    return sy_fields_object(fields, "limits", path, &given) && sy_fields_allow(&given, names)
-                                                                   SY_LIMITS(READ_LIMIT);
 }
 
 static bool read_gc(const sy_fields *body, const sy_limits *ceilings, sy_gc_options *gc) {
@@ -161,20 +117,23 @@ static bool read_trace(const sy_fields *body, sy_run_settings *settings) {
            sy_fields_number(&given, "steps", 1, SY_MAXIMUM_TRACE_STEPS, &settings->trace.steps);
 }
 
-bool sy_run_request_read(const sy_fields *body, const sy_limits *ceilings,
+bool sy_run_request_read(const sy_fields *body, const sy_ceilings *ceilings,
                          sy_run_request *request) {
     static const char *const names[] = {
         SY_PROGRAM_FIELDS, "stdin", "stdin_base64", "limits", "seed", "gc",
         "profile",         "trace", "progress",     NULL};
     sy_run_settings *settings = &request->settings;
-    *settings = sy_default_run_settings(ceilings);
-    return sy_fields_allow(body, names) && sy_program_read(body, &request->program) &&
-           sy_fields_bytes(body, "stdin", "stdin_base64", &settings->input) &&
+    if (!sy_fields_allow(body, names) || !sy_program_read(body, &request->program)) {
+        return false;
+    }
+    sy_limits highest = sy_ceilings_for(ceilings, request->program.language);
+    *settings = sy_default_run_settings(sy_default_limits(ceilings, request->program.language));
+    return sy_fields_bytes(body, "stdin", "stdin_base64", &settings->input) &&
            sy_fields_flag(body, "profile", &settings->profile) && read_trace(body, settings) &&
            sy_fields_flag(body, "progress", &settings->progress) &&
-           sy_limits_read(body, ceilings, &settings->limits) &&
+           sy_limits_read(body, &highest, &settings->limits) &&
            sy_fields_number(body, "seed", 0, INT64_MAX, &settings->seed) &&
-           read_gc(body, ceilings, &settings->gc);
+           read_gc(body, &highest, &settings->gc);
 }
 
 bool sy_compile_request_read(const sy_fields *body, sy_program *program) {

@@ -21,9 +21,8 @@ typedef struct {
     const sy_http_server *http;
     sy_request_monitor *requests;
     size_t worker_count;
-    sy_limits ceilings;
-    sy_limits open_ceilings;      /* for callers without a token */
-    uint64_t open_judging_budget; /* their instructions for all of a request's tests */
+    sy_ceilings ceilings;
+    sy_ceilings open_ceilings; /* for callers without a token */
     size_t maximum_body_bytes;
     size_t maximum_json_values;
     size_t maximum_tests;
@@ -37,8 +36,9 @@ sy_handler sy_api_admit;
 
 /* These give a caller's place in the queue and their limits, which depend on having a token. */
 sy_caller_key sy_api_caller(const sy_exchange *exchange);
-const sy_limits *sy_api_ceilings(const sy_exchange *exchange);
-uint64_t sy_api_judging_budget(const sy_exchange *exchange);
+const sy_ceilings *sy_api_ceilings(const sy_exchange *exchange);
+/* The instructions that all of a request's tests may use together. */
+uint64_t sy_api_judging_budget(const sy_exchange *exchange, sy_language language);
 
 /* Returns whether the server takes work. If it does not, fills the refusal. */
 bool sy_api_is_ready(const sy_api *api, sy_refusal *refusal);

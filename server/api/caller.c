@@ -14,12 +14,12 @@ sy_caller_key sy_api_caller(const sy_exchange *exchange) {
     return key;
 }
 
-const sy_limits *sy_api_ceilings(const sy_exchange *exchange) {
+const sy_ceilings *sy_api_ceilings(const sy_exchange *exchange) {
     const sy_api *api = exchange->context;
     return has_token(exchange) ? &api->ceilings : &api->open_ceilings;
 }
 
-uint64_t sy_api_judging_budget(const sy_exchange *exchange) {
-    const sy_api *api = exchange->context;
-    return has_token(exchange) ? SY_UNLIMITED : api->open_judging_budget;
+uint64_t sy_api_judging_budget(const sy_exchange *exchange, sy_language language) {
+    const sy_ceilings *ceilings = sy_api_ceilings(exchange);
+    return ceilings->is_open ? sy_ceilings_for(ceilings, language).instructions : SY_UNLIMITED;
 }

@@ -25,25 +25,28 @@ static void write_sizes(sy_buffer *out, const sy_api *api) {
     sy_json_close(out, '}');
 }
 
+static void write_limits(sy_buffer *out, const sy_api *api, sy_language language) {
+    sy_limits defaults = sy_default_limits(&api->open_ceilings, language);
+    sy_limits ceilings = sy_ceilings_for(&api->ceilings, language);
+    sy_limits open_ceilings = sy_ceilings_for(&api->open_ceilings, language);
+    sy_json_open(out, "limits", '{');
+    sy_limits_write_json(out, "default", &defaults);
+    sy_limits_write_json(out, "ceiling", &ceilings);
+    sy_limits_write_json(out, "ceiling_without_token", &open_ceilings);
+    sy_json_close(out, '}');
+}
+
 void sy_handle_info(sy_exchange *exchange) {
     const sy_api *api = exchange->context;
-    sy_run_settings defaults = sy_default_run_settings(&api->open_ceilings);
+    sy_options defaults = sy_default_options();
     sy_buffer *out = &exchange->reply;
     sy_json_open(out, NULL, '{');
     sy_json_string(out, "name", "stackyard");
     sy_json_string(out, "version", SY_VERSION);
     sy_json_number(out, "cost_model", SY_COST_MODEL);
-    sy_json_open(out, "languages", '[');
-    for (sy_language language = 0; language <= SY_LANGUAGE_BYTECODE; language++) {
-        sy_json_string(out, NULL, sy_language_name(language));
-    }
-    sy_json_close(out, ']');
+    sy_language_set_write_json(out, SY_ALL_LANGUAGES);
     sy_json_number(out, "workers", api->worker_count);
-    sy_json_open(out, "limits", '{');
-    sy_limits_write_json(out, "default", &defaults.limits);
-    sy_limits_write_json(out, "ceiling", &api->ceilings);
-    sy_limits_write_json(out, "ceiling_without_token", &api->open_ceilings);
-    sy_json_close(out, '}');
+    write_limits(out, api, SY_DEFAULT_LANGUAGE);
     sy_json_open(out, "gc", '{');
     sy_json_number(out, "young_bytes", defaults.gc.young_bytes);
     sy_json_number(out, "promote_age", defaults.gc.promote_age);

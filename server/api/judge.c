@@ -26,7 +26,8 @@ static void on_judged(sy_judging *judging) {
 static void start(sy_call *call) {
     judge_call *self = (judge_call *)call;
     self->judging.caller = sy_api_caller(call->exchange);
-    self->judging.instruction_budget = sy_api_judging_budget(call->exchange);
+    self->judging.instruction_budget =
+        sy_api_judging_budget(call->exchange, self->judging.program.language);
     self->judging.on_ended = on_judged;
     if (!sy_http_claim(call->exchange, self->judging.problem->test_count * SY_RESERVED_ROW_BYTES)) {
         sy_refuse_for_memory(&call->refusal);

@@ -14,8 +14,10 @@ bool sy_job_call_read_run(sy_call *call) {
 static bool read_compile(sy_call *call) {
     sy_job_call *self = (sy_job_call *)call;
     self->job.kind = SY_JOB_COMPILE;
-    self->job.settings = sy_default_run_settings(sy_api_ceilings(call->exchange));
-    return sy_compile_request_read(&call->body, &self->program);
+    bool read = sy_compile_request_read(&call->body, &self->program);
+    self->job.settings = sy_default_run_settings(
+        sy_default_limits(sy_api_ceilings(call->exchange), self->program.language));
+    return read;
 }
 
 static void on_job_ended(sy_job *job) {

@@ -4,7 +4,7 @@
 #define SY_SERVER_OPTIONS_H
 
 #include "protocol/options/options.h"
-#include "vm/stackyard.h"
+#include "protocol/run/limits.h"
 
 typedef enum { SY_SERVE, SY_BACK_UP, SY_RESTORE, SY_RESET_ADMIN_TOKEN } sy_server_command;
 
@@ -13,9 +13,7 @@ typedef struct {
     const char *listen;
     const char *data_directory;
     uint64_t workers;
-    sy_limits ceilings;
-    uint64_t open_instructions;
-    uint64_t open_heap_bytes;
+    sy_ceilings ceilings;
     uint64_t memory_budget;
     uint64_t queue_limit;
     uint64_t client_timeout_ms;

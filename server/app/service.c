@@ -169,23 +169,18 @@ static void describe_api(service *self) {
     api->loop = &self->loop;
     api->worker_count =
         options->workers != 0 ? options->workers : sy_default_worker_count(&self->resources);
-    api->ceilings = options->ceilings;
-    api->open_ceilings = options->ceilings;
+    api->ceilings = api->open_ceilings = options->ceilings;
+    api->open_ceilings.is_open = !options->is_private;
     api->judge = &self->judge;
     api->requires_token = options->requires_token;
     api->http = &self->http;
     api->requests = &self->requests;
     if (options->is_private) {
-        api->open_judging_budget = SY_UNLIMITED;
         api->maximum_body_bytes = SY_PRIVATE_MAXIMUM_BODY_BYTES;
         api->maximum_json_values = SY_PRIVATE_MAXIMUM_JSON_VALUES;
         api->maximum_tests = SY_PRIVATE_MAXIMUM_TESTS;
         return;
     }
-    api->open_ceilings.instructions = options->open_instructions;
-    api->open_ceilings.heap_bytes = options->open_heap_bytes;
-    sy_limits_lower(&api->open_ceilings, &api->ceilings);
-    api->open_judging_budget = api->open_ceilings.instructions;
     api->maximum_body_bytes = SY_MAXIMUM_BODY_BYTES;
     api->maximum_json_values = SY_MAXIMUM_JSON_VALUES;
     api->maximum_tests = SY_MAXIMUM_TESTS;
@@ -262,8 +257,7 @@ static bool start_pool(service *self) {
         .processor_count = self->resources.processors,
         .queue_limit = self->options->queue_limit,
         .watchdog_ms = self->options->watchdog_ms,
-        .maximum_heap_bytes = self->api.ceilings.heap_bytes,
-        .maximum_time_ms = self->api.ceilings.time_ms,
+        .ceilings = self->api.ceilings,
         .budget = &self->budget,
         .on_started = on_pool_started,
         .context = self,

@@ -132,11 +132,13 @@ static bool start_judging(sy_assignment *self, const sy_caller_key *caller) {
 
 /* What was valid when it was stored may since have come to be over a ceiling. */
 static void fail_without_running(sy_assignment *self, const sy_refusal *refusal) {
+    uint64_t cost_model = sy_language_describe(self->claim.language)->cost_model;
     if (is_job(self)) {
+        self->job.reply.cost_model = cost_model;
         sy_run_reply_fail(&self->job.reply, SY_INTERNAL_ERROR, refusal->detail);
     } else {
         self->judging.result.verdict = SY_INTERNAL_ERROR;
-        self->judging.result.cost_model = SY_COST_MODEL;
+        self->judging.result.cost_model = cost_model;
         sy_buffer_append_string(&self->judging.result.not_graded,
                                 "The submission was not graded: this server cannot judge the "
                                 "problem as it is stored.");
@@ -182,7 +184,7 @@ static bool store_result(sy_operation *operation, sy_database *database) {
     } else if (has_room_for_result(self, database)) {
         sy_record_job(&record, &self->job.reply, keep_ms);
     } else {
-        sy_record_failed_job(&record, SY_OUTPUT_LIMIT,
+        sy_record_failed_job(&record, self->claim.language, SY_OUTPUT_LIMIT,
                              "The result was not kept, since your stored jobs are over their "
                              "limit. Delete some, and send it again.",
                              keep_ms);

@@ -9,7 +9,7 @@ enum { SY_CLAIM_BATCH = 64 };
 
 typedef struct {
     sy_budget *budget;
-    sy_limits ceilings;
+    sy_ceilings ceilings;
     sy_allowances allowances;
     int64_t lease_ms;
     int64_t job_expiry_ms;

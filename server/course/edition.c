@@ -22,8 +22,10 @@ static bool read_edition(sy_operation *operation, sy_database *database) {
     sy_bytes text = sy_row_bytes(database, "definition");
     self->bytes = text.length;
     return (sy_fields_parse(&self->document, text, SIZE_MAX, &self->refusal) &&
-            sy_judge_problem_read(&self->document, &self->dispatcher->settings.ceilings,
-                                  SY_MAXIMUM_TESTS, &self->problem)) ||
+            sy_judge_problem_read(
+                &self->document,
+                &(sy_problem_bounds){&self->dispatcher->settings.ceilings, 0, SY_MAXIMUM_TESTS},
+                &self->problem)) ||
            self->refusal.status != 503;
 }
 

@@ -129,7 +129,8 @@ static void note_doubts(const sy_stored_problem *problem, sy_grade *grade,
     if (sy_attempt_is_out_of_date(attempt, problem->revision)) {
         grade->other_revision = attempt->revision;
     }
-    if (attempt->cost_model != SY_COST_MODEL) {
+    if (attempt->cost_model != attempt->current_cost_model) {
+        grade->current_cost_model = attempt->current_cost_model;
         grade->other_cost_model = attempt->cost_model;
     }
 }
@@ -167,6 +168,7 @@ void sy_take_attempt(sy_database *database, sy_attempt *attempt) {
     attempt->instructions = sy_row_integer(database, "instructions");
     attempt->revision = sy_row_integer(database, "revision");
     attempt->cost_model = sy_row_integer(database, "cost_model");
+    attempt->current_cost_model = sy_language_describe(sy_take_language(database))->cost_model;
 }
 
 void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_problem *problem) {

@@ -16,6 +16,7 @@ typedef struct {
     int64_t instructions;
     int64_t revision;
     int64_t cost_model;
+    int64_t current_cost_model; /* of its language, in this server */
 } sy_attempt;
 
 /* Reads the current row, which is one of the table `entries`. */
@@ -35,6 +36,7 @@ typedef struct {
     bool any_fault;
     int64_t other_revision; /* of any result, if it is not the current one; likewise */
     int64_t other_cost_model;
+    int64_t current_cost_model; /* what other_cost_model should have been */
 } sy_grade;
 
 typedef struct {

@@ -45,9 +45,9 @@ void sy_record_job(sy_record *record, const sy_run_reply *reply, int64_t keep_ms
     record->charged_bytes = record->body.length;
 }
 
-void sy_record_failed_job(sy_record *record, sy_status status, const char *message,
-                          int64_t keep_ms) {
-    sy_run_reply reply = {.cost_model = SY_COST_MODEL};
+void sy_record_failed_job(sy_record *record, sy_language language, sy_status status,
+                          const char *message, int64_t keep_ms) {
+    sy_run_reply reply = {.cost_model = sy_language_describe(language)->cost_model};
     sy_run_reply_fail(&reply, status, message);
     sy_record_job(record, &reply, keep_ms);
     sy_run_reply_free(&reply);

@@ -21,8 +21,8 @@ typedef struct {
 /* Each fills a zeroed record, which the caller frees. */
 void sy_record_judging(sy_record *record, const sy_judge_problem *problem,
                        const sy_judge_result *result);
-void sy_record_failed_job(sy_record *record, sy_status status, const char *message,
-                          int64_t keep_ms);
+void sy_record_failed_job(sy_record *record, sy_language language, sy_status status,
+                          const char *message, int64_t keep_ms);
 void sy_record_job(sy_record *record, const sy_run_reply *reply, int64_t keep_ms);
 void sy_record_free(sy_record *record);
 

@@ -3,8 +3,8 @@
 #include "server/store/queries.h"
 
 sy_language sy_take_language(sy_database *database) {
-    sy_language language;
-    sy_policy_find_language(sy_row_bytes(database, "language"), &language);
+    sy_language language = SY_DEFAULT_LANGUAGE;
+    sy_language_find(sy_row_bytes(database, "language"), &language);
     return language;
 }
 
@@ -16,7 +16,7 @@ void sy_take_policy(sy_database *database, sy_policy *policy) {
     policy->penalty_per_day = sy_row_real(database, "penalty_per_day");
     policy->max_attempts = sy_row_integer(database, "max_attempts");
     policy->counts_last = sy_row_flag(database, "counts_last");
-    policy->languages = (unsigned)sy_row_integer(database, "languages");
+    policy->languages = (sy_language_set)sy_row_integer(database, "languages");
     policy->board = (sy_board)sy_row_integer(database, "leaderboard");
 }
 

@@ -157,13 +157,14 @@ static size_t horizon(const progress *self) {
 
 /* Outputs may pile up in front of slow checker programs. One test can always go; each further one
  * needs room for its worst case, out of a quarter of the budget. */
-static bool reserve_for_checker(progress *self, const sy_judge_test *test, size_t *bytes) {
+static bool reserve_for_checker(progress *self, const sy_judge_test *test, const sy_limits *limits,
+                                size_t *bytes) {
     sy_budget *budget = self->judge->budget;
     if (test->settings.checker.mode != SY_CHECK_PROGRAM || self->busy_seats == 0) {
         return true;
     }
     *bytes = test->input.length + test->expected.length + test->settings.checker.arguments.length +
-             test->settings.limits.output_bytes;
+             limits->output_bytes;
     return budget->used + *bytes <= budget->limit / 4 && sy_budget_take(budget, *bytes);
 }
 
@@ -172,8 +173,10 @@ static void on_trial_ended(sy_trial *trial);
 static bool start_trial(progress *self, size_t index) {
     const sy_judge_problem *problem = self->judging->problem;
     const sy_judge_test *test = &problem->tests[index];
+    const sy_limits *limits = &self->judging->result.tests[index].limits;
     size_t reserved_bytes = 0;
-    if (self->busy_seats == self->seat_count || !reserve_for_checker(self, test, &reserved_bytes)) {
+    if (self->busy_seats == self->seat_count ||
+        !reserve_for_checker(self, test, limits, &reserved_bytes)) {
         return false;
     }
     seat *place = self->seats;
@@ -184,6 +187,7 @@ static bool start_trial(progress *self, size_t index) {
     place->trial.judge = self->judge;
     place->trial.test = test;
     place->trial.index = index;
+    place->trial.limits = limits;
     place->trial.seed = problem->seed;
     place->trial.task = &self->task;
     place->trial.on_ended = on_trial_ended;
@@ -279,7 +283,17 @@ static bool allocate(progress *self) {
     self->charged_bytes = bytes;
     self->scorer = (sy_scorer){.problem = judging->problem, .result = &judging->result};
     self->tests = calloc(judging->problem->test_count, sizeof *self->tests);
-    return self->tests != NULL && sy_judge_result_start(&judging->result, judging->problem);
+    sy_judge_result *result = &judging->result;
+    if (self->tests == NULL || !sy_judge_result_start(result, judging->problem)) {
+        return false;
+    }
+    sy_language language = judging->program.language;
+    result->cost_model = sy_language_describe(language)->cost_model;
+    for (size_t test = 0; test < result->test_count; test++) {
+        sy_limits_complete(&result->tests[test].limits, &self->judge->checker_settings.ceilings,
+                           language);
+    }
+    return true;
 }
 
 static bool open_tasks(progress *self, sy_refusal *refusal) {

@@ -28,7 +28,7 @@ static int map_file(const char *path, sy_bytes *text) {
 }
 
 bool sy_standing_problem_load(sy_standing_problem *standing, const char *path,
-                              const sy_limits *ceilings) {
+                              const sy_ceilings *ceilings) {
     static const char *const names[] = {SY_JUDGE_PROBLEM_FIELDS, NULL};
     sy_bytes text = {0};
     int error = map_file(path, &text);
@@ -40,7 +40,9 @@ bool sy_standing_problem_load(sy_standing_problem *standing, const char *path,
     bool loaded =
         sy_fields_parse(&fields, text, SY_PRIVATE_MAXIMUM_JSON_VALUES, &refusal) &&
         sy_fields_allow(&fields, names) &&
-        sy_judge_problem_read(&fields, ceilings, SY_PRIVATE_MAXIMUM_TESTS, &standing->problem);
+        sy_judge_problem_read(
+            &fields, &(sy_problem_bounds){ceilings, SY_ALL_LANGUAGES, SY_PRIVATE_MAXIMUM_TESTS},
+            &standing->problem);
     standing->document = fields.object;
     standing->file_bytes = text.length;
     munmap((void *)text.bytes, text.length);

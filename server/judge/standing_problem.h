@@ -14,7 +14,7 @@ typedef struct {
 /* The file holds a request to /v1/judge, less its program. Complains of any fault. The caller frees
  * the problem whatever the outcome. */
 bool sy_standing_problem_load(sy_standing_problem *standing, const char *path,
-                              const sy_limits *ceilings);
+                              const sy_ceilings *ceilings);
 void sy_standing_problem_free(sy_standing_problem *standing);
 
 #endif

@@ -41,7 +41,7 @@ static void mark(sy_trial *trial, sy_verdict verdict, double share) {
     if (!sy_verdict_is_mark(verdict)) {
         return;
     }
-    sy_explain_cost(&row->feedback, stats, &test->settings.limits);
+    sy_explain_cost(&row->feedback, stats, trial->limits);
     if (verdict == SY_ACCEPTED) {
         double cost_share = sy_cost_share(&test->settings, stats);
         row->mark.score = test->points * (share < 0 ? 1 : share) * cost_share;
@@ -65,7 +65,7 @@ static void examine_output(sy_offload *offload) {
     if (needs_checker_program(trial)) {
         sy_checker_write_input(&trial->checker_input, test, output);
     } else if (row->run.result.status != SY_OK) {
-        sy_explain_ending(&row->feedback, "program", &row->run.result, &test->settings.limits);
+        sy_explain_ending(&row->feedback, "program", &row->run.result, trial->limits);
         mark(trial, row->run.result.status, SY_NOT_GIVEN);
     } else {
         sy_verdict verdict =
@@ -105,7 +105,7 @@ static void hold(sy_trial *trial, size_t bytes) {
     if (test->settings.hidden) {
         /* Any caller can measure the free budget, by finding the largest upload that it admits. So
          * a hidden test is charged its worst case, which says nothing of what the program wrote. */
-        bytes = test->settings.limits.output_bytes + test->input.length + test->expected.length;
+        bytes = trial->limits->output_bytes + test->input.length + test->expected.length;
     }
     sy_budget_return(trial->judge->budget, trial->charged_bytes);
     sy_budget_force(trial->judge->budget, bytes);
@@ -124,8 +124,7 @@ static void submit(sy_trial *trial, sy_task *task, sy_bytes input, const sy_limi
     trial->attempts = 1;
     trial->job = (sy_job){.kind = SY_JOB_RUN, .counted_clock = true, .on_ended = on_ended};
     trial->job.is_secret = trial->test->settings.hidden;
-    trial->job.settings = sy_default_run_settings(limits);
-    trial->job.settings.limits = *limits;
+    trial->job.settings = sy_default_run_settings(*limits);
     trial->job.settings.input = input;
     trial->job.settings.seed = trial->seed;
     sy_job_submit(&trial->job, task);
@@ -190,7 +189,7 @@ static void on_program_ended(sy_job *job) {
 }
 
 void sy_trial_start(sy_trial *trial) {
-    submit(trial, trial->task, trial->test->input, &trial->test->settings.limits, on_program_ended);
+    submit(trial, trial->task, trial->test->input, trial->limits, on_program_ended);
 }
 
 void sy_trial_cancel(sy_trial *trial) {

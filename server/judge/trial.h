@@ -15,7 +15,8 @@ struct sy_trial {
     /* For the owner to set; the rest starts zeroed. */
     sy_judge *judge;
     const sy_judge_test *test;
-    size_t index; /* the test's, among the problem's */
+    size_t index;            /* the test's, among the problem's */
+    const sy_limits *limits; /* the test's, completed for the program's language */
     uint64_t seed;
     sy_task *task;
     sy_task *checker_task; /* for a checker program */

@@ -17,7 +17,7 @@ typedef struct {
 } sy_piston_request;
 
 /* Refuses in Piston's words. The run borrows only from *request, which is freed either way. */
-bool sy_piston_read(const sy_fields *body, const sy_limits *ceilings, sy_piston_request *request,
+bool sy_piston_read(const sy_fields *body, const sy_ceilings *ceilings, sy_piston_request *request,
                     sy_run_request *run);
 void sy_piston_request_free(sy_piston_request *request);
 

@@ -8,20 +8,19 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-static const struct {
-    sy_language language;
-    const char *alias;
-} runtimes[] = {{SY_LANGUAGE_LOX, "clox"}, {SY_LANGUAGE_ASSEMBLY, "asm"}};
-enum { RUNTIME_COUNT = sizeof runtimes / sizeof *runtimes };
-
 void sy_piston_write_runtimes(sy_buffer *out) {
     sy_json_open(out, NULL, '[');
-    for (size_t index = 0; index < RUNTIME_COUNT; index++) {
+    for (size_t place = 0; place < SY_LANGUAGE_COUNT; place++) {
+        sy_language language = sy_listed_language(place);
+        const char *alias = sy_language_describe(language)->alias;
+        if (alias == NULL) {
+            continue;
+        }
         sy_json_open(out, NULL, '{');
-        sy_json_string(out, "language", sy_language_name(runtimes[index].language));
+        sy_json_string(out, "language", sy_language_name(language));
         sy_json_string(out, "version", SY_VERSION);
         sy_json_open(out, "aliases", '[');
-        sy_json_string(out, NULL, runtimes[index].alias);
+        sy_json_string(out, NULL, alias);
         sy_json_close(out, ']');
         sy_json_string(out, "runtime", "stackyard");
         sy_json_close(out, '}');
@@ -57,11 +56,12 @@ static bool check_shape(const sy_fields *body) {
 static bool read_runtime(const sy_fields *body, sy_language *language) {
     sy_bytes name = text_at(body->object, "language");
     const char *range = text_at(body->object, "version").bytes;
-    for (size_t index = 0; index < RUNTIME_COUNT; index++) {
-        *language = runtimes[index].language;
-        if ((sy_bytes_equal(name, sy_language_name(*language)) ||
-             sy_bytes_equal(name, runtimes[index].alias)) &&
+    for (sy_language each = 0; each < SY_LANGUAGE_COUNT; each++) {
+        const char *alias = sy_language_describe(each)->alias;
+        if (alias != NULL &&
+            (sy_bytes_equal(name, sy_language_name(each)) || sy_bytes_equal(name, alias)) &&
             sy_version_is_in_range(SY_VERSION, range)) {
+            *language = each;
             return true;
         }
     }
@@ -69,7 +69,7 @@ static bool read_runtime(const sy_fields *body, sy_language *language) {
 }
 
 /* A program cannot open files, so the others have no use. */
-static bool read_source(const sy_fields *body, sy_piston_request *request) {
+static bool read_source(const sy_fields *body, size_t maximum, sy_piston_request *request) {
     const json_t *files = sy_fields_get(body, "files");
     for (size_t index = 0; index < json_array_size(files); index++) {
         const json_t *file = json_array_get(files, index);
@@ -79,10 +79,10 @@ static bool read_source(const sy_fields *body, sy_piston_request *request) {
             snprintf(request->file_name, sizeof request->file_name, "%s",
                      name.length > 0 && name.length <= NAME_MAX ? name.bytes : "file0.code");
             sy_bytes source = text_at(file, "content");
-            if (source.length > SY_MAXIMUM_SOURCE_BYTES) {
+            if (source.length > maximum) {
                 return sy_refuse(body->refusal, 413,
                                  "files[%zu].content is over the limit of %zu bytes", index,
-                                 SY_MAXIMUM_SOURCE_BYTES);
+                                 maximum);
             }
             sy_buffer_append(&request->source, source.bytes, source.length);
             return sy_buffer_string(&request->source) != NULL ||
@@ -138,11 +138,16 @@ static bool read_input(const sy_fields *body, sy_buffer *input) {
     return !input->failed || sy_refuse_for_memory(body->refusal);
 }
 
-bool sy_piston_read(const sy_fields *body, const sy_limits *ceilings, sy_piston_request *request,
+bool sy_piston_read(const sy_fields *body, const sy_ceilings *ceilings, sy_piston_request *request,
                     sy_run_request *run) {
-    run->settings = sy_default_run_settings(ceilings);
-    bool read = check_shape(body) && read_runtime(body, &run->program.language) &&
-                read_source(body, request) && read_limits(body, ceilings, &run->settings.limits) &&
+    if (!check_shape(body) || !read_runtime(body, &run->program.language)) {
+        return false;
+    }
+    sy_language language = run->program.language;
+    sy_limits highest = sy_ceilings_for(ceilings, language);
+    run->settings = sy_default_run_settings(sy_default_limits(ceilings, language));
+    bool read = read_source(body, sy_language_describe(language)->maximum_source_bytes, request) &&
+                read_limits(body, &highest, &run->settings.limits) &&
                 read_input(body, &request->input);
     run->program.source = sy_buffer_bytes(&request->source);
     run->settings.input = sy_buffer_bytes(&request->input);

@@ -2,7 +2,6 @@
 #ifndef SY_SERVER_POOL_INTERNAL_H
 #define SY_SERVER_POOL_INTERNAL_H
 
-#include "server/pool/module_size.h"
 #include "server/pool/process.h"
 #include "server/pool/queue.h"
 #include "server/pool/statistics.h"
@@ -12,7 +11,7 @@
 enum {
     SY_POOL_TICK_MS = 50,
     SY_MAXIMUM_BATCH_JOBS = 64,
-    /* Compiling cannot be interrupted, so a job with more source or input skips the quick lane. */
+    /* A job with more input skips the quick lane, whose batches are copied into one buffer. */
     SY_QUICK_JOB_BYTES = 32 << 10,
 };
 

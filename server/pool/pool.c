@@ -8,6 +8,7 @@
 void sy_pool_end_job(sy_pool *pool, sy_job *job) {
     uint64_t left_queue = job->state == SY_JOB_SENT ? job->sent_ns : uv_hrtime();
     job->reply.queue_us = (left_queue - job->submitted_ns) / 1000;
+    job->reply.cost_model = sy_language_describe(job->task->program.language)->cost_model;
     job->state = SY_JOB_ENDED;
     sy_pool_count_job(&pool->statistics, job);
     sy_list_put_last(&pool->ended, &job->link);
@@ -32,7 +33,9 @@ void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first) {
 }
 
 void sy_job_submit(sy_job *job, sy_task *task) {
-    bool is_large = task->program.source.length > SY_QUICK_JOB_BYTES ||
+    /* Compiling cannot be interrupted, so a source that may be slow skips the quick lane. */
+    const sy_language_info *language = sy_language_describe(task->program.language);
+    bool is_large = task->program.source.length > language->quick_source_bytes ||
                     job->settings.input.length > SY_QUICK_JOB_BYTES ||
                     job->settings.trace.steps > SY_DEFAULT_TRACE_STEPS;
     job->task = task;

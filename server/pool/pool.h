@@ -88,8 +88,7 @@ typedef struct {
     size_t processor_count;
     size_t queue_limit; /* jobs admitted at once, running ones included */
     uint64_t watchdog_ms;
-    uint64_t maximum_heap_bytes;
-    uint64_t maximum_time_ms;
+    sy_ceilings ceilings;
     sy_budget *budget;
     /* Called once: when every worker is in its sandbox, or when one has said why it cannot be. */
     void (*on_started)(void *context, bool succeeded);

@@ -32,9 +32,8 @@ static bool has_room_from(const sy_pool *pool, sy_lane lane) {
 
 static size_t memory_needed(const sy_job *job) {
     const sy_program *program = &job->task->program;
-    size_t module_bytes =
-        program->source.length *
-        (program->language == SY_LANGUAGE_LOX ? SY_BYTES_PER_LOX_BYTE : SY_BYTES_PER_SOURCE_BYTE);
+    const sy_language_info *language = sy_language_describe(program->language);
+    size_t module_bytes = program->source.length * language->memory.per_source_byte;
     if (job->kind == SY_JOB_COMPILE) {
         return 2 * module_bytes;
     }
@@ -42,8 +41,8 @@ static size_t memory_needed(const sy_job *job) {
     size_t result_bytes = job->settings.limits.output_bytes * (job->keeps_arrivals ? 2 : 1) +
                           job->settings.trace.steps * BYTES_PER_TRACE_STEP +
                           (is_observed ? module_bytes : 0);
-    /* Free lists and growth can take a heap's real size to twice what it is charged. */
-    return module_bytes + 2 * job->settings.limits.heap_bytes + result_bytes;
+    size_t heap_bytes = job->settings.limits.heap_bytes * language->memory.per_heap_byte;
+    return language->memory.fixed_bytes + module_bytes + heap_bytes + result_bytes;
 }
 
 void sy_pool_release_memory(sy_worker *worker) {

@@ -45,7 +45,9 @@ static uint32_t module_slot(const sy_task *task) {
 }
 
 static uint64_t allowed_time_ms(const sy_job *job) {
-    return sy_allowed_time_ms(&job->settings, job->task->pool->settings.maximum_time_ms);
+    sy_language language = job->task->program.language;
+    sy_limits ceilings = sy_ceilings_for(&job->task->pool->settings.ceilings, language);
+    return sy_allowed_time_ms(&job->settings, language, ceilings.time_ms);
 }
 
 sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
@@ -246,11 +248,23 @@ static bool on_frame(void *owner, const sy_frame *frame) {
     return false;
 }
 
+/* Twice what the largest job could use. Addresses are not memory, so this can be generous, and a
+ * program then meets its heap limit rather than a failure of malloc. */
+static uint64_t address_space_needed(const sy_ceilings *ceilings) {
+    uint64_t most = 0;
+    for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
+        const sy_language_info *info = sy_language_describe(language);
+        uint64_t needed =
+            info->memory.fixed_bytes + info->memory.per_source_byte * info->maximum_source_bytes +
+            info->memory.per_heap_byte * sy_ceilings_for(ceilings, language).heap_bytes;
+        most = MAX(most, needed);
+    }
+    return 2 * most;
+}
+
 void sy_worker_start(sy_worker *worker) {
     sy_pool *pool = worker->pool;
-    /* Generous, since addresses are not memory: the heap limit is what a program should meet. */
-    uint64_t address_space = 4 * pool->settings.maximum_heap_bytes +
-                             2 * SY_MAXIMUM_MODULE_BYTES * SY_BYTES_PER_SOURCE_BYTE;
+    uint64_t address_space = address_space_needed(&pool->settings.ceilings);
     sy_process_events events = {worker, on_frame, on_lost};
     int error = sy_process_start(pool->loop, pool->settings.executable, address_space, &events,
                                  &worker->process);

@@ -210,7 +210,7 @@ SY_SQL(list_students) = "SELECT id, name, full_name, email, " SY_EXTENSION_COLUM
                         " WHERE role = 'student' ORDER BY name_key";
 #define SY_SELECT_MARKS                                                                    \
     "SELECT account, id, arrived_at, attempt, verdict, graded, score, max_score, pending," \
-    " instructions, revision, cost_model FROM entries WHERE problem = $1"
+    " instructions, revision, cost_model, language FROM entries WHERE problem = $1"
 SY_SQL(list_marks) = SY_SELECT_MARKS;
 SY_SQL(list_marks_of_account) = SY_SELECT_MARKS " AND account = $2";
 

@@ -174,7 +174,7 @@ static void send_reply(worker *self, const sy_job_order *order, sy_run_reply *re
 }
 
 static void answer(worker *self, const sy_job_order *order, const compiled_program *compiled) {
-    sy_run_reply reply = {.cost_model = SY_COST_MODEL, .compile_us = compiled->compile_us};
+    sy_run_reply reply = {.compile_us = compiled->compile_us};
     if (compiled->status != SY_OK) {
         reply.result.status = compiled->status;
         reply.result.exit_code = sy_status_exit_code(compiled->status);

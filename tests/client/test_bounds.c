@@ -2,8 +2,8 @@
 #include "tests/support/grading.h"
 
 #include "client/problem/problem.h"
-#include "client/program/limits.h"
 #include "client/support/files.h"
+#include "protocol/run/limits.h"
 
 #include <archive.h>
 #include <archive_entry.h>

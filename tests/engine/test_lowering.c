@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/pool/module_size.h"
 #include "tests/support/expect.h"
 #include "tests/support/modules.h"
 #include "vm/stack/engine.h"
@@ -151,8 +150,9 @@ static void test_the_densest_code_fits_what_the_server_reserves(void **state) {
     (void)state;
     char *source = SY_TEST_GENERATE({"a", 1}, {"+a", 10000}, {";", 1});
     sy_module *module = sy_test_compile(SY_LANGUAGE_LOX, source);
-    assert_in_range(lowered_bytes(module) / strlen(source), SY_BYTES_PER_LOX_BYTE / 2,
-                    SY_BYTES_PER_LOX_BYTE);
+    assert_in_range(lowered_bytes(module) / strlen(source),
+                    sy_language_describe(SY_LANGUAGE_LOX)->memory.per_source_byte / 2,
+                    sy_language_describe(SY_LANGUAGE_LOX)->memory.per_source_byte);
     sy_module_free(module);
     free(source);
 
@@ -160,8 +160,9 @@ static void test_the_densest_code_fits_what_the_server_reserves(void **state) {
     module = sy_test_compile(SY_LANGUAGE_ASSEMBLY, source);
     size_t length = 0;
     free(sy_module_encode(module, &length));
-    assert_in_range(lowered_bytes(module) / length, SY_BYTES_PER_SOURCE_BYTE / 2,
-                    SY_BYTES_PER_SOURCE_BYTE);
+    assert_in_range(lowered_bytes(module) / length,
+                    sy_language_describe(SY_LANGUAGE_BYTECODE)->memory.per_source_byte / 2,
+                    sy_language_describe(SY_LANGUAGE_BYTECODE)->memory.per_source_byte);
     sy_module_free(module);
     free(source);
 }

@@ -84,7 +84,7 @@ static void say(uv_loop_t *loop, sy_bytes bytes) {
 
 static sy_job job_for(uint8_t choice) {
     sy_job job = {.kind = choice & COMPILES ? SY_JOB_COMPILE : SY_JOB_RUN,
-                  .settings = sy_default_run_settings(&(sy_limits){9, 9, 9, OUTPUT_LIMIT, 9}),
+                  .settings = sy_default_run_settings((sy_limits){9, 9, 9, OUTPUT_LIMIT, 9}),
                   .keeps_arrivals = choice & IS_STREAMED,
                   .on_progress = choice & IS_STREAMED ? on_progress : NULL,
                   .on_ended = on_ended};
@@ -129,7 +129,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
         uv_loop_init(&loop);
     }
     sy_budget budget = {.limit = 1 << 30};
-    sy_pool_settings settings = {"", 1, 1, 100, 600000, 1 << 20, 120000, &budget, on_started, NULL};
+    sy_pool_settings settings = {
+        "", 1, 1, 100, 600000, {.chosen.heap_bytes = 1 << 20}, &budget, on_started, NULL};
     sy_pool *pool = sy_pool_start(&loop, &settings);
     uv_run(&loop, UV_RUN_NOWAIT);
     converse(&loop, pool, bytes[0], (sy_bytes){(const char *)bytes + 1, length - 1});

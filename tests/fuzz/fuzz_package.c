@@ -7,9 +7,9 @@
 #include "client/grading/submissions.h"
 #include "client/problem/expectations.h"
 #include "client/problem/problem.h"
-#include "client/program/limits.h"
 #include "client/support/files.h"
 #include "protocol/json/writer.h"
+#include "protocol/run/limits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/shell.h"
 
@@ -117,7 +117,7 @@ static void check_request(const sy_judge_problem *problem) {
     sy_refusal refusal;
     sy_judge_problem read = {0};
     if (!sy_fields_parse(&body, sy_buffer_bytes(&text), SIZE_MAX, &refusal) ||
-        !sy_judge_problem_read(&body, &sy_problem_ceilings, SY_PRIVATE_MAXIMUM_TESTS, &read)) {
+        !sy_judge_problem_read(&body, &sy_local_problem_bounds, &read)) {
         fail_msg("%s", refusal.detail);
     }
     sy_judge_problem_free(&read);

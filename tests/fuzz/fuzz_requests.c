@@ -12,13 +12,13 @@
 
 #include <math.h>
 
-static const sy_limits ceilings = {2000000000, 128 << 20, 1000000, 16 << 20, 120000};
+static const sy_ceilings ceilings = {.chosen = {2000000000, 128 << 20, 1000000, 16 << 20, 120000}};
 
 /* Reads a body, and writes what it has read. */
 typedef bool rewriter(const sy_fields *body, sy_buffer *out);
 
 static void check_limits(const sy_limits *limits) {
-#define CHECK_LIMIT(key) assert_true(limits->key <= ceilings.key);
+#define CHECK_LIMIT(key) assert_true(limits->key <= ceilings.chosen.key);
     SY_LIMITS(CHECK_LIMIT)
 }
 
@@ -67,8 +67,12 @@ static bool rewrite_judge(const sy_fields *body, sy_buffer *out) {
 static bool rewrite_problem(const sy_fields *body, sy_buffer *out) {
     sy_policy policy = {0};
     sy_judge_problem problem = {0};
-    bool read = sy_policy_read(body, &policy) &&
-                sy_judge_problem_read(body, &ceilings, SY_MAXIMUM_TESTS, &problem);
+    bool read =
+        sy_policy_read(body, &policy) &&
+        sy_judge_problem_read(
+            body,
+            &(sy_problem_bounds){&ceilings, sy_only_language(SY_LANGUAGE_LOX), SY_MAXIMUM_TESTS},
+            &problem);
     if (read) {
         check_problem(&problem);
         double penalty = sy_policy_penalty(&policy, (int64_t)1 << 42);

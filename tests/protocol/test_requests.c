@@ -2,7 +2,7 @@
 #include "tests/support/expect.h"
 #include "tests/support/shell.h"
 
-static const sy_limits ceilings = {2000, 3000, 4000, 5000, 6000};
+static const sy_ceilings ceilings = {.chosen = {2000, 3000, 4000, 5000, 6000}};
 
 #define LOX "\"language\": \"lox\", \"source\": \"\""
 
@@ -126,7 +126,7 @@ static void test_source_is_at_most_four_mebibytes(void **state) {
 }
 
 static uint64_t allowed_time_ms(const char *members, uint64_t ceiling) {
-    sy_limits high = {20000000000, 1, 1, 1, ceiling};
+    sy_ceilings high = {.chosen = {20000000000, 1, 1, 1, ceiling}};
     sy_refusal refusal;
     sy_fields body;
     sy_run_request request;
@@ -134,7 +134,7 @@ static uint64_t allowed_time_ms(const char *members, uint64_t ceiling) {
     assert_true(sy_fields_parse(&body, text, SY_MAXIMUM_JSON_VALUES, &refusal));
     assert_true(sy_run_request_read(&body, &high, &request));
     json_decref(body.object);
-    return sy_allowed_time_ms(&request.settings, ceiling);
+    return sy_allowed_time_ms(&request.settings, SY_LANGUAGE_LOX, ceiling);
 }
 
 static void test_the_default_time_gives_way_to_the_default_count(void **state) {

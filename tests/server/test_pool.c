@@ -33,8 +33,9 @@ static void start_pool(const char *executable, size_t workers, size_t queue_limi
     memset(&rig, 0, sizeof rig);
     rig.budget.limit = (size_t)1 << 30;
     uv_loop_init(&rig.loop);
-    sy_pool_settings settings = {executable, workers, 2,           queue_limit, 10000,
-                                 64 << 20,   120000,  &rig.budget, on_started,  NULL};
+    sy_pool_settings settings = {executable,  workers,    2,
+                                 queue_limit, 10000,      {.chosen.heap_bytes = 64 << 20},
+                                 &rig.budget, on_started, NULL};
     rig.pool = sy_pool_start(&rig.loop, &settings);
     uv_run(&rig.loop, UV_RUN_DEFAULT);
 }
@@ -56,7 +57,7 @@ static void submit(char letter, sy_caller_key caller, const char *source, size_t
     for (; count > 0; count--, rig.job_count++) {
         sy_job *job = &rig.jobs[rig.job_count];
         snprintf(rig.inputs[rig.job_count], sizeof *rig.inputs, "%zu", rig.job_count);
-        job->settings = sy_default_run_settings(&(sy_limits){1 << 30, 1 << 20, 100, 100, 100000});
+        job->settings = sy_default_run_settings((sy_limits){1000000000, 1 << 20, 100, 100, 30000});
         job->settings.input = sy_bytes_of(rig.inputs[rig.job_count]);
         job->on_ended = on_ended;
         sy_job_submit(job, &rig.tasks[letter - 'a']);
@@ -290,7 +291,10 @@ static void test_a_large_job_is_not_copied_nor_ended_while_it_is_being_sent(void
     run_all();
     submit('b', ann, sy_test_format("%4000000s", ""), 1);
     uv_run(&rig.loop, UV_RUN_NOWAIT);
-    assert_in_range(rig.budget.used, 0, 4000000 * SY_BYTES_PER_LOX_BYTE + (3 << 20));
+    assert_in_range(rig.budget.used, 0,
+                    (size_t)4000000 *
+                            sy_language_describe(SY_LANGUAGE_LOX)->memory.per_source_byte +
+                        (3 << 20));
     run_all();
     assert_string_equal(output_of(1), "1");
 }

@@ -12,7 +12,8 @@ sy_buffer sy_test_quoted(const char *json) {
 }
 
 void sy_test_problem_read(sy_test_problem *read, const char *json) {
-    static const sy_limits ceilings = {2000000000, 128 << 20, 1000000, 16 << 20, 120000};
+    static const sy_ceilings ceilings = {
+        .chosen = {2000000000, 128 << 20, 1000000, 16 << 20, 120000}};
     sy_buffer text = sy_test_quoted(json);
     *read = (sy_test_problem){0};
     if (!sy_fields_parse(&read->body, sy_buffer_bytes(&text), SY_MAXIMUM_JSON_VALUES,
@@ -20,7 +21,10 @@ void sy_test_problem_read(sy_test_problem *read, const char *json) {
         fail_msg("%s", read->refusal.detail);
     }
     sy_buffer_free(&text);
-    bool was_read = sy_judge_problem_read(&read->body, &ceilings, SY_MAXIMUM_TESTS, &read->problem);
+    bool was_read = sy_judge_problem_read(
+        &read->body,
+        &(sy_problem_bounds){&ceilings, sy_only_language(SY_LANGUAGE_LOX), SY_MAXIMUM_TESTS},
+        &read->problem);
     assert_int_equal(was_read, read->refusal.status == 0);
 }
 

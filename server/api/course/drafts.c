@@ -77,7 +77,7 @@ static bool read_draft(sy_errand *errand) {
     draft_save *self = (draft_save *)errand;
     const sy_fields *body = &errand->body;
     self->language = sy_errand_path(errand, "language");
-    if (!sy_policy_find_language(sy_bytes_of(self->language.text), &(sy_language){0})) {
+    if (!sy_language_find(sy_bytes_of(self->language.text), &(sy_language){0})) {
         return sy_refuse(&errand->refusal, 404, "There is no language \"%.80s\".",
                          self->language.text);
     }

@@ -98,7 +98,7 @@ bool sy_errand_acknowledge(sy_errand *errand, sy_database *database, int64_t id,
 }
 
 static void write_source(sy_buffer *out, sy_language language, sy_bytes source) {
-    if (language == SY_LANGUAGE_BYTECODE) {
+    if (sy_language_describe(language)->is_binary) {
         sy_json_base64(out, "source", source);
     } else {
         sy_json_bytes(out, "source", "source_base64", source);
@@ -170,7 +170,7 @@ void sy_handle_job(sy_exchange *exchange) {
 /* The result is recorded here and now, whichever server may be running the job. */
 static void cancel_job(sy_errand *errand, sy_database *database, const sy_entry *job) {
     sy_record record = {0};
-    sy_record_failed_job(&record, SY_CANCELLED, "The job was cancelled.",
+    sy_record_failed_job(&record, job->language, SY_CANCELLED, "The job was cancelled.",
                          errand->api->course->settings.dispatch.job_expiry_ms);
     sy_backlog_finish(&errand->operation, database,
                       &(sy_claim){.entry = job->attempt.entry, .account = job->owner.account},

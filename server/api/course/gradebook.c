@@ -35,8 +35,9 @@ static void append_note(sy_buffer *note, const char *subject, const sy_grades *g
     if (grade->other_cost_model != 0) {
         start_sentence(note, subject);
         sy_buffer_format(note,
-                         "Has a stale result, from cost model %" PRId64 " rather than %d; rejudge.",
-                         grade->other_cost_model, SY_COST_MODEL);
+                         "Has a stale result, from cost model %" PRId64 " rather than %" PRId64
+                         "; rejudge.",
+                         grade->other_cost_model, grade->current_cost_model);
     }
 }
 

@@ -92,7 +92,7 @@ static bool check_policy(intake *self, sy_database *database) {
         !sy_errand_check_opened(errand, &self->problem, arrived_at)) {
         return false;
     }
-    if ((policy->languages & 1U << self->language) == 0) {
+    if (!sy_has_language(policy->languages, self->language)) {
         return sy_refuse(&errand->refusal, 400, "This problem does not take the `language` %s.",
                          sy_language_name(self->language));
     }

@@ -22,6 +22,16 @@ static void write_open_settings(sy_buffer *out, const sy_judge_settings *setting
     sy_judge_settings_write_json(out, settings, &unsaid);
 }
 
+/* Where the problem's languages have different defaults, students are shown those of the first. */
+static void complete_limits(sy_problem_upload *upload, const sy_ceilings *ceilings) {
+    sy_judge_problem *problem = &upload->tests;
+    sy_language first = (sy_language)__builtin_ctz(upload->policy.languages);
+    sy_limits_complete(&problem->groups[SY_ROOT_GROUP].settings.limits, ceilings, first);
+    for (size_t index = 0; index < problem->test_count; index++) {
+        sy_limits_complete(&problem->tests[index].settings.limits, ceilings, first);
+    }
+}
+
 /* Returns how many tests it leaves out. */
 static int64_t write_student_view(sy_buffer *out, const sy_judge_problem *problem) {
     const sy_judge_settings *settings = &problem->groups[SY_ROOT_GROUP].settings;
@@ -76,6 +86,7 @@ static bool read_upload(sy_errand *errand) {
     sy_judge_problem_write_json(&self->definition, &self->upload.tests);
     sy_json_close(&self->definition, '}');
     self->digest = sy_digest_of(sy_buffer_bytes(&self->definition));
+    complete_limits(&self->upload, &errand->api->ceilings);
     self->hidden_test_count = write_student_view(&self->student_view, &self->upload.tests);
     return !(self->definition.failed || self->student_view.failed) ||
            sy_refuse_for_memory(&errand->refusal);

@@ -1,0 +1,70 @@
+/* The table of languages. docs/architecture.md says how to add a row. */
+#include <string.h>
+
+#include "vm/stack/bytecode/format.h"
+#include "vm/stack/engine.h"
+
+#define MEBIBYTE ((uint64_t)1 << 20)
+
+/* What all the languages of the stack VM have in common. The limits are in the order instructions,
+ * heap_bytes, call_depth, output_bytes, time_ms. Free lists and growth can take a heap's real size
+ * to twice what is counted. */
+#define ON_THE_STACK_VM                                                                      \
+    .engine = &sy_stack_engine, .module_language = SY_LANGUAGE_BYTECODE,                     \
+    .cost_model = SY_COST_MODEL,                                                             \
+    .shows = SY_SHOWS_LISTING | SY_SHOWS_PROFILE | SY_SHOWS_TRACE | SY_SHOWS_COLLECTIONS,    \
+    .default_limits = {1000000000, 64 * MEBIBYTE, 100000, MEBIBYTE, 30000},                  \
+    .ceilings = {20000000000, 512 * MEBIBYTE, 1000000, 16 * MEBIBYTE, 120000},               \
+    .open_ceilings = {2000000000, 128 * MEBIBYTE, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED}, \
+    .quick_source_bytes = 32 << 10, .memory.per_heap_byte = 2
+
+static const sy_language_info languages[SY_LANGUAGE_COUNT] = {
+    [SY_LANGUAGE_ASSEMBLY] =
+        {
+            ON_THE_STACK_VM,
+            .alias = "asm",
+            .extensions = {".asm"},
+            .maximum_source_bytes = SY_MAXIMUM_SOURCE_BYTES,
+            .memory.per_source_byte = 64,
+        },
+    [SY_LANGUAGE_LOX] =
+        {
+            ON_THE_STACK_VM,
+            .alias = "clox",
+            .extensions = {".lox"},
+            .maximum_source_bytes = SY_MAXIMUM_SOURCE_BYTES,
+            /* Lox can have an instruction for every byte. */
+            .memory.per_source_byte = 128,
+        },
+    [SY_LANGUAGE_BYTECODE] =
+        {
+            ON_THE_STACK_VM,
+            .extensions = {".syb"},
+            .is_binary = true,
+            .magic = SY_FORMAT_MAGIC,
+            .maximum_source_bytes = SY_MAXIMUM_MODULE_BYTES,
+            .memory.per_source_byte = 64,
+        },
+};
+
+const sy_language_info *sy_language_describe(sy_language language) {
+    return &languages[language];
+}
+
+#define LANGUAGE_NAME(constant, name) name,
+
+const char *sy_language_name(sy_language language) {
+    static const char *const names[] = {SY_LANGUAGES(LANGUAGE_NAME)};
+    return names[language];
+}
+
+bool sy_language_of_bytes(const char *bytes, size_t length, sy_language *language) {
+    for (sy_language each = 0; each < SY_LANGUAGE_COUNT; each++) {
+        const char *magic = languages[each].magic;
+        if (magic != NULL && length >= strlen(magic) && memcmp(bytes, magic, strlen(magic)) == 0) {
+            *language = each;
+            return true;
+        }
+    }
+    return false;
+}
