@@ -1835,9 +1835,38 @@ components:
         remaining: {$ref: "#/components/schemas/Count"}
         students: {type: array, items: {$ref: "#/components/schemas/RejudgedStudent"}}
         changes: {type: array, items: {$ref: "#/components/schemas/RejudgedSubmission"}}
+    LanguageLimits:
+      type: object
+      required: [default, ceiling, ceiling_without_token]
+      properties:
+        default: {$ref: "#/components/schemas/AllLimits"}
+        ceiling: {$ref: "#/components/schemas/AllLimits"}
+        ceiling_without_token: {$ref: "#/components/schemas/AllLimits"}
+    LanguageDetails:
+      type: object
+      required: [name, extensions, binary, source_bytes, cost_model, shows, limits]
+      properties:
+        name: {$ref: "#/components/schemas/Language"}
+        extensions:
+          type: array
+          items: {type: string}
+        binary: {type: boolean, description: Whether `source` is a compiled file in base64.}
+        source_bytes: {$ref: "#/components/schemas/Count"}
+        cost_model: {$ref: "#/components/schemas/Count"}
+        shows:
+          type: object
+          description: What can be shown of a program in this language.
+          required: [listing, profile, trace, gc]
+          properties:
+            listing: {type: boolean}
+            profile: {type: boolean}
+            trace: {type: boolean}
+            gc: {type: boolean}
+        limits: {$ref: "#/components/schemas/LanguageLimits"}
     Info:
       type: object
-      required: [name, version, cost_model, languages, workers, limits, gc, maximums]
+      description: Its own `cost_model` and `limits` are those of assembly, Lox and bytecode.
+      required: [name, version, cost_model, languages, language_details, workers, limits, gc, maximums]
       properties:
         name: {type: string}
         version: {type: string}
@@ -1845,14 +1874,11 @@ components:
         languages:
           type: array
           items: {$ref: "#/components/schemas/Language"}
+        language_details:
+          type: array
+          items: {$ref: "#/components/schemas/LanguageDetails"}
         workers: {$ref: "#/components/schemas/Count"}
-        limits:
-          type: object
-          required: [default, ceiling, ceiling_without_token]
-          properties:
-            default: {$ref: "#/components/schemas/AllLimits"}
-            ceiling: {$ref: "#/components/schemas/AllLimits"}
-            ceiling_without_token: {$ref: "#/components/schemas/AllLimits"}
+        limits: {$ref: "#/components/schemas/LanguageLimits"}
         gc:
           type: object
           required: [young_bytes, promote_age]

@@ -36,6 +36,28 @@ static void write_limits(sy_buffer *out, const sy_api *api, sy_language language
     sy_json_close(out, '}');
 }
 
+static void write_language(sy_buffer *out, const sy_api *api, sy_language language) {
+    const sy_language_info *info = sy_language_describe(language);
+    sy_json_open(out, NULL, '{');
+    sy_json_string(out, "name", sy_language_name(language));
+    sy_json_open(out, "extensions", '[');
+    for (const char *const *extension = info->extensions; *extension != NULL; extension++) {
+        sy_json_string(out, NULL, *extension);
+    }
+    sy_json_close(out, ']');
+    sy_json_flag(out, "binary", info->is_binary);
+    sy_json_number(out, "source_bytes", info->maximum_source_bytes);
+    sy_json_number(out, "cost_model", info->cost_model);
+    sy_json_open(out, "shows", '{');
+    sy_json_flag(out, "listing", info->shows & SY_SHOWS_LISTING);
+    sy_json_flag(out, "profile", info->shows & SY_SHOWS_PROFILE);
+    sy_json_flag(out, "trace", info->shows & SY_SHOWS_TRACE);
+    sy_json_flag(out, "gc", info->shows & SY_SHOWS_COLLECTIONS);
+    sy_json_close(out, '}');
+    write_limits(out, api, language);
+    sy_json_close(out, '}');
+}
+
 void sy_handle_info(sy_exchange *exchange) {
     const sy_api *api = exchange->context;
     sy_options defaults = sy_default_options();
@@ -45,6 +67,11 @@ void sy_handle_info(sy_exchange *exchange) {
     sy_json_string(out, "version", SY_VERSION);
     sy_json_number(out, "cost_model", SY_COST_MODEL);
     sy_language_set_write_json(out, SY_ALL_LANGUAGES);
+    sy_json_open(out, "language_details", '[');
+    for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
+        write_language(out, api, language);
+    }
+    sy_json_close(out, ']');
     sy_json_number(out, "workers", api->worker_count);
     write_limits(out, api, SY_DEFAULT_LANGUAGE);
     sy_json_open(out, "gc", '{');
