@@ -5,7 +5,9 @@ import "./styles/playground.css";
 import "./styles/panels.css";
 import "./styles/course.css";
 import "./styles/versions.css";
+import { currentToken, onSessionChange } from "./api/session";
 import { Course } from "./course/course";
+import { parseDebugFragment } from "./course/debugging";
 import { Playground } from "./playground";
 import { element } from "./support/dom";
 import { keepFocusNearby } from "./support/focus";
@@ -18,22 +20,42 @@ const courseLink = element("a", { href: "#course" }, "Course");
 
 function route(): void {
   const fragment = location.hash.slice(1);
+  const sample = parseDebugFragment(fragment);
+  if (sample && currentToken() === undefined) {
+    history.replaceState(null, "", `#course/${sample.slug}`);
+    route();
+    return;
+  }
   const inCourse = /^course(\/|$)/.test(fragment);
   playground.node.hidden = inCourse;
-  course.node.hidden = course.account.hidden = !inCourse;
+  course.node.hidden = course.account.node.hidden = !inCourse;
   playgroundLink.ariaCurrent = inCourse ? null : "page";
   courseLink.ariaCurrent = inCourse ? "page" : null;
   if (inCourse) {
     courseLink.hash = fragment;
     course.open(fragment.slice("course/".length));
+  } else if (sample) {
+    courseLink.hash = `course/${sample.slug}`;
+    void playground.workspace.open(fragment, () =>
+      course.borrowSolution(sample.slug, sample.index),
+    );
   } else {
     void playground.workspace.open(fragment);
   }
 }
 
+/** Whoever uses the page next must find nothing of the person who was signed in. */
+function startAfresh(): void {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  playground.workspace.closeBorrowed();
+  course.reset();
+  route();
+}
+
 /** Heard before the editor, which has its own use for Ctrl+Enter. */
 function onKey(event: KeyboardEvent): void {
   if (!(event.ctrlKey || event.metaKey) || !["Enter", "."].includes(event.key)) return;
+  if (document.querySelector("dialog[open]")) return;
   event.preventDefault();
   event.stopPropagation();
   if (event.key === ".") playground.stop();
@@ -58,7 +80,7 @@ document.body.append(
       element("span", {}, "Stackyard"),
     ),
     element("nav", {}, playgroundLink, courseLink),
-    course.account,
+    course.account.node,
     element("a.api-link", { href: "openapi.yaml" }, "API"),
     themeSwitch(),
   ),
@@ -66,5 +88,6 @@ document.body.append(
 );
 addEventListener("hashchange", route);
 addEventListener("keydown", onKey, { capture: true });
+onSessionChange(startAfresh);
 keepFocusNearby();
 route();

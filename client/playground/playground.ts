@@ -4,7 +4,6 @@ import { RunSettings } from "./panels/settings";
 import { Workbench } from "./panels/workbench";
 import { examples } from "./program/examples";
 import { packProgram } from "./program/share";
-import { showVersions } from "./program/versions";
 import { Workspace } from "./program/workspace";
 import { button, element, fill, isPhone, notice } from "./support/dom";
 
@@ -35,7 +34,7 @@ export class Playground {
       {},
       element("h2", {}, "Source"),
       element("span.quiet.keyboard-hint", {}, "Esc then Tab leaves the editor"),
-      button("Versions", () => showVersions((version) => this.workspace.restore(version)), "link"),
+      button("Versions", () => this.workspace.showVersions(), "link"),
     );
     const source = element(
       "section.pane.source",

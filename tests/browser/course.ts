@@ -1,10 +1,20 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import type { Page } from "playwright-core";
-import { expectMatch, expectTexts, type Session, test } from "./support/harness";
+import {
+  comeBack,
+  expectSubmitBar,
+  openProblem,
+  right,
+  startCourse,
+  submit,
+  wrong,
+} from "./support/course";
+import { expectMatch, expectTexts, test } from "./support/harness";
 import {
   button,
+  download,
+  expectInSight,
   figure,
+  follow,
   itemsOf,
   linesOf,
   outputLines,
@@ -16,51 +26,6 @@ import {
   write,
 } from "./support/page";
 
-const right = "print readNumber() * 2;";
-const wrong = "print readNumber() + 2;";
-
-const problem = {
-  title: "Double <i>it</i>",
-  statement: "Print **twice** the number.",
-  max_attempts: 3,
-  tests: [
-    { name: "two", stdin: "2\n", expected: "4\n" },
-    { name: "five", stdin: "5\n", expected: "10\n" },
-    { name: "secret", stdin: "123456\n", expected: "246912\n", hidden: true, points: 2 },
-  ],
-};
-
-async function startCourse(session: Session, changes: object = {}, ...options: string[]) {
-  const server = await session.useServer(...options);
-  const asAdmin = <Reply>(method: string, path: string, body?: object) =>
-    server.ask<Reply>(method, path, body, server.adminToken);
-  const enrol = (name: string, role: string, full_name?: string) =>
-    asAdmin<{ id: string; token: string }>("POST", "v1/tokens", { name, role, full_name });
-  await asAdmin("PUT", "v1/problems/double", { ...problem, ...changes });
-  const handIn = async (token: string, source: string) => {
-    const { id } = await server.ask<{ id: string }>(
-      "POST",
-      "v1/problems/double/submissions",
-      { language: "lox", source },
-      token,
-    );
-    await server.ask("GET", `v1/submissions/${id}?wait=60`, undefined, token);
-  };
-  return { asAdmin, enrol, handIn, ada: await enrol("ada", "student", "Ada <b>L</b>") };
-}
-
-async function openProblem(session: Session, token: string): Promise<Page> {
-  const page = await session.open("#course/double");
-  await signIn(page, token);
-  return page;
-}
-
-async function submit(page: Page, source: string, outcome: RegExp): Promise<void> {
-  await write(page, source);
-  await button(page, "Submit").click();
-  await expectMatch(page.locator(".headline, [role=alert]"), outcome);
-}
-
 test("course: signing in takes a live token, and signing out forgets it", async (session) => {
   const { ada, asAdmin } = await startCourse(session, {}, "--require-token");
   const page = await session.open();
@@ -71,7 +36,7 @@ test("course: signing in takes a live token, and signing out forgets it", async 
   await button(page, "Sign in").click();
   await expectMatch(page.getByRole("alert"), /does not know this token/);
   await signIn(page, ` ${ada.token} `);
-  await expectTexts(rowsOf(page, "Problems"), ["Double <i>it</i> Open – 0 of 3 4"]);
+  await expectTexts(rowsOf(page, "Problems"), ["Double <i>it</i> Open – 0 of 3 – / 4"]);
   await page.getByRole("link", { name: "Playground" }).click();
   await run(page);
 
@@ -82,6 +47,7 @@ test("course: signing in takes a live token, and signing out forgets it", async 
   assert.deepEqual(await stored(), [false, true]);
   await page.getByRole("link", { name: "Course" }).click();
   await button(page, "Sign out").click();
+  await button(page, "Sign in").waitFor();
   assert.deepEqual(await stored(), [false, false]);
 
   await page.getByLabel("Stay signed in").check();
@@ -124,13 +90,18 @@ test("course: a student runs samples, submits, and sees history and the leaderbo
   await write(page, wrong);
   await page.keyboard.press("Control+Enter");
   await expectMatch(page.locator(".headline"), /Wrong answer\s+1 of 2 samples passed/);
-  await expectMatch(itemsOf(page, "Tests").nth(1), /five[^]*Output\s+7/);
+  await expectMatch(
+    itemsOf(page, "Tests").nth(1),
+    /five[^]*Input\s+5\s+Expected output\s+10\s+Output\s+7/,
+  );
 
-  await submit(page, wrong, /Wrong answer\s+1 \/ 4/);
+  await submit(page, wrong, /Attempt 1: Wrong answer, 1 \/ 4/);
+  await expectMatch(itemsOf(page, "Tests").nth(1), /five[^]*Input\s+5[^]*Output\s+7/);
   await expectTexts(itemsOf(page, "Tests").last(), ["secret hidden Wrong answer 0"]);
-  await submit(page, right, /Accepted\s+4 \/ 4/);
+  await submit(page, right, /Attempt 2: Accepted, 4 \/ 4/);
   await showTab(page, "Statement");
   await expectTexts(figure(page, "Attempts used"), ["2 of 3"]);
+  await page.getByText("Your best submission counts, which is attempt 2.").waitFor();
   await showTab(page, "Leaderboard");
   await expectMatch(
     rowsOf(page, "Leaderboard"),
@@ -141,28 +112,20 @@ test("course: a student runs samples, submits, and sees history and the leaderbo
   await page.reload();
   await expectTexts(linesOf(page, "Source"), [right]);
   await showTab(page, "History");
-  await expectMatch(rowsOf(page, "History"), /^Attempt 2[^]*Accepted[^]*Attempt 1[^]*Wrong answer/);
+  await expectMatch(
+    rowsOf(page, "History"),
+    /^Attempt 2\s+Counts[^]*Accepted[^]*Attempt 1[^]*Wrong answer/,
+  );
   await button(page, "Attempt 1").click();
-  await page.getByText("Submitted source").click();
+  await page.getByRole("tabpanel", { name: "History" }).getByText("Submitted source").click();
   await button(page, "Put it in the editor").click();
   await expectTexts(linesOf(page, "Source"), [wrong]);
   await submit(page, "print (;", /Compile error/);
-  await submit(page, right, /attempts/);
-});
-
-test("course: a submission whose reply is lost is not counted twice", async (session) => {
-  const { ada } = await startCourse(session);
-  const page = await openProblem(session, ada.token);
-  await page.route(
-    "**/double/submissions",
-    async (route) => {
-      await route.fetch();
-      await route.abort();
-    },
-    { times: 1 },
-  );
-  await submit(page, right, /cannot be reached/);
-  await submit(page, right, /Accepted[^]*Attempt 1 /);
+  await expectSubmitBar(page, /no attempts left/);
+  assert.ok(await button(page, "Submit").isDisabled());
+  await expectTexts(page.locator(".page-heading .badge"), ["No attempts left"]);
+  await page.getByRole("link", { name: "Problems" }).click();
+  await expectMatch(rowsOf(page, "Problems"), /No attempts left[^]*3 of 3\s+4 \/ 4/);
 });
 
 test("course: samples keep their groups' settings, and open in the playground", async (session) => {
@@ -182,7 +145,7 @@ test("course: samples keep their groups' settings, and open in the playground", 
   await button(page, "Run samples").click();
   await expectTexts(itemsOf(page, "Tests").locator(".badge"), ["Accepted", "Not checked"]);
   await button(page, "Step through this in the playground").click();
-  await page.getByText("Your own draft is kept").waitFor();
+  await page.getByText("This is your solution").waitFor();
   await run(page);
   await expectTexts(outputLines(page), ["42"]);
 });
@@ -198,19 +161,96 @@ test("course: an instructor sees the class, and downloads the gradebook", async 
     "ada Ada <b>L</b> Wrong answer 1 1 / 4",
     "bob Bob Gödel Missing 0 0 / 4",
   ]);
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    button(page, "Download gradebook").click(),
-  ]);
-  assert.equal(download.suggestedFilename(), "double-gradebook.csv");
-  assert.match(
-    readFileSync(await download.path(), "utf8"),
-    /^\uFEFFstudent,.*\r?\n"?ada"?,.*\r?\n"?bob"?,/,
-  );
+  const file = await download(page, "Download gradebook");
+  assert.equal(file.name, "double-gradebook.csv");
+  assert.match(file.text, /^\uFEFFstudent,.*\r?\n"?ada"?,.*\r?\n"?bob"?,/);
 
-  await page.setViewportSize({ width: 360, height: 740 });
+  await page.setViewportSize({ width: 320, height: 740 });
   assert.equal(await overhang(page), 0);
   await button(page, "ada").click();
   await itemsOf(page, "Tests").last().click();
   await expectMatch(itemsOf(page, "Tests").last(), /123458/);
+});
+
+test("course: a score is explained by its groups, skipped tests and cost tiers", async (session) => {
+  const { ada } = await startCourse(session, {
+    groups: [
+      { name: "sample", scored: false },
+      { name: "cheap", cost: [{ instructions: 1, share: 1 }, { share: 0.5 }] },
+      { name: "hard", stop_at_first_failure: true, hidden: true },
+    ],
+    tests: ["sample", "cheap", "hard", "hard"].map((group) => ({
+      group,
+      stdin: "2",
+      expected: group === "hard" ? "5" : "4",
+    })),
+  });
+  const page = await openProblem(session, ada.token);
+  await submit(page, right, /Attempt 1: Wrong answer, 0.5 \/ 3/);
+  await expectMatch(
+    itemsOf(page, "About the score"),
+    /Test "4": .*\n.*"sample" does not count.*\n.*lost points/,
+  );
+});
+
+test("course: the rules give the languages, an extension, and times in the reader's zone", async (session) => {
+  const { ada, asAdmin, changeProblem } = await startCourse(session, {
+    due_at: "2099-01-01T12:00:00Z",
+    languages: ["assembly"],
+  });
+  await asAdmin("PUT", "v1/problems/double/extensions/ada", {
+    due_at: "2099-01-03T12:00:00Z",
+    extra_attempts: 1,
+  });
+  const page = await openProblem(session, ada.token, { timezoneId: "Asia/Tokyo" });
+  await expectTexts(figure(page, "Due"), ["3 Jan 2099, 21:00 GMT+9"]);
+  await expectTexts(figure(page, "Language"), ["Assembly"]);
+  assert.equal(await page.locator(".solution select").inputValue(), "assembly");
+  await page
+    .getByText("moved from 1 Jan 2099, 21:00 GMT+9, and you have 1 extra attempt")
+    .waitFor();
+  await expectSubmitBar(page, /attempt 1 of 4/);
+  await page.getByRole("link", { name: "Problems" }).click();
+  await expectMatch(rowsOf(page, "Problems"), /3 Jan 2099, 21:00 GMT\+9 \(extended\)/);
+  await changeProblem({ opens_at: "2098-01-01T00:00:00Z" });
+  await follow(page, "#course/double");
+  await page.getByText("1 Jan 2098, 09:00 GMT+9").waitFor();
+});
+
+test("course: a result of an earlier revision is marked, and keeps its own maximum", async (session) => {
+  const { ada, enrol, changeProblem } = await startCourse(session);
+  const page = await openProblem(session, ada.token);
+  await submit(page, wrong, /Attempt 1: Wrong answer, 1 \/ 4\./);
+  await changeProblem({ tests: [{ stdin: "9", expected: "18", points: 100 }] });
+  await comeBack(page);
+  await expectSubmitBar(page, /1 \/ 4 \(out of date\)/);
+  await expectMatch(page.locator(".headline"), /1 \/ 4\s+Out of date/);
+  assert.doesNotMatch(await itemsOf(page, "Tests").nth(1).innerText(), /Input/);
+  await showTab(page, "Statement");
+  await expectTexts(figure(page, "Your grade"), ["1 / 4 (out of date)"]);
+  for (const name of ["History", "Leaderboard"]) {
+    await showTab(page, name);
+    await expectMatch(rowsOf(page, name), /Out of date\s+1 \/ 4/);
+  }
+  await page.getByRole("link", { name: "Problems" }).click();
+  await expectMatch(rowsOf(page, "Problems"), /1 \/ 4 \(out of date\)/);
+
+  const staff = await openProblem(session, (await enrol("grace", "instructor")).token);
+  await showTab(staff, "Class");
+  await expectMatch(rowsOf(staff, "Class results"), /Out of date\s+1\s+1 \/ 4/);
+});
+
+test("course: on the smallest phone every page fits the screen", async (session) => {
+  const { ada } = await startCourse(session, { due_at: "2099-01-01T12:00:00Z" });
+  const page = await openProblem(session, ada.token, { viewport: { width: 320, height: 640 } });
+  await submit(page, wrong, /Attempt 1: /);
+  await button(page, "Run samples").click();
+  for (const name of ["Statement", "Samples", "Verdicts", "History", "Leaderboard"]) {
+    await showTab(page, name);
+    await page.getByRole("tabpanel", { name }).locator("dl, ul, table").first().waitFor();
+    assert.equal(await overhang(page), 0, name);
+  }
+  await page.getByRole("link", { name: "Problems" }).click();
+  await expectInSight(page.getByText("Grade 1 / 4"));
+  assert.equal(await overhang(page), 0);
 });

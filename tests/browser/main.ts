@@ -9,6 +9,8 @@ import "./stepper";
 import "./sharing";
 import "./drafts";
 import "./course";
+import "./solutions";
+import "./submitting";
 import "./access";
 import { launchBrowser } from "./support/browser";
 import { Session, tests } from "./support/harness";

@@ -1,6 +1,6 @@
 // Talking to the server. Whatever goes wrong becomes an error whose message is fit to show.
 import { plural } from "../support/format";
-import { forget, recall, store } from "../support/storage";
+import { currentToken, dropRefusedToken } from "./session";
 import type { GcEvent, RunRequest, RunResult } from "./types";
 
 export class ServerError extends Error {
@@ -20,19 +20,6 @@ export function explain(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-const saved = recall("sessionStorage", "token") ?? recall("localStorage", "token");
-let token = typeof saved === "string" ? saved : undefined;
-
-export const hasToken = () => token !== undefined;
-
-/** The token lasts as long as the tab, unless it is to be remembered. */
-export function setToken(value: string | undefined, remember = false): void {
-  token = value;
-  forget("sessionStorage", "token");
-  forget("localStorage", "token");
-  if (value !== undefined) store(remember ? "localStorage" : "sessionStorage", "token", value);
-}
-
 async function refusal(response: Response): Promise<ServerError> {
   const { status } = response;
   const problem = (await response.json().catch(() => ({}))) as { detail?: string };
@@ -50,16 +37,19 @@ async function refusal(response: Response): Promise<ServerError> {
 }
 
 export interface Call {
-  /** With a body the call is a POST. */
+  /** The default is POST for a call with a body, and otherwise GET. */
+  method?: "PUT";
   body?: object;
   headers?: Record<string, string>;
   signal?: AbortSignal;
 }
 
 /** Paths are relative to the page, so that a proxy may serve it under any prefix. */
-export async function send(path: string, { body, headers, signal }: Call = {}): Promise<Response> {
+export async function send(path: string, call: Call = {}): Promise<Response> {
+  const { method, body, headers, signal } = call;
+  const token = headers?.Authorization === undefined ? currentToken() : undefined;
   const response = await fetch(path, {
-    method: body ? "POST" : "GET",
+    method: method ?? (body ? "POST" : "GET"),
     body: body && JSON.stringify(body),
     headers: {
       ...(body && { "Content-Type": "application/json" }),
@@ -71,6 +61,7 @@ export async function send(path: string, { body, headers, signal }: Call = {}): 
   }).catch(() => {
     throw new ServerError(unreachable);
   });
+  if (response.status === 401 && token !== undefined) dropRefusedToken(token);
   if (!response.ok) throw await refusal(response);
   return response;
 }

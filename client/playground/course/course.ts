@@ -1,160 +1,88 @@
-// The course view: signing in, the list of problems, and the way to each.
-import { ask, explain, hasToken, ServerError, setToken } from "../api/client";
-import {
-  badge,
-  button,
-  type Child,
-  type Column,
-  element,
-  emptyState,
-  field,
-  fill,
-  notice,
-  table,
-} from "../support/dom";
-import {
-  downloadButton,
-  formatAttempts,
-  formatDeadline,
-  formatScore,
-  isStaff,
-  problemPath,
-  Region,
-  stateBadge,
-} from "./parts";
+// The course view: it shows the sign-in form, the list of problems or one problem, as the address and
+// the session ask.
+import { ask, explain } from "../api/client";
+import { currentToken, sessionSignal } from "../api/session";
+import type { BorrowedProgram } from "../program/workspace";
+import { type Child, element, emptyState } from "../support/dom";
+import { formatTime } from "../support/format";
+import { Account, signInForm } from "./account";
+import { debugSample } from "./debugging";
+import { loadList } from "./list";
+import { Region } from "./parts";
 import { ProblemPage } from "./problem";
-import type { Person, Problem, ProblemSummary } from "./types";
+import { hasStatus, problemPath } from "./requests";
+import { Solution } from "./solution";
+import { Standing } from "./standing";
+import { Submitter } from "./submitter";
+import type { Person, Problem } from "./types";
+import { sendUnsent } from "./unsent";
 
-const refusedToken = "The server does not know this token. It may have been replaced or revoked.";
-const isRefusedToken = (error: unknown) => error instanceof ServerError && error.status === 401;
-
-async function listProblems(signal: AbortSignal, after?: string): Promise<ProblemSummary[]> {
-  const query = after === undefined ? "" : `?after=${encodeURIComponent(after)}`;
-  const { problems, next } = await ask<{ problems: ProblemSummary[]; next?: string }>(
-    `v1/problems${query}`,
-    { signal },
-  );
-  return next === undefined ? problems : [...problems, ...(await listProblems(signal, next))];
-}
-
-function drawList(problems: ProblemSummary[], person: Person): HTMLElement {
-  const columns: Column<ProblemSummary>[] = [
-    { title: "Problem", cell: (row) => element("a", { href: `#course/${row.slug}` }, row.title) },
-    { title: "State", cell: stateBadge },
-    { title: "Due", cell: (row) => (row.due_at ? formatDeadline(row.due_at) : "–") },
-    { title: "Attempts", numeric: true, cell: formatAttempts },
-    { title: "Points", numeric: true, cell: (row) => formatScore(row.max_score) },
-  ];
-  const advice = isStaff(person)
-    ? ["Add one with ", element("code", {}, "stackyard problem push"), "."]
-    : ["They appear here when they open."];
-  return element(
-    "div.problem-list",
-    {},
-    element(
-      "header.row.spread.page-heading",
-      {},
-      element("h2", {}, "Problems"),
-      isStaff(person) &&
-        downloadButton("Download course gradebook", "v1/gradebook.csv", "gradebook.csv"),
-    ),
-    element(
-      "div.pane",
-      {},
-      problems.length > 0
-        ? table("Problems", columns, problems)
-        : emptyState("No problems yet", ...advice),
-    ),
-  );
-}
+/** The server's messages give times in UTC. */
+const withLocalTimes = (message: string) =>
+  message.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (time) => formatTime(time));
 
 export class Course {
-  readonly node = element("div.course");
-  /** Who is signed in, for the page's frame to show. */
-  readonly account = element("div.account");
-  private readonly region = new Region(this.node);
+  readonly account = new Account();
+  private readonly region = new Region(element("div.course-page"));
+  readonly node = element("div.course", {}, this.account.warning, this.region.node);
+  /** By slug. They outlive their pages, so that leaving a page does not interrupt a submission. */
+  private readonly submitters = new Map<string, Submitter>();
   private page: ProblemPage | undefined;
-  private slug = "";
 
   /** Shows that problem, or the list for an empty slug. */
-  open(slug = this.slug): void {
-    this.slug = slug;
+  open(slug: string): void {
     this.page = undefined;
-    if (hasToken()) void this.region.load((signal) => this.load(signal));
-    else this.region.show(this.signInForm());
+    if (currentToken() === undefined) this.region.show(signInForm());
+    else void this.region.load((signal) => this.load(slug, signal));
+  }
+
+  /** Drops all that belongs to the person who was signed in. */
+  reset(): void {
+    this.page = undefined;
+    this.submitters.clear();
+    this.account.clear();
+    this.region.show();
   }
 
   run(): void {
-    this.page?.run();
+    this.page?.runSamples();
   }
 
-  private async load(signal: AbortSignal): Promise<Child[]> {
+  /** The person's solution with one sample's input, for the playground to open. */
+  async borrowSolution(slug: string, index: number): Promise<BorrowedProgram> {
+    const signal = sessionSignal();
+    const solution = Solution.open(await ask<Person>("v1/me", { signal }), slug);
+    const problem = await ask<Problem>(problemPath(slug), { signal });
+    await solution.load();
+    return debugSample(problem, index, solution);
+  }
+
+  private async load(slug: string, signal: AbortSignal): Promise<Child[]> {
     try {
       const person = await ask<Person>("v1/me", { signal });
-      this.drawAccount(person);
-      if (this.slug === "") return [drawList(await listProblems(signal), person)];
-      this.page = new ProblemPage(await ask<Problem>(problemPath(this.slug), { signal }), person);
+      this.account.show(person);
+      // What cannot be sent now stays in the browser, and its problem's page says so.
+      await sendUnsent(person).catch(() => undefined);
+      signal.throwIfAborted();
+      if (slug === "") return [await loadList(person, signal)];
+      this.page = await this.loadProblem(person, slug, signal);
       return [this.page.node];
     } catch (error) {
-      if (error instanceof ServerError && (error.status === 403 || error.status === 404)) {
-        return [emptyState(error.message, element("a", { href: "#course" }, "See all problems"))];
-      }
-      if (!isRefusedToken(error)) throw error;
-      this.forgetToken();
-      return [this.signInForm(refusedToken)];
+      if (!signal.aborted && !this.account.node.hasChildNodes()) this.account.show(undefined);
+      if (!hasStatus(error, 403, 404)) throw error;
+      const link = element("a", { href: "#course" }, "See all problems");
+      return [emptyState(withLocalTimes(explain(error)), link)];
     }
   }
 
-  private drawAccount(person: Person): void {
-    const signOut = () => {
-      this.forgetToken();
-      this.open();
-    };
-    fill(
-      this.account,
-      element("bdi", {}, person.full_name ?? person.name),
-      isStaff(person) && badge(person.role, "neutral"),
-      button("Sign out", signOut, "link"),
-    );
-  }
-
-  private forgetToken(): void {
-    setToken(undefined);
-    fill(this.account);
-  }
-
-  private signInForm(complaint?: string): HTMLElement {
-    const token = element("input", {
-      type: "password",
-      autocomplete: "current-password",
-      required: true,
-    });
-    const remember = element("input", { type: "checkbox" });
-    const failure = element("div.failure", {}, complaint && notice("bad", complaint));
-    const form = element(
-      "form.pane.sign-in",
-      {},
-      element("h2", {}, "Sign in to your course"),
-      element("p.quiet", {}, "Paste the token that your instructor gave you."),
-      field("Token", token),
-      element("label.row", {}, remember, "Stay signed in on this device"),
-      failure,
-      element("button.primary", {}, "Sign in"),
-    );
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      this.signIn(token.value.trim(), remember.checked).catch((error: unknown) => {
-        fill(failure, notice("bad", isRefusedToken(error) ? refusedToken : explain(error)));
-      });
-    };
-    return form;
-  }
-
-  private async signIn(token: string, remember: boolean): Promise<void> {
-    if (!/^[!-~]+$/.test(token))
-      throw new Error("That is not a token: a token has no spaces or accents.");
-    await ask("v1/me", { headers: { Authorization: `Bearer ${token}` } });
-    setToken(token, remember);
-    this.open();
+  private async loadProblem(person: Person, slug: string, signal: AbortSignal) {
+    let submitter = this.submitters.get(slug);
+    if (submitter) await submitter.standing.refresh(signal);
+    else submitter = new Submitter(await Standing.load(person, slug, signal), sessionSignal());
+    this.submitters.set(slug, submitter);
+    const solution = Solution.open(person, slug);
+    await solution.load();
+    signal.throwIfAborted();
+    return new ProblemPage(submitter, solution, signal);
   }
 }

@@ -15,18 +15,15 @@ import { describeOutcome } from "../support/format";
 import { Latest } from "../support/latest";
 import type { Person, ProblemSummary, Submission } from "./types";
 
-const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
-const zones = new Intl.DateTimeFormat("en-GB", { timeZoneName: "short" });
 const points = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 
 export const isStaff = (person: Person) => person.role !== "student";
-export const problemPath = (slug: string) => `v1/problems/${encodeURIComponent(slug)}`;
-export const formatTime = (time: string) => dates.format(new Date(time));
 export const formatPercent = (share: number) => `${points.format(100 * share)}%`;
 
-/** In the reader's own zone, which it names. */
-export function formatDeadline(time: string): string {
-  return `${formatTime(time)} ${zones.formatToParts(new Date(time)).at(-1)?.value ?? ""}`;
+/** As in "Lox or Assembly". */
+export function languageNames(languages: string[]): string {
+  const names = languages.map((name) => name.charAt(0).toUpperCase() + name.slice(1));
+  return new Intl.ListFormat("en", { type: "disjunction" }).format(names);
 }
 
 export function formatScore(score: number | undefined, most?: number): string {
@@ -44,7 +41,22 @@ export function scoreOf({ graded, final_score, max_score }: Submission): string 
   return graded === false ? "not graded" : formatScore(final_score, max_score);
 }
 
+/** A grade is always shown against the maximum of the revision that it was judged on. */
+export function gradeOf({ grade, max_score }: ProblemSummary): string {
+  if (!grade) return `– / ${formatScore(max_score)}`;
+  const remarks = [
+    (grade.out_of_date || grade.status === "out_of_date") && "out of date",
+    grade.status === "pending" && "being judged",
+    grade.status === "not_graded" && "needs judging again",
+  ].filter(Boolean);
+  const score = formatScore(grade.score, grade.max_score);
+  return remarks.length > 0 ? `${score} (${remarks.join(", ")})` : score;
+}
+
 export const outcomeBadge = (name: string) => badge(...describeOutcome(name));
+
+export const outOfDateBadge = ({ out_of_date }: { out_of_date?: boolean }) =>
+  out_of_date === true && badge("Out of date", "warning");
 
 const states: Record<ProblemSummary["state"], [string, Tone]> = {
   upcoming: ["Not open yet", "neutral"],
@@ -53,7 +65,10 @@ const states: Record<ProblemSummary["state"], [string, Tone]> = {
   closed: ["Closed", "neutral"],
 };
 
-export const stateBadge = ({ state }: ProblemSummary) => badge(...states[state]);
+export function stateBadge({ state, attempts_left }: ProblemSummary): HTMLElement {
+  const isUsedUp = attempts_left === 0 && state !== "closed";
+  return isUsedUp ? badge("No attempts left", "neutral") : badge(...states[state]);
+}
 
 /** A link would not carry the token, so the file is fetched first. */
 export function downloadButton(label: string, path: string, fileName: string): HTMLElement {
@@ -100,6 +115,7 @@ export function liveTab(title: string, loader: Loader) {
   const region = new Region(element("div.panel.padded"));
   return {
     title,
+    region,
     node: region.node,
     setVisible(visible: boolean) {
       if (visible) void region.load(loader);

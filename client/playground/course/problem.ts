@@ -1,201 +1,180 @@
-// One problem: what it asks beside the student's solution, and how that solution fares.
+// One problem's page: what it asks beside the student's solution, and how that solution fares.
 import { ask } from "../api/client";
-import type { Language, Program } from "../api/types";
 import { SourceEditor } from "../editor/source";
-import { readProgram } from "../program/program";
-import { packProgram } from "../program/share";
-import { storageWarning } from "../program/workspace";
 import { button, type Child, element, emptyState, fill } from "../support/dom";
-import { recall, store } from "../support/storage";
 import { type Tab, Tabs } from "../support/tabs";
-import { isStaff, liveTab, type Loader, problemPath, Region, stateBadge } from "./parts";
+import { debugFragment } from "./debugging";
+import { isStaff, liveTab, type Loader, Region, stateBadge } from "./parts";
+import { submissionPath } from "./requests";
 import { runSamples, samplesOf } from "./samples";
+import { saveStatus, saveWarnings, showSolutionVersions } from "./saving";
+import type { Solution } from "./solution";
+import { keepFresh, type Standing } from "./standing";
 import { drawStatement } from "./statement";
-import { loadClass, loadHistory, loadLeaderboard } from "./tables";
-import type { Person, Problem, Submission, Test } from "./types";
-import { drawSamples, drawSubmission } from "./verdicts";
-
-const WAIT_SECONDS = 20;
-const DOUBLE_CLICK_MS = 500;
-
-type Solution = Pick<Program, "language" | "source">;
+import { SubmitBar } from "./submit-bar";
+import type { Submitter } from "./submitter";
+import { loadClass, loadHistory, loadLeaderboard, type OpenSubmission } from "./tables";
+import type { Code, Submission } from "./types";
+import { drawSamples, drawSubmission, type ResultActions } from "./verdicts";
 
 export class ProblemPage {
   readonly node: HTMLElement;
-  private readonly editor = new SourceEditor({ edited: () => this.onEdit() });
+  private readonly standing: Standing;
+  private readonly editor = new SourceEditor({ edited: () => this.solution.edit(this.code) });
+  private readonly heading = element("header.row.page-heading");
   private readonly statement = element("div.panel.padded");
-  private readonly outcome = new Region(element("div.panel.padded"));
-  private readonly outcomeTab = { title: "Verdicts", node: this.outcome.node };
-  private readonly submitButton = button("Submit", () => this.submit(), "primary");
-  private readonly warning = element("div");
+  private readonly samples = new Region(element("div.panel.padded"));
+  private readonly samplesTab = { title: "Samples", node: this.samples.node };
+  private readonly verdictsTab = { title: "Verdicts", node: element("div.panel.padded") };
+  private readonly samplesButton = button("Run samples", () => this.runSamples(), "plain.run");
   private readonly tabs: Tabs;
-  private readonly draftKey: string;
-  /** Kept until the server has the submission, so that sending it again costs no second attempt. */
-  private unconfirmed: { solution: Solution; key: string } | undefined;
-  private readonly goTo = (line: number, column?: number) => this.editor.goTo(line, column);
+  private readonly actions: ResultActions = {
+    goTo: (line, column) => this.editor.goTo(line, column),
+    debug: (index) => (location.hash = debugFragment(this.standing.problem.slug, index)),
+    restore: (code) => this.solution.replace(code),
+  };
+  /** True from a click on Submit until its verdict is shown, unless the user turns to the samples. */
+  private isAwaitingVerdict = false;
 
+  /** The page follows its models until the signal is aborted. */
   constructor(
-    private problem: Problem,
-    private readonly person: Person,
+    private readonly submitter: Submitter,
+    private readonly solution: Solution,
+    signal: AbortSignal,
   ) {
-    this.draftKey = `solution.${person.name}.${problem.slug}`;
+    this.standing = submitter.standing;
     this.tabs = new Tabs("Problem", this.makeTabs());
-    this.outcome.show(
-      emptyState(
-        "No verdicts yet",
-        "Run the samples as often as you like, and submit when you are ready.",
-      ),
-    );
-    fill(this.statement, ...drawStatement(problem));
-    this.loadDraft();
-
-    const samples = button("Run samples", () => this.run(), "plain.run");
-    samples.title = "Ctrl+Enter";
-    samples.disabled = samplesOf(problem).length === 0;
-    const actions = element("div.row", {}, samples, this.submitButton);
-    const solution = element(
-      "section.pane.solution",
-      {},
-      element("header.pane-heading", {}, this.editor.languageChoice, actions),
-      this.editor.node,
-    );
+    const panes = [element("div.pane", {}, this.tabs.node), this.makeSolutionPane(signal)];
     this.node = element(
       "div.problem",
       {},
-      element(
-        "header.row.page-heading",
-        {},
-        element("a", { href: "#course" }, "Problems"),
-        element("span.quiet", {}, "/"),
-        element("h2", {}, problem.title),
-        stateBadge(problem),
-      ),
-      this.warning,
-      element("div.problem-panes", {}, element("div.pane", {}, this.tabs.node), solution),
+      this.heading,
+      saveWarnings(solution, signal),
+      element("div.problem-panes", {}, ...panes),
     );
+    this.samples.show(emptyState("Not run yet", "Running the samples uses no attempt."));
+    fill(this.verdictsTab.node, emptyState("No verdicts yet", "Submit when you are ready."));
+    this.showProblem();
+    this.loadSolution();
+    this.showVerdict();
+
+    this.standing.changes.add(() => this.showProblem(), signal);
+    submitter.changes.add(() => this.showVerdict(), signal);
+    solution.changes.add(() => this.showSolution(), signal);
+    const refresh = async () => {
+      solution.syncAfter(0);
+      await this.standing.refresh(signal);
+      return [this.standing.problem];
+    };
+    keepFresh([this.standing.problem], refresh, signal);
   }
 
-  run(): void {
-    const samples = samplesOf(this.problem);
-    if (samples.length === 0) return;
-    const debug = (index: number) =>
-      button(
-        "Step through this in the playground",
-        () => this.openInPlayground(samples[index] ?? {}),
-        "link",
-      );
-    this.showOutcome("Running the samples…", async (signal) =>
-      drawSamples(await runSamples(this.problem, this.solution, signal), this.goTo, debug),
-    );
-  }
-
-  private get solution(): Solution {
-    return { language: this.editor.language, source: this.editor.source };
-  }
-
-  private makeTabs(): Tab[] {
-    const { slug, leaderboard } = this.problem;
-    const open = (id: string) => this.showOutcome("Loading…", (signal) => this.follow(id, signal));
-    const staff = isStaff(this.person);
-    return [
-      { title: "Statement", node: this.statement },
-      this.outcomeTab,
-      liveTab("History", (signal) => loadHistory(slug, this.person.name, open, signal)),
-      (staff || leaderboard !== false) &&
-        liveTab("Leaderboard", (signal) => loadLeaderboard(slug, signal)),
-      staff && liveTab("Class", (signal) => loadClass(slug, open, signal)),
-    ].filter((tab) => tab !== false);
-  }
-
-  private loadDraft(): void {
-    const options = [...this.editor.languageChoice.options];
-    for (const option of options)
-      option.disabled = this.problem.languages?.includes(option.value) === false;
-    const allowed = (options.find((option) => !option.disabled)?.value ?? "lox") as Language;
-    const draft = readProgram(recall("localStorage", this.draftKey));
-    this.editor.load(draft?.language ?? allowed, draft?.source ?? "");
-  }
-
-  private onEdit(): void {
-    fill(this.warning, !store("localStorage", this.draftKey, this.solution) && storageWarning());
-  }
-
-  private showOutcome(waiting: string, loader: Loader): void {
-    this.tabs.show(this.outcomeTab);
-    void this.outcome.load(loader, waiting);
+  runSamples(): void {
+    if (this.samplesButton.disabled) return;
+    this.isAwaitingVerdict = false;
+    this.tabs.show(this.samplesTab);
+    const run: Loader = async (signal) => {
+      const { problem } = this.standing;
+      return drawSamples(await runSamples(problem, this.code, signal), problem, this.actions);
+    };
+    void this.samples.load(run, "Running the samples…");
     this.tabs.node.scrollIntoView({ block: "nearest" });
   }
 
-  private submit(): void {
-    const { solution } = this;
-    let id: string | undefined;
-    this.showOutcome("Judging…", async (signal) => {
-      if (solution.source.trim() === "")
-        return [emptyState("Nothing was submitted", "The editor is empty.")];
-      id ??= await this.send(solution);
-      return this.follow(id, signal);
-    });
+  private get code(): Code {
+    return { language: this.editor.language, source: this.editor.source };
   }
 
-  /** Never abandoned part way, since the server might then count an attempt that the page did not. */
-  private async send(solution: Solution): Promise<string> {
-    if (JSON.stringify(this.unconfirmed?.solution) !== JSON.stringify(solution))
-      this.unconfirmed = undefined;
-    this.unconfirmed ??= { solution, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-    const headers = { "Idempotency-Key": this.unconfirmed.key };
-    this.submitButton.disabled = true;
-    try {
-      const { id, attempt } = await ask<Submission>(
-        `${problemPath(this.problem.slug)}/submissions`,
-        { body: solution, headers },
-      );
-      this.unconfirmed = undefined;
-      this.problem = { ...this.problem, attempts: attempt };
-      fill(this.statement, ...drawStatement(this.problem));
-      return id;
-    } finally {
-      setTimeout(() => (this.submitButton.disabled = false), DOUBLE_CLICK_MS);
-    }
-  }
-
-  private async follow(id: string, signal: AbortSignal): Promise<Child[]> {
-    let submission: Submission;
-    do {
-      submission = await ask(`v1/submissions/${encodeURIComponent(id)}?wait=${WAIT_SECONDS}`, {
-        signal,
-      });
-    } while (submission.state !== "done" && this.node.isConnected);
-    return [...drawSubmission(submission, this.goTo), this.drawSource(submission)];
-  }
-
-  private drawSource({ language, source }: Submission): Child {
-    if (language === "bytecode" || source === undefined) return undefined;
-    const restore = button("Put it in the editor", () => this.editor.replace(language, source));
+  private makeSolutionPane(signal: AbortSignal): HTMLElement {
+    const submitBar = new SubmitBar(this.submitter, () => this.code, signal);
+    this.samplesButton.title = "Ctrl+Enter";
+    const buttons = element("div.row", {}, this.samplesButton, submitBar.button);
     return element(
-      "details.submitted",
+      "section.pane.solution",
       {},
-      element("summary", {}, "Submitted source"),
+      element("header.pane-heading", {}, this.editor.languageChoice, buttons),
+      submitBar.node,
+      this.editor.node,
       element(
-        "div.stacked",
+        "footer.row.spread",
         {},
-        element("pre", { tabIndex: 0 }, source),
-        element(
-          "div.row",
-          {},
-          restore,
-          element("span.quiet", {}, "Undo brings back what is there now."),
-        ),
+        saveStatus(this.solution, signal),
+        button("Versions", () => showSolutionVersions(this.solution), "link"),
       ),
     );
   }
 
-  private async openInPlayground({ stdin = "", limits = {} }: Test): Promise<void> {
-    location.hash = await packProgram({
-      ...this.solution,
-      stdin,
-      limits,
-      seed: this.problem.seed,
-      gc: {},
-    });
+  private makeTabs(): Tab[] {
+    const { person, problem } = this.standing;
+    const { slug, leaderboard } = problem;
+    return [
+      { title: "Statement", node: this.statement },
+      this.samplesTab,
+      this.verdictsTab,
+      this.listTab("History", (open, signal) => loadHistory(this.standing, open, signal)),
+      (isStaff(person) || leaderboard !== false) &&
+        liveTab("Leaderboard", (signal) => loadLeaderboard(slug, signal)),
+      isStaff(person) && this.listTab("Class", (open, signal) => loadClass(slug, open, signal)),
+    ].filter((tab) => tab !== false);
+  }
+
+  /** A tab with a list of submissions, each of which opens in the list's place. */
+  private listTab(
+    title: string,
+    loadList: (open: OpenSubmission, signal: AbortSignal) => Promise<Child[]>,
+  ): Tab {
+    const list: Loader = (signal) => loadList(open, signal);
+    const tab = liveTab(title, list);
+    const open = (id: string) =>
+      tab.region.load(async (signal) => {
+        const submission = await ask<Submission>(submissionPath(id), { signal });
+        const back = button("Back to the list", () => tab.region.load(list), "link");
+        const { problem } = this.standing;
+        return [element("div", {}, back), ...drawSubmission(submission, problem, this.actions)];
+      });
+    return tab;
+  }
+
+  private showProblem(): void {
+    const { problem } = this.standing;
+    fill(
+      this.heading,
+      element("a", { href: "#course" }, "Problems"),
+      element("span.quiet", {}, "/"),
+      element("h2", {}, problem.title),
+      stateBadge(problem),
+    );
+    fill(this.statement, ...drawStatement(problem));
+    this.samplesButton.disabled = samplesOf(problem).length === 0;
+    for (const option of this.editor.languageChoice.options)
+      option.disabled = problem.languages?.includes(option.value) === false;
+  }
+
+  /** An empty solution starts in a language that the problem allows. */
+  private loadSolution(): void {
+    const { language, source } = this.solution.code;
+    const allowed = [...this.editor.languageChoice.options].filter((option) => !option.disabled);
+    const keepsLanguage = source !== "" || allowed.some(({ value }) => value === language);
+    const first = allowed[0]?.value as Code["language"] | undefined;
+    this.editor.load(keepsLanguage ? language : (first ?? language), source);
+  }
+
+  private showSolution(): void {
+    const { language, source } = this.solution.code;
+    const isOtherLanguage = language !== this.editor.language && source !== "";
+    if (source !== this.editor.source || isOtherLanguage) this.editor.replace(language, source);
+  }
+
+  private showVerdict(): void {
+    const { state } = this.submitter;
+    const { node } = this.verdictsTab;
+    if (state.name === "checking") this.isAwaitingVerdict = true;
+    if (state.name !== "judging" && state.name !== "judged") return;
+    fill(node, ...drawSubmission(state.submission, this.standing.problem, this.actions));
+    if (!this.isAwaitingVerdict || state.name !== "judged") return;
+    this.isAwaitingVerdict = false;
+    this.tabs.show(this.verdictsTab);
+    const isTyping = this.editor.node.contains(document.activeElement);
+    if (!isTyping && !state.substitution) this.tabs.node.scrollIntoView({ block: "nearest" });
   }
 }

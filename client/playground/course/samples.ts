@@ -1,7 +1,6 @@
 // A problem's samples are its tests that are not hidden. Running them stores nothing.
 import { ask } from "../api/client";
-import type { Program } from "../api/types";
-import type { JudgeResult, Problem, Settings, Test } from "./types";
+import type { Code, JudgeResult, Problem, Settings, Test } from "./types";
 
 /** Each sample with the settings that it inherits, so that it stands without its groups. */
 export function samplesOf(problem: Problem): Test[] {
@@ -30,7 +29,7 @@ function hasSecretChecker({ checker }: Test): boolean {
 
 export async function runSamples(
   problem: Problem,
-  { language, source }: Pick<Program, "language" | "source">,
+  { language, source }: Code,
   signal: AbortSignal,
 ): Promise<JudgeResult> {
   const samples = samplesOf(problem);

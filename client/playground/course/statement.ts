@@ -1,8 +1,8 @@
 // A problem as the student reads it: the rules, the text and the samples.
 import { type Child, element, figures } from "../support/dom";
-import { formatBytes, formatCount, plural } from "../support/format";
+import { formatBytes, formatCount, formatTime, plural } from "../support/format";
 import { renderMarkdown } from "./markdown";
-import { formatAttempts, formatDeadline, formatPercent, formatScore } from "./parts";
+import { formatAttempts, formatPercent, formatScore, gradeOf, languageNames } from "./parts";
 import { samplesOf } from "./samples";
 import type { Problem, Test } from "./types";
 
@@ -16,12 +16,14 @@ export function excerpt(title: string, text: string, bytesOmitted = 0): HTMLElem
 }
 
 function rules(problem: Problem): HTMLElement {
-  const { state, opens_at, due_at, limits } = problem;
+  const { state, opens_at, due_at, limits, grade, languages } = problem;
   return figures({
-    ...(state === "upcoming" && opens_at && { Opens: formatDeadline(opens_at) }),
-    ...(due_at && { Due: formatDeadline(due_at) }),
+    ...(state === "upcoming" && opens_at && { Opens: formatTime(opens_at) }),
+    ...(due_at && { Due: formatTime(due_at) }),
     Points: formatScore(problem.max_score),
     "Attempts used": formatAttempts(problem),
+    ...(grade && { "Your grade": gradeOf(problem) }),
+    ...(languages && { Language: languageNames(languages) }),
     ...(limits?.instructions !== undefined && { Instructions: formatCount(limits.instructions) }),
     ...(limits?.heap_bytes !== undefined && { Heap: formatBytes(limits.heap_bytes) }),
   });
@@ -34,37 +36,51 @@ function lateRules({ due_at, late, closes_at }: Problem): string {
     late.penalty && formatPercent(late.penalty),
     late.penalty_per_day && `${formatPercent(late.penalty_per_day)} for each day begun`,
   ].filter(Boolean);
-  const until = closes_at ? ` until ${formatDeadline(closes_at)}` : "";
+  const until = closes_at ? ` until ${formatTime(closes_at)}` : "";
   return `Late work is taken${until}${losses.length > 0 ? `, and loses ${losses.join(" plus ")}` : ""}.`;
 }
 
-function sample(test: Test, index: number): HTMLElement {
+function extensionRules({ extension }: Problem): string {
+  const { original_due_at, extra_attempts = 0 } = extension ?? {};
+  const parts = [
+    original_due_at && `your deadline was moved from ${formatTime(original_due_at)}`,
+    extra_attempts > 0 && `you have ${plural(extra_attempts, "extra attempt")}`,
+  ].filter(Boolean);
+  return parts.length > 0 ? `You have an extension: ${parts.join(", and ")}.` : "";
+}
+
+/** A test's input beside its expected output. */
+export function sampleTexts(test: Test): HTMLElement {
   const text = (plain?: string, base64?: string) =>
     plain ?? (base64 ? "(bytes that are not text)" : "");
   return element(
-    "section.stacked",
+    "div.side-by-side",
     {},
-    element("h3", {}, `Sample: ${test.name ?? index + 1}`),
-    element(
-      "div.side-by-side",
-      {},
-      excerpt("Input", text(test.stdin, test.stdin_base64)),
-      excerpt("Expected output", text(test.expected, test.expected_base64)),
-    ),
+    excerpt("Input", text(test.stdin, test.stdin_base64)),
+    excerpt("Expected output", text(test.expected, test.expected_base64)),
   );
+}
+
+function sample(test: Test, index: number): HTMLElement {
+  const heading = element("h3", {}, `Sample: ${test.name ?? index + 1}`);
+  return element("section.stacked", {}, heading, sampleTexts(test));
 }
 
 export function drawStatement(problem: Problem): Child[] {
   const samples = samplesOf(problem);
   const more = samples.length - SHOWN_SAMPLES;
   const tests = `${plural(problem.test_count, "test")}, ${formatCount(problem.hidden_test_count)} hidden.`;
-  const counting = `Your ${problem.counting ?? "best"} submission counts.`;
+  const which =
+    problem.grade?.score === undefined ? "" : `, which is attempt ${problem.grade.attempt}`;
+  const counting = `Your ${problem.counting ?? "best"} submission counts${which}.`;
+  const extension = extensionRules(problem);
   return [
     element(
       "div.card.stacked",
       {},
       rules(problem),
       element("p.quiet", {}, `${tests} ${counting} ${lateRules(problem)}`),
+      extension !== "" && element("p", {}, extension),
     ),
     renderMarkdown(problem.statement ?? ""),
     ...samples.slice(0, SHOWN_SAMPLES).map(sample),

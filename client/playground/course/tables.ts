@@ -11,46 +11,48 @@ import {
   notice,
   table,
 } from "../support/dom";
-import { formatCount } from "../support/format";
-import {
-  downloadButton,
-  formatScore,
-  formatTime,
-  outcomeBadge,
-  problemPath,
-  scoreOf,
-} from "./parts";
-import type { Grade, Standing, Submission } from "./types";
+import { formatCount, formatTime } from "../support/format";
+import { downloadButton, formatScore, outcomeBadge, outOfDateBadge, scoreOf } from "./parts";
+import { problemPath, submissionsPath } from "./requests";
+import type { Standing } from "./standing";
+import type { Grade, LeaderboardEntry, Submission } from "./types";
 
 /** Shows the submission with that id. */
-type Open = (id: string) => void;
+export type OpenSubmission = (id: string) => unknown;
 
 const LONGEST_TABLE = 1000;
 
-function verdictCell(verdict: string, late?: boolean): HTMLElement {
-  return element("div.row", {}, outcomeBadge(verdict), late && badge("Late", "warning"));
+function verdictCell(verdict: string, facts: { late?: boolean; out_of_date?: boolean }) {
+  const late = facts.late && badge("Late", "warning");
+  return element("div.row", {}, outcomeBadge(verdict), late, outOfDateBadge(facts));
 }
 
 export async function loadHistory(
-  problem: string,
-  student: string,
-  open: Open,
+  standing: Standing,
+  open: OpenSubmission,
   signal: AbortSignal,
 ): Promise<Child[]> {
-  const query = new URLSearchParams({ problem, student, limit: String(LONGEST_TABLE) });
-  const { submissions, next } = await ask<{ submissions: Submission[]; next?: string }>(
-    `v1/submissions?${query.toString()}`,
-    { signal },
-  );
+  await standing.refresh(signal);
+  const { person, problem } = standing;
+  const path = submissionsPath(person, problem.slug, LONGEST_TABLE);
+  const { submissions, next } = await ask<{ submissions: Submission[]; next?: string }>(path, {
+    signal,
+  });
   if (submissions.length === 0)
     return [emptyState("No submissions yet", "Each one that you make will be listed here.")];
   const columns: Column<Submission>[] = [
     {
       title: "Submission",
-      cell: (row) => button(`Attempt ${row.attempt}`, () => open(row.id), "link"),
+      cell: (row) =>
+        element(
+          "div.row",
+          {},
+          button(`Attempt ${row.attempt}`, () => open(row.id), "link"),
+          row.id === problem.grade?.submission && badge("Counts", "good"),
+        ),
     },
     { title: "Sent", cell: (row) => formatTime(row.submitted_at) },
-    { title: "Verdict", cell: (row) => verdictCell(row.verdict ?? row.state, row.late) },
+    { title: "Verdict", cell: (row) => verdictCell(row.verdict ?? row.state, row) },
     { title: "Score", numeric: true, cell: scoreOf },
   ];
   return [
@@ -61,7 +63,7 @@ export async function loadHistory(
 }
 
 export async function loadLeaderboard(slug: string, signal: AbortSignal): Promise<Child[]> {
-  const { entries, max_score } = await ask<{ entries: Standing[]; max_score: number }>(
+  const { entries } = await ask<{ entries: LeaderboardEntry[] }>(
     `${problemPath(slug)}/leaderboard`,
     { signal },
   );
@@ -69,7 +71,7 @@ export async function loadLeaderboard(slug: string, signal: AbortSignal): Promis
     return [
       emptyState("Nobody is on the board yet", "Students appear here once they have a grade."),
     ];
-  const columns: Column<Standing>[] = [
+  const columns: Column<LeaderboardEntry>[] = [
     { title: "Rank", cell: (row) => formatCount(row.rank) },
     {
       title: "Student",
@@ -83,7 +85,12 @@ export async function loadLeaderboard(slug: string, signal: AbortSignal): Promis
               row.you && badge("You", "good"),
             ),
     },
-    { title: "Score", numeric: true, cell: (row) => formatScore(row.score, max_score) },
+    {
+      title: "Score",
+      numeric: true,
+      cell: (row) =>
+        element("div.row.score", {}, outOfDateBadge(row), formatScore(row.score, row.max_score)),
+    },
     { title: "Instructions", numeric: true, cell: (row) => formatCount(row.instructions) },
   ];
   return [
@@ -106,9 +113,17 @@ function classFigures(students: Grade[]): HTMLElement {
   });
 }
 
-export async function loadClass(slug: string, open: Open, signal: AbortSignal): Promise<Child[]> {
+export async function loadClass(
+  slug: string,
+  open: OpenSubmission,
+  signal: AbortSignal,
+): Promise<Child[]> {
   const path = `${problemPath(slug)}/gradebook`;
-  const { students, warnings } = await ask<{ students: Grade[]; warnings: string[] }>(path, {
+  const { students, warnings, revision } = await ask<{
+    students: Grade[];
+    warnings: string[];
+    revision: number;
+  }>(path, {
     signal,
   });
   const who = ({ student, full_name, submission, note }: Grade) =>
@@ -118,11 +133,16 @@ export async function loadClass(slug: string, open: Open, signal: AbortSignal): 
       submission === undefined ? student : button(student, () => open(submission), "link"),
       element("small.quiet", {}, [full_name, note].filter(Boolean).join(" · ")),
     );
+  const result = (row: Grade) => {
+    const hasMark = row.status === "graded" || row.status === "out_of_date";
+    const out_of_date = row.status === "out_of_date" || (row.revision ?? revision) !== revision;
+    return verdictCell((hasMark && row.verdict) || row.status, { late: row.late, out_of_date });
+  };
   const columns: Column<Grade>[] = [
     { title: "Student", cell: who },
     {
       title: "Result",
-      cell: (row) => verdictCell((row.status === "graded" && row.verdict) || row.status, row.late),
+      cell: result,
     },
     { title: "Attempts", numeric: true, cell: (row) => formatCount(row.attempts) },
     { title: "Score", numeric: true, cell: (row) => formatScore(row.score, row.max_score) },

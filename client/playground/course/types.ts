@@ -1,7 +1,10 @@
 // The parts of openapi.yaml that the course view uses.
-import type { Language, Limits, ProgramError, Stats } from "../api/types";
+import type { Language, Limits, Program, ProgramError, Stats } from "../api/types";
+
+export type Code = Pick<Program, "language" | "source">;
 
 export interface Person {
+  id: string;
   name: string;
   role: "student" | "instructor" | "admin";
   full_name?: string;
@@ -23,6 +26,18 @@ export interface Test extends Settings {
   expected_base64?: string;
 }
 
+type GradeStatus = "graded" | "missing" | "pending" | "not_graded" | "out_of_date";
+
+export interface OwnGrade {
+  status: GradeStatus;
+  score?: number;
+  max_score: number;
+  /** The submission that counts. */
+  submission: string;
+  attempt: number;
+  out_of_date: boolean;
+}
+
 export interface ProblemSummary {
   slug: string;
   title: string;
@@ -30,7 +45,15 @@ export interface ProblemSummary {
   max_score: number;
   test_count: number;
   hidden_test_count: number;
+  revision: number;
+  /** The server's time. */
+  now: string;
   attempts: number;
+  attempts_left?: number;
+  /** The share of its score that a submission would lose now. */
+  penalty?: number;
+  extension?: { original_due_at?: string; extra_attempts: number };
+  grade?: OwnGrade;
   max_attempts?: number;
   opens_at?: string;
   due_at?: string;
@@ -57,6 +80,7 @@ export interface Mark {
 
 /** A student gets only the mark of a hidden test. */
 export interface TestResult extends Mark {
+  hidden?: boolean;
   feedback?: string;
   stats?: Stats;
   stdout?: string;
@@ -68,6 +92,7 @@ export interface TestResult extends Mark {
 export interface JudgeResult {
   verdict: string;
   not_graded?: string;
+  notes?: string[];
   errors: ProgramError[];
   groups: Mark[];
   tests: TestResult[];
@@ -86,14 +111,18 @@ export interface Submission {
   max_score?: number;
   final_score?: number;
   graded?: boolean;
+  revision?: number;
+  out_of_date?: boolean;
   source?: string;
   result?: JudgeResult;
 }
 
-export interface Standing {
+export interface LeaderboardEntry {
   rank: number;
   student?: string;
   score: number;
+  max_score: number;
+  out_of_date: boolean;
   instructions: number;
   you: boolean;
 }
@@ -103,7 +132,8 @@ export interface Grade {
   full_name?: string;
   score?: number;
   max_score: number;
-  status: "graded" | "missing" | "pending" | "not_graded";
+  status: GradeStatus;
+  revision?: number;
   verdict?: string;
   late?: boolean;
   attempts: number;

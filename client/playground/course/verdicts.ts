@@ -1,51 +1,72 @@
 // A judge's result, test by test.
 import { errorList, type GoTo } from "../panels/errors";
-import { badge, type Child, element, notice, table } from "../support/dom";
-import { formatCount, plural } from "../support/format";
-import { formatPercent, formatScore, formatTime, outcomeBadge, scoreOf } from "./parts";
-import { excerpt } from "./statement";
-import type { JudgeResult, Mark, Submission, TestResult } from "./types";
+import { badge, button, type Child, element, notice, table } from "../support/dom";
+import { formatCount, formatTime, plural } from "../support/format";
+import { formatPercent, formatScore, outcomeBadge, outOfDateBadge, scoreOf } from "./parts";
+import { samplesOf } from "./samples";
+import { excerpt, sampleTexts } from "./statement";
+import type { Code, JudgeResult, Mark, Problem, Submission, Test, TestResult } from "./types";
 
-/** What stands at the end of a test's row, and what may be done with the test. */
-interface Extras {
-  aside?: (test: TestResult) => Child;
-  action?: (index: number) => Child;
+export interface ResultActions {
+  goTo: GoTo;
+  /** Opens the solution in the playground, with the sample that has this index. */
+  debug(index: number): unknown;
+  /** Puts submitted code in the editor. */
+  restore(code: Code): void;
 }
 
-function testRow(test: TestResult, index: number, extras: Extras, open: boolean): HTMLElement {
-  const { stats } = test;
-  const heading = [
-    element("span.test-name", {}, test.name),
-    element(
-      "span.quiet.test-cost",
-      {},
-      stats ? plural(stats.instructions, "instruction") : "hidden",
-    ),
-    outcomeBadge(test.verdict),
-    extras.aside?.(test),
-  ];
-  if (!stats) return element("li", {}, element("div.test", {}, ...heading));
-  const details = element(
+/** A test's result, with the test itself if the reader may see it. */
+interface Row {
+  result: TestResult;
+  test?: Test;
+  /** Its index among the samples, if it is one. */
+  sample?: number;
+}
+
+/** An instructor's problem has every test, and a student's has only the samples. */
+function pairWithTests(results: TestResult[], problem: Problem): Row[] {
+  const samples = samplesOf(problem);
+  let seen = 0;
+  return results.map((result, index) => {
+    if (result.stats && !result.hidden) return { result, test: samples[seen], sample: seen++ };
+    return { result, test: result.stats && problem.tests[index] };
+  });
+}
+
+function testDetails({ result, test, sample }: Row, actions: ResultActions): HTMLElement {
+  const canDebug = sample !== undefined && test?.stdin_base64 === undefined;
+  return element(
     "div.stacked",
     {},
-    Boolean(test.feedback) && element("pre.feedback", {}, test.feedback),
-    test.stdout !== undefined && excerpt("Output", test.stdout, test.stdout_omitted),
-    test.stderr ? excerpt("Standard error", test.stderr, test.stderr_omitted) : undefined,
-    extras.action?.(index),
-  );
-  return element(
-    "li",
-    {},
-    element("details", { open }, element("summary.test", {}, ...heading), details),
+    Boolean(result.feedback) && element("pre.feedback", {}, result.feedback),
+    test && sampleTexts(test),
+    result.stdout !== undefined && excerpt("Output", result.stdout, result.stdout_omitted),
+    result.stderr ? excerpt("Standard error", result.stderr, result.stderr_omitted) : undefined,
+    canDebug && button("Step through this in the playground", () => actions.debug(sample), "link"),
   );
 }
 
-function drawResult(result: JudgeResult, goTo: GoTo, extras: Extras): Child[] {
-  const firstFailure = result.tests.find((test) => test.verdict !== "accepted" && test.stats);
-  const rows = result.tests.map((test, index) =>
-    testRow(test, index, extras, test === firstFailure),
-  );
-  const groupColumns = [
+function testList(rows: Row[], actions: ResultActions, showsScores: boolean): HTMLElement {
+  const firstFailure = rows.find(({ result }) => result.verdict !== "accepted" && result.stats);
+  const items = rows.map((row) => {
+    const { name, stats, verdict, score, max_score } = row.result;
+    const cost = stats ? plural(stats.instructions, "instruction") : "hidden";
+    const heading = [
+      element("span.test-name", {}, name),
+      element("span.quiet.test-cost", {}, stats && verdict === "skipped" ? "not run" : cost),
+      outcomeBadge(verdict),
+      showsScores && element("span.numeric.test-score", {}, formatScore(score, max_score)),
+    ];
+    if (!stats) return element("li", {}, element("div.test", {}, ...heading));
+    const summary = element("summary.test", {}, ...heading);
+    const open = row === firstFailure;
+    return element("li", {}, element("details", { open }, summary, testDetails(row, actions)));
+  });
+  return element("ul.tests", { ariaLabel: "Tests" }, ...items);
+}
+
+function groupTable(groups: Mark[]): HTMLElement {
+  const columns = [
     { title: "Group", cell: (group: Mark) => group.name },
     { title: "Verdict", cell: (group: Mark) => outcomeBadge(group.verdict) },
     {
@@ -54,11 +75,17 @@ function drawResult(result: JudgeResult, goTo: GoTo, extras: Extras): Child[] {
       cell: (group: Mark) => formatScore(group.score, group.max_score),
     },
   ];
+  return table("Groups", columns, groups);
+}
+
+function drawResult(result: JudgeResult, tests: HTMLElement, goTo: GoTo): Child[] {
+  const notes = (result.notes ?? []).map((note) => element("li", {}, note));
   return [
     result.not_graded ? notice("warning", `Not graded. ${result.not_graded}`) : undefined,
     errorList(result.errors, goTo),
-    result.groups.length > 0 && table("Groups", groupColumns, result.groups),
-    result.errors.length === 0 && element("ul.tests", { ariaLabel: "Tests" }, ...rows),
+    notes.length > 0 && element("ul.notes", { ariaLabel: "About the score" }, ...notes),
+    result.groups.length > 0 && groupTable(result.groups),
+    result.errors.length === 0 && tests,
   ];
 }
 
@@ -72,27 +99,54 @@ function headline(verdict: string, text: string, ...rest: Child[]): HTMLElement 
   );
 }
 
-export function drawSamples(result: JudgeResult, goTo: GoTo, action: Extras["action"]): Child[] {
+export function drawSamples(result: JudgeResult, problem: Problem, actions: ResultActions) {
   const passed = result.tests.filter((test) => test.verdict === "accepted").length;
   const tally = `${formatCount(passed)} of ${plural(result.tests.length, "sample")} passed`;
+  const tests = testList(pairWithTests(result.tests, problem), actions, false);
   return [
-    headline(result.verdict, tally, element("span.quiet", {}, "Nothing was submitted.")),
-    ...drawResult(result, goTo, { action }),
+    headline(result.verdict, tally, element("span.quiet", {}, "Samples use no attempt.")),
+    ...drawResult(result, tests, actions.goTo),
   ];
 }
 
-export function drawSubmission(submission: Submission, goTo: GoTo): Child[] {
+function submittedSource({ language, source }: Submission, actions: ResultActions): Child {
+  if (language === "bytecode" || source === undefined) return undefined;
+  const restore = element(
+    "div.row",
+    {},
+    button("Put it in the editor", () => actions.restore({ language, source })),
+    element("span.quiet", {}, "What is there now is kept under Versions."),
+  );
+  return element(
+    "details.submitted",
+    {},
+    element("summary", {}, "Submitted source"),
+    element("div.stacked", {}, element("pre", { tabIndex: 0 }, source), restore),
+  );
+}
+
+const outOfDate =
+  "The problem's tests or points have changed since this was judged. Its score is for the earlier tests, until an instructor has it judged again.";
+
+export function drawSubmission(submission: Submission, problem: Problem, actions: ResultActions) {
   const { result, student, attempt, late, penalty } = submission;
   const origin = `Attempt ${attempt} by ${student}, ${formatTime(submission.submitted_at)}`;
-  const aside = (test: TestResult) =>
-    element("span.numeric.test-score", {}, formatScore(test.score, test.max_score));
+  const results = result?.tests ?? [];
+  // The page has only the tests of the problem's current revision.
+  const rows =
+    submission.revision === problem.revision
+      ? pairWithTests(results, problem)
+      : results.map((result) => ({ result }));
   return [
     headline(
       submission.verdict ?? submission.state,
       scoreOf(submission),
       late && badge(penalty > 0 ? `Late: −${formatPercent(penalty)}` : "Late", "warning"),
+      outOfDateBadge(submission),
       element("span.quiet", {}, origin),
     ),
-    ...(result ? drawResult(result, goTo, { aside }) : []),
+    submission.out_of_date === true && notice("warning", outOfDate),
+    ...(result ? drawResult(result, testList(rows, actions, true), actions.goTo) : []),
+    submittedSource(submission, actions),
   ];
 }

@@ -1,10 +1,12 @@
-// The store of drafts. Every program that the user can edit is a draft with a name: the empty name
-// for their own, and otherwise the fragment of the example or link that it started from.
+// The store of drafts. Every program that the user can edit is a draft with a name. In the playground
+// that is the fragment of the example or link that it started from, or empty for the user's own.
+// course/solution.ts names the drafts of solutions, and moves them on to the server.
 //
 // All tabs show the same text of a draft, through local storage. Text is added to the history before
 // anything takes its place, whether that is a button, another tab or a large deletion.
 import type { Program } from "../api/types";
 import { isSameProgram, readProgram } from "../program/program";
+import { Listeners } from "../support/listeners";
 import { forget, keysOf, onStorageChange, recall, store } from "../support/storage";
 import { difference } from "../support/text";
 import { addVersion, type Version } from "./history";
@@ -15,14 +17,20 @@ const LARGE_DELETION = 40;
 
 const keyOf = (name: string) => (name === "" ? "draft" : `draft.${name}`);
 
-function readDraft(name: string): Version | undefined {
-  const fields = recall("localStorage", keyOf(name)) as { savedAt?: number } | undefined;
-  const program = readProgram(fields);
-  return program && { draft: name, program, savedAt: fields?.savedAt ?? 0 };
+interface StoredDraft extends Version {
+  /** Whether it has been changed back to what it started as. */
+  isOriginal: boolean;
 }
 
-/** The drafts that differ from what they started as, other than the user's own. Newest first. */
-export function listDrafts(): Version[] {
+function readDraft(name: string): StoredDraft | undefined {
+  const fields = (recall("localStorage", keyOf(name)) ?? {}) as Partial<StoredDraft>;
+  const { savedAt = 0, isOriginal = false } = fields;
+  const program = readProgram(fields);
+  return program && { draft: name, program, savedAt, isOriginal };
+}
+
+/** The stored drafts, other than the user's own. Newest first. */
+export function listDrafts(): StoredDraft[] {
   return keysOf("localStorage", "draft.")
     .flatMap((key) => readDraft(key.slice("draft.".length)) ?? [])
     .sort((left, right) => right.savedAt - left.savedAt);
@@ -39,10 +47,11 @@ const drafts = new Map<string, Draft>();
 onStorageChange(() => drafts.forEach((draft) => draft.refresh()));
 
 export class Draft {
+  /** Notified after each change, whether it came from this tab or another. */
+  readonly changes = new Listeners();
   program: Program;
   /** False if the browser would not store the latest change. */
-  isStored = true;
-  private readonly listeners = new Set<() => void>();
+  isStorageWorking = true;
   /** Whether the text was written in this tab, and so may be in no other. */
   private isWrittenHere = false;
   private nextVersionAt = 0;
@@ -65,10 +74,8 @@ export class Draft {
     return !isSameProgram(this.program, this.original);
   }
 
-  /** Calls the listener after each change, from this tab or another, until the signal is aborted. */
-  watch(listener: () => void, signal: AbortSignal): void {
-    this.listeners.add(listener);
-    signal.addEventListener("abort", () => this.listeners.delete(listener));
+  get isInStorage(): boolean {
+    return recall("localStorage", keyOf(this.name)) !== undefined;
   }
 
   /** Saves what the user typed. */
@@ -84,29 +91,39 @@ export class Draft {
 
   /** Takes over the text that another tab has stored, if there is any. */
   refresh(): void {
-    const stored = this.readStored();
-    if (isSameProgram(stored, this.program)) return;
-    if (this.isWrittenHere || deletesMuch(this.program, stored)) this.keep(this.program);
-    this.isWrittenHere = false;
-    this.nextVersionAt = 0;
-    this.show(stored);
+    const stored = readDraft(this.name);
+    if (stored) this.adopt(stored.program);
   }
 
-  private readStored(): Program {
-    return readDraft(this.name)?.program ?? this.original;
+  /** Takes over a text that is already stored elsewhere. */
+  adopt(program: Program): void {
+    if (isSameProgram(program, this.program)) return;
+    if (this.isWrittenHere || deletesMuch(this.program, program)) this.keep(this.program);
+    this.isWrittenHere = false;
+    this.nextVersionAt = 0;
+    this.show(program);
+  }
+
+  /** For a text that is safe elsewhere. Open tabs go on showing it. */
+  removeFromStorage(): void {
+    forget("localStorage", keyOf(this.name));
+  }
+
+  /** Drops the object, so that it follows other tabs no more. */
+  close(): void {
+    drafts.delete(this.name);
   }
 
   private write(program: Program, keepsCurrent: boolean): void {
     if (isSameProgram(program, this.program)) return;
     if (keepsCurrent) this.keep(this.program);
     // Another tab may have written so recently that this one has not heard of it yet.
-    const stored = this.readStored();
-    if (!isSameProgram(stored, this.program)) this.keep(stored);
+    const stored = readDraft(this.name)?.program;
+    if (stored && !isSameProgram(stored, this.program)) this.keep(stored);
 
-    const key = keyOf(this.name);
     const isOriginal = isSameProgram(program, this.original);
-    if (isOriginal) forget("localStorage", key);
-    this.isStored = isOriginal || store("localStorage", key, { ...program, savedAt: Date.now() });
+    const fields = { ...program, isOriginal, savedAt: Date.now() };
+    this.isStorageWorking = store("localStorage", keyOf(this.name), fields);
     this.isWrittenHere = true;
     this.show(program);
   }
@@ -119,6 +136,6 @@ export class Draft {
 
   private show(program: Program): void {
     this.program = program;
-    for (const listener of this.listeners) listener();
+    this.changes.notify();
   }
 }

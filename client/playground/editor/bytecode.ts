@@ -50,6 +50,12 @@ export class BytecodeView {
     );
   }
 
+  clear(): void {
+    this.rows = [];
+    this.summary.textContent = "";
+    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length } });
+  }
+
   /** While the source does not compile, the last listing stays, dimmed and linked to nothing. */
   show(result: CompileResult | undefined): void {
     const compiles = result?.status === "ok";

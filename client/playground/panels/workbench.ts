@@ -40,6 +40,7 @@ export class Workbench {
   /** Shows another program, and forgets the last run. */
   load(program: Program): void {
     this.editor.load(program.language, program.source);
+    this.bytecode.clear();
     this.results.heap.load(program.gc);
     this.results.clear();
     this.linkedLine = 0;

@@ -5,6 +5,11 @@ import { listDrafts } from "../drafts/draft";
 import { forgetVersions, listVersions, type Version } from "../drafts/history";
 import { button, element, emptyState } from "../support/dom";
 import { exampleAt } from "./examples";
+import { isShareFragment } from "./share";
+
+/** Solutions to a course's problems pass through the same store, and are not listed here. */
+const isOfPlayground = ({ draft }: Version) =>
+  draft === "" || isShareFragment(draft) || exampleAt(draft) !== undefined;
 
 function titleOf({ draft }: Version): string {
   return draft === "" ? "My draft" : (exampleAt(draft)?.title ?? "Shared program");
@@ -24,14 +29,15 @@ export function showVersions(restore: (version: Version) => unknown): void {
   };
   const deleteAll = () => {
     if (!confirm("Delete all earlier versions from this browser? This cannot be undone.")) return;
-    forgetVersions(() => true);
+    forgetVersions(isOfPlayground);
     dialog.close();
   };
-  const versions = listVersions();
+  const versions = listVersions().filter(isOfPlayground);
+  const changed = listDrafts().filter((draft) => isOfPlayground(draft) && !draft.isOriginal);
   const body = element(
     "div.panel.padded",
     {},
-    section("Examples and links that you changed", listDrafts(), "Open"),
+    section("Examples and links that you changed", changed, "Open"),
     section("Replaced or edited since", versions, "Restore"),
     versions.length > 0
       ? element("div", {}, button("Delete all earlier versions", deleteAll, "link"))

@@ -1,15 +1,18 @@
-// Which draft is open in the playground: the user's own, an example or a shared link. The address's
-// fragment names it. This module saves the editor's changes to it, and shows those of other tabs.
+// Which draft is open in the playground: the user's own, an example, a shared link, or a solution that
+// the course lends. The address's fragment names it. This module saves the editor's changes to it, and
+// shows those of other tabs.
 import { explain } from "../api/client";
 import type { Program } from "../api/types";
 import { Draft } from "../drafts/draft";
 import { addVersion, type Version } from "../drafts/history";
 import { button, element, fill, notice } from "../support/dom";
 import { Latest } from "../support/latest";
+import type { Listeners } from "../support/listeners";
 import { forget, recall } from "../support/storage";
 import { type Example, exampleAt, examples, firstExample, fragmentOf } from "./examples";
 import { isSameProgram, readProgram } from "./program";
 import { isShareFragment, unpackProgram } from "./share";
+import { showVersions } from "./versions";
 
 export interface WorkspaceHost {
   /** Shows another program, and forgets the last run. */
@@ -19,7 +22,18 @@ export interface WorkspaceHost {
   read(): Program;
 }
 
-export const storageWarning = () =>
+/** A program that is edited in the playground, and that another part of the page keeps. */
+export interface BorrowedProgram extends Pick<Draft, "name" | "program" | "edit"> {
+  /** Notified when `program` may have changed. */
+  changes: Listeners;
+  /** The banner stays up to date until the signal is aborted. */
+  banner(signal: AbortSignal): HTMLElement;
+  showVersions(): void;
+}
+
+type OpenProgram = Draft | BorrowedProgram;
+
+const storageWarning = () =>
   notice(
     "warning",
     "This browser will not store the program, so a reload would lose your changes.",
@@ -56,7 +70,7 @@ export class Workspace {
   private readonly opening = new Latest();
   private readonly watching = new Latest();
   private readonly resetButton = button("Show the original", () => this.reset());
-  private draft: Draft | undefined;
+  private draft: OpenProgram | undefined;
   /** True while the host is being given a change, which must not come back as an edit. */
   private isUpdating = false;
 
@@ -67,11 +81,12 @@ export class Workspace {
     return this.draft?.name ?? "";
   }
 
-  async open(fragment: string): Promise<void> {
+  /** Opens what `find` gives for the fragment, which by default is one of the playground's drafts. */
+  async open(fragment: string, find: (fragment: string) => Promise<OpenProgram> = findDraft) {
     const signal = this.opening.begin();
     if (fragment === this.draft?.name) return;
     try {
-      const draft = await findDraft(fragment);
+      const draft = await find(fragment);
       if (!signal.aborted) this.show(draft);
     } catch (error) {
       if (signal.aborted) return;
@@ -90,8 +105,19 @@ export class Workspace {
     this.enter(draft);
   }
 
+  /** Leaves nothing of a borrowed program in the page. */
+  closeBorrowed(): void {
+    this.opening.abandon();
+    if (this.draft && !(this.draft instanceof Draft)) this.show(ownDraft());
+  }
+
+  showVersions(): void {
+    if (this.draft && !(this.draft instanceof Draft)) this.draft.showVersions();
+    else showVersions((version) => this.restore(version));
+  }
+
   /** Opens the draft that the version belongs to, and puts the version back in it. */
-  async restore({ draft: fragment, program }: Version): Promise<void> {
+  private async restore({ draft: fragment, program }: Version): Promise<void> {
     const draft = await findDraft(fragment);
     draft.replace(program);
     this.enter(draft);
@@ -104,7 +130,8 @@ export class Workspace {
     const isInOtherLanguage = (example: Example) =>
       example.program.source === program.source && example.program.language !== program.language;
     const counterpart = examples.find((example) => example.program.language === program.language);
-    const hasSwitched = program.language !== this.draft?.program.language;
+    const hasSwitched =
+      this.draft instanceof Draft && program.language !== this.draft.program.language;
     if (hasSwitched && counterpart && examples.some(isInOtherLanguage))
       this.openExample(counterpart);
     else this.draft?.edit(program);
@@ -116,15 +143,16 @@ export class Workspace {
     this.show(draft);
   }
 
-  private show(draft: Draft): void {
+  private show(draft: OpenProgram): void {
+    const signal = this.watching.begin();
     this.draft = draft;
-    fill(this.banner, draft.name !== "" && this.visitBanner(draft));
+    fill(this.banner, draft instanceof Draft ? this.visitBanner(draft) : draft.banner(signal));
     this.host.load(draft.program);
-    draft.watch(() => this.onChange(draft), this.watching.begin());
+    draft.changes.add(() => this.onChange(draft), signal);
     this.showState(draft);
   }
 
-  private onChange(draft: Draft): void {
+  private onChange(draft: OpenProgram): void {
     this.showState(draft);
     if (isSameProgram(draft.program, this.host.read())) return;
     this.isUpdating = true;
@@ -132,13 +160,14 @@ export class Workspace {
     this.isUpdating = false;
   }
 
-  private showState(draft: Draft): void {
-    this.resetButton.disabled = !draft.isChanged;
-    if (draft.isStored) fill(this.warning);
+  private showState(draft: OpenProgram): void {
+    this.resetButton.disabled = !(draft instanceof Draft && draft.isChanged);
+    if (!(draft instanceof Draft) || draft.isStorageWorking) fill(this.warning);
     else if (!this.warning.hasChildNodes()) fill(this.warning, storageWarning());
   }
 
-  private visitBanner(draft: Draft): HTMLElement {
+  private visitBanner(draft: Draft): HTMLElement | undefined {
+    if (draft.name === "") return undefined;
     const kind = exampleAt(draft.name) ? "an example" : "a shared program";
     const changes = draft.isChanged ? ", with the changes that you made to it" : "";
     return notice(
@@ -151,7 +180,8 @@ export class Workspace {
   }
 
   private reset(): void {
-    if (this.draft) this.replace(this.draft, this.draft.original, "The original is back.");
+    if (this.draft instanceof Draft)
+      this.replace(this.draft, this.draft.original, "The original is back.");
   }
 
   private replaceOwnDraft(): void {

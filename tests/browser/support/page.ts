@@ -1,5 +1,6 @@
 // Using the page as a person does.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import type { Locator, Page } from "playwright-core";
 import type { Program } from "../../../client/playground/api/types";
@@ -81,4 +82,15 @@ export function expectInSight(locator: Locator): Promise<void> {
     return node.contains(document.elementFromPoint(left + width / 2, top + height / 2));
   };
   return eventually(async () => assert.ok(await locator.evaluate(isInSight), "out of sight"));
+}
+
+/** Goes to another fragment of the open page, as a click on a link does. */
+export async function follow(page: Page, fragment: string): Promise<void> {
+  await page.evaluate((hash) => (location.hash = hash), fragment);
+}
+
+/** Presses the button, and gives the file that the browser then saves. */
+export async function download(page: Page, name: string) {
+  const [file] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+  return { name: file.suggestedFilename(), text: readFileSync(await file.path(), "utf8") };
 }
