@@ -1036,8 +1036,25 @@ components:
           properties:
             from:
               $ref: "#/components/schemas/Count"
-              description: The instruction count at which the window starts; 0 if absent.
+              description: The earliest instruction count at which the window starts; 0 if absent.
             steps: {type: integer, minimum: 1, maximum: 10000, description: 1000 if absent.}
+            line:
+              type: integer
+              format: int64
+              minimum: 1
+              description: The window waits for an instruction that begins this source line.
+            max_frames:
+              type: integer
+              format: int64
+              minimum: 1
+              description: The window waits until at most this many calls are in progress.
+            stop:
+              type: boolean
+              description: Ends the run after the window, as an instruction limit there would.
+            open:
+              type: string
+              maxLength: 32768
+              description: The paths of the values whose members to list, separated by spaces.
     CompileRequest:
       type: object
       required: [language]
@@ -1051,6 +1068,7 @@ components:
       required: [function, line, column]
       properties:
         function: {type: string}
+        class: {type: string, description: The class of a Lox method. Only a TraceStep gives it.}
         line: {$ref: "#/components/schemas/Count"}
         column: {$ref: "#/components/schemas/Count"}
     ProgramError:
@@ -1198,6 +1216,7 @@ components:
             required: [name, line, calls, instructions]
             properties:
               name: {type: string}
+              class: {type: string, description: The class of a Lox method.}
               line: {$ref: "#/components/schemas/Count"}
               calls: {$ref: "#/components/schemas/Count"}
               instructions: {$ref: "#/components/schemas/Count"}
@@ -1212,8 +1231,9 @@ components:
       type: object
       description: The state just before one instruction. Values are short texts.
       required:
-        [step, instruction, assembly_line, line, column, stdout_bytes, stack, stack_omitted, locals,
-         locals_omitted, globals, globals_omitted, frames, frames_omitted]
+        [step, instruction, assembly_line, line, column, stdout_bytes, stack, operands,
+         stack_omitted, locals, locals_omitted, variables, variables_omitted, captured,
+         captured_omitted, globals, globals_omitted, frames, frames_omitted]
       properties:
         step:
           $ref: "#/components/schemas/Count"
@@ -1226,23 +1246,44 @@ components:
         column: {$ref: "#/components/schemas/Count"}
         stdout_bytes: {$ref: "#/components/schemas/Count"}
         stack: {type: array, description: Bottom first., items: {type: string}}
-        stack_omitted: {$ref: "#/components/schemas/Count"}
-        locals: {type: array, items: {type: string}}
-        locals_omitted: {$ref: "#/components/schemas/Count"}
-        globals:
+        operands:
           type: array
-          items:
-            type: object
-            required: [name, value]
-            properties:
-              name: {type: string}
-              value: {type: string}
+          description: The stack again, as values that can be opened. They have no names.
+          items: {$ref: "#/components/schemas/TracedValue"}
+        stack_omitted: {$ref: "#/components/schemas/Count"}
+        locals: {type: array, description: By number., items: {type: string}}
+        locals_omitted: {$ref: "#/components/schemas/Count"}
+        variables:
+          type: array
+          description: The current call's locals that are in scope, outermost first.
+          items: {$ref: "#/components/schemas/TracedValue"}
+        variables_omitted: {$ref: "#/components/schemas/Count"}
+        captured:
+          type: array
+          description: The variables that the current call's closure has captured.
+          items: {$ref: "#/components/schemas/TracedValue"}
+        captured_omitted: {$ref: "#/components/schemas/Count"}
+        globals: {type: array, items: {$ref: "#/components/schemas/TracedValue"}}
         globals_omitted: {$ref: "#/components/schemas/Count"}
         frames:
           type: array
           description: Innermost first.
           items: {$ref: "#/components/schemas/Call"}
         frames_omitted: {$ref: "#/components/schemas/Count"}
+    TracedValue:
+      type: object
+      required: [value]
+      properties:
+        name: {type: string, description: Absent only among the operands.}
+        value: {type: string}
+        path:
+          type: string
+          description: Present if the value has members. Send it in trace.open to list them.
+        members:
+          type: array
+          description: Present if the path was opened. Over 100 members are listed as ranges.
+          items: {$ref: "#/components/schemas/TracedValue"}
+        members_omitted: {$ref: "#/components/schemas/Count"}
     PistonRuntime:
       type: object
       required: [language, version, aliases, runtime]

@@ -28,6 +28,7 @@ extern "C" {
 #define SY_MAXIMUM_GC_EVENTS 2000
 #define SY_MAXIMUM_TRACE_STEPS 10000
 #define SY_MAXIMUM_TRACE_BYTES ((size_t)4 << 20) /* of the texts in a trace */
+#define SY_MAXIMUM_OPEN_BYTES ((size_t)32 << 10) /* of sy_trace_options.open */
 #define SY_MAXIMUM_PROMOTE_AGE 100
 #define SY_MINIMUM_YOUNG_BYTES 1024
 #define SY_UNLIMITED UINT64_MAX
@@ -57,6 +58,7 @@ typedef struct {
     char *function; /* "script" for the main program */
     uint32_t line;
     uint32_t column;
+    const char *class_name; /* of a Lox method in a step of a trace; otherwise NULL */
 } sy_backtrace_frame;
 
 /* Messages and names are short and hold no NUL, but may quote bytes that are not UTF-8. */
@@ -213,6 +215,18 @@ typedef struct {
     void (*progressed)(void *context, uint64_t instructions);
 } sy_host;
 
+/* A trace records a window of instructions. The window begins with the first instruction, at the
+ * count `from` or later, that meets `line` and `max_frames`. */
+typedef struct {
+    uint64_t from;
+    uint64_t steps;      /* the most instructions in the window; 0 for no trace */
+    uint64_t line;       /* if not 0, the instruction must begin this line of the source */
+    uint64_t max_frames; /* if not 0, the most calls in progress, with the main program as one */
+    bool stop;           /* ends the run after the window, as an instruction limit there would */
+    const char *open;    /* the paths of the values whose members to list, between spaces */
+    size_t open_length;
+} sy_trace_options;
+
 typedef struct {
     sy_limits limits;
     sy_gc_options gc;
@@ -223,12 +237,8 @@ typedef struct {
     uint64_t spent_us; /* CPU time already used by compiling, which time_ms includes */
     bool optimize;     /* false keeps one step per public instruction */
     bool profile;
-    /* Records up to this many instructions, from the first that begins at that count or later. */
-    struct {
-        uint64_t from;
-        uint64_t steps;
-    } trace;
-    bool counted_clock; /* clock() is derived from the instruction count, as it is in a trace */
+    sy_trace_options trace; /* its `open` is borrowed until the run ends */
+    bool counted_clock;     /* clock() is derived from the instruction count, as it is in a trace */
 } sy_options;
 
 /* The service's default limits for Lox and its collector settings, optimised, with no host. */
@@ -266,7 +276,8 @@ typedef struct {
     const char *name;
     uint32_t line; /* of its first instruction */
     uint64_t calls;
-    uint64_t instructions; /* its own, not its callees' */
+    uint64_t instructions;  /* its own, not its callees' */
+    const char *class_name; /* of a Lox method; otherwise NULL */
 } sy_function_cost;
 
 /* Each list holds only what ran, and sums to stats.instructions. */
@@ -277,12 +288,19 @@ typedef struct {
     size_t function_count;
 } sy_profile;
 
-/* Values as short texts, with strings in quotes. */
+/* How to look inside a list, map, vector, instance or closure. */
 typedef struct {
+    const char *path; /* for sy_trace_options.open; NULL if the value has no members */
+    const struct sy_traced_values *members; /* NULL unless that path was opened */
+} sy_traced_contents;
+
+/* Values as short texts, with strings in quotes. */
+typedef struct sy_traced_values {
     const char **values;
-    const char **names; /* for globals only */
+    const char **names; /* NULL for a step's stack and locals */
     size_t count;
-    size_t omitted; /* the bottom of a stack, or the last locals or globals */
+    size_t omitted;               /* how many more there are */
+    sy_traced_contents *contents; /* one for each value; NULL for a step's locals */
 } sy_traced_values;
 
 /* The state just before one instruction. */
@@ -292,13 +310,15 @@ typedef struct {
     uint32_t listing_line; /* in sy_module_disassemble's text */
     uint32_t line;
     uint32_t column;
-    uint64_t stdout_bytes;  /* how much of the output exists so far */
-    sy_traced_values stack; /* the current call's, bottom first */
-    sy_traced_values locals;
+    uint64_t stdout_bytes;      /* how much of the output exists so far */
+    sy_traced_values stack;     /* the current call's, bottom first */
+    sy_traced_values locals;    /* by number, whether or not they are in scope */
     sy_traced_values globals;   /* those that the program has stored */
     sy_backtrace_frame *frames; /* innermost first */
     size_t frame_count;
     size_t frames_omitted;
+    sy_traced_values variables; /* the current call's locals that are in scope, outermost first */
+    sy_traced_values captured;  /* the variables that its closure has captured */
 } sy_trace_step;
 
 typedef struct {

@@ -61,8 +61,7 @@ static bool run_here(run_job *job) {
     options.gc.stress = gc->stress;
     options.seed = job->given.seed;
     options.profile = job->given.profile;
-    options.trace.from = job->given.trace.from;
-    options.trace.steps = job->given.trace.steps;
+    options.trace = job->given.trace;
     options.optimize = !job->no_optimize;
     options.host = (sy_host){.context = job,
                              .write = job->json ? keep_output : sy_write_stream,

@@ -19,37 +19,50 @@ static void append_text(sy_buffer *out, const json_t *string) {
     sy_append_escaped(out, (sy_bytes){json_string_value(string), json_string_length(string)});
 }
 
+/* A method's name follows that of its class. */
+static void append_function(sy_buffer *out, const json_t *function, const char *name_key) {
+    const json_t *class_name = json_object_get(function, "class");
+    if (class_name != NULL) {
+        append_text(out, class_name);
+        sy_buffer_append_string(out, ".");
+    }
+    append_text(out, json_object_get(function, name_key));
+}
+
 /* ---- Traces ---- */
 
-static void append_globals(sy_buffer *out, const json_t *step, const json_t *previous) {
-    const json_t *globals = json_object_get(step, "globals");
-    const json_t *before = json_object_get(previous, "globals");
-    size_t unchanged = 0; /* both lists are in the same order, and a global is never removed */
-    for (size_t index = 0; index < json_array_size(globals); index++) {
-        const json_t *global = json_array_get(globals, index);
-        const json_t *earlier = json_array_get(before, unchanged);
-        unchanged += json_equal(json_object_get(global, "name"), json_object_get(earlier, "name"));
-        if (!json_equal(global, earlier)) {
+static bool contains(const json_t *list, const json_t *item) {
+    for (size_t index = 0; index < json_array_size(list); index++) {
+        if (json_equal(json_array_get(list, index), item)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Appends the named values in one of the step's lists that the previous step did not have. */
+static void append_changes(sy_buffer *out, const char *key, const json_t *step,
+                           const json_t *previous) {
+    const json_t *values = json_object_get(step, key);
+    for (size_t index = 0; index < json_array_size(values); index++) {
+        const json_t *value = json_array_get(values, index);
+        if (!contains(json_object_get(previous, key), value)) {
             sy_buffer_append_string(out, "  ");
-            append_text(out, json_object_get(global, "name"));
+            append_text(out, json_object_get(value, "name"));
             sy_buffer_append_string(out, " = ");
-            append_text(out, json_object_get(global, "value"));
+            append_text(out, json_object_get(value, "value"));
         }
     }
 }
 
-static void append_values(sy_buffer *out, const char *opening, const json_t *values,
-                          const char *closing) {
-    sy_buffer_append_string(out, opening);
+static void append_stack(sy_buffer *out, const json_t *step) {
+    const json_t *values = json_object_get(step, "stack");
+    sy_buffer_append_string(out, number_at(step, "stack_omitted") > 0 ? " [..., " : " [");
     for (size_t index = 0; index < json_array_size(values); index++) {
         sy_buffer_append_string(out, index > 0 ? ", " : "");
         append_text(out, json_array_get(values, index));
     }
-    sy_buffer_append_string(out, closing);
-}
-
-static const json_t *function_of(const json_t *step) {
-    return json_object_get(json_array_get(json_object_get(step, "frames"), 0), "function");
+    sy_buffer_append_string(out, "]");
 }
 
 static long long depth_of(const json_t *step) {
@@ -57,12 +70,13 @@ static long long depth_of(const json_t *step) {
            number_at(step, "frames_omitted");
 }
 
-/* Locals and globals are shown when they change, and the function when a call begins or ends. */
+/* Variables are shown when they change. When a call begins or ends, so are the function's name and
+ * all of its variables. */
 static void append_step(sy_buffer *out, const json_t *step, const json_t *previous) {
     bool in_other_call = previous == NULL || depth_of(step) != depth_of(previous);
     if (in_other_call) {
         sy_buffer_append_string(out, "in ");
-        append_text(out, function_of(step));
+        append_function(out, json_array_get(json_object_get(step, "frames"), 0), "function");
         sy_buffer_format(out, ", depth %lld\n", depth_of(step));
     }
     sy_buffer_format(out, "%12lld %5lld  ", number_at(step, "step"), number_at(step, "line"));
@@ -70,15 +84,10 @@ static void append_step(sy_buffer *out, const json_t *step, const json_t *previo
     append_text(out, json_object_get(step, "instruction"));
     size_t width = sy_display_width(sy_bytes_after(sy_buffer_bytes(out), start));
     sy_buffer_format(out, "%*s", (int)(INSTRUCTION_COLUMNS - MIN(width, INSTRUCTION_COLUMNS)), "");
-    append_values(out, number_at(step, "stack_omitted") > 0 ? " [..., " : " [",
-                  json_object_get(step, "stack"), "]");
-    const json_t *locals = json_object_get(step, "locals");
-    if (json_array_size(locals) > 0 &&
-        (in_other_call || !json_equal(locals, json_object_get(previous, "locals")))) {
-        append_values(out, "  locals [", locals,
-                      number_at(step, "locals_omitted") > 0 ? ", ...]" : "]");
-    }
-    append_globals(out, step, previous);
+    append_stack(out, step);
+    append_changes(out, "variables", step, in_other_call ? NULL : previous);
+    append_changes(out, "captured", step, in_other_call ? NULL : previous);
+    append_changes(out, "globals", step, previous);
     sy_buffer_append_string(out, "\n");
 }
 
@@ -134,7 +143,7 @@ static void append_functions(sy_buffer *out, const json_t *functions, double tot
         const json_t *function = json_array_get(functions, index);
         append_cost(out, number_at(function, "instructions"), total);
         sy_buffer_format(out, " %12lld  ", number_at(function, "calls"));
-        append_text(out, json_object_get(function, "name"));
+        append_function(out, function, "name");
         sy_buffer_format(out, " (line %lld)\n", number_at(function, "line"));
     }
     append_remainder(out, json_array_size(functions));

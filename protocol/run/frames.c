@@ -111,6 +111,9 @@ static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *co
     X(settings.profile, 1)                             \
     X(settings.trace.from, UINT64_MAX)                 \
     X(settings.trace.steps, SY_MAXIMUM_TRACE_STEPS)    \
+    X(settings.trace.line, UINT64_MAX)                 \
+    X(settings.trace.max_frames, UINT64_MAX)           \
+    X(settings.trace.stop, 1)                          \
     X(program.language, SY_LANGUAGE_COUNT - 1)         \
     X(settings.seed, UINT64_MAX)                       \
     X(settings.gc.young_bytes, UINT64_MAX)             \
@@ -123,6 +126,7 @@ sy_order_tail sy_order_write_head(sy_buffer *out, const sy_job_order *order) {
 #define PUT_LIMIT(key) put(out, order->settings.limits.key);
     ORDER_FIELDS(PUT_ORDER_FIELD)
     SY_LIMITS(PUT_LIMIT)
+    put_bytes(out, (sy_bytes){order->settings.trace.open, order->settings.trace.open_length});
     sy_order_tail tail = {.input = order->settings.input};
     if (order->module_use != SY_MODULE_REUSE) {
         tail.source = order->program.source;
@@ -140,6 +144,9 @@ bool sy_order_read_frame(sy_bytes payload, sy_job_order *order) {
 #define TAKE_LIMIT(key) order->settings.limits.key = take(&in, UINT64_MAX);
     ORDER_FIELDS(TAKE_ORDER_FIELD)
     SY_LIMITS(TAKE_LIMIT)
+    sy_trace_options *trace = &order->settings.trace;
+    trace->open_length = take(&in, SY_MAXIMUM_OPEN_BYTES);
+    trace->open = take_bytes(&in, trace->open_length).bytes;
     size_t source_length = take(&in, SIZE_MAX);
     size_t input_length = take(&in, SIZE_MAX);
     order->program.source = take_bytes(&in, source_length);

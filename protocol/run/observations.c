@@ -20,6 +20,9 @@ static void write_profile(sy_buffer *out, const sy_profile *profile) {
         const sy_function_cost *function = &profile->functions[index];
         sy_json_open(out, NULL, '{');
         sy_json_string(out, "name", function->name);
+        if (function->class_name != NULL) {
+            sy_json_string(out, "class", function->class_name);
+        }
         sy_json_number(out, "line", function->line);
         sy_json_number(out, "calls", function->calls);
         sy_json_number(out, "instructions", function->instructions);
@@ -29,21 +32,34 @@ static void write_profile(sy_buffer *out, const sy_profile *profile) {
     sy_json_close(out, '}');
 }
 
-static void write_values(sy_buffer *out, const char *name, const char *omitted_name,
-                         const sy_traced_values *traced) {
+static void write_texts(sy_buffer *out, const char *name, const sy_traced_values *traced) {
     sy_json_open(out, name, '[');
     for (size_t index = 0; index < traced->count; index++) {
-        if (traced->names == NULL) {
-            sy_json_string(out, NULL, traced->values[index]);
-            continue;
-        }
+        sy_json_string(out, NULL, traced->values[index]);
+    }
+    sy_json_close(out, ']');
+}
+
+/* The recursion is bounded, because the VM opens no value whose path is very long. */
+static void write_values(sy_buffer *out, const char *name, const sy_traced_values *traced) {
+    sy_json_open(out, name, '[');
+    for (size_t index = 0; index < traced->count; index++) {
+        const sy_traced_contents *contents = &traced->contents[index];
         sy_json_open(out, NULL, '{');
-        sy_json_string(out, "name", traced->names[index]);
+        if (traced->names != NULL) {
+            sy_json_string(out, "name", traced->names[index]);
+        }
         sy_json_string(out, "value", traced->values[index]);
+        if (contents->path != NULL) {
+            sy_json_string(out, "path", contents->path);
+        }
+        if (contents->members != NULL) {
+            write_values(out, "members", contents->members);
+            sy_json_number(out, "members_omitted", contents->members->omitted);
+        }
         sy_json_close(out, '}');
     }
     sy_json_close(out, ']');
-    sy_json_number(out, omitted_name, traced->omitted);
 }
 
 static void write_step(sy_buffer *out, const sy_trace_step *step) {
@@ -54,9 +70,17 @@ static void write_step(sy_buffer *out, const sy_trace_step *step) {
     sy_json_number(out, "line", step->line);
     sy_json_number(out, "column", step->column);
     sy_json_number(out, "stdout_bytes", step->stdout_bytes);
-    write_values(out, "stack", "stack_omitted", &step->stack);
-    write_values(out, "locals", "locals_omitted", &step->locals);
-    write_values(out, "globals", "globals_omitted", &step->globals);
+    write_texts(out, "stack", &step->stack);
+    write_values(out, "operands", &step->stack);
+    sy_json_number(out, "stack_omitted", step->stack.omitted);
+    write_texts(out, "locals", &step->locals);
+    sy_json_number(out, "locals_omitted", step->locals.omitted);
+    write_values(out, "variables", &step->variables);
+    sy_json_number(out, "variables_omitted", step->variables.omitted);
+    write_values(out, "captured", &step->captured);
+    sy_json_number(out, "captured_omitted", step->captured.omitted);
+    write_values(out, "globals", &step->globals);
+    sy_json_number(out, "globals_omitted", step->globals.omitted);
     sy_calls_write_json(out, "frames", step->frames, step->frame_count);
     sy_json_number(out, "frames_omitted", step->frames_omitted);
     sy_json_close(out, '}');

@@ -39,6 +39,9 @@ void sy_calls_write_json(sy_buffer *out, const char *name, const sy_backtrace_fr
     for (size_t index = 0; index < count; index++) {
         sy_json_open(out, NULL, '{');
         sy_json_string(out, "function", calls[index].function);
+        if (calls[index].class_name != NULL) {
+            sy_json_string(out, "class", calls[index].class_name);
+        }
         sy_json_number(out, "line", calls[index].line);
         sy_json_number(out, "column", calls[index].column);
         sy_json_close(out, '}');

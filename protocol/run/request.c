@@ -15,6 +15,19 @@ void sy_program_write_json(sy_buffer *out, const sy_program *program) {
     }
 }
 
+static void write_trace(sy_buffer *out, const sy_trace_options *trace) {
+    sy_json_open(out, "trace", '{');
+    sy_json_number(out, "from", trace->from);
+    sy_json_number(out, "steps", trace->steps);
+    sy_json_number_unless(out, "line", trace->line, 0);
+    sy_json_number_unless(out, "max_frames", trace->max_frames, 0);
+    sy_json_text_unless_empty(out, "open", (sy_bytes){trace->open, trace->open_length});
+    if (trace->stop) {
+        sy_json_flag(out, "stop", true);
+    }
+    sy_json_close(out, '}');
+}
+
 void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request) {
     const sy_run_settings *settings = &request->settings;
     sy_json_open(out, NULL, '{');
@@ -31,10 +44,7 @@ void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request) {
         sy_json_flag(out, "profile", true);
     }
     if (settings->trace.steps > 0) {
-        sy_json_open(out, "trace", '{');
-        sy_json_number(out, "from", settings->trace.from);
-        sy_json_number(out, "steps", settings->trace.steps);
-        sy_json_close(out, '}');
+        write_trace(out, &settings->trace);
     }
     sy_json_close(out, '}');
 }
@@ -102,8 +112,20 @@ static bool read_gc(const sy_fields *body, const sy_limits *ceilings, sy_gc_opti
     return read;
 }
 
-static bool read_trace(const sy_fields *body, sy_run_settings *settings) {
-    static const char *const names[] = {"from", "steps", NULL};
+static bool read_open_paths(const sy_fields *given, sy_trace_options *trace) {
+    sy_bytes paths = {0};
+    if (!sy_fields_text(given, "open", &paths)) {
+        return false;
+    }
+    trace->open = paths.bytes;
+    trace->open_length = paths.length;
+    return paths.length <= SY_MAXIMUM_OPEN_BYTES ||
+           sy_fields_refuse(given, "open", "is over %zu bytes long", SY_MAXIMUM_OPEN_BYTES);
+}
+
+static bool read_trace(const sy_fields *body, sy_trace_options *trace) {
+    static const char *const names[] = {"from", "steps", "line", "max_frames",
+                                        "stop", "open",  NULL};
     sy_fields given;
     if (!sy_fields_object(body, "trace", "trace.", &given)) {
         return false;
@@ -111,10 +133,13 @@ static bool read_trace(const sy_fields *body, sy_run_settings *settings) {
     if (given.object == NULL) {
         return true;
     }
-    settings->trace.steps = SY_DEFAULT_TRACE_STEPS;
+    trace->steps = SY_DEFAULT_TRACE_STEPS;
     return sy_fields_allow(&given, names) &&
-           sy_fields_number(&given, "from", 0, INT64_MAX, &settings->trace.from) &&
-           sy_fields_number(&given, "steps", 1, SY_MAXIMUM_TRACE_STEPS, &settings->trace.steps);
+           sy_fields_number(&given, "from", 0, INT64_MAX, &trace->from) &&
+           sy_fields_number(&given, "steps", 1, SY_MAXIMUM_TRACE_STEPS, &trace->steps) &&
+           sy_fields_number(&given, "line", 1, UINT32_MAX, &trace->line) &&
+           sy_fields_number(&given, "max_frames", 1, INT64_MAX, &trace->max_frames) &&
+           sy_fields_flag(&given, "stop", &trace->stop) && read_open_paths(&given, trace);
 }
 
 bool sy_run_request_read(const sy_fields *body, const sy_ceilings *ceilings,
@@ -129,7 +154,8 @@ bool sy_run_request_read(const sy_fields *body, const sy_ceilings *ceilings,
     sy_limits highest = sy_ceilings_for(ceilings, request->program.language);
     *settings = sy_default_run_settings(sy_default_limits(ceilings, request->program.language));
     return sy_fields_bytes(body, "stdin", "stdin_base64", &settings->input) &&
-           sy_fields_flag(body, "profile", &settings->profile) && read_trace(body, settings) &&
+           sy_fields_flag(body, "profile", &settings->profile) &&
+           read_trace(body, &settings->trace) &&
            sy_fields_flag(body, "progress", &settings->progress) &&
            sy_limits_read(body, &highest, &settings->limits) &&
            sy_fields_number(body, "seed", 0, INT64_MAX, &settings->seed) &&

@@ -21,10 +21,7 @@ typedef struct {
     uint64_t seed; /* at most INT64_MAX */
     bool progress; /* a stream also reports the count as it grows */
     bool profile;
-    struct {
-        uint64_t from;
-        uint64_t steps; /* 0 for no trace */
-    } trace;
+    sy_trace_options trace; /* its `open` is borrowed, as the input is */
 } sy_run_settings;
 
 typedef struct {

@@ -9,7 +9,9 @@ enum {
     /* A quick batch that has been out this long is stuck, and is using no processor. */
     STUCK_TICKS = 2,
     /* A full step of a trace: in the VM, as JSON in the worker, and again here. */
-    BYTES_PER_TRACE_STEP = 8 << 10,
+    BYTES_PER_TRACE_STEP = 16 << 10,
+    /* The members of opened values, likewise. They can fill a trace in a few steps. */
+    OPENED_TRACE_BYTES = 6 * SY_MAXIMUM_TRACE_BYTES,
 };
 
 static size_t workers_in(const sy_pool *pool, sy_lane first_lane, sy_lane last_lane) {
@@ -40,6 +42,7 @@ static size_t memory_needed(const sy_job *job) {
     bool is_observed = job->settings.profile || job->settings.trace.steps > 0;
     size_t result_bytes = job->settings.limits.output_bytes * (job->keeps_arrivals ? 2 : 1) +
                           job->settings.trace.steps * BYTES_PER_TRACE_STEP +
+                          (job->settings.trace.open_length > 0 ? OPENED_TRACE_BYTES : 0) +
                           (is_observed ? module_bytes : 0);
     size_t heap_bytes = job->settings.limits.heap_bytes * language->memory.per_heap_byte;
     return language->memory.fixed_bytes + module_bytes + heap_bytes + result_bytes;

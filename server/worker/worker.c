@@ -128,8 +128,7 @@ static void run(worker *self, const sy_job_order *order, const sy_module *module
     options.host.collected = order->reports_collections ? on_collected : NULL;
     options.host.progressed = order->settings.progress ? on_progressed : NULL;
     options.profile = order->settings.profile;
-    options.trace.from = order->settings.trace.from;
-    options.trace.steps = order->settings.trace.steps;
+    options.trace = order->settings.trace;
     sy_run(module, &options, &reply->result);
     self->used_much_memory |= reply->result.stats.peak_heap_bytes > RETAINED_BYTES / 2;
 }

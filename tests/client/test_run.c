@@ -215,6 +215,16 @@ static void test_a_program_is_no_command(void **state) {
     assert_contains(sy_shell("stackyard help problem check").out, "usage: stackyard problem check");
 }
 
+static void test_a_trace_names_variables_and_methods(void **state) {
+    (void)state;
+    sy_scratch_write("box.lox",
+                     "{ var n = 1; class Box { get(k) { return n + k; } } Box().get(2); }");
+    const char *trace = sy_shell("stackyard run box.lox --trace").err;
+    assert_contains(trace, "in Box.get, depth 1\n");
+    assert_contains(trace, "[]  this = Box instance  k = 2  n = 1\n");
+    assert_contains(sy_shell("stackyard run box.lox --profile").err, "Box.get (line 1)");
+}
+
 static void test_a_trace_may_have_ten_thousand_steps(void **state) {
     (void)state;
     sy_scratch_write("loop.lox", "for (var i = 0; i < 2000; i = i + 1) {}");
@@ -243,6 +253,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_compile_destroys_nothing),
         SY_SCRATCH_TEST(test_large_libraries_stay_out_of_start_up),
         SY_SCRATCH_TEST(test_a_program_is_no_command),
+        SY_SCRATCH_TEST(test_a_trace_names_variables_and_methods),
         SY_SCRATCH_TEST(test_a_trace_may_have_ten_thousand_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -55,6 +55,33 @@ static void test_a_trace_shows_the_state_before_each_step(void **state) {
     assert_string_equal(sy_test_text(reply, "trace.steps.1.frames.0.function"), "script");
 }
 
+static void test_a_trace_finds_a_line_and_opens_values(void **state) {
+    const char *source = "class A { m(list) {\nprint list;\n} }\nA().m([1, [2]]); while (true) {}";
+    sy_test_reply reply =
+        sy_test_post_run(*state, "lox", source,
+                         "\"trace\": {\"line\": 2, \"max_frames\": 2, \"steps\": 2, \"stop\": true,"
+                         " \"open\": \"variables.list stack.0\"}");
+    assert_ran(reply, "instruction_limit", "[1, [2]]\n");
+    assert_in_range(sy_test_number(reply, "stats.instructions"), 1, 100);
+    assert_string_equal(sy_test_text(reply, "trace.steps.0.frames.0.function"), "m");
+    assert_string_equal(sy_test_text(reply, "trace.steps.0.frames.0.class"), "A");
+    assert_string_equal(sy_test_text(reply, "trace.steps.0.locals.1"), "[1, [2]]");
+    assert_string_equal(sy_test_text(reply, "trace.steps.0.variables.0.name"), "this");
+    assert_string_equal(sy_test_text(reply, "trace.steps.0.variables.1.members.1.path"),
+                        "variables.list.1");
+    assert_string_equal(sy_test_text(reply, "trace.steps.1.operands.0.members.0.value"), "1");
+}
+
+static sy_test_reply open_paths(void **state, int length) {
+    const char *members = sy_test_format("\"trace\": {\"open\": \"%*s\"}", length, "");
+    return sy_test_request(*state, "POST", "/v1/run", sy_test_program_body("lox", "1;", members));
+}
+
+static void test_the_open_paths_are_bounded(void **state) {
+    assert_ran(open_paths(state, SY_MAXIMUM_OPEN_BYTES), "ok", "");
+    assert_problem(open_paths(state, SY_MAXIMUM_OPEN_BYTES + 1), 400, "trace.open");
+}
+
 static void test_a_window_has_a_default_and_a_largest_size(void **state) {
     sy_test_reply reply = sy_test_post_run(*state, "lox", FIBONACCI, "\"trace\": {}");
     assert_int_equal(json_array_size(sy_test_json(reply, "trace.steps")), 1000);
@@ -106,6 +133,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_profile_sums_to_the_count_however_the_run_ends),
         cmocka_unit_test(test_a_trace_shows_the_state_before_each_step),
+        cmocka_unit_test(test_a_trace_finds_a_line_and_opens_values),
+        cmocka_unit_test(test_the_open_paths_are_bounded),
         cmocka_unit_test(test_a_window_has_a_default_and_a_largest_size),
         cmocka_unit_test(test_wrong_fields_are_named),
         cmocka_unit_test(test_a_broken_workers_text_stays_in_its_member),

@@ -31,7 +31,7 @@ static uint64_t cpu_microseconds(sy_execution *execution) {
     return execution->options.spent_us + sy_cpu_timer_read(&execution->timer) / 1000;
 }
 
-sy_status sy_execution_end_slice(sy_execution *execution) {
+sy_status sy_execution_end_slice(sy_execution *execution, uint64_t instructions) {
     const sy_options *options = &execution->options;
     if (options->limits.time_ms != SY_UNLIMITED &&
         cpu_microseconds(execution) / 1000 >= options->limits.time_ms) {
@@ -41,6 +41,9 @@ sy_status sy_execution_end_slice(sy_execution *execution) {
         return SY_OK;
     }
     SY_TRY(sy_output_flush(execution));
+    if (options->host.progressed != NULL) {
+        options->host.progressed(options->host.context, instructions);
+    }
     return options->host.poll(options->host.context) ? SY_OK : SY_CANCELLED;
 }
 

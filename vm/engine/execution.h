@@ -36,8 +36,9 @@ void sy_execution_destroy(sy_execution *execution);
 /* Resumes a new execution whose input is all in its options or comes from host.read. */
 void sy_execution_run_to_end(sy_execution *execution);
 
-/* Checks the time limit, and lets the host see the output so far and cancel the run. */
-sy_status sy_execution_end_slice(sy_execution *execution);
+/* Checks the time limit, and lets the host see the output so far and cancel the run.
+ * `instructions` is the count of what has run. */
+sy_status sy_execution_end_slice(sy_execution *execution, uint64_t instructions);
 
 /* What the program's clock reads once it has used that many instructions. */
 uint64_t sy_execution_clock_nanoseconds(sy_execution *execution, uint64_t instructions);

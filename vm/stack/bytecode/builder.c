@@ -110,6 +110,19 @@ void sy_builder_define(sy_builder *builder, uint32_t function, uint32_t arity, s
     *body = (sy_body){0};
 }
 
+uint32_t sy_builder_variable(sy_builder *builder, sy_variable variable) {
+    sy_bytecode *module = builder->module;
+    variable.name.bytes = sy_arena_copy(&module->arena, variable.name.bytes, variable.name.length);
+    if (!sy_builder_allocated(builder,
+                              variable.name.bytes != NULL &&
+                                  SY_ARRAY_RESERVE(module->variables, builder->variable_capacity,
+                                                   module->variable_count + 1))) {
+        return 0;
+    }
+    module->variables[module->variable_count] = variable;
+    return module->variable_count++;
+}
+
 sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_bytecode **module,
                             sy_errors *errors) {
     sy_names_free(&builder->constant_keys);
@@ -137,6 +150,7 @@ void sy_bytecode_free(sy_bytecode *module) {
         free(module->functions[index].captures);
     }
     free(module->functions);
+    free(module->variables);
     free(module->constants);
     sy_names_free(&module->names);
     sy_arena_free(&module->arena);

@@ -21,6 +21,7 @@ typedef struct {
     size_t key_capacity;
     size_t constant_capacity;
     size_t function_capacity;
+    size_t variable_capacity;
     bool out_of_memory;
 } sy_builder;
 
@@ -47,6 +48,9 @@ void sy_builder_emit(sy_builder *builder, sy_body *body, sy_instruction instruct
 void sy_builder_capture(sy_builder *builder, sy_body *body, sy_capture capture);
 /* Gives the function its body, whose memory the module takes over. Leaves *body zeroed. */
 void sy_builder_define(sy_builder *builder, uint32_t function, uint32_t arity, sy_body *body);
+
+/* Adds a variable, with a copy of its name, and returns its number. */
+uint32_t sy_builder_variable(sy_builder *builder, sy_variable variable);
 
 /* Hands over the module if the status is SY_OK and memory sufficed, and otherwise frees it. */
 sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_bytecode **module,

@@ -18,6 +18,7 @@
 #define SY_MAXIMUM_TABLE_ENTRIES ((uint32_t)1 << 21) /* names, and likewise constants */
 #define SY_MAIN_FUNCTION 0
 #define SY_UNREACHABLE UINT32_MAX
+#define SY_NO_VARIABLE UINT32_MAX
 
 typedef struct {
     uint8_t opcode;
@@ -38,15 +39,28 @@ typedef struct {
     };
 } sy_constant;
 
+/* A local variable of a Lox program, as a trace shows it. These records, and the names of methods'
+ * classes, exist only in memory: a module file does not hold them, and no run depends on them. */
+typedef struct {
+    sy_text name;
+    uint32_t function;
+    uint32_t slot;
+    uint32_t start; /* the first instruction before which it has its value */
+    uint32_t end;   /* the first instruction after its scope */
+    uint32_t outer; /* the variable in the slot below it, or SY_NO_VARIABLE */
+} sy_variable;
+
 /* One variable that a CLOSURE instruction captures from the function that executes it. */
 typedef struct {
     bool is_local; /* a local, or else one of that function's own upvalues */
     uint32_t index;
+    uint32_t variable; /* its number among the module's variables, if the module has any */
 } sy_capture;
 
 typedef struct {
-    uint32_t name;  /* need not be unique; the main function has none */
-    uint32_t arity; /* a method's receiver counts, so at most SY_MAXIMUM_ARGUMENTS + 1 */
+    uint32_t name;      /* need not be unique; the main function has none */
+    uint32_t arity;     /* a method's receiver counts, so at most SY_MAXIMUM_ARGUMENTS + 1 */
+    sy_text class_name; /* empty unless it is a Lox method */
     sy_capture *captures;
     uint32_t capture_count;
     sy_instruction *code; /* running off the end returns nil, or halts, at no cost */
@@ -68,6 +82,8 @@ typedef struct {
     sy_names names; /* of globals, fields, methods, classes and functions */
     sy_function *functions;
     uint32_t function_count;
+    sy_variable *variables; /* in the order of their declarations */
+    uint32_t variable_count;
     sy_arena arena; /* holds the bytes of names and strings */
 } sy_bytecode;
 

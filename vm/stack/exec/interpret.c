@@ -19,7 +19,9 @@ static sy_status take_pause(sy_vm *vm) {
         return SY_INSTRUCTION_LIMIT;
     }
     plan_pause(vm);
-    return sy_execution_end_slice(&vm->world.execution);
+    /* The meter already includes the current step, which has not run yet. */
+    uint64_t count = sy_meter_count(&sy_vm_runtime(vm)->meter) - 1;
+    return sy_execution_end_slice(&vm->world.execution, count);
 }
 
 /* Completes the step whose builtin was waiting for input. Executing the step again instead would
@@ -51,6 +53,7 @@ sy_status sy_interpret(sy_vm *vm) {
         } else if (exit == SY_EXIT_DECLINED || step->operation == SY_FAST_PATH_NONE ||
                    meter->left < vm->overrun) {
             exit = SY_EXIT_PAUSED;
+            SY_TRY(sy_is_searching(vm) ? sy_observe(vm) : SY_OK);
             SY_TRY(sy_execute(vm));
         } else {
             vm->fuel_base = SY_MAX(vm->pause_at, vm->overrun);

@@ -2,10 +2,23 @@
 
 #include <stdlib.h>
 
+#include "vm/support/errors.h"
+
 char *sy_observer_keep(sy_observer *observer, const char *text) {
     size_t size = strlen(text) + 1;
     observer->text_bytes += size;
     return sy_arena_copy(observer->storage, text, size);
+}
+
+char *sy_observer_keep_excerpt(sy_observer *observer, sy_text text) {
+    return sy_observer_keep(observer, sy_excerpt_of(text).text);
+}
+
+sy_status sy_observer_keep_class(sy_observer *observer, const sy_routine *routine,
+                                 const char **class_name) {
+    sy_text name = sy_routine_function(routine)->class_name;
+    *class_name = name.length == 0 ? NULL : sy_observer_keep_excerpt(observer, name);
+    return name.length > 0 && *class_name == NULL ? SY_INTERNAL_ERROR : SY_OK;
 }
 
 static void measure_module(sy_observer *observer, const sy_bytecode *module) {
@@ -32,6 +45,7 @@ sy_status sy_observer_start(sy_vm *vm) {
     }
     measure_module(observer, module);
     observer->wanted_steps = SY_MIN(options->trace.steps, (uint64_t)SY_MAXIMUM_TRACE_STEPS);
+    SY_TRY(sy_search_start(vm));
     if (options->profile) {
         observer->calls = calloc(module->function_count, sizeof(uint64_t));
         if (observer->calls == NULL) {
@@ -47,8 +61,9 @@ int64_t sy_observer_plan(sy_vm *vm, int64_t longest_stretch) {
     const sy_observer *observer = vm->observer;
     uint64_t reach = sy_meter_count(&sy_vm_runtime(vm)->meter) + observer->margin;
     uint64_t from = sy_vm_options(vm)->trace.from;
-    vm->watched = observer->costs != NULL || (observer->wanted_steps > 0 && reach >= from);
-    if (vm->watched || observer->wanted_steps == 0) {
+    bool awaits_steps = observer->wanted_steps > 0 && !sy_is_searching(vm);
+    vm->watched = observer->costs != NULL || (awaits_steps && reach >= from);
+    if (vm->watched || !awaits_steps) {
         return longest_stretch;
     }
     return (int64_t)SY_MIN(from - reach, (uint64_t)longest_stretch);
@@ -62,26 +77,30 @@ static void pay_up_to(sy_observer *observer, uint64_t count) {
 sy_status sy_observe(sy_vm *vm) {
     sy_observer *observer = vm->observer;
     const sy_routine *routine = vm->frame->closure->routine;
-    const sy_step_origin *origin = sy_origin_of(routine, vm->step);
     size_t depth = (size_t)(vm->frame - vm->frames);
-    if (observer->calls != NULL) {
+    if (observer->calls != NULL && routine->unit == vm->newest_unit) {
         observer->calls[routine->function] += depth > observer->depth;
         observer->depth = depth;
     }
-    if (origin->instruction == sy_routine_function(routine)->length ||
-        (origin != routine->origins && origin[-1].instruction == origin->instruction)) {
-        return SY_OK; /* the step begins no instruction */
+    size_t instruction = sy_instruction_begun_by(vm, routine, vm->step);
+    if (observer->search == SY_SEARCH_RUNNING) {
+        sy_search_check(vm, instruction);
     }
-    size_t instruction = observer->first_instructions[routine->function] + origin->instruction;
+    if (instruction == SY_NO_INSTRUCTION) {
+        return SY_OK;
+    }
     uint64_t count = sy_meter_count(&sy_vm_runtime(vm)->meter) - 1;
     if (observer->costs != NULL) {
         pay_up_to(observer, count);
         observer->paying = instruction;
     }
-    if (observer->wanted_steps > 0 && count >= sy_vm_options(vm)->trace.from) {
-        return sy_trace_record(vm, instruction, count);
+    if (observer->wanted_steps == 0 || count < sy_vm_options(vm)->trace.from) {
+        return SY_OK;
     }
-    return SY_OK;
+    if (observer->search == SY_SEARCH_WAITING) {
+        sy_search_begin(vm, instruction);
+    }
+    return observer->search == SY_SEARCH_DONE ? sy_trace_record(vm, instruction, count) : SY_OK;
 }
 
 sy_status sy_observer_finish(sy_vm *vm, sy_result *result) {
@@ -95,6 +114,9 @@ sy_status sy_observer_finish(sy_vm *vm, sy_result *result) {
     result->storage = observer->storage;
     sy_listing_free(&observer->listing);
     free(observer->first_instructions);
+    sy_names_free(&observer->open_paths);
+    free(observer->innermost_variables);
+    free(observer->begins_line);
     free(observer->costs);
     free(observer->calls);
     free(observer);

@@ -1,52 +1,104 @@
-/* Profiles and traces. An observed run is lowered plainly, and takes the general path for as long
- * as the observer needs to see each instruction: all of a profile, or the window of a trace. */
+/* The observer makes a run's profile and trace. It belongs to the VM, and is used on the VM's
+ * thread. What it records goes to the result.
+ *
+ * An observed run is lowered with one step for each instruction. It takes the general path for as
+ * long as the observer must see every instruction: throughout a profile, and in the window of a
+ * trace. Elsewhere it runs on the fast paths. */
 #ifndef SY_STACK_EXEC_OBSERVER_H
 #define SY_STACK_EXEC_OBSERVER_H
 
 #include "vm/stack/exec/vm.h"
 
+/* The observer numbers instructions through the whole module, one function after another. */
+#define SY_NO_INSTRUCTION SIZE_MAX
+
+/* How far the search for the start of a trace's window has come. */
+typedef enum {
+    SY_SEARCH_WAITING, /* the run has not reached the count at which the search begins */
+    SY_SEARCH_RUNNING, /* breakpoints are set, and the run is on the fast paths between them */
+    SY_SEARCH_DONE,
+} sy_search_stage;
+
 typedef struct sy_observer {
     sy_arena *storage;          /* goes to the result */
-    size_t *first_instructions; /* for each function, where it begins among the module's */
+    size_t *first_instructions; /* for each function, the number of its first instruction */
     size_t instruction_count;
 
+    /* The profile. */
     uint64_t *costs; /* for each instruction; NULL unless profiling */
     uint64_t *calls; /* for each function */
     size_t paying;   /* the instruction that any further cost belongs to */
-    uint64_t paid;
-    size_t depth;
+    uint64_t paid;   /* the count that has been shared out among instructions */
+    size_t depth;    /* the call depth at the previous step */
 
+    /* The trace. */
     sy_trace trace;
     size_t wanted_steps; /* 0 once the window is over */
-    size_t text_bytes;
-    uint64_t margin; /* by how much the fast paths can overrun a pause */
+    uint64_t margin;     /* how many instructions the fast paths can run past a pause */
+    sy_search_stage search;
+    bool *begins_line; /* for each instruction; NULL unless the search is for a line */
     sy_listing listing;
-    sy_runtime spare_runtime; /* it holds no objects, so it never collects */
+    uint32_t *innermost_variables; /* for each instruction, or SY_NO_VARIABLE */
+    sy_names open_paths;
+    size_t text_bytes;        /* recorded so far */
+    size_t members_left;      /* how many more members the current step may list */
+    sy_runtime spare_runtime; /* for making text; it holds no objects, so it never collects */
 } sy_observer;
 
 SY_INLINE bool sy_is_observed(const sy_options *options) {
     return options->profile || options->trace.steps > 0;
 }
 
-/* Once the main program stands on its first step. */
+/* While this holds, the observer must see each step that takes the general path. */
+SY_INLINE bool sy_is_searching(const sy_vm *vm) {
+    return SY_UNLIKELY(vm->observer != NULL) && vm->observer->search == SY_SEARCH_RUNNING;
+}
+
+/* Call it once the main program stands on its first step. */
 sy_status sy_observer_start(sy_vm *vm);
 
 /* Decides whether steps are watched from here, and returns how far to run before deciding again. */
 int64_t sy_observer_plan(sy_vm *vm, int64_t longest_stretch);
 
-/* Before each watched step. */
+/* Shows the observer the current step, before it runs. */
 sy_status sy_observe(sy_vm *vm);
 
-/* Hands what it saw to the result, and frees the observer. */
+/* Hands the profile and the trace to the result, and frees the observer. */
 sy_status sy_observer_finish(sy_vm *vm, sy_result *result);
 
 /* ---- Between the observer's own files ---- */
 
-/* A copy of the text in the result's storage, or NULL. */
-char *sy_observer_keep(sy_observer *observer, const char *text);
+/* The instruction of which this is the first step, or SY_NO_INSTRUCTION. Functions that are left
+ * from a session's earlier modules have no numbers, and so are not observed. */
+SY_INLINE size_t sy_instruction_begun_by(const sy_vm *vm, const sy_routine *routine,
+                                         const sy_step *step) {
+    const sy_step_origin *origin = sy_origin_of(routine, step);
+    if (routine->unit != vm->newest_unit ||
+        origin->instruction == sy_routine_function(routine)->length ||
+        (origin != routine->origins && origin[-1].instruction == origin->instruction)) {
+        return SY_NO_INSTRUCTION;
+    }
+    return vm->observer->first_instructions[routine->function] + origin->instruction;
+}
 
-/* `instruction` counts through the module, and `count` is the cost of everything before it. */
-sy_status sy_trace_record(sy_vm *vm, size_t instruction, uint64_t count);
+/* These copy a text into the result's storage, and return NULL when memory ran out. An excerpt is
+ * cut short and escaped, so it suits a text that comes from the program. */
+char *sy_observer_keep(sy_observer *observer, const char *text);
+char *sy_observer_keep_excerpt(sy_observer *observer, sy_text text);
+/* Copies the name of a method's class likewise. Any other function gets NULL. */
+sy_status sy_observer_keep_class(sy_observer *observer, const sy_routine *routine,
+                                 const char **class_name);
+
+/* profile.c */
 sy_status sy_profile_summarize(sy_vm *vm, sy_profile *profile);
+
+/* trace.c. Records the state before the instruction, where the run's count is `count`. */
+sy_status sy_trace_record(sy_vm *vm, size_t instruction, uint64_t count);
+
+/* trace_search.c. A search begins at the first instruction that reaches the trace's `from`, and
+ * then checks each step that the observer sees, until it is done. */
+sy_status sy_search_start(sy_vm *vm);
+void sy_search_begin(sy_vm *vm, size_t instruction);
+void sy_search_check(sy_vm *vm, size_t instruction);
 
 #endif

@@ -8,15 +8,25 @@
 #include "vm/stack/values/string.h"
 #include "vm/stack/values/vector.h"
 
+static void set_operation(const sy_routine *routine, sy_step *step, sy_fast_path operation) {
+    step->operation = (uint8_t)operation;
+    for (ptrdiff_t back = SY_MIN(step - routine->entry, SY_HANDLER_REACH); back >= 0; back--) {
+        sy_choose_handler(step - back, routine->entry + routine->step_count);
+    }
+}
+
+void sy_set_breakpoint(const sy_routine *routine, sy_step *step) {
+    step->rewrites = SY_MOST_REWRITES;
+    if (step->operation != SY_FAST_PATH_NONE) {
+        set_operation(routine, step, SY_FAST_PATH_NONE);
+    }
+}
+
 bool sy_rewrite(sy_vm *vm, sy_fast_path operation) {
     sy_step *step = vm->step;
     if (step->operation != operation && sy_may_specialize(vm)) {
-        const sy_routine *routine = vm->frame->closure->routine;
-        step->operation = (uint8_t)operation;
         step->rewrites++;
-        for (ptrdiff_t back = SY_MIN(step - routine->entry, SY_HANDLER_REACH); back >= 0; back--) {
-            sy_choose_handler(step - back, routine->entry + routine->step_count);
-        }
+        set_operation(vm->frame->closure->routine, step, operation);
     }
     return step->operation == operation;
 }

@@ -20,6 +20,9 @@ SY_INLINE bool sy_may_specialize(const sy_vm *vm) {
 /* Gives the current step this fast path, if it may still change. Returns whether it now has it. */
 bool sy_rewrite(sy_vm *vm, sy_fast_path operation);
 
+/* Makes the step take the general path from now on, where the observer can see it. */
+void sy_set_breakpoint(const sy_routine *routine, sy_step *step);
+
 /* Chooses a fast path from the current step's operands, before the step runs. Calls, fields and
  * methods get theirs from the functions below instead. */
 void sy_specialize(sy_vm *vm);

@@ -18,7 +18,7 @@ void sy_lox_variable_declaration(sy_lox *self) {
     }
     sy_lox_expect(self, SY_TOKEN_SEMICOLON, "Expect ';' after variable declaration.");
     sy_lox_mark_initialized(self);
-    sy_lox_emit_at(self, name, variable.store, variable.operand);
+    sy_lox_emit_definition(self, name, variable);
 }
 
 static void parameters(sy_lox *self) {
@@ -37,13 +37,13 @@ static void parameters(sy_lox *self) {
 }
 
 /* Compiles the parameters and body that follow a function's name, and emits the instruction that
- * pushes its closure. Returns the name's number in the module. */
+ * pushes its closure. Returns the function's number in the module. */
 static uint32_t closure(sy_lox *self, sy_lox_function_kind kind) {
     sy_place place = self->previous.place;
     uint32_t name = sy_builder_name(&self->builder, self->previous.text);
     uint32_t number = sy_builder_declare(&self->builder, name);
     sy_lox_function function;
-    sy_lox_begin_function(self, &function, kind);
+    sy_lox_begin_function(self, &function, kind, number);
     if (kind != SY_LOX_FUNCTION) {
         sy_lox_declare(self, SY_LOX_THIS);
         sy_lox_mark_initialized(self);
@@ -56,9 +56,9 @@ static uint32_t closure(sy_lox *self, sy_lox_function_kind kind) {
         sy_lox_emit(self, SY_OP_LOAD_LOCAL, 0);
         sy_lox_emit(self, SY_OP_RET, 0);
     }
-    sy_lox_end_function(self, number, arity);
+    sy_lox_end_function(self, arity);
     sy_lox_emit_at(self, place, SY_OP_CLOSURE, number);
-    return name;
+    return number;
 }
 
 static void function_declaration(sy_lox *self) {
@@ -66,15 +66,19 @@ static void function_declaration(sy_lox *self) {
     sy_place name = self->previous.place;
     sy_lox_mark_initialized(self);
     closure(self, SY_LOX_FUNCTION);
-    sy_lox_emit_at(self, name, variable.store, variable.operand);
+    sy_lox_emit_definition(self, name, variable);
 }
 
-static void method(sy_lox *self) {
+static void method(sy_lox *self, uint32_t class_name) {
     sy_lox_expect(self, SY_TOKEN_IDENTIFIER, "Expect method name.");
     sy_place place = self->previous.place;
     bool initializes = sy_texts_equal(self->previous.text, SY_TEXT("init"));
-    uint32_t name = closure(self, initializes ? SY_LOX_INITIALIZER : SY_LOX_METHOD);
-    sy_lox_emit_at(self, place, SY_OP_METHOD, name);
+    uint32_t number = closure(self, initializes ? SY_LOX_INITIALIZER : SY_LOX_METHOD);
+    if (!self->builder.out_of_memory) {
+        sy_bytecode *module = self->builder.module;
+        module->functions[number].class_name = module->names.items[class_name];
+        sy_lox_emit_at(self, place, SY_OP_METHOD, module->functions[number].name);
+    }
 }
 
 /* Keeps the superclass in a local named `super`, which methods capture like any other. */
@@ -88,7 +92,7 @@ static void superclass(sy_lox *self, sy_text class_name) {
     sy_lox_variable kept = sy_lox_declare(self, SY_LOX_SUPER);
     sy_lox_mark_initialized(self);
     sy_lox_emit(self, SY_OP_DUP, 0);
-    sy_lox_emit(self, kept.store, kept.operand);
+    sy_lox_emit_definition(self, self->previous.place, kept);
     sy_lox_emit(self, SY_OP_INHERIT, 0);
 }
 
@@ -97,7 +101,8 @@ static void class_declaration(sy_lox *self) {
     sy_text name = self->previous.text;
     sy_place place = self->previous.place;
     sy_lox_mark_initialized(self);
-    sy_lox_emit(self, SY_OP_CLASS, sy_builder_name(&self->builder, name));
+    uint32_t name_number = sy_builder_name(&self->builder, name);
+    sy_lox_emit(self, SY_OP_CLASS, name_number);
 
     sy_lox_class_kind enclosing = self->class_kind;
     sy_lox_begin_scope(self);
@@ -107,10 +112,10 @@ static void class_declaration(sy_lox *self) {
     }
     sy_lox_expect(self, SY_TOKEN_LEFT_BRACE, "Expect '{' before class body.");
     while (!sy_lox_next_is(self, SY_TOKEN_RIGHT_BRACE) && !sy_lox_next_is(self, SY_TOKEN_END)) {
-        method(self);
+        method(self, name_number);
     }
     sy_lox_expect(self, SY_TOKEN_RIGHT_BRACE, "Expect '}' after class body.");
-    sy_lox_emit_at(self, place, variable.store, variable.operand);
+    sy_lox_emit_definition(self, place, variable);
     sy_lox_end_scope(self);
     self->class_kind = enclosing;
 }

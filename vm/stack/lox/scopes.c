@@ -19,6 +19,9 @@ static uint32_t forget_innermost_locals(sy_lox *self) {
            self->locals[self->local_count - 1].scope_depth == self->scope_depth) {
         const sy_lox_local *local = &self->locals[--self->local_count];
         self->bindings[local->symbol] = local->shadowed;
+        if (!self->builder.out_of_memory) {
+            self->builder.module->variables[local->variable].end = sy_lox_code_length(self);
+        }
         if (local->captured) {
             lowest_captured = local->slot;
             if (local->loop != NULL) {
@@ -37,16 +40,18 @@ void sy_lox_end_scope(sy_lox *self) {
     }
 }
 
-void sy_lox_begin_function(sy_lox *self, sy_lox_function *function, sy_lox_function_kind kind) {
+void sy_lox_begin_function(sy_lox *self, sy_lox_function *function, sy_lox_function_kind kind,
+                           uint32_t number) {
     *function = (sy_lox_function){.enclosing = self->function,
                                   .kind = kind,
+                                  .number = number,
                                   .level = self->function->level + 1,
                                   .first_local = self->local_count};
     self->function = function;
     sy_lox_begin_scope(self);
 }
 
-void sy_lox_end_function(sy_lox *self, uint32_t number, uint32_t arity) {
+void sy_lox_end_function(sy_lox *self, uint32_t arity) {
     sy_lox_function *function = self->function;
     forget_innermost_locals(self);
     for (uint32_t index = 0; index < function->body.capture_count; index++) {
@@ -55,7 +60,7 @@ void sy_lox_end_function(sy_lox *self, uint32_t number, uint32_t arity) {
         local->upvalue = function->body.captures[index].index;
     }
     free(function->captured_locals);
-    sy_builder_define(&self->builder, number, arity, &function->body);
+    sy_builder_define(&self->builder, function->number, arity, &function->body);
     self->function = function->enclosing;
 }
 
@@ -71,6 +76,15 @@ static uint32_t add_symbol(sy_lox *self, sy_text name) {
 
 static sy_lox_variable local_variable(uint32_t slot) {
     return (sy_lox_variable){SY_OP_LOAD_LOCAL, SY_OP_STORE_LOCAL, slot};
+}
+
+/* Records the local that is being declared, for traces. Returns its number in the module. */
+static uint32_t record_variable(sy_lox *self, sy_text name, uint32_t slot) {
+    uint32_t outer = slot == 0 ? SY_NO_VARIABLE : self->locals[self->local_count - 1].variable;
+    return sy_builder_variable(&self->builder, (sy_variable){.name = name,
+                                                             .function = self->function->number,
+                                                             .slot = slot,
+                                                             .outer = outer});
 }
 
 sy_lox_variable sy_lox_declare(sy_lox *self, sy_text name) {
@@ -89,11 +103,13 @@ sy_lox_variable sy_lox_declare(sy_lox *self, sy_text name) {
     if (shadowed != SY_LOX_NONE && self->locals[shadowed].scope_depth == self->scope_depth) {
         sy_lox_error(self, &self->previous, "Already a variable with this name in this scope.");
     }
+    uint32_t variable = record_variable(self, name, slot);
     self->bindings[symbol] = self->local_count;
     self->locals[self->local_count++] = (sy_lox_local){.symbol = symbol,
                                                        .shadowed = shadowed,
                                                        .scope_depth = self->scope_depth,
                                                        .slot = slot,
+                                                       .variable = variable,
                                                        .level = self->function->level,
                                                        .reached_level = self->function->level,
                                                        .loop = self->function->loop};
@@ -106,6 +122,14 @@ void sy_lox_mark_initialized(sy_lox *self) {
     }
 }
 
+void sy_lox_emit_definition(sy_lox *self, sy_place cause, sy_lox_variable variable) {
+    sy_lox_emit_at(self, cause, variable.store, variable.operand);
+    if (variable.store == SY_OP_STORE_LOCAL && !self->builder.out_of_memory) {
+        const sy_lox_local *local = &self->locals[self->function->first_local + variable.operand];
+        self->builder.module->variables[local->variable].start = sy_lox_code_length(self);
+    }
+}
+
 /* Returns the number of the upvalue through which the function reaches an outer local. The
  * functions between the two capture it as well, so that they can pass it inward. */
 static uint32_t capture(sy_lox *self, sy_lox_function *function, uint32_t index) {
@@ -113,7 +137,9 @@ static uint32_t capture(sy_lox *self, sy_lox_function *function, uint32_t index)
     if (local->reached_level == function->level) {
         return local->upvalue;
     }
-    sy_capture source = {.is_local = local->level == function->level - 1, .index = local->slot};
+    sy_capture source = {.is_local = local->level == function->level - 1,
+                         .index = local->slot,
+                         .variable = local->variable};
     if (!source.is_local) {
         source.index = capture(self, function->enclosing, index);
     }

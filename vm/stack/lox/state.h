@@ -35,6 +35,7 @@ typedef enum {
 typedef struct sy_lox_function {
     struct sy_lox_function *enclosing;
     sy_lox_function_kind kind;
+    uint32_t number;      /* in the module */
     uint32_t level;       /* how many functions enclose it */
     uint32_t first_local; /* the index in sy_lox.locals of its slot 0 */
     sy_body body;
@@ -51,7 +52,8 @@ typedef struct {
     uint32_t shadowed; /* the local that the symbol meant before, or SY_LOX_NONE */
     uint32_t scope_depth;
     uint32_t slot;
-    uint32_t level; /* the level of the function that declares it */
+    uint32_t variable; /* its number among the module's variables */
+    uint32_t level;    /* the level of the function that declares it */
     /* The level of the innermost unfinished function that has captured it, and its number among
      * that function's upvalues. */
     uint32_t reached_level;
@@ -161,13 +163,16 @@ typedef struct {
 void sy_lox_begin_scope(sy_lox *self);
 void sy_lox_end_scope(sy_lox *self);
 /* Opens a function and its scope, whose first locals are its arguments. */
-void sy_lox_begin_function(sy_lox *self, sy_lox_function *function, sy_lox_function_kind kind);
-void sy_lox_end_function(sy_lox *self, uint32_t number, uint32_t arity);
+void sy_lox_begin_function(sy_lox *self, sy_lox_function *function, sy_lox_function_kind kind,
+                           uint32_t number);
+void sy_lox_end_function(sy_lox *self, uint32_t arity);
 /* Declares a global at the top level. Elsewhere it declares a local, which cannot be read until it
  * is marked as initialized. */
 sy_lox_variable sy_lox_declare(sy_lox *self, sy_text name);
 /* Marks the local that was declared last. */
 void sy_lox_mark_initialized(sy_lox *self);
+/* Emits the store that gives a declared variable its first value. */
+void sy_lox_emit_definition(sy_lox *self, sy_place cause, sy_lox_variable variable);
 sy_lox_variable sy_lox_resolve(sy_lox *self, sy_text name);
 
 static inline uint32_t sy_lox_next_slot(const sy_lox *self) {
