@@ -355,7 +355,10 @@ paths:
       security: [{token: []}]
       parameters:
         - {name: column, in: query, schema: {type: string}}
+        - {name: name_column, in: query, schema: {type: string}}
+        - {name: email_column, in: query, schema: {type: string}}
         - {name: replace, in: query, schema: {type: boolean}}
+        - {name: update, in: query, schema: {type: boolean}}
       requestBody:
         required: true
         content:
@@ -1518,6 +1521,7 @@ components:
         errors_omitted: {$ref: "#/components/schemas/Count"}
         groups: {type: array, items: {$ref: "#/components/schemas/GroupResult"}}
         tests: {type: array, items: {$ref: "#/components/schemas/TestResult"}}
+        trimmed: {type: boolean, description: An old stored result has lost details to save storage.}
         notes:
           description: In a stored submission's result, sentences that explain its score.
           type: array
@@ -1595,6 +1599,8 @@ components:
         revoked: {type: boolean}
         full_name: {type: string}
         email: {type: string}
+        previous_full_name: {type: string}
+        previous_email: {type: string}
         status: {type: string, enum: [created, existing, revoked, replaced]}
         token: {type: string}
     Roster:
@@ -1602,6 +1608,7 @@ components:
       required: [column, created, students]
       properties:
         column: {type: string}
+        warnings: {type: array, items: {type: string}}
         created: {$ref: "#/components/schemas/Count"}
         students: {type: array, items: {$ref: "#/components/schemas/RosterStudent"}}
     LatePolicy:

@@ -124,11 +124,17 @@ int sy_command_rejudge(sy_arguments *arguments) {
 
 /* ---- leaderboard ---- */
 
+/* Current results share one maximum, which would only be repeated. */
+static const char *ranked_score_at(const json_t *entry, const char *name) {
+    return json_is_true(json_object_get(entry, "out_of_date")) ? sy_dated_score_at(entry, name)
+                                                               : sy_text_at(entry, name);
+}
+
 int sy_command_leaderboard(sy_arguments *arguments) {
     static const sy_column columns[] = {
-        {"rank", 'r', "rank", sy_text_at},   {"student", 'l', "student", sy_text_at},
-        {"score", 'r', "score", sy_text_at}, {"instructions", 'r', "instructions", sy_text_at},
-        {"you", 'l', "you", sy_text_at},     {0}};
+        {"rank", 'r', "rank", sy_text_at},        {"student", 'l', "student", sy_text_at},
+        {"score", 'r', "score", ranked_score_at}, {"instructions", 'r', "instructions", sy_text_at},
+        {"you", 'l', "you", sy_text_at},          {0}};
     sy_endpoint server = {0};
     bool json = false;
     const sy_option options[] = {SY_JSON_OPTION(&json), SY_COURSE_OPTION(&server), {0}};

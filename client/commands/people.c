@@ -48,12 +48,25 @@ static sy_bytes tabulate(const json_t *students) {
     return sy_lasting_bytes(&out);
 }
 
+static void point_out_change(const json_t *student, const char *before, const char *after) {
+    if (sy_has(student, before)) {
+        sy_notice("%s: \"%s\" is now \"%s\"", sy_text_at(student, "name"),
+                  sy_text_at(student, before), sy_text_at(student, after));
+    }
+}
+
 static void summarise_import(const json_t *reply) {
     const json_t *students = json_object_get(reply, "students");
     const json_t *student = NULL;
     size_t issued = 0;
     SY_EACH_ITEM(student, students) {
         issued += sy_has(student, "token");
+        point_out_change(student, "previous_full_name", "full_name");
+        point_out_change(student, "previous_email", "email");
+    }
+    const json_t *warning = NULL;
+    SY_EACH_ITEM(warning, json_object_get(reply, "warnings")) {
+        sy_notice("%s", json_is_string(warning) ? json_string_value(warning) : "");
     }
     sy_notice("%s, named by the column \"%s\"; %s",
               sy_counted((double)json_array_size(students), "student"), sy_text_at(reply, "column"),
@@ -63,11 +76,19 @@ static void summarise_import(const json_t *reply) {
 int sy_command_roster_import(sy_arguments *arguments) {
     sy_endpoint server = {0};
     sy_handout handout = {.path = "-"};
-    const char *column = "";
+    const char *column = NULL;
+    const char *name_column = NULL;
+    const char *email_column = NULL;
     bool replace = false;
+    bool update = false;
     const sy_option options[] = {
         OUTPUT_OPTION(&handout),
         {"column", "HEADING", "the column that names each student", .text = &column},
+        {"name-column", "HEADING", "the column of full names, or two as in 'First+Last'",
+         .text = &name_column},
+        {"email-column", "HEADING", "the column of addresses", .text = &email_column},
+        {"update", NULL, "take changed names and addresses as those of the same people",
+         .flag = &update},
         {"replace", NULL, "replace the tokens of those enrolled already, unless revoked",
          .flag = &replace},
         SY_COURSE_OPTION(&server),
@@ -81,8 +102,10 @@ int sy_command_roster_import(sy_arguments *arguments) {
     if (!read) {
         return 0;
     }
-    exchange.path = sy_lasting_format("/v1/roster?replace=%s%s%s", replace ? "true" : "false",
-                                      *column != '\0' ? "&column=" : "", sy_url_part(column));
+    exchange.path = sy_lasting_format(
+        "/v1/roster?replace=%s%s%s%s%s", replace ? "true" : "false",
+        sy_query_part("update", update ? "true" : NULL), sy_query_part("column", column),
+        sy_query_part("name_column", name_column), sy_query_part("email_column", email_column));
     json_t *reply = NULL;
     if (ask_for_tokens(&server, &exchange, &handout, &reply) &&
         sy_handout_finish(&handout, tabulate(json_object_get(reply, "students")))) {
@@ -120,7 +143,7 @@ static bool issue_token(const sy_endpoint *server, const enrolment *person, sy_h
 
 static bool find_person(const sy_endpoint *server, const char *name, const json_t **person) {
     json_t *reply = NULL;
-    const char *filter = sy_lasting_format("&name=%s", sy_url_part(name));
+    const char *filter = sy_query_part("name", name);
     if (!sy_get_list(server, "tokens", filter, 1, &reply)) {
         return false;
     }

@@ -2,6 +2,7 @@
 #include "client/commands/commands.h"
 #include "client/course/calls.h"
 #include "client/course/display.h"
+#include "client/course/feedback.h"
 #include "client/course/rules.h"
 #include "protocol/json/writer.h"
 
@@ -15,14 +16,16 @@ static const char *attempts_at(const json_t *problem, const char *name) {
                : sy_text_at(problem, name);
 }
 
+static const char *grade_at(const json_t *problem, const char *name) {
+    return sy_dated_score_at(json_object_get(problem, name), "score");
+}
+
 int sy_command_problems(sy_arguments *arguments) {
-    static const sy_column columns[] = {{"problem", 'l', "slug", sy_text_at},
-                                        {"title", 'l', "title", sy_text_at},
-                                        {"state", 'l', "state", sy_text_at},
-                                        {"due", 'l', "due_at", sy_time_at},
-                                        {"points", 'r', "max_score", sy_text_at},
-                                        {"attempts", 'r', "attempts", attempts_at},
-                                        {0}};
+    static const sy_column columns[] = {
+        {"problem", 'l', "slug", sy_text_at},     {"title", 'l', "title", sy_text_at},
+        {"state", 'l', "state", sy_text_at},      {"due", 'l', "due_at", sy_time_at},
+        {"points", 'r', "max_score", sy_text_at}, {"attempts", 'r', "attempts", attempts_at},
+        {"grade", 'r', "grade", grade_at},        {0}};
     sy_endpoint server = {0};
     bool json = false;
     const sy_option options[] = {SY_JSON_OPTION(&json), SY_COURSE_OPTION(&server), {0}};

@@ -108,15 +108,11 @@ static const char *verdict_at(const json_t *submission, const char *name) {
     return sy_text_at(submission, sy_has(submission, name) ? name : "state");
 }
 
-static const char *filter(const char *name, const char *value) {
-    return value == NULL ? "" : sy_lasting_format("&%s=%s", name, sy_url_part(value));
-}
-
 int sy_command_submissions(sy_arguments *arguments) {
     static const sy_column columns[] = {
         {"id", 'r', "id", sy_text_at},           {"problem", 'l', "problem", sy_text_at},
         {"student", 'l', "student", sy_text_at}, {"received", 'l', "submitted_at", sy_time_at},
-        {"verdict", 'l', "verdict", verdict_at}, {"score", 'r', "final_score", sy_score_at},
+        {"verdict", 'l', "verdict", verdict_at}, {"score", 'r', "final_score", sy_dated_score_at},
         {"late", 'l', "late", sy_lateness_at},   {0}};
     sy_endpoint server = {0};
     const char *student = NULL;
@@ -136,8 +132,9 @@ int sy_command_submissions(sy_arguments *arguments) {
     }
     const char *filters = sy_lasting_format(
         "%s%s%s",
-        filter("problem", arguments->count > 0 ? sy_slug_as_typed(arguments->words[0]) : NULL),
-        filter("student", student), filter("verdict", verdict));
+        sy_query_part("problem",
+                      arguments->count > 0 ? sy_slug_as_typed(arguments->words[0]) : NULL),
+        sy_query_part("student", student), sy_query_part("verdict", verdict));
     json_t *reply = NULL;
     if (sy_get_list(&server, "submissions", filters, limit, &reply) &&
         sy_print_list(reply, "submissions", columns, json) && sy_has(reply, "next")) {

@@ -29,6 +29,10 @@ const char *sy_slug_as_typed(const char *word) {
                                                  : word;
 }
 
+const char *sy_query_part(const char *name, const char *value) {
+    return value == NULL ? "" : sy_lasting_format("&%s=%s", name, sy_url_part(value));
+}
+
 const char *sy_problem_path(const char *slug, const char *rest) {
     return sy_lasting_format("/v1/problems/%s%s", sy_url_part(sy_slug_as_typed(slug)), rest);
 }

@@ -14,6 +14,8 @@ bool sy_start_course_command(sy_arguments *arguments, const sy_option *options,
 const char *sy_slug_as_typed(const char *word);
 /* As in /v1/problems/SLUG/rest. Lasting. */
 const char *sy_problem_path(const char *slug, const char *rest);
+/* As in "&NAME=VALUE", or "" if the value is NULL. Lasting. */
+const char *sy_query_part(const char *name, const char *value);
 
 /* One exchange, which must succeed. An empty reply reads as an empty object. */
 bool sy_call(const sy_endpoint *server, sy_http_request *exchange, json_t **reply);

@@ -22,6 +22,12 @@ const char *sy_score_at(const json_t *row, const char *name) {
                              sy_has(row, name) ? sy_text_at(row, "max_score") : "");
 }
 
+const char *sy_dated_score_at(const json_t *row, const char *name) {
+    return json_is_true(json_object_get(row, "out_of_date"))
+               ? sy_lasting_format("%s (out of date)", sy_score_at(row, name))
+               : sy_score_at(row, name);
+}
+
 const char *sy_lateness_at(const json_t *row, const char *name) {
     double penalty = sy_number_at(row, "penalty");
     return penalty > 0 ? sy_lasting_format("-%g%%", 100 * penalty) : sy_text_at(row, name);
@@ -50,6 +56,21 @@ static void append_outcome(sy_buffer *out, const json_t *submission, const sy_ju
     sy_buffer_append_string(out, "\n");
 }
 
+static void append_notes(sy_buffer *out, const json_t *submission) {
+    const json_t *result = json_object_get(submission, "result");
+    const json_t *note = NULL;
+    if (json_is_true(json_object_get(submission, "out_of_date"))) {
+        sy_append_line(out,
+                       "This result is out of date: the problem has changed since it was judged.");
+    }
+    if (sy_has(result, "trimmed")) {
+        sy_append_line(out, "The details of this old result were dropped to save storage.");
+    }
+    SY_EACH_ITEM(note, json_object_get(result, "notes")) {
+        sy_append_line(out, json_is_string(note) ? json_string_value(note) : "");
+    }
+}
+
 /* Groups scale their tests' scores, so that only theirs add up to the total. */
 static void append_marks(sy_buffer *out, const json_t *result) {
     const json_t *groups = json_object_get(result, "groups");
@@ -74,7 +95,8 @@ static bool print_result(const json_t *submission, const sy_source *source,
     sy_report_style style = {.colour = sy_wants_colour(STDOUT_FILENO)};
     sy_buffer out = {0};
     append_outcome(&out, submission, result, &style);
-    if (result->errors.count == 0) {
+    append_notes(&out, submission);
+    if (result->errors.count == 0 && result->test_count > 0) {
         append_marks(&out, json_object_get(submission, "result"));
         sy_write_feedback(&out, "", result, &style);
     }

@@ -13,6 +13,8 @@ bool sy_print_submission(const json_t *submission, const sy_source *source);
 
 /* As in "3.6/4", after any penalty; "" if there is no mark. */
 const char *sy_score_at(const json_t *row, const char *name);
+/* The same, and says so if the result is of an earlier revision. */
+const char *sy_dated_score_at(const json_t *row, const char *name);
 /* "yes", or the penalty as in "-10%"; "" for work that was on time. */
 const char *sy_lateness_at(const json_t *row, const char *name);
 

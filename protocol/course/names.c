@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #define NO_BREAK_SPACE "\xC2\xA0"
+#define CURLY_APOSTROPHE "\xE2\x80\x99"
 
 static size_t space_at(const char *text, size_t length, bool is_at_end) {
     if (length >= 2 && memcmp(text + (is_at_end ? length - 2 : 0), NO_BREAK_SPACE, 2) == 0) {
@@ -50,6 +51,19 @@ sy_name sy_name_key(const char *name) {
         key.text[index] = (char)tolower((unsigned char)name[index]);
     }
     return key;
+}
+
+sy_name sy_name_plain(const char *text) {
+    sy_name plain = {""};
+    sy_bytes rest = sy_bytes_of(text);
+    for (size_t index = 0; index < SY_MAXIMUM_NAME_BYTES && rest.length > 0; index++) {
+        size_t length = sy_bytes_start_with(rest, NO_BREAK_SPACE)     ? strlen(NO_BREAK_SPACE)
+                        : sy_bytes_start_with(rest, CURLY_APOSTROPHE) ? strlen(CURLY_APOSTROPHE)
+                                                                      : 1;
+        plain.text[index] = (char)(length > 1 ? ' ' : rest.bytes[0]);
+        rest = sy_bytes_after(rest, length);
+    }
+    return plain;
 }
 
 bool sy_fields_name(const sy_fields *fields, const char *name, sy_name *value) {

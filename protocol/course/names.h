@@ -18,5 +18,8 @@ const char *sy_name_read(sy_bytes text, sy_name *name);
 bool sy_fields_name(const sy_fields *fields, const char *name, sy_name *value);
 /* The name with its ASCII letters in lower case. Two names are the same if their keys are. */
 sy_name sy_name_key(const char *name);
+/* The text with a plain space for each no-break space and curly apostrophe, which word processors
+ * and spreadsheets put in. It is for comparing words. */
+sy_name sy_name_plain(const char *text);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "server/base/log.h"
 #include "server/course/clock.h"
+#include "server/course/storage.h"
 #include "server/store/queries.h"
 
 #include <inttypes.h>
@@ -130,15 +131,18 @@ static bool start_judging(sy_assignment *self, const sy_caller_key *caller) {
     return started;
 }
 
+static void end_job_without_running(sy_assignment *self, sy_status status, const char *message) {
+    self->job.reply.cost_model = sy_language_describe(self->claim.language)->cost_model;
+    sy_run_reply_fail(&self->job.reply, status, message);
+}
+
 /* What was valid when it was stored may since have come to be over a ceiling. */
 static void fail_without_running(sy_assignment *self, const sy_refusal *refusal) {
-    uint64_t cost_model = sy_language_describe(self->claim.language)->cost_model;
     if (is_job(self)) {
-        self->job.reply.cost_model = cost_model;
-        sy_run_reply_fail(&self->job.reply, SY_INTERNAL_ERROR, refusal->detail);
+        end_job_without_running(self, SY_INTERNAL_ERROR, refusal->detail);
     } else {
         self->judging.result.verdict = SY_INTERNAL_ERROR;
-        self->judging.result.cost_model = cost_model;
+        self->judging.result.cost_model = sy_language_describe(self->claim.language)->cost_model;
         sy_buffer_append_string(&self->judging.result.not_graded,
                                 "The submission was not graded: this server cannot judge the "
                                 "problem as it is stored.");
@@ -164,15 +168,18 @@ static void start_running(sy_assignment *self) {
 
 /* ---- Storing ---- */
 
+static int64_t storage_limit(const sy_assignment *self, const sy_locked_account *account) {
+    const sy_allowances *allowances = &self->dispatcher->settings.allowances;
+    return (int64_t)sy_allowance_of(allowances, account->identity.role)->storage_bytes;
+}
+
 /* Jobs are taken before their results' sizes are known, and many large ones could fill the disk. */
 static bool has_room_for_result(const sy_assignment *self, sy_database *database) {
     if (sy_job_held_bytes(&self->job) <= SMALL_RESULT_BYTES) {
         return true;
     }
-    const sy_allowances *allowances = &self->dispatcher->settings.allowances;
     sy_locked_account account = sy_account_lock(database, self->claim.account);
-    return (uint64_t)account.job_bytes <=
-           sy_allowance_of(allowances, account.identity.role)->storage_bytes;
+    return account.job_bytes <= storage_limit(self, &account);
 }
 
 static bool store_result(sy_operation *operation, sy_database *database) {
@@ -184,13 +191,20 @@ static bool store_result(sy_operation *operation, sy_database *database) {
     } else if (has_room_for_result(self, database)) {
         sy_record_job(&record, &self->job.reply, keep_ms);
     } else {
-        sy_record_failed_job(&record, self->claim.language, SY_OUTPUT_LIMIT,
+        sy_record_failed_job(&record, self->claim.language,
+                             self->is_cancelled ? SY_CANCELLED : SY_OUTPUT_LIMIT,
                              "The result was not kept, since your stored jobs are over their "
                              "limit. Delete some, and send it again.",
                              keep_ms);
     }
     sy_backlog_finish(operation, database, &self->claim, &record);
     sy_record_free(&record);
+    if (!is_job(self)) {
+        sy_locked_account account = sy_account_lock(database, self->claim.account);
+        sy_storage_free(database, self->claim.account,
+                        account.submission_bytes - storage_limit(self, &account),
+                        self->claim.entry);
+    }
     return true;
 }
 
@@ -252,16 +266,26 @@ void sy_assignment_keep_lease(sy_assignment *assignment) {
 
 /* ---- Its life ---- */
 
-void sy_assignment_drop(sy_assignment *assignment) {
-    if (assignment->is_dropped || assignment->state > SY_ASSIGNMENT_RUNNING) {
-        return;
+static void stop_running(sy_assignment *self) {
+    if (self->state == SY_ASSIGNMENT_RUNNING && is_job(self)) {
+        sy_job_cancel(&self->job);
+        sy_judge_wake_pools(&self->dispatcher->judge);
+    } else if (self->state == SY_ASSIGNMENT_RUNNING) {
+        sy_judging_cancel(&self->judging);
     }
-    assignment->is_dropped = true;
-    if (assignment->state == SY_ASSIGNMENT_RUNNING && is_job(assignment)) {
-        sy_job_cancel(&assignment->job);
-        sy_judge_wake_pools(&assignment->dispatcher->judge);
-    } else if (assignment->state == SY_ASSIGNMENT_RUNNING) {
-        sy_judging_cancel(&assignment->judging);
+}
+
+void sy_assignment_drop(sy_assignment *assignment) {
+    if (!assignment->is_dropped && assignment->state <= SY_ASSIGNMENT_RUNNING) {
+        assignment->is_dropped = true;
+        stop_running(assignment);
+    }
+}
+
+void sy_assignment_cancel(sy_assignment *assignment) {
+    if (!assignment->is_cancelled && assignment->state <= SY_ASSIGNMENT_RUNNING) {
+        assignment->is_cancelled = true;
+        stop_running(assignment);
     }
 }
 
@@ -288,6 +312,9 @@ void sy_assignment_advance(sy_assignment *assignment) {
     }
     if (assignment->state == SY_ASSIGNMENT_CLAIMED || assignment->state == SY_ASSIGNMENT_LOADED) {
         if (assignment->is_dropped) {
+            assignment->state = SY_ASSIGNMENT_RAN;
+        } else if (assignment->is_cancelled) {
+            end_job_without_running(assignment, SY_CANCELLED, SY_JOB_CANCELLED_MESSAGE);
             assignment->state = SY_ASSIGNMENT_RAN;
         } else if (assignment->state == SY_ASSIGNMENT_CLAIMED) {
             start_loading(assignment);

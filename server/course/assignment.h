@@ -18,7 +18,8 @@ typedef struct {
         SY_ASSIGNMENT_STORING, /* its result, or that it is given back */
         SY_ASSIGNMENT_OVER,
     } state;
-    bool is_dropped; /* It is to be given back, if it is still ours. */
+    bool is_dropped;   /* It is to be given back, if it is still ours. */
+    bool is_cancelled; /* It is a job, and its result is to be stored as it stands. */
     sy_operation operation;
     size_t held_bytes;
     sy_refusal refusal; /* if it has a status, why this server cannot run it */
@@ -46,5 +47,7 @@ void sy_assignment_advance(sy_assignment *assignment);
 void sy_assignment_keep_lease(sy_assignment *assignment);
 /* Stops it, unless it already has its result. */
 void sy_assignment_drop(sy_assignment *assignment);
+/* Stops a job, and stores what it has printed and counted so far. */
+void sy_assignment_cancel(sy_assignment *assignment);
 
 #endif

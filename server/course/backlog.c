@@ -1,6 +1,7 @@
 #include "server/course/backlog.h"
 
 #include "server/course/clock.h"
+#include "server/course/storage.h"
 #include "server/store/queries.h"
 
 #include <sodium.h>
@@ -134,6 +135,20 @@ static void charge(sy_database *database, int64_t account, sy_backlog_lane lane,
                sy_integer_cell(lane == SY_BACKLOG_JOBS ? bytes : 0));
 }
 
+/* A rejudge is not the student's doing, so a result that was whole keeps the charge that it had. */
+static void charge_for_submission(sy_database *database, const sy_claim *claim, int64_t bytes) {
+    sy_cell entry = sy_integer_cell(claim->entry);
+    if (!SY_FIND(database, sy_sql_read_detail, entry)) {
+        return;
+    }
+    int64_t old_bytes = sy_row_integer(database, "result_bytes");
+    if (old_bytes == 0 || sy_row_integer(database, "detail") != SY_DETAIL_WHOLE) {
+        SY_EXECUTE(database, sy_sql_set_detail, entry, sy_integer_cell(SY_DETAIL_WHOLE),
+                   sy_integer_cell(bytes));
+        charge(database, claim->account, SY_BACKLOG_SUBMISSIONS, bytes - old_bytes);
+    }
+}
+
 void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_claim *claim,
                        const sy_record *record) {
     sy_cell entry = sy_integer_cell(claim->entry);
@@ -156,10 +171,10 @@ void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_
                sy_bytes_cell(sy_buffer_bytes(&record->body)));
     sy_operation_announce(operation, SY_NEWS_ENTRY_FINISHED, claim->entry);
     give_turns(operation, database, owner, lane);
-    if (lane != SY_BACKLOG_REJUDGED) { /* That was not the student's doing. */
+    if (lane == SY_BACKLOG_JOBS) {
         charge(database, claim->account, lane, bytes);
-    }
-    if (lane != SY_BACKLOG_JOBS) {
+    } else {
+        charge_for_submission(database, claim, bytes);
         note_in_rejudges(operation, database, entry, record);
     }
 }

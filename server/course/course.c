@@ -77,6 +77,8 @@ static bool open_store(sy_course *course, uv_loop_t *loop) {
     }
     if (settings->database == NULL) {
         end_old_leases(database);
+    } else {
+        sy_upkeep_note_move(settings->data_directory);
     }
     course->store = sy_store_start(loop, &store, database);
     return course->store != NULL;

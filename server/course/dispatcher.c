@@ -98,9 +98,10 @@ void sy_dispatcher_hear(sy_dispatcher *dispatcher, sy_news news) {
              link = link->next) {
             sy_assignment *assignment = SY_CONTAINER(link, sy_assignment, link);
             if (assignment->claim.entry == news.id) {
-                sy_assignment_drop(assignment);
+                sy_assignment_cancel(assignment);
             }
         }
+        sy_dispatcher_stir(dispatcher);
     } else if (news.kind == SY_NEWS_WORK_READY || news.kind == SY_NEWS_MISSED) {
         dispatcher->may_have_work = true;
         sy_dispatcher_stir(dispatcher);

@@ -3,10 +3,22 @@
 #include "protocol/json/writer.h"
 #include "server/course/clock.h"
 #include "server/course/score_notes.h"
+#include "server/judge/visible.h"
 
 /* A student can read what they are charged, so a hidden row's true size would tell them how much
  * their program printed, and with that the test's input. This is about a usual row's. */
 enum { HIDDEN_ROW_BYTES = 1 << 10 };
+/* A test that passed printed what was expected, so there is little reason to read its output. */
+enum { PASSED_OUTPUT_BYTES = 256 };
+
+static void shorten_output(sy_test_result *test) {
+    for (sy_stream stream = SY_STDOUT; stream <= SY_STDERR; stream++) {
+        sy_buffer *output = &test->run.output[stream];
+        size_t kept = sy_text_prefix(sy_buffer_bytes(output), PASSED_OUTPUT_BYTES).length;
+        test->output_omitted[stream] += output->length - kept;
+        output->length = kept;
+    }
+}
 
 static void write_view(sy_buffer *out, const sy_judge_problem *problem,
                        const sy_judge_result *result, sy_result_view view) {
@@ -17,7 +29,7 @@ static void write_view(sy_buffer *out, const sy_judge_problem *problem,
 }
 
 void sy_record_judging(sy_record *record, const sy_judge_problem *problem,
-                       const sy_judge_result *result) {
+                       sy_judge_result *result) {
     record->verdict = sy_verdict_name(result->verdict);
     record->graded = result->graded;
     record->score = sy_round_score(result->score);
@@ -25,7 +37,10 @@ void sy_record_judging(sy_record *record, const sy_judge_problem *problem,
     record->cost_model = result->cost_model;
     size_t hidden_count = 0;
     for (size_t index = 0; index < result->test_count; index++) {
-        const sy_test_result *test = &result->tests[index];
+        sy_test_result *test = &result->tests[index];
+        if (test->mark.verdict == SY_ACCEPTED) {
+            shorten_output(test);
+        }
         hidden_count += test->hidden;
         record->instructions += test->hidden ? 0 : test->run.result.stats.instructions;
     }

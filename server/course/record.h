@@ -5,6 +5,8 @@
 #include "protocol/judge/result.h"
 #include "protocol/run/reply.h"
 
+#define SY_JOB_CANCELLED_MESSAGE "The job was cancelled."
+
 typedef struct {
     const char *verdict; /* or a job's status */
     bool graded;
@@ -18,9 +20,9 @@ typedef struct {
     size_t charged_bytes;   /* to its owner's storage */
 } sy_record;
 
-/* Each fills a zeroed record, which the caller frees. */
-void sy_record_judging(sy_record *record, const sy_judge_problem *problem,
-                       const sy_judge_result *result);
+/* Each fills a zeroed record, which the caller frees. The first also shortens the output of the
+ * result's passed tests. */
+void sy_record_judging(sy_record *record, const sy_judge_problem *problem, sy_judge_result *result);
 void sy_record_failed_job(sy_record *record, sy_language language, sy_status status,
                           const char *message, int64_t keep_ms);
 void sy_record_job(sy_record *record, const sy_run_reply *reply, int64_t keep_ms);

@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 #include <stdio.h>
+#include <strings.h>
 
 typedef struct {
     size_t number;
@@ -13,7 +14,6 @@ typedef struct {
 
 typedef struct {
     sy_table_reader table;
-    sy_roster_header header;
     sy_roster *roster;
     student_row student;
 } reader;
@@ -39,23 +39,23 @@ static sy_bytes unguard(sy_bytes text) {
 
 static void take_student_cell(sy_table_reader *table, sy_bytes text) {
     reader *self = (reader *)table;
-    if (self->table.row <= self->header.row || text.length == 0) {
+    if (self->table.row <= self->roster->header.row || text.length == 0) {
         return;
     }
-    if (self->table.column > self->header.width) {
+    if (self->table.column > self->roster->header.width) {
         sy_refuse(
             self->table.refusal, 400,
             "Row %zu has more cells than the header. One that holds a separator needs quotes.",
             self->table.row);
     }
     for (sy_column_kind each = 0; each < SY_COLUMN_KINDS; each++) {
-        if (self->header.columns[each] == self->table.column) {
+        if (self->roster->header.columns[each] == self->table.column) {
             sy_name cell;
             const char *complaint = sy_name_read(unguard(text), &cell);
             self->student.cells[each] = keep_cell(self->roster, cell.text);
             if (complaint != NULL) {
                 sy_refuse(self->table.refusal, 400, "In row %zu, \"%.80s\" %s.", self->table.row,
-                          self->header.titles[each].text, complaint);
+                          self->roster->header.titles[each].text, complaint);
             }
         }
     }
@@ -63,7 +63,7 @@ static void take_student_cell(sy_table_reader *table, sy_bytes text) {
 
 /* Beside a surname, a column that is headed only "name" holds given names. */
 static void join_names(reader *self, student_row *row) {
-    const sy_roster_header *header = &self->header;
+    const sy_roster_header *header = &self->roster->header;
     bool name_is_given =
         header->columns[SY_COLUMN_FAMILY] != 0 && header->columns[SY_COLUMN_GIVEN] == 0 &&
         strcmp(sy_heading_key(header->titles[SY_COLUMN_NAME].text).text, "name") == 0;
@@ -81,22 +81,47 @@ static void join_names(reader *self, student_row *row) {
     }
 }
 
-/* An empty row, a ruled line, a spreadsheet's totals, or the row that Canvas puts under the header:
- * none has more to say of a person than such a label. */
-static bool is_no_student(const sy_roster *roster, const student_row *row) {
-    static const char *const labels[] = {"",           "total",   "totals",
-                                         "grandtotal", "average", "pointspossible"};
-    for (sy_column_kind each = 0; each < SY_COLUMN_KINDS; each++) {
-        sy_name key = sy_heading_key(cell_of(roster, row, each));
-        bool is_label = false;
-        for (size_t index = 0; index < sizeof labels / sizeof *labels; index++) {
-            is_label = is_label || strcmp(key.text, labels[index]) == 0;
-        }
-        if (!is_label) {
-            return false;
+static bool is_label(const sy_name *key) {
+    static const char *const labels[] = {"total", "totals", "grandtotal", "average",
+                                         "pointspossible"};
+    for (size_t index = 0; index < sizeof labels / sizeof *labels; index++) {
+        if (strcmp(key->text, labels[index]) == 0) {
+            return true;
         }
     }
-    return true;
+    return false;
+}
+
+/* Recognises an empty row, a ruled line, a spreadsheet's totals, and the row that Canvas puts under
+ * the header. A row of totals that starts with its label may have summed the student numbers too.
+ */
+static bool is_no_student(const sy_roster *roster, const student_row *row) {
+    bool starts_with_label = false;
+    bool has_number = false;
+    for (sy_column_kind each = 0; each < SY_COLUMN_KINDS; each++) {
+        sy_name key = sy_heading_key(cell_of(roster, row, each));
+        if (is_label(&key)) {
+            starts_with_label |= roster->header.columns[each] == 1;
+        } else if (key.text[strspn(key.text, "0123456789")] != '\0') {
+            return false;
+        } else {
+            has_number |= key.text[0] != '\0';
+        }
+    }
+    return starts_with_label || !has_number;
+}
+
+/* Canvas lists the account behind its "Student View" with the class. It has no student number and
+ * no address, and its login is a long hexadecimal number. */
+static bool is_test_student(const sy_roster *roster, const student_row *row) {
+    enum { SHORTEST_MADE_UP_LOGIN = 16 };
+    const char *name = cell_of(roster, row, SY_COLUMN_NAME);
+    const char *login = cell_of(roster, row, SY_COLUMN_LOGIN);
+    bool has_own_login =
+        login[0] != '\0' && strspn(login, "0123456789abcdef") < SHORTEST_MADE_UP_LOGIN;
+    return strcasecmp(name, "Student, Test") == 0 ||
+           (strcmp(sy_heading_key(name).text, "teststudent") == 0 && !has_own_login &&
+            row->cells[SY_COLUMN_NUMBER] == 0 && row->cells[SY_COLUMN_EMAIL] == 0);
 }
 
 static void end_student(sy_table_reader *table) {
@@ -108,6 +133,10 @@ static void end_student(sy_table_reader *table) {
     }
     row.number = self->table.row;
     join_names(self, &row);
+    if (is_test_student(self->roster, &row)) {
+        self->roster->test_student_row = row.number;
+        return;
+    }
     sy_buffer_append(&self->roster->rows, &row, sizeof row);
     if (++self->roster->count > SY_MAXIMUM_ROSTER_STUDENTS) {
         sy_refuse(self->table.refusal, 413, "The roster has more than %d students.",
@@ -118,7 +147,8 @@ static void end_student(sy_table_reader *table) {
 static bool read_students(reader *self, sy_bytes text) {
     sy_roster *roster = self->roster;
     keep_cell(roster, "");
-    if (!roster->cells.failed && !sy_table_read(&self->table, text, self->header.separator)) {
+    if (!roster->cells.failed &&
+        !sy_table_read(&self->table, text, self->roster->header.separator)) {
         return false;
     }
     if (roster->cells.failed || roster->rows.failed) {
@@ -133,49 +163,82 @@ static const student_row *row_at(const sy_roster *roster, size_t index) {
     return (const student_row *)(const void *)roster->rows.bytes + index;
 }
 
-/* A column that is blank throughout, as Moodle's "ID number" often is, is passed over. */
-static sy_column_kind choose_naming_kind(const reader *self) {
-    for (sy_column_kind each = 0; each < SY_COLUMN_NAME; each++) {
-        for (size_t index = 0; index < self->roster->count; index++) {
-            if (row_at(self->roster, index)->cells[each] != 0) {
-                return each;
-            }
-        }
-    }
-    return SY_COLUMN_NAME;
+static const char *name_in(const sy_roster *roster, const student_row *row, sy_column_kind kind) {
+    return cell_of(roster, row, row->cells[kind] != 0 ? kind : roster->fallback_kind);
 }
 
-static bool check_name(const sy_roster *roster, const student_row *row, json_t *seen,
-                       sy_refusal *refusal) {
-    const char *name = cell_of(roster, row, roster->naming_kind);
+static size_t count_filled(const sy_roster *roster, sy_column_kind kind) {
+    size_t filled = 0;
+    for (size_t index = 0; index < roster->count; index++) {
+        filled += row_at(roster, index)->cells[kind] != 0;
+    }
+    return filled;
+}
+
+/* A column that is blank throughout, as Moodle's "ID number" often is, is passed over. */
+static void choose_naming_kinds(sy_roster *roster) {
+    if (roster->header.columns[SY_COLUMN_WANTED] != 0) {
+        roster->naming_kind = roster->fallback_kind = SY_COLUMN_WANTED;
+        return;
+    }
+    sy_column_kind first = SY_COLUMN_LOGIN;
+    while (first < SY_COLUMN_NAME && count_filled(roster, first) == 0) {
+        first++;
+    }
+    sy_column_kind complete = first;
+    while (complete <= SY_COLUMN_EMAIL && count_filled(roster, complete) < roster->count) {
+        complete++;
+    }
+    roster->naming_kind = first;
+    roster->fallback_kind = complete <= SY_COLUMN_EMAIL ? complete : first;
+}
+
+/* The object holds the row of each name that has been seen in this kind of column. */
+static bool check_name(const sy_roster *roster, const student_row *row, sy_column_kind kind,
+                       json_t *seen, sy_refusal *refusal) {
+    const char *name = name_in(roster, row, kind);
+    const char *heading = sy_roster_heading(roster, kind);
     sy_name key = sy_name_key(name);
     const json_t *earlier = json_object_get(seen, key.text);
     if (name[0] == '\0') {
-        return sy_refuse(refusal, 400, "Row %zu has nothing under \"%.80s\".", row->number,
-                         roster->column.text);
+        return sy_refuse(refusal, 400,
+                         "Row %zu has nothing under \"%.60s\". Fill it in, or give `column` "
+                         "(--column) another of the headings: %s.",
+                         row->number, heading, roster->header.all_headings.text);
     }
     if (earlier != NULL) {
         return sy_refuse(refusal, 400, "Rows %lld and %zu both have \"%.80s\" under \"%.80s\".",
-                         json_integer_value(earlier), row->number, name, roster->column.text);
+                         json_integer_value(earlier), row->number, name, heading);
     }
     return json_object_set_new(seen, key.text, json_integer((json_int_t)row->number)) == 0 ||
            sy_refuse_for_memory(refusal);
 }
 
-static bool name_students(reader *self) {
-    sy_roster *roster = self->roster;
-    sy_column_kind naming =
-        self->header.columns[SY_COLUMN_WANTED] != 0 ? SY_COLUMN_WANTED : choose_naming_kind(self);
-    roster->naming_kind = naming;
-    roster->column =
-        self->header.columns[naming] != 0 ? self->header.titles[naming] : (sy_name){"name"};
+static bool check_names(const sy_roster *roster, sy_column_kind kind, sy_refusal *refusal) {
     json_t *seen = json_object();
     bool named = true;
     for (size_t index = 0; named && index < roster->count; index++) {
-        named = check_name(roster, row_at(roster, index), seen, self->table.refusal);
+        named = check_name(roster, row_at(roster, index), kind, seen, refusal);
     }
     json_decref(seen);
     return named;
+}
+
+static bool name_students(sy_roster *roster, sy_refusal *refusal) {
+    choose_naming_kinds(roster);
+    return check_names(roster, roster->naming_kind, refusal) &&
+           (roster->fallback_kind == roster->naming_kind ||
+            check_names(roster, roster->fallback_kind, refusal));
+}
+
+const char *sy_roster_heading(const sy_roster *roster, sy_column_kind kind) {
+    return roster->header.columns[kind] != 0 ? roster->header.titles[kind].text : "name";
+}
+
+bool sy_roster_has_lasting_names(const sy_roster *roster) {
+    const size_t *columns = roster->header.columns;
+    size_t naming = columns[roster->naming_kind];
+    return naming != 0 && naming != columns[SY_COLUMN_ID] && naming != columns[SY_COLUMN_NAME];
 }
 
 /* ---- The file ---- */
@@ -196,18 +259,18 @@ static bool decode(sy_buffer *text, sy_refusal *refusal) {
            sy_refuse(refusal, 400, "The roster is not text. Save the spreadsheet as CSV in UTF-8.");
 }
 
-bool sy_roster_read(sy_buffer *text, const char *wanted_heading, sy_roster *roster,
+bool sy_roster_read(sy_buffer *text, const sy_roster_choices *choices, sy_roster *roster,
                     sy_refusal *refusal) {
     reader self = {{take_student_cell, end_student, .refusal = refusal}, .roster = roster};
     return decode(text, refusal) &&
-           sy_roster_header_find(sy_buffer_bytes(text), wanted_heading, &self.header, refusal) &&
-           read_students(&self, sy_buffer_bytes(text)) && name_students(&self);
+           sy_roster_header_find(sy_buffer_bytes(text), choices, &roster->header, refusal) &&
+           read_students(&self, sy_buffer_bytes(text)) && name_students(roster, refusal);
 }
 
 size_t sy_roster_student(const sy_roster *roster, size_t index, sy_person *student) {
     const student_row *row = row_at(roster, index);
     *student = (sy_person){.role = SY_STUDENT};
-    sy_name_read(sy_bytes_of(cell_of(roster, row, roster->naming_kind)), &student->name);
+    sy_name_read(sy_bytes_of(name_in(roster, row, roster->naming_kind)), &student->name);
     sy_name_read(sy_bytes_of(cell_of(roster, row, SY_COLUMN_NAME)), &student->full_name);
     sy_name_read(sy_bytes_of(cell_of(roster, row, SY_COLUMN_EMAIL)), &student->email);
     return row->number;

@@ -1,4 +1,5 @@
-/* A class list, as a spreadsheet saves it. */
+/* Reads a class list, as a spreadsheet saves it. It does not use the store, and any thread may call
+ * it. */
 #ifndef SY_SERVER_ROSTER_H
 #define SY_SERVER_ROSTER_H
 
@@ -9,20 +10,29 @@
 
 /* Starts zeroed. */
 typedef struct {
-    sy_name column; /* the heading of the one that names the students */
+    sy_roster_header header;
     size_t count;
+    size_t test_student_row; /* where Canvas's test student was passed over, or 0 */
 
+    /* The kind of column that names the students. Where a student has nothing there, the fallback
+     * names them. The two differ only if the first choice has gaps and the fallback has none. */
     sy_column_kind naming_kind;
+    sy_column_kind fallback_kind;
+
     sy_buffer rows;
     sy_buffer cells;
 } sy_roster;
 
-/* Recodes the text in place. The wanted heading may be empty. The caller frees the roster whatever
- * the outcome. */
-bool sy_roster_read(sy_buffer *text, const char *wanted_heading, sy_roster *roster,
+/* Recodes the text in place. The caller frees the roster whatever the outcome. */
+bool sy_roster_read(sy_buffer *text, const sy_roster_choices *choices, sy_roster *roster,
                     sy_refusal *refusal);
 /* Fills in the student's names and role, and returns their row as a spreadsheet numbers it. */
 size_t sy_roster_student(const sy_roster *roster, size_t index, sy_person *student);
+/* The heading of the roster's column of that kind. */
+const char *sy_roster_heading(const sy_roster *roster, sy_column_kind kind);
+/* Whether the students' names are logins or student numbers. A row's number or a full name can be
+ * someone else's in the next roster. */
+bool sy_roster_has_lasting_names(const sy_roster *roster);
 void sy_roster_free(sy_roster *roster);
 
 #endif

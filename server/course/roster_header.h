@@ -18,17 +18,30 @@ typedef enum {
     SY_COLUMN_KINDS,
 } sy_column_kind;
 
+/* The headings that the caller chose. Each may be empty. */
+typedef struct {
+    sy_name naming;    /* of the column that names each student's account */
+    sy_name full_name; /* or of two columns, given name first, as in "Vorname+Nachname" */
+    sy_name email;
+} sy_roster_choices;
+
+/* Headings in quotes, for a message. Those that do not fit are left out. */
+typedef struct {
+    char text[160];
+} sy_heading_list;
+
 typedef struct {
     char separator;
     size_t row;
     size_t width;
     size_t columns[SY_COLUMN_KINDS]; /* counted from 1; 0 if there is none */
     sy_name titles[SY_COLUMN_KINDS];
+    sy_heading_list all_headings;
+    sy_heading_list unknown_headings;
 } sy_roster_header;
 
-/* The wanted heading may be empty. */
-bool sy_roster_header_find(sy_bytes text, const char *wanted_heading, sy_roster_header *header,
-                           sy_refusal *refusal);
+bool sy_roster_header_find(sy_bytes text, const sy_roster_choices *choices,
+                           sy_roster_header *header, sy_refusal *refusal);
 /* In small letters, with all but letters and digits left out. */
 sy_name sy_heading_key(const char *heading);
 

@@ -15,6 +15,7 @@
 
 #define DATABASE_FILE "stackyard.db"
 #define TOKEN_FILE "admin-token"
+#define MOVED_FILE "moved-to-postgresql"
 
 /* ---- Files ---- */
 
@@ -48,6 +49,47 @@ static bool sync_directory_of(const char *name) {
     return synced;
 }
 
+/* Writes a private file of one line, which appears whole or not at all. */
+static bool write_line(const char *name, const char *line) {
+    path draft;
+    int descriptor = start_file(name, &draft);
+    if (descriptor < 0) {
+        return complain_of_file("write", name);
+    }
+    bool written =
+        (dprintf(descriptor, "%s\n", line) == (int)strlen(line) + 1 && fsync(descriptor) == 0 &&
+         rename(draft.text, name) == 0 && sync_directory_of(name)) ||
+        complain_of_file("write", name);
+    close(descriptor);
+    if (!written) {
+        unlink(draft.text);
+    }
+    return written;
+}
+
+/* ---- A course that has moved to PostgreSQL ---- */
+
+static bool has_moved(const char *directory) {
+    return access(path_of(directory, "/" MOVED_FILE).text, F_OK) == 0;
+}
+
+/* The file does not hold the URL, which may have a password in it. */
+void sy_upkeep_note_move(const char *directory) {
+    if (!has_moved(directory)) {
+        write_line(
+            path_of(directory, "/" MOVED_FILE).text,
+            "This directory's course is in PostgreSQL, so stackyardd needs --database here.");
+    }
+}
+
+static bool check_has_not_moved(const char *directory) {
+    return !has_moved(directory) ||
+           sy_complain("the course of %s has moved to PostgreSQL, so give --database or set "
+                       "STACKYARD_DATABASE. To use SQLite there again, without what PostgreSQL "
+                       "holds, delete %s/" MOVED_FILE,
+                       directory, directory);
+}
+
 /* ---- Opening ---- */
 
 /* SQLite would take an empty file for a new database, and throw its log away. */
@@ -65,8 +107,8 @@ static bool prepare_file(const char *directory, const char *name) {
     return (descriptor >= 0 && close(descriptor) == 0) || complain_of_file("create", name);
 }
 
-sy_database *sy_upkeep_open(const char *directory, const char *url, sy_buffer *address,
-                            sy_database_settings *settings) {
+static sy_database *open_database(const char *directory, const char *url, sy_buffer *address,
+                                  sy_database_settings *settings) {
     sy_buffer_format(address, url != NULL ? "%s" : "%s/" DATABASE_FILE,
                      url != NULL ? url : directory);
     settings->address = sy_buffer_string(address);
@@ -77,6 +119,13 @@ sy_database *sy_upkeep_open(const char *directory, const char *url, sy_buffer *a
     bool may_create = url == NULL && settings->mode == SY_OPEN_LIVE;
     return !may_create || prepare_file(directory, settings->address) ? sy_schema_open(settings)
                                                                      : NULL;
+}
+
+sy_database *sy_upkeep_open(const char *directory, const char *url, sy_buffer *address,
+                            sy_database_settings *settings) {
+    return url != NULL || check_has_not_moved(directory)
+               ? open_database(directory, url, address, settings)
+               : NULL;
 }
 
 /* ---- The admin's token ---- */
@@ -96,23 +145,6 @@ static bool read_token(const char *name, sy_token *token) {
     return is_token;
 }
 
-static bool write_token(const char *name, const sy_token *token) {
-    path draft;
-    int descriptor = start_file(name, &draft);
-    if (descriptor < 0) {
-        return complain_of_file("write", name);
-    }
-    bool written =
-        (dprintf(descriptor, "%s\n", token->text) == SY_TOKEN_LENGTH + 1 &&
-         fsync(descriptor) == 0 && rename(draft.text, name) == 0 && sync_directory_of(name)) ||
-        complain_of_file("write", name);
-    close(descriptor);
-    if (!written) {
-        unlink(draft.text);
-    }
-    return written;
-}
-
 /* The file is written before the commit, so that no crash leaves a token which nobody has. One
  * that is already there is kept for a new course, since it may be the key to an older one too. */
 static bool give_admin_token(sy_database *database, const char *directory, sy_replace_rule rule) {
@@ -123,7 +155,7 @@ static bool give_admin_token(sy_database *database, const char *directory, sy_re
     sy_database_begin(database, true);
     sy_enrolment outcome = sy_person_enrol(database, &admin, &token, rule);
     bool is_new = outcome == SY_CREATED || outcome == SY_REPLACED;
-    if (is_new && !is_written && !write_token(file.text, &token)) {
+    if (is_new && !is_written && !write_line(file.text, token.text)) {
         sy_database_rollback(database);
         return false;
     }
@@ -196,14 +228,26 @@ bool sy_upkeep_back_up(const char *directory, const char *url, const char *file)
     return succeeded;
 }
 
+/* Records where the course now is. The file may itself be another data directory's database. */
+static void note_restore(const char *directory, const char *url, const char *file) {
+    if (url == NULL) {
+        unlink(path_of(directory, "/" MOVED_FILE).text);
+        return;
+    }
+    sy_upkeep_note_move(directory);
+    if (strcmp(basename(path_of(file, "").text), DATABASE_FILE) == 0) {
+        sy_upkeep_note_move(dirname(path_of(file, "").text));
+    }
+}
+
 bool sy_upkeep_restore(const char *directory, const char *url, const char *file) {
     sy_buffer address = {0};
     sy_database *source = sy_schema_open(&(sy_database_settings){file, .mode = SY_OPEN_SOURCE});
     sy_database *target =
-        source == NULL ? NULL
-                       : sy_upkeep_open(directory, url, &address, &(sy_database_settings){0});
+        source == NULL ? NULL : open_database(directory, url, &address, &(sy_database_settings){0});
     bool succeeded = target != NULL && sy_schema_copy(source, target);
     if (succeeded) {
+        note_restore(directory, url, file);
         puts("The course is restored. Its tokens work as before, the admin's included.");
     }
     sy_database_free(target);

@@ -8,6 +8,9 @@
 /* Fills in the address of the settings, which is kept in the buffer, and opens the database. */
 sy_database *sy_upkeep_open(const char *directory, const char *url, sy_buffer *address,
                             sy_database_settings *settings);
+/* Marks the directory as one whose course is in PostgreSQL. From then on, nothing opens it without
+ * a URL. */
+void sy_upkeep_note_move(const char *directory);
 /* Does nothing if the course has its admin. */
 bool sy_upkeep_make_admin(sy_database *database, const char *directory);
 

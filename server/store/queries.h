@@ -94,6 +94,9 @@ SY_SQL(find_work_to_keep) =
     "SELECT role FROM entries JOIN accounts ON accounts.id = account"
     " WHERE problem = $1 AND (role = 'student' OR pending = 1) ORDER BY role DESC LIMIT 1";
 SY_SQL_STEPS(remove_problem) = {
+    ("UPDATE accounts SET submission_bytes = submission_bytes - (SELECT SUM(bytes + result_bytes)"
+     " FROM entries WHERE problem = $1 AND account = accounts.id)"
+     " WHERE id IN (SELECT account FROM entries WHERE problem = $1)"),
     "DELETE FROM rejudged WHERE rejudge IN (SELECT id FROM rejudges WHERE problem = $1)",
     "DELETE FROM entries WHERE problem = $1", "DELETE FROM problems WHERE id = $1", NULL};
 
@@ -174,6 +177,15 @@ SY_SQL(finish_entry) = "UPDATE entries SET pending = 0, verdict = $2, graded = $
                        " expires_at = $9, bytes = bytes + $10 WHERE id = $1";
 SY_SQL(put_result) = "INSERT INTO results VALUES ($1, $2, $3) ON CONFLICT (entry) DO UPDATE"
                      " SET student_view = excluded.student_view, body = excluded.body";
+SY_SQL(read_both_results) = "SELECT body, student_view FROM results WHERE entry = $1";
+SY_SQL(read_detail) = "SELECT detail, result_bytes FROM entries WHERE id = $1";
+SY_SQL(set_detail) = "UPDATE entries SET detail = $2, result_bytes = $3 WHERE id = $1";
+/* Results that a later submission has matched or beaten come first, since they matter least. */
+SY_SQL(find_result_to_trim) =
+    "SELECT id, detail, result_bytes FROM entries AS trimmed"
+    " WHERE account = $1 AND id <> $2 AND result_bytes > 0 ORDER BY EXISTS (SELECT 1 FROM entries"
+    " WHERE account = $1 AND problem = trimmed.problem AND id > trimmed.id AND graded = 1"
+    " AND score >= trimmed.score) DESC, detail, id LIMIT 1";
 SY_SQL(remove_job) =
     "DELETE FROM entries WHERE id = $1 AND problem IS NULL AND pending = 0 RETURNING bytes";
 SY_SQL(find_expired_account) =

@@ -176,6 +176,11 @@ static void test_a_stale_gradebook_says_so(void **state) {
     assert_says(ADA "stackyard submit sum half.lox", "5/10");
     push_with("limits: {instructions: 5000}");
     assert_refused("stackyard gradebook -o all.csv", 0, "sum: 1 student has results from an older");
+    assert_says("stackyard gradebook sum -f table 2>&1", "5/10  out_of_date");
+    assert_says("stackyard leaderboard sum", "5/10 (out of date)");
+    assert_says(ADA "stackyard problems", "5/10 (out of date)");
+    assert_says(ADA "stackyard submissions", "5/10 (out of date)");
+    assert_says(ADA "stackyard submission 1", "This result is out of date");
     assert_shell("stackyard rejudge sum && stackyard gradebook sum -o sum.csv", 0,
                  "rejudged 1 submission at revision 2: 0 results and 0 grades changed\n", "");
 }

@@ -137,6 +137,22 @@ static void test_a_roster_holds_only_its_students(void **state) {
     assert_says("stackyard roster import class.csv --replace 2>&1", "; 2 new tokens");
 }
 
+static void test_an_import_says_what_it_did_not_read_and_what_it_changed(void **state) {
+    (void)state;
+    sy_scratch_write("class.csv",
+                     "Matrikelnummer;Vorname;Nachname;Post\n12;Jo;Li;jo@example.org\n");
+    assert_refused("stackyard roster import class.csv", 64, "\"Matrikelnummer\", \"Vorname\"");
+    assert_says("stackyard roster import class.csv --column Matrikelnummer 2>&1",
+                "(--name-column) if they are under one of \"Vorname\", \"Nachname\", \"Post\".");
+    assert_says("stackyard roster import class.csv --column Matrikelnummer"
+                " --name-column Vorname+Nachname --email-column Post 2>&1",
+                "\"12\",\"Jo Li\",\"jo@example.org\"");
+    sy_scratch_write("later.csv", "Student ID,Name\n12,Jo Wu\n");
+    assert_refused("stackyard roster import later.csv", 64, "--update");
+    assert_says("stackyard roster import later.csv --update 2>&1",
+                "12: \"Jo Li\" is now \"Jo Wu\"");
+}
+
 static void test_a_class_is_not_enrolled_twice_under_other_names(void **state) {
     (void)state;
     sy_scratch_write("first.csv", "Name,Email\nBob B,bob@example.org\n");
@@ -165,6 +181,7 @@ int main(void) {
         SY_CLASSROOM_TEST(test_no_token_is_made_that_has_nowhere_to_go),
         SY_CLASSROOM_TEST(test_tokens_that_cannot_be_written_are_kept),
         SY_CLASSROOM_TEST(test_a_roster_holds_only_its_students),
+        SY_CLASSROOM_TEST(test_an_import_says_what_it_did_not_read_and_what_it_changed),
         SY_CLASSROOM_TEST(test_a_class_is_not_enrolled_twice_under_other_names),
         SY_CLASSROOM_TEST(test_a_list_longer_than_a_page_is_whole),
     };

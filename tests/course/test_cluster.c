@@ -127,7 +127,7 @@ static void test_restarting_the_database_loses_nothing(void **state) {
 static void test_tokens_are_the_same_on_both(void **state) {
     (void)state;
     open_both("");
-    assert_shell("ls other", 0, "", "");
+    assert_shell("ls other", 0, "moved-to-postgresql\n", "");
     assert_status(sy_ask(sy_class.ada, "POST /v1/run", PROGRAM), 200);
     sy_class.server = first;
     assert_status(sy_ask(sy_class.admin, "DELETE /v1/tokens/3", NULL), 204);
@@ -166,11 +166,12 @@ static void test_a_job_is_cancelled_through_the_other(void **state) {
     static const char wait[] = "GET /v1/jobs/1?wait=60";
     sy_class_open(SY_TEST_ENDLESS_FLAGS "--lease-ms 600000");
     first = sy_class.server;
-    sy_ask(sy_class.ada, "POST /v1/jobs", SY_TEST_ENDLESS_BODY);
+    sy_ask(sy_class.ada, "POST /v1/jobs", SY_CHATTY_ENDLESS_JOB);
     sy_test_server_await_busy_worker(first);
     int waiting = sy_ask_begin(sy_class.ada, wait, NULL);
     second = sy_class_serve("");
-    assert_status(sy_ask(sy_class.ada, "DELETE /v1/jobs/1", NULL), 200);
+    assert_reply(sy_ask(sy_class.ada, "DELETE /v1/jobs/1", NULL), 200,
+                 "{'result': {'stdout': '7\\n'}}");
     assert_reply(sy_ask_finish(waiting, wait), 200, "{'status': 'cancelled'}");
     sy_test_server_await_idle_workers(first);
     stop_first(SIGTERM);
@@ -254,6 +255,43 @@ static void test_a_sqlite_course_is_copied_in(void **state) {
     finish_and_audit(&ledger);
 }
 
+#define SERVE "timeout 60 stackyardd --listen 127.0.0.1:0 "
+
+static void test_a_data_directory_remembers_that_its_course_moved(void **state) {
+    (void)state;
+    const sy_test_course moved = sy_class;
+    sy_class.database[0] = '\0';
+    sy_class_open("");
+    sy_class_stop(SIGTERM);
+    memcpy(sy_class.database, moved.database, sizeof moved.database);
+    assert_int_equal(
+        sy_shell(
+            sy_test_format("stackyardd --data-dir other --database %s restore data/stackyard.db",
+                           moved.database))
+            .exit_code,
+        0);
+    assert_refused("stackyardd --data-dir data backup b.db", 1, "has moved to PostgreSQL");
+    assert_refused("stackyardd --data-dir data reset-admin-token", 1, "--database");
+    assert_refused(SERVE "--data-dir data", 1, "has moved");
+    assert_refused(SERVE "--data-dir other", 1, "has moved");
+
+    /* A server marks its directory too, however the course got into PostgreSQL. */
+    assert_shell("rm data/moved-to-postgresql", 0, "", "");
+    sy_class_serve("");
+    sy_test_word carol = sy_class_enrol("carol", "student");
+    sy_class_stop(SIGTERM);
+    assert_refused(SERVE "--data-dir data", 1, "has moved");
+
+    assert_int_equal(sy_shell(sy_test_format("stackyardd %s backup b.db && rm data/stackyard.db* &&"
+                                             " stackyardd --data-dir data restore b.db",
+                                             sy_class_store_flags()))
+                         .exit_code,
+                     0);
+    sy_class.database[0] = '\0';
+    sy_class_serve("");
+    assert_reply(sy_get(carol, "/v1/me"), 200, "{'name': 'carol'}");
+}
+
 static void test_a_bad_url_is_explained_without_its_password(void **state) {
     (void)state;
     static const char serve[] = "timeout 60 stackyardd --listen 127.0.0.1:0 --data-dir data";
@@ -281,6 +319,7 @@ int main(void) {
         SY_CLASS_TEST(test_only_a_busy_one_calls_for_help),
         SY_CLASS_TEST(test_what_one_has_no_room_for_goes_to_the_other),
         SY_CLASS_TEST(test_a_sqlite_course_is_copied_in),
+        SY_CLASS_TEST(test_a_data_directory_remembers_that_its_course_moved),
         SY_CLASS_TEST(test_a_bad_url_is_explained_without_its_password),
     };
     return SY_RUN_ON_POSTGRES(tests);

@@ -83,7 +83,7 @@ static void test_a_backup_of_a_live_server_restores(void **state) {
     assert_refused(sy_test_format("stackyardd %s restore b.db", flags), 1,
                    "already holds a course");
     assert_refused("stackyardd --data-dir none backup c.db", 1, "No such file");
-    assert_refused("stackyardd restore", 64, "needs a FILE");
+    assert_refused("stackyardd restore", 64, "needs FILE");
     sy_class_stop(SIGKILL);
 
     assert_int_equal(sy_shell("mv data old && stackyardd --data-dir data restore b.db").exit_code,

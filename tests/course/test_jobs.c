@@ -52,6 +52,26 @@ static void test_waiting_ends_with_the_job_or_the_time(void **state) {
     sy_test_server_await_idle_workers(sy_class.server);
 }
 
+static void test_a_cancelled_job_keeps_its_output_and_counts(void **state) {
+    (void)state;
+    sy_class_open(SY_TEST_ENDLESS_FLAGS);
+    sy_ask(sy_class.ada, POST, SY_CHATTY_ENDLESS_JOB);
+    sy_test_server_await_busy_worker(sy_class.server);
+    sy_test_reply cancelled = sy_ask(sy_class.ada, "DELETE /v1/jobs/1", NULL);
+    assert_reply(cancelled, 200, "{'status': 'cancelled', 'result': {'stdout': '7\\n'}}");
+    assert_null(strstr(cancelled.body, "\"instructions\":0"));
+    assert_string_equal(sy_get(sy_class.ada, "/v1/jobs/1").body, cancelled.body);
+}
+
+static void test_a_job_whose_server_is_silent_is_still_cancelled(void **state) {
+    (void)state;
+    sy_class_open("");
+    sy_class_await(sy_class.ada, sy_ask(sy_class.ada, POST, SMALL));
+    sy_class_execute("UPDATE entries SET pending = 1;"
+                     "INSERT INTO queue VALUES (1, 3, 1, 1, 99, 9000000000000)");
+    assert_reply(sy_ask(sy_class.ada, "DELETE /v1/jobs/1", NULL), 200, "{'status': 'cancelled'}");
+}
+
 static void test_one_backlog_holds_nobody_else_up(void **state) {
     (void)state;
     sy_class_open(SY_TEST_ENDLESS_FLAGS);
@@ -139,9 +159,7 @@ static void test_each_token_has_its_storage(void **state) {
     sy_class_set_problem("");
     sy_class_await(sy_class.ada, sy_ask(sy_class.ada, POST, SMALL));
     assert_problem(sy_ask(sy_class.ada, POST, SMALL), 429, "stored jobs");
-    assert_problem(sy_class_submit(sy_class.ada, sy_test_format("%201s", "")), 429, "200 bytes");
-    assert_status(sy_class_submit(sy_class.ada, sy_test_format("%200s", "")), 202);
-    assert_status(sy_class_submit(sy_class.ada, " "), 429);
+    assert_status(sy_class_submit(sy_class.ada, SY_RIGHT), 202);
     sy_ask(sy_class.ada, "DELETE /v1/jobs/1", NULL);
     assert_status(sy_ask(sy_class.ada, POST, SMALL), 202);
 }
@@ -208,6 +226,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SY_CLASS_TEST(test_a_job_is_a_stored_run),
         SY_CLASS_TEST(test_waiting_ends_with_the_job_or_the_time),
+        SY_CLASS_TEST(test_a_cancelled_job_keeps_its_output_and_counts),
+        SY_CLASS_TEST(test_a_job_whose_server_is_silent_is_still_cancelled),
         SY_CLASS_TEST(test_one_backlog_holds_nobody_else_up),
         SY_CLASS_TEST(test_stopping_puts_running_work_back),
         SY_CLASS_TEST(test_a_lease_is_kept_while_the_job_runs),

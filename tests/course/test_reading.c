@@ -9,14 +9,14 @@
 #include <time.h>
 
 /* As "name|full name|email;" for each student, or the refusal. Valid until the next call. */
-static const char *read_roster(sy_bytes file, const char *heading) {
+static const char *read_roster_with(sy_bytes file, sy_roster_choices choices) {
     static sy_buffer outcome;
     sy_buffer text = {0};
     sy_roster roster = {0};
     sy_refusal refusal;
     sy_buffer_clear(&outcome);
     sy_buffer_append(&text, file.bytes, file.length);
-    bool read = sy_roster_read(&text, heading, &roster, &refusal);
+    bool read = sy_roster_read(&text, &choices, &roster, &refusal);
     for (size_t index = 0; read && index < roster.count; index++) {
         sy_person student;
         sy_roster_student(&roster, index, &student);
@@ -27,6 +27,12 @@ static const char *read_roster(sy_bytes file, const char *heading) {
     sy_roster_free(&roster);
     sy_buffer_free(&text);
     return sy_buffer_string(&outcome);
+}
+
+static const char *read_roster(sy_bytes file, const char *heading) {
+    sy_roster_choices choices = {0};
+    sy_name_read(sy_bytes_of(heading), &choices.naming);
+    return read_roster_with(file, choices);
 }
 
 static void test_every_spelling_of_a_roster_is_the_same(void **state) {
@@ -40,6 +46,12 @@ static void test_every_spelling_of_a_roster_is_the_same(void **state) {
         "id,Name,Surname,netid,notes\n1,Ada,L,ada,\"two\nlines\"\n2,Zoë,Z,zoe,5\" tall,,\n",
         "login,name,notes\nada,Ada L,\"says \"\"hi\"\"\nand goes\"\nzoe,Zoë Z,\n",
         "Student,ID,SIS Login ID\n    Points Possible,,\nAda L,9,ada\nZoë Z,8,zoe\n",
+        ("Name,ID,Login\xC2\xA0"
+         "ID\nPoints\xC2\xA0Possible,,\nAda L,9,ada\nZoë Z,8,zoe\nTotal,17,\n"),
+        "Student,ID,SIS Login ID\nAda L,9,ada\nZoë Z,8,zoe\n\"Student, Test\",7,\n",
+        "Student,ID,SIS Login ID\nAda L,9,ada\n\"Student, Test\",7,3f9a\nZoë Z,8,zoe\n",
+        ("LastName,FirstName,ID,SIS Login ID\nL,Ada,9,ada\nZ,Zoë,8,zoe\n"
+         "Student,Test,7,0a4d55a8d778e5022fab701977c5d840bbc486d0\n"),
     };
     for (size_t index = 0; index < SY_COUNT_OF(files); index++) {
         assert_string_equal(read_roster(sy_bytes_of(files[index]), ""), "ada|Ada L|;zoe|Zoë Z|;");
@@ -58,6 +70,26 @@ static void test_the_naming_column_is_chosen(void **state) {
     assert_string_equal(read_roster(sy_bytes_of("Matrikel-Nr.;Name\n12;Jo"), "matrikel nr"),
                         "12|Jo|;");
     assert_contains(read_roster(moodle, "Seat"), "no `column` headed \"Seat\"");
+}
+
+static void test_columns_with_other_headings_can_be_named(void **state) {
+    (void)state;
+    sy_bytes file = sy_bytes_of("Kurs 1\nMatrikelnummer;Name;Vorname;E-Post\n12;Li;Jo;a@b\n");
+    assert_string_equal(
+        read_roster_with(file,
+                         (sy_roster_choices){{"Matrikelnummer"}, {"Vorname+Name"}, {"e post"}}),
+        "12|Jo Li|a@b;");
+    assert_string_equal(
+        read_roster_with(file, (sy_roster_choices){.full_name = {"Vorname"}, .email = {"E-Post"}}),
+        "a@b|Jo|a@b;");
+    assert_contains(
+        read_roster_with(file,
+                         (sy_roster_choices){{"Matrikelnummer"}, .full_name = {"Vorname+Nom"}}),
+        "no `name_column` headed \"Vorname+Nom\". Its headings are \"Matrikelnummer\", \"Name\"");
+    assert_contains(read_roster(sy_bytes_of("Kurs 1\nNr;Vorname\n1;Jo\n"), ""),
+                    "(--column) one of its headings: \"Nr\", \"Vorname\".");
+    assert_string_equal(read_roster(sy_bytes_of("login,name\ntest,Test Student"), ""),
+                        "test|Test Student|;");
 }
 
 static void test_a_doubtful_roster_is_refused_with_its_cause(void **state) {
@@ -202,6 +234,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_spelling_of_a_roster_is_the_same),
         cmocka_unit_test(test_the_naming_column_is_chosen),
+        cmocka_unit_test(test_columns_with_other_headings_can_be_named),
         cmocka_unit_test(test_a_doubtful_roster_is_refused_with_its_cause),
         cmocka_unit_test(test_a_roster_has_limits),
         cmocka_unit_test(test_a_date_needs_a_zone),

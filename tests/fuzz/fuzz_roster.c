@@ -21,13 +21,14 @@ static void check_students(const sy_roster *roster) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
-    static const char *const wanted_headings[] = {"", "Email"};
+    static const sy_roster_choices choices[] = {{.naming = {""}},
+                                                {{"Email"}, {"Given+Name"}, {"Post"}}};
     for (size_t index = 0; index < 2; index++) {
         sy_buffer text = {0};
         sy_buffer_append(&text, bytes, length);
         sy_roster roster = {0};
         sy_refusal refusal;
-        if (sy_roster_read(&text, wanted_headings[index], &roster, &refusal)) {
+        if (sy_roster_read(&text, &choices[index], &roster, &refusal)) {
             check_students(&roster);
         } else {
             assert_in_range(refusal.status, 400, 499);

@@ -67,6 +67,10 @@ sy_test_reply sy_get(sy_test_word token, const char *format, ...) SY_PRINTF(2);
 #define SY_RIGHT "print readNumber() * 2;"
 #define SY_HALF_RIGHT "print min(readNumber() * 2, 4);"
 #define SY_WRONG "print 0;"
+/* It needs SY_TEST_ENDLESS_FLAGS. */
+#define SY_CHATTY_ENDLESS_JOB                                   \
+    "{'language': 'lox', 'source': 'print 7; while (true) {}'," \
+    " 'limits': {'instructions': 1e15, 'time_ms': 120000}}"
 
 /* Sets that problem as "double", with more members such as "'max_attempts': 1", or "". */
 sy_test_reply sy_class_set_problem(const char *members);

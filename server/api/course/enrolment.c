@@ -2,38 +2,54 @@
 #include "server/api/course/errand.h"
 #include "server/api/course/handlers.h"
 #include "server/course/roster.h"
+#include "server/course/same_person.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
 
 typedef struct {
     sy_errand errand;
     sy_roster roster;
     sy_replace_rule rule;
     bool names_column;
+    bool updates; /* The caller vouches that rows with other details are still the same people. */
 } roster_errand;
 
 static bool read_roster(sy_errand *errand) {
     roster_errand *self = (roster_errand *)errand;
-    sy_name column;
+    sy_roster_choices choices;
     bool replaces = false;
-    if (!sy_errand_query(errand, "column", &column) ||
-        !sy_errand_query_flag(errand, "replace", &replaces)) {
+    if (!sy_errand_query(errand, "column", &choices.naming) ||
+        !sy_errand_query(errand, "name_column", &choices.full_name) ||
+        !sy_errand_query(errand, "email_column", &choices.email) ||
+        !sy_errand_query_flag(errand, "replace", &replaces) ||
+        !sy_errand_query_flag(errand, "update", &self->updates)) {
         return false;
     }
-    self->names_column = column.text[0] != '\0';
+    self->names_column = choices.naming.text[0] != '\0';
     self->rule = replaces ? SY_REPLACE_LIVE : SY_REPLACE_NEVER;
-    return sy_roster_read(&errand->exchange->body, column.text, &self->roster, &errand->refusal);
+    return sy_roster_read(&errand->exchange->body, &choices, &self->roster, &errand->refusal);
 }
 
-static void write_student(sy_buffer *out, const sy_person *student, sy_enrolment outcome,
-                          const sy_token *token) {
-    const char *kept = student->is_revoked ? "revoked" : "existing";
-    const char *issued = outcome == SY_CREATED ? "created" : "replaced";
-    sy_json_open(out, NULL, '{');
-    sy_person_write_json(out, student);
-    sy_json_string(out, "status", outcome == SY_KEPT ? kept : issued);
-    if (outcome != SY_KEPT) {
-        sy_json_string(out, "token", token->text);
+/* ---- Checks against those who are enrolled ---- */
+
+/* A column with gaps names nobody, unless it already names some of this class. */
+static void settle_naming(sy_roster *roster, sy_database *database) {
+    sy_roster fallback = *roster;
+    fallback.naming_kind = roster->fallback_kind;
+    for (size_t index = 0; roster->naming_kind != roster->fallback_kind && index < roster->count;
+         index++) {
+        sy_person student;
+        sy_person otherwise;
+        sy_roster_student(roster, index, &student);
+        sy_roster_student(&fallback, index, &otherwise);
+        if (strcmp(student.name.text, otherwise.name.text) != 0 &&
+            sy_person_find_by_name(database, student.name.text, &otherwise)) {
+            return;
+        }
     }
-    sy_json_close(out, '}');
+    roster->naming_kind = roster->fallback_kind;
 }
 
 /* Fills the object with each student's name, under their address. */
@@ -64,43 +80,143 @@ static bool check_same_naming(roster_errand *self, sy_database *database) {
         const char *name =
             json_string_value(json_object_get(names, sy_name_key(student.email.text).text));
         if (name != NULL && !sy_person_find_by_name(database, student.name.text, &enrolled)) {
-            agrees = sy_refuse(&self->errand.refusal, 409,
-                               "Row %zu would enrol \"%.60s\", but has the address of \"%.60s\". "
-                               "Rename that person, or say which `column` names the students.",
-                               row, student.name.text, name);
+            agrees = sy_refuse(
+                &self->errand.refusal, 409,
+                "Row %zu would enrol \"%.60s\", but has the address of \"%.60s\". "
+                "Rename that person, or say which `column` (--column) names the students.",
+                row, student.name.text, name);
         }
     }
     json_decref(names);
     return agrees;
 }
 
+static sy_name describe(const sy_person *person) {
+    const char *name = person->full_name.text;
+    const char *email = person->email.text;
+    sy_name description;
+    snprintf(description.text, sizeof description.text, "%.40s%s%.40s", name,
+             name[0] != '\0' && email[0] != '\0' ? ", " : "", email);
+    return description;
+}
+
+static bool check_same_person(roster_errand *self, size_t row, const sy_person *stored,
+                              const sy_person *given) {
+    if (stored->role != SY_STUDENT) {
+        return sy_refuse(&self->errand.refusal, 409,
+                         "Row %zu names \"%.80s\", who has the role %s.", row, stored->name.text,
+                         sy_role_name(stored->role));
+    }
+    return self->updates ||
+           sy_is_same_person(stored, given, sy_roster_has_lasting_names(&self->roster)) ||
+           sy_refuse(
+               &self->errand.refusal, 409,
+               "Row %zu would give the account \"%.30s\" of %s to %s. If that is someone else, "
+               "rename the account first; if not, give `update` (--update).",
+               row, stored->name.text, describe(stored).text, describe(given).text);
+}
+
+/* ---- Importing ---- */
+
+static void write_if_replaced(sy_buffer *out, const char *name, const sy_name *before,
+                              const sy_name *after) {
+    if (strcasecmp(before->text, after->text) != 0) {
+        sy_json_text_unless_empty(out, name, sy_bytes_of(before->text));
+    }
+}
+
+/* Enrols the student or updates their details, and writes them into the reply. */
+static bool import_student(roster_errand *self, sy_database *database, size_t index,
+                           uint64_t *created) {
+    sy_errand *errand = &self->errand;
+    sy_person student;
+    sy_person before = {0};
+    size_t row = sy_roster_student(&self->roster, index, &student);
+    if (sy_person_find_by_name(database, student.name.text, &before) &&
+        !check_same_person(self, row, &before, &student)) {
+        return false;
+    }
+    sy_token token = sy_token_new();
+    sy_enrolment outcome = sy_person_enrol(database, &student, &token, self->rule);
+    if (before.id == 0 && outcome != SY_CREATED) {
+        return sy_refuse(
+            &errand->refusal, 409,
+            "Row %zu names \"%.80s\", who was added just now. Import the roster again.", row,
+            student.name.text);
+    }
+    if (outcome == SY_REPLACED) {
+        sy_operation_announce(&errand->operation, SY_NEWS_TOKEN_ENDED, 0);
+    }
+    *created += outcome == SY_CREATED;
+    const char *kept = student.is_revoked ? "revoked" : "existing";
+    const char *issued = outcome == SY_CREATED ? "created" : "replaced";
+    sy_json_open(errand->out, NULL, '{');
+    sy_person_write_json(errand->out, &student);
+    write_if_replaced(errand->out, "previous_full_name", &before.full_name, &student.full_name);
+    write_if_replaced(errand->out, "previous_email", &before.email, &student.email);
+    sy_json_string(errand->out, "status", outcome == SY_KEPT ? kept : issued);
+    if (outcome != SY_KEPT) {
+        sy_json_string(errand->out, "token", token.text);
+    }
+    sy_json_close(errand->out, '}');
+    return true;
+}
+
+static void __attribute__((format(printf, 2, 3)))
+write_warning(sy_buffer *out, const char *format, ...) {
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    sy_json_string(out, NULL, text);
+}
+
+static void write_warnings(sy_buffer *out, const sy_roster *roster) {
+    const size_t *columns = roster->header.columns;
+    const char *unknown = roster->header.unknown_headings.text;
+    bool has_names = columns[SY_COLUMN_NAME] != 0 || columns[SY_COLUMN_GIVEN] != 0 ||
+                     columns[SY_COLUMN_FAMILY] != 0;
+    sy_json_open(out, "warnings", '[');
+    if (roster->test_student_row != 0) {
+        write_warning(out, "Row %zu is Canvas's test student, and was passed over.",
+                      roster->test_student_row);
+    }
+    if (unknown[0] != '\0' && !has_names) {
+        write_warning(out,
+                      "No full names were read. Give `name_column` (--name-column) if they are "
+                      "under one of %s.",
+                      unknown);
+    }
+    if (unknown[0] != '\0' && columns[SY_COLUMN_EMAIL] == 0) {
+        write_warning(out,
+                      "No addresses were read. Give `email_column` (--email-column) if they are "
+                      "under one of %s.",
+                      unknown);
+    }
+    sy_json_close(out, ']');
+}
+
 static bool import_roster(sy_errand *errand, sy_database *database) {
     roster_errand *self = (roster_errand *)errand;
+    sy_roster *roster = &self->roster;
     uint64_t created = 0;
     sy_database_execute(database, sy_sql_lock_all_accounts);
+    settle_naming(roster, database);
     if (!self->names_column && !check_same_naming(self, database)) {
         return false;
     }
     sy_json_open(errand->out, NULL, '{');
     sy_json_open(errand->out, "students", '[');
-    for (size_t index = 0; index < self->roster.count; index++) {
-        sy_person student;
-        size_t row = sy_roster_student(&self->roster, index, &student);
-        sy_token token = sy_token_new();
-        sy_enrolment outcome = sy_person_enrol(database, &student, &token, self->rule);
-        if (outcome == SY_HAS_OTHER_ROLE) {
-            return sy_refuse(&errand->refusal, 409, "Row %zu names \"%.80s\", who has the role %s.",
-                             row, student.name.text, sy_role_name(student.role));
+    for (size_t index = 0; index < roster->count; index++) {
+        if (!import_student(self, database, index, &created)) {
+            return false;
         }
-        if (outcome == SY_REPLACED) {
-            sy_operation_announce(&errand->operation, SY_NEWS_TOKEN_ENDED, 0);
-        }
-        created += outcome == SY_CREATED;
-        write_student(errand->out, &student, outcome, &token);
     }
     sy_json_close(errand->out, ']');
-    sy_json_string(errand->out, "column", self->roster.column.text);
+    sy_json_string(errand->out, "column", sy_roster_heading(roster, roster->naming_kind));
     sy_json_number(errand->out, "created", created);
+    write_warnings(errand->out, roster);
     sy_json_close(errand->out, '}');
     return true;
 }
@@ -110,11 +226,12 @@ static void release_roster(sy_errand *errand) {
 }
 
 void sy_handle_roster(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.size = sizeof(roster_errand),
-                                          .kind = SY_STORE_WRITE,
-                                          .parameters = {"column", "replace"},
-                                          .read = read_roster,
-                                          .run = import_roster,
-                                          .release = release_roster};
+    static const sy_errand_steps steps = {
+        .size = sizeof(roster_errand),
+        .kind = SY_STORE_WRITE,
+        .parameters = {"column", "name_column", "email_column", "replace", "update"},
+        .read = read_roster,
+        .run = import_roster,
+        .release = release_roster};
     sy_errand_begin(exchange, &steps);
 }

@@ -167,25 +167,40 @@ void sy_handle_job(sy_exchange *exchange) {
 
 /* ---- DELETE /v1/jobs/{id} ---- */
 
-/* The result is recorded here and now, whichever server may be running the job. */
-static void cancel_job(sy_errand *errand, sy_database *database, const sy_entry *job) {
+/* How long the server that runs a job has to store what the job did before it was cancelled. */
+enum { CANCELLATION_WAIT_MS = 5000 };
+
+typedef struct {
+    sy_errand errand;
+    bool has_cancelled; /* in an earlier transaction of this request */
+} job_removal;
+
+static void record_cancellation(sy_errand *errand, sy_database *database, const sy_entry *job) {
     sy_record record = {0};
-    sy_record_failed_job(&record, job->language, SY_CANCELLED, "The job was cancelled.",
+    sy_record_failed_job(&record, job->language, SY_CANCELLED, SY_JOB_CANCELLED_MESSAGE,
                          errand->api->course->settings.dispatch.job_expiry_ms);
     sy_backlog_finish(&errand->operation, database,
                       &(sy_claim){.entry = job->attempt.entry, .account = job->owner.account},
                       &record);
-    sy_operation_announce(&errand->operation, SY_NEWS_JOB_CANCELLED, job->attempt.entry);
     sy_record_free(&record);
 }
 
+/* The server that runs a job hears the news, stops the job and stores its result, and the request
+ * waits for that. If no server runs it, or none answers in time, an empty result is stored here. */
 static bool remove_job(sy_errand *errand, sy_database *database) {
+    job_removal *self = (job_removal *)errand;
     sy_entry job;
     if (!find_entry(errand, database, sy_errand_id(errand), true, &job)) {
         return false;
     }
     if (job.attempt.is_pending) {
-        cancel_job(errand, database, &job);
+        self->has_cancelled = true;
+        sy_operation_announce(&errand->operation, SY_NEWS_JOB_CANCELLED, job.attempt.entry);
+        if (job.lease_until <= sy_now() || errand->is_last_look) {
+            record_cancellation(errand, database, &job);
+        }
+    }
+    if (self->has_cancelled) {
         return show_job(errand, database);
     }
     sy_account_lock(database, job.owner.account);
@@ -195,6 +210,10 @@ static bool remove_job(sy_errand *errand, sy_database *database) {
 }
 
 void sy_handle_job_removal(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_WRITE, .run = remove_job};
+    static const sy_errand_steps steps = {.size = sizeof(job_removal),
+                                          .kind = SY_STORE_WRITE,
+                                          .awaited = SY_NEWS_ENTRY_FINISHED,
+                                          .wait_ms = CANCELLATION_WAIT_MS,
+                                          .run = remove_job};
     sy_errand_begin(exchange, &steps);
 }

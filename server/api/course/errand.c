@@ -58,6 +58,9 @@ static void end(sy_errand *errand, bool succeeded) {
 /* ---- Waiting ---- */
 
 static void submit(sy_errand *errand) {
+    errand->is_last_look = errand->vigil == NULL ||
+                           uv_now(errand->api->loop) >= errand->vigil->deadline ||
+                           errand->exchange->abandoned || errand->api->course->is_draining;
     sy_store_submit(errand->api->course->store, errand->steps->kind, &errand->operation);
 }
 
@@ -105,14 +108,15 @@ static bool start_vigil(sy_errand *errand) {
 static bool goes_on_waiting(sy_errand *errand) {
     sy_vigil *vigil = errand->vigil;
     uint64_t now = uv_now(errand->api->loop);
-    if (vigil == NULL || !errand->is_unfinished || now >= vigil->deadline ||
-        errand->exchange->abandoned || errand->api->course->is_draining) {
+    if (errand->is_last_look || !errand->is_unfinished) {
         return false;
     }
     vigil->is_looking = false;
     sy_buffer_clear(errand->out);
-    uv_timer_start(&vigil->timer, on_timer,
-                   vigil->has_news ? 0 : MIN(vigil->deadline - now, LOOK_AGAIN_MS), 0);
+    uv_timer_start(
+        &vigil->timer, on_timer,
+        vigil->has_news || now >= vigil->deadline ? 0 : MIN(vigil->deadline - now, LOOK_AGAIN_MS),
+        0);
     return true;
 }
 
@@ -162,8 +166,9 @@ static bool check_parameters(sy_errand *errand) {
 
 static bool read_wait(sy_errand *errand) {
     sy_name text;
+    errand->wait_ms = errand->steps->wait_ms;
     return sy_errand_query(errand, "wait", &text) &&
-           (sy_wait_read(text.text, &errand->wait_ms) ||
+           (text.text[0] == '\0' || sy_wait_read(text.text, &errand->wait_ms) ||
             sy_refuse(&errand->refusal, 400, "`wait` must be a number of seconds."));
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     const char *parameters[8]; /* all that the query may have */
     /* If the parameters include "wait": the news of {id} that is worth another look. */
     sy_news_kind awaited;
+    uint64_t wait_ms; /* how long a route without that parameter waits for the news */
     /* On any thread, before the transaction, which so holds no lock meanwhile. May be NULL. */
     bool (*read)(sy_errand *errand);
     /* On a store thread. Writes the reply, or fills the problem and is undone. */
@@ -31,6 +32,7 @@ struct sy_errand {
     sy_identity caller;
     sy_buffer *out;
     sy_fields body;
+    bool is_last_look; /* This transaction's reply will be sent, finished or not. */
 
     /* For the steps to set. */
     int status;               /* 200 at first */

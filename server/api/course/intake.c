@@ -1,8 +1,10 @@
 /* Taking jobs and submissions in. */
 #include "server/api/course/entries.h"
 #include "server/api/course/handlers.h"
+#include "server/course/storage.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum {
     LONGEST_RETRY_KEY = 255,
@@ -10,6 +12,10 @@ enum {
     /* Waiting frees storage only as jobs expire, so a client is told to stay away a while. */
     STORAGE_RETRY_SECONDS = 3600,
     BACKLOG_RETRY_SECONDS = 10,
+    /* Someone whose sources alone fill their storage can still hand in work of an ordinary size.
+     * The rate bounds what that adds to the disk. */
+    LARGEST_SOURCE_WHEN_FULL = 64 << 10,
+    BYTES_A_MINUTE_WHEN_FULL = 256 << 10,
 };
 
 typedef struct {
@@ -124,31 +130,55 @@ static bool check_backlog(sy_errand *errand, sy_database *database) {
     return true;
 }
 
-/* Each entry puts the account's clock on by its share of a minute, and the clock may be at most a
- * minute ahead. */
+/* Returns false if the entry does not fit, even after old results have been trimmed. */
+static bool make_room(intake *self, sy_database *database, const sy_locked_account *account) {
+    int64_t stored_bytes = self->is_job ? account->job_bytes : account->submission_bytes;
+    int64_t excess = stored_bytes + (int64_t)self->content.length -
+                     (int64_t)sy_errand_allowance(&self->errand)->storage_bytes;
+    return self->is_job ? excess <= 0
+                        : sy_storage_free(database, account->identity.account, excess, 0);
+}
+
+static bool refuse_for_storage(intake *self) {
+    sy_refusal *refusal = &self->errand.refusal;
+    uint64_t limit = sy_errand_allowance(&self->errand)->storage_bytes;
+    if (self->is_job) {
+        sy_refuse(refusal, 429,
+                  "Your stored jobs would pass the limit of %" PRIu64
+                  " bytes. Delete some, or let them expire.",
+                  limit);
+    } else {
+        sy_refuse(refusal, 429,
+                  "Your stored programs would pass the limit of %" PRIu64
+                  " bytes. You can still submit one of up to %d bytes.",
+                  limit, LARGEST_SOURCE_WHEN_FULL);
+    }
+    refusal->retry_after = STORAGE_RETRY_SECONDS;
+    return false;
+}
+
+/* Applies the limits on storage and rate. Each entry moves the account's clock forward by its share
+ * of a minute, and the clock may be at most a minute ahead. */
 static bool charge(intake *self, sy_database *database, const sy_locked_account *account) {
     sy_errand *errand = &self->errand;
     const sy_allowance *allowance = sy_errand_allowance(errand);
     int64_t bytes = (int64_t)self->content.length;
-    int64_t stored_bytes = self->is_job ? account->job_bytes : account->submission_bytes;
-    if (stored_bytes + bytes > (int64_t)allowance->storage_bytes) {
-        sy_refuse(&errand->refusal, 429,
-                  "Your stored %s would pass the limit of %" PRIu64 " bytes.%s",
-                  self->is_job ? "jobs" : "submissions", allowance->storage_bytes,
-                  self->is_job ? " Delete some, or let them expire." : "");
-        errand->refusal.retry_after = STORAGE_RETRY_SECONDS;
-        return false;
+    bool is_full = !make_room(self, database, account);
+    if (is_full && (self->is_job || bytes > LARGEST_SOURCE_WHEN_FULL)) {
+        return refuse_for_storage(self);
     }
     int64_t now = sy_now() * 1000;
     int64_t ahead = account->rate_clock - now;
     if (ahead < 0 || ahead > 2 * (int64_t)MINUTE_US) { /* Or the system's clock was put back. */
         ahead = 0;
     }
-    ahead += MINUTE_US / (int64_t)allowance->rate;
+    ahead += MAX(MINUTE_US / (int64_t)allowance->rate,
+                 is_full ? bytes * MINUTE_US / BYTES_A_MINUTE_WHEN_FULL : 0);
     if (ahead > MINUTE_US) {
         sy_refuse(&errand->refusal, 429,
-                  "You may send at most %" PRIu64 " jobs and submissions a minute.",
-                  allowance->rate);
+                  "You may send at most %" PRIu64 " jobs and submissions a minute%s.",
+                  allowance->rate,
+                  is_full ? ", and fewer large ones while your storage is full" : "");
         errand->refusal.retry_after = (unsigned)((ahead - MINUTE_US) / 1000000 + 1);
         return false;
     }

@@ -1,6 +1,7 @@
 /* Issuing, listing and revoking tokens. */
 #include "server/api/course/errand.h"
 #include "server/api/course/handlers.h"
+#include "server/course/same_person.h"
 
 /* ---- POST /v1/tokens ---- */
 
@@ -30,6 +31,14 @@ static bool read_person(sy_errand *errand) {
 static bool issue_token(sy_errand *errand, sy_database *database) {
     token_errand *self = (token_errand *)errand;
     sy_person *person = &self->person;
+    sy_person stored;
+    if (!self->replaces && sy_person_find_by_name(database, person->name.text, &stored) &&
+        stored.is_revoked && !sy_is_same_person(&stored, person, true)) {
+        return sy_refuse(&errand->refusal, 409,
+                         "\"%.80s\" is the revoked account of someone with another full name or "
+                         "address. Give another `name`, or `replace` if it is the same person.",
+                         stored.name.text);
+    }
     sy_token token = sy_token_new();
     sy_enrolment outcome = sy_person_enrol(database, person, &token,
                                            self->replaces ? SY_REPLACE_ALWAYS : SY_REPLACE_REVOKED);

@@ -1,0 +1,20 @@
+/* Keeps each person's submissions within their storage limit, by trimming old results. Sources and
+ * marks are never trimmed. It runs in a transaction, on a
+ * store thread. */
+#ifndef SY_SERVER_STORAGE_H
+#define SY_SERVER_STORAGE_H
+
+#include "server/store/database.h"
+
+/* How much of a submission's result is still stored. These numbers are in `entries.detail`. */
+typedef enum {
+    SY_DETAIL_WHOLE = 0,
+    SY_DETAIL_VERDICTS = 1, /* Each test has only its name, verdict and score. */
+    SY_DETAIL_TOTAL = 2,    /* There are no rows for tests or groups. */
+} sy_result_detail;
+
+/* Trims the locked account's results until that frees the given number of bytes, and returns
+ * whether it did. The result of the spared entry, if there is one, is left whole. */
+bool sy_storage_free(sy_database *database, int64_t account, int64_t bytes, int64_t spared_entry);
+
+#endif
