@@ -1,7 +1,7 @@
 #include "server/app/host.h"
 #include "server/app/service.h"
 #include "server/base/log.h"
-#include "server/course/upkeep.h"
+#include "server/course/maintenance.h"
 #include "server/worker/worker.h"
 
 #include <stdlib.h>
@@ -14,11 +14,11 @@ static bool run_command(const sy_server_options *options) {
     sy_buffer directory = {0};
     bool succeeded = sy_host_prepare_data_directory(options->data_directory, &directory);
     if (succeeded && options->command == SY_BACK_UP) {
-        succeeded = sy_upkeep_back_up(directory.bytes, options->database, options->file);
+        succeeded = sy_course_back_up(directory.bytes, options->database, options->file);
     } else if (succeeded && options->command == SY_RESTORE) {
-        succeeded = sy_upkeep_restore(directory.bytes, options->database, options->file);
+        succeeded = sy_course_restore(directory.bytes, options->database, options->file);
     } else if (succeeded) {
-        succeeded = sy_upkeep_reset_admin_token(directory.bytes, options->database);
+        succeeded = sy_course_reset_admin_token(directory.bytes, options->database);
     }
     sy_buffer_free(&directory);
     return succeeded;

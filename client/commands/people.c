@@ -2,27 +2,27 @@
 #include "client/commands/commands.h"
 #include "client/course/calls.h"
 #include "client/course/display.h"
-#include "client/course/handout.h"
+#include "client/course/token_output.h"
 #include "client/support/files.h"
 #include "protocol/base/spreadsheet.h"
 #include "protocol/json/writer.h"
 
-#define OUTPUT_OPTION(handout) \
-    { "output", "FILE", "write to this new, private file", 'o', .text = &(handout)->path }
+#define OUTPUT_OPTION(output) \
+    { "output", "FILE", "write to this new, private file", 'o', .text = &(output)->path }
 
 enum { STUDENT, INSTRUCTOR };
 static const char *const roles[] = {"student", "instructor", "metrics", NULL};
 
-/* Opens the handout first, so that no token is made that has nowhere to go. */
+/* Opens the output first, so that no token is made that has nowhere to go. */
 static bool ask_for_tokens(const sy_endpoint *server, sy_http_request *exchange,
-                           sy_handout *handout, json_t **reply) {
-    if (!sy_handout_open(handout)) {
+                           sy_token_output *output, json_t **reply) {
+    if (!sy_token_output_open(output)) {
         return false;
     }
     if (sy_call(server, exchange, reply)) {
         return true;
     }
-    sy_handout_cancel(handout);
+    sy_token_output_cancel(output);
     if (exchange->is_cut_off || exchange->status >= 500) {
         sy_notice("if the request did take effect, its tokens are lost and must be replaced; "
                   "'stackyard token list' shows who is enrolled");
@@ -75,14 +75,14 @@ static void summarise_import(const json_t *reply) {
 
 int sy_command_roster_import(sy_arguments *arguments) {
     sy_endpoint server = {0};
-    sy_handout handout = {.path = "-"};
+    sy_token_output output = {.path = "-"};
     const char *column = NULL;
     const char *name_column = NULL;
     const char *email_column = NULL;
     bool replace = false;
     bool update = false;
     const sy_option options[] = {
-        OUTPUT_OPTION(&handout),
+        OUTPUT_OPTION(&output),
         {"column", "HEADING", "the column that names each student", .text = &column},
         {"name-column", "HEADING", "the column of full names, or two as in 'First+Last'",
          .text = &name_column},
@@ -107,8 +107,8 @@ int sy_command_roster_import(sy_arguments *arguments) {
         sy_query_part("update", update ? "true" : NULL), sy_query_part("column", column),
         sy_query_part("name_column", name_column), sy_query_part("email_column", email_column));
     json_t *reply = NULL;
-    if (ask_for_tokens(&server, &exchange, &handout, &reply) &&
-        sy_handout_finish(&handout, tabulate(json_object_get(reply, "students")))) {
+    if (ask_for_tokens(&server, &exchange, &output, &reply) &&
+        sy_token_output_finish(&output, tabulate(json_object_get(reply, "students")))) {
         summarise_import(reply);
     }
     return 0;
@@ -124,7 +124,8 @@ typedef struct {
     bool replaces;
 } enrolment;
 
-static bool issue_token(const sy_endpoint *server, const enrolment *person, sy_handout *handout) {
+static bool issue_token(const sy_endpoint *server, const enrolment *person,
+                        sy_token_output *output) {
     sy_buffer body = {0};
     sy_json_open(&body, NULL, '{');
     sy_json_string(&body, "name", person->name);
@@ -136,9 +137,9 @@ static bool issue_token(const sy_endpoint *server, const enrolment *person, sy_h
     sy_http_request exchange = {
         .method = "POST", .path = "/v1/tokens", .body = sy_lasting_bytes(&body)};
     json_t *reply = NULL;
-    return ask_for_tokens(server, &exchange, handout, &reply) &&
-           sy_handout_finish(handout,
-                             sy_bytes_of(sy_lasting_format("%s\n", sy_text_at(reply, "token"))));
+    return ask_for_tokens(server, &exchange, output, &reply) &&
+           sy_token_output_finish(
+               output, sy_bytes_of(sy_lasting_format("%s\n", sy_text_at(reply, "token"))));
 }
 
 static bool find_person(const sy_endpoint *server, const char *name, const json_t **person) {
@@ -160,29 +161,29 @@ static const char *path_of(const char *collection, const json_t *person, const c
 
 int sy_command_token_create(sy_arguments *arguments) {
     sy_endpoint server = {0};
-    sy_handout handout = {.path = "-"};
+    sy_token_output output = {.path = "-"};
     enrolment person = {.full_name = "", .email = ""};
     int role = STUDENT;
     const sy_option options[] = {
         {"role", "ROLE", "their role (default: student)", .choice = &role, .choices = roles},
         {"full-name", "TEXT", "for the gradebook", .text = &person.full_name},
         {"email", "ADDRESS", "for the gradebook", .text = &person.email},
-        OUTPUT_OPTION(&handout),
+        OUTPUT_OPTION(&output),
         SY_COURSE_OPTION(&server),
         {0},
     };
     if (sy_start_course_command(arguments, options, &server)) {
         person.name = arguments->words[0];
         person.role = roles[role];
-        issue_token(&server, &person, &handout);
+        issue_token(&server, &person, &output);
     }
     return 0;
 }
 
 int sy_command_token_replace(sy_arguments *arguments) {
     sy_endpoint server = {0};
-    sy_handout handout = {.path = "-"};
-    const sy_option options[] = {OUTPUT_OPTION(&handout), SY_COURSE_OPTION(&server), {0}};
+    sy_token_output output = {.path = "-"};
+    const sy_option options[] = {OUTPUT_OPTION(&output), SY_COURSE_OPTION(&server), {0}};
     const json_t *found = NULL;
     if (!sy_start_course_command(arguments, options, &server) ||
         !find_person(&server, arguments->words[0], &found)) {
@@ -193,7 +194,7 @@ int sy_command_token_replace(sy_arguments *arguments) {
     if (strcmp(person.role, "admin") == 0) {
         sy_record_complaint(EX_USAGE, "only 'stackyardd reset-admin-token' replaces the admin's");
     } else {
-        issue_token(&server, &person, &handout);
+        issue_token(&server, &person, &output);
     }
     return 0;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     sy_operation operation;
     sy_exchange *exchange;
-    sy_key key;
+    sy_cached_token cached;
     sy_digest digest;
 } token_lookup;
 
@@ -64,8 +64,8 @@ static bool find_token(sy_operation *operation, sy_database *database) {
     if (!SY_FIND(database, sy_sql_find_token, sy_bytes_cell(sy_digest_bytes(&self->digest)))) {
         return false;
     }
-    self->key.identity.account = sy_row_integer(database, "id");
-    self->key.identity.role = sy_take_role(database);
+    self->cached.identity.account = sy_row_integer(database, "id");
+    self->cached.identity.role = sy_row_role(database);
     return true;
 }
 
@@ -74,8 +74,8 @@ static void on_looked_up(sy_operation *operation) {
     const sy_api *api = done.exchange->context;
     free(operation);
     if (done.operation.outcome == SY_COMMITTED) {
-        sy_keyring_add(&api->course->keyring, &done.key);
-        proceed(done.exchange, done.key.identity);
+        sy_token_cache_add(&api->course->token_cache, &done.cached);
+        proceed(done.exchange, done.cached.identity);
     } else if (done.operation.outcome == SY_UNDONE) {
         refuse_token(done.exchange);
     } else {
@@ -88,17 +88,19 @@ static void on_looked_up(sy_operation *operation) {
 /* The cache may still hold a token that another server, or stackyardd reset-admin-token, has ended.
  * Such a token must not reach stored data, so where that can happen the cache is trusted only on
  * the open routes. */
-static bool may_trust(const sy_course *course, const sy_key *key, const sy_route *route) {
+static bool may_trust(const sy_course *course, const sy_cached_token *cached,
+                      const sy_route *route) {
     return route->role == SY_GUEST ||
-           (!sy_store_is_shared(course->store) && key->identity.role != SY_ADMIN);
+           (!sy_store_is_shared(course->store) && cached->identity.role != SY_ADMIN);
 }
 
 static void check_token(sy_exchange *exchange, const sy_api *api, sy_bytes token) {
     sy_course *course = api->course;
-    sy_key key = {.tag = sy_keyring_tag(&course->keyring, token),
-                  .asked_at = uv_now(api->loop),
-                  .generation = course->keyring.generation};
-    const sy_key *known = sy_keyring_find(&course->keyring, key.tag, key.asked_at);
+    sy_cached_token cached = {.tag = sy_token_cache_tag(&course->token_cache, token),
+                              .asked_at = uv_now(api->loop),
+                              .generation = course->token_cache.generation};
+    const sy_cached_token *known =
+        sy_token_cache_find(&course->token_cache, cached.tag, cached.asked_at);
     if (known != NULL && may_trust(course, known, exchange->route)) {
         proceed(exchange, known->identity);
         return;
@@ -109,8 +111,8 @@ static void check_token(sy_exchange *exchange, const sy_api *api, sy_bytes token
         return;
     }
     *lookup = (token_lookup){
-        {.run = find_token, .done = on_looked_up}, exchange, key, sy_digest_of(token)};
-    lookup->operation.owner = key.tag.words[0];
+        {.run = find_token, .done = on_looked_up}, exchange, cached, sy_digest_of(token)};
+    lookup->operation.owner = cached.tag.words[0];
     sy_store_submit(course->store, SY_STORE_LOOK_UP, &lookup->operation);
 }
 

@@ -12,7 +12,7 @@ sy_locked_account sy_account_lock(sy_database *database, int64_t account) {
     sy_locked_account locked = {.identity = {SY_STUDENT, account}};
     locked.exists = SY_FIND(database, sy_sql_lock_account, sy_integer_cell(account));
     if (locked.exists) {
-        locked.identity.role = sy_take_role(database);
+        locked.identity.role = sy_row_role(database);
         locked.rate_clock = sy_row_integer(database, "rate_clock");
         locked.submission_bytes = sy_row_integer(database, "submission_bytes");
         locked.job_bytes = sy_row_integer(database, "job_bytes");
@@ -29,7 +29,7 @@ static void give_turns(sy_operation *operation, sy_database *database, sy_identi
     if (SY_EXECUTE(database, sy_sql_give_turns, sy_integer_cell(owner.account),
                    sy_integer_cell(lane), sy_integer_cell(turn),
                    sy_integer_cell(owner.role == SY_STUDENT ? STUDENT_TURNS : STAFF_TURNS))) {
-        sy_operation_announce(operation, SY_NEWS_WORK_READY, 0);
+        sy_operation_announce(operation, SY_EVENT_WORK_READY, 0);
     }
 }
 
@@ -46,7 +46,7 @@ static void give_everyone_turns(sy_operation *operation, sy_database *database,
     for (SY_QUERY(database, sy_sql_list_lane_accounts, sy_integer_cell(lane));
          sy_next_row(database);) {
         sy_identity owner = {.account = sy_row_integer(database, "id")};
-        owner.role = sy_take_role(database);
+        owner.role = sy_row_role(database);
         sy_buffer_append(&owners, &owner, sizeof owner);
     }
     sy_database_check_buffer(database, &owners);
@@ -69,7 +69,7 @@ int64_t sy_backlog_rejudge(sy_operation *operation, sy_database *database,
                sy_integer_cell(SY_BACKLOG_REJUDGED));
     sy_database_run_script(database, sy_sql_study_queue);
     give_everyone_turns(operation, database, SY_BACKLOG_REJUDGED);
-    sy_operation_announce(operation, SY_NEWS_WORK_READY, 0);
+    sy_operation_announce(operation, SY_EVENT_WORK_READY, 0);
     return rejudge;
 }
 
@@ -95,7 +95,7 @@ size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claim
             claim->account = sy_row_integer(database, "account");
             claim->problem = sy_row_integer(database, "problem");
             claim->revision = sy_row_integer(database, "revision");
-            claim->language = sy_take_language(database);
+            claim->language = sy_row_language(database);
             claim->request_bytes = (size_t)sy_row_integer(database, "bytes");
         }
     }
@@ -111,20 +111,20 @@ bool sy_backlog_set_lease(sy_database *database, const sy_claim *claim, int64_t 
 
 static void note_in_rejudges(sy_operation *operation, sy_database *database, sy_cell entry,
                              const sy_record *record) {
-    int64_t rejudges[SY_MAXIMUM_NEWS];
+    int64_t rejudges[SY_MAXIMUM_EVENTS];
     size_t count = 0;
     SY_QUERY(database, sy_sql_note_new_mark, entry, sy_string_cell(record->verdict),
              sy_integer_cell(record->graded), sy_real_cell(record->score),
              sy_real_cell(record->max_score));
     while (sy_next_row(database)) {
-        if (count < SY_MAXIMUM_NEWS) {
+        if (count < SY_MAXIMUM_EVENTS) {
             rejudges[count++] = sy_row_integer(database, "rejudge");
         }
     }
     for (size_t index = 0; index < count; index++) {
         if (!SY_EXECUTE(database, sy_sql_find_unfinished_in_rejudge,
                         sy_integer_cell(rejudges[index]))) {
-            sy_operation_announce(operation, SY_NEWS_REJUDGE_FINISHED, rejudges[index]);
+            sy_operation_announce(operation, SY_EVENT_REJUDGE_FINISHED, rejudges[index]);
         }
     }
 }
@@ -169,7 +169,7 @@ void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_
     SY_EXECUTE(database, sy_sql_put_result, entry,
                sy_optional(sy_bytes_cell(sy_buffer_bytes(&record->student_view))),
                sy_bytes_cell(sy_buffer_bytes(&record->body)));
-    sy_operation_announce(operation, SY_NEWS_ENTRY_FINISHED, claim->entry);
+    sy_operation_announce(operation, SY_EVENT_ENTRY_FINISHED, claim->entry);
     give_turns(operation, database, owner, lane);
     if (lane == SY_BACKLOG_JOBS) {
         charge(database, claim->account, lane, bytes);

@@ -2,27 +2,27 @@
 
 #include "protocol/course/zones.h"
 #include "server/base/log.h"
-#include "server/course/upkeep.h"
+#include "server/course/maintenance.h"
 #include "server/store/queries.h"
 
 #include <stdlib.h>
 
 /* ---- News ---- */
 
-static sy_link *waiters_for(sy_course *course, sy_news news) {
-    return &course->waiters[(uint64_t)news.id % SY_WAITER_LISTS];
+static sy_link *waiters_for(sy_course *course, sy_store_event event) {
+    return &course->waiters[(uint64_t)event.id % SY_WAITER_LISTS];
 }
 
 void sy_course_await(sy_course *course, sy_waiter *waiter) {
-    sy_list_put_first(waiters_for(course, waiter->news), &waiter->link);
+    sy_list_put_first(waiters_for(course, waiter->event), &waiter->link);
 }
 
-static void wake(sy_link *list, sy_news news) {
+static void wake(sy_link *list, sy_store_event event) {
     for (sy_link *link = list->next; link != list;) {
         sy_waiter *waiter = SY_CONTAINER(link, sy_waiter, link);
         link = link->next;
-        if (news.kind == SY_NEWS_MISSED ||
-            (waiter->news.kind == news.kind && waiter->news.id == news.id)) {
+        if (event.kind == SY_EVENT_MISSED ||
+            (waiter->event.kind == event.kind && waiter->event.id == event.id)) {
             waiter->wake(waiter);
         }
     }
@@ -30,7 +30,7 @@ static void wake(sy_link *list, sy_news news) {
 
 static void wake_all(sy_course *course) {
     for (size_t index = 0; index < SY_WAITER_LISTS; index++) {
-        wake(&course->waiters[index], (sy_news){.kind = SY_NEWS_MISSED});
+        wake(&course->waiters[index], (sy_store_event){.kind = SY_EVENT_MISSED});
     }
 }
 
@@ -38,18 +38,18 @@ static bool has_started(const sy_course *course) {
     return course != NULL && course->dispatcher.store != NULL;
 }
 
-static void on_news(void *context, sy_news news) {
+static void on_event(void *context, sy_store_event event) {
     sy_course *course = context;
-    if (news.kind == SY_NEWS_MISSED || news.kind == SY_NEWS_TOKEN_ENDED) {
-        course->keyring.generation++;
+    if (event.kind == SY_EVENT_MISSED || event.kind == SY_EVENT_TOKEN_ENDED) {
+        course->token_cache.generation++;
     }
-    if (news.kind == SY_NEWS_MISSED) {
+    if (event.kind == SY_EVENT_MISSED) {
         wake_all(course);
     } else {
-        wake(waiters_for(course, news), news);
+        wake(waiters_for(course, event), event);
     }
     if (has_started(course)) {
-        sy_dispatcher_hear(&course->dispatcher, news);
+        sy_dispatcher_on_event(&course->dispatcher, event);
     }
 }
 
@@ -66,19 +66,19 @@ static bool open_store(sy_course *course, uv_loop_t *loop) {
     const sy_course_settings *settings = &course->settings;
     sy_store_settings store = {
         .database = {.stall_ms = (uint64_t)settings->dispatch.lease_ms},
-        .on_news = on_news,
+        .on_event = on_event,
         .context = course,
     };
-    sy_database *database = sy_upkeep_open(settings->data_directory, settings->database,
-                                           &course->address, &store.database);
-    if (database == NULL || !sy_upkeep_make_admin(database, settings->data_directory)) {
+    sy_database *database = sy_course_open_database(settings->data_directory, settings->database,
+                                                    &course->address, &store.database);
+    if (database == NULL || !sy_course_make_admin(database, settings->data_directory)) {
         sy_database_free(database);
         return false;
     }
     if (settings->database == NULL) {
         end_old_leases(database);
     } else {
-        sy_upkeep_note_move(settings->data_directory);
+        sy_course_note_move(settings->data_directory);
     }
     course->store = sy_store_start(loop, &store, database);
     return course->store != NULL;
@@ -92,7 +92,7 @@ sy_course *sy_course_open(uv_loop_t *loop, const sy_course_settings *settings) {
         return NULL;
     }
     course->settings = *settings;
-    sy_keyring_start(&course->keyring);
+    sy_token_cache_start(&course->token_cache);
     for (size_t index = 0; index < SY_WAITER_LISTS; index++) {
         sy_link_init(&course->waiters[index]);
     }

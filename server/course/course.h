@@ -3,7 +3,7 @@
 #define SY_SERVER_COURSE_H
 
 #include "server/course/dispatcher.h"
-#include "server/course/keyring.h"
+#include "server/course/token_cache.h"
 
 typedef struct {
     const char *data_directory;
@@ -11,10 +11,10 @@ typedef struct {
     sy_dispatch_settings dispatch;
 } sy_course_settings;
 
-/* Someone who waits for one piece of news. */
+/* Someone who waits for one piece of event. */
 typedef struct sy_waiter {
     sy_link link;
-    sy_news news;
+    sy_store_event event;
     void (*wake)(struct sy_waiter *waiter); /* It may remove this waiter, and no other. */
 } sy_waiter;
 
@@ -27,7 +27,7 @@ typedef struct {
     sy_dispatcher dispatcher;
     bool is_draining;
     sy_link waiters[SY_WAITER_LISTS];
-    sy_keyring keyring;
+    sy_token_cache token_cache;
 } sy_course;
 
 /* Opens the store, which on a first start also makes the admin. NULL, having said why. */

@@ -39,7 +39,7 @@ void sy_grades_start(sy_grades *grades, sy_database *database, const sy_stored_p
             students.failed = true;
             break;
         }
-        sy_take_extension(database, &grade.policy);
+        sy_row_extension(database, &grade.policy);
         *room = grade;
         students.length += sizeof grade;
         grades->count++;
@@ -156,7 +156,7 @@ void sy_grades_count(sy_grades *grades, int64_t account, const sy_attempt *attem
     }
 }
 
-void sy_take_attempt(sy_database *database, sy_attempt *attempt) {
+void sy_row_attempt(sy_database *database, sy_attempt *attempt) {
     attempt->entry = sy_row_integer(database, "id");
     attempt->arrived_at = sy_row_integer(database, "arrived_at");
     attempt->number = sy_row_integer(database, "attempt");
@@ -168,7 +168,7 @@ void sy_take_attempt(sy_database *database, sy_attempt *attempt) {
     attempt->instructions = sy_row_integer(database, "instructions");
     attempt->revision = sy_row_integer(database, "revision");
     attempt->cost_model = sy_row_integer(database, "cost_model");
-    attempt->current_cost_model = sy_language_describe(sy_take_language(database))->cost_model;
+    attempt->current_cost_model = sy_language_describe(sy_row_language(database))->cost_model;
 }
 
 void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_problem *problem) {
@@ -177,7 +177,7 @@ void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_pr
          sy_next_row(database);) {
         int64_t account = sy_row_integer(database, "account");
         sy_attempt attempt;
-        sy_take_attempt(database, &attempt);
+        sy_row_attempt(database, &attempt);
         sy_grades_count(grades, account, &attempt);
     }
 }
@@ -188,7 +188,7 @@ sy_grade sy_grade_load(sy_database *database, const sy_stored_problem *problem, 
              sy_integer_cell(account));
     while (sy_next_row(database)) {
         sy_attempt attempt;
-        sy_take_attempt(database, &attempt);
+        sy_row_attempt(database, &attempt);
         count(problem, &grade, &attempt);
     }
     return grade;

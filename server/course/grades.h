@@ -20,7 +20,7 @@ typedef struct {
 } sy_attempt;
 
 /* Reads the current row, which is one of the table `entries`. */
-void sy_take_attempt(sy_database *database, sy_attempt *attempt);
+void sy_row_attempt(sy_database *database, sy_attempt *attempt);
 
 typedef struct {
     int64_t account;

@@ -16,7 +16,7 @@ const char *sy_role_name(sy_role role) {
     return sy_role_names[role - SY_METRICS];
 }
 
-sy_role sy_take_role(sy_database *database) {
+sy_role sy_row_role(sy_database *database) {
     sy_bytes name = sy_row_bytes(database, "role");
     sy_role role = SY_ADMIN;
     while (role > SY_METRICS && !sy_bytes_equal(name, sy_role_name(role))) {
@@ -49,10 +49,10 @@ sy_digest sy_digest_of(sy_bytes bytes) {
 
 /* ---- People ---- */
 
-void sy_take_person(sy_database *database, sy_person *person) {
+void sy_row_person(sy_database *database, sy_person *person) {
     person->id = sy_row_integer(database, "id");
     sy_row_string(database, "name", person->name.text, sizeof person->name.text);
-    person->role = sy_take_role(database);
+    person->role = sy_row_role(database);
     sy_row_string(database, "full_name", person->full_name.text, sizeof person->full_name.text);
     sy_row_string(database, "email", person->email.text, sizeof person->email.text);
     person->created_at = sy_row_integer(database, "created_at");
@@ -64,7 +64,7 @@ void sy_take_person(sy_database *database, sy_person *person) {
 static bool find(sy_database *database, const char *sql, sy_cell key, sy_person *person) {
     bool found = SY_FIND(database, sql, key);
     if (found) {
-        sy_take_person(database, person);
+        sy_row_person(database, person);
     }
     return found;
 }

@@ -11,7 +11,7 @@
 /* From SY_METRICS on. */
 extern const char *const sy_role_names[SY_ADMIN - SY_METRICS + 1];
 const char *sy_role_name(sy_role role);
-sy_role sy_take_role(sy_database *database);
+sy_role sy_row_role(sy_database *database);
 
 typedef struct {
     uint64_t rate; /* jobs and submissions a minute */
@@ -62,7 +62,7 @@ typedef struct {
     int64_t job_bytes;
 } sy_person;
 
-void sy_take_person(sy_database *database, sy_person *person);
+void sy_row_person(sy_database *database, sy_person *person);
 bool sy_person_find(sy_database *database, int64_t id, sy_person *person);
 bool sy_person_find_by_name(sy_database *database, const char *name, sy_person *person);
 /* Stores their name, which must be free, their full name and their address. */

@@ -16,7 +16,7 @@ typedef struct {
     sy_table_reader table;
     sy_roster *roster;
     student_row student;
-} reader;
+} roster_reader;
 
 /* ---- Students ---- */
 
@@ -38,7 +38,7 @@ static sy_bytes unguard(sy_bytes text) {
 }
 
 static void take_student_cell(sy_table_reader *table, sy_bytes text) {
-    reader *self = (reader *)table;
+    roster_reader *self = (roster_reader *)table;
     if (self->table.row <= self->roster->header.row || text.length == 0) {
         return;
     }
@@ -62,7 +62,7 @@ static void take_student_cell(sy_table_reader *table, sy_bytes text) {
 }
 
 /* Beside a surname, a column that is headed only "name" holds given names. */
-static void join_names(reader *self, student_row *row) {
+static void join_names(roster_reader *self, student_row *row) {
     const sy_roster_header *header = &self->roster->header;
     bool name_is_given =
         header->columns[SY_COLUMN_FAMILY] != 0 && header->columns[SY_COLUMN_GIVEN] == 0 &&
@@ -125,7 +125,7 @@ static bool is_test_student(const sy_roster *roster, const student_row *row) {
 }
 
 static void end_student(sy_table_reader *table) {
-    reader *self = (reader *)table;
+    roster_reader *self = (roster_reader *)table;
     student_row row = self->student;
     self->student = (student_row){0};
     if (is_no_student(self->roster, &row)) {
@@ -144,7 +144,7 @@ static void end_student(sy_table_reader *table) {
     }
 }
 
-static bool read_students(reader *self, sy_bytes text) {
+static bool read_students(roster_reader *self, sy_bytes text) {
     sy_roster *roster = self->roster;
     keep_cell(roster, "");
     if (!roster->cells.failed &&
@@ -261,7 +261,7 @@ static bool decode(sy_buffer *text, sy_refusal *refusal) {
 
 bool sy_roster_read(sy_buffer *text, const sy_roster_choices *choices, sy_roster *roster,
                     sy_refusal *refusal) {
-    reader self = {{take_student_cell, end_student, .refusal = refusal}, .roster = roster};
+    roster_reader self = {{take_student_cell, end_student, .refusal = refusal}, .roster = roster};
     return decode(text, refusal) &&
            sy_roster_header_find(sy_buffer_bytes(text), choices, &roster->header, refusal) &&
            read_students(&self, sy_buffer_bytes(text)) && name_students(roster, refusal);

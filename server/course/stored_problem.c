@@ -2,13 +2,13 @@
 
 #include "server/store/queries.h"
 
-sy_language sy_take_language(sy_database *database) {
+sy_language sy_row_language(sy_database *database) {
     sy_language language = SY_DEFAULT_LANGUAGE;
     sy_language_find(sy_row_bytes(database, "language"), &language);
     return language;
 }
 
-void sy_take_policy(sy_database *database, sy_policy *policy) {
+void sy_row_policy(sy_database *database, sy_policy *policy) {
     policy->opens_at = sy_row_integer(database, "opens_at");
     policy->due_at = sy_row_integer(database, "due_at");
     policy->late_ms = sy_row_integer(database, "late_ms");
@@ -20,7 +20,7 @@ void sy_take_policy(sy_database *database, sy_policy *policy) {
     policy->board = (sy_board)sy_row_integer(database, "leaderboard");
 }
 
-void sy_take_extension(sy_database *database, sy_policy *policy) {
+void sy_row_extension(sy_database *database, sy_policy *policy) {
     int64_t due_at = sy_row_integer(database, "extended_due_at");
     int64_t extra_attempts = sy_row_integer(database, "extra_attempts");
     bool is_later = policy->due_at != 0 && due_at > policy->due_at;
@@ -42,8 +42,8 @@ static bool find_problem(sy_database *database, const char *sql, int64_t account
     problem->max_score = sy_row_real(database, "max_score");
     problem->test_count = sy_row_integer(database, "test_count");
     problem->hidden_test_count = sy_row_integer(database, "hidden_test_count");
-    sy_take_policy(database, &problem->policy);
-    sy_take_extension(database, &problem->policy);
+    sy_row_policy(database, &problem->policy);
+    sy_row_extension(database, &problem->policy);
     problem->attempts = sy_row_integer(database, "attempts");
     return true;
 }

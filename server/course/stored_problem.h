@@ -6,9 +6,9 @@
 #include "server/course/people.h"
 
 /* Each takes its columns of the current row. An extension changes the policy to its student's. */
-void sy_take_policy(sy_database *database, sy_policy *policy);
-void sy_take_extension(sy_database *database, sy_policy *policy);
-sy_language sy_take_language(sy_database *database);
+void sy_row_policy(sy_database *database, sy_policy *policy);
+void sy_row_extension(sy_database *database, sy_policy *policy);
+sy_language sy_row_language(sy_database *database);
 
 /* A problem as one account sees it. */
 typedef struct {

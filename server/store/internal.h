@@ -7,16 +7,16 @@
 
 enum { SY_MAXIMUM_STORE_THREADS = 4, SY_OWNER_SLOTS = 1024 };
 
-typedef struct sy_crew sy_crew;
+typedef struct sy_store_group sy_store_group;
 
 typedef struct {
-    sy_crew *crew;
+    sy_store_group *group;
     uv_thread_t thread;
     sy_database *database;
 } sy_store_thread;
 
 /* The threads for one kind of operation. They start when they are first needed. */
-struct sy_crew {
+struct sy_store_group {
     sy_store *store;
     bool writes;
     size_t batch_limit;
@@ -37,13 +37,13 @@ struct sy_store {
     bool is_shared;
     _Atomic bool is_busy;
     uint64_t node; /* marks this server's own notifications */
-    sy_crew crews[SY_STORE_KINDS];
+    sy_store_group groups[SY_STORE_KINDS];
     uv_async_t wake;
 
     /* Under the lock. */
     uv_mutex_t lock;
     sy_link finished[SY_STORE_KINDS];
-    sy_buffer heard; /* of sy_news, from other servers */
+    sy_buffer heard; /* of sy_store_event, from other servers */
     char failure[sizeof((sy_database *)NULL)->failure];
     bool is_stopping;
 

@@ -52,13 +52,13 @@ enum { LOCK_PATIENCE = 10, SILENCE_PATIENCE = 12 };
 typedef struct {
     PGconn *handle;
     PGresult *row;
-} connection;
+} postgres_connection;
 
 typedef struct {
     char text[24];
 } statement_name;
 
-static connection *connection_of(const sy_database *database) {
+static postgres_connection *connection_of(const sy_database *database) {
     return database->connection;
 }
 
@@ -171,7 +171,7 @@ static bool open_connection(sy_database *database) {
     if (!check_address(database)) {
         return false;
     }
-    connection *self = database->connection = calloc(1, sizeof *self);
+    postgres_connection *self = database->connection = calloc(1, sizeof *self);
     if (self == NULL || (self->handle = connect_to(&database->settings)) == NULL) {
         return sy_database_fail(database, "out of memory");
     }
@@ -262,7 +262,7 @@ static sy_cell read_cell(sy_database *database, const PGresult *row, int column)
 }
 
 static bool step(sy_database *database) {
-    connection *self = connection_of(database);
+    postgres_connection *self = connection_of(database);
     pq.clear(self->row);
     self->row = next_result(database);
     if (pq.resultStatus(self->row) != PGRES_SINGLE_TUPLE) {
@@ -280,7 +280,7 @@ static const char *column_name(sy_database *database, size_t column) {
 }
 
 static void stop(sy_database *database) {
-    connection *self = connection_of(database);
+    postgres_connection *self = connection_of(database);
     if (self->row != NULL) {
         check(database, self->row);
         self->row = NULL;

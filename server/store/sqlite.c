@@ -18,9 +18,9 @@ typedef struct {
     sqlite3_stmt *statements[SY_MAXIMUM_STATEMENTS];
     sqlite3_stmt *current;
     int pages_at_failed_restart; /* of the log */
-} connection;
+} sqlite_connection;
 
-static connection *connection_of(const sy_database *database) {
+static sqlite_connection *connection_of(const sy_database *database) {
     return database->connection;
 }
 
@@ -41,7 +41,7 @@ static bool run_script(sy_database *database, const char *sql) {
 /* SQLite's own checkpoints never start the log afresh while reads overlap, so a long log waits for
  * its readers. One that outlasts the wait, as a backup may, is not waited for at every commit. */
 static int on_commit(void *context, sqlite3 *handle, const char *name, int pages) {
-    connection *self = context;
+    sqlite_connection *self = context;
     if (pages < LONG_LOG_PAGES) {
         self->pages_at_failed_restart = 0;
     }
@@ -57,7 +57,7 @@ static int on_commit(void *context, sqlite3 *handle, const char *name, int pages
 }
 
 static bool open_file(sy_database *database) {
-    connection *self = database->connection = calloc(1, sizeof *self);
+    sqlite_connection *self = database->connection = calloc(1, sizeof *self);
     if (self == NULL) {
         return sy_database_fail(database, "out of memory");
     }
@@ -84,7 +84,7 @@ static bool open_file(sy_database *database) {
 }
 
 static void close_file(sy_database *database) {
-    connection *self = connection_of(database);
+    sqlite_connection *self = connection_of(database);
     for (size_t slot = 0; slot < database->statement_count; slot++) {
         sqlite3_finalize(self->statements[slot]);
     }
@@ -100,7 +100,7 @@ static bool roll_back(sy_database *database) {
 static bool prepare(sy_database *database, size_t slot, const char *sql, const sy_cell *parameters,
                     size_t count) {
     (void)parameters, (void)count;
-    connection *self = connection_of(database);
+    sqlite_connection *self = connection_of(database);
     return check(database, sqlite3_prepare_v3(self->handle, sql, -1, SQLITE_PREPARE_PERSISTENT,
                                               &self->statements[slot], NULL));
 }
@@ -128,7 +128,7 @@ static int bind_cell(sqlite3_stmt *statement, int number, const sy_cell *cell) {
 }
 
 static bool start(sy_database *database, size_t slot, const sy_cell *parameters, size_t count) {
-    connection *self = connection_of(database);
+    sqlite_connection *self = connection_of(database);
     self->current = self->statements[slot];
     bool bound = true;
     for (size_t index = 0; bound && index < count; index++) {

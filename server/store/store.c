@@ -30,37 +30,37 @@ bool sy_store_is_ready(const sy_store *store, sy_refusal *refusal) {
 
 /* ---- Operations ---- */
 
-void sy_operation_announce(sy_operation *operation, sy_news_kind kind, int64_t id) {
-    for (size_t index = 0; index < operation->news_count; index++) {
-        if (operation->news[index].kind == kind && operation->news[index].id == id) {
+void sy_operation_announce(sy_operation *operation, sy_store_event_kind kind, int64_t id) {
+    for (size_t index = 0; index < operation->event_count; index++) {
+        if (operation->events[index].kind == kind && operation->events[index].id == id) {
             return;
         }
     }
-    if (operation->news_count < SY_MAXIMUM_NEWS) {
-        operation->news[operation->news_count++] = (sy_news){kind, id};
+    if (operation->event_count < SY_MAXIMUM_EVENTS) {
+        operation->events[operation->event_count++] = (sy_store_event){kind, id};
     }
 }
 
-static bool add_thread(sy_crew *crew) {
-    sy_store_thread *added = &crew->threads[crew->thread_count];
-    added->crew = crew;
+static bool add_thread(sy_store_group *group) {
+    sy_store_thread *added = &group->threads[group->thread_count];
+    added->group = group;
     if (added->database == NULL) {
-        added->database = sy_database_new(&crew->store->settings.database);
+        added->database = sy_database_new(&group->store->settings.database);
     }
     bool started =
         added->database != NULL && uv_thread_create(&added->thread, sy_store_work, added) == 0;
-    crew->thread_count += started;
+    group->thread_count += started;
     return started;
 }
 
-static void join_queue(sy_crew *crew, sy_operation *operation) {
-    operation->turn = crew->turn;
+static void join_queue(sy_store_group *group, sy_operation *operation) {
+    operation->turn = group->turn;
     if (operation->owner != 0) {
-        uint64_t *last_turn = &crew->last_turns[operation->owner % SY_OWNER_SLOTS];
-        operation->turn = *last_turn = MAX(*last_turn, crew->turn) + 1;
+        uint64_t *last_turn = &group->last_turns[operation->owner % SY_OWNER_SLOTS];
+        operation->turn = *last_turn = MAX(*last_turn, group->turn) + 1;
     }
-    sy_link *before = crew->waiting.previous;
-    while (before != &crew->waiting &&
+    sy_link *before = group->waiting.previous;
+    while (before != &group->waiting &&
            SY_CONTAINER(before, sy_operation, link)->turn > operation->turn) {
         before = before->previous;
     }
@@ -68,19 +68,19 @@ static void join_queue(sy_crew *crew, sy_operation *operation) {
 }
 
 void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operation) {
-    sy_crew *crew = &store->crews[kind];
-    operation->news_count = 0;
+    sy_store_group *group = &store->groups[kind];
+    operation->event_count = 0;
     sy_link_init(&operation->link);
     if (store->unfinished++ == 0) {
         uv_ref((uv_handle_t *)&store->wake);
     }
-    if (++crew->unfinished > crew->thread_count && crew->thread_count < crew->thread_limit) {
-        add_thread(crew); /* If it cannot be had, the first one does the work. */
+    if (++group->unfinished > group->thread_count && group->thread_count < group->thread_limit) {
+        add_thread(group); /* If it cannot be had, the first one does the work. */
     }
     uv_mutex_lock(&store->lock);
-    join_queue(crew, operation);
+    join_queue(group, operation);
     uv_mutex_unlock(&store->lock);
-    uv_cond_signal(&crew->has_work);
+    uv_cond_signal(&group->has_work);
 }
 
 /* ---- Failure and recovery ---- */
@@ -103,7 +103,7 @@ static void on_probed(sy_operation *operation) {
     }
     store->is_failing = false;
     sy_complain("the store works again");
-    store->settings.on_news(store->settings.context, (sy_news){.kind = SY_NEWS_MISSED});
+    store->settings.on_event(store->settings.context, (sy_store_event){.kind = SY_EVENT_MISSED});
 }
 
 static void note_failure(sy_store *store) {
@@ -124,10 +124,10 @@ static void finish(sy_store *store, sy_operation *operation) {
     if (operation->outcome == SY_STORE_FAILED) {
         note_failure(store);
     }
-    /* The news comes first, so that a revoked token has stopped working when its 204 is sent. */
-    for (size_t index = 0; operation->outcome == SY_COMMITTED && index < operation->news_count;
+    /* The event comes first, so that a revoked token has stopped working when its 204 is sent. */
+    for (size_t index = 0; operation->outcome == SY_COMMITTED && index < operation->event_count;
          index++) {
-        store->settings.on_news(store->settings.context, operation->news[index]);
+        store->settings.on_event(store->settings.context, operation->events[index]);
     }
     operation->done(operation);
     if (--store->unfinished == 0) {
@@ -141,7 +141,7 @@ static void on_wake(uv_async_t *handle) {
     sy_link_init(&finished);
     uv_mutex_lock(&store->lock);
     for (sy_store_kind kind = 0; kind < SY_STORE_KINDS; kind++) {
-        for (; !sy_link_is_alone(&store->finished[kind]); store->crews[kind].unfinished--) {
+        for (; !sy_link_is_alone(&store->finished[kind]); store->groups[kind].unfinished--) {
             sy_list_put_last(&finished, store->finished[kind].next);
         }
     }
@@ -149,8 +149,9 @@ static void on_wake(uv_async_t *handle) {
     store->heard = (sy_buffer){0};
     uv_mutex_unlock(&store->lock);
 
-    for (size_t offset = 0; offset < heard.length; offset += sizeof(sy_news)) {
-        store->settings.on_news(store->settings.context, *(sy_news *)(void *)&heard.bytes[offset]);
+    for (size_t offset = 0; offset < heard.length; offset += sizeof(sy_store_event)) {
+        store->settings.on_event(store->settings.context,
+                                 *(sy_store_event *)(void *)&heard.bytes[offset]);
     }
     sy_buffer_free(&heard);
     while (!sy_link_is_alone(&finished)) {
@@ -163,15 +164,15 @@ static void on_wake(uv_async_t *handle) {
 /* ---- Starting and stopping ---- */
 
 /* SQLite has one writer, whose commits we group. PostgreSQL groups those of its connections. */
-static void describe_crew(sy_store *store, sy_store_kind kind) {
-    sy_crew *crew = &store->crews[kind];
-    crew->store = store;
-    crew->writes = kind == SY_STORE_WRITE;
-    crew->batch_limit = crew->writes && !store->is_shared ? SQLITE_BATCH_LIMIT : 1;
-    crew->thread_limit = !crew->writes ? 2 : store->is_shared ? SY_MAXIMUM_STORE_THREADS : 1;
-    sy_link_init(&crew->waiting);
+static void describe_group(sy_store *store, sy_store_kind kind) {
+    sy_store_group *group = &store->groups[kind];
+    group->store = store;
+    group->writes = kind == SY_STORE_WRITE;
+    group->batch_limit = group->writes && !store->is_shared ? SQLITE_BATCH_LIMIT : 1;
+    group->thread_limit = !group->writes ? 2 : store->is_shared ? SY_MAXIMUM_STORE_THREADS : 1;
+    sy_link_init(&group->waiting);
     sy_link_init(&store->finished[kind]);
-    uv_cond_init(&crew->has_work);
+    uv_cond_init(&group->has_work);
 }
 
 static bool start_listener(sy_store *store) {
@@ -204,11 +205,11 @@ sy_store *sy_store_start(uv_loop_t *loop, const sy_store_settings *settings, sy_
     store->wake.data = store->probe_timer.data = store;
     uv_unref((uv_handle_t *)&store->wake);
     uv_unref((uv_handle_t *)&store->probe_timer);
-    store->crews[SY_STORE_WRITE].threads[0].database = first;
+    store->groups[SY_STORE_WRITE].threads[0].database = first;
     bool started = !store->is_shared || start_listener(store);
     for (sy_store_kind kind = 0; kind < SY_STORE_KINDS; kind++) {
-        describe_crew(store, kind);
-        started = started && add_thread(&store->crews[kind]);
+        describe_group(store, kind);
+        started = started && add_thread(&store->groups[kind]);
     }
     if (!started) {
         sy_complain("cannot start the store's threads");
@@ -224,15 +225,15 @@ static void stop_threads(sy_store *store) {
     uv_mutex_unlock(&store->lock);
     /* The first writer goes last: it is the connection that folds SQLite's log into its file. */
     for (size_t kind = SY_STORE_KINDS; kind-- > 0;) {
-        sy_crew *crew = &store->crews[kind];
-        uv_cond_broadcast(&crew->has_work);
+        sy_store_group *group = &store->groups[kind];
+        uv_cond_broadcast(&group->has_work);
         for (size_t index = SY_MAXIMUM_STORE_THREADS; index-- > 0;) {
-            if (index < crew->thread_count) {
-                uv_thread_join(&crew->threads[index].thread);
+            if (index < group->thread_count) {
+                uv_thread_join(&group->threads[index].thread);
             }
-            sy_database_free(crew->threads[index].database);
+            sy_database_free(group->threads[index].database);
         }
-        uv_cond_destroy(&crew->has_work);
+        uv_cond_destroy(&group->has_work);
     }
     if (store->listener_database != NULL) {
         eventfd_write(store->stop_descriptor, 1);

@@ -1,5 +1,5 @@
 /* The database as the event loop sees it: transactions that run on threads of their own, each of
- * which keeps a connection, and news of what they changed, on this server or another. */
+ * which keeps a connection, and event of what they changed, on this server or another. */
 #ifndef SY_SERVER_STORE_H
 #define SY_SERVER_STORE_H
 
@@ -16,22 +16,22 @@ typedef struct sy_operation sy_operation;
 typedef enum { SY_STORE_WRITE, SY_STORE_LOOK_UP, SY_STORE_REPORT, SY_STORE_KINDS } sy_store_kind;
 
 typedef enum {
-    SY_NEWS_MISSED, /* anything may have changed */
-    SY_NEWS_TOKEN_ENDED,
-    SY_NEWS_WORK_READY,
-    SY_NEWS_ENTRY_FINISHED,
-    SY_NEWS_JOB_CANCELLED,
-    SY_NEWS_REJUDGE_FINISHED,
-    SY_NEWS_HELP_WANTED, /* how other servers hear that work is ready, if this one is busy */
-} sy_news_kind;
+    SY_EVENT_MISSED, /* anything may have changed */
+    SY_EVENT_TOKEN_ENDED,
+    SY_EVENT_WORK_READY,
+    SY_EVENT_ENTRY_FINISHED,
+    SY_EVENT_JOB_CANCELLED,
+    SY_EVENT_REJUDGE_FINISHED,
+    SY_EVENT_HELP_WANTED, /* how other servers hear that work is ready, if this one is busy */
+} sy_store_event_kind;
 
-/* Only a hint, which can be lost: whoever waits for news also looks from time to time. */
+/* Only a hint, which can be lost: whoever waits for event also looks from time to time. */
 typedef struct {
-    sy_news_kind kind;
+    sy_store_event_kind kind;
     int64_t id;
-} sy_news;
+} sy_store_event;
 
-enum { SY_MAXIMUM_NEWS = 6 };
+enum { SY_MAXIMUM_EVENTS = 6 };
 
 struct sy_operation {
     /* On a store thread, as one transaction. Returning false undoes it. */
@@ -46,13 +46,13 @@ struct sy_operation {
     /* The store's. */
     sy_link link;
     uint64_t turn;
-    sy_news news[SY_MAXIMUM_NEWS];
-    size_t news_count;
+    sy_store_event events[SY_MAXIMUM_EVENTS];
+    size_t event_count;
 };
 
 typedef struct {
     sy_database_settings database; /* whose address is borrowed */
-    void (*on_news)(void *context, sy_news news);
+    void (*on_event)(void *context, sy_store_event event);
     void *context;
 } sy_store_settings;
 
@@ -63,8 +63,8 @@ sy_store *sy_store_start(uv_loop_t *loop, const sy_store_settings *settings, sy_
 void sy_store_free(sy_store *store);
 
 void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operation);
-/* From `run`. The news goes out if the transaction commits. */
-void sy_operation_announce(sy_operation *operation, sy_news_kind kind, int64_t id);
+/* From `run`. The event goes out if the transaction commits. */
+void sy_operation_announce(sy_operation *operation, sy_store_event_kind kind, int64_t id);
 
 /* A server that is not busy does new work itself, and spares the others a race for it. */
 void sy_store_set_busy(sy_store *store, bool is_busy);

@@ -16,16 +16,16 @@ static sy_operation *operation_of(sy_link *link) {
 /* ---- Transactions ---- */
 
 /* Waits for work. False when the store stops. */
-static bool take_batch(sy_crew *crew, sy_link *batch) {
-    sy_store *store = crew->store;
+static bool take_batch(sy_store_group *group, sy_link *batch) {
+    sy_store *store = group->store;
     uv_mutex_lock(&store->lock);
-    while (sy_link_is_alone(&crew->waiting) && !store->is_stopping) {
-        uv_cond_wait(&crew->has_work, &store->lock);
+    while (sy_link_is_alone(&group->waiting) && !store->is_stopping) {
+        uv_cond_wait(&group->has_work, &store->lock);
     }
-    for (size_t count = 0; count < crew->batch_limit && !sy_link_is_alone(&crew->waiting);
+    for (size_t count = 0; count < group->batch_limit && !sy_link_is_alone(&group->waiting);
          count++) {
-        crew->turn = operation_of(crew->waiting.next)->turn;
-        sy_list_put_last(batch, crew->waiting.next);
+        group->turn = operation_of(group->waiting.next)->turn;
+        sy_list_put_last(batch, group->waiting.next);
     }
     uv_mutex_unlock(&store->lock);
     return !sy_link_is_alone(batch);
@@ -55,31 +55,31 @@ static bool run_batch(sy_database *database, sy_link *batch) {
 }
 
 /* Each attempt to connect can take seconds, which all who wait would otherwise spend one by one. */
-static bool begin_or_fail_all(sy_crew *crew, sy_database *database, sy_link *batch) {
-    if (sy_database_begin(database, crew->writes)) {
+static bool begin_or_fail_all(sy_store_group *group, sy_database *database, sy_link *batch) {
+    if (sy_database_begin(database, group->writes)) {
         return true;
     }
-    uv_mutex_lock(&crew->store->lock);
-    while (!sy_link_is_alone(&crew->waiting)) {
-        sy_list_put_last(batch, crew->waiting.next);
+    uv_mutex_lock(&group->store->lock);
+    while (!sy_link_is_alone(&group->waiting)) {
+        sy_list_put_last(batch, group->waiting.next);
     }
-    uv_mutex_unlock(&crew->store->lock);
+    uv_mutex_unlock(&group->store->lock);
     return false;
 }
 
 /* After the commit, because PostgreSQL commits transactions that notify one at a time. */
 static void tell_other_servers(const sy_store *store, sy_database *database,
                                const sy_operation *operation) {
-    char message[24 * (1 + 2 * SY_MAXIMUM_NEWS)];
+    char message[24 * (1 + 2 * SY_MAXIMUM_EVENTS)];
     char *start = message + sprintf(message, "%" PRIu64, store->node);
     char *end = start;
-    for (size_t index = 0; index < operation->news_count; index++) {
-        sy_news news = operation->news[index];
-        if (news.kind == SY_NEWS_WORK_READY && store->is_busy) {
-            news.kind = SY_NEWS_HELP_WANTED;
+    for (size_t index = 0; index < operation->event_count; index++) {
+        sy_store_event event = operation->events[index];
+        if (event.kind == SY_EVENT_WORK_READY && store->is_busy) {
+            event.kind = SY_EVENT_HELP_WANTED;
         }
-        if (news.kind != SY_NEWS_WORK_READY) {
-            end += sprintf(end, " %d %" PRId64, (int)news.kind, news.id);
+        if (event.kind != SY_EVENT_WORK_READY) {
+            end += sprintf(end, " %d %" PRId64, (int)event.kind, event.id);
         }
     }
     if (end > start) {
@@ -89,13 +89,13 @@ static void tell_other_servers(const sy_store *store, sy_database *database,
 
 void sy_store_work(void *argument) {
     sy_store_thread *self = argument;
-    sy_crew *crew = self->crew;
-    sy_store *store = crew->store;
+    sy_store_group *group = self->group;
+    sy_store *store = group->store;
     sy_link batch;
     sy_link_init(&batch);
-    while (take_batch(crew, &batch)) {
+    while (take_batch(group, &batch)) {
         bool succeeded =
-            begin_or_fail_all(crew, self->database, &batch) && run_batch(self->database, &batch);
+            begin_or_fail_all(group, self->database, &batch) && run_batch(self->database, &batch);
         for (sy_link *link = batch.next; link != &batch; link = link->next) {
             sy_operation *operation = operation_of(link);
             if (!succeeded) {
@@ -109,7 +109,7 @@ void sy_store_work(void *argument) {
             memcpy(store->failure, self->database->failure, sizeof store->failure);
         }
         while (!sy_link_is_alone(&batch)) {
-            sy_list_put_last(&store->finished[crew - store->crews], batch.next);
+            sy_list_put_last(&store->finished[group - store->groups], batch.next);
         }
         uv_mutex_unlock(&store->lock);
         uv_async_send(&store->wake);
@@ -118,9 +118,9 @@ void sy_store_work(void *argument) {
 
 /* ---- Listening ---- */
 
-static void hear(sy_store *store, sy_news news) {
+static void hear(sy_store *store, sy_store_event event) {
     uv_mutex_lock(&store->lock);
-    sy_buffer_append(&store->heard, &news, sizeof news);
+    sy_buffer_append(&store->heard, &event, sizeof event);
     uv_mutex_unlock(&store->lock);
     uv_async_send(&store->wake);
 }
@@ -129,10 +129,10 @@ static void on_message(void *context, const char *message) {
     sy_store *store = context;
     char *rest = NULL;
     bool is_ours = strtoull(message, &rest, 10) == store->node;
-    for (size_t count = 0; !is_ours && count < SY_MAXIMUM_NEWS && *rest == ' '; count++) {
-        sy_news news = {.kind = (sy_news_kind)strtol(rest, &rest, 10)};
-        news.id = strtoll(rest, &rest, 10);
-        hear(store, news);
+    for (size_t count = 0; !is_ours && count < SY_MAXIMUM_EVENTS && *rest == ' '; count++) {
+        sy_store_event event = {.kind = (sy_store_event_kind)strtol(rest, &rest, 10)};
+        event.id = strtoll(rest, &rest, 10);
+        hear(store, event);
     }
 }
 
@@ -142,9 +142,9 @@ void sy_store_listen(void *argument) {
     struct pollfd stop = {store->stop_descriptor, POLLIN, 0};
     do {
         if (sy_database_connect(database) && sy_database_run_script(database, sy_sql_listen)) {
-            hear(store, (sy_news){.kind = SY_NEWS_MISSED});
+            hear(store, (sy_store_event){.kind = SY_EVENT_MISSED});
             database->driver->listen(database, store->stop_descriptor, on_message, store);
-            hear(store, (sy_news){.kind = SY_NEWS_MISSED});
+            hear(store, (sy_store_event){.kind = SY_EVENT_MISSED});
         }
         sy_database_disconnect(database);
     } while (poll(&stop, 1, RECONNECT_MS) <= 0);

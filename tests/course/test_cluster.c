@@ -184,8 +184,8 @@ typedef struct {
 
 static void hear_until_a_token_ends(void *context, const char *message) {
     hearing *self = context;
-    self->calls_for_help += strstr(message, sy_test_format(" %d 0", SY_NEWS_HELP_WANTED)) != NULL;
-    if (strstr(message, sy_test_format(" %d 0", SY_NEWS_TOKEN_ENDED)) != NULL) {
+    self->calls_for_help += strstr(message, sy_test_format(" %d 0", SY_EVENT_HELP_WANTED)) != NULL;
+    if (strstr(message, sy_test_format(" %d 0", SY_EVENT_TOKEN_ENDED)) != NULL) {
         eventfd_write(self->stop_descriptor, 1);
     }
 }

@@ -17,7 +17,7 @@ static sy_store *store;
 static uv_sem_t entered;
 static uv_sem_t released;
 static char order[32];
-static size_t news_count;
+static size_t event_count;
 
 static bool hold_writer(sy_operation *operation, sy_database *database) {
     (void)operation, (void)database;
@@ -33,7 +33,7 @@ static bool run_step(sy_operation *operation, sy_database *database) {
     if (self->ending == BREAK) {
         sy_database_execute(database, "UPDATE probe SET writes = NULL");
     }
-    sy_operation_announce(operation, SY_NEWS_WORK_READY, 0);
+    sy_operation_announce(operation, SY_EVENT_WORK_READY, 0);
     return self->ending != UNDO;
 }
 
@@ -41,17 +41,17 @@ static void on_done(sy_operation *operation) {
     (void)operation;
 }
 
-static void on_news(void *context, sy_news news) {
+static void on_event(void *context, sy_store_event event) {
     (void)context;
-    news_count += news.kind == SY_NEWS_WORK_READY;
+    event_count += event.kind == SY_EVENT_WORK_READY;
 }
 
 /* They all gather behind a commit that is under way, and so share the next. */
 static void run_together(step *steps, size_t count) {
-    sy_store_settings settings = {.database.address = "data/stackyard.db", .on_news = on_news};
+    sy_store_settings settings = {.database.address = "data/stackyard.db", .on_event = on_event};
     sy_operation holder = {.run = hold_writer, .done = on_done};
     memset(order, 0, sizeof order);
-    news_count = 0;
+    event_count = 0;
     sy_scratch_write(settings.database.address, "");
     uv_loop_init(&loop);
     uv_sem_init(&entered, 0);
@@ -86,7 +86,7 @@ static void test_one_that_is_undone_leaves_the_others(void **state) {
     assert_int_equal(steps[1].operation.outcome, SY_UNDONE);
     assert_int_equal(steps[2].operation.outcome, SY_COMMITTED);
     assert_int_equal(sy_class_count("SELECT writes FROM probe"), 2);
-    assert_int_equal(news_count, 2);
+    assert_int_equal(event_count, 2);
 }
 
 static void test_a_failure_acknowledges_none(void **state) {
@@ -97,7 +97,7 @@ static void test_a_failure_acknowledges_none(void **state) {
         assert_int_equal(steps[index].operation.outcome, SY_STORE_FAILED);
     }
     assert_int_equal(sy_class_count("SELECT writes FROM probe"), 0);
-    assert_int_equal(news_count, 0);
+    assert_int_equal(event_count, 0);
 }
 
 /* Each read starts before the one before it ends. */

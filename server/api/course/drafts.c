@@ -1,7 +1,7 @@
 /* The routes for drafts: each person's unsubmitted text for a problem, one for each language,
  * and the earlier texts that they have asked to keep. */
-#include "server/api/course/errand.h"
 #include "server/api/course/handlers.h"
+#include "server/api/course/request.h"
 
 #include <inttypes.h>
 
@@ -21,132 +21,134 @@ static void write_draft(sy_buffer *out, const char *name, sy_database *database,
     sy_json_close(out, '}');
 }
 
-static bool find_opened_problem(sy_errand *errand, sy_database *database,
+static bool find_opened_problem(sy_course_request *request, sy_database *database,
                                 sy_stored_problem *problem) {
-    return sy_errand_find_problem(errand, database, 0, problem) &&
-           sy_errand_check_opened(errand, problem, errand->exchange->arrived_at);
+    return sy_request_find_problem(request, database, 0, problem) &&
+           sy_request_check_opened(request, problem, request->exchange->arrived_at);
 }
 
 /* ---- GET /v1/problems/{slug}/drafts and /draft-history ---- */
 
-static bool write_drafts(sy_errand *errand, sy_database *database, const char *query) {
+static bool write_drafts(sy_course_request *request, sy_database *database, const char *query) {
     sy_stored_problem problem;
-    if (!find_opened_problem(errand, database, &problem)) {
+    if (!find_opened_problem(request, database, &problem)) {
         return false;
     }
-    sy_json_open(errand->out, NULL, '{');
-    sy_json_open(errand->out, "drafts", '[');
-    SY_QUERY(database, query, sy_integer_cell(errand->caller.account), sy_integer_cell(problem.id));
+    sy_json_open(request->out, NULL, '{');
+    sy_json_open(request->out, "drafts", '[');
+    SY_QUERY(database, query, sy_integer_cell(request->caller.account),
+             sy_integer_cell(problem.id));
     while (sy_next_row(database)) {
-        write_draft(errand->out, NULL, database, true);
+        write_draft(request->out, NULL, database, true);
     }
-    sy_json_close(errand->out, ']');
-    sy_json_close(errand->out, '}');
+    sy_json_close(request->out, ']');
+    sy_json_close(request->out, '}');
     return true;
 }
 
-static bool list_drafts(sy_errand *errand, sy_database *database) {
-    return write_drafts(errand, database, sy_sql_list_drafts);
+static bool list_drafts(sy_course_request *request, sy_database *database) {
+    return write_drafts(request, database, sy_sql_list_drafts);
 }
 
-static bool list_history(sy_errand *errand, sy_database *database) {
-    return write_drafts(errand, database, sy_sql_list_draft_history);
+static bool list_history(sy_course_request *request, sy_database *database) {
+    return write_drafts(request, database, sy_sql_list_draft_history);
 }
 
 void sy_handle_draft_history(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_LOOK_UP, .run = list_history};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.kind = SY_STORE_LOOK_UP, .run = list_history};
+    sy_request_begin(exchange, &route);
 }
 
 void sy_handle_draft_list(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_LOOK_UP, .run = list_drafts};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.kind = SY_STORE_LOOK_UP, .run = list_drafts};
+    sy_request_begin(exchange, &route);
 }
 
 /* ---- PUT /v1/problems/{slug}/drafts/{language} ---- */
 
 typedef struct {
-    sy_errand errand;
+    sy_course_request request;
     sy_name language;
     sy_bytes source;
     uint64_t version; /* of the draft that the text was made from, or 0 for none */
 } draft_save;
 
-static bool read_draft(sy_errand *errand) {
+static bool read_draft(sy_course_request *request) {
     static const char *const names[] = {"source", "version", NULL};
-    draft_save *self = (draft_save *)errand;
-    const sy_fields *body = &errand->body;
-    self->language = sy_errand_path(errand, "language");
+    draft_save *self = (draft_save *)request;
+    const sy_fields *body = &request->body;
+    self->language = sy_request_path(request, "language");
     if (!sy_language_find(sy_bytes_of(self->language.text), &(sy_language){0})) {
-        return sy_refuse(&errand->refusal, 404, "There is no language \"%.80s\".",
+        return sy_refuse(&request->refusal, 404, "There is no language \"%.80s\".",
                          self->language.text);
     }
-    return sy_errand_parse(errand, names) && sy_fields_require(body, "source") &&
+    return sy_request_parse(request, names) && sy_fields_require(body, "source") &&
            sy_fields_text(body, "source", &self->source) &&
            sy_fields_number(body, "version", 0, LARGEST_VERSION, &self->version) &&
            (self->source.length <= LARGEST_DRAFT_BYTES ||
-            sy_refuse(&errand->refusal, 413, "`source` is %zu bytes; a draft may have %d.",
+            sy_refuse(&request->refusal, 413, "`source` is %zu bytes; a draft may have %d.",
                       self->source.length, LARGEST_DRAFT_BYTES));
 }
 
 /* The refusal carries the stored draft, which is the current row, so that the caller can offer
  * both texts. */
-static void write_conflict(sy_errand *errand, sy_database *database) {
+static void write_conflict(sy_course_request *request, sy_database *database) {
     sy_refusal refusal;
     sy_refuse(&refusal, 409,
               "The draft has been changed elsewhere, and is now at `version` %" PRId64 ".",
               sy_row_integer(database, "version"));
-    errand->status = refusal.status;
-    errand->content_type = "application/problem+json";
-    sy_refusal_write_json(errand->out, &refusal);
-    errand->out->length -= errand->out->failed ? 0 : strlen("}");
-    write_draft(errand->out, "draft", database, true);
-    sy_json_close(errand->out, '}');
+    request->status = refusal.status;
+    request->content_type = "application/problem+json";
+    sy_refusal_write_json(request->out, &refusal);
+    request->out->length -= request->out->failed ? 0 : strlen("}");
+    write_draft(request->out, "draft", database, true);
+    sy_json_close(request->out, '}');
 }
 
-static bool lock_drafts(sy_errand *errand, sy_database *database, sy_stored_problem *problem) {
-    return sy_account_lock(database, errand->caller.account).exists
-               ? find_opened_problem(errand, database, problem)
-               : sy_errand_refuse_removed(errand);
+static bool lock_drafts(sy_course_request *request, sy_database *database,
+                        sy_stored_problem *problem) {
+    return sy_account_lock(database, request->caller.account).exists
+               ? find_opened_problem(request, database, problem)
+               : sy_request_refuse_removed(request);
 }
 
-static bool save_draft(sy_errand *errand, sy_database *database) {
-    draft_save *self = (draft_save *)errand;
+static bool save_draft(sy_course_request *request, sy_database *database) {
+    draft_save *self = (draft_save *)request;
     sy_stored_problem problem = {0};
-    if (!lock_drafts(errand, database, &problem)) {
+    if (!lock_drafts(request, database, &problem)) {
         return false;
     }
-    sy_cell account = sy_integer_cell(errand->caller.account);
+    sy_cell account = sy_integer_cell(request->caller.account);
     sy_cell language = sy_string_cell(self->language.text);
     SY_EXECUTE(database, sy_sql_put_draft, account, sy_integer_cell(problem.id), language,
                sy_integer_cell((int64_t)self->version), sy_integer_cell(sy_now()),
                sy_bytes_cell(self->source));
     if (!SY_FIND(database, sy_sql_find_draft, account, sy_integer_cell(problem.id), language)) {
-        return sy_refuse_for_store(&errand->refusal);
+        return sy_refuse_for_store(&request->refusal);
     }
     if (sy_bytes_same(sy_row_bytes(database, "source"), self->source)) {
-        write_draft(errand->out, NULL, database, false);
+        write_draft(request->out, NULL, database, false);
     } else {
-        write_conflict(errand, database);
+        write_conflict(request, database);
     }
     return true;
 }
 
 void sy_handle_draft_save(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {
+    static const sy_course_route route = {
         .size = sizeof(draft_save), .kind = SY_STORE_WRITE, .read = read_draft, .run = save_draft};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }
 
 /* ---- POST /v1/problems/{slug}/draft-history/{language} ---- */
 
-static bool add_to_history(sy_errand *errand, sy_database *database) {
-    draft_save *self = (draft_save *)errand;
+static bool add_to_history(sy_course_request *request, sy_database *database) {
+    draft_save *self = (draft_save *)request;
     sy_stored_problem stored = {0};
-    if (!lock_drafts(errand, database, &stored)) {
+    if (!lock_drafts(request, database, &stored)) {
         return false;
     }
-    sy_cell account = sy_integer_cell(errand->caller.account);
+    sy_cell account = sy_integer_cell(request->caller.account);
     sy_cell problem = sy_integer_cell(stored.id);
     sy_cell language = sy_string_cell(self->language.text);
     sy_cell source = sy_bytes_cell(self->source);
@@ -155,14 +157,14 @@ static bool add_to_history(sy_errand *errand, sy_database *database) {
                sy_integer_cell(sy_now()), source);
     SY_EXECUTE(database, sy_sql_prune_draft_history, account, problem,
                sy_integer_cell(LONGEST_HISTORY));
-    errand->status = 204;
+    request->status = 204;
     return true;
 }
 
 void sy_handle_old_draft(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.size = sizeof(draft_save),
+    static const sy_course_route route = {.size = sizeof(draft_save),
                                           .kind = SY_STORE_WRITE,
                                           .read = read_draft,
                                           .run = add_to_history};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }

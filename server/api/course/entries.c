@@ -11,18 +11,18 @@ static bool is_job(const sy_entry *self) {
     return self->slug.text[0] == '\0';
 }
 
-void sy_take_entry(sy_database *database, sy_entry *self) {
-    sy_take_attempt(database, &self->attempt);
+void sy_row_entry(sy_database *database, sy_entry *self) {
+    sy_row_attempt(database, &self->attempt);
     self->owner.account = sy_row_integer(database, "account");
     sy_row_string(database, "name", self->student.text, sizeof self->student.text);
-    self->owner.role = sy_take_role(database);
+    self->owner.role = sy_row_role(database);
     sy_row_string(database, "slug", self->slug.text, sizeof self->slug.text);
-    self->language = sy_take_language(database);
+    self->language = sy_row_language(database);
     self->lease_until = sy_row_integer(database, "lease_until");
     self->expires_at = sy_row_integer(database, "expires_at");
     self->problem_revision = sy_row_integer(database, "problem_revision");
-    sy_take_policy(database, &self->policy);
-    sy_take_extension(database, &self->policy);
+    sy_row_policy(database, &self->policy);
+    sy_row_extension(database, &self->policy);
 }
 
 static void write_marks(sy_buffer *out, const sy_entry *self) {
@@ -69,31 +69,32 @@ void sy_entry_write_summary(sy_buffer *out, const sy_entry *self, int64_t now) {
 /* ---- One entry ---- */
 
 /* Someone else's is refused in the same words as one that does not exist. */
-static bool find_entry(sy_errand *errand, sy_database *database, int64_t id, bool wants_job,
-                       sy_entry *found) {
+static bool find_entry(sy_course_request *request, sy_database *database, int64_t id,
+                       bool wants_job, sy_entry *found) {
     sy_role overseer = wants_job ? SY_ADMIN : SY_INSTRUCTOR;
     if (SY_FIND(database, sy_sql_find_entry, sy_integer_cell(sy_now()), sy_integer_cell(id))) {
-        sy_take_entry(database, found);
+        sy_row_entry(database, found);
         if (is_job(found) == wants_job &&
-            (found->owner.account == errand->caller.account || errand->caller.role >= overseer)) {
+            (found->owner.account == request->caller.account || request->caller.role >= overseer)) {
             return true;
         }
     }
-    sy_refuse(&errand->refusal, 404, "You have no %s with that id.",
+    sy_refuse(&request->refusal, 404, "You have no %s with that id.",
               wants_job ? "job" : "submission");
     return false;
 }
 
-bool sy_errand_acknowledge(sy_errand *errand, sy_database *database, int64_t id, bool is_job) {
+bool sy_request_acknowledge(sy_course_request *request, sy_database *database, int64_t id,
+                            bool is_job) {
     sy_entry found;
-    if (!find_entry(errand, database, id, is_job, &found)) {
+    if (!find_entry(request, database, id, is_job, &found)) {
         return false;
     }
-    errand->status = 202;
-    sy_errand_add_header(errand, "Location", "/v1/%s/%" PRId64, is_job ? "jobs" : "submissions",
-                         id);
-    sy_entry_write_summary(errand->out, &found, sy_now());
-    sy_json_close(errand->out, '}');
+    request->status = 202;
+    sy_request_add_header(request, "Location", "/v1/%s/%" PRId64, is_job ? "jobs" : "submissions",
+                          id);
+    sy_entry_write_summary(request->out, &found, sy_now());
+    sy_json_close(request->out, '}');
     return true;
 }
 
@@ -117,52 +118,52 @@ static void write_ungraded_for_student(sy_buffer *out, sy_bytes stored) {
     sy_judge_result_free(&result);
 }
 
-static bool show_entry(sy_errand *errand, sy_database *database, bool wants_job) {
+static bool show_entry(sy_course_request *request, sy_database *database, bool wants_job) {
     sy_entry found;
-    if (!find_entry(errand, database, sy_errand_id(errand), wants_job, &found)) {
+    if (!find_entry(request, database, sy_request_id(request), wants_job, &found)) {
         return false;
     }
     sy_cell id = sy_integer_cell(found.attempt.entry);
     const char *read_result =
-        errand->caller.role == SY_STUDENT ? sy_sql_read_student_result : sy_sql_read_result;
-    errand->is_unfinished = found.attempt.is_pending;
-    sy_entry_write_summary(errand->out, &found, sy_now());
+        request->caller.role == SY_STUDENT ? sy_sql_read_student_result : sy_sql_read_result;
+    request->is_unfinished = found.attempt.is_pending;
+    sy_entry_write_summary(request->out, &found, sy_now());
     if (!wants_job && SY_FIND(database, sy_sql_read_request, id)) {
-        write_source(errand->out, found.language, sy_row_bytes(database, "body"));
+        write_source(request->out, found.language, sy_row_bytes(database, "body"));
     }
     if (!found.attempt.is_pending && SY_FIND(database, read_result, id)) {
-        if (!wants_job && !found.attempt.graded && errand->caller.role == SY_STUDENT) {
-            write_ungraded_for_student(errand->out, sy_row_bytes(database, "body"));
+        if (!wants_job && !found.attempt.graded && request->caller.role == SY_STUDENT) {
+            write_ungraded_for_student(request->out, sy_row_bytes(database, "body"));
         } else {
-            sy_json_raw(errand->out, "result", sy_row_bytes(database, "body"));
+            sy_json_raw(request->out, "result", sy_row_bytes(database, "body"));
         }
     }
-    sy_json_close(errand->out, '}');
+    sy_json_close(request->out, '}');
     return true;
 }
 
-static bool show_submission(sy_errand *errand, sy_database *database) {
-    return show_entry(errand, database, false);
+static bool show_submission(sy_course_request *request, sy_database *database) {
+    return show_entry(request, database, false);
 }
 
-static bool show_job(sy_errand *errand, sy_database *database) {
-    return show_entry(errand, database, true);
+static bool show_job(sy_course_request *request, sy_database *database) {
+    return show_entry(request, database, true);
 }
 
 void sy_handle_submission(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_LOOK_UP,
+    static const sy_course_route route = {.kind = SY_STORE_LOOK_UP,
                                           .parameters = {"wait"},
-                                          .awaited = SY_NEWS_ENTRY_FINISHED,
+                                          .awaited = SY_EVENT_ENTRY_FINISHED,
                                           .run = show_submission};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }
 
 void sy_handle_job(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_LOOK_UP,
+    static const sy_course_route route = {.kind = SY_STORE_LOOK_UP,
                                           .parameters = {"wait"},
-                                          .awaited = SY_NEWS_ENTRY_FINISHED,
+                                          .awaited = SY_EVENT_ENTRY_FINISHED,
                                           .run = show_job};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }
 
 /* ---- DELETE /v1/jobs/{id} ---- */
@@ -171,49 +172,50 @@ void sy_handle_job(sy_exchange *exchange) {
 enum { CANCELLATION_WAIT_MS = 5000 };
 
 typedef struct {
-    sy_errand errand;
+    sy_course_request request;
     bool has_cancelled; /* in an earlier transaction of this request */
 } job_removal;
 
-static void record_cancellation(sy_errand *errand, sy_database *database, const sy_entry *job) {
+static void record_cancellation(sy_course_request *request, sy_database *database,
+                                const sy_entry *job) {
     sy_record record = {0};
     sy_record_failed_job(&record, job->language, SY_CANCELLED, SY_JOB_CANCELLED_MESSAGE,
-                         errand->api->course->settings.dispatch.job_expiry_ms);
-    sy_backlog_finish(&errand->operation, database,
+                         request->api->course->settings.dispatch.job_expiry_ms);
+    sy_backlog_finish(&request->operation, database,
                       &(sy_claim){.entry = job->attempt.entry, .account = job->owner.account},
                       &record);
     sy_record_free(&record);
 }
 
-/* The server that runs a job hears the news, stops the job and stores its result, and the request
+/* The server that runs a job hears the event, stops the job and stores its result, and the request
  * waits for that. If no server runs it, or none answers in time, an empty result is stored here. */
-static bool remove_job(sy_errand *errand, sy_database *database) {
-    job_removal *self = (job_removal *)errand;
+static bool remove_job(sy_course_request *request, sy_database *database) {
+    job_removal *self = (job_removal *)request;
     sy_entry job;
-    if (!find_entry(errand, database, sy_errand_id(errand), true, &job)) {
+    if (!find_entry(request, database, sy_request_id(request), true, &job)) {
         return false;
     }
     if (job.attempt.is_pending) {
         self->has_cancelled = true;
-        sy_operation_announce(&errand->operation, SY_NEWS_JOB_CANCELLED, job.attempt.entry);
-        if (job.lease_until <= sy_now() || errand->is_last_look) {
-            record_cancellation(errand, database, &job);
+        sy_operation_announce(&request->operation, SY_EVENT_JOB_CANCELLED, job.attempt.entry);
+        if (job.lease_until <= sy_now() || request->is_last_check) {
+            record_cancellation(request, database, &job);
         }
     }
     if (self->has_cancelled) {
-        return show_job(errand, database);
+        return show_job(request, database);
     }
     sy_account_lock(database, job.owner.account);
     sy_job_remove(database, job.owner.account, job.attempt.entry);
-    errand->status = 204;
+    request->status = 204;
     return true;
 }
 
 void sy_handle_job_removal(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.size = sizeof(job_removal),
+    static const sy_course_route route = {.size = sizeof(job_removal),
                                           .kind = SY_STORE_WRITE,
-                                          .awaited = SY_NEWS_ENTRY_FINISHED,
+                                          .awaited = SY_EVENT_ENTRY_FINISHED,
                                           .wait_ms = CANCELLATION_WAIT_MS,
                                           .run = remove_job};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_COURSE_ENTRIES_H
 #define SY_SERVER_COURSE_ENTRIES_H
 
-#include "server/api/course/errand.h"
+#include "server/api/course/request.h"
 #include "server/course/grades.h"
 
 enum { SY_ENTRY_QUEUED, SY_ENTRY_RUNNING, SY_ENTRY_DONE, SY_ENTRY_STATES };
@@ -20,11 +20,12 @@ typedef struct {
     sy_policy policy;
 } sy_entry;
 
-void sy_take_entry(sy_database *database, sy_entry *self);
+void sy_row_entry(sy_database *database, sy_entry *self);
 /* Leaves the object open. */
 void sy_entry_write_summary(sy_buffer *out, const sy_entry *self, int64_t now);
 
 /* Replies with the summary of one of the caller's entries, and says where it is. */
-bool sy_errand_acknowledge(sy_errand *errand, sy_database *database, int64_t id, bool is_job);
+bool sy_request_acknowledge(sy_course_request *request, sy_database *database, int64_t id,
+                            bool is_job);
 
 #endif

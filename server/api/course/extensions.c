@@ -3,69 +3,70 @@
 #include "server/api/course/problems.h"
 
 typedef struct {
-    sy_errand errand;
+    sy_course_request request;
     int64_t due_at;
     uint64_t extra_attempts;
-} extension_errand;
+} extension_request;
 
-static bool find_both(sy_errand *errand, sy_database *database, sy_stored_problem *problem,
+static bool find_both(sy_course_request *request, sy_database *database, sy_stored_problem *problem,
                       sy_person *student) {
-    sy_name name = sy_errand_path(errand, "name");
-    return sy_errand_find_problem(errand, database, 0, problem) &&
+    sy_name name = sy_request_path(request, "name");
+    return sy_request_find_problem(request, database, 0, problem) &&
            ((sy_person_find_by_name(database, name.text, student) && student->role == SY_STUDENT &&
              sy_account_lock(database, student->id).exists) ||
-            sy_refuse(&errand->refusal, 404, "There is no student \"%.80s\".", name.text));
+            sy_refuse(&request->refusal, 404, "There is no student \"%.80s\".", name.text));
 }
 
-static bool read_extension(sy_errand *errand) {
+static bool read_extension(sy_course_request *request) {
     static const char *const names[] = {"due_at", "extra_attempts", NULL};
-    extension_errand *self = (extension_errand *)errand;
-    const sy_fields *body = &errand->body;
-    return sy_errand_parse(errand, names) && sy_fields_time(body, "due_at", &self->due_at) &&
+    extension_request *self = (extension_request *)request;
+    const sy_fields *body = &request->body;
+    return sy_request_parse(request, names) && sy_fields_time(body, "due_at", &self->due_at) &&
            sy_fields_number(body, "extra_attempts", 0, SY_MAXIMUM_ATTEMPTS,
                             &self->extra_attempts) &&
            (self->due_at != 0 || self->extra_attempts != 0 ||
             sy_fields_refuse(body, "due_at", "or `extra_attempts` is required"));
 }
 
-static bool store_extension(sy_errand *errand, sy_database *database) {
-    extension_errand *self = (extension_errand *)errand;
+static bool store_extension(sy_course_request *request, sy_database *database) {
+    extension_request *self = (extension_request *)request;
     sy_stored_problem problem = {0};
     sy_person student = {0};
-    if (!find_both(errand, database, &problem, &student)) {
+    if (!find_both(request, database, &problem, &student)) {
         return false;
     }
     if (self->due_at != 0 && self->due_at < problem.policy.due_at) {
-        return sy_fields_refuse(&errand->body, "due_at", "is before the problem's own deadline, %s",
+        return sy_fields_refuse(&request->body, "due_at",
+                                "is before the problem's own deadline, %s",
                                 sy_time_format(problem.policy.due_at).text);
     }
     SY_EXECUTE(database, sy_sql_put_extension, sy_integer_cell(problem.id),
                sy_integer_cell(student.id), sy_integer_cell(self->due_at),
                sy_integer_cell((int64_t)self->extra_attempts));
-    sy_extension_write_json(errand->out, sy_bytes_of(student.name.text), self->due_at,
+    sy_extension_write_json(request->out, sy_bytes_of(student.name.text), self->due_at,
                             (int64_t)self->extra_attempts);
     return true;
 }
 
 void sy_handle_extension(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.size = sizeof(extension_errand),
+    static const sy_course_route route = {.size = sizeof(extension_request),
                                           .kind = SY_STORE_WRITE,
                                           .read = read_extension,
                                           .run = store_extension};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }
 
-static bool remove_extension(sy_errand *errand, sy_database *database) {
+static bool remove_extension(sy_course_request *request, sy_database *database) {
     sy_stored_problem problem = {0};
     sy_person student = {0};
-    errand->status = 204;
-    return find_both(errand, database, &problem, &student) &&
+    request->status = 204;
+    return find_both(request, database, &problem, &student) &&
            (SY_EXECUTE(database, sy_sql_remove_extension, sy_integer_cell(problem.id),
                        sy_integer_cell(student.id)) ||
-            sy_refuse(&errand->refusal, 404, "That student has no extension on this problem."));
+            sy_refuse(&request->refusal, 404, "That student has no extension on this problem."));
 }
 
 void sy_handle_extension_removal(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_WRITE, .run = remove_extension};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.kind = SY_STORE_WRITE, .run = remove_extension};
+    sy_request_begin(exchange, &route);
 }

@@ -1,8 +1,8 @@
 /* The gradebooks: of one problem as JSON or CSV, and of the whole course. */
 #include "protocol/base/spreadsheet.h"
 #include "protocol/judge/result.h"
-#include "server/api/course/errand.h"
 #include "server/api/course/handlers.h"
+#include "server/api/course/request.h"
 #include "server/course/grades.h"
 
 #include <inttypes.h>
@@ -148,23 +148,23 @@ static void put_row(const sheet *to, const sy_grades *grades, const sy_grade *gr
 
 /* ---- One problem ---- */
 
-static void offer_download(sy_errand *errand, const char *name) {
-    sy_spreadsheet_finish(errand->out);
-    errand->content_type = "text/csv; charset=utf-8";
-    sy_errand_add_header(errand, "Content-Disposition", "attachment; filename=\"%s.csv\"", name);
+static void offer_download(sy_course_request *request, const char *name) {
+    sy_spreadsheet_finish(request->out);
+    request->content_type = "text/csv; charset=utf-8";
+    sy_request_add_header(request, "Content-Disposition", "attachment; filename=\"%s.csv\"", name);
 }
 
-static void write_csv(sy_errand *errand, const sy_grades *grades) {
-    sy_buffer_append_string(errand->out, COLUMNS);
+static void write_csv(sy_course_request *request, const sy_grades *grades) {
+    sy_buffer_append_string(request->out, COLUMNS);
     for (size_t index = 0; index < grades->count; index++) {
-        put_row(&(sheet){errand->out, true}, grades, &grades->students[index]);
-        end_csv_row(errand->out);
+        put_row(&(sheet){request->out, true}, grades, &grades->students[index]);
+        end_csv_row(request->out);
     }
-    offer_download(errand, grades->problem->slug.text);
+    offer_download(request, grades->problem->slug.text);
 }
 
-static void write_json(sy_errand *errand, const sy_grades *grades) {
-    sy_buffer *out = errand->out;
+static void write_json(sy_course_request *request, const sy_grades *grades) {
+    sy_buffer *out = request->out;
     sy_json_open(out, NULL, '{');
     sy_json_string(out, "problem", grades->problem->slug.text);
     sy_json_number(out, "revision", (uint64_t)grades->problem->revision);
@@ -180,35 +180,35 @@ static void write_json(sy_errand *errand, const sy_grades *grades) {
     sy_json_close(out, '}');
 }
 
-static bool show(sy_errand *errand, sy_database *database,
-                 void (*write_grades)(sy_errand *, const sy_grades *)) {
+static bool show(sy_course_request *request, sy_database *database,
+                 void (*write_grades)(sy_course_request *, const sy_grades *)) {
     sy_stored_problem problem;
-    if (!sy_errand_find_problem(errand, database, 0, &problem)) {
+    if (!sy_request_find_problem(request, database, 0, &problem)) {
         return false;
     }
     sy_grades grades;
     sy_grades_load(&grades, database, &problem);
-    write_grades(errand, &grades);
+    write_grades(request, &grades);
     sy_grades_free(&grades);
     return true;
 }
 
-static bool show_json(sy_errand *errand, sy_database *database) {
-    return show(errand, database, write_json);
+static bool show_json(sy_course_request *request, sy_database *database) {
+    return show(request, database, write_json);
 }
 
-static bool show_csv(sy_errand *errand, sy_database *database) {
-    return show(errand, database, write_csv);
+static bool show_csv(sy_course_request *request, sy_database *database) {
+    return show(request, database, write_csv);
 }
 
 void sy_handle_gradebook(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_json};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_json};
+    sy_request_begin(exchange, &route);
 }
 
 void sy_handle_gradebook_csv(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_csv};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_csv};
+    sy_request_begin(exchange, &route);
 }
 
 /* ---- The whole course ---- */
@@ -269,21 +269,21 @@ static void write_course(sy_buffer *out, sy_database *database, const sy_grades 
     }
 }
 
-static bool show_course(sy_errand *errand, sy_database *database) {
+static bool show_course(sy_course_request *request, sy_database *database) {
     sy_grades people;
     sy_grades_start(&people, database, &(sy_stored_problem){0});
     course_row *rows = calloc(people.count + 1, sizeof *rows);
     if (rows != NULL) {
-        write_course(errand->out, database, &people, rows);
-        offer_download(errand, "gradebook");
+        write_course(request->out, database, &people, rows);
+        offer_download(request, "gradebook");
     }
-    errand->out->failed |= rows == NULL;
+    request->out->failed |= rows == NULL;
     free(rows);
     sy_grades_free(&people);
     return true;
 }
 
 void sy_handle_course_gradebook_csv(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_course};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_course};
+    sy_request_begin(exchange, &route);
 }

@@ -1,6 +1,6 @@
 /* GET /v1/problems/{slug}/leaderboard. */
-#include "server/api/course/errand.h"
 #include "server/api/course/handlers.h"
+#include "server/api/course/request.h"
 #include "server/course/grades.h"
 
 #include <stdlib.h>
@@ -53,30 +53,30 @@ static void write_entries(sy_buffer *out, const sy_grades *grades, sy_identity c
     sy_json_close(out, ']');
 }
 
-static bool show_leaderboard(sy_errand *errand, sy_database *database) {
+static bool show_leaderboard(sy_course_request *request, sy_database *database) {
     sy_stored_problem problem;
-    if (!sy_errand_find_problem(errand, database, 0, &problem) ||
-        !sy_errand_check_opened(errand, &problem, errand->exchange->arrived_at)) {
+    if (!sy_request_find_problem(request, database, 0, &problem) ||
+        !sy_request_check_opened(request, &problem, request->exchange->arrived_at)) {
         return false;
     }
-    if (problem.policy.board == SY_BOARD_HIDDEN && errand->caller.role == SY_STUDENT) {
-        return sy_refuse(&errand->refusal, 403, "This problem's leaderboard is for instructors.");
+    if (problem.policy.board == SY_BOARD_HIDDEN && request->caller.role == SY_STUDENT) {
+        return sy_refuse(&request->refusal, 403, "This problem's leaderboard is for instructors.");
     }
     sy_grades grades;
     sy_grades_load(&grades, database, &problem);
     if (grades.count > 0) {
         qsort(grades.students, grades.count, sizeof *grades.students, compare);
     }
-    sy_json_open(errand->out, NULL, '{');
-    sy_json_string(errand->out, "problem", problem.slug.text);
-    sy_json_real(errand->out, "max_score", problem.max_score);
-    write_entries(errand->out, &grades, errand->caller);
-    sy_json_close(errand->out, '}');
+    sy_json_open(request->out, NULL, '{');
+    sy_json_string(request->out, "problem", problem.slug.text);
+    sy_json_real(request->out, "max_score", problem.max_score);
+    write_entries(request->out, &grades, request->caller);
+    sy_json_close(request->out, '}');
     sy_grades_free(&grades);
     return true;
 }
 
 void sy_handle_leaderboard(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_leaderboard};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_leaderboard};
+    sy_request_begin(exchange, &route);
 }

@@ -1,5 +1,5 @@
-/* What the steps of errands read from their requests. */
-#include "server/api/course/errand.h"
+/* What the steps of requests read from their requests. */
+#include "server/api/course/request.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,57 +7,57 @@
 
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000, LONGEST_ID = 18 };
 
-bool sy_errand_parse(sy_errand *errand, const char *const *names) {
-    return sy_fields_parse(&errand->body, sy_buffer_bytes(&errand->exchange->body),
-                           SY_MAXIMUM_JSON_VALUES, &errand->refusal) &&
-           (names == NULL || sy_fields_allow(&errand->body, names));
+bool sy_request_parse(sy_course_request *request, const char *const *names) {
+    return sy_fields_parse(&request->body, sy_buffer_bytes(&request->exchange->body),
+                           SY_MAXIMUM_JSON_VALUES, &request->refusal) &&
+           (names == NULL || sy_fields_allow(&request->body, names));
 }
 
-void sy_errand_add_header(sy_errand *errand, const char *name, const char *format, ...) {
+void sy_request_add_header(sy_course_request *request, const char *name, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(errand->header, sizeof errand->header, format, arguments);
+    vsnprintf(request->header, sizeof request->header, format, arguments);
     va_end(arguments);
-    errand->header_name = name;
+    request->header_name = name;
 }
 
 /* ---- The target ---- */
 
-bool sy_errand_query(sy_errand *errand, const char *name, sy_name *value) {
+bool sy_request_query(sy_course_request *request, const char *name, sy_name *value) {
     sy_buffer text = {0};
-    sy_http_query_parameter(errand->exchange, name, &text);
+    sy_http_query_parameter(request->exchange, name, &text);
     const char *complaint = sy_name_read(sy_buffer_bytes(&text), value);
-    bool read = !text.failed || sy_refuse_for_memory(&errand->refusal);
+    bool read = !text.failed || sy_refuse_for_memory(&request->refusal);
     sy_buffer_free(&text);
     return read &&
-           (complaint == NULL || sy_refuse(&errand->refusal, 400, "`%s` %s.", name, complaint));
+           (complaint == NULL || sy_refuse(&request->refusal, 400, "`%s` %s.", name, complaint));
 }
 
-bool sy_errand_query_choice(sy_errand *errand, const char *name, const char *const *choices,
-                            size_t count, sy_name *value) {
-    if (!sy_errand_query(errand, name, value) || value->text[0] == '\0') {
-        return errand->refusal.status == 0;
+bool sy_request_query_choice(sy_course_request *request, const char *name,
+                             const char *const *choices, size_t count, sy_name *value) {
+    if (!sy_request_query(request, name, value) || value->text[0] == '\0') {
+        return request->refusal.status == 0;
     }
-    sy_fields query = {json_pack("{ss}", name, value->text), "", &errand->refusal};
+    sy_fields query = {json_pack("{ss}", name, value->text), "", &request->refusal};
     bool is_known = query.object != NULL
                         ? sy_fields_choice(&query, name, choices, count, &(size_t){0})
-                        : sy_refuse_for_memory(&errand->refusal);
+                        : sy_refuse_for_memory(&request->refusal);
     json_decref(query.object);
     return is_known;
 }
 
-bool sy_errand_query_flag(sy_errand *errand, const char *name, bool *value) {
+bool sy_request_query_flag(sy_course_request *request, const char *name, bool *value) {
     static const char *const choices[] = {"true", "false"};
     sy_name text;
-    bool read = sy_errand_query_choice(errand, name, choices, 2, &text);
+    bool read = sy_request_query_choice(request, name, choices, 2, &text);
     *value = read && strcmp(text.text, "true") == 0;
     return read;
 }
 
-sy_name sy_errand_path(const sy_errand *errand, const char *name) {
+sy_name sy_request_path(const sy_course_request *request, const char *name) {
     sy_buffer text = {0};
     sy_name value = {""};
-    sy_http_path_parameter(errand->exchange, name, &text);
+    sy_http_path_parameter(request->exchange, name, &text);
     if (!text.failed) {
         sy_name_read(sy_buffer_bytes(&text), &value);
     }
@@ -72,54 +72,56 @@ static int64_t number_of(const char *text) {
                                                                         : 0;
 }
 
-int64_t sy_errand_id(const sy_errand *errand) {
-    return number_of(sy_errand_path(errand, "id").text);
+int64_t sy_request_id(const sy_course_request *request) {
+    return number_of(sy_request_path(request, "id").text);
 }
 
-bool sy_errand_refuse_removed(sy_errand *errand) {
-    return sy_refuse(&errand->refusal, 401, "You have been removed from this course.");
+bool sy_request_refuse_removed(sy_course_request *request) {
+    return sy_refuse(&request->refusal, 401, "You have been removed from this course.");
 }
 
 /* ---- Problems ---- */
 
-bool sy_errand_find_named_problem(sy_errand *errand, sy_database *database, const char *slug,
-                                  int64_t account, sy_stored_problem *problem) {
+bool sy_request_find_named_problem(sy_course_request *request, sy_database *database,
+                                   const char *slug, int64_t account, sy_stored_problem *problem) {
     return sy_stored_problem_find(database, slug, account, problem) ||
-           sy_refuse(&errand->refusal, 404, "There is no problem \"%.80s\".", slug);
+           sy_refuse(&request->refusal, 404, "There is no problem \"%.80s\".", slug);
 }
 
-bool sy_errand_find_problem(sy_errand *errand, sy_database *database, int64_t account,
-                            sy_stored_problem *problem) {
-    return sy_errand_find_named_problem(errand, database, sy_errand_path(errand, "slug").text,
-                                        account, problem);
+bool sy_request_find_problem(sy_course_request *request, sy_database *database, int64_t account,
+                             sy_stored_problem *problem) {
+    return sy_request_find_named_problem(request, database, sy_request_path(request, "slug").text,
+                                         account, problem);
 }
 
-bool sy_errand_check_opened(sy_errand *errand, const sy_stored_problem *problem, int64_t moment) {
-    return errand->caller.role > SY_STUDENT ||
+bool sy_request_check_opened(sy_course_request *request, const sy_stored_problem *problem,
+                             int64_t moment) {
+    return request->caller.role > SY_STUDENT ||
            sy_policy_phase(&problem->policy, moment) != SY_UPCOMING ||
-           sy_refuse(&errand->refusal, 403, "This problem opens at %s.",
+           sy_refuse(&request->refusal, 403, "This problem opens at %s.",
                      sy_time_format(problem->policy.opens_at).text);
 }
 
 /* ---- Lists ---- */
 
-bool sy_pagination_open(sy_pagination *page, sy_errand *errand, const char *name) {
+bool sy_pagination_open(sy_pagination *page, sy_course_request *request, const char *name) {
     sy_name limit;
     sy_name after;
-    if (!sy_errand_query(errand, "limit", &limit) || !sy_errand_query(errand, "after", &after)) {
+    if (!sy_request_query(request, "limit", &limit) ||
+        !sy_request_query(request, "after", &after)) {
         return false;
     }
     *page = (sy_pagination){.limit = limit.text[0] == '\0' ? DEFAULT_PAGE : number_of(limit.text),
                             .after = number_of(after.text)};
     if (page->limit == 0 || page->limit > LARGEST_PAGE) {
-        return sy_refuse(&errand->refusal, 400, "`limit` must be a whole number from 1 to %d.",
+        return sy_refuse(&request->refusal, 400, "`limit` must be a whole number from 1 to %d.",
                          LARGEST_PAGE);
     }
     if (page->after == 0 && after.text[0] != '\0') {
-        return sy_refuse(&errand->refusal, 400, "`after` must be the `next` of an earlier page.");
+        return sy_refuse(&request->refusal, 400, "`after` must be the `next` of an earlier page.");
     }
-    sy_json_open(errand->out, NULL, '{');
-    sy_json_open(errand->out, name, '[');
+    sy_json_open(request->out, NULL, '{');
+    sy_json_open(request->out, name, '[');
     return true;
 }
 

@@ -21,24 +21,24 @@ static void write_grade(sy_buffer *out, const sy_stored_problem *problem, const 
 }
 
 /* What a student would want to know before submitting again. */
-static void write_standing(sy_errand *errand, sy_database *database,
+static void write_standing(sy_course_request *request, sy_database *database,
                            const sy_stored_problem *problem) {
     const sy_policy *policy = &problem->policy;
-    sy_json_real(errand->out, "penalty", sy_policy_penalty(policy, errand->exchange->arrived_at));
+    sy_json_real(request->out, "penalty", sy_policy_penalty(policy, request->exchange->arrived_at));
     if (policy->max_attempts != 0) {
-        sy_json_number(errand->out, "attempts_left",
+        sy_json_number(request->out, "attempts_left",
                        (uint64_t)MAX(policy->max_attempts - problem->attempts, 0));
     }
     if (problem->attempts > 0) {
-        sy_grade grade = sy_grade_load(database, problem, errand->caller.account);
-        write_grade(errand->out, problem, &grade);
+        sy_grade grade = sy_grade_load(database, problem, request->caller.account);
+        write_grade(request->out, problem, &grade);
     }
 }
 
-void sy_problem_write_summary(sy_errand *errand, sy_database *database,
+void sy_problem_write_summary(sy_course_request *request, sy_database *database,
                               const sy_stored_problem *problem) {
-    sy_buffer *out = errand->out;
-    int64_t now = errand->exchange->arrived_at;
+    sy_buffer *out = request->out;
+    int64_t now = request->exchange->arrived_at;
     sy_json_string(out, "slug", problem->slug.text);
     sy_json_string(out, "title", problem->title.text);
     sy_json_number(out, "revision", (uint64_t)problem->revision);
@@ -49,8 +49,8 @@ void sy_problem_write_summary(sy_errand *errand, sy_database *database,
     sy_json_number(out, "attempts", (uint64_t)problem->attempts);
     sy_policy_write_json(out, &problem->policy);
     sy_json_time(out, "now", now);
-    if (errand->caller.role == SY_STUDENT) {
-        write_standing(errand, database, problem);
+    if (request->caller.role == SY_STUDENT) {
+        write_standing(request, database, problem);
     }
 }
 
@@ -75,18 +75,18 @@ static void write_extensions(sy_buffer *out, sy_database *database, sy_cell prob
     sy_json_close(out, ']');
 }
 
-static bool show_problem(sy_errand *errand, sy_database *database) {
+static bool show_problem(sy_course_request *request, sy_database *database) {
     sy_stored_problem problem;
-    int64_t now = errand->exchange->arrived_at;
-    if (!sy_errand_find_problem(errand, database, errand->caller.account, &problem) ||
-        !sy_errand_check_opened(errand, &problem, now)) {
+    int64_t now = request->exchange->arrived_at;
+    if (!sy_request_find_problem(request, database, request->caller.account, &problem) ||
+        !sy_request_check_opened(request, &problem, now)) {
         return false;
     }
-    sy_buffer *out = errand->out;
+    sy_buffer *out = request->out;
     sy_cell id = sy_integer_cell(problem.id);
-    bool is_staff = errand->caller.role > SY_STUDENT;
+    bool is_staff = request->caller.role > SY_STUDENT;
     sy_json_open(out, NULL, '{');
-    sy_problem_write_summary(errand, database, &problem);
+    sy_problem_write_summary(request, database, &problem);
     if (SY_FIND(database, sy_sql_read_statement, id)) {
         sy_json_text(out, "statement", sy_row_bytes(database, "statement"));
     }
@@ -104,37 +104,37 @@ static bool show_problem(sy_errand *errand, sy_database *database) {
 }
 
 void sy_handle_problem(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT, .run = show_problem};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_problem};
+    sy_request_begin(exchange, &route);
 }
 
 /* ---- GET /v1/problems ---- */
 
-static bool list_problems(sy_errand *errand, sy_database *database) {
+static bool list_problems(sy_course_request *request, sy_database *database) {
     sy_name state;
     sy_pagination page;
-    if (!sy_errand_query_choice(errand, "state", sy_phase_names, SY_PHASE_COUNT, &state) ||
-        !sy_pagination_open(&page, errand, "problems")) {
+    if (!sy_request_query_choice(request, "state", sy_phase_names, SY_PHASE_COUNT, &state) ||
+        !sy_pagination_open(&page, request, "problems")) {
         return false;
     }
-    int64_t now = errand->exchange->arrived_at;
+    int64_t now = request->exchange->arrived_at;
     sy_stored_problem problem = {.id = page.after};
-    while (!page.has_more && sy_stored_problem_next(database, errand->caller.account, &problem)) {
+    while (!page.has_more && sy_stored_problem_next(database, request->caller.account, &problem)) {
         sy_phase phase = sy_policy_phase(&problem.policy, now);
-        bool is_shown = (phase != SY_UPCOMING || errand->caller.role > SY_STUDENT) &&
+        bool is_shown = (phase != SY_UPCOMING || request->caller.role > SY_STUDENT) &&
                         (state.text[0] == '\0' || strcmp(state.text, sy_phase_names[phase]) == 0);
         if (is_shown && sy_pagination_admit(&page, problem.id)) {
-            sy_json_open(errand->out, NULL, '{');
-            sy_problem_write_summary(errand, database, &problem);
-            sy_json_close(errand->out, '}');
+            sy_json_open(request->out, NULL, '{');
+            sy_problem_write_summary(request, database, &problem);
+            sy_json_close(request->out, '}');
         }
     }
-    sy_pagination_close(&page, errand->out);
+    sy_pagination_close(&page, request->out);
     return true;
 }
 
 void sy_handle_problem_list(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {
+    static const sy_course_route route = {
         .kind = SY_STORE_REPORT, .parameters = {"state", SY_PAGE_PARAMETERS}, .run = list_problems};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }

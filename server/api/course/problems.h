@@ -2,10 +2,10 @@
 #ifndef SY_SERVER_COURSE_PROBLEMS_H
 #define SY_SERVER_COURSE_PROBLEMS_H
 
-#include "server/api/course/errand.h"
+#include "server/api/course/request.h"
 
 /* Writes members of the reply's open object. The problem was found with the caller's account. */
-void sy_problem_write_summary(sy_errand *errand, sy_database *database,
+void sy_problem_write_summary(sy_course_request *request, sy_database *database,
                               const sy_stored_problem *problem);
 /* One whole object. */
 void sy_extension_write_json(sy_buffer *out, sy_bytes student, int64_t due_at,

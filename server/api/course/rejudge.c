@@ -1,6 +1,6 @@
 /* Judging a problem's submissions again, and reporting who changed. */
-#include "server/api/course/errand.h"
 #include "server/api/course/handlers.h"
+#include "server/api/course/request.h"
 #include "server/course/grades.h"
 
 #include <inttypes.h>
@@ -85,11 +85,11 @@ static void write_changes(sy_buffer *out, sy_database *database, const sy_stored
     sy_grades_free(&after);
 }
 
-static bool report(sy_errand *errand, sy_database *database, int64_t rejudge) {
+static bool report(sy_course_request *request, sy_database *database, int64_t rejudge) {
     if (!SY_FIND(database, sy_sql_find_rejudge, sy_integer_cell(rejudge))) {
-        return sy_refuse(&errand->refusal, 404, "There is no rejudge with that id.");
+        return sy_refuse(&request->refusal, 404, "There is no rejudge with that id.");
     }
-    sy_buffer *out = errand->out;
+    sy_buffer *out = request->out;
     sy_name slug;
     sy_row_string(database, "slug", slug.text, sizeof slug.text);
     sy_json_open(out, NULL, '{');
@@ -100,7 +100,7 @@ static bool report(sy_errand *errand, sy_database *database, int64_t rejudge) {
     int64_t remaining = sy_row_integer(database, "remaining");
     sy_json_number(out, "remaining", (uint64_t)remaining);
     sy_json_string(out, "state", remaining > 0 ? "running" : "done");
-    errand->is_unfinished = remaining > 0;
+    request->is_unfinished = remaining > 0;
     sy_stored_problem problem;
     if (remaining == 0 && sy_stored_problem_find(database, slug.text, 0, &problem)) {
         write_changes(out, database, &problem, rejudge);
@@ -112,42 +112,42 @@ static bool report(sy_errand *errand, sy_database *database, int64_t rejudge) {
     return true;
 }
 
-static bool show_rejudge(sy_errand *errand, sy_database *database) {
-    return report(errand, database, sy_errand_id(errand));
+static bool show_rejudge(sy_course_request *request, sy_database *database) {
+    return report(request, database, sy_request_id(request));
 }
 
 void sy_handle_rejudge(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_REPORT,
+    static const sy_course_route route = {.kind = SY_STORE_REPORT,
                                           .parameters = {"wait"},
-                                          .awaited = SY_NEWS_REJUDGE_FINISHED,
+                                          .awaited = SY_EVENT_REJUDGE_FINISHED,
                                           .run = show_rejudge};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }
 
 /* ---- Starting one ---- */
 
-static bool read_empty_body(sy_errand *errand) {
-    return errand->exchange->body.length == 0 ||
-           (sy_errand_parse(errand, NULL) &&
-            (json_object_size(errand->body.object) == 0 ||
-             sy_fields_refuse(&errand->body,
-                              json_object_iter_key(json_object_iter(errand->body.object)),
+static bool read_empty_body(sy_course_request *request) {
+    return request->exchange->body.length == 0 ||
+           (sy_request_parse(request, NULL) &&
+            (json_object_size(request->body.object) == 0 ||
+             sy_fields_refuse(&request->body,
+                              json_object_iter_key(json_object_iter(request->body.object)),
                               "is an unknown field. A rejudge has none")));
 }
 
-static bool start_rejudge(sy_errand *errand, sy_database *database) {
+static bool start_rejudge(sy_course_request *request, sy_database *database) {
     sy_stored_problem problem;
-    if (!sy_errand_find_problem(errand, database, 0, &problem)) {
+    if (!sy_request_find_problem(request, database, 0, &problem)) {
         return false;
     }
-    int64_t rejudge = sy_backlog_rejudge(&errand->operation, database, &problem);
-    errand->status = 202;
-    sy_errand_add_header(errand, "Location", "/v1/rejudges/%" PRId64, rejudge);
-    return report(errand, database, rejudge);
+    int64_t rejudge = sy_backlog_rejudge(&request->operation, database, &problem);
+    request->status = 202;
+    sy_request_add_header(request, "Location", "/v1/rejudges/%" PRId64, rejudge);
+    return report(request, database, rejudge);
 }
 
 void sy_handle_new_rejudge(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {
+    static const sy_course_route route = {
         .kind = SY_STORE_WRITE, .read = read_empty_body, .run = start_rejudge};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }

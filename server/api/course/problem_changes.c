@@ -65,42 +65,42 @@ static int64_t write_student_view(sy_buffer *out, const sy_judge_problem *proble
 /* ---- PUT /v1/problems/{slug} ---- */
 
 typedef struct {
-    sy_errand errand;
+    sy_course_request request;
     sy_name slug;
     sy_problem_upload upload;
     int64_t hidden_test_count;
     sy_buffer definition; /* in one spelling, so that equal problems have equal digests */
     sy_digest digest;
     sy_buffer student_view;
-} upload_errand;
+} upload_request;
 
-static bool read_upload(sy_errand *errand) {
-    upload_errand *self = (upload_errand *)errand;
-    self->slug = sy_errand_path(errand, "slug");
-    if (!sy_slug_check(self->slug.text, &errand->refusal) ||
-        !sy_problem_upload_read(sy_buffer_bytes(&errand->exchange->body), &errand->api->ceilings,
-                                &self->upload, &errand->refusal)) {
+static bool read_upload(sy_course_request *request) {
+    upload_request *self = (upload_request *)request;
+    self->slug = sy_request_path(request, "slug");
+    if (!sy_slug_check(self->slug.text, &request->refusal) ||
+        !sy_problem_upload_read(sy_buffer_bytes(&request->exchange->body), &request->api->ceilings,
+                                &self->upload, &request->refusal)) {
         return false;
     }
     sy_json_open(&self->definition, NULL, '{');
     sy_judge_problem_write_json(&self->definition, &self->upload.tests);
     sy_json_close(&self->definition, '}');
     self->digest = sy_digest_of(sy_buffer_bytes(&self->definition));
-    complete_limits(&self->upload, &errand->api->ceilings);
+    complete_limits(&self->upload, &request->api->ceilings);
     self->hidden_test_count = write_student_view(&self->student_view, &self->upload.tests);
     return !(self->definition.failed || self->student_view.failed) ||
-           sy_refuse_for_memory(&errand->refusal);
+           sy_refuse_for_memory(&request->refusal);
 }
 
-static bool store_problem(sy_errand *errand, sy_database *database) {
-    upload_errand *self = (upload_errand *)errand;
+static bool store_problem(sy_course_request *request, sy_database *database) {
+    upload_request *self = (upload_request *)request;
     const sy_problem_upload *given = &self->upload;
     const sy_policy *policy = &given->policy;
     double max_score = sy_round_score(sy_judge_problem_max_score(&given->tests));
     sy_cell slug = sy_string_cell(self->slug.text);
     if (SY_EXECUTE(database, sy_sql_add_problem, slug, sy_bytes_cell((sy_bytes){0}))) {
-        errand->status = 201;
-        sy_errand_add_header(errand, "Location", "/v1/problems/%s", self->slug.text);
+        request->status = 201;
+        sy_request_add_header(request, "Location", "/v1/problems/%s", self->slug.text);
     }
     SY_EXECUTE(database, sy_sql_update_problem, slug, sy_string_cell(given->title.text),
                sy_integer_cell(policy->opens_at), sy_integer_cell(policy->due_at),
@@ -119,52 +119,52 @@ static bool store_problem(sy_errand *errand, sy_database *database) {
                    sy_bytes_cell(sy_buffer_bytes(&self->definition)));
     }
     sy_stored_problem stored;
-    if (!sy_errand_find_problem(errand, database, errand->caller.account, &stored)) {
+    if (!sy_request_find_problem(request, database, request->caller.account, &stored)) {
         return false;
     }
-    sy_json_open(errand->out, NULL, '{');
-    sy_problem_write_summary(errand, database, &stored);
-    sy_json_close(errand->out, '}');
+    sy_json_open(request->out, NULL, '{');
+    sy_problem_write_summary(request, database, &stored);
+    sy_json_close(request->out, '}');
     return true;
 }
 
-static void release_upload(sy_errand *errand) {
-    upload_errand *self = (upload_errand *)errand;
+static void release_upload(sy_course_request *request) {
+    upload_request *self = (upload_request *)request;
     sy_problem_upload_free(&self->upload);
     sy_buffer_free(&self->definition);
     sy_buffer_free(&self->student_view);
 }
 
 void sy_handle_problem_upload(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.size = sizeof(upload_errand),
+    static const sy_course_route route = {.size = sizeof(upload_request),
                                           .kind = SY_STORE_WRITE,
                                           .read = read_upload,
                                           .run = store_problem,
                                           .release = release_upload};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }
 
 /* ---- DELETE /v1/problems/{slug} ---- */
 
 /* An instructor's own trials go with it. */
-static bool remove_problem(sy_errand *errand, sy_database *database) {
+static bool remove_problem(sy_course_request *request, sy_database *database) {
     sy_stored_problem problem;
     sy_database_execute(database, sy_sql_lock_all_accounts); /* so that nobody submits meanwhile */
-    if (!sy_errand_find_problem(errand, database, 0, &problem)) {
+    if (!sy_request_find_problem(request, database, 0, &problem)) {
         return false;
     }
     if (SY_FIND(database, sy_sql_find_work_to_keep, sy_integer_cell(problem.id))) {
-        return sy_refuse(&errand->refusal, 409,
-                         sy_take_role(database) == SY_STUDENT
+        return sy_refuse(&request->refusal, 409,
+                         sy_row_role(database) == SY_STUDENT
                              ? "This problem has students' submissions, so it stays."
                              : "A submission to this problem is still being judged.");
     }
     sy_database_execute_steps(database, sy_sql_remove_problem, sy_integer_cell(problem.id));
-    errand->status = 204;
+    request->status = 204;
     return true;
 }
 
 void sy_handle_problem_removal(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {.kind = SY_STORE_WRITE, .run = remove_problem};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.kind = SY_STORE_WRITE, .run = remove_problem};
+    sy_request_begin(exchange, &route);
 }

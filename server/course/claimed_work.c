@@ -1,4 +1,4 @@
-#include "server/course/assignment.h"
+#include "server/course/claimed_work.h"
 
 #include "server/base/log.h"
 #include "server/course/clock.h"
@@ -13,21 +13,21 @@ enum { LARGE_REQUEST_BYTES = 256 << 10 };
 /* Dropping one that holds no more than this would save little. */
 enum { SMALL_RESULT_BYTES = 4 << 10 };
 
-static bool is_job(const sy_assignment *self) {
+static bool is_job(const sy_claimed_work *self) {
     return self->claim.problem == 0;
 }
 
-static sy_assignment *assignment_of(sy_operation *operation) {
-    return SY_CONTAINER(operation, sy_assignment, operation);
+static sy_claimed_work *work_of(sy_operation *operation) {
+    return SY_CONTAINER(operation, sy_claimed_work, operation);
 }
 
-static void hold(sy_assignment *self, size_t bytes) {
+static void hold(sy_claimed_work *self, size_t bytes) {
     sy_budget_force(self->dispatcher->settings.budget, bytes);
     self->held_bytes += bytes;
     self->dispatcher->held_bytes += bytes;
 }
 
-static void unload(sy_assignment *self) {
+static void unload(sy_claimed_work *self) {
     sy_budget_return(self->dispatcher->settings.budget, self->held_bytes);
     self->dispatcher->held_bytes -= self->held_bytes;
     self->held_bytes = 0;
@@ -39,7 +39,7 @@ static void unload(sy_assignment *self) {
 /* ---- Loading ---- */
 
 static bool load(sy_operation *operation, sy_database *database) {
-    sy_assignment *self = assignment_of(operation);
+    sy_claimed_work *self = work_of(operation);
     self->refusal.status = 0;
     if (!SY_FIND(database, sy_sql_read_request, sy_integer_cell(self->claim.entry))) {
         sy_refuse(&self->refusal, 500, "Its request is missing from the store.");
@@ -59,24 +59,24 @@ static bool load(sy_operation *operation, sy_database *database) {
 }
 
 static void on_loaded(sy_operation *operation) {
-    sy_assignment *self = assignment_of(operation);
-    self->state = SY_ASSIGNMENT_LOADED;
+    sy_claimed_work *self = work_of(operation);
+    self->state = SY_WORK_LOADED;
     if (operation->outcome != SY_COMMITTED) {
         unload(self);
-        self->state = SY_ASSIGNMENT_CLAIMED;
-        self->dispatcher->is_resting = true;
+        self->state = SY_WORK_CLAIMED;
+        self->dispatcher->is_backing_off = true;
     }
-    sy_dispatcher_stir(self->dispatcher);
+    sy_dispatcher_start_ready_work(self->dispatcher);
 }
 
 /* Stored work can wait, so it leaves most of the budget to requests that cannot. */
-static void start_loading(sy_assignment *self) {
+static void start_loading(sy_claimed_work *self) {
     sy_dispatcher *dispatcher = self->dispatcher;
     size_t bytes = self->claim.request_bytes;
     if (dispatcher->held_bytes == 0 ||
         dispatcher->held_bytes + bytes <= dispatcher->settings.budget->limit / 4) {
         hold(self, bytes);
-        self->state = SY_ASSIGNMENT_LOADING;
+        self->state = SY_WORK_LOADING;
         self->operation = (sy_operation){.run = load, .done = on_loaded};
         sy_store_submit(dispatcher->store,
                         bytes > LARGE_REQUEST_BYTES ? SY_STORE_REPORT : SY_STORE_LOOK_UP,
@@ -86,23 +86,23 @@ static void start_loading(sy_assignment *self) {
 
 /* ---- Running ---- */
 
-static void end_run(sy_assignment *self, size_t result_bytes) {
+static void end_run(sy_claimed_work *self, size_t result_bytes) {
     hold(self, 2 * result_bytes); /* as it is now, and as JSON */
-    self->state = SY_ASSIGNMENT_RAN;
-    sy_dispatcher_stir(self->dispatcher);
+    self->state = SY_WORK_RAN;
+    sy_dispatcher_start_ready_work(self->dispatcher);
 }
 
 static void on_job_ended(sy_job *job) {
-    sy_assignment *self = SY_CONTAINER(job, sy_assignment, job);
+    sy_claimed_work *self = SY_CONTAINER(job, sy_claimed_work, job);
     sy_task_close(&self->task);
     end_run(self, sy_job_held_bytes(job));
 }
 
 static void on_judged(sy_judging *judging) {
-    end_run(SY_CONTAINER(judging, sy_assignment, judging), judging->result_bytes);
+    end_run(SY_CONTAINER(judging, sy_claimed_work, judging), judging->result_bytes);
 }
 
-static bool start_job(sy_assignment *self, const sy_caller_key *caller) {
+static bool start_job(sy_claimed_work *self, const sy_caller_key *caller) {
     sy_refusal ignored;
     if (!sy_task_open(&self->task, self->dispatcher->judge.pool, caller, &self->program, 1,
                       &ignored)) {
@@ -115,10 +115,10 @@ static bool start_job(sy_assignment *self, const sy_caller_key *caller) {
     return true;
 }
 
-static bool start_judging(sy_assignment *self, const sy_caller_key *caller) {
+static bool start_judging(sy_claimed_work *self, const sy_caller_key *caller) {
     self->judging = (sy_judging){
         .program = {self->claim.language, sy_buffer_bytes(&self->source)},
-        .problem = &self->edition->problem,
+        .problem = &self->revision->problem,
         .caller = *caller,
         .instruction_budget = SY_UNLIMITED,
         .on_ended = on_judged,
@@ -131,13 +131,13 @@ static bool start_judging(sy_assignment *self, const sy_caller_key *caller) {
     return started;
 }
 
-static void end_job_without_running(sy_assignment *self, sy_status status, const char *message) {
+static void end_job_without_running(sy_claimed_work *self, sy_status status, const char *message) {
     self->job.reply.cost_model = sy_language_describe(self->claim.language)->cost_model;
     sy_run_reply_fail(&self->job.reply, status, message);
 }
 
 /* What was valid when it was stored may since have come to be over a ceiling. */
-static void fail_without_running(sy_assignment *self, const sy_refusal *refusal) {
+static void fail_without_running(sy_claimed_work *self, const sy_refusal *refusal) {
     if (is_job(self)) {
         end_job_without_running(self, SY_INTERNAL_ERROR, refusal->detail);
     } else {
@@ -148,33 +148,33 @@ static void fail_without_running(sy_assignment *self, const sy_refusal *refusal)
                                 "problem as it is stored.");
         sy_complain("cannot judge submission %" PRId64 ": %s", self->claim.entry, refusal->detail);
     }
-    self->state = SY_ASSIGNMENT_RAN;
+    self->state = SY_WORK_RAN;
 }
 
 /* If the pool has no room, it is tried again at the next stir. */
-static void start_running(sy_assignment *self) {
-    if (!is_job(self) && !sy_edition_prepare(self->edition)) {
+static void start_running(sy_claimed_work *self) {
+    if (!is_job(self) && !sy_revision_prepare(self->revision)) {
         return;
     }
     const sy_refusal *refusal =
-        is_job(self) || self->refusal.status != 0 ? &self->refusal : &self->edition->refusal;
+        is_job(self) || self->refusal.status != 0 ? &self->refusal : &self->revision->refusal;
     sy_caller_key caller = sy_caller_key_of_account(self->claim.account);
     if (refusal->status != 0) {
         fail_without_running(self, refusal);
     } else if (is_job(self) ? start_job(self, &caller) : start_judging(self, &caller)) {
-        self->state = SY_ASSIGNMENT_RUNNING;
+        self->state = SY_WORK_RUNNING;
     }
 }
 
 /* ---- Storing ---- */
 
-static int64_t storage_limit(const sy_assignment *self, const sy_locked_account *account) {
+static int64_t storage_limit(const sy_claimed_work *self, const sy_locked_account *account) {
     const sy_allowances *allowances = &self->dispatcher->settings.allowances;
     return (int64_t)sy_allowance_of(allowances, account->identity.role)->storage_bytes;
 }
 
 /* Jobs are taken before their results' sizes are known, and many large ones could fill the disk. */
-static bool has_room_for_result(const sy_assignment *self, sy_database *database) {
+static bool has_room_for_result(const sy_claimed_work *self, sy_database *database) {
     if (sy_job_held_bytes(&self->job) <= SMALL_RESULT_BYTES) {
         return true;
     }
@@ -183,11 +183,11 @@ static bool has_room_for_result(const sy_assignment *self, sy_database *database
 }
 
 static bool store_result(sy_operation *operation, sy_database *database) {
-    sy_assignment *self = assignment_of(operation);
+    sy_claimed_work *self = work_of(operation);
     sy_record record = {0};
     int64_t keep_ms = self->dispatcher->settings.job_expiry_ms;
     if (!is_job(self)) {
-        sy_record_judging(&record, &self->edition->problem, &self->judging.result);
+        sy_record_judging(&record, &self->revision->problem, &self->judging.result);
     } else if (has_room_for_result(self, database)) {
         sy_record_job(&record, &self->job.reply, keep_ms);
     } else {
@@ -209,26 +209,26 @@ static bool store_result(sy_operation *operation, sy_database *database) {
 }
 
 static bool give_back(sy_operation *operation, sy_database *database) {
-    if (sy_backlog_set_lease(database, &assignment_of(operation)->claim, 0)) {
-        sy_operation_announce(operation, SY_NEWS_WORK_READY, 0);
+    if (sy_backlog_set_lease(database, &work_of(operation)->claim, 0)) {
+        sy_operation_announce(operation, SY_EVENT_WORK_READY, 0);
     }
     return true;
 }
 
 /* A result is kept until it can be stored, unless the server is stopping. */
 static void on_stored(sy_operation *operation) {
-    sy_assignment *self = assignment_of(operation);
+    sy_claimed_work *self = work_of(operation);
     sy_dispatcher *dispatcher = self->dispatcher;
-    self->state = SY_ASSIGNMENT_OVER;
+    self->state = SY_WORK_OVER;
     if (operation->outcome != SY_COMMITTED && !self->is_dropped && !dispatcher->is_closed) {
-        self->state = SY_ASSIGNMENT_RAN;
-        dispatcher->is_resting = true;
+        self->state = SY_WORK_RAN;
+        dispatcher->is_backing_off = true;
     }
-    sy_dispatcher_stir(dispatcher);
+    sy_dispatcher_start_ready_work(dispatcher);
 }
 
-static void start_storing(sy_assignment *self) {
-    self->state = SY_ASSIGNMENT_STORING;
+static void start_storing(sy_claimed_work *self) {
+    self->state = SY_WORK_STORING;
     self->operation =
         (sy_operation){.run = self->is_dropped ? give_back : store_result, .done = on_stored};
     sy_store_submit(self->dispatcher->store, SY_STORE_WRITE, &self->operation);
@@ -237,102 +237,101 @@ static void start_storing(sy_assignment *self) {
 /* ---- The lease ---- */
 
 static bool renew(sy_operation *operation, sy_database *database) {
-    sy_assignment *self = SY_CONTAINER(operation, sy_assignment, renewal);
+    sy_claimed_work *self = SY_CONTAINER(operation, sy_claimed_work, renewal);
     return sy_backlog_set_lease(database, &self->claim,
                                 sy_now() + self->dispatcher->settings.lease_ms);
 }
 
 static void on_renewed(sy_operation *operation) {
-    sy_assignment *self = SY_CONTAINER(operation, sy_assignment, renewal);
+    sy_claimed_work *self = SY_CONTAINER(operation, sy_claimed_work, renewal);
     self->is_renewing = false;
     if (operation->outcome == SY_UNDONE) {
-        sy_assignment_drop(self);
+        sy_work_drop(self);
     }
-    sy_dispatcher_stir(self->dispatcher);
+    sy_dispatcher_start_ready_work(self->dispatcher);
 }
 
-void sy_assignment_keep_lease(sy_assignment *assignment) {
-    sy_dispatcher *dispatcher = assignment->dispatcher;
+void sy_work_keep_lease(sy_claimed_work *work) {
+    sy_dispatcher *dispatcher = work->dispatcher;
     uint64_t now = uv_now(dispatcher->judge.loop);
-    if (!assignment->is_renewing && assignment->state < SY_ASSIGNMENT_STORING &&
-        !assignment->is_dropped &&
-        now - assignment->renewed_at >= (uint64_t)dispatcher->settings.lease_ms / 4) {
-        assignment->is_renewing = true;
-        assignment->renewed_at = now;
-        assignment->renewal = (sy_operation){.run = renew, .done = on_renewed};
-        sy_store_submit(dispatcher->store, SY_STORE_WRITE, &assignment->renewal);
+    if (!work->is_renewing && work->state < SY_WORK_STORING && !work->is_dropped &&
+        now - work->renewed_at >= (uint64_t)dispatcher->settings.lease_ms / 4) {
+        work->is_renewing = true;
+        work->renewed_at = now;
+        work->renewal = (sy_operation){.run = renew, .done = on_renewed};
+        sy_store_submit(dispatcher->store, SY_STORE_WRITE, &work->renewal);
     }
 }
 
 /* ---- Its life ---- */
 
-static void stop_running(sy_assignment *self) {
-    if (self->state == SY_ASSIGNMENT_RUNNING && is_job(self)) {
+static void stop_running(sy_claimed_work *self) {
+    if (self->state == SY_WORK_RUNNING && is_job(self)) {
         sy_job_cancel(&self->job);
         sy_judge_wake_pools(&self->dispatcher->judge);
-    } else if (self->state == SY_ASSIGNMENT_RUNNING) {
+    } else if (self->state == SY_WORK_RUNNING) {
         sy_judging_cancel(&self->judging);
     }
 }
 
-void sy_assignment_drop(sy_assignment *assignment) {
-    if (!assignment->is_dropped && assignment->state <= SY_ASSIGNMENT_RUNNING) {
-        assignment->is_dropped = true;
-        stop_running(assignment);
+void sy_work_drop(sy_claimed_work *work) {
+    if (!work->is_dropped && work->state <= SY_WORK_RUNNING) {
+        work->is_dropped = true;
+        stop_running(work);
     }
 }
 
-void sy_assignment_cancel(sy_assignment *assignment) {
-    if (!assignment->is_cancelled && assignment->state <= SY_ASSIGNMENT_RUNNING) {
-        assignment->is_cancelled = true;
-        stop_running(assignment);
+void sy_work_cancel(sy_claimed_work *work) {
+    if (!work->is_cancelled && work->state <= SY_WORK_RUNNING) {
+        work->is_cancelled = true;
+        stop_running(work);
     }
 }
 
-static void destroy(sy_assignment *self) {
+static void destroy(sy_claimed_work *self) {
     unload(self);
     sy_job_free_results(&self->job);
     sy_judge_result_free(&self->judging.result);
-    if (self->edition != NULL) {
-        self->edition->users--;
+    if (self->revision != NULL) {
+        self->revision->users--;
     }
     sy_link_remove(&self->link);
-    self->dispatcher->assignment_count--;
+    self->dispatcher->work_count--;
     free(self);
 }
 
-void sy_assignment_advance(sy_assignment *assignment) {
-    const sy_dispatcher *dispatcher = assignment->dispatcher;
-    if (assignment->state == SY_ASSIGNMENT_OVER && !assignment->is_renewing) {
-        destroy(assignment);
+void sy_work_advance(sy_claimed_work *work) {
+    const sy_dispatcher *dispatcher = work->dispatcher;
+    if (work->state == SY_WORK_OVER && !work->is_renewing) {
+        destroy(work);
         return;
     }
-    if (dispatcher->is_resting && !dispatcher->is_closed) {
+    if (dispatcher->is_backing_off && !dispatcher->is_closed) {
         return;
     }
-    if (assignment->state == SY_ASSIGNMENT_CLAIMED || assignment->state == SY_ASSIGNMENT_LOADED) {
-        if (assignment->is_dropped) {
-            assignment->state = SY_ASSIGNMENT_RAN;
-        } else if (assignment->is_cancelled) {
-            end_job_without_running(assignment, SY_CANCELLED, SY_JOB_CANCELLED_MESSAGE);
-            assignment->state = SY_ASSIGNMENT_RAN;
-        } else if (assignment->state == SY_ASSIGNMENT_CLAIMED) {
-            start_loading(assignment);
+    if (work->state == SY_WORK_CLAIMED || work->state == SY_WORK_LOADED) {
+        if (work->is_dropped) {
+            work->state = SY_WORK_RAN;
+        } else if (work->is_cancelled) {
+            end_job_without_running(work, SY_CANCELLED, SY_JOB_CANCELLED_MESSAGE);
+            work->state = SY_WORK_RAN;
+        } else if (work->state == SY_WORK_CLAIMED) {
+            start_loading(work);
         } else {
-            start_running(assignment);
+            start_running(work);
         }
     }
-    if (assignment->state == SY_ASSIGNMENT_RAN) {
-        start_storing(assignment);
+    if (work->state == SY_WORK_RAN) {
+        start_storing(work);
     }
 }
 
-void sy_assignment_add(sy_dispatcher *dispatcher, const sy_claim *claim) {
-    sy_assignment *self = calloc(1, sizeof *self);
+void sy_work_add(sy_dispatcher *dispatcher, const sy_claim *claim) {
+    sy_claimed_work *self = calloc(1, sizeof *self);
     if (self != NULL && claim->problem != 0) {
-        self->edition = sy_edition_use(dispatcher, claim->problem, claim->revision);
+        self->revision = sy_revision_use(dispatcher, claim->problem, claim->revision);
     }
-    if (self == NULL || (claim->problem != 0 && self->edition == NULL)) {
+    if (self == NULL || (claim->problem != 0 && self->revision == NULL)) {
         free(self);
         return;
     }
@@ -341,6 +340,6 @@ void sy_assignment_add(sy_dispatcher *dispatcher, const sy_claim *claim) {
     self->is_dropped = !dispatcher->is_claiming;
     self->renewed_at = uv_now(dispatcher->judge.loop);
     sy_link_init(&self->link);
-    sy_list_put_last(&dispatcher->assignments, &self->link);
-    dispatcher->assignment_count++;
+    sy_list_put_last(&dispatcher->work, &self->link);
+    dispatcher->work_count++;
 }

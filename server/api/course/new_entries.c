@@ -19,20 +19,20 @@ enum {
 };
 
 typedef struct {
-    sy_errand errand;
+    sy_course_request request;
     bool is_job;
     sy_language language;
     sy_bytes content; /* a job's whole request, or a submission's source */
     sy_bytes retry_key;
     sy_digest fingerprint;
     sy_stored_problem problem; /* zeroed for a job */
-} intake;
+} new_entry;
 
 /* ---- Reading ---- */
 
 /* The fingerprint is of the path and the body, as they were sent. */
-static bool read_retry_key(intake *self) {
-    const sy_exchange *exchange = self->errand.exchange;
+static bool read_retry_key(new_entry *self) {
+    const sy_exchange *exchange = self->request.exchange;
     self->retry_key = sy_http_header(exchange, "Idempotency-Key");
     if (self->retry_key.bytes == NULL) {
         return true;
@@ -41,27 +41,28 @@ static bool read_retry_key(intake *self) {
                          sy_digest_of(sy_buffer_bytes(&exchange->body))};
     self->fingerprint = sy_digest_of((sy_bytes){(const char *)parts, sizeof parts});
     return (self->retry_key.length > 0 && self->retry_key.length <= LONGEST_RETRY_KEY) ||
-           sy_refuse(&self->errand.refusal, 400, "An `Idempotency-Key` has 1 to %d characters.",
+           sy_refuse(&self->request.refusal, 400, "An `Idempotency-Key` has 1 to %d characters.",
                      LONGEST_RETRY_KEY);
 }
 
-static bool read_job(sy_errand *errand) {
-    intake *self = (intake *)errand;
-    sy_run_request request = {0};
-    bool read = sy_errand_parse(errand, NULL) &&
-                sy_run_request_read(&errand->body, &errand->api->ceilings, &request);
-    json_decref(errand->body.object);
-    errand->body.object = NULL;
+static bool read_job(sy_course_request *request) {
+    new_entry *self = (new_entry *)request;
+    sy_run_request job = {0};
+    bool read = sy_request_parse(request, NULL) &&
+                sy_run_request_read(&request->body, &request->api->ceilings, &job);
+    json_decref(request->body.object);
+    request->body.object = NULL;
     self->is_job = true;
-    self->language = request.program.language;
-    self->content = sy_buffer_bytes(&errand->exchange->body);
+    self->language = job.program.language;
+    self->content = sy_buffer_bytes(&request->exchange->body);
     return read && read_retry_key(self);
 }
 
-static bool read_submission(sy_errand *errand) {
-    intake *self = (intake *)errand;
+static bool read_submission(sy_course_request *request) {
+    new_entry *self = (new_entry *)request;
     sy_program program = {0};
-    bool read = sy_errand_parse(errand, NULL) && sy_compile_request_read(&errand->body, &program);
+    bool read =
+        sy_request_parse(request, NULL) && sy_compile_request_read(&request->body, &program);
     self->language = program.language;
     self->content = program.source;
     return read && read_retry_key(self);
@@ -70,8 +71,8 @@ static bool read_submission(sy_errand *errand) {
 /* ---- Checks ---- */
 
 /* Leaves *id as it is if the key is new. */
-static bool find_earlier(intake *self, sy_database *database, int64_t *id) {
-    int64_t account = self->errand.caller.account;
+static bool find_earlier(new_entry *self, sy_database *database, int64_t *id) {
+    int64_t account = self->request.caller.account;
     if (self->retry_key.length == 0 ||
         !SY_FIND(database, sy_sql_find_retry, sy_integer_cell(account),
                  sy_bytes_cell(self->retry_key))) {
@@ -86,62 +87,62 @@ static bool find_earlier(intake *self, sy_database *database, int64_t *id) {
         return true;
     }
     *id = earlier;
-    return is_same || sy_refuse(&self->errand.refusal, 422,
+    return is_same || sy_refuse(&self->request.refusal, 422,
                                 "This `Idempotency-Key` has been used for a different request.");
 }
 
-static bool check_policy(intake *self, sy_database *database) {
-    sy_errand *errand = &self->errand;
+static bool check_policy(new_entry *self, sy_database *database) {
+    sy_course_request *request = &self->request;
     const sy_policy *policy = &self->problem.policy;
-    int64_t arrived_at = errand->exchange->arrived_at;
-    if (!sy_errand_find_problem(errand, database, errand->caller.account, &self->problem) ||
-        !sy_errand_check_opened(errand, &self->problem, arrived_at)) {
+    int64_t arrived_at = request->exchange->arrived_at;
+    if (!sy_request_find_problem(request, database, request->caller.account, &self->problem) ||
+        !sy_request_check_opened(request, &self->problem, arrived_at)) {
         return false;
     }
     if (!sy_has_language(policy->languages, self->language)) {
-        return sy_refuse(&errand->refusal, 400, "This problem does not take the `language` %s.",
+        return sy_refuse(&request->refusal, 400, "This problem does not take the `language` %s.",
                          sy_language_name(self->language));
     }
-    if (errand->caller.role > SY_STUDENT) {
+    if (request->caller.role > SY_STUDENT) {
         return true;
     }
     if (sy_policy_phase(policy, arrived_at) == SY_CLOSED) {
-        return sy_refuse(&errand->refusal, 403,
+        return sy_refuse(&request->refusal, 403,
                          "The deadline has passed: this problem closed at %s.",
                          sy_time_format(policy->due_at + policy->late_ms).text);
     }
     return policy->max_attempts == 0 || self->problem.attempts < policy->max_attempts ||
-           sy_refuse(&errand->refusal, 403,
+           sy_refuse(&request->refusal, 403,
                      "You have reached this problem's limit of %" PRId64 " attempt%s.",
                      policy->max_attempts, policy->max_attempts == 1 ? "" : "s");
 }
 
 /* A result is charged only once it exists, and is always kept, so those to come need a bound. */
-static bool check_backlog(sy_errand *errand, sy_database *database) {
-    uint64_t most = sy_errand_allowance(errand)->rate;
-    if (SY_FIND(database, sy_sql_count_lane, sy_integer_cell(errand->caller.account),
+static bool check_backlog(sy_course_request *request, sy_database *database) {
+    uint64_t most = sy_request_allowance(request)->rate;
+    if (SY_FIND(database, sy_sql_count_lane, sy_integer_cell(request->caller.account),
                 sy_integer_cell(SY_BACKLOG_SUBMISSIONS)) &&
         (uint64_t)sy_row_integer(database, "count") >= most) {
-        sy_refuse(&errand->refusal, 429,
+        sy_refuse(&request->refusal, 429,
                   "You may have at most %" PRIu64 " submissions waiting to be judged.", most);
-        errand->refusal.retry_after = BACKLOG_RETRY_SECONDS;
+        request->refusal.retry_after = BACKLOG_RETRY_SECONDS;
         return false;
     }
     return true;
 }
 
 /* Returns false if the entry does not fit, even after old results have been trimmed. */
-static bool make_room(intake *self, sy_database *database, const sy_locked_account *account) {
+static bool make_room(new_entry *self, sy_database *database, const sy_locked_account *account) {
     int64_t stored_bytes = self->is_job ? account->job_bytes : account->submission_bytes;
     int64_t excess = stored_bytes + (int64_t)self->content.length -
-                     (int64_t)sy_errand_allowance(&self->errand)->storage_bytes;
+                     (int64_t)sy_request_allowance(&self->request)->storage_bytes;
     return self->is_job ? excess <= 0
                         : sy_storage_free(database, account->identity.account, excess, 0);
 }
 
-static bool refuse_for_storage(intake *self) {
-    sy_refusal *refusal = &self->errand.refusal;
-    uint64_t limit = sy_errand_allowance(&self->errand)->storage_bytes;
+static bool refuse_for_storage(new_entry *self) {
+    sy_refusal *refusal = &self->request.refusal;
+    uint64_t limit = sy_request_allowance(&self->request)->storage_bytes;
     if (self->is_job) {
         sy_refuse(refusal, 429,
                   "Your stored jobs would pass the limit of %" PRIu64
@@ -159,9 +160,9 @@ static bool refuse_for_storage(intake *self) {
 
 /* Applies the limits on storage and rate. Each entry moves the account's clock forward by its share
  * of a minute, and the clock may be at most a minute ahead. */
-static bool charge(intake *self, sy_database *database, const sy_locked_account *account) {
-    sy_errand *errand = &self->errand;
-    const sy_allowance *allowance = sy_errand_allowance(errand);
+static bool charge(new_entry *self, sy_database *database, const sy_locked_account *account) {
+    sy_course_request *request = &self->request;
+    const sy_allowance *allowance = sy_request_allowance(request);
     int64_t bytes = (int64_t)self->content.length;
     bool is_full = !make_room(self, database, account);
     if (is_full && (self->is_job || bytes > LARGEST_SOURCE_WHEN_FULL)) {
@@ -175,14 +176,14 @@ static bool charge(intake *self, sy_database *database, const sy_locked_account 
     ahead += MAX(MINUTE_US / (int64_t)allowance->rate,
                  is_full ? bytes * MINUTE_US / BYTES_A_MINUTE_WHEN_FULL : 0);
     if (ahead > MINUTE_US) {
-        sy_refuse(&errand->refusal, 429,
+        sy_refuse(&request->refusal, 429,
                   "You may send at most %" PRIu64 " jobs and submissions a minute%s.",
                   allowance->rate,
                   is_full ? ", and fewer large ones while your storage is full" : "");
-        errand->refusal.retry_after = (unsigned)((ahead - MINUTE_US) / 1000000 + 1);
+        request->refusal.retry_after = (unsigned)((ahead - MINUTE_US) / 1000000 + 1);
         return false;
     }
-    SY_EXECUTE(database, sy_sql_charge_account, sy_integer_cell(errand->caller.account),
+    SY_EXECUTE(database, sy_sql_charge_account, sy_integer_cell(request->caller.account),
                sy_integer_cell(now + ahead), sy_integer_cell(self->is_job ? 0 : bytes),
                sy_integer_cell(self->is_job ? bytes : 0));
     return true;
@@ -190,14 +191,14 @@ static bool charge(intake *self, sy_database *database, const sy_locked_account 
 
 /* ---- Storing ---- */
 
-static int64_t add_entry(intake *self, sy_database *database) {
-    sy_errand *errand = &self->errand;
+static int64_t add_entry(new_entry *self, sy_database *database) {
+    sy_course_request *request = &self->request;
     sy_bytes fingerprint =
         self->retry_key.length > 0 ? sy_digest_bytes(&self->fingerprint) : (sy_bytes){0};
-    if (!SY_FIND(database, sy_sql_add_entry, sy_integer_cell(errand->caller.account),
+    if (!SY_FIND(database, sy_sql_add_entry, sy_integer_cell(request->caller.account),
                  sy_optional(sy_integer_cell(self->problem.id)),
                  sy_string_cell(sy_language_name(self->language)),
-                 sy_integer_cell(errand->exchange->arrived_at),
+                 sy_integer_cell(request->exchange->arrived_at),
                  sy_integer_cell(self->problem.attempts + 1),
                  sy_integer_cell((int64_t)self->content.length),
                  sy_optional(sy_bytes_cell(self->retry_key)),
@@ -206,17 +207,17 @@ static int64_t add_entry(intake *self, sy_database *database) {
     }
     int64_t id = sy_row_integer(database, "id");
     SY_EXECUTE(database, sy_sql_add_request, sy_integer_cell(id), sy_bytes_cell(self->content));
-    sy_backlog_add(&errand->operation, database, errand->caller,
+    sy_backlog_add(&request->operation, database, request->caller,
                    self->is_job ? SY_BACKLOG_JOBS : SY_BACKLOG_SUBMISSIONS, id);
     return id;
 }
 
-static bool take_in(sy_errand *errand, sy_database *database) {
-    intake *self = (intake *)errand;
-    sy_locked_account account = sy_account_lock(database, errand->caller.account);
+static bool store_entry(sy_course_request *request, sy_database *database) {
+    new_entry *self = (new_entry *)request;
+    sy_locked_account account = sy_account_lock(database, request->caller.account);
     int64_t id = 0;
     if (!account.exists) {
-        return sy_errand_refuse_removed(errand);
+        return sy_request_refuse_removed(request);
     }
     if (!find_earlier(self, database, &id)) {
         return false;
@@ -225,23 +226,25 @@ static bool take_in(sy_errand *errand, sy_database *database) {
         bool is_taken = self->is_job
                             ? charge(self, database, &account)
                             : check_policy(self, database) && charge(self, database, &account) &&
-                                  check_backlog(errand, database);
+                                  check_backlog(request, database);
         if (!is_taken) {
             return false;
         }
         id = add_entry(self, database);
     }
-    return sy_errand_acknowledge(errand, database, id, self->is_job);
+    return sy_request_acknowledge(request, database, id, self->is_job);
 }
 
 void sy_handle_new_job(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {
-        .size = sizeof(intake), .kind = SY_STORE_WRITE, .read = read_job, .run = take_in};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {
+        .size = sizeof(new_entry), .kind = SY_STORE_WRITE, .read = read_job, .run = store_entry};
+    sy_request_begin(exchange, &route);
 }
 
 void sy_handle_new_submission(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {
-        .size = sizeof(intake), .kind = SY_STORE_WRITE, .read = read_submission, .run = take_in};
-    sy_errand_begin(exchange, &steps);
+    static const sy_course_route route = {.size = sizeof(new_entry),
+                                          .kind = SY_STORE_WRITE,
+                                          .read = read_submission,
+                                          .run = store_entry};
+    sy_request_begin(exchange, &route);
 }

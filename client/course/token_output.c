@@ -1,4 +1,4 @@
-#include "client/course/handout.h"
+#include "client/course/token_output.h"
 
 #include "client/course/logins.h"
 #include "client/support/files.h"
@@ -10,23 +10,23 @@
 #include <time.h>
 #include <unistd.h>
 
-bool sy_handout_open(sy_handout *handout) {
+bool sy_token_output_open(sy_token_output *output) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    if (sy_is_standard_stream(handout->path)) {
-        handout->descriptor = STDOUT_FILENO;
+    if (sy_is_standard_stream(output->path)) {
+        output->descriptor = STDOUT_FILENO;
         return fcntl(STDOUT_FILENO, F_GETFL) >= 0 ||
                SY_COMPLAIN(EX_IOERR, "standard output is closed");
     }
-    handout->descriptor = open(handout->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (handout->descriptor < 0 && errno == EEXIST) {
+    output->descriptor = open(output->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (output->descriptor < 0 && errno == EEXIST) {
         return SY_COMPLAIN(EX_USAGE,
                            "%s exists, and may hold tokens that cannot be shown again; name a new "
                            "file",
-                           handout->path);
+                           output->path);
     }
-    return handout->descriptor >= 0 ||
-           SY_COMPLAIN(EX_IOERR, "cannot make %s: %s", handout->path, strerror(errno));
+    return output->descriptor >= 0 ||
+           SY_COMPLAIN(EX_IOERR, "cannot make %s: %s", output->path, strerror(errno));
 }
 
 static void rescue(sy_bytes text) {
@@ -46,23 +46,23 @@ static bool flush(int descriptor, const char *name) {
            SY_COMPLAIN(EX_IOERR, "cannot write %s: %s", name, strerror(errno));
 }
 
-bool sy_handout_finish(sy_handout *handout, sy_bytes text) {
-    bool is_file = !sy_is_standard_stream(handout->path);
-    const char *name = is_file ? handout->path : "standard output";
-    if (!sy_write_all(handout->descriptor, name, text) || !flush(handout->descriptor, name)) {
-        sy_handout_cancel(handout);
+bool sy_token_output_finish(sy_token_output *output, sy_bytes text) {
+    bool is_file = !sy_is_standard_stream(output->path);
+    const char *name = is_file ? output->path : "standard output";
+    if (!sy_write_all(output->descriptor, name, text) || !flush(output->descriptor, name)) {
+        sy_token_output_cancel(output);
         rescue(text);
         return false;
     }
     if (is_file) {
-        close(handout->descriptor);
+        close(output->descriptor);
     }
     return true;
 }
 
-void sy_handout_cancel(sy_handout *handout) {
-    if (!sy_is_standard_stream(handout->path)) {
-        close(handout->descriptor);
-        unlink(handout->path);
+void sy_token_output_cancel(sy_token_output *output) {
+    if (!sy_is_standard_stream(output->path)) {
+        close(output->descriptor);
+        unlink(output->path);
     }
 }

@@ -1,7 +1,7 @@
 /* POST /v1/roster. */
-#include "server/api/course/errand.h"
-#include "server/api/course/handlers.h"
 #include "server/course/roster.h"
+#include "server/api/course/handlers.h"
+#include "server/api/course/request.h"
 #include "server/course/same_person.h"
 
 #include <stdarg.h>
@@ -9,27 +9,27 @@
 #include <strings.h>
 
 typedef struct {
-    sy_errand errand;
+    sy_course_request request;
     sy_roster roster;
     sy_replace_rule rule;
     bool names_column;
     bool updates; /* The caller vouches that rows with other details are still the same people. */
-} roster_errand;
+} roster_request;
 
-static bool read_roster(sy_errand *errand) {
-    roster_errand *self = (roster_errand *)errand;
+static bool read_roster(sy_course_request *request) {
+    roster_request *self = (roster_request *)request;
     sy_roster_choices choices;
     bool replaces = false;
-    if (!sy_errand_query(errand, "column", &choices.naming) ||
-        !sy_errand_query(errand, "name_column", &choices.full_name) ||
-        !sy_errand_query(errand, "email_column", &choices.email) ||
-        !sy_errand_query_flag(errand, "replace", &replaces) ||
-        !sy_errand_query_flag(errand, "update", &self->updates)) {
+    if (!sy_request_query(request, "column", &choices.naming) ||
+        !sy_request_query(request, "name_column", &choices.full_name) ||
+        !sy_request_query(request, "email_column", &choices.email) ||
+        !sy_request_query_flag(request, "replace", &replaces) ||
+        !sy_request_query_flag(request, "update", &self->updates)) {
         return false;
     }
     self->names_column = choices.naming.text[0] != '\0';
     self->rule = replaces ? SY_REPLACE_LIVE : SY_REPLACE_NEVER;
-    return sy_roster_read(&errand->exchange->body, &choices, &self->roster, &errand->refusal);
+    return sy_roster_read(&request->exchange->body, &choices, &self->roster, &request->refusal);
 }
 
 /* ---- Checks against those who are enrolled ---- */
@@ -60,7 +60,7 @@ static bool index_addresses(sy_database *database, json_t *names) {
              sy_integer_cell(INT32_MAX));
     while (sy_next_row(database)) {
         sy_person person;
-        sy_take_person(database, &person);
+        sy_row_person(database, &person);
         if (has_room && person.email.text[0] != '\0') {
             has_room = json_object_set_new(names, sy_name_key(person.email.text).text,
                                            json_string(person.name.text)) == 0;
@@ -70,9 +70,9 @@ static bool index_addresses(sy_database *database, json_t *names) {
 }
 
 /* A later export may have other columns, and would enrol the class again under other names. */
-static bool check_same_naming(roster_errand *self, sy_database *database) {
+static bool check_same_naming(roster_request *self, sy_database *database) {
     json_t *names = json_object();
-    bool agrees = index_addresses(database, names) || sy_refuse_for_memory(&self->errand.refusal);
+    bool agrees = index_addresses(database, names) || sy_refuse_for_memory(&self->request.refusal);
     for (size_t index = 0; agrees && index < self->roster.count; index++) {
         sy_person student;
         sy_person enrolled;
@@ -81,7 +81,7 @@ static bool check_same_naming(roster_errand *self, sy_database *database) {
             json_string_value(json_object_get(names, sy_name_key(student.email.text).text));
         if (name != NULL && !sy_person_find_by_name(database, student.name.text, &enrolled)) {
             agrees = sy_refuse(
-                &self->errand.refusal, 409,
+                &self->request.refusal, 409,
                 "Row %zu would enrol \"%.60s\", but has the address of \"%.60s\". "
                 "Rename that person, or say which `column` (--column) names the students.",
                 row, student.name.text, name);
@@ -100,17 +100,17 @@ static sy_name describe(const sy_person *person) {
     return description;
 }
 
-static bool check_same_person(roster_errand *self, size_t row, const sy_person *stored,
+static bool check_same_person(roster_request *self, size_t row, const sy_person *stored,
                               const sy_person *given) {
     if (stored->role != SY_STUDENT) {
-        return sy_refuse(&self->errand.refusal, 409,
+        return sy_refuse(&self->request.refusal, 409,
                          "Row %zu names \"%.80s\", who has the role %s.", row, stored->name.text,
                          sy_role_name(stored->role));
     }
     return self->updates ||
            sy_is_same_person(stored, given, sy_roster_has_lasting_names(&self->roster)) ||
            sy_refuse(
-               &self->errand.refusal, 409,
+               &self->request.refusal, 409,
                "Row %zu would give the account \"%.30s\" of %s to %s. If that is someone else, "
                "rename the account first; if not, give `update` (--update).",
                row, stored->name.text, describe(stored).text, describe(given).text);
@@ -126,9 +126,9 @@ static void write_if_replaced(sy_buffer *out, const char *name, const sy_name *b
 }
 
 /* Enrols the student or updates their details, and writes them into the reply. */
-static bool import_student(roster_errand *self, sy_database *database, size_t index,
+static bool import_student(roster_request *self, sy_database *database, size_t index,
                            uint64_t *created) {
-    sy_errand *errand = &self->errand;
+    sy_course_request *request = &self->request;
     sy_person student;
     sy_person before = {0};
     size_t row = sy_roster_student(&self->roster, index, &student);
@@ -140,25 +140,25 @@ static bool import_student(roster_errand *self, sy_database *database, size_t in
     sy_enrolment outcome = sy_person_enrol(database, &student, &token, self->rule);
     if (before.id == 0 && outcome != SY_CREATED) {
         return sy_refuse(
-            &errand->refusal, 409,
+            &request->refusal, 409,
             "Row %zu names \"%.80s\", who was added just now. Import the roster again.", row,
             student.name.text);
     }
     if (outcome == SY_REPLACED) {
-        sy_operation_announce(&errand->operation, SY_NEWS_TOKEN_ENDED, 0);
+        sy_operation_announce(&request->operation, SY_EVENT_TOKEN_ENDED, 0);
     }
     *created += outcome == SY_CREATED;
     const char *kept = student.is_revoked ? "revoked" : "existing";
     const char *issued = outcome == SY_CREATED ? "created" : "replaced";
-    sy_json_open(errand->out, NULL, '{');
-    sy_person_write_json(errand->out, &student);
-    write_if_replaced(errand->out, "previous_full_name", &before.full_name, &student.full_name);
-    write_if_replaced(errand->out, "previous_email", &before.email, &student.email);
-    sy_json_string(errand->out, "status", outcome == SY_KEPT ? kept : issued);
+    sy_json_open(request->out, NULL, '{');
+    sy_person_write_json(request->out, &student);
+    write_if_replaced(request->out, "previous_full_name", &before.full_name, &student.full_name);
+    write_if_replaced(request->out, "previous_email", &before.email, &student.email);
+    sy_json_string(request->out, "status", outcome == SY_KEPT ? kept : issued);
     if (outcome != SY_KEPT) {
-        sy_json_string(errand->out, "token", token.text);
+        sy_json_string(request->out, "token", token.text);
     }
-    sy_json_close(errand->out, '}');
+    sy_json_close(request->out, '}');
     return true;
 }
 
@@ -197,8 +197,8 @@ static void write_warnings(sy_buffer *out, const sy_roster *roster) {
     sy_json_close(out, ']');
 }
 
-static bool import_roster(sy_errand *errand, sy_database *database) {
-    roster_errand *self = (roster_errand *)errand;
+static bool import_roster(sy_course_request *request, sy_database *database) {
+    roster_request *self = (roster_request *)request;
     sy_roster *roster = &self->roster;
     uint64_t created = 0;
     sy_database_execute(database, sy_sql_lock_all_accounts);
@@ -206,32 +206,32 @@ static bool import_roster(sy_errand *errand, sy_database *database) {
     if (!self->names_column && !check_same_naming(self, database)) {
         return false;
     }
-    sy_json_open(errand->out, NULL, '{');
-    sy_json_open(errand->out, "students", '[');
+    sy_json_open(request->out, NULL, '{');
+    sy_json_open(request->out, "students", '[');
     for (size_t index = 0; index < roster->count; index++) {
         if (!import_student(self, database, index, &created)) {
             return false;
         }
     }
-    sy_json_close(errand->out, ']');
-    sy_json_string(errand->out, "column", sy_roster_heading(roster, roster->naming_kind));
-    sy_json_number(errand->out, "created", created);
-    write_warnings(errand->out, roster);
-    sy_json_close(errand->out, '}');
+    sy_json_close(request->out, ']');
+    sy_json_string(request->out, "column", sy_roster_heading(roster, roster->naming_kind));
+    sy_json_number(request->out, "created", created);
+    write_warnings(request->out, roster);
+    sy_json_close(request->out, '}');
     return true;
 }
 
-static void release_roster(sy_errand *errand) {
-    sy_roster_free(&((roster_errand *)errand)->roster);
+static void release_roster(sy_course_request *request) {
+    sy_roster_free(&((roster_request *)request)->roster);
 }
 
 void sy_handle_roster(sy_exchange *exchange) {
-    static const sy_errand_steps steps = {
-        .size = sizeof(roster_errand),
+    static const sy_course_route route = {
+        .size = sizeof(roster_request),
         .kind = SY_STORE_WRITE,
         .parameters = {"column", "name_column", "email_column", "replace", "update"},
         .read = read_roster,
         .run = import_roster,
         .release = release_roster};
-    sy_errand_begin(exchange, &steps);
+    sy_request_begin(exchange, &route);
 }

@@ -1,4 +1,4 @@
-#include "server/course/upkeep.h"
+#include "server/course/maintenance.h"
 
 #include "server/base/log.h"
 #include "server/course/people.h"
@@ -74,7 +74,7 @@ static bool has_moved(const char *directory) {
 }
 
 /* The file does not hold the URL, which may have a password in it. */
-void sy_upkeep_note_move(const char *directory) {
+void sy_course_note_move(const char *directory) {
     if (!has_moved(directory)) {
         write_line(
             path_of(directory, "/" MOVED_FILE).text,
@@ -121,8 +121,8 @@ static sy_database *open_database(const char *directory, const char *url, sy_buf
                                                                      : NULL;
 }
 
-sy_database *sy_upkeep_open(const char *directory, const char *url, sy_buffer *address,
-                            sy_database_settings *settings) {
+sy_database *sy_course_open_database(const char *directory, const char *url, sy_buffer *address,
+                                     sy_database_settings *settings) {
     return url != NULL || check_has_not_moved(directory)
                ? open_database(directory, url, address, settings)
                : NULL;
@@ -165,7 +165,7 @@ static bool give_admin_token(sy_database *database, const char *directory, sy_re
     return true;
 }
 
-bool sy_upkeep_make_admin(sy_database *database, const char *directory) {
+bool sy_course_make_admin(sy_database *database, const char *directory) {
     sy_person admin;
     sy_database_begin(database, false);
     bool exists = sy_person_find_by_name(database, SY_ADMIN_NAME, &admin);
@@ -173,10 +173,10 @@ bool sy_upkeep_make_admin(sy_database *database, const char *directory) {
     return exists || give_admin_token(database, directory, SY_REPLACE_NEVER);
 }
 
-bool sy_upkeep_reset_admin_token(const char *directory, const char *url) {
+bool sy_course_reset_admin_token(const char *directory, const char *url) {
     sy_buffer address = {0};
-    sy_database *database =
-        sy_upkeep_open(directory, url, &address, &(sy_database_settings){.mode = SY_OPEN_LIVE});
+    sy_database *database = sy_course_open_database(directory, url, &address,
+                                                    &(sy_database_settings){.mode = SY_OPEN_LIVE});
     bool succeeded = database != NULL && give_admin_token(database, directory, SY_REPLACE_ALWAYS);
     if (succeeded) {
         printf("The admin's new token is in %s/" TOKEN_FILE "\n", directory);
@@ -215,10 +215,10 @@ static bool write_archive(sy_database *source, const char *name) {
     return written;
 }
 
-bool sy_upkeep_back_up(const char *directory, const char *url, const char *file) {
+bool sy_course_back_up(const char *directory, const char *url, const char *file) {
     sy_buffer address = {0};
-    sy_database *source =
-        sy_upkeep_open(directory, url, &address, &(sy_database_settings){.mode = SY_OPEN_SOURCE});
+    sy_database *source = sy_course_open_database(directory, url, &address,
+                                                  &(sy_database_settings){.mode = SY_OPEN_SOURCE});
     bool succeeded = source != NULL && write_archive(source, file);
     if (succeeded) {
         printf("The course is backed up in %s\n", file);
@@ -234,13 +234,13 @@ static void note_restore(const char *directory, const char *url, const char *fil
         unlink(path_of(directory, "/" MOVED_FILE).text);
         return;
     }
-    sy_upkeep_note_move(directory);
+    sy_course_note_move(directory);
     if (strcmp(basename(path_of(file, "").text), DATABASE_FILE) == 0) {
-        sy_upkeep_note_move(dirname(path_of(file, "").text));
+        sy_course_note_move(dirname(path_of(file, "").text));
     }
 }
 
-bool sy_upkeep_restore(const char *directory, const char *url, const char *file) {
+bool sy_course_restore(const char *directory, const char *url, const char *file) {
     sy_buffer address = {0};
     sy_database *source = sy_schema_open(&(sy_database_settings){file, .mode = SY_OPEN_SOURCE});
     sy_database *target =

@@ -1,0 +1,85 @@
+#include "server/course/revision.h"
+
+#include "server/store/queries.h"
+
+#include <stdlib.h>
+
+static void forget_contents(sy_revision *revision) {
+    sy_judge_problem_free(&revision->problem);
+    json_decref(revision->document.object);
+    revision->problem = (sy_judge_problem){0};
+    revision->document.object = NULL;
+}
+
+static bool read_revision(sy_operation *operation, sy_database *database) {
+    sy_revision *self = SY_CONTAINER(operation, sy_revision, reading);
+    self->refusal.status = 0;
+    if (!SY_FIND(database, sy_sql_read_definition, sy_integer_cell(self->problem_id),
+                 sy_integer_cell(self->number))) {
+        sy_refuse(&self->refusal, 500, "Its tests are missing from the store.");
+        return true;
+    }
+    sy_bytes text = sy_row_bytes(database, "definition");
+    self->bytes = text.length;
+    return (sy_fields_parse(&self->document, text, SIZE_MAX, &self->refusal) &&
+            sy_judge_problem_read(
+                &self->document,
+                &(sy_problem_bounds){&self->dispatcher->settings.ceilings, 0, SY_MAXIMUM_TESTS},
+                &self->problem)) ||
+           self->refusal.status != 503;
+}
+
+static void on_read(sy_operation *operation) {
+    sy_revision *self = SY_CONTAINER(operation, sy_revision, reading);
+    if (operation->outcome == SY_COMMITTED) {
+        self->state = SY_REVISION_READ;
+        sy_budget_force(self->dispatcher->settings.budget, self->bytes);
+    } else {
+        self->state = SY_REVISION_UNREAD;
+        self->dispatcher->is_backing_off = true;
+        forget_contents(self);
+    }
+    sy_dispatcher_start_ready_work(self->dispatcher);
+}
+
+bool sy_revision_prepare(sy_revision *revision) {
+    if (revision->state == SY_REVISION_UNREAD) {
+        revision->state = SY_REVISION_READING;
+        revision->reading = (sy_operation){.run = read_revision, .done = on_read};
+        sy_store_submit(revision->dispatcher->store, SY_STORE_REPORT, &revision->reading);
+    }
+    return revision->state == SY_REVISION_READ;
+}
+
+sy_revision *sy_revision_use(sy_dispatcher *dispatcher, int64_t problem, int64_t number) {
+    for (sy_link *link = dispatcher->revisions.next; link != &dispatcher->revisions;
+         link = link->next) {
+        sy_revision *revision = SY_CONTAINER(link, sy_revision, link);
+        if (revision->problem_id == problem && revision->number == number) {
+            revision->users++;
+            return revision;
+        }
+    }
+    sy_revision *revision = malloc(sizeof *revision);
+    if (revision != NULL) {
+        *revision = (sy_revision){
+            .dispatcher = dispatcher, .problem_id = problem, .number = number, .users = 1};
+        sy_link_init(&revision->link);
+        sy_list_put_first(&dispatcher->revisions, &revision->link);
+    }
+    return revision;
+}
+
+void sy_revisions_drop_unused(sy_dispatcher *dispatcher) {
+    for (sy_link *link = dispatcher->revisions.next; link != &dispatcher->revisions;) {
+        sy_revision *revision = SY_CONTAINER(link, sy_revision, link);
+        link = link->next;
+        if (revision->users == 0 && revision->state != SY_REVISION_READING) {
+            sy_budget_return(dispatcher->settings.budget,
+                             revision->state == SY_REVISION_READ ? revision->bytes : 0);
+            sy_link_remove(&revision->link);
+            forget_contents(revision);
+            free(revision);
+        }
+    }
+}
