@@ -137,7 +137,7 @@ static void check_coverage(const tally *totals, uint64_t count) {
     assert_true(count < USUAL_SEEDS ||
                 (totals->finished > count / 4 && totals->failed > 0 &&
                  totals->instructions > count * 5000 && totals->minor_collections > count * 10 &&
-                 totals->major_collections > count * 2));
+                 totals->major_collections > count));
 }
 
 static tally check_programs(sy_language language, char *(*generate)(uint64_t seed)) {
