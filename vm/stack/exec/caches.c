@@ -10,29 +10,29 @@ enum { MOST_CACHE_FILLS = 2 };
 
 /* Returns whether the step should cache this one case itself. `is_cached` says whether its cache
  * holds the case already. */
-static bool stays_monomorphic(sy_vm *vm, sy_fast_path operation, bool is_cached) {
+static bool stays_monomorphic(sy_vm *vm, sy_fast_path fast_path, bool is_cached) {
     sy_step *step = vm->step;
     if (!sy_vm_options(vm)->optimize) {
         return false;
     }
-    if (step->operation == operation && is_cached) {
+    if (step->fast_path == fast_path && is_cached) {
         return true;
     }
     if (step->rewrites >= MOST_CACHE_FILLS) {
         return false;
     }
-    step->rewrites += step->operation == operation;
-    return sy_rewrite(vm, operation);
+    step->rewrites += step->fast_path == fast_path;
+    return sy_rewrite(vm, fast_path);
 }
 
 /* Changes the step to a fast path that uses the VM's member cache, and returns the entry to fill.
  * It returns NULL if the step cannot change. */
-static sy_member_entry *shared_entry(sy_vm *vm, sy_fast_path operation, uint32_t shape_id,
+static sy_member_entry *shared_entry(sy_vm *vm, sy_fast_path fast_path, uint32_t shape_id,
                                      sy_member_kind kind) {
     if (vm->member_cache == NULL && sy_vm_options(vm)->optimize) {
         vm->member_cache = calloc(SY_MEMBER_CACHE_ENTRIES, sizeof *vm->member_cache);
     }
-    if (vm->member_cache == NULL || !sy_rewrite(vm, operation)) {
+    if (vm->member_cache == NULL || !sy_rewrite(vm, fast_path)) {
         return NULL;
     }
     uint32_t code = sy_member_code(sy_step_name(vm));
@@ -94,8 +94,8 @@ void sy_cache_field(sy_vm *vm, const sy_shape *shape, uint32_t index) {
         step->d = shape->id;
         step->field_index = index;
     } else if (step->action != SY_ACTION_INVOKE) {
-        sy_fast_path operation = reads ? SY_FAST_PATH_get_any_field : SY_FAST_PATH_set_any_field;
-        sy_member_entry *entry = shared_entry(vm, operation, shape->id, SY_MEMBER_FIELD);
+        sy_fast_path fast_path = reads ? SY_FAST_PATH_get_any_field : SY_FAST_PATH_set_any_field;
+        sy_member_entry *entry = shared_entry(vm, fast_path, shape->id, SY_MEMBER_FIELD);
         if (entry != NULL) {
             entry->field_index = index;
         }

@@ -6,11 +6,11 @@
 #include "vm/stack/exec/observer.h"
 
 static void plan_pause(sy_vm *vm) {
-    int64_t stretch = SY_SLICE_INSTRUCTIONS;
+    int64_t slice = SY_SLICE_INSTRUCTIONS;
     if (vm->observer != NULL) {
-        stretch = sy_observer_plan(vm, stretch);
+        slice = sy_observer_plan(vm, slice);
     }
-    vm->pause_at = SY_MAX(sy_vm_runtime(vm)->meter.left - stretch, 0);
+    vm->pause_at = SY_MAX(sy_vm_runtime(vm)->meter.left - slice, 0);
 }
 
 static sy_status take_pause(sy_vm *vm) {
@@ -47,10 +47,10 @@ sy_status sy_interpret(sy_vm *vm) {
             SY_TRY(take_pause(vm));
         }
         sy_step *step = vm->step;
-        if (SY_UNLIKELY(vm->watched)) {
+        if (SY_UNLIKELY(vm->observes_steps)) {
             SY_TRY(sy_observe(vm));
             SY_TRY(sy_execute(vm));
-        } else if (exit == SY_EXIT_DECLINED || step->operation == SY_FAST_PATH_NONE ||
+        } else if (exit == SY_EXIT_DECLINED || step->fast_path == SY_FAST_PATH_NONE ||
                    meter->left < vm->overrun) {
             exit = SY_EXIT_PAUSED;
             SY_TRY(sy_is_searching(vm) ? sy_observe(vm) : SY_OK);

@@ -4,20 +4,20 @@
 
 #include "vm/support/errors.h"
 
-char *sy_observer_keep(sy_observer *observer, const char *text) {
+char *sy_observer_copy(sy_observer *observer, const char *text) {
     size_t size = strlen(text) + 1;
     observer->text_bytes += size;
     return sy_arena_copy(observer->storage, text, size);
 }
 
-char *sy_observer_keep_excerpt(sy_observer *observer, sy_text text) {
-    return sy_observer_keep(observer, sy_excerpt_of(text).text);
+char *sy_observer_copy_excerpt(sy_observer *observer, sy_text text) {
+    return sy_observer_copy(observer, sy_excerpt_of(text).text);
 }
 
-sy_status sy_observer_keep_class(sy_observer *observer, const sy_routine *routine,
+sy_status sy_observer_copy_class(sy_observer *observer, const sy_routine *routine,
                                  const char **class_name) {
     sy_text name = sy_routine_function(routine)->class_name;
-    *class_name = name.length == 0 ? NULL : sy_observer_keep_excerpt(observer, name);
+    *class_name = name.length == 0 ? NULL : sy_observer_copy_excerpt(observer, name);
     return name.length > 0 && *class_name == NULL ? SY_INTERNAL_ERROR : SY_OK;
 }
 
@@ -57,21 +57,21 @@ sy_status sy_observer_start(sy_vm *vm) {
     return options->profile && observer->costs == NULL ? SY_INTERNAL_ERROR : SY_OK;
 }
 
-int64_t sy_observer_plan(sy_vm *vm, int64_t longest_stretch) {
+int64_t sy_observer_plan(sy_vm *vm, int64_t longest_slice) {
     const sy_observer *observer = vm->observer;
     uint64_t reach = sy_meter_count(&sy_vm_runtime(vm)->meter) + observer->margin;
     uint64_t from = sy_vm_options(vm)->trace.from;
     bool awaits_steps = observer->wanted_steps > 0 && !sy_is_searching(vm);
-    vm->watched = observer->costs != NULL || (awaits_steps && reach >= from);
-    if (vm->watched || !awaits_steps) {
-        return longest_stretch;
+    vm->observes_steps = observer->costs != NULL || (awaits_steps && reach >= from);
+    if (vm->observes_steps || !awaits_steps) {
+        return longest_slice;
     }
-    return (int64_t)SY_MIN(from - reach, (uint64_t)longest_stretch);
+    return (int64_t)SY_MIN(from - reach, (uint64_t)longest_slice);
 }
 
-static void pay_up_to(sy_observer *observer, uint64_t count) {
-    observer->costs[observer->paying] += count - observer->paid;
-    observer->paid = count;
+static void attribute_cost(sy_observer *observer, uint64_t count) {
+    observer->costs[observer->last_instruction] += count - observer->attributed;
+    observer->attributed = count;
 }
 
 sy_status sy_observe(sy_vm *vm) {
@@ -91,8 +91,8 @@ sy_status sy_observe(sy_vm *vm) {
     }
     uint64_t count = sy_meter_count(&sy_vm_runtime(vm)->meter) - 1;
     if (observer->costs != NULL) {
-        pay_up_to(observer, count);
-        observer->paying = instruction;
+        attribute_cost(observer, count);
+        observer->last_instruction = instruction;
     }
     if (observer->wanted_steps == 0 || count < sy_vm_options(vm)->trace.from) {
         return SY_OK;
@@ -107,7 +107,7 @@ sy_status sy_observer_finish(sy_vm *vm, sy_result *result) {
     sy_observer *observer = vm->observer;
     sy_status status = SY_OK;
     if (observer->costs != NULL) {
-        pay_up_to(observer, sy_meter_count(&sy_vm_runtime(vm)->meter));
+        attribute_cost(observer, sy_meter_count(&sy_vm_runtime(vm)->meter));
         status = sy_profile_summarize(vm, &result->profile);
     }
     result->trace = observer->trace;
@@ -121,6 +121,6 @@ sy_status sy_observer_finish(sy_vm *vm, sy_result *result) {
     free(observer->calls);
     free(observer);
     vm->observer = NULL;
-    vm->watched = false;
+    vm->observes_steps = false;
     return status;
 }

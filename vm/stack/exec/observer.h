@@ -25,11 +25,11 @@ typedef struct sy_observer {
     size_t instruction_count;
 
     /* The profile. */
-    uint64_t *costs; /* for each instruction; NULL unless profiling */
-    uint64_t *calls; /* for each function */
-    size_t paying;   /* the instruction that any further cost belongs to */
-    uint64_t paid;   /* the count that has been shared out among instructions */
-    size_t depth;    /* the call depth at the previous step */
+    uint64_t *costs;         /* for each instruction; NULL unless profiling */
+    uint64_t *calls;         /* for each function */
+    size_t last_instruction; /* the instruction that any further cost belongs to */
+    uint64_t attributed;     /* the count that has been shared out among instructions */
+    size_t depth;            /* the call depth at the previous step */
 
     /* The trace. */
     sy_trace trace;
@@ -54,11 +54,12 @@ SY_INLINE bool sy_is_searching(const sy_vm *vm) {
     return SY_UNLIKELY(vm->observer != NULL) && vm->observer->search == SY_SEARCH_RUNNING;
 }
 
-/* Call it once the main program stands on its first step. */
+/* Call it when the main program is at its first step. */
 sy_status sy_observer_start(sy_vm *vm);
 
-/* Decides whether steps are watched from here, and returns how far to run before deciding again. */
-int64_t sy_observer_plan(sy_vm *vm, int64_t longest_stretch);
+/* Decides whether to observe every step from here on. Returns how many instructions may run before
+ * it must be called again. */
+int64_t sy_observer_plan(sy_vm *vm, int64_t longest_slice);
 
 /* Shows the observer the current step, before it runs. */
 sy_status sy_observe(sy_vm *vm);
@@ -83,10 +84,10 @@ SY_INLINE size_t sy_instruction_begun_by(const sy_vm *vm, const sy_routine *rout
 
 /* These copy a text into the result's storage, and return NULL when memory ran out. An excerpt is
  * cut short and escaped, so it suits a text that comes from the program. */
-char *sy_observer_keep(sy_observer *observer, const char *text);
-char *sy_observer_keep_excerpt(sy_observer *observer, sy_text text);
+char *sy_observer_copy(sy_observer *observer, const char *text);
+char *sy_observer_copy_excerpt(sy_observer *observer, sy_text text);
 /* Copies the name of a method's class likewise. Any other function gets NULL. */
-sy_status sy_observer_keep_class(sy_observer *observer, const sy_routine *routine,
+sy_status sy_observer_copy_class(sy_observer *observer, const sy_routine *routine,
                                  const char **class_name);
 
 /* profile.c */

@@ -34,14 +34,14 @@ static sy_status add_function(sy_observer *observer, sy_profile *profile,
     const sy_function *function = sy_routine_function(routine);
     const uint64_t *costs = observer->costs + observer->first_instructions[routine->function];
     sy_function_cost total = {
-        .name = sy_observer_keep_excerpt(observer, routine->name),
+        .name = sy_observer_copy_excerpt(observer, routine->name),
         .line = function->length == 0 ? 0 : function->code[0].line,
         .calls = observer->calls[routine->function],
     };
     if (total.name == NULL) {
         return SY_INTERNAL_ERROR;
     }
-    SY_TRY(sy_observer_keep_class(observer, routine, &total.class_name));
+    SY_TRY(sy_observer_copy_class(observer, routine, &total.class_name));
     for (uint32_t index = 0; index < function->length; index++) {
         if (costs[index] > 0) {
             total.instructions += costs[index];

@@ -22,7 +22,7 @@ static void mark_operand_stack(sy_heap *heap, const sy_routine *routine, const s
     const sy_step_origin *origin = sy_origin_of(routine, step);
     uint32_t bottom = sy_routine_function(routine)->local_count;
     uint32_t unused = origin->unused_slots;
-    for (uint32_t slot = origin->live_registers - origin->call_operands; slot-- > bottom;
+    for (uint32_t slot = origin->used_registers - origin->call_operands; slot-- > bottom;
          unused >>= 1) {
         if (unused % 2 == 0) {
             sy_mark_value(heap, registers[slot]);

@@ -8,8 +8,8 @@
 #include "vm/stack/values/string.h"
 #include "vm/stack/values/vector.h"
 
-static void set_operation(const sy_routine *routine, sy_step *step, sy_fast_path operation) {
-    step->operation = (uint8_t)operation;
+static void set_fast_path(const sy_routine *routine, sy_step *step, sy_fast_path fast_path) {
+    step->fast_path = (uint8_t)fast_path;
     for (ptrdiff_t back = SY_MIN(step - routine->entry, SY_HANDLER_REACH); back >= 0; back--) {
         sy_choose_handler(step - back, routine->entry + routine->step_count);
     }
@@ -17,18 +17,18 @@ static void set_operation(const sy_routine *routine, sy_step *step, sy_fast_path
 
 void sy_set_breakpoint(const sy_routine *routine, sy_step *step) {
     step->rewrites = SY_MOST_REWRITES;
-    if (step->operation != SY_FAST_PATH_NONE) {
-        set_operation(routine, step, SY_FAST_PATH_NONE);
+    if (step->fast_path != SY_FAST_PATH_NONE) {
+        set_fast_path(routine, step, SY_FAST_PATH_NONE);
     }
 }
 
-bool sy_rewrite(sy_vm *vm, sy_fast_path operation) {
+bool sy_rewrite(sy_vm *vm, sy_fast_path fast_path) {
     sy_step *step = vm->step;
-    if (step->operation != operation && sy_may_specialize(vm)) {
+    if (step->fast_path != fast_path && sy_may_specialize(vm)) {
         step->rewrites++;
-        set_operation(vm->frame->closure->routine, step, operation);
+        set_fast_path(vm->frame->closure->routine, step, fast_path);
     }
-    return step->operation == operation;
+    return step->fast_path == fast_path;
 }
 
 /* ---- Arithmetic ---- */
@@ -37,7 +37,7 @@ bool sy_rewrite(sy_vm *vm, sy_fast_path operation) {
 static sy_fast_path for_division(sy_vm *vm, sy_fast_path cached, sy_fast_path uncached) {
     sy_step *step = vm->step;
     sy_value divisor = SY_C(vm);
-    if (step->operation != SY_FAST_PATH_NONE || !sy_is_small_int(divisor) ||
+    if (step->fast_path != SY_FAST_PATH_NONE || !sy_is_small_int(divisor) ||
         sy_as_small_int(divisor) <= 1) {
         return uncached;
     }
@@ -51,14 +51,14 @@ static sy_fast_path for_float_modulo(sy_vm *vm) {
     double magnitude = __builtin_fabs(sy_as_float(SY_B(vm)));
     double divisor = sy_as_float(SY_C(vm));
     if (!(divisor > 1 / SY_SMALL_FLOAT_LIMIT && divisor < SY_SMALL_FLOAT_LIMIT) ||
-        step->operation == SY_FAST_PATH_float_modulo_any) {
+        step->fast_path == SY_FAST_PATH_float_modulo_any) {
         return SY_FAST_PATH_float_modulo_any;
     }
     uint64_t significand = sy_significand_of(divisor);
     double lowest_bit = divisor / (double)(significand >> __builtin_ctzll(significand));
     /* The quotient of such a dividend is also far too small to have a surcharge. */
     double largest_dividend = SY_SMALL_FLOAT_LIMIT * lowest_bit;
-    if (step->operation == SY_FAST_PATH_NONE && magnitude < largest_dividend) {
+    if (step->fast_path == SY_FAST_PATH_NONE && magnitude < largest_dividend) {
         step->divisor.value = SY_C(vm);
         step->divisor.reciprocal = 1 / divisor;
         step->largest_dividend = (float)largest_dividend;
@@ -87,7 +87,7 @@ static sy_fast_path for_floats(sy_vm *vm) {
 
 /* A step that already has a fast path and declined two ints has met or made a wide int. */
 static sy_fast_path for_ints(sy_vm *vm) {
-    bool small = vm->step->operation == SY_FAST_PATH_NONE;
+    bool small = vm->step->fast_path == SY_FAST_PATH_NONE;
     /* clang-format off */
     switch (vm->step->detail) {
     case SY_OP_ADD: case SY_OP_IADD: return small ? SY_FAST_PATH_int_add : SY_FAST_PATH_wide_add;
@@ -219,10 +219,10 @@ static sy_fast_path for_equality(sy_vm *vm) {
     if (equals_only_itself && (step->statics & SY_STATIC_C) && is_constant(vm, step->c)) {
         return SY_FAST_PATH_identical_value;
     }
-    if (step->operation == SY_FAST_PATH_NONE && sy_is_float(left) && sy_is_float(right)) {
+    if (step->fast_path == SY_FAST_PATH_NONE && sy_is_float(left) && sy_is_float(right)) {
         return SY_FAST_PATH_float_equal_value;
     }
-    if (step->operation == SY_FAST_PATH_NONE && sy_is_small_int(left) && sy_is_small_int(right)) {
+    if (step->fast_path == SY_FAST_PATH_NONE && sy_is_small_int(left) && sy_is_small_int(right)) {
         return SY_FAST_PATH_int_equal_value;
     }
     return SY_FAST_PATH_any_equal_value;
@@ -272,25 +272,25 @@ void sy_specialize(sy_vm *vm) {
         [SY_ACTION_ASSIGN_GLOBAL] = SY_FAST_PATH_move,
     };
     const sy_step *step = vm->step;
-    sy_fast_path operation = by_action[step->action];
+    sy_fast_path fast_path = by_action[step->action];
     /* clang-format off */
     switch (step->action) {
     case SY_ACTION_LOAD_GLOBAL:   if (SY_B(vm) == SY_UNDEFINED) { return; } break;
     case SY_ACTION_ASSIGN_GLOBAL: if (SY_A(vm) == SY_UNDEFINED) { return; } break;
-    case SY_ACTION_UNARY:     operation = for_unary(vm); break;
-    case SY_ACTION_BINARY:    operation = for_binary(vm); break;
+    case SY_ACTION_UNARY:     fast_path = for_unary(vm); break;
+    case SY_ACTION_BINARY:    fast_path = for_binary(vm); break;
     case SY_ACTION_TEST:
-    case SY_ACTION_BRANCH:    operation = for_test(vm); break;
-    case SY_ACTION_SET_INDEX: operation = for_set_index(SY_A(vm), SY_B(vm)); break;
-    case SY_ACTION_BUILTIN:   operation = for_builtin(vm); break;
+    case SY_ACTION_BRANCH:    fast_path = for_test(vm); break;
+    case SY_ACTION_SET_INDEX: fast_path = for_set_index(SY_A(vm), SY_B(vm)); break;
+    case SY_ACTION_BUILTIN:   fast_path = for_builtin(vm); break;
     default: break;
     }
     /* clang-format on */
     if (step->detail == SY_OP_BUILD_COLLECTION && step->action == SY_ACTION_BUILD &&
         step->d <= SY_MOST_FIRST_ITEMS) {
-        operation = SY_FAST_PATH_list_build;
+        fast_path = SY_FAST_PATH_list_build;
     }
-    if (operation != SY_FAST_PATH_NONE) {
-        sy_rewrite(vm, operation);
+    if (fast_path != SY_FAST_PATH_NONE) {
+        sy_rewrite(vm, fast_path);
     }
 }

@@ -14,11 +14,12 @@
 #define SY_MOST_REWRITES 7
 
 SY_INLINE bool sy_may_specialize(const sy_vm *vm) {
-    return sy_vm_options(vm)->optimize && !vm->watched && vm->step->rewrites < SY_MOST_REWRITES;
+    return sy_vm_options(vm)->optimize && !vm->observes_steps &&
+           vm->step->rewrites < SY_MOST_REWRITES;
 }
 
 /* Gives the current step this fast path, if it may still change. Returns whether it now has it. */
-bool sy_rewrite(sy_vm *vm, sy_fast_path operation);
+bool sy_rewrite(sy_vm *vm, sy_fast_path fast_path);
 
 /* Makes the step take the general path from now on, where the observer can see it. */
 void sy_set_breakpoint(const sy_routine *routine, sy_step *step);

@@ -56,7 +56,7 @@ static sy_status record_stack(sy_vm *vm, sy_traced_values *traced) {
     if (function->variable_depth) {
         spilled = vm->spill_count - (size_t)sy_as_small_int(registers[function->local_count]);
     }
-    size_t depth = spilled + sy_origin_of(routine, vm->step)->live_registers - bottom;
+    size_t depth = spilled + sy_origin_of(routine, vm->step)->used_registers - bottom;
     sy_value_list list = {vm, traced, "stack"};
     SY_TRY(sy_value_list_begin(&list, depth, MOST_VALUES, false));
     for (size_t index = traced->omitted; index < depth; index++) {
@@ -152,9 +152,9 @@ static sy_status record_frames(sy_vm *vm, sy_trace_step *step) {
         const sy_call_frame *frame = vm->frame - index;
         sy_backtrace_frame *described = &step->frames[index];
         *described = sy_frame_place(vm, frame);
-        described->function = sy_observer_keep_excerpt(observer, frame->closure->routine->name);
+        described->function = sy_observer_copy_excerpt(observer, frame->closure->routine->name);
         SY_TRY(described->function == NULL ? SY_INTERNAL_ERROR : SY_OK);
-        SY_TRY(sy_observer_keep_class(observer, frame->closure->routine, &described->class_name));
+        SY_TRY(sy_observer_copy_class(observer, frame->closure->routine, &described->class_name));
     }
     return SY_OK;
 }
@@ -196,7 +196,7 @@ sy_status sy_trace_record(sy_vm *vm, size_t instruction, uint64_t count) {
     sy_backtrace_frame place = sy_frame_place(vm, vm->frame);
     sy_trace_step step = {
         .count = count,
-        .instruction = sy_observer_keep_excerpt(observer, text),
+        .instruction = sy_observer_copy_excerpt(observer, text),
         .listing_line = listed->line,
         .line = place.line,
         .column = place.column,

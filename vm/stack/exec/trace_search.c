@@ -70,7 +70,7 @@ void sy_search_check(sy_vm *vm, size_t instruction) {
     }
     if (options->max_frames == 0 || (uint64_t)(vm->frame - vm->frames) < options->max_frames) {
         vm->observer->search = SY_SEARCH_DONE;
-        vm->watched = true;
+        vm->observes_steps = true;
     } else if (options->line > 0) {
         /* This call is too deep, but a later one may not be. */
         sy_set_breakpoint(vm->frame->closure->routine, vm->step);
@@ -89,5 +89,5 @@ void sy_search_begin(sy_vm *vm, size_t instruction) {
         set_return_breakpoint(vm, options->max_frames);
     }
     vm->observer->search = SY_SEARCH_RUNNING;
-    vm->watched = vm->observer->costs != NULL;
+    vm->observes_steps = vm->observer->costs != NULL;
 }

@@ -148,9 +148,9 @@ static bool add_row(const sy_value_list *list, sy_text name, const char *value) 
         traced->contents[row] = (sy_traced_contents){0};
     }
     if (traced->names != NULL) {
-        traced->names[row] = sy_observer_keep_excerpt(observer, name);
+        traced->names[row] = sy_observer_copy_excerpt(observer, name);
     }
-    traced->values[row] = sy_observer_keep(observer, value);
+    traced->values[row] = sy_observer_copy(observer, value);
     return traced->values[row] != NULL && (traced->names == NULL || traced->names[row] != NULL);
 }
 
@@ -199,7 +199,7 @@ static sy_status describe_contents(sy_vm *vm, const char *path, member_range ran
     if (strlen(path) > PATH_BYTES) {
         return SY_OK;
     }
-    contents->path = sy_observer_keep(observer, path);
+    contents->path = sy_observer_copy(observer, path);
     SY_TRY(contents->path == NULL ? SY_INTERNAL_ERROR : SY_OK);
     if (sy_names_find(&observer->open_paths, text_of_string(path)) == SY_NO_NAME) {
         return SY_OK;

@@ -44,7 +44,7 @@ typedef struct sy_vm {
     bool stopped_between_steps; /* by the instruction limit */
     sy_status failure;          /* why a fast path returned SY_EXIT_FAILED */
     bool halted;
-    bool watched;                 /* the observer must see each step */
+    bool observes_steps;          /* the observer must see each step */
     bool lowers_plainly;          /* one step for each public instruction */
     struct sy_observer *observer; /* NULL unless the run is profiled or traced */
 

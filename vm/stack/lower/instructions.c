@@ -128,8 +128,8 @@ static void emit_call(sy_lowering *lowering, sy_action action, sy_operand target
     sy_step_origin before = lowering->origin;
     sy_set_origin(lowering, before.instruction, before.instruction);
     lowering->origin.call_operands =
-        (uint16_t)(before.live_registers - lowering->origin.live_registers);
-    lowering->origin.live_registers = before.live_registers;
+        (uint16_t)(before.used_registers - lowering->origin.used_registers);
+    lowering->origin.used_registers = before.used_registers;
     sy_operand result = sy_result_operand(lowering, false);
     sy_emit(lowering, action, result, target, first)->detail = (uint8_t)count;
 }

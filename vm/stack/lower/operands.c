@@ -57,7 +57,7 @@ _Static_assert(SY_OPERAND_WINDOW <= 16, "an origin has one bit for each waiting 
 /* Records that the register holds the value of an entry of the operand stack. */
 static void note_in_use(sy_lowering *lowering, uint32_t index) {
     sy_step_origin *origin = &lowering->origin;
-    uint32_t below_top = origin->live_registers - origin->call_operands - 1 - index;
+    uint32_t below_top = origin->used_registers - origin->call_operands - 1 - index;
     if (index >= lowering->stack_start) {
         origin->unused_slots &= below_top < SY_OPERAND_WINDOW ? ~(1U << below_top) : ~0U;
     } else if (index / SY_LOCALS_PER_WORD < lowering->flow.liveness.words) {
@@ -69,7 +69,7 @@ void sy_set_origin(sy_lowering *lowering, uint32_t instruction, uint32_t point) 
     const sy_liveness *liveness = &lowering->flow.liveness;
     lowering->origin = (sy_step_origin){
         .instruction = instruction,
-        .live_registers = lowering->stack_start + lowering->depth,
+        .used_registers = lowering->stack_start + lowering->depth,
         .unused_slots = (uint16_t)((1U << (lowering->depth - lowering->materialized_depth)) - 1),
     };
     memcpy(lowering->roots, sy_live_before(liveness, point), liveness->words * sizeof(uint64_t));

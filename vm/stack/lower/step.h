@@ -75,7 +75,7 @@ typedef struct sy_step {
     /* A test's opcode is a comparison, JUMP_IF or JUMPIFZERO. GT and LE hold their operands in
      * reverse, so that every ordering is b < c or its opposite. */
     uint8_t detail;    /* the public opcode, the builtin, or a call's argument count */
-    uint8_t operation; /* the interpreter's choice of fast path */
+    uint8_t fast_path; /* a sy_fast_path, which the interpreter chooses */
     uint8_t statics : 4;
     uint8_t sense : 1;
     uint8_t rewrites : 3;
@@ -111,7 +111,7 @@ typedef struct sy_step {
 /* A step's origin is what only errors, lookups and the collector need to know about it. */
 typedef struct sy_step_origin {
     uint32_t instruction;    /* the function's length for steps that belong to its entry or end */
-    uint32_t live_registers; /* the locals and the operand stack, before the instruction */
+    uint32_t used_registers; /* the locals and the operand stack, before the instruction */
     uint16_t call_operands;  /* how many of the top slots a call takes; 0 for other steps */
     /* One bit for each slot below those, from the top down. It is set if the slot's value is still
      * in a local, a static or another slot, so that its own register holds nothing. */

@@ -11,7 +11,7 @@
  *   SY_CONSUMERS  forms that come second, and take a producer's result without reloading it
  *   SY_LOOP_ENDS  a producer and a consumer that may together follow any first step
  *
- * A form is an operation and the places of operands a, b and c: F for the frame, S for the statics,
+ * A form is a fast path and the places of operands a, b and c: F for the frame, S for the statics,
  * L for the last result, and _ for none. */
 #ifndef SY_STACK_EXEC_FAST_FUSION_H
 #define SY_STACK_EXEC_FAST_FUSION_H
@@ -87,7 +87,7 @@ static const uint8_t loop_ends[LOOP_END_COUNT][2] = {SY_LOOP_ENDS(LOOP_FORMS, )}
 /* ---- Choosing one ---- */
 
 static int plain_form(const sy_step *step) {
-    return forms[step->operation][sy_places_of(step)];
+    return forms[step->fast_path][sy_places_of(step)];
 }
 
 /* Returns the step's form as a consumer of the previous step's result, or NO_FORM. */
@@ -101,7 +101,7 @@ static int consumer_form(const sy_step *step) {
     int places = sy_places_of(step);
     for (size_t operand = 0; operand < SY_COUNT_OF(offsets); operand++) {
         int bit = 1 << operand;
-        int form = forms[step->operation][(places & ~bit) | bit << SY_LAST_SHIFT];
+        int form = forms[step->fast_path][(places & ~bit) | bit << SY_LAST_SHIFT];
         if (form != NO_FORM && offsets[operand] == producer->a &&
             !(step->statics & bit) == !(producer->statics & SY_STATIC_A)) {
             return form;

@@ -44,7 +44,7 @@ static const struct {
                                   SY_FAST_PATHS(LIST_HANDLERS)};
 
 int sy_places_of(const sy_step *step) {
-    return step->statics & handlers[step->operation].operands;
+    return step->statics & handlers[step->fast_path].operands;
 }
 
 void sy_choose_handler(sy_step *step, const sy_step *end) {
@@ -55,6 +55,6 @@ void sy_choose_handler(sy_step *step, const sy_step *end) {
     } else if (floats.handler != NULL) {
         step->handler = floats.handler;
     } else {
-        step->handler = handlers[step->operation].by_places[sy_places_of(step)];
+        step->handler = handlers[step->fast_path].by_places[sy_places_of(step)];
     }
 }

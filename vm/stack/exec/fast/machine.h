@@ -133,20 +133,20 @@ SY_INLINE sy_outcome sy_reload_state(sy_machine *machine, sy_status status) {
         steps SY_PASS_TO(SY_NEXT_HANDLER(machine));                                             \
     }
 
-#define SY_STEP(operation, places)                   \
-    switch (sy_fast_##operation(&machine, places)) { \
-    case SY_NEXT:                                    \
-        machine.step++;                              \
-        break;                                       \
-    case SY_JUMPED:                                  \
-        if (SY_UNLIKELY(machine.fuel < 0)) {         \
-            SY_PASS_TO(sy_pause);                    \
-        }                                            \
-        SY_PASS_TO(SY_NEXT_HANDLER(machine));        \
-    case SY_DECLINED:                                \
-        SY_PASS_TO(sy_decline);                      \
-    case SY_FAILED:                                  \
-        return SY_EXIT_FAILED;                       \
+#define SY_STEP(name, places)                   \
+    switch (sy_fast_##name(&machine, places)) { \
+    case SY_NEXT:                               \
+        machine.step++;                         \
+        break;                                  \
+    case SY_JUMPED:                             \
+        if (SY_UNLIKELY(machine.fuel < 0)) {    \
+            SY_PASS_TO(sy_pause);               \
+        }                                       \
+        SY_PASS_TO(SY_NEXT_HANDLER(machine));   \
+    case SY_DECLINED:                           \
+        SY_PASS_TO(sy_decline);                 \
+    case SY_FAILED:                             \
+        return SY_EXIT_FAILED;                  \
     }
 
 #endif
