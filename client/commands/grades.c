@@ -10,7 +10,7 @@
 enum { CSV, TABLE, JSON };
 static const char *const formats[] = {"csv", "table", "json", NULL};
 
-/* The CSV has these in a column at its far right, where they are easily missed. */
+/* Prints the gradebook's warnings, since the notes in the CSV's last column are easily missed. */
 static bool fetch_and_warn(const sy_endpoint *server, const char *slug, json_t **gradebook) {
     if (!sy_get(server, sy_problem_path(slug, "/gradebook"), gradebook)) {
         return false;

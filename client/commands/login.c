@@ -11,7 +11,7 @@
 
 enum { MAXIMUM_TOKEN_BYTES = 4096 };
 
-/* From the terminal without an echo, or else all of standard input. */
+/* Reads the token from the terminal without echoing it, or else from all of standard input. */
 static bool read_token(const char **token) {
     sy_buffer text = {0};
     bool read = true;
@@ -29,7 +29,7 @@ static bool read_token(const char **token) {
     return read;
 }
 
-/* With nothing given, a token that is saved already will do: that is how to change servers. */
+/* If the user gives no token, a saved one is used. That is how they switch between servers. */
 static bool choose_token(sy_endpoint *server) {
     if (server->token == NULL && sy_environment_token() == NULL && !read_token(&server->token)) {
         return false;

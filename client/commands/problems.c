@@ -6,7 +6,7 @@
 #include "client/course/rules.h"
 #include "protocol/json/writer.h"
 
-/* A longer test is for --json. */
+/* A longer test is shown only by --json. */
 enum { SHOWN_TEST_BYTES = 2000 };
 
 static const char *attempts_at(const json_t *problem, const char *name) {

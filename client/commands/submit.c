@@ -48,7 +48,7 @@ static bool hand_in(const sy_endpoint *server, const char *slug, const sy_source
     if (!make_retry_key(&exchange.retry_key)) {
         return false;
     }
-    if (sy_call_patiently(server, &exchange, receipt)) {
+    if (sy_call_with_retries(server, &exchange, receipt)) {
         return true;
     }
     if (exchange.is_cut_off || exchange.status >= 500) {
@@ -145,7 +145,8 @@ int sy_command_submissions(sy_arguments *arguments) {
 
 /* ---- submission ---- */
 
-/* Byte for byte, except on a terminal, which a student's escapes must not reach. */
+/* Prints the exact bytes, except on a terminal, where a student's control characters are
+ * escaped. */
 static bool print_source(const sy_source *source) {
     if (!isatty(STDOUT_FILENO)) {
         return sy_write_all(STDOUT_FILENO, "standard output", source->program.source);

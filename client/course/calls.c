@@ -9,7 +9,7 @@
 enum {
     LONG_POLL_SECONDS = 25,
     SILENCE_SECONDS = 90,
-    PATIENCE_SECONDS = 90, /* all the pauses of one call */
+    TOTAL_PAUSE_SECONDS = 90, /* the total of all pauses between the tries of one call */
     LONGEST_BACKOFF_SECONDS = 8,
     PAGE_ROWS = 1000,
 };
@@ -61,16 +61,16 @@ bool sy_call(const sy_endpoint *server, sy_http_request *exchange, json_t **repl
 
 /* ---- Trying again ---- */
 
-/* A proxy says 502 or 504 while the server behind it restarts. */
-static bool may_pass(const sy_http_request *exchange) {
+/* Whether the failure may be temporary. A proxy says 502 or 504 while its server restarts. */
+static bool may_be_temporary(const sy_http_request *exchange) {
     long status = exchange->status;
     return exchange->is_cut_off || status == 408 || status == 429 ||
            (status >= 502 && status <= 504);
 }
 
-bool sy_call_patiently(const sy_endpoint *server, sy_http_request *exchange, json_t **reply) {
+bool sy_call_with_retries(const sy_endpoint *server, sy_http_request *exchange, json_t **reply) {
     const sy_http_request fresh = *exchange;
-    int64_t patience = PATIENCE_SECONDS;
+    int64_t seconds_left = TOTAL_PAUSE_SECONDS;
     for (int64_t backoff = 1;; backoff = MIN(2 * backoff, LONGEST_BACKOFF_SECONDS)) {
         *exchange = fresh;
         sy_complaint trouble = {0};
@@ -82,7 +82,7 @@ bool sy_call_patiently(const sy_endpoint *server, sy_http_request *exchange, jso
         }
         const char *message = sy_lasting_bytes(&trouble.message).bytes;
         int64_t pause = exchange->retry_after > 0 ? exchange->retry_after : backoff;
-        if (!may_pass(exchange) || pause > patience) {
+        if (!may_be_temporary(exchange) || pause > seconds_left) {
             return SY_COMPLAIN(
                 trouble.exit_code, "%s%s", message,
                 exchange->retry_after > 0
@@ -91,7 +91,7 @@ bool sy_call_patiently(const sy_endpoint *server, sy_http_request *exchange, jso
         }
         sy_notice("%s (trying again in %" PRId64 " s)", message, pause);
         sleep((unsigned)pause);
-        patience -= pause;
+        seconds_left -= pause;
     }
 }
 
@@ -131,12 +131,13 @@ bool sy_get_list(const sy_endpoint *server, const char *name, const char *filter
 
 bool sy_await(const sy_endpoint *server, const char *path, json_t **reply) {
     const char *poll = sy_lasting_format("%s?wait=%d", path, LONG_POLL_SECONDS);
-    while (sy_call_patiently(server, &(sy_http_request){.method = "GET", .path = poll}, reply)) {
+    while (sy_call_with_retries(server, &(sy_http_request){.method = "GET", .path = poll}, reply)) {
         if (strcmp(sy_text_at(*reply, "state"), "done") == 0) {
             return true;
         }
         sy_notice("still %s; Ctrl-C stops only the waiting", sy_text_at(*reply, "state"));
-        sleep(1); /* A server that is stopping answers at once. */
+        /* A stopping server ends long polls at once, so do not ask again straight away. */
+        sleep(1);
     }
     return false;
 }

@@ -1,4 +1,5 @@
-/* Calls on a course's server. Replies are in lasting memory. */
+/* Sends requests to a course's server, for the course commands. Replies and paths last until the
+ * command ends, and nobody frees them. A function that returns false has printed why. */
 #ifndef SY_CLIENT_CALLS_H
 #define SY_CLIENT_CALLS_H
 
@@ -6,33 +7,35 @@
 #include "client/course/values.h"
 #include "client/support/arguments.h"
 
-/* Like sy_arguments_parse, and then completes the server from the saved logins. */
+/* Parses the arguments, and then fills in the server's address and token from the saved logins. */
 bool sy_start_course_command(sy_arguments *arguments, const sy_option *options,
                              sy_endpoint *server);
 
-/* A shell completes a slug with a slash, since its folder has the same name. Lasting. */
+/* Drops the slash that a shell adds when it completes a slug as the name of the problem's
+ * folder. */
 const char *sy_slug_as_typed(const char *word);
-/* As in /v1/problems/SLUG/rest. Lasting. */
+/* Returns /v1/problems/SLUG followed by the rest. */
 const char *sy_problem_path(const char *slug, const char *rest);
-/* As in "&NAME=VALUE", or "" if the value is NULL. Lasting. */
+/* Returns "&NAME=VALUE", or "" if the value is NULL. */
 const char *sy_query_part(const char *name, const char *value);
 
-/* One exchange, which must succeed. An empty reply reads as an empty object. */
+/* Sends one request, and fails unless its status is a success. An empty reply reads as {}. */
 bool sy_call(const sy_endpoint *server, sy_http_request *exchange, json_t **reply);
-/* Likewise, but leaves the reply in the exchange as it came, for the caller to free. */
+/* Like sy_call, but leaves the reply's bytes in the exchange, for the caller to free. */
 bool sy_call_for_bytes(const sy_endpoint *server, sy_http_request *exchange);
-/* For an exchange that is safe to repeat: rides out a busy server or a lost connection. */
-bool sy_call_patiently(const sy_endpoint *server, sy_http_request *exchange, json_t **reply);
+/* Like sy_call, but tries again if the server is busy or the connection is lost. The request must
+ * be safe to repeat. */
+bool sy_call_with_retries(const sy_endpoint *server, sy_http_request *exchange, json_t **reply);
 
 bool sy_get(const sy_endpoint *server, const char *path, json_t **reply);
 /* The body may be NULL. */
 bool sy_send(const sy_endpoint *server, const char *method, const char *path, const json_t *body,
              json_t **reply);
-/* Joins pages into {NAME: [...]}, up to `most` rows; with more, it also has `next`. The filters
- * are each "&KEY=VALUE". */
+/* Fetches up to `most` rows of a list, page by page, into {NAME: [...]}. The reply has `next` if
+ * there are more. The filters are made by sy_query_part. */
 bool sy_get_list(const sy_endpoint *server, const char *name, const char *filters, uint64_t most,
                  json_t **reply);
-/* Asks until the reply's `state` is "done". */
+/* Polls the path until the reply's `state` is "done". */
 bool sy_await(const sy_endpoint *server, const char *path, json_t **reply);
 
 #endif

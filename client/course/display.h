@@ -1,4 +1,5 @@
-/* Printing a server's replies. Their text may be anyone's, so it is made harmless. */
+/* Prints a server's replies as tables and lines. Their text may come from a student, so control
+ * characters are escaped before they reach the terminal. */
 #ifndef SY_CLIENT_DISPLAY_H
 #define SY_CLIENT_DISPLAY_H
 
@@ -11,7 +12,8 @@ typedef struct {
     const char *(*read)(const json_t *row, const char *name);
 } sy_column;
 
-/* The columns end with a NULL heading. One that is empty in every row is left out. */
+/* Appends a table. The columns end with a NULL heading, and one that is empty throughout is left
+ * out. */
 void sy_append_rows(sy_buffer *out, const json_t *rows, const sy_column *columns);
 void sy_append_line(sy_buffer *out, const char *line);
 /* Keeps the text's line breaks, and indents each line. */
@@ -21,7 +23,7 @@ void sy_append_lines(sy_buffer *out, const char *indent, sy_bytes text);
 bool sy_print_text(sy_buffer *text);
 bool sy_say(const char *line);
 bool sy_print_json(const json_t *value);
-/* The array of that name in the reply as a table, or else the whole reply as JSON. */
+/* Prints the reply's array of that name as a table, or else the whole reply as JSON. */
 bool sy_print_list(const json_t *reply, const char *name, const sy_column *columns, bool as_json);
 
 #endif

@@ -11,7 +11,7 @@
 bool sy_submission_source(json_t *submission, sy_source *source) {
     sy_refusal refusal;
     source->name = sy_lasting_format("submission %s", sy_text_at(submission, "id"));
-    /* A copy, because the reader decodes base64 in place. */
+    /* The reader decodes base64 in place, so it is given a copy. */
     sy_fields fields = {sy_lasting_json(json_copy(submission)), "", &refusal};
     return sy_program_read(&fields, &source->program) || sy_complain_of_reply(&refusal);
 }
@@ -71,7 +71,7 @@ static void append_notes(sy_buffer *out, const json_t *submission) {
     }
 }
 
-/* Groups scale their tests' scores, so that only theirs add up to the total. */
+/* A group can scale its tests' scores, so where there are groups, only their scores are shown. */
 static void append_marks(sy_buffer *out, const json_t *result) {
     const json_t *groups = json_object_get(result, "groups");
     bool has_groups = json_array_size(groups) > 0;

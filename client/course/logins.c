@@ -10,7 +10,7 @@
 #define LOGINS_FILE "logins.json"
 #define MAXIMUM_FILE_BYTES ((size_t)1 << 20)
 
-/* NULL for a user with no home. */
+/* Returns the path of a file in the user's configuration, or NULL if they have no home. */
 static const char *locate(const char *name) {
     const char *configuration = getenv("XDG_CONFIG_HOME");
     const char *home = getenv("HOME");

@@ -1,20 +1,22 @@
-/* The user's saved tokens: one for each server, and given to no other. */
+/* Keeps the user's tokens in a private file, one for each server. A saved token is never sent to
+ * another server. Strings that these return last until the command ends. */
 #ifndef SY_CLIENT_LOGINS_H
 #define SY_CLIENT_LOGINS_H
 
 #include "client/net/http.h"
 
-/* The path of a file in the user's private folder, which this makes. Lasting. */
+/* Gives the path of a file in the user's private folder, and makes the folder if need be. */
 bool sy_private_path(const char *name, const char **path);
 
-/* That of STACKYARD_TOKEN, or NULL. */
+/* Returns the value of STACKYARD_TOKEN, or NULL. */
 const char *sy_environment_token(void);
-/* Gives an endpoint without an address that of the last login. */
+/* If the server has no address, gives it that of the last login. */
 bool sy_find_server(sy_endpoint *server);
-/* Gives it the environment's token, or else the one saved for its address, if there is one. */
+/* Gives the server the environment's token, or else the one that is saved for its address, if
+ * any. */
 bool sy_find_token(sy_endpoint *server);
 
-/* Also makes it the last login. */
+/* Saves the server's token, and makes this the last login. */
 bool sy_save_login(const sy_endpoint *server);
 bool sy_forget_login(const char *address);
 

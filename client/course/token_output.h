@@ -1,4 +1,5 @@
-/* Writing out new tokens, which the server shows once and cannot show again. */
+/* Writes new tokens to a file or to standard output. The server shows a token only once, so these
+ * functions take care that none is lost. */
 #ifndef SY_CLIENT_TOKEN_OUTPUT_H
 #define SY_CLIENT_TOKEN_OUTPUT_H
 
@@ -9,11 +10,11 @@ typedef struct {
     int descriptor;
 } sy_token_output;
 
-/* Comes before the tokens are asked for. Makes a private file, and never replaces one. */
+/* Call it before asking for the tokens. It makes a private file, and refuses to replace one. */
 bool sy_token_output_open(sy_token_output *output);
-/* If the text cannot be written there, this complains and puts it somewhere else. */
+/* Writes the text. If that fails, it complains and saves the text somewhere else. */
 bool sy_token_output_finish(sy_token_output *output, sy_bytes text);
-/* For when there turned out to be no tokens. */
+/* Removes the file again, when there turned out to be no tokens. */
 void sy_token_output_cancel(sy_token_output *output);
 
 #endif

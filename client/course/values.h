@@ -1,4 +1,5 @@
-/* Reading a server's JSON for display. What is absent, or of another type, reads as empty. */
+/* Reads fields of a server's JSON for display. A field that is absent or of another type reads as
+ * empty. What these return lasts until the command ends, and nobody frees it. */
 #ifndef SY_CLIENT_VALUES_H
 #define SY_CLIENT_VALUES_H
 
@@ -8,16 +9,16 @@
 
 /* Takes the reference, and keeps it until the command ends. */
 json_t *sy_lasting_json(json_t *value) __attribute__((returns_nonnull));
-/* The value as text, in lasting memory. */
+/* Returns the value written as JSON. */
 sy_bytes sy_json_bytes_of(const json_t *value);
 
 bool sy_has(const json_t *object, const char *name);
 double sy_number_at(const json_t *object, const char *name);
-/* A string, a number, "yes" for true, or a list of these. Like all that follows, lasting. */
+/* Returns a string, a number, "yes" for true, or a list of these joined by commas. */
 const char *sy_text_at(const json_t *object, const char *name);
-/* A time in the user's zone, with that zone's offset. */
+/* Returns a time in the user's zone, with that zone's offset. */
 const char *sy_time_at(const json_t *object, const char *name);
-/* As in "1 test" and "2 tests". */
+/* Returns a count with its noun, as in "1 test" and "2 tests". */
 const char *sy_counted(double count, const char *noun);
 
 /* Runs the statement that follows with `variable` set to each item of an array. */

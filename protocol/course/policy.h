@@ -28,14 +28,14 @@ typedef struct {
 } sy_policy;
 
 bool sy_policy_read(const sy_fields *body, sy_policy *policy);
-/* Members of an open object. */
+/* Writes the policy as members of an open object. */
 void sy_policy_write_json(sy_buffer *out, const sy_policy *policy);
 
 typedef enum { SY_UPCOMING, SY_OPEN, SY_LATE, SY_CLOSED, SY_PHASE_COUNT } sy_phase;
 extern const char *const sy_phase_names[SY_PHASE_COUNT];
 
 sy_phase sy_policy_phase(const sy_policy *policy, int64_t moment);
-/* The share of its score that a submission which arrived then loses. */
+/* Returns the share of its score that a submission loses if it arrives at that moment. */
 double sy_policy_penalty(const sy_policy *policy, int64_t moment);
 double sy_score_after(double score, double penalty);
 

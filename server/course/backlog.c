@@ -24,7 +24,8 @@ sy_locked_account sy_account_lock(sy_database *database, int64_t account) {
 
 static void give_turns(sy_operation *operation, sy_database *database, sy_identity owner,
                        sy_backlog_lane lane) {
-    /* A turn is a time, and a rejudge's is put back so that new work goes first. */
+    /* A turn is the time at which it was given. A rejudge's is a day later, so new work goes
+     * first. */
     int64_t turn = sy_now() + (lane == SY_BACKLOG_REJUDGED ? SY_DAY_MS : 0);
     if (SY_EXECUTE(database, sy_sql_give_turns, sy_integer_cell(owner.account),
                    sy_integer_cell(lane), sy_integer_cell(turn),
@@ -67,7 +68,7 @@ int64_t sy_backlog_rejudge(sy_operation *operation, sy_database *database,
     SY_EXECUTE(database, sy_sql_reopen_entries, sy_integer_cell(rejudge));
     SY_EXECUTE(database, sy_sql_requeue_entries, sy_integer_cell(rejudge),
                sy_integer_cell(SY_BACKLOG_REJUDGED));
-    sy_database_run_script(database, sy_sql_study_queue);
+    sy_database_run_script(database, sy_sql_analyze_queue);
     give_everyone_turns(operation, database, SY_BACKLOG_REJUDGED);
     sy_operation_announce(operation, SY_EVENT_WORK_READY, 0);
     return rejudge;
@@ -181,7 +182,8 @@ void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_
 
 /* ---- Removing jobs ---- */
 
-/* Runs a statement that has been started, and whose rows are the sizes of jobs that it removes. */
+/* Finishes a statement that deletes jobs and returns their sizes, and takes those off the
+ * account. */
 static bool refund(sy_database *database, int64_t account) {
     int64_t bytes = 0;
     while (sy_next_row(database)) {

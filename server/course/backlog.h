@@ -1,25 +1,27 @@
-/* The stored queue. Each function is part of a transaction.
+/* The stored queue of jobs and submissions. Each function runs in a transaction, on a store thread.
  *
  * Only the first few entries of each account have a turn, and the next gets one when one of them
- * ends. Servers claim by turn, so accounts are served in rotation however long a backlog is. */
+ * ends. Servers claim entries in order of turn, so a long backlog does not hold up other
+ * accounts. */
 #ifndef SY_SERVER_BACKLOG_H
 #define SY_SERVER_BACKLOG_H
 
 #include "server/course/record.h"
 #include "server/course/stored_problem.h"
 
-/* An account's backlog in one of these does not hold up its work in another. */
+/* Each account has a queue of each kind, and a backlog in one does not hold up the others. */
 typedef enum { SY_BACKLOG_SUBMISSIONS, SY_BACKLOG_JOBS, SY_BACKLOG_REJUDGED } sy_backlog_lane;
 
 typedef struct {
     bool exists; /* It may have been removed since its token was checked. */
     sy_identity identity;
-    int64_t rate_clock; /* in microseconds: when the account will have its whole allowance back */
+    /* When the account will have its whole rate allowance back, in microseconds since 1970. */
+    int64_t rate_clock;
     int64_t submission_bytes;
     int64_t job_bytes;
 } sy_locked_account;
 
-/* Must come before any change to the account's entries. */
+/* Locks the account's row. This must come before any change to its entries. */
 sy_locked_account sy_account_lock(sy_database *database, int64_t account);
 
 void sy_backlog_add(sy_operation *operation, sy_database *database, sy_identity owner,
@@ -30,7 +32,8 @@ int64_t sy_backlog_rejudge(sy_operation *operation, sy_database *database,
 
 typedef struct {
     int64_t entry;
-    int64_t fence; /* random; 0 overrides whatever claim there is */
+    /* A random number that identifies this claim. 0 overrides any claim. */
+    int64_t fence;
     int64_t account;
     int64_t problem; /* 0 for a job */
     int64_t revision;
@@ -38,18 +41,18 @@ typedef struct {
     size_t request_bytes;
 } sy_claim;
 
-/* Returns how many it found. */
+/* Claims up to `limit` entries that no server holds, and returns how many it found. */
 size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claims, size_t limit);
-/* False if the claim has been lost. A lease that ends at 0 gives the entry back. */
+/* Returns false if the claim has been lost. A lease that ends at 0 gives the entry back. */
 bool sy_backlog_set_lease(sy_database *database, const sy_claim *claim, int64_t until);
 
 /* Stores the result, unless the claim has been lost. */
 void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_claim *claim,
                        const sy_record *record);
 
-/* False if the locked account has no such finished job. */
+/* Returns false if the locked account has no such finished job. */
 bool sy_job_remove(sy_database *database, int64_t account, int64_t entry);
-/* Removes some, and returns whether there were any. */
+/* Removes a batch of expired jobs, and returns whether there were any. */
 bool sy_jobs_expire(sy_database *database);
 
 #endif

@@ -8,9 +8,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* One that would keep tokens waiting if it were read on their threads. */
+/* A larger request is loaded on the report threads, so that it does not delay checks of tokens. */
 enum { LARGE_REQUEST_BYTES = 256 << 10 };
-/* Dropping one that holds no more than this would save little. */
+/* A result this small is kept even when its owner's storage is full. */
 enum { SMALL_RESULT_BYTES = 4 << 10 };
 
 static bool is_job(const sy_claimed_work *self) {
@@ -69,7 +69,7 @@ static void on_loaded(sy_operation *operation) {
     sy_dispatcher_start_ready_work(self->dispatcher);
 }
 
-/* Stored work can wait, so it leaves most of the budget to requests that cannot. */
+/* Stored work can wait, so it takes at most a quarter of the memory budget. */
 static void start_loading(sy_claimed_work *self) {
     sy_dispatcher *dispatcher = self->dispatcher;
     size_t bytes = self->claim.request_bytes;
@@ -87,7 +87,7 @@ static void start_loading(sy_claimed_work *self) {
 /* ---- Running ---- */
 
 static void end_run(sy_claimed_work *self, size_t result_bytes) {
-    hold(self, 2 * result_bytes); /* as it is now, and as JSON */
+    hold(self, 2 * result_bytes); /* It is held once as it is, and once as JSON. */
     self->state = SY_WORK_RAN;
     sy_dispatcher_start_ready_work(self->dispatcher);
 }
@@ -136,7 +136,7 @@ static void end_job_without_running(sy_claimed_work *self, sy_status status, con
     sy_run_reply_fail(&self->job.reply, status, message);
 }
 
-/* What was valid when it was stored may since have come to be over a ceiling. */
+/* A request that was valid when it was stored may be over this server's ceilings now. */
 static void fail_without_running(sy_claimed_work *self, const sy_refusal *refusal) {
     if (is_job(self)) {
         end_job_without_running(self, SY_INTERNAL_ERROR, refusal->detail);
@@ -151,7 +151,7 @@ static void fail_without_running(sy_claimed_work *self, const sy_refusal *refusa
     self->state = SY_WORK_RAN;
 }
 
-/* If the pool has no room, it is tried again at the next stir. */
+/* If the pool has no room, the work stays loaded, and the dispatcher tries again later. */
 static void start_running(sy_claimed_work *self) {
     if (!is_job(self) && !sy_revision_prepare(self->revision)) {
         return;
@@ -215,7 +215,7 @@ static bool give_back(sy_operation *operation, sy_database *database) {
     return true;
 }
 
-/* A result is kept until it can be stored, unless the server is stopping. */
+/* If the result could not be stored, it is kept for another try, unless the server is stopping. */
 static void on_stored(sy_operation *operation) {
     sy_claimed_work *self = work_of(operation);
     sy_dispatcher *dispatcher = self->dispatcher;

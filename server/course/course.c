@@ -55,7 +55,8 @@ static void on_event(void *context, sy_store_event event) {
 
 /* ---- Starting and stopping ---- */
 
-/* With SQLite, any lease is from before a crash. If this fails, they run out soon enough. */
+/* Only one server uses a SQLite file, so any lease in it is left from a crash. If this fails, the
+ * leases expire by themselves. */
 static void end_old_leases(sy_database *database) {
     sy_database_begin(database, true);
     sy_database_execute(database, sy_sql_end_all_leases);

@@ -1,4 +1,5 @@
-/* All that a server keeps: its store, the tokens that it knows, and its share of stored work. */
+/* A server's course, which owns the store, the token cache and the dispatcher of stored work. Call
+ * these functions on the event loop's thread. */
 #ifndef SY_SERVER_COURSE_H
 #define SY_SERVER_COURSE_H
 
@@ -11,7 +12,7 @@ typedef struct {
     sy_dispatch_settings dispatch;
 } sy_course_settings;
 
-/* Someone who waits for one piece of event. */
+/* A request that waits for one event. */
 typedef struct sy_waiter {
     sy_link link;
     sy_store_event event;
@@ -30,21 +31,22 @@ typedef struct {
     sy_token_cache token_cache;
 } sy_course;
 
-/* Opens the store, which on a first start also makes the admin. NULL, having said why. */
+/* Opens the store, and makes the admin on a first start. On failure it prints why and returns
+ * NULL. */
 sy_course *sy_course_open(uv_loop_t *loop, const sy_course_settings *settings);
-/* Starts on stored work. */
+/* Starts taking work from the stored queue. */
 void sy_course_start(sy_course *course, uv_loop_t *loop, sy_pool *pool,
                      const sy_pool_settings *pool_settings);
 
-/* Each of these three does nothing for NULL. */
-/* Takes no more stored work, and wakes every waiter. */
+/* The next three functions accept NULL. */
+/* Stops taking stored work, and wakes every waiter. */
 void sy_course_drain(sy_course *course);
-/* Must come before the pool is closed. */
+/* Gives unfinished work back to the queue. Call it before the pool is closed. */
 void sy_course_close(sy_course *course);
-/* Once the loop has ended, and before it is closed. */
+/* Call it once the loop has ended, and before the loop is closed. */
 void sy_course_free(sy_course *course);
 
-/* Until the waiter's link is removed. */
+/* Wakes the waiter at each matching event, until the caller removes the waiter's link. */
 void sy_course_await(sy_course *course, sy_waiter *waiter);
 
 #endif

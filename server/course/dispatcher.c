@@ -8,7 +8,7 @@
 enum {
     LONGEST_TICK_MS = 1000,
     LONGEST_EXPIRY_GAP_MS = 60000,
-    /* Enough to keep the workers busy while claims and results wait for their commits. */
+    /* This many claims keep the workers busy while other claims and results wait for commits. */
     BASE_CLAIMS = 32,
     CLAIMS_PER_WORKER = 8,
 };
@@ -78,7 +78,7 @@ static void on_expired(sy_operation *operation) {
 
 /* ---- Events ---- */
 
-/* No event tells of a lease that has run out, so the queue is also looked at on each tick. */
+/* No event tells of a lease that has expired, so each tick also checks the queue. */
 static void on_tick(uv_timer_t *timer) {
     sy_dispatcher *self = timer->data;
     for_each(self, sy_work_keep_lease);

@@ -1,4 +1,5 @@
-/* Takes work from the stored queue, has it run or judged, and records the results. */
+/* Claims work from the stored queue, has it run or judged, and stores the results. The course owns
+ * the dispatcher, and calls it on the event loop. */
 #ifndef SY_SERVER_DISPATCHER_H
 #define SY_SERVER_DISPATCHER_H
 
@@ -15,33 +16,34 @@ typedef struct {
     int64_t job_expiry_ms;
 } sy_dispatch_settings;
 
-/* Its members are this folder's. */
+/* Only the files of this folder use its members. */
 typedef struct {
     sy_dispatch_settings settings;
     sy_store *store;
-    /* Apart from that of /v1/judge, where anyone may run a checker beside the others. */
+    /* This judge is separate from that of /v1/judge, so that a course's checkers never share a
+     * worker with a stranger's. */
     sy_judge judge;
     uv_timer_t tick;
-    sy_link work; /* in the order that they were claimed */
+    sy_link work; /* a list of sy_claimed_work, the oldest claim first */
     size_t work_count;
     size_t work_limit;
     size_t worker_count;
-    size_t held_bytes; /* of the budget */
+    size_t held_bytes; /* what that work holds of the memory budget */
     sy_link revisions;
 
-    bool is_claiming; /* still, since the server is not stopping */
+    bool is_claiming; /* This turns false when the server starts to stop. */
     bool is_closed;
     bool may_have_work;
-    bool is_help_wanted; /* by another server, which gets it once a worker here is free */
-    bool is_backing_off; /* after a failure, until the next tick */
+    bool is_help_wanted; /* A busy server has asked for help, to be given once a worker is free. */
+    bool is_backing_off; /* The store has failed, so work waits until the next tick. */
 
     sy_operation claiming;
-    size_t claims_wanted; /* 0 unless that operation is under way */
+    size_t claims_wanted; /* 0 unless `claiming` is under way */
     size_t claim_count;
     sy_claim claims[SY_CLAIM_BATCH];
 
     sy_operation expiring;
-    uint64_t expire_at; /* the loop's time; UINT64_MAX while that operation is under way */
+    uint64_t expire_at; /* by the loop's clock; UINT64_MAX while `expiring` is under way */
     bool found_expired;
 } sy_dispatcher;
 
@@ -49,11 +51,12 @@ void sy_dispatcher_start(sy_dispatcher *dispatcher, uv_loop_t *loop, sy_store *s
                          const sy_dispatch_settings *settings, sy_pool *pool,
                          const sy_pool_settings *pool_settings);
 void sy_dispatcher_on_event(sy_dispatcher *dispatcher, sy_store_event event);
-/* Moves on whatever can be. */
+/* Advances each piece of claimed work as far as it can go, and claims more if there is room. Call
+ * it after anything that may have unblocked either. */
 void sy_dispatcher_start_ready_work(sy_dispatcher *dispatcher);
-/* Gives unfinished work back to the queue. It must come before the pool is closed. */
+/* Gives unfinished work back to the queue. Call it before the pool is closed. */
 void sy_dispatcher_close(sy_dispatcher *dispatcher);
-/* Once the loop has ended. */
+/* Call it once the loop has ended. */
 void sy_dispatcher_free(sy_dispatcher *dispatcher);
 
 #endif

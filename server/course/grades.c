@@ -82,7 +82,7 @@ static double share_of(double score, double max_score) {
     return max_score > 0 ? sy_round_score(score / max_score) : 0;
 }
 
-static bool displaces(const sy_grade *grade, const sy_attempt *attempt, double penalty) {
+static bool counts_instead(const sy_grade *grade, const sy_attempt *attempt, double penalty) {
     const sy_attempt *counted = &grade->counted;
     if (counted->entry == 0) {
         return true;
@@ -115,9 +115,10 @@ static bool displaces(const sy_grade *grade, const sy_attempt *attempt, double p
                : is_later(counted, attempt);
 }
 
-/* Where the best counts, any submission might have been it; where the last does, only that one. */
-static void note_doubts(const sy_stored_problem *problem, sy_grade *grade,
-                        const sy_attempt *attempt) {
+/* Notes a fault or an old result that a rejudge could turn into another grade. If the best
+ * submission counts, that can be in any of them. If the last counts, it can only be in that one. */
+static void note_rejudge_reasons(const sy_stored_problem *problem, sy_grade *grade,
+                                 const sy_attempt *attempt) {
     if (grade->policy.counts_last) {
         grade->any_fault = false;
         grade->other_revision = grade->other_cost_model = 0;
@@ -137,7 +138,7 @@ static void note_doubts(const sy_stored_problem *problem, sy_grade *grade,
 
 static void count(const sy_stored_problem *problem, sy_grade *grade, const sy_attempt *attempt) {
     double penalty = sy_policy_penalty(&grade->policy, attempt->arrived_at);
-    bool counts = displaces(grade, attempt, penalty);
+    bool counts = counts_instead(grade, attempt, penalty);
     grade->attempts++;
     grade->any_pending |= attempt->is_pending;
     if (counts) {
@@ -146,7 +147,7 @@ static void count(const sy_stored_problem *problem, sy_grade *grade, const sy_at
         grade->score = sy_score_after(attempt->score, penalty);
     }
     if (counts || !grade->policy.counts_last) {
-        note_doubts(problem, grade, attempt);
+        note_rejudge_reasons(problem, grade, attempt);
     }
 }
 

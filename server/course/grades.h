@@ -1,4 +1,5 @@
-/* Which of each student's submissions counts, and for how much. */
+/* Works out which of each student's submissions counts, and for how much. Grades are not stored,
+ * but computed on a store thread whenever they are asked for. */
 #ifndef SY_SERVER_GRADES_H
 #define SY_SERVER_GRADES_H
 
@@ -12,11 +13,11 @@ typedef struct {
     bool graded;
     double score;
     double max_score; /* of the revision that it was judged on */
-    bool is_pending;  /* Any result is from before a rejudge. */
+    bool is_pending;  /* It waits to be judged. If it has a verdict, it waits to be rejudged. */
     int64_t instructions;
     int64_t revision;
     int64_t cost_model;
-    int64_t current_cost_model; /* of its language, in this server */
+    int64_t current_cost_model; /* what this server uses for its language */
 } sy_attempt;
 
 /* Reads the current row, which is one of the table `entries`. */
@@ -24,7 +25,7 @@ void sy_row_attempt(sy_database *database, sy_attempt *attempt);
 
 typedef struct {
     int64_t account;
-    char *name; /* owns the two after it */
+    char *name; /* One allocation holds this, the full name and the address. */
     const char *full_name;
     const char *email;
     sy_policy policy;
@@ -34,29 +35,30 @@ typedef struct {
     double score;
     bool any_pending;
     bool any_fault;
-    int64_t other_revision; /* of any result, if it is not the current one; likewise */
+    /* The revision and the cost model of a result that is not current, or else 0. */
+    int64_t other_revision;
     int64_t other_cost_model;
     int64_t current_cost_model; /* what other_cost_model should have been */
 } sy_grade;
 
 typedef struct {
     const sy_stored_problem *problem;
-    sy_grade *students; /* by name */
+    sy_grade *students; /* sorted by name */
     size_t count;
     sy_grade **by_account;
     size_t account_limit;
 } sy_grades;
 
-/* Every student, with no submissions yet. Running out of memory fails the database. The caller
- * frees the grades whatever the outcome. */
+/* Lists every student, with no submissions counted yet. Running out of memory fails the database.
+ * The caller frees the grades whatever the outcome. */
 void sy_grades_start(sy_grades *grades, sy_database *database, const sy_stored_problem *problem);
-/* Passes over an account that is not a student's. */
+/* Counts one submission. It is ignored if the account is not a student's. */
 void sy_grades_count(sy_grades *grades, int64_t account, const sy_attempt *attempt);
-/* Starts them, and counts all that is stored. */
+/* Like sy_grades_start, and then counts every stored submission to the problem. */
 void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_problem *problem);
 void sy_grades_free(sy_grades *grades);
 
-/* One student's grade, without their names. The problem was found with their account. */
+/* Returns one student's grade, without their names. Find the problem with their account first. */
 sy_grade sy_grade_load(sy_database *database, const sy_stored_problem *problem, int64_t account);
 
 typedef enum {
@@ -70,7 +72,7 @@ typedef enum {
 
 sy_grade_status sy_grade_status_of(const sy_stored_problem *problem, const sy_grade *grade);
 const char *sy_grade_status_name(sy_grade_status status);
-/* If not, there is no mark yet, which must not pass for a zero. */
+/* Returns false if there is no mark yet, which must not be shown as a zero. */
 bool sy_grade_has_score(const sy_grade *grade);
 /* What the grade's score is out of. That is the problem's maximum when the submission that counts
  * was judged, which need not be its maximum now. */

@@ -19,7 +19,8 @@
 
 /* ---- Files ---- */
 
-/* Room for any path that the system takes and what is added to it; a longer one fails when used. */
+/* It has room for any path that the system accepts, plus a suffix. A longer path fails when
+ * used. */
 typedef struct {
     char text[PATH_MAX + 32];
 } path;
@@ -34,7 +35,7 @@ static bool complain_of_file(const char *action, const char *name) {
     return sy_complain("cannot %s %s: %s", action, name, strerror(errno));
 }
 
-/* A private file beside the one that it is to become. Returns its descriptor, or -1. */
+/* Creates a private temporary file beside the named one. Returns its descriptor, or -1. */
 static int start_file(const char *name, path *draft) {
     *draft = path_of(name, ".XXXXXX");
     return mkostemp(draft->text, O_CLOEXEC);
@@ -92,7 +93,8 @@ static bool check_has_not_moved(const char *directory) {
 
 /* ---- Opening ---- */
 
-/* SQLite would take an empty file for a new database, and throw its log away. */
+/* Creates the SQLite file if there is none. A file that has been emptied or removed is refused,
+ * because SQLite would start a new database there and discard the log. */
 static bool prepare_file(const char *directory, const char *name) {
     struct stat found;
     if (stat(name, &found) == 0) {
@@ -145,8 +147,8 @@ static bool read_token(const char *name, sy_token *token) {
     return is_token;
 }
 
-/* The file is written before the commit, so that no crash leaves a token which nobody has. One
- * that is already there is kept for a new course, since it may be the key to an older one too. */
+/* The token's file is written before the commit, so that a crash cannot leave a token that nobody
+ * has. A new course reuses a token file that exists, since an older course may still need it. */
 static bool give_admin_token(sy_database *database, const char *directory, sy_replace_rule rule) {
     path file = path_of(directory, "/" TOKEN_FILE);
     sy_person admin = {.name = {SY_ADMIN_NAME}, .role = SY_ADMIN};

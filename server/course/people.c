@@ -49,12 +49,18 @@ sy_digest sy_digest_of(sy_bytes bytes) {
 
 /* ---- People ---- */
 
+sy_name sy_row_name(sy_database *database, const char *column) {
+    sy_name name;
+    sy_row_string(database, column, name.text, sizeof name.text);
+    return name;
+}
+
 void sy_row_person(sy_database *database, sy_person *person) {
     person->id = sy_row_integer(database, "id");
-    sy_row_string(database, "name", person->name.text, sizeof person->name.text);
+    person->name = sy_row_name(database, "name");
     person->role = sy_row_role(database);
-    sy_row_string(database, "full_name", person->full_name.text, sizeof person->full_name.text);
-    sy_row_string(database, "email", person->email.text, sizeof person->email.text);
+    person->full_name = sy_row_name(database, "full_name");
+    person->email = sy_row_name(database, "email");
     person->created_at = sy_row_integer(database, "created_at");
     person->is_revoked = sy_row_flag(database, "revoked");
     person->submission_bytes = sy_row_integer(database, "submission_bytes");

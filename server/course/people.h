@@ -1,4 +1,5 @@
-/* Accounts and their tokens. */
+/* People's accounts, roles and tokens. Functions that take a database run in a transaction, on a
+ * store thread, and any thread may call the others. */
 #ifndef SY_SERVER_PEOPLE_H
 #define SY_SERVER_PEOPLE_H
 
@@ -8,7 +9,7 @@
 
 #define SY_ADMIN_NAME "admin"
 
-/* From SY_METRICS on. */
+/* The first is the name of SY_METRICS. */
 extern const char *const sy_role_names[SY_ADMIN - SY_METRICS + 1];
 const char *sy_role_name(sy_role role);
 sy_role sy_row_role(sy_database *database);
@@ -62,12 +63,13 @@ typedef struct {
     int64_t job_bytes;
 } sy_person;
 
+sy_name sy_row_name(sy_database *database, const char *column);
 void sy_row_person(sy_database *database, sy_person *person);
 bool sy_person_find(sy_database *database, int64_t id, sy_person *person);
 bool sy_person_find_by_name(sy_database *database, const char *name, sy_person *person);
 /* Stores their name, which must be free, their full name and their address. */
 void sy_person_update(sy_database *database, const sy_person *person);
-/* Members of an open object. */
+/* Writes the person as members of an open object. */
 void sy_person_write_json(sy_buffer *out, const sy_person *person);
 
 typedef enum {
@@ -78,8 +80,8 @@ typedef enum {
 } sy_replace_rule;
 typedef enum { SY_CREATED, SY_REPLACED, SY_KEPT, SY_HAS_OTHER_ROLE } sy_enrolment;
 
-/* Gives the token to the person of that name and role, who is added if need be. Afterwards *person
- * is as it is stored, with any full name or address that was given. */
+/* Gives the token to the person of that name and role, and adds them if need be. The rule says when
+ * it may replace an earlier token. Afterwards *person is as stored, with any new details. */
 sy_enrolment sy_person_enrol(sy_database *database, sy_person *person, const sy_token *token,
                              sy_replace_rule rule);
 

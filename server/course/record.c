@@ -5,8 +5,8 @@
 #include "server/course/score_notes.h"
 #include "server/judge/visible.h"
 
-/* A student can read what they are charged, so a hidden row's true size would tell them how much
- * their program printed, and with that the test's input. This is about a usual row's. */
+/* A hidden test's row is charged at this typical size. A student can read their charge, so the true
+ * size would tell them how much their program printed, and through that the test's input. */
 enum { HIDDEN_ROW_BYTES = 1 << 10 };
 /* A test that passed printed what was expected, so there is little reason to read its output. */
 enum { PASSED_OUTPUT_BYTES = 256 };

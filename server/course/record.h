@@ -1,4 +1,5 @@
-/* A finished job or submission, as it is stored. */
+/* Turns a finished job or submission into the form in which it is stored. It runs on a store
+ * thread. */
 #ifndef SY_SERVER_RECORD_H
 #define SY_SERVER_RECORD_H
 
@@ -16,8 +17,8 @@ typedef struct {
     uint64_t cost_model;
     int64_t expires_at;
     sy_buffer body;
-    sy_buffer student_view; /* empty if it is the same */
-    size_t charged_bytes;   /* to its owner's storage */
+    sy_buffer student_view; /* empty if a student sees the same as `body` */
+    size_t charged_bytes;   /* what it adds to its owner's storage */
 } sy_record;
 
 /* Each fills a zeroed record, which the caller frees. The first also shortens the output of the

@@ -1,4 +1,5 @@
-/* One revision of a problem, read once for all the submissions that are being judged on it. */
+/* Holds one revision of a problem's tests in memory, for all the submissions that are being judged
+ * on it. The dispatcher owns each revision, and calls these functions on the event loop. */
 #ifndef SY_SERVER_REVISION_H
 #define SY_SERVER_REVISION_H
 
@@ -16,12 +17,13 @@ typedef struct sy_revision {
     sy_fields document;
     size_t bytes;
     sy_judge_problem problem;
-    sy_refusal refusal; /* if it has a status, why this server cannot judge on it */
+    sy_refusal refusal; /* If this has a status, it says why this server cannot use the tests. */
 } sy_revision;
 
-/* Counts one more user. NULL when memory ran out. */
+/* Finds or adds the revision, and counts one more user of it. Returns NULL when memory ran out. */
 sy_revision *sy_revision_use(sy_dispatcher *dispatcher, int64_t problem, int64_t number);
-/* Whether it has been read. If not, the dispatcher is stirred once it has been. */
+/* Returns whether the tests have been read. If not, it starts reading them, and has the dispatcher
+ * start ready work when that is done. */
 bool sy_revision_prepare(sy_revision *revision);
 void sy_revisions_drop_unused(sy_dispatcher *dispatcher);
 

@@ -30,8 +30,8 @@ static size_t keep_cell(sy_roster *roster, const char *text) {
     return text[0] == '\0' || roster->cells.failed ? 0 : offset;
 }
 
-/* Our own CSV files put an apostrophe before what a spreadsheet would alter or run. */
-static sy_bytes unguard(sy_bytes text) {
+/* Removes the apostrophe that Stackyard's CSV files put before what a spreadsheet would alter. */
+static sy_bytes remove_apostrophe(sy_bytes text) {
     bool is_guarded = text.length > 1 && text.bytes[0] == '\'' &&
                       strchr("0123456789.=+-@", text.bytes[1]) != NULL;
     return sy_bytes_after(text, is_guarded);
@@ -51,7 +51,7 @@ static void take_student_cell(sy_table_reader *table, sy_bytes text) {
     for (sy_column_kind each = 0; each < SY_COLUMN_KINDS; each++) {
         if (self->roster->header.columns[each] == self->table.column) {
             sy_name cell;
-            const char *complaint = sy_name_read(unguard(text), &cell);
+            const char *complaint = sy_name_read(remove_apostrophe(text), &cell);
             self->student.cells[each] = keep_cell(self->roster, cell.text);
             if (complaint != NULL) {
                 sy_refuse(self->table.refusal, 400, "In row %zu, \"%.80s\" %s.", self->table.row,

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-/* As keys. The best of each kind comes first. */
+/* The usual headings, as sy_heading_key gives them. The preferred one of each kind comes first. */
 static const char *const headings[SY_COLUMN_KINDS][7] = {
     [SY_COLUMN_LOGIN] = {"username", "sisloginid", "loginid", "login", "netid", "user"},
     [SY_COLUMN_NUMBER] = {"studentid", "studentnumber", "idnumber", "sisuserid", "sid"},

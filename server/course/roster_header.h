@@ -1,11 +1,11 @@
-/* Finding a class list's header row, and what its columns hold. */
+/* Finds a class list's header row, and works out what each column holds. Any thread may call it. */
 #ifndef SY_SERVER_ROSTER_HEADER_H
 #define SY_SERVER_ROSTER_HEADER_H
 
 #include "server/course/people.h"
 
-/* Up to the name, in the order in which they are tried as what names a student. A bare "id" comes
- * late because it is often only the row's number. */
+/* The kinds up to SY_COLUMN_NAME are tried in this order as the column that names the students. A
+ * bare "id" comes late because it is often only the row's number. */
 typedef enum {
     SY_COLUMN_WANTED,
     SY_COLUMN_LOGIN,
@@ -42,7 +42,7 @@ typedef struct {
 
 bool sy_roster_header_find(sy_bytes text, const sy_roster_choices *choices,
                            sy_roster_header *header, sy_refusal *refusal);
-/* In small letters, with all but letters and digits left out. */
+/* Returns the heading's letters and digits, in lower case. */
 sy_name sy_heading_key(const char *heading);
 
 #endif

@@ -36,8 +36,8 @@ static bool find_problem(sy_database *database, const char *sql, int64_t account
         return false;
     }
     problem->id = sy_row_integer(database, "id");
-    sy_row_string(database, "slug", problem->slug.text, sizeof problem->slug.text);
-    sy_row_string(database, "title", problem->title.text, sizeof problem->title.text);
+    problem->slug = sy_row_name(database, "slug");
+    problem->title = sy_row_name(database, "title");
     problem->revision = sy_row_integer(database, "revision");
     problem->max_score = sy_row_real(database, "max_score");
     problem->test_count = sy_row_integer(database, "test_count");

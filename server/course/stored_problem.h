@@ -5,7 +5,8 @@
 #include "protocol/course/policy.h"
 #include "server/course/people.h"
 
-/* Each takes its columns of the current row. An extension changes the policy to its student's. */
+/* Each reads its columns of the current row. sy_row_extension changes the policy to the
+ * student's. */
 void sy_row_policy(sy_database *database, sy_policy *policy);
 void sy_row_extension(sy_database *database, sy_policy *policy);
 sy_language sy_row_language(sy_database *database);

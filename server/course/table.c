@@ -41,7 +41,7 @@ static void on_row(int ending, void *context) {
     }
 }
 
-/* Returns libcsv's error. With no reader, it only checks the text, and strictly. */
+/* Returns libcsv's error code. If the reader is NULL, it only checks the text, in strict mode. */
 static int parse(sy_table_reader *reader, sy_bytes text, char separator) {
     void (*cell)(void *, size_t, void *) = reader != NULL ? on_cell : NULL;
     void (*row)(int, void *) = reader != NULL ? on_row : NULL;

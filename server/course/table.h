@@ -1,4 +1,4 @@
-/* The cells and rows of CSV text, in order. */
+/* Reads CSV text with libcsv, and hands each cell and row to the caller. Any thread may call it. */
 #ifndef SY_SERVER_TABLE_H
 #define SY_SERVER_TABLE_H
 
@@ -9,7 +9,7 @@ typedef struct sy_table_reader sy_table_reader;
 struct sy_table_reader {
     void (*take_cell)(sy_table_reader *reader, sy_bytes text);
     void (*end_row)(sy_table_reader *reader);
-    sy_refusal *refusal; /* Once it has a status, neither of those is called again. */
+    sy_refusal *refusal; /* Once this has a status, neither function is called again. */
 
     size_t row; /* These two are counted from 1, as in a spreadsheet. */
     size_t column;
@@ -17,7 +17,7 @@ struct sy_table_reader {
     bool has_stray_quotes;
 };
 
-/* Stray quotes pass, as people type them, unless one runs rows together. */
+/* A stray quote is taken as text, unless it would join several rows into one. */
 bool sy_table_read(sy_table_reader *reader, sy_bytes text, char separator);
 
 #endif

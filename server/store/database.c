@@ -233,7 +233,7 @@ static bool try_to_begin(sy_database *database, bool writes) {
 }
 
 bool sy_database_begin(sy_database *database, bool writes) {
-    /* A connection that was lost while idle shows it only now, and should fail nobody. */
+    /* A connection that broke while it was idle fails only now, so try once more on a new one. */
     bool was_connected = database->connection != NULL;
     return try_to_begin(database, writes) ||
            (was_connected && database->connection == NULL && try_to_begin(database, writes));

@@ -1,7 +1,7 @@
-/* One connection to SQLite or PostgreSQL, used by one thread at a time.
+/* One connection to SQLite or PostgreSQL. Its creator frees it, and one thread uses it at a time.
  *
- * A failure sticks: later statements do nothing and give no rows, and the commit fails. So a
- * transaction is written straight through, and its outcome is checked once. */
+ * After a failure, later statements do nothing and give no rows, and the commit fails. So a
+ * transaction can be written without checks, and its outcome checked once at the end. */
 #ifndef SY_SERVER_DATABASE_H
 #define SY_SERVER_DATABASE_H
 
@@ -16,7 +16,7 @@ typedef struct {
     union {
         int64_t integer;
         double real;
-        sy_bytes bytes; /* text must be UTF-8 with no NUL, which is all that PostgreSQL takes */
+        sy_bytes bytes; /* Text must be UTF-8 with no NUL, as PostgreSQL requires. */
     };
 } sy_cell;
 
@@ -40,7 +40,7 @@ static inline sy_cell sy_bytes_cell(sy_bytes bytes) {
     return (sy_cell){SY_CELL_BYTES, .bytes = bytes};
 }
 
-/* NULL in place of 0, or of no bytes. */
+/* Returns SQL's NULL in place of the number 0 or of empty bytes. */
 static inline sy_cell sy_optional(sy_cell cell) {
     bool is_empty = cell.kind == SY_CELL_INTEGER ? cell.integer == 0 : cell.bytes.length == 0;
     return is_empty ? (sy_cell){.kind = SY_CELL_NULL} : cell;
@@ -49,44 +49,45 @@ static inline sy_cell sy_optional(sy_cell cell) {
 /* ---- Connections ---- */
 
 typedef enum {
-    SY_OPEN_LIVE,    /* creating it if need be */
+    SY_OPEN_LIVE,    /* to read and write it, making its tables if need be */
     SY_OPEN_SOURCE,  /* only to read it */
-    SY_OPEN_ARCHIVE, /* a new SQLite file that will stand alone */
+    SY_OPEN_ARCHIVE, /* to fill a new SQLite file as a backup */
 } sy_open_mode;
 
 typedef struct {
     const char *address; /* a SQLite file's path, or a PostgreSQL URL, which may hold a password */
     sy_open_mode mode;
-    /* How long a transaction may sit idle and keep others waiting, at most a day; 0 for ever.
-     * Waits for PostgreSQL's locks and answers are bounded by multiples of it. */
+    /* How long a transaction may sit idle and block others: at most a day, or 0 for no limit. The
+     * waits for PostgreSQL's locks and answers are multiples of it. */
     uint64_t stall_ms;
 } sy_database_settings;
 
 bool sy_address_is_postgres(const char *address);
 
-/* It connects on first use, and again after losing its connection. NULL when memory ran out. */
+/* The database connects on first use, and again if it loses its connection. Returns NULL when
+ * memory ran out. */
 sy_database *sy_database_new(const sy_database_settings *settings);
 void sy_database_free(sy_database *database);
 
-/* Why it failed, or NULL. */
+/* Returns why the transaction failed, or NULL if it has not. */
 const char *sy_database_failure(const sy_database *database);
-/* Returns false. The first failure is the one that is kept. */
+/* Records a failure, unless there already is one, and returns false. */
 bool sy_database_fail(sy_database *database, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Fails the database if the buffer has failed. */
 void sy_database_check_buffer(sy_database *database, const sy_buffer *buffer);
 
-/* Forgets any failure. A transaction that only reads sees one moment throughout. */
+/* Starts a transaction and clears any failure. One that only reads sees a single snapshot. */
 bool sy_database_begin(sy_database *database, bool writes);
-/* True once the transaction is durable. One that has failed is rolled back. */
+/* Returns true once the transaction is durable. A transaction that has failed is rolled back. */
 bool sy_database_commit(sy_database *database);
 void sy_database_rollback(sy_database *database);
 
 /* ---- Statements ---- */
 
-/* Starts a statement, ending the one before. It is prepared once and remembered by its address, so
- * its text must not change. Bytes are borrowed for as long as rows are asked for. */
+/* Starts a statement, and ends the one before. The SQL is prepared once and cached by its address,
+ * so its text must not change. The parameters' bytes must last until the statement ends. */
 void sy_database_query(sy_database *database, const char *sql, const sy_cell *parameters,
                        size_t count);
 /* Moves to the statement's next row, if it has one. */
@@ -94,11 +95,11 @@ bool sy_next_row(sy_database *database);
 /* Runs what is left of the statement, and returns whether that gave a row. */
 bool sy_finish_rows(sy_database *database);
 
-/* Any number of statements, with no parameters and not prepared. */
+/* Runs any number of statements that have no parameters, without caching them. */
 bool sy_database_run_script(sy_database *database, const char *sql);
-/* A statement with no parameters, run to its end. */
+/* Runs one statement that has no parameters. */
 void sy_database_execute(sy_database *database, const char *sql);
-/* Runs each statement to its end, with the one parameter. They end with NULL. */
+/* Runs each statement of a list that ends with NULL. They all take the one parameter. */
 void sy_database_execute_steps(sy_database *database, const char *const *steps, sy_cell parameter);
 
 #define SY_CELLS(...)   \
@@ -108,7 +109,8 @@ void sy_database_execute_steps(sy_database *database, const char *const *steps, 
 #define SY_QUERY(database, sql, ...)                        \
     sy_database_query(database, sql, SY_CELLS(__VA_ARGS__), \
                       sizeof(SY_CELLS(__VA_ARGS__)) / sizeof(sy_cell))
-/* Whether there is a row, which becomes the current one. */
+/* SY_FIND moves to the first row, and SY_EXECUTE runs to the end. Each tells whether there was a
+ * row. */
 #define SY_FIND(database, ...) (SY_QUERY(database, __VA_ARGS__), sy_next_row(database))
 #define SY_EXECUTE(database, ...) (SY_QUERY(database, __VA_ARGS__), sy_finish_rows(database))
 

@@ -1,4 +1,5 @@
-/* What differs between SQLite and PostgreSQL. */
+/* The interface that the SQLite and PostgreSQL drivers implement, and the connection state that
+ * they share with database.c. Only the thread that is using a connection calls its driver. */
 #ifndef SY_SERVER_DRIVER_H
 #define SY_SERVER_DRIVER_H
 
@@ -6,7 +7,8 @@
 
 enum { SY_MAXIMUM_COLUMNS = 32, SY_MAXIMUM_STATEMENTS = 128 };
 
-/* A mark such as {bytes} in portable SQL, and this dialect's words for it. */
+/* A placeholder in the shared SQL, such as {bytes}, and the words that replace it in this
+ * dialect. */
 typedef struct {
     const char *mark;
     const char *words;
@@ -24,24 +26,24 @@ typedef struct {
     void (*disconnect)(sy_database *database);
     /* Runs statements that take no parameters, and drops their rows. */
     bool (*run_script)(sy_database *database, const char *sql);
-    /* Does nothing outside a transaction. False if the connection is of no more use. */
+    /* Does nothing outside a transaction. Returns false if the connection can no longer be used. */
     bool (*roll_back)(sy_database *database);
     bool (*prepare)(sy_database *database, size_t slot, const char *sql, const sy_cell *parameters,
                     size_t count);
     bool (*start)(sy_database *database, size_t slot, const sy_cell *parameters, size_t count);
-    /* Fills database->row, if there is another. */
+    /* Fills database->row with the next row, and returns false if there is none. */
     bool (*step)(sy_database *database);
     /* The name of a column of the current row, counted from 0. */
     const char *(*column_name)(sy_database *database, size_t column);
     /* Ends a statement that was started. */
     void (*stop)(sy_database *database);
 
-    /* For a database that several servers share, and otherwise NULL. Passes on notifications until
-     * the descriptor can be read (true) or the connection is lost (false). */
+    /* Passes on other servers' notifications. Returns true once the descriptor can be read, or
+     * false if the connection is lost. It is NULL for a database that servers cannot share. */
     bool (*listen)(sy_database *database, int stop_descriptor, sy_message_handler *handle,
                    void *context);
-    /* Either may be NULL. The first looks for damage and changes nothing; the second follows once
-     * the database is known to be ours. */
+    /* `inspect` looks for damage and changes nothing. `adopt` runs once the database is known to be
+     * Stackyard's. Either may be NULL. */
     bool (*inspect)(sy_database *database);
     bool (*adopt)(sy_database *database);
 } sy_driver;
@@ -49,7 +51,7 @@ typedef struct {
 struct sy_database {
     const sy_driver *driver;
     sy_database_settings settings;
-    void *connection; /* the driver's, or NULL */
+    void *connection; /* the driver's own state, or NULL if not connected */
     const char *statements[SY_MAXIMUM_STATEMENTS];
     size_t statement_count;
     bool in_statement;

@@ -1,4 +1,4 @@
-/* What the store's threads and its loop side share. */
+/* The state that the store's threads (threads.c) share with the event loop (store.c). */
 #ifndef SY_SERVER_STORE_INTERNAL_H
 #define SY_SERVER_STORE_INTERNAL_H
 
@@ -23,12 +23,13 @@ struct sy_store_group {
     size_t thread_limit;
     size_t thread_count;
     sy_store_thread threads[SY_MAXIMUM_STORE_THREADS];
-    size_t unfinished;                   /* operations, as the loop counts them */
+    /* Operations that the loop has submitted and not yet seen done. */
+    size_t unfinished;
     uint64_t last_turns[SY_OWNER_SLOTS]; /* Owners that share a slot share their turns. */
 
-    /* Under the store's lock. */
-    sy_link waiting; /* by turn */
-    uint64_t turn;   /* of the last one taken */
+    /* These are guarded by the store's lock. */
+    sy_link waiting; /* sorted by turn */
+    uint64_t turn;   /* the turn of the last operation that was taken */
     uv_cond_t has_work;
 };
 
@@ -40,14 +41,14 @@ struct sy_store {
     sy_store_group groups[SY_STORE_KINDS];
     uv_async_t wake;
 
-    /* Under the lock. */
+    /* These are guarded by the lock. */
     uv_mutex_t lock;
     sy_link finished[SY_STORE_KINDS];
-    sy_buffer heard; /* of sy_store_event, from other servers */
+    sy_buffer received; /* an array of the events that other servers sent */
     char failure[sizeof((sy_database *)NULL)->failure];
     bool is_stopping;
 
-    /* The loop's. */
+    /* Only the event loop uses these. */
     size_t unfinished;
     bool is_failing;
     uv_timer_t probe_timer;
@@ -58,7 +59,7 @@ struct sy_store {
     int stop_descriptor;
 };
 
-/* Threads' bodies. The first takes its sy_store_thread, and the second the store. */
+/* The threads' main functions. The first takes its sy_store_thread, and the second the store. */
 void sy_store_work(void *argument);
 void sy_store_listen(void *argument);
 

@@ -1,5 +1,5 @@
-/* libpq is loaded on first use: with its dependencies it would cost every worker, and every server
- * that uses SQLite, more than all the rest of the program. */
+/* The PostgreSQL driver. libpq is loaded on first use, because it and its dependencies take more
+ * memory than the rest of the program, and workers and SQLite servers do not need it. */
 #include "protocol/base/library.h"
 #include "server/store/driver.h"
 
@@ -43,11 +43,11 @@
 
 SY_IMPORTS(pq, FUNCTIONS)
 
-/* From the server's catalogue, which is not among libpq's headers. They never change. */
+/* These type ids are fixed by PostgreSQL's catalogue, and are not in libpq's headers. */
 enum { BYTEA_OID = 17, INT8_OID = 20, TEXT_OID = 25, FLOAT8_OID = 701 };
 enum { BINARY_FORMAT = 1 };
-/* In units of the settings' stall_ms: how long a lock is waited for, and a silent server. */
-enum { LOCK_PATIENCE = 10, SILENCE_PATIENCE = 12 };
+/* How long to wait for a lock, and for a silent server, as multiples of the settings' stall_ms. */
+enum { LOCK_TIMEOUT = 10, SILENCE_TIMEOUT = 12 };
 
 typedef struct {
     PGconn *handle;
@@ -67,7 +67,7 @@ static bool fail(sy_database *database) {
     return sy_database_fail(database, "PostgreSQL: %.*s", (int)strcspn(message, "\n"), message);
 }
 
-/* Takes the result over. */
+/* Frees the result, and fails the database if it is an error. */
 static bool check(sy_database *database, PGresult *result) {
     ExecStatusType status = pq.resultStatus(result);
     pq.clear(result);
@@ -79,12 +79,12 @@ static bool check(sy_database *database, PGresult *result) {
  * socket is shut, it reports a lost connection. */
 static PGresult *next_result(sy_database *database) {
     PGconn *handle = connection_of(database)->handle;
-    int patience_ms = (int)(SILENCE_PATIENCE * database->settings.stall_ms);
-    for (bool is_open = patience_ms > 0; is_open && pq.isBusy(handle);
+    int timeout_ms = (int)(SILENCE_TIMEOUT * database->settings.stall_ms);
+    for (bool is_open = timeout_ms > 0; is_open && pq.isBusy(handle);
          is_open = pq.consumeInput(handle)) {
         struct pollfd server = {pq.socket(handle), POLLIN, 0};
-        if (server.fd >= 0 && poll(&server, 1, patience_ms) == 0) {
-            sy_database_fail(database, "PostgreSQL has not answered for %d ms", patience_ms);
+        if (server.fd >= 0 && poll(&server, 1, timeout_ms) == 0) {
+            sy_database_fail(database, "PostgreSQL has not answered for %d ms", timeout_ms);
             shutdown(server.fd, SHUT_RDWR);
         }
     }
@@ -111,7 +111,7 @@ static void drop_notice(void *context, const char *message) {
     (void)context, (void)message;
 }
 
-/* libpq's own complaint would quote the URL, password and all. */
+/* libpq's own message for a bad URL would quote it, password included. */
 static bool check_address(sy_database *database) {
     PQconninfoOption *options = pq.conninfoParse(database->settings.address, NULL);
     bool is_valid = options != NULL;
@@ -119,8 +119,8 @@ static bool check_address(sy_database *database) {
     return is_valid || sy_database_fail(database, "libpq cannot read the URL");
 }
 
-/* The queue goes from empty to huge between two looks by the planner, and a plan that scans it
- * would be kept. Every query has an index, so scans are only ever a last resort. */
+/* The queue can grow from empty to huge before the planner's statistics notice, and a cached plan
+ * that scans it would stay in use. Every query has an index, so scans are discouraged. */
 static bool configure(sy_database *database) {
     char script[384];
     snprintf(script, sizeof script,
@@ -129,11 +129,12 @@ static bool configure(sy_database *database) {
              "SET lock_timeout = %" PRIu64 ";"
              "SELECT set_config('synchronous_commit', 'on', false)"
              " WHERE current_setting('synchronous_commit') = 'off'",
-             database->settings.stall_ms, LOCK_PATIENCE * database->settings.stall_ms);
+             database->settings.stall_ms, LOCK_TIMEOUT * database->settings.stall_ms);
     return run_script(database, script);
 }
 
-/* In any other encoding, a name that it lacks would fail the transaction. SQL_ASCII keeps bytes. */
+/* In any other encoding, a name with a character that it lacks would fail its transaction.
+ * SQL_ASCII stores any bytes. */
 static bool check_encoding(sy_database *database) {
     const char *name = pq.parameterStatus(connection_of(database)->handle, "server_encoding");
     return name == NULL || strcmp(name, "UTF8") == 0 || strcmp(name, "SQL_ASCII") == 0 ||
@@ -141,14 +142,15 @@ static bool check_encoding(sy_database *database) {
 }
 
 static PGconn *connect_to(const sy_database_settings *settings) {
-    /* The URL overrides what comes before it. */
+    /* The URL, given as dbname, overrides the options that come before it. */
     const char *const options[][2] = {
         {"application_name", "stackyardd"},
         {"connect_timeout", "5"},
         {"keepalives_idle", "10"},
         {"keepalives_interval", "5"},
         {"tcp_user_timeout", "30000"},
-        /* Of several hosts, libpq would otherwise stay with a standby that can store nothing. */
+        /* If the URL has several hosts, libpq would otherwise accept a standby, which is
+         * read-only. */
         {"target_session_attrs", settings->mode == SY_OPEN_SOURCE ? "any" : "primary"},
         {"dbname", settings->address},
         {"client_encoding", "UTF8"},
@@ -182,7 +184,7 @@ static bool open_connection(sy_database *database) {
 }
 
 static void close_connection(sy_database *database) {
-    pq.finish(connection_of(database)->handle); /* which takes NULL */
+    pq.finish(connection_of(database)->handle); /* This accepts NULL. */
     free(database->connection);
 }
 
@@ -201,7 +203,7 @@ static statement_name name_of(size_t slot) {
 
 static bool prepare(sy_database *database, size_t slot, const char *sql, const sy_cell *parameters,
                     size_t count) {
-    /* For a NULL the server infers the type, which is then its column's. */
+    /* A NULL parameter gets type 0, so that the server infers its type from the column. */
     static const Oid oids[] = {[SY_CELL_INTEGER] = INT8_OID,
                                [SY_CELL_REAL] = FLOAT8_OID,
                                [SY_CELL_TEXT] = TEXT_OID,
@@ -225,7 +227,7 @@ static bool start(sy_database *database, size_t slot, const sy_cell *parameters,
         const sy_cell *cell = &parameters[index];
         formats[index] = BINARY_FORMAT;
         if (cell->kind == SY_CELL_INTEGER || cell->kind == SY_CELL_REAL) {
-            numbers[index] = htobe64((uint64_t)cell->integer); /* or the real's bits */
+            numbers[index] = htobe64((uint64_t)cell->integer); /* or a real's bits */
             values[index] = (const char *)&numbers[index];
             lengths[index] = sizeof *numbers;
         } else if (cell->kind != SY_CELL_NULL) {
@@ -238,7 +240,7 @@ static bool start(sy_database *database, size_t slot, const sy_cell *parameters,
                               BINARY_FORMAT)) {
         return fail(database);
     }
-    pq.setSingleRowMode(handle); /* so that no table has to fit in memory */
+    pq.setSingleRowMode(handle); /* No table then has to fit in memory. */
     return true;
 }
 
@@ -321,7 +323,7 @@ static const sy_dialect_entry dialect[] = {
     {"{start versions}", "CREATE TABLE schema_version (version BIGINT NOT NULL); INSERT INTO "
                          "schema_version VALUES (0)"},
     {"{set the version to}", "UPDATE schema_version SET version ="},
-    {"{study the queue}", "ANALYZE queue, rejudged"},
+    {"{analyze the queue}", "ANALYZE queue, rejudged"},
     {"{catch up keys}",
      CATCH_UP("accounts") CATCH_UP("problems") CATCH_UP("entries") CATCH_UP("rejudges")},
     {0},

@@ -1,14 +1,15 @@
-/* Every query, in SQL that SQLite and PostgreSQL share. Words in braces are each driver's to spell.
+/* Every query, in SQL that SQLite and PostgreSQL share. Each driver replaces the words in braces.
+ * Columns are read by name, so a computed column needs one.
  *
  * A transaction that changes an account's entries or queue locks that account first, and several
- * accounts are locked in order. That holds the limits across servers, and rules out deadlock. */
+ * accounts are locked in order of id. That enforces the limits across servers without deadlock. */
 #ifndef SY_SERVER_QUERIES_H
 #define SY_SERVER_QUERIES_H
 
 #include <stddef.h>
 
 #define SY_SQL(name) static const char sy_sql_##name[]
-/* For sy_database_execute_steps. */
+/* A list of statements for sy_database_execute_steps. */
 #define SY_SQL_STEPS(name) static const char *const sy_sql_##name[]
 
 /* ---- The store itself ---- */
@@ -16,7 +17,7 @@
 SY_SQL(probe) = "UPDATE probe SET writes = writes + 1";
 SY_SQL(count_course_rows) = "SELECT (SELECT COUNT(*) FROM accounts WHERE role <> 'admin')"
                             " + (SELECT COUNT(*) FROM problems) + (SELECT COUNT(*) FROM entries)";
-/* Only for a database that servers share. */
+/* These two are only for PostgreSQL. */
 SY_SQL(listen) = "LISTEN stackyard";
 SY_SQL(notify) = "SELECT CAST(pg_notify('stackyard', $1) AS TEXT)";
 
@@ -49,7 +50,7 @@ SY_SQL(charge_bytes) = "UPDATE accounts SET submission_bytes = submission_bytes 
 
 SY_SQL(count_submissions_of_account) =
     "SELECT COUNT(*) AS count FROM entries WHERE account = $1 AND problem IS NOT NULL";
-/* Requests and results go with their entries, and drafts with their account. */
+/* Deleting an entry also deletes its request and result, and deleting an account its drafts. */
 SY_SQL_STEPS(erase_account) = {
     "DELETE FROM rejudged WHERE entry IN (SELECT id FROM entries WHERE account = $1)",
     "DELETE FROM queue WHERE account = $1",
@@ -64,7 +65,7 @@ SY_SQL_STEPS(erase_account) = {
     "opens_at, problems.due_at, late_ms, penalty, penalty_per_day, max_attempts, counts_last," \
     " languages, leaderboard"
 #define SY_EXTENSION_COLUMNS "extensions.due_at AS extended_due_at, extra_attempts"
-/* As the account $1 sees it. */
+/* Selects problems with the extension and the number of attempts of the account $1. */
 #define SY_SELECT_PROBLEM                                                                      \
     "SELECT id, slug, title, revision, max_score, test_count, "                                \
     "hidden_test_count, " SY_POLICY_COLUMNS ", " SY_EXTENSION_COLUMNS ","                      \
@@ -129,7 +130,7 @@ SY_SQL(list_draft_history) = "SELECT language, version, saved_at, source" SY_OWN
 SY_SQL(add_to_draft_history) = "INSERT INTO draft_history VALUES ($1, $2, $3,"
                                " (SELECT COALESCE(MAX(version), 0) + 1" SY_OWN_HISTORY "), $4, $5)";
 SY_SQL(remove_from_draft_history) = "DELETE" SY_OWN_HISTORY " AND language = $3 AND source = $4";
-/* Keeps the latest $3. */
+/* Keeps only the latest $3 texts. */
 SY_SQL(prune_draft_history) = "DELETE" SY_OWN_HISTORY " AND version NOT IN"
                               " (SELECT version" SY_OWN_HISTORY " ORDER BY version DESC LIMIT $3)";
 
@@ -209,7 +210,7 @@ SY_SQL(find_unclaimed) = "SELECT entry FROM queue WHERE turn > 0 AND lease_until
 SY_SQL(claim) = "UPDATE queue SET claim = $2, lease_until = $3 WHERE entry = $1";
 SY_SQL(describe_claim) = "SELECT account, problem, problems.revision, language, bytes FROM entries"
                          " LEFT JOIN problems ON problems.id = problem WHERE entries.id = $1";
-/* These two are the fence: they find nothing once the entry has been claimed again. */
+/* These two check the claim's fence, so they find nothing once the entry has been claimed again. */
 SY_SQL(set_lease) =
     "UPDATE queue SET lease_until = $3 WHERE entry = $1 AND claim = $2 RETURNING entry";
 SY_SQL(dequeue) = "DELETE FROM queue WHERE entry = $1 AND (claim = $2 OR $2 = 0) RETURNING lane";
@@ -233,13 +234,13 @@ SY_SQL(note_old_marks) =
     " WHERE problem = $1";
 SY_SQL(reopen_entries) =
     "UPDATE entries SET pending = 1 WHERE id IN (SELECT entry FROM rejudged WHERE rejudge = $1)";
-/* One that is being judged just now loses its claim, since that may be on older tests. */
+/* An entry that is being judged loses its claim, since its server may be using the older tests. */
 SY_SQL(requeue_entries) =
     "INSERT INTO queue (entry, account, lane)"
     " SELECT id, account, $2 FROM rejudged JOIN entries ON id = entry WHERE rejudge = $1"
     " ON CONFLICT (entry) DO UPDATE SET claim = 0, lease_until = 0";
-/* A script, for when these tables have just grown many times over. */
-SY_SQL(study_queue) = "{study the queue}";
+/* Refreshes the planner's statistics, after a rejudge has made these tables much larger. */
+SY_SQL(analyze_queue) = "{analyze the queue}";
 SY_SQL(list_lane_accounts) = "SELECT id, role FROM accounts WHERE EXISTS (SELECT 1 FROM queue"
                              " WHERE account = accounts.id AND lane = $1 AND turn = 0)";
 SY_SQL(note_new_mark) = "UPDATE rejudged SET new_verdict = $2, new_graded = $3, new_score = $4,"

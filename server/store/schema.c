@@ -36,7 +36,8 @@ static const char first_schema[] =
     "  account BIGINT NOT NULL REFERENCES accounts, due_at BIGINT NOT NULL,"
     "  extra_attempts BIGINT NOT NULL, PRIMARY KEY (problem, account));"
 
-    /* A submission, or with no problem a job. The verdict is empty until it first has a result. */
+    /* An entry is a submission, or a job if it has no problem. Its verdict is empty until it first
+     * has a result. */
     "CREATE TABLE entries ("
     "  id {new key}, account BIGINT NOT NULL REFERENCES accounts,"
     "  problem BIGINT REFERENCES problems, language {text} NOT NULL, arrived_at BIGINT NOT NULL,"
@@ -54,7 +55,7 @@ static const char first_schema[] =
 
     "CREATE TABLE requests (entry {key} REFERENCES entries ON DELETE CASCADE, body {bytes} NOT "
     "NULL);"
-    /* The student's view is NULL where it would be the same. */
+    /* student_view is NULL if it would be the same as body. */
     "CREATE TABLE results ("
     "  entry {key} REFERENCES entries ON DELETE CASCADE, student_view {bytes},"
     "  body {bytes} NOT NULL);"
@@ -108,7 +109,7 @@ static const char second_schema[] =
     "ALTER TABLE rejudged ADD COLUMN old_max_score DOUBLE PRECISION NOT NULL DEFAULT 0;"
     "ALTER TABLE rejudged ADD COLUMN new_max_score DOUBLE PRECISION NOT NULL DEFAULT 0;";
 
-/* Version N is what the first N of these make. One that has been released never changes. */
+/* The first N of these scripts make version N. A script that has been released never changes. */
 static const char *const migrations[] = {first_schema, second_schema};
 enum { CURRENT_VERSION = sizeof migrations / sizeof *migrations };
 
@@ -123,7 +124,7 @@ enum { TABLE_COUNT = sizeof tables / sizeof *tables };
 
 /* ---- Opening ---- */
 
-/* 0 for an empty database. Fails for one that we cannot use. */
+/* Returns 0 for an empty database. Fails the database if this program cannot use it. */
 static int64_t read_version(sy_database *database) {
     bool is_empty = sy_database_read_number(database, "{count our tables}") == 0;
     int64_t version = is_empty ? 0 : sy_database_read_number(database, "{read the version}");
@@ -226,14 +227,14 @@ static void rebuild_at(sy_database *database, int64_t version) {
 }
 
 bool sy_schema_copy(sy_database *source, sy_database *target) {
-    static copy_statements statements[TABLE_COUNT]; /* Connections remember their addresses. */
+    static copy_statements statements[TABLE_COUNT]; /* They are cached by address. */
     sy_database_begin(source, false);
     sy_database_begin(target, true);
     sy_database_run_script(target, "{lock the schema}");
     if (sy_database_read_number(target, sy_sql_count_course_rows) > 0) {
         sy_database_fail(target, "it already holds a course");
     }
-    sy_database_run_script(target, "DELETE FROM accounts"); /* the admin of a first start */
+    sy_database_run_script(target, "DELETE FROM accounts"); /* A first start made an admin. */
     int64_t version = read_version(source);
     if (version < CURRENT_VERSION) {
         rebuild_at(target, version);

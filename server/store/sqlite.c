@@ -8,16 +8,16 @@
 
 enum {
     BUSY_TIMEOUT_MS = 10000,
-    CHECKPOINT_PAGES = 1000, /* as SQLite has it by default */
+    CHECKPOINT_PAGES = 1000, /* SQLite's default */
     LONG_LOG_PAGES = 8000,
-    READER_PATIENCE_MS = 1000,
+    READER_WAIT_MS = 1000,
 };
 
 typedef struct {
     sqlite3 *handle;
     sqlite3_stmt *statements[SY_MAXIMUM_STATEMENTS];
     sqlite3_stmt *current;
-    int pages_at_failed_restart; /* of the log */
+    int pages_at_failed_restart; /* the log's length when a restart last failed */
 } sqlite_connection;
 
 static sqlite_connection *connection_of(const sy_database *database) {
@@ -38,22 +38,23 @@ static bool run_script(sy_database *database, const char *sql) {
     return check(database, sqlite3_exec(connection_of(database)->handle, sql, NULL, NULL, NULL));
 }
 
-/* SQLite's own checkpoints never start the log afresh while reads overlap, so a long log waits for
- * its readers. One that outlasts the wait, as a backup may, is not waited for at every commit. */
+/* SQLite's own checkpoints never restart the write-ahead log while reads keep overlapping. So once
+ * the log is long, a commit waits briefly for readers. If one outlasts that, as a backup may, the
+ * next wait comes only after the log has grown as much again. */
 static int on_commit(void *context, sqlite3 *handle, const char *name, int pages) {
     sqlite_connection *self = context;
     if (pages < LONG_LOG_PAGES) {
         self->pages_at_failed_restart = 0;
     }
     if (pages - self->pages_at_failed_restart >= LONG_LOG_PAGES) {
-        sqlite3_busy_timeout(handle, READER_PATIENCE_MS);
+        sqlite3_busy_timeout(handle, READER_WAIT_MS);
         int code = sqlite3_wal_checkpoint_v2(handle, name, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
         sqlite3_busy_timeout(handle, BUSY_TIMEOUT_MS);
         self->pages_at_failed_restart = code == SQLITE_OK ? 0 : pages;
     } else if (pages >= CHECKPOINT_PAGES) {
         sqlite3_wal_checkpoint(handle, name);
     }
-    return SQLITE_OK; /* The commit stands, whatever became of the checkpoint. */
+    return SQLITE_OK; /* The commit stands even if the checkpoint failed. */
 }
 
 static bool open_file(sy_database *database) {
@@ -61,7 +62,7 @@ static bool open_file(sy_database *database) {
     if (self == NULL) {
         return sy_database_fail(database, "out of memory");
     }
-    /* Never SQLITE_OPEN_CREATE: whoever makes the file gives it a private mode. */
+    /* SQLite never creates the file, because the caller must create it with a private mode. */
     bool writes = database->settings.mode != SY_OPEN_SOURCE;
     int flags = SQLITE_OPEN_NOMUTEX | (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
     /* A relative name might be taken for a URI, or for ":memory:". */
@@ -71,10 +72,12 @@ static bool open_file(sy_database *database) {
     if (!check(database, sqlite3_open_v2(path, &self->handle, flags, NULL))) {
         return false;
     }
-    if (writes && sqlite3_db_readonly(self->handle, "main") != 0) { /* SQLite settles for that. */
+    /* SQLite falls back to read-only if it may not write to the file. */
+    if (writes && sqlite3_db_readonly(self->handle, "main") != 0) {
         return sy_database_fail(database, "this user may not write to it");
     }
-    /* Closing would move a log that a crash left into the file, which we may be about to refuse. */
+    /* Closing normally moves a crash's log into the file. A file that is refused must stay
+     * untouched. */
     const char *log = sqlite3_filename_wal(sqlite3_db_filename(self->handle, "main"));
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, access(log, F_OK) == 0, NULL);
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
@@ -105,7 +108,7 @@ static bool prepare(sy_database *database, size_t slot, const char *sql, const s
                                               &self->statements[slot], NULL));
 }
 
-/* A null pointer would bind NULL. */
+/* SQLite binds a null pointer as NULL rather than as empty bytes. */
 static const char *pointer_of(sy_bytes bytes) {
     return bytes.length == 0 ? "" : bytes.bytes;
 }
@@ -178,7 +181,7 @@ static const char *column_name(sy_database *database, size_t column) {
 static void stop(sy_database *database) {
     sqlite3_stmt *statement = connection_of(database)->current;
     check(database, sqlite3_reset(statement));
-    sqlite3_clear_bindings(statement); /* What was bound is only borrowed until now. */
+    sqlite3_clear_bindings(statement); /* The parameters' bytes were only borrowed. */
 }
 
 /* Fails the database unless the pragma's answer, in the given column, is the one that is wanted. */
@@ -190,7 +193,7 @@ static bool expect_answer(sy_database *database, const char *pragma, const char 
         sy_row_string(database, column, answer, sizeof answer);
     }
     sy_finish_rows(database);
-    const char *last_line = strrchr(answer, '\n'); /* The first only names the database. */
+    const char *last_line = strrchr(answer, '\n'); /* The first line only names the database. */
     if (strcmp(answer, wanted) != 0) {
         sy_database_fail(database, "%s: %s", complaint, last_line == NULL ? answer : last_line + 1);
     }
@@ -223,7 +226,7 @@ static const sy_dialect_entry dialect[] = {
     {"{read the version}", "PRAGMA user_version"},
     {"{start versions}", ""},
     {"{set the version to}", "PRAGMA user_version ="},
-    {"{study the queue}", ""},
+    {"{analyze the queue}", ""},
     {"{catch up keys}", ""},
     {0},
 };

@@ -1,4 +1,5 @@
-/* The loop's side of the store. */
+/* The part of the store that runs on the event loop. It queues operations for the threads, delivers
+ * their outcomes and events, and probes a store that has failed. */
 #include "server/base/log.h"
 #include "server/store/internal.h"
 #include "server/store/queries.h"
@@ -75,7 +76,7 @@ void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operatio
         uv_ref((uv_handle_t *)&store->wake);
     }
     if (++group->unfinished > group->thread_count && group->thread_count < group->thread_limit) {
-        add_thread(group); /* If it cannot be had, the first one does the work. */
+        add_thread(group); /* If this fails, the threads that already run do the work. */
     }
     uv_mutex_lock(&store->lock);
     join_queue(group, operation);
@@ -145,15 +146,15 @@ static void on_wake(uv_async_t *handle) {
             sy_list_put_last(&finished, store->finished[kind].next);
         }
     }
-    sy_buffer heard = store->heard;
-    store->heard = (sy_buffer){0};
+    sy_buffer received = store->received;
+    store->received = (sy_buffer){0};
     uv_mutex_unlock(&store->lock);
 
-    for (size_t offset = 0; offset < heard.length; offset += sizeof(sy_store_event)) {
+    for (size_t offset = 0; offset < received.length; offset += sizeof(sy_store_event)) {
         store->settings.on_event(store->settings.context,
-                                 *(sy_store_event *)(void *)&heard.bytes[offset]);
+                                 *(sy_store_event *)(void *)&received.bytes[offset]);
     }
-    sy_buffer_free(&heard);
+    sy_buffer_free(&received);
     while (!sy_link_is_alone(&finished)) {
         sy_operation *operation = SY_CONTAINER(finished.next, sy_operation, link);
         sy_link_remove(&operation->link);
@@ -163,7 +164,8 @@ static void on_wake(uv_async_t *handle) {
 
 /* ---- Starting and stopping ---- */
 
-/* SQLite has one writer, whose commits we group. PostgreSQL groups those of its connections. */
+/* SQLite allows one writer, so its operations are batched into shared commits. PostgreSQL batches
+ * the commits of several connections by itself. */
 static void describe_group(sy_store *store, sy_store_kind kind) {
     sy_store_group *group = &store->groups[kind];
     group->store = store;
@@ -223,7 +225,7 @@ static void stop_threads(sy_store *store) {
     uv_mutex_lock(&store->lock);
     store->is_stopping = true;
     uv_mutex_unlock(&store->lock);
-    /* The first writer goes last: it is the connection that folds SQLite's log into its file. */
+    /* The first writer is closed last, because its connection moves SQLite's log into the file. */
     for (size_t kind = SY_STORE_KINDS; kind-- > 0;) {
         sy_store_group *group = &store->groups[kind];
         uv_cond_broadcast(&group->has_work);
@@ -254,6 +256,6 @@ void sy_store_free(sy_store *store) {
     uv_close((uv_handle_t *)&store->probe_timer, NULL);
     uv_run(store->wake.loop, UV_RUN_NOWAIT);
     uv_mutex_destroy(&store->lock);
-    sy_buffer_free(&store->heard);
+    sy_buffer_free(&store->received);
     free(store);
 }

@@ -1,5 +1,6 @@
-/* The database as the event loop sees it: transactions that run on threads of their own, each of
- * which keeps a connection, and event of what they changed, on this server or another. */
+/* Lets the event loop use the database without blocking. An operation is one transaction, which
+ * runs on one of the store's threads. Events tell of what it changed, on this server and on others.
+ * The caller owns each operation. Call these on the loop, except sy_operation_announce. */
 #ifndef SY_SERVER_STORE_H
 #define SY_SERVER_STORE_H
 
@@ -12,20 +13,20 @@
 typedef struct sy_store sy_store;
 typedef struct sy_operation sy_operation;
 
-/* Each kind has its own threads, so that a gradebook delays no look-up. */
+/* Each kind of operation has its own threads, so that a slow gradebook does not delay a look-up. */
 typedef enum { SY_STORE_WRITE, SY_STORE_LOOK_UP, SY_STORE_REPORT, SY_STORE_KINDS } sy_store_kind;
 
 typedef enum {
-    SY_EVENT_MISSED, /* anything may have changed */
+    SY_EVENT_MISSED, /* Events may have been lost, so anything may have changed. */
     SY_EVENT_TOKEN_ENDED,
     SY_EVENT_WORK_READY,
     SY_EVENT_ENTRY_FINISHED,
     SY_EVENT_JOB_CANCELLED,
     SY_EVENT_REJUDGE_FINISHED,
-    SY_EVENT_HELP_WANTED, /* how other servers hear that work is ready, if this one is busy */
+    SY_EVENT_HELP_WANTED, /* A busy server sends this to the others when work is ready. */
 } sy_store_event_kind;
 
-/* Only a hint, which can be lost: whoever waits for event also looks from time to time. */
+/* An event can be lost, so whoever waits for one must also check from time to time. */
 typedef struct {
     sy_store_event_kind kind;
     int64_t id;
@@ -34,16 +35,16 @@ typedef struct {
 enum { SY_MAXIMUM_EVENTS = 6 };
 
 struct sy_operation {
-    /* On a store thread, as one transaction. Returning false undoes it. */
+    /* Runs on a store thread, as one transaction. Returning false undoes the transaction. */
     bool (*run)(sy_operation *operation, sy_database *database);
-    /* On the loop, once the transaction is durable or undone. It may free the operation. */
+    /* Runs on the loop, once the transaction is durable or undone. It may free the operation. */
     void (*done)(sy_operation *operation);
-    /* Owners take turns, so one's flood delays no other. The server's own work has 0, and goes
-     * first. */
+    /* Owners take turns, so that a flood from one does not delay the others. The server's own
+     * operations have the owner 0, and go first. */
     uint64_t owner;
     enum { SY_COMMITTED, SY_UNDONE, SY_STORE_FAILED } outcome;
 
-    /* The store's. */
+    /* Only the store uses these. */
     sy_link link;
     uint64_t turn;
     sy_store_event events[SY_MAXIMUM_EVENTS];
@@ -51,29 +52,30 @@ struct sy_operation {
 };
 
 typedef struct {
-    sy_database_settings database; /* whose address is borrowed */
+    sy_database_settings database; /* Its address is borrowed. */
     void (*on_event)(void *context, sy_store_event event);
     void *context;
 } sy_store_settings;
 
-/* Takes over a connection from sy_schema_open. NULL, having said why. An idle store does not keep
- * the loop alive. */
+/* Takes over a connection from sy_schema_open. On failure it prints why and returns NULL. An idle
+ * store does not keep the loop alive. */
 sy_store *sy_store_start(uv_loop_t *loop, const sy_store_settings *settings, sy_database *first);
-/* Once the loop has ended. */
+/* Call it once the loop has ended. */
 void sy_store_free(sy_store *store);
 
 void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operation);
-/* From `run`. The event goes out if the transaction commits. */
+/* Call it from the operation's `run`. The event is sent only if the transaction commits. */
 void sy_operation_announce(sy_operation *operation, sy_store_event_kind kind, int64_t id);
 
-/* A server that is not busy does new work itself, and spares the others a race for it. */
+/* Other servers are told of new work only while this one is busy, so that they do not race for
+ * it. */
 void sy_store_set_busy(sy_store *store, bool is_busy);
 
 /* Whether other servers may be using the same database. */
 bool sy_store_is_shared(const sy_store *store);
-/* False, with a 503, from a failure until a write succeeds again. */
+/* Refuses with a 503 from the time of a failure until a write succeeds again. */
 bool sy_store_is_ready(const sy_store *store, sy_refusal *refusal);
-/* What to tell a caller whose operation failed. The cause goes to the log. */
+/* Fills in the 503 for an operation that failed. The cause itself goes only to the log. */
 bool sy_refuse_for_store(sy_refusal *refusal);
 
 #endif

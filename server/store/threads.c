@@ -15,7 +15,7 @@ static sy_operation *operation_of(sy_link *link) {
 
 /* ---- Transactions ---- */
 
-/* Waits for work. False when the store stops. */
+/* Waits for operations, and returns false when the store stops. */
 static bool take_batch(sy_store_group *group, sy_link *batch) {
     sy_store *store = group->store;
     uv_mutex_lock(&store->lock);
@@ -31,7 +31,8 @@ static bool take_batch(sy_store_group *group, sy_link *batch) {
     return !sy_link_is_alone(batch);
 }
 
-/* All that gathered during the last commit shares the next one, and so one flush to disk. */
+/* The operations that queued up during the last commit share one commit, and so one flush to disk.
+ * A savepoint lets each be undone by itself. */
 static bool run_batch(sy_database *database, sy_link *batch) {
     bool is_alone = batch->next->next == batch;
     for (sy_link *link = batch->next; link != batch; link = link->next) {
@@ -54,7 +55,8 @@ static bool run_batch(sy_database *database, sy_link *batch) {
     return sy_database_commit(database);
 }
 
-/* Each attempt to connect can take seconds, which all who wait would otherwise spend one by one. */
+/* An attempt to connect can take seconds. If it fails, every waiting operation fails with it,
+ * rather than each waiting for an attempt of its own. */
 static bool begin_or_fail_all(sy_store_group *group, sy_database *database, sy_link *batch) {
     if (sy_database_begin(database, group->writes)) {
         return true;
@@ -67,7 +69,8 @@ static bool begin_or_fail_all(sy_store_group *group, sy_database *database, sy_l
     return false;
 }
 
-/* After the commit, because PostgreSQL commits transactions that notify one at a time. */
+/* This runs after the commit, because PostgreSQL serialises the commits of transactions that
+ * notify. */
 static void tell_other_servers(const sy_store *store, sy_database *database,
                                const sy_operation *operation) {
     char message[24 * (1 + 2 * SY_MAXIMUM_EVENTS)];
@@ -118,9 +121,9 @@ void sy_store_work(void *argument) {
 
 /* ---- Listening ---- */
 
-static void hear(sy_store *store, sy_store_event event) {
+static void receive(sy_store *store, sy_store_event event) {
     uv_mutex_lock(&store->lock);
-    sy_buffer_append(&store->heard, &event, sizeof event);
+    sy_buffer_append(&store->received, &event, sizeof event);
     uv_mutex_unlock(&store->lock);
     uv_async_send(&store->wake);
 }
@@ -132,7 +135,7 @@ static void on_message(void *context, const char *message) {
     for (size_t count = 0; !is_ours && count < SY_MAXIMUM_EVENTS && *rest == ' '; count++) {
         sy_store_event event = {.kind = (sy_store_event_kind)strtol(rest, &rest, 10)};
         event.id = strtoll(rest, &rest, 10);
-        hear(store, event);
+        receive(store, event);
     }
 }
 
@@ -142,9 +145,9 @@ void sy_store_listen(void *argument) {
     struct pollfd stop = {store->stop_descriptor, POLLIN, 0};
     do {
         if (sy_database_connect(database) && sy_database_run_script(database, sy_sql_listen)) {
-            hear(store, (sy_store_event){.kind = SY_EVENT_MISSED});
+            receive(store, (sy_store_event){.kind = SY_EVENT_MISSED});
             database->driver->listen(database, store->stop_descriptor, on_message, store);
-            hear(store, (sy_store_event){.kind = SY_EVENT_MISSED});
+            receive(store, (sy_store_event){.kind = SY_EVENT_MISSED});
         }
         sy_database_disconnect(database);
     } while (poll(&stop, 1, RECONNECT_MS) <= 0);

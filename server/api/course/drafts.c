@@ -54,15 +54,9 @@ static bool list_history(sy_course_request *request, sy_database *database) {
     return write_drafts(request, database, sy_sql_list_draft_history);
 }
 
-void sy_handle_draft_history(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_LOOK_UP, .run = list_history};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_draft_history, .kind = SY_STORE_LOOK_UP, .run = list_history)
 
-void sy_handle_draft_list(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_LOOK_UP, .run = list_drafts};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_draft_list, .kind = SY_STORE_LOOK_UP, .run = list_drafts)
 
 /* ---- PUT /v1/problems/{slug}/drafts/{language} ---- */
 
@@ -134,11 +128,8 @@ static bool save_draft(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_draft_save(sy_exchange *exchange) {
-    static const sy_course_route route = {
-        .size = sizeof(draft_save), .kind = SY_STORE_WRITE, .read = read_draft, .run = save_draft};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_draft_save, .size = sizeof(draft_save), .kind = SY_STORE_WRITE,
+                         .read = read_draft, .run = save_draft)
 
 /* ---- POST /v1/problems/{slug}/draft-history/{language} ---- */
 
@@ -161,10 +152,5 @@ static bool add_to_history(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_old_draft(sy_exchange *exchange) {
-    static const sy_course_route route = {.size = sizeof(draft_save),
-                                          .kind = SY_STORE_WRITE,
-                                          .read = read_draft,
-                                          .run = add_to_history};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_old_draft, .size = sizeof(draft_save), .kind = SY_STORE_WRITE,
+                         .read = read_draft, .run = add_to_history)

@@ -1,4 +1,4 @@
-/* Reading one job or submission, and removing a job. */
+/* The routes that read one job or submission, and that cancel or remove a job. */
 #include "server/api/course/entries.h"
 
 #include "server/api/course/handlers.h"
@@ -14,9 +14,9 @@ static bool is_job(const sy_entry *self) {
 void sy_row_entry(sy_database *database, sy_entry *self) {
     sy_row_attempt(database, &self->attempt);
     self->owner.account = sy_row_integer(database, "account");
-    sy_row_string(database, "name", self->student.text, sizeof self->student.text);
+    self->student = sy_row_name(database, "name");
     self->owner.role = sy_row_role(database);
-    sy_row_string(database, "slug", self->slug.text, sizeof self->slug.text);
+    self->slug = sy_row_name(database, "slug");
     self->language = sy_row_language(database);
     self->lease_until = sy_row_integer(database, "lease_until");
     self->expires_at = sy_row_integer(database, "expires_at");
@@ -68,7 +68,7 @@ void sy_entry_write_summary(sy_buffer *out, const sy_entry *self, int64_t now) {
 
 /* ---- One entry ---- */
 
-/* Someone else's is refused in the same words as one that does not exist. */
+/* Someone else's entry is refused in the same words as one that does not exist. */
 static bool find_entry(sy_course_request *request, sy_database *database, int64_t id,
                        bool wants_job, sy_entry *found) {
     sy_role overseer = wants_job ? SY_ADMIN : SY_INSTRUCTOR;
@@ -150,21 +150,11 @@ static bool show_job(sy_course_request *request, sy_database *database) {
     return show_entry(request, database, true);
 }
 
-void sy_handle_submission(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_LOOK_UP,
-                                          .parameters = {"wait"},
-                                          .awaited = SY_EVENT_ENTRY_FINISHED,
-                                          .run = show_submission};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_submission, .kind = SY_STORE_LOOK_UP, .parameters = {"wait"},
+                         .awaited = SY_EVENT_ENTRY_FINISHED, .run = show_submission)
 
-void sy_handle_job(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_LOOK_UP,
-                                          .parameters = {"wait"},
-                                          .awaited = SY_EVENT_ENTRY_FINISHED,
-                                          .run = show_job};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_job, .kind = SY_STORE_LOOK_UP, .parameters = {"wait"},
+                         .awaited = SY_EVENT_ENTRY_FINISHED, .run = show_job)
 
 /* ---- DELETE /v1/jobs/{id} ---- */
 
@@ -211,11 +201,6 @@ static bool remove_job(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_job_removal(sy_exchange *exchange) {
-    static const sy_course_route route = {.size = sizeof(job_removal),
-                                          .kind = SY_STORE_WRITE,
-                                          .awaited = SY_EVENT_ENTRY_FINISHED,
-                                          .wait_ms = CANCELLATION_WAIT_MS,
-                                          .run = remove_job};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_job_removal, .size = sizeof(job_removal), .kind = SY_STORE_WRITE,
+                         .awaited = SY_EVENT_ENTRY_FINISHED, .wait_ms = CANCELLATION_WAIT_MS,
+                         .run = remove_job)

@@ -1,4 +1,5 @@
-/* What the routes that take, show and list jobs and submissions share. */
+/* An entry is a stored job or submission. The routes that take, show and list entries share these
+ * functions, which run on a store thread. */
 #ifndef SY_SERVER_COURSE_ENTRIES_H
 #define SY_SERVER_COURSE_ENTRIES_H
 
@@ -21,10 +22,10 @@ typedef struct {
 } sy_entry;
 
 void sy_row_entry(sy_database *database, sy_entry *self);
-/* Leaves the object open. */
+/* Opens an object and writes the entry's summary. The caller may add members, and closes it. */
 void sy_entry_write_summary(sy_buffer *out, const sy_entry *self, int64_t now);
 
-/* Replies with the summary of one of the caller's entries, and says where it is. */
+/* Replies with a 202 that has the summary of one of the caller's entries, and its Location. */
 bool sy_request_acknowledge(sy_course_request *request, sy_database *database, int64_t id,
                             bool is_job);
 

@@ -7,7 +7,8 @@ typedef struct {
     const char *name;
     const char *sql;
     sy_name verdict;
-    int64_t owners[2]; /* the statement's own parameters; any that is 0 comes last */
+    /* The query's own parameters, $6 and $7. Those that it does not have are 0. */
+    int64_t owners[2];
 } listing;
 
 static bool list_entries(sy_course_request *request, sy_database *database, const listing *list) {
@@ -56,14 +57,10 @@ static bool list_jobs(sy_course_request *request, sy_database *database) {
     return read_verdict(request, true, &list.verdict) && list_entries(request, database, &list);
 }
 
-void sy_handle_job_list(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_REPORT,
-                                          .parameters = {"state", "status", SY_PAGE_PARAMETERS},
-                                          .run = list_jobs};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_job_list, .kind = SY_STORE_REPORT,
+                         .parameters = {"state", "status", SY_PAGE_PARAMETERS}, .run = list_jobs)
 
-/* Leaves 0 for everyone. To a student, nobody else exists. */
+/* Chooses whose submissions to list, or 0 for everyone's. A student can choose only their own. */
 static bool choose_account(sy_course_request *request, sy_database *database, int64_t *account) {
     sy_name name;
     sy_person student;
@@ -118,10 +115,7 @@ static bool list_submissions(sy_course_request *request, sy_database *database) 
     return list_entries(request, database, &list);
 }
 
-void sy_handle_submission_list(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_REPORT,
-                                          .parameters = {"problem", "student", "state", "verdict",
-                                                         "idempotency_key", SY_PAGE_PARAMETERS},
-                                          .run = list_submissions};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_submission_list, .kind = SY_STORE_REPORT,
+                         .parameters = {"problem", "student", "state", "verdict", "idempotency_key",
+                                        SY_PAGE_PARAMETERS},
+                         .run = list_submissions)

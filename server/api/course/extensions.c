@@ -48,13 +48,8 @@ static bool store_extension(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_extension(sy_exchange *exchange) {
-    static const sy_course_route route = {.size = sizeof(extension_request),
-                                          .kind = SY_STORE_WRITE,
-                                          .read = read_extension,
-                                          .run = store_extension};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_extension, .size = sizeof(extension_request),
+                         .kind = SY_STORE_WRITE, .read = read_extension, .run = store_extension)
 
 static bool remove_extension(sy_course_request *request, sy_database *database) {
     sy_stored_problem problem = {0};
@@ -66,7 +61,5 @@ static bool remove_extension(sy_course_request *request, sy_database *database) 
             sy_refuse(&request->refusal, 404, "That student has no extension on this problem."));
 }
 
-void sy_handle_extension_removal(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_WRITE, .run = remove_extension};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_extension_removal, .kind = SY_STORE_WRITE,
+                         .run = remove_extension)

@@ -201,15 +201,9 @@ static bool show_csv(sy_course_request *request, sy_database *database) {
     return show(request, database, write_csv);
 }
 
-void sy_handle_gradebook(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_json};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_gradebook, .kind = SY_STORE_REPORT, .run = show_json)
 
-void sy_handle_gradebook_csv(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_csv};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_gradebook_csv, .kind = SY_STORE_REPORT, .run = show_csv)
 
 /* ---- The whole course ---- */
 
@@ -283,7 +277,5 @@ static bool show_course(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_course_gradebook_csv(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_course};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_course_gradebook_csv, .kind = SY_STORE_REPORT,
+                         .run = show_course)

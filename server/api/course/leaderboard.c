@@ -76,7 +76,4 @@ static bool show_leaderboard(sy_course_request *request, sy_database *database) 
     return true;
 }
 
-void sy_handle_leaderboard(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_leaderboard};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_leaderboard, .kind = SY_STORE_REPORT, .run = show_leaderboard)

@@ -1,4 +1,4 @@
-/* Taking jobs and submissions in. */
+/* POST /v1/jobs and POST /v1/problems/{slug}/submissions, which store new work and queue it. */
 #include "server/api/course/entries.h"
 #include "server/api/course/handlers.h"
 #include "server/course/storage.h"
@@ -70,7 +70,7 @@ static bool read_submission(sy_course_request *request) {
 
 /* ---- Checks ---- */
 
-/* Leaves *id as it is if the key is new. */
+/* Finds the entry that was sent earlier with the same key. Leaves *id as it is if there is none. */
 static bool find_earlier(new_entry *self, sy_database *database, int64_t *id) {
     int64_t account = self->request.caller.account;
     if (self->retry_key.length == 0 ||
@@ -117,7 +117,7 @@ static bool check_policy(new_entry *self, sy_database *database) {
                      policy->max_attempts, policy->max_attempts == 1 ? "" : "s");
 }
 
-/* A result is charged only once it exists, and is always kept, so those to come need a bound. */
+/* A result is charged only once it exists, so the number of submissions that wait needs a limit. */
 static bool check_backlog(sy_course_request *request, sy_database *database) {
     uint64_t most = sy_request_allowance(request)->rate;
     if (SY_FIND(database, sy_sql_count_lane, sy_integer_cell(request->caller.account),
@@ -170,7 +170,8 @@ static bool charge(new_entry *self, sy_database *database, const sy_locked_accou
     }
     int64_t now = sy_now() * 1000;
     int64_t ahead = account->rate_clock - now;
-    if (ahead < 0 || ahead > 2 * (int64_t)MINUTE_US) { /* Or the system's clock was put back. */
+    /* A clock that is far ahead means that the system's time has been put back. */
+    if (ahead < 0 || ahead > 2 * (int64_t)MINUTE_US) {
         ahead = 0;
     }
     ahead += MAX(MINUTE_US / (int64_t)allowance->rate,
@@ -235,16 +236,8 @@ static bool store_entry(sy_course_request *request, sy_database *database) {
     return sy_request_acknowledge(request, database, id, self->is_job);
 }
 
-void sy_handle_new_job(sy_exchange *exchange) {
-    static const sy_course_route route = {
-        .size = sizeof(new_entry), .kind = SY_STORE_WRITE, .read = read_job, .run = store_entry};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_new_job, .size = sizeof(new_entry), .kind = SY_STORE_WRITE,
+                         .read = read_job, .run = store_entry)
 
-void sy_handle_new_submission(sy_exchange *exchange) {
-    static const sy_course_route route = {.size = sizeof(new_entry),
-                                          .kind = SY_STORE_WRITE,
-                                          .read = read_submission,
-                                          .run = store_entry};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_new_submission, .size = sizeof(new_entry),
+                         .kind = SY_STORE_WRITE, .read = read_submission, .run = store_entry)

@@ -1,4 +1,4 @@
-/* What the steps of requests read from their requests. */
+/* Reads the body, path and query of a course's request, and pages through lists. */
 #include "server/api/course/request.h"
 
 #include <stdarg.h>
@@ -65,7 +65,7 @@ sy_name sy_request_path(const sy_course_request *request, const char *name) {
     return value;
 }
 
-/* 0 for anything but a number above it. */
+/* Returns 0 unless the text is a positive whole number. */
 static int64_t number_of(const char *text) {
     size_t length = strlen(text);
     return length <= LONGEST_ID && strspn(text, "0123456789") == length ? strtoll(text, NULL, 10)

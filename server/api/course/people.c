@@ -1,4 +1,4 @@
-/* Showing, correcting and removing people. */
+/* The routes that show, correct and remove people. */
 #include "server/api/course/handlers.h"
 #include "server/api/course/request.h"
 
@@ -23,10 +23,7 @@ static bool show_caller(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_me(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_LOOK_UP, .run = show_caller};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_me, .kind = SY_STORE_LOOK_UP, .run = show_caller)
 
 /* ---- PATCH /v1/people/{id} ---- */
 
@@ -57,7 +54,8 @@ static bool check_name_is_free(sy_course_request *request, sy_database *database
 static bool correct_person(sy_course_request *request, sy_database *database) {
     const sy_fields *body = &request->body;
     sy_person person;
-    sy_database_execute(database, sy_sql_lock_all_accounts); /* or two could take one name */
+    /* The lock keeps two people from taking one name at the same time. */
+    sy_database_execute(database, sy_sql_lock_all_accounts);
     if (!find_person(request, database, &person) || !sy_fields_name(body, "name", &person.name) ||
         !sy_fields_name(body, "full_name", &person.full_name) ||
         !sy_fields_name(body, "email", &person.email) ||
@@ -71,15 +69,12 @@ static bool correct_person(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_person_correction(sy_exchange *exchange) {
-    static const sy_course_route route = {
-        .kind = SY_STORE_WRITE, .read = read_correction, .run = correct_person};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_person_correction, .kind = SY_STORE_WRITE,
+                         .read = read_correction, .run = correct_person)
 
 /* ---- DELETE /v1/people/{id} ---- */
 
-/* Work of theirs that is running stops when its lease is next due, and records nothing. */
+/* Any of their work that is running stops when its lease is next renewed, and stores nothing. */
 static bool remove_person(sy_course_request *request, sy_database *database) {
     sy_person person;
     bool erases = false;
@@ -104,8 +99,5 @@ static bool remove_person(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_person_removal(sy_exchange *exchange) {
-    static const sy_course_route route = {
-        .kind = SY_STORE_WRITE, .parameters = {"erase"}, .run = remove_person};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_person_removal, .kind = SY_STORE_WRITE, .parameters = {"erase"},
+                         .run = remove_person)

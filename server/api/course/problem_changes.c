@@ -1,4 +1,4 @@
-/* Setting and removing problems. */
+/* PUT and DELETE /v1/problems/{slug}. */
 #include "protocol/course/upload.h"
 #include "protocol/judge/scoring.h"
 #include "server/api/course/handlers.h"
@@ -6,8 +6,8 @@
 
 /* ---- What students may see of the tests ---- */
 
-/* Only what differs from the problem's settings, if they are given. A checker's program and its
- * arguments may hold answers, so of such a checker there is only the mode. */
+/* Writes the settings that differ from the problem's, or all of them if those are NULL. A checker's
+ * program and arguments may hold answers, so only the mode of such a checker is written. */
 static void write_open_settings(sy_buffer *out, const sy_judge_settings *settings,
                                 const sy_judge_settings *problem_settings) {
     sy_judge_settings unsaid = {.checker.mode = SY_CHECK_PROGRAM};
@@ -32,7 +32,7 @@ static void complete_limits(sy_problem_upload *upload, const sy_ceilings *ceilin
     }
 }
 
-/* Returns how many tests it leaves out. */
+/* Writes what a student may see of the tests, and returns how many it leaves out as hidden. */
 static int64_t write_student_view(sy_buffer *out, const sy_judge_problem *problem) {
     const sy_judge_settings *settings = &problem->groups[SY_ROOT_GROUP].settings;
     int64_t hidden_count = 0;
@@ -69,7 +69,7 @@ typedef struct {
     sy_name slug;
     sy_problem_upload upload;
     int64_t hidden_test_count;
-    sy_buffer definition; /* in one spelling, so that equal problems have equal digests */
+    sy_buffer definition; /* the tests in a standard form, so that equal ones have equal digests */
     sy_digest digest;
     sy_buffer student_view;
 } upload_request;
@@ -135,21 +135,17 @@ static void release_upload(sy_course_request *request) {
     sy_buffer_free(&self->student_view);
 }
 
-void sy_handle_problem_upload(sy_exchange *exchange) {
-    static const sy_course_route route = {.size = sizeof(upload_request),
-                                          .kind = SY_STORE_WRITE,
-                                          .read = read_upload,
-                                          .run = store_problem,
-                                          .release = release_upload};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_problem_upload, .size = sizeof(upload_request),
+                         .kind = SY_STORE_WRITE, .read = read_upload, .run = store_problem,
+                         .release = release_upload)
 
 /* ---- DELETE /v1/problems/{slug} ---- */
 
-/* An instructor's own trials go with it. */
+/* Instructors' own submissions are removed with the problem. */
 static bool remove_problem(sy_course_request *request, sy_database *database) {
     sy_stored_problem problem;
-    sy_database_execute(database, sy_sql_lock_all_accounts); /* so that nobody submits meanwhile */
+    /* The lock keeps anyone from submitting meanwhile. */
+    sy_database_execute(database, sy_sql_lock_all_accounts);
     if (!sy_request_find_problem(request, database, 0, &problem)) {
         return false;
     }
@@ -164,7 +160,4 @@ static bool remove_problem(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_problem_removal(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_WRITE, .run = remove_problem};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_problem_removal, .kind = SY_STORE_WRITE, .run = remove_problem)

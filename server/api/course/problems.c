@@ -1,4 +1,4 @@
-/* Reading problems. */
+/* The routes that read and list problems. */
 #include "server/api/course/problems.h"
 
 #include "server/api/course/handlers.h"
@@ -20,7 +20,7 @@ static void write_grade(sy_buffer *out, const sy_stored_problem *problem, const 
     sy_json_close(out, '}');
 }
 
-/* What a student would want to know before submitting again. */
+/* Writes what a student would want to know before submitting again. */
 static void write_standing(sy_course_request *request, sy_database *database,
                            const sy_stored_problem *problem) {
     const sy_policy *policy = &problem->policy;
@@ -95,7 +95,7 @@ static bool show_problem(sy_course_request *request, sy_database *database) {
     }
     if (SY_FIND(database, is_staff ? sy_sql_read_definition : sy_sql_read_student_view, id,
                 sy_integer_cell(problem.revision))) {
-        /* The stored object's members, and its closing brace, complete ours. */
+        /* The stored object, without its opening brace, completes the reply. */
         sy_json_raw(out, NULL,
                     sy_bytes_after(sy_row_bytes(database, is_staff ? "definition" : "student_view"),
                                    strlen("{")));
@@ -103,10 +103,7 @@ static bool show_problem(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_problem(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_REPORT, .run = show_problem};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_problem, .kind = SY_STORE_REPORT, .run = show_problem)
 
 /* ---- GET /v1/problems ---- */
 
@@ -133,8 +130,5 @@ static bool list_problems(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_problem_list(sy_exchange *exchange) {
-    static const sy_course_route route = {
-        .kind = SY_STORE_REPORT, .parameters = {"state", SY_PAGE_PARAMETERS}, .run = list_problems};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_problem_list, .kind = SY_STORE_REPORT,
+                         .parameters = {"state", SY_PAGE_PARAMETERS}, .run = list_problems)

@@ -1,4 +1,5 @@
-/* What the routes that write problems share with those that read them. */
+/* Writes problems and extensions as JSON, for the routes that read them and those that change them.
+ * These functions run on a store thread. */
 #ifndef SY_SERVER_COURSE_PROBLEMS_H
 #define SY_SERVER_COURSE_PROBLEMS_H
 
@@ -7,7 +8,7 @@
 /* Writes members of the reply's open object. The problem was found with the caller's account. */
 void sy_problem_write_summary(sy_course_request *request, sy_database *database,
                               const sy_stored_problem *problem);
-/* One whole object. */
+/* Writes the extension as one whole object. */
 void sy_extension_write_json(sy_buffer *out, sy_bytes student, int64_t due_at,
                              int64_t extra_attempts);
 

@@ -1,4 +1,4 @@
-/* Judging a problem's submissions again, and reporting who changed. */
+/* The routes that judge a problem's submissions again, and report whose marks changed. */
 #include "server/api/course/handlers.h"
 #include "server/api/course/request.h"
 #include "server/course/grades.h"
@@ -33,7 +33,7 @@ static void take_change(sy_buffer *out, sy_database *database, sy_grades *old_gr
     after.graded = sy_row_flag(database, "new_graded");
     after.score = sy_row_real(database, "new_score");
     after.max_score = sy_row_real(database, "new_max_score");
-    if (before.verdict[0] == '\0') { /* A first result is no change. */
+    if (before.verdict[0] == '\0') { /* A submission's first result is not a change. */
         before = after;
     }
     sy_grades_count(old_grades, account, &before);
@@ -90,8 +90,7 @@ static bool report(sy_course_request *request, sy_database *database, int64_t re
         return sy_refuse(&request->refusal, 404, "There is no rejudge with that id.");
     }
     sy_buffer *out = request->out;
-    sy_name slug;
-    sy_row_string(database, "slug", slug.text, sizeof slug.text);
+    sy_name slug = sy_row_name(database, "slug");
     sy_json_open(out, NULL, '{');
     sy_json_id(out, "id", rejudge);
     sy_json_string(out, "problem", slug.text);
@@ -116,13 +115,8 @@ static bool show_rejudge(sy_course_request *request, sy_database *database) {
     return report(request, database, sy_request_id(request));
 }
 
-void sy_handle_rejudge(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_REPORT,
-                                          .parameters = {"wait"},
-                                          .awaited = SY_EVENT_REJUDGE_FINISHED,
-                                          .run = show_rejudge};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_rejudge, .kind = SY_STORE_REPORT, .parameters = {"wait"},
+                         .awaited = SY_EVENT_REJUDGE_FINISHED, .run = show_rejudge)
 
 /* ---- Starting one ---- */
 
@@ -146,8 +140,5 @@ static bool start_rejudge(sy_course_request *request, sy_database *database) {
     return report(request, database, rejudge);
 }
 
-void sy_handle_new_rejudge(sy_exchange *exchange) {
-    static const sy_course_route route = {
-        .kind = SY_STORE_WRITE, .read = read_empty_body, .run = start_rejudge};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_new_rejudge, .kind = SY_STORE_WRITE, .read = read_empty_body,
+                         .run = start_rejudge)

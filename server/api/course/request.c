@@ -5,14 +5,14 @@
 
 enum { CHECK_AGAIN_MS = 1000 };
 
-/* What a long poll adds. It outlives its request until its timer has closed. */
+/* The state of a request that waits for an event. It is freed only once its timer has closed. */
 typedef struct sy_long_poll {
     sy_course_request *request;
     sy_waiter waiter;
     uv_timer_t timer;
     uint64_t deadline;
     bool is_checking;
-    bool has_event; /* that came while it was looking */
+    bool has_event; /* An event came during the current check. */
 } sy_long_poll;
 
 /* ---- Ending ---- */
@@ -35,7 +35,7 @@ static void end(sy_course_request *request, bool succeeded) {
     json_decref(request->body.object);
     free(request);
 
-    /* A reply to a write is sent whatever the budget says, since the write has happened. */
+    /* The reply to a write is sent even past the memory budget, since the write has happened. */
     if (succeeded && ended.route->kind != SY_STORE_WRITE &&
         exchange->reply.length > SY_INLINE_WORK_BYTES &&
         !sy_http_charge(exchange, exchange->reply.length)) {
@@ -85,7 +85,7 @@ static void on_abandoned(sy_exchange *exchange) {
     check_again(((sy_course_request *)exchange->data)->long_poll);
 }
 
-/* It listens from before the first look, so that no event falls between the two. */
+/* The waiter is added before the first check, so that no event can be missed between them. */
 static bool start_long_poll(sy_course_request *request) {
     sy_long_poll *long_poll = request->long_poll = calloc(1, sizeof *long_poll);
     if (long_poll == NULL) {

@@ -1,4 +1,6 @@
-/* The life of a request that one transaction answers. */
+/* Answers a request to a course's route with one transaction. A route supplies up to three steps,
+ * and this module runs each on the right thread, repeats the transaction for a long poll, sends the
+ * reply from the event loop, and frees the request. */
 #ifndef SY_SERVER_COURSE_REQUEST_H
 #define SY_SERVER_COURSE_REQUEST_H
 
@@ -12,17 +14,19 @@
 typedef struct sy_course_request sy_course_request;
 
 typedef struct {
-    size_t size; /* of the route's own struct, which starts with a sy_course_request; or 0 */
+    /* The size of the route's own struct, which starts with a sy_course_request, or else 0. */
+    size_t size;
     sy_store_kind kind;
-    const char *parameters[8]; /* all that the query may have */
-    /* If the parameters include "wait": the event of {id} that is worth another look. */
+    const char *parameters[8]; /* the names that the query may have */
+    /* A long poll runs its transaction again at each event of this kind about the path's {id}. */
     sy_store_event_kind awaited;
-    uint64_t wait_ms; /* how long a route without that parameter waits for the event */
-    /* On any thread, before the transaction, which so holds no lock meanwhile. May be NULL. */
+    uint64_t wait_ms; /* how long to poll if the route has no `wait` parameter */
+    /* Validates the request on any thread, before the transaction takes any lock. May be NULL. */
     bool (*read)(sy_course_request *request);
-    /* On a store thread. Writes the reply, or fills the problem and is undone. */
+    /* Runs on a store thread and writes the reply. To undo the transaction, it fills in the refusal
+     * and returns false. */
     bool (*run)(sy_course_request *request, sy_database *database);
-    /* Frees what the route's struct holds, however far it got. May be NULL. */
+    /* Frees what the route's struct holds, even if the other steps failed. May be NULL. */
     void (*release)(sy_course_request *request);
 } sy_course_route;
 
@@ -34,12 +38,12 @@ struct sy_course_request {
     sy_fields body;
     bool is_last_check; /* This transaction's reply will be sent, finished or not. */
 
-    /* For the route to set. */
-    int status;               /* 200 at first */
-    const char *content_type; /* JSON at first */
+    /* The route's steps may set these. */
+    int status;               /* 200 by default */
+    const char *content_type; /* JSON by default */
     const char *header_name;
     char header[128];
-    bool is_unfinished; /* so the caller may wish to wait */
+    bool is_unfinished; /* A long poll should go on waiting. */
     sy_refusal refusal;
 
     const sy_course_route *route;
@@ -52,31 +56,38 @@ struct sy_course_request {
 
 void sy_request_begin(sy_exchange *exchange, const sy_course_route *route);
 
+/* Defines a route's handler, from the members of its sy_course_route. */
+#define SY_DEFINE_COURSE_HANDLER(name, ...)                 \
+    void name(sy_exchange *exchange) {                      \
+        static const sy_course_route route = {__VA_ARGS__}; \
+        sy_request_begin(exchange, &route);                 \
+    }
+
 static inline const sy_allowance *sy_request_allowance(const sy_course_request *request) {
     return sy_allowance_of(&request->api->course->settings.dispatch.allowances,
                            request->caller.role);
 }
 
-/* Each of these refuses the request if it returns false. */
+/* Each of the following has filled in the request's refusal if it returns false. */
 
 /* Parses the body, which may have only the named fields unless they are NULL. */
 bool sy_request_parse(sy_course_request *request, const char *const *names);
-/* Absent is empty. */
+/* A parameter that is absent reads as empty. */
 bool sy_request_query(sy_course_request *request, const char *name, sy_name *value);
 bool sy_request_query_choice(sy_course_request *request, const char *name,
                              const char *const *choices, size_t count, sy_name *value);
 bool sy_request_query_flag(sy_course_request *request, const char *name, bool *value);
-/* The problem that the path's {slug} names, with that account's extension. */
+/* Finds the problem that the path's {slug} names, with the given account's extension. */
 bool sy_request_find_problem(sy_course_request *request, sy_database *database, int64_t account,
                              sy_stored_problem *problem);
 bool sy_request_find_named_problem(sy_course_request *request, sy_database *database,
                                    const char *slug, int64_t account, sy_stored_problem *problem);
-/* For a caller who has been removed since their token was checked. */
+/* Refuses a caller who has been removed since their token was checked. */
 bool sy_request_refuse_removed(sy_course_request *request);
 bool sy_request_check_opened(sy_course_request *request, const sy_stored_problem *problem,
                              int64_t moment);
 
-/* Empty, or 0, for what could name nothing. */
+/* Each reads a part of the path. One that is malformed reads as empty, or as 0. */
 sy_name sy_request_path(const sy_course_request *request, const char *name);
 int64_t sy_request_id(const sy_course_request *request);
 
@@ -97,7 +108,7 @@ typedef struct {
 
 /* Opens the reply and its array. The query should ask for one row more than the limit. */
 bool sy_pagination_open(sy_pagination *page, sy_course_request *request, const char *name);
-/* False if the page is full. */
+/* Counts a row into the page. Returns false if the page is already full. */
 bool sy_pagination_admit(sy_pagination *page, int64_t id);
 void sy_pagination_close(const sy_pagination *page, sy_buffer *out);
 

@@ -1,4 +1,4 @@
-/* POST /v1/roster. */
+/* POST /v1/roster, which enrols the students of a class list. */
 #include "server/course/roster.h"
 #include "server/api/course/handlers.h"
 #include "server/api/course/request.h"
@@ -34,7 +34,8 @@ static bool read_roster(sy_course_request *request) {
 
 /* ---- Checks against those who are enrolled ---- */
 
-/* A column with gaps names nobody, unless it already names some of this class. */
+/* If the preferred column has gaps, the fallback names everyone, unless the preferred column
+ * already names some of this class. */
 static void settle_naming(sy_roster *roster, sy_database *database) {
     sy_roster fallback = *roster;
     fallback.naming_kind = roster->fallback_kind;
@@ -52,7 +53,7 @@ static void settle_naming(sy_roster *roster, sy_database *database) {
     roster->naming_kind = roster->fallback_kind;
 }
 
-/* Fills the object with each student's name, under their address. */
+/* Fills the object with each student's name, keyed by their address. */
 static bool index_addresses(sy_database *database, json_t *names) {
     bool has_room = names != NULL;
     SY_QUERY(database, sy_sql_list_people, sy_integer_cell(0),
@@ -69,7 +70,8 @@ static bool index_addresses(sy_database *database, json_t *names) {
     return has_room;
 }
 
-/* A later export may have other columns, and would enrol the class again under other names. */
+/* Refuses a new name that has the address of someone who is enrolled. A later export may have other
+ * columns, and would otherwise enrol the whole class a second time. */
 static bool check_same_naming(roster_request *self, sy_database *database) {
     json_t *names = json_object();
     bool agrees = index_addresses(database, names) || sy_refuse_for_memory(&self->request.refusal);
@@ -225,13 +227,7 @@ static void release_roster(sy_course_request *request) {
     sy_roster_free(&((roster_request *)request)->roster);
 }
 
-void sy_handle_roster(sy_exchange *exchange) {
-    static const sy_course_route route = {
-        .size = sizeof(roster_request),
-        .kind = SY_STORE_WRITE,
-        .parameters = {"column", "name_column", "email_column", "replace", "update"},
-        .read = read_roster,
-        .run = import_roster,
-        .release = release_roster};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_roster, .size = sizeof(roster_request), .kind = SY_STORE_WRITE,
+                         .parameters = {"column", "name_column", "email_column", "replace",
+                                        "update"},
+                         .read = read_roster, .run = import_roster, .release = release_roster)

@@ -1,4 +1,4 @@
-/* Issuing, listing and revoking tokens. */
+/* The routes that issue, list and revoke tokens. */
 #include "server/api/course/handlers.h"
 #include "server/api/course/request.h"
 #include "server/course/same_person.h"
@@ -63,13 +63,8 @@ static bool issue_token(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_new_token(sy_exchange *exchange) {
-    static const sy_course_route route = {.size = sizeof(token_request),
-                                          .kind = SY_STORE_WRITE,
-                                          .read = read_person,
-                                          .run = issue_token};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_new_token, .size = sizeof(token_request), .kind = SY_STORE_WRITE,
+                         .read = read_person, .run = issue_token)
 
 /* ---- GET /v1/tokens ---- */
 
@@ -98,12 +93,8 @@ static bool list_people(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_token_list(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_REPORT,
-                                          .parameters = {"role", "name", SY_PAGE_PARAMETERS},
-                                          .run = list_people};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_token_list, .kind = SY_STORE_REPORT,
+                         .parameters = {"role", "name", SY_PAGE_PARAMETERS}, .run = list_people)
 
 /* ---- DELETE /v1/tokens/{id} ---- */
 
@@ -124,7 +115,4 @@ static bool revoke_token(sy_course_request *request, sy_database *database) {
     return true;
 }
 
-void sy_handle_revocation(sy_exchange *exchange) {
-    static const sy_course_route route = {.kind = SY_STORE_WRITE, .run = revoke_token};
-    sy_request_begin(exchange, &route);
-}
+SY_DEFINE_COURSE_HANDLER(sy_handle_revocation, .kind = SY_STORE_WRITE, .run = revoke_token)
