@@ -14,7 +14,7 @@ INSTALLED_FILES := vm/stackyard.h:include/stackyard.h $(PACKAGING)/libstackyard.
 		$(PACKAGING)/$(name).fish:share/fish/vendor_completions.d/$(name).fish)
 PKG_CONFIG_FILE := lib/pkgconfig/stackyard.pc
 # These keep their places relative to each other, so the manual's links still work.
-DOCUMENTS := README.md CHANGELOG.md LICENSE openapi.yaml docs docker/nginx.conf examples
+DOCUMENTS := README.md CHANGELOG.md SECURITY.md LICENSE openapi.yaml docs docker/nginx.conf examples
 DOCUMENT_FOLDER := share/doc/stackyard
 
 origin_of = $(firstword $(subst :, ,$(1)))

@@ -22,7 +22,7 @@ $(PAGE)/vocabulary.json: client/playground/editor/vocabulary.in vm/stack/bytecod
 
 PAGE_NEEDS := $(PAGE_TOOLS)/.installed-lock $(PAGE)/vocabulary.json
 
-$(PAGE)/main.js $(PAGE)/main.css &: $(PAGE_NEEDS) $(PAGE_SOURCES) docs/builtins.md $(wildcard examples/*)
+$(PAGE)/main.js $(PAGE)/main.css &: $(PAGE_NEEDS) $(PAGE_SOURCES) docs/student/builtins.md $(wildcard examples/*)
 	@echo "  bundle client/playground"
 	@$(ESBUILD) client/playground/main.ts --outdir=$(PAGE) --format=esm --target=es2022 --minify \
 		--loader:.lox=text --loader:.asm=text --loader:.md=text

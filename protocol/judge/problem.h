@@ -1,5 +1,5 @@
-/* What a submission is judged against: tests, their groups and their settings. docs/judge.md gives
- * the JSON form and the meaning of each field. */
+/* What a submission is judged against: tests, their groups and their settings.
+ * docs/integrator/judge.md gives the JSON form and the meaning of each field. */
 #ifndef SY_PROTOCOL_JUDGE_PROBLEM_H
 #define SY_PROTOCOL_JUDGE_PROBLEM_H
 

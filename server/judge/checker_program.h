@@ -1,4 +1,5 @@
-/* What a checker program is given, and what its answer means. docs/judge.md states both. */
+/* What a checker program is given, and what its answer means.
+ * docs/integrator/judge.md states both. */
 #ifndef SY_SERVER_JUDGE_CHECKER_PROGRAM_H
 #define SY_SERVER_JUDGE_CHECKER_PROGRAM_H
 

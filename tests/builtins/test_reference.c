@@ -34,7 +34,7 @@ static sy_builtin check_signature(const char *signature) {
 
 static void test_each_builtin_is_listed_once_with_its_arguments(void **state) {
     (void)state;
-    char *page = read_page("docs/builtins.md");
+    char *page = read_page("docs/student/builtins.md");
     int listings[SY_BUILTIN_COUNT] = {0};
     for (const char *row = page; (row = strstr(row, "\n| `")) != NULL; row++) {
         const char *cell_end = strstr(row, " | ");
@@ -64,7 +64,8 @@ static void run_example(const char *source) {
 
 static void test_the_examples_print_what_they_say(void **state) {
     (void)state;
-    const char *const paths[] = {"docs/builtins.md", "docs/values.md", "docs/limits.md"};
+    const char *const paths[] = {"docs/student/builtins.md", "docs/student/values.md",
+                                 "docs/student/limits.md"};
     for (size_t index = 0; index < SY_COUNT_OF(paths); index++) {
         char *page = read_page(paths[index]);
         int examples = 0;

@@ -1,4 +1,4 @@
-/* docs/course.md, command by command. */
+/* docs/lecturer/course.md, command by command. */
 #include "client/support/text.h"
 #include "tests/support/classroom.h"
 #include "tests/support/manual.h"
@@ -6,7 +6,7 @@
 #include <regex.h>
 #include <stdlib.h>
 
-#define PAGE "docs/course.md"
+#define PAGE "docs/lecturer/course.md"
 #define ADDRESS "http://127.0.0.1:8080"
 
 static const char *replace_all(const char *text, const char *pattern, const char *replacement) {

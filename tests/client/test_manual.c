@@ -22,18 +22,19 @@ static void replay(const char *page) {
 
 static void test_the_command_line_page(void **state) {
     (void)state;
-    replay("docs/command-line.md");
+    replay("docs/student/command-line.md");
 }
 
 static void test_the_grading_page(void **state) {
     (void)state;
-    replay("docs/grading.md");
+    replay("docs/lecturer/grading.md");
 }
 
 static void test_the_settings_on_the_problems_page(void **state) {
     (void)state;
     assert_int_equal(sy_shell("stackyard problem init p").exit_code, 0);
-    sy_scratch_write("p/stackyard.yaml", sy_manual_blocks("docs/problems.md", "```yaml").bytes);
+    sy_scratch_write("p/stackyard.yaml",
+                     sy_manual_blocks("docs/lecturer/problems.md", "```yaml").bytes);
     sy_outcome checked = sy_shell("stackyard problem check p");
     assert_contains(checked.out, "Count the primes: 3 tests, worth 10\n");
     assert_int_equal(checked.exit_code, 0);

@@ -195,7 +195,7 @@ static void test_the_manuals_commands_work(void **state) {
     (void)state;
     sy_class_open("");
     sy_outcome outcome = sy_shell("ln -s data course && sed -n '/^```sh/,/^```$/{/^```/d; p}' "
-                                  "\"$REPOSITORY/docs/store.md\" | sh -e");
+                                  "\"$REPOSITORY/docs/operator/store.md\" | sh -e");
     assert_string_equal(outcome.err, "");
     sy_class_stop(SIGTERM);
     sy_class_serve("--data-dir restored");

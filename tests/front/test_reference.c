@@ -114,18 +114,18 @@ static void write_builtins(FILE *page) {
 
 static void test_instruction_reference_is_current(void **state) {
     (void)state;
-    check_generated_part("docs/assembly.md", write_instructions);
+    check_generated_part("docs/student/assembly.md", write_instructions);
 }
 
 static void test_builtin_numbers_are_current(void **state) {
     (void)state;
-    check_generated_part("docs/module-format.md", write_builtins);
+    check_generated_part("docs/integrator/module-format.md", write_builtins);
 }
 
 static void test_format_example_is_what_the_encoder_writes(void **state) {
     (void)state;
     enum { HEX_WIDTH = 16 };
-    char *page = read_page("docs/module-format.md");
+    char *page = read_page("docs/integrator/module-format.md");
     const char *source = after(page, "```text\n");
     sy_module *module = sy_test_compile_bytes(SY_LANGUAGE_ASSEMBLY, source, strcspn(source, "`"));
     char shown[64];

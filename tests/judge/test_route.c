@@ -271,7 +271,7 @@ static void expect_part(json_t *part, json_t *whole) {
 static void test_the_examples_in_the_manual(void **state) {
     (void)state;
     sy_judge_server_start("");
-    const char *manual = sy_shell("cat \"$REPOSITORY/docs/judge.md\"").out;
+    const char *manual = sy_shell("cat \"$REPOSITORY/docs/integrator/judge.md\"").out;
     const char *rest = manual;
     for (int example = 0; example < 2; example++) {
         json_t *reply = json_loads(sy_judge_post(next_block(&rest, "```json\n"))->text, 0, NULL);

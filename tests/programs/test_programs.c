@@ -281,8 +281,8 @@ int main(int argument_count, char **arguments) {
     add_files(&programs, "tests/programs/lox/*.lox", SY_LANGUAGE_LOX);
     add_files(&programs, "examples/*.asm", SY_LANGUAGE_ASSEMBLY);
     add_files(&programs, "examples/*.lox", SY_LANGUAGE_LOX);
-    add_blocks(&programs, "docs/assembly.md", "```asm\n", SY_LANGUAGE_ASSEMBLY);
-    add_blocks(&programs, "docs/lox.md", "```lox\n", SY_LANGUAGE_LOX);
+    add_blocks(&programs, "docs/student/assembly.md", "```asm\n", SY_LANGUAGE_ASSEMBLY);
+    add_blocks(&programs, "docs/student/lox.md", "```lox\n", SY_LANGUAGE_LOX);
 
     struct CMUnitTest *tests = calloc(programs.count + 1, sizeof *tests);
     require(tests != NULL, "memory");

@@ -86,9 +86,10 @@ static void test_wrong_options_are_explained(void **state) {
 static void test_the_manual_has_every_flag(void **state) {
     (void)state;
     assert_contains(sy_shell("stackyardd --help").out, "--listen ADDRESS");
-    assert_shell("for flag in $(stackyardd --help | grep -o '^  --[a-z-]*'); do"
-                 " grep -q -e \"\\`$flag\" \"$REPOSITORY/docs/server.md\" || echo $flag; done",
-                 0, "", "");
+    assert_shell(
+        "for flag in $(stackyardd --help | grep -o '^  --[a-z-]*'); do"
+        " grep -q -e \"\\`$flag\" \"$REPOSITORY/docs/operator/server.md\" || echo $flag; done",
+        0, "", "");
 }
 
 static void test_flags_win_over_the_environment(void **state) {

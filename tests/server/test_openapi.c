@@ -82,7 +82,7 @@ static void test_the_manuals_examples_work(void **state) {
     const sy_test_server *server = *state;
     sy_outcome outcome = sy_shell(
         sy_test_format("sed -n '/^```sh/,/^```$/{/^```/d; s|http://127.0.0.1:8080|%s|; p}' "
-                       "docs/http.md | no_proxy='*' sh -e",
+                       "docs/integrator/http.md | no_proxy='*' sh -e",
                        server->address));
     assert_int_equal(outcome.exit_code, 0);
     assert_contains(outcome.out, "{\"status\":\"ok\",\"stdout\":\"42\\n\"");

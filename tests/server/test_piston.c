@@ -179,7 +179,7 @@ static void test_the_manuals_example_works(void **state) {
     const sy_test_server *server = *state;
     sy_outcome outcome = sy_shell(
         sy_test_format("sed -n '/^```sh/,/^```$/{/^```/d; s|http://127.0.0.1:8080|%s|; p}' "
-                       "docs/piston.md | no_proxy='*' sh -e",
+                       "docs/integrator/piston.md | no_proxy='*' sh -e",
                        server->address));
     assert_contains(outcome.out, "\"output\":\"42\\n\",\"code\":0");
     assert_string_equal(

@@ -159,7 +159,7 @@ static void test_metrics_need_a_token_and_count_stored_work(void **state) {
 }
 
 static void test_the_manual_has_every_metric(void **state) {
-    const char *manual = sy_shell("cat docs/monitoring.md").out;
+    const char *manual = sy_shell("cat docs/operator/monitoring.md").out;
     sy_buffer copy = {0};
     sy_buffer_append_string(&copy, manual);
     const char *next = sy_test_metrics(*state);

@@ -1,6 +1,6 @@
 // Opcodes and builtins come from the VM's tables, and what the builtins do from their manual page.
 import tables from "../../../build/playground/vocabulary.json";
-import manual from "../../../docs/builtins.md";
+import manual from "../../../docs/student/builtins.md";
 
 // Each list ends with a null, since JSON has no trailing comma.
 export const opcodes = tables.opcodes.filter((opcode) => opcode !== null);

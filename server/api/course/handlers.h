@@ -1,5 +1,5 @@
-/* The handlers of the routes that use the store, which docs/course-api.md describes. The HTTP
- * server calls them on the event loop, once the caller's token has been checked. */
+/* The handlers of the routes that use the store, which docs/integrator/course-api.md describes. The
+ * HTTP server calls them on the event loop, once the caller's token has been checked. */
 #ifndef SY_SERVER_COURSE_HANDLERS_H
 #define SY_SERVER_COURSE_HANDLERS_H
 

@@ -26,7 +26,7 @@ kill -KILL $(cat "/proc/$(server)/task/$(server)/children")
 await_server
 curl -fsS -H "Authorization: Bearer $token" 'http://127.0.0.1:8080/v1/jobs/1?wait=60' | grep -F '"stdout":"7\n"'
 
-# The commands of docs/operations.md, then the same course in PostgreSQL.
+# The commands of docs/operator/operations.md, then the same course in PostgreSQL.
 runuser -u stackyard -- stackyardd --data-dir /var/lib/stackyard backup /var/lib/stackyard/monday.db
 systemctl stop stackyard
 [ "$(systemctl show --property=Result --value stackyard)" = success ]

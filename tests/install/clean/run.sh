@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the last commit in each way that docs/install.md offers, in clean roots of one
+# Installs the last commit in each way that docs/operator/install.md offers, in clean roots of one
 # release of Debian.
 # Needs root, the package mirrors, about 5 GiB and port 8080.
 #

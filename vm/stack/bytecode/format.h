@@ -1,5 +1,5 @@
-/* The constants and the loader of the .syb file format, which docs/module-format.md describes byte
- * by byte. Any thread may load a module. */
+/* The constants and the loader of the .syb file format, which docs/integrator/module-format.md
+ * describes byte by byte. Any thread may load a module. */
 #ifndef SY_STACK_BYTECODE_FORMAT_H
 #define SY_STACK_BYTECODE_FORMAT_H
 

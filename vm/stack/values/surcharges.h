@@ -1,6 +1,6 @@
 /* The surcharges, which are what instructions and builtins cost beyond their count of one. They are
  * set so that each charged instruction stands for a similar amount of time. A change to one needs a
- * new cost model, and a change to docs/limits.md. */
+ * new cost model, and a change to docs/student/limits.md. */
 #ifndef SY_STACK_VALUES_SURCHARGES_H
 #define SY_STACK_VALUES_SURCHARGES_H
 
