@@ -1074,6 +1074,16 @@ components:
         class: {type: string, description: The class of a Lox method. Only a TraceStep gives it.}
         line: {$ref: "#/components/schemas/Count"}
         column: {$ref: "#/components/schemas/Count"}
+        assembly_line: {$ref: "#/components/schemas/AssemblyLine"}
+    AssemblyLine:
+      $ref: "#/components/schemas/Count"
+      description: >-
+        The instruction's line in the assembly. Present only when .line or @ gave it another
+        position, which is then in line and column.
+    Warnings:
+      type: array
+      description: Likely mistakes in a source that compiles, up to 100. Absent when there are none.
+      items: {$ref: "#/components/schemas/ProgramError"}
     ProgramError:
       type: object
       description: Lines and columns count from 1, and are 0 for an error with no place in a source.
@@ -1082,6 +1092,15 @@ components:
         message: {type: string}
         line: {$ref: "#/components/schemas/Count"}
         column: {$ref: "#/components/schemas/Count"}
+        hint:
+          type: string
+          description: Advice on how to mend it. Absent when there is none.
+        assembly_line: {$ref: "#/components/schemas/AssemblyLine"}
+        reference_line:
+          $ref: "#/components/schemas/Count"
+          description: >-
+            The line that Lox's reference implementation reports. Present only when that is not
+            line, as for a missing semicolon.
         trace:
           type: array
           description: The calls in progress, innermost first.
@@ -1178,6 +1197,8 @@ components:
         errors_omitted:
           $ref: "#/components/schemas/Count"
           description: Errors after the first 100. Absent when there are none.
+        warnings: {$ref: "#/components/schemas/Warnings"}
+        warnings_omitted: {$ref: "#/components/schemas/Count"}
         stats: {$ref: "#/components/schemas/Stats"}
         gc: {$ref: "#/components/schemas/GcReport"}
         profile: {$ref: "#/components/schemas/Profile"}
@@ -1350,6 +1371,8 @@ components:
           type: array
           items: {$ref: "#/components/schemas/ProgramError"}
         errors_omitted: {$ref: "#/components/schemas/Count"}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+        warnings_omitted: {$ref: "#/components/schemas/Count"}
         bytecode: {type: string, contentEncoding: base64}
         assembly: {type: string}
         source_lines:
@@ -1519,6 +1542,8 @@ components:
         cost_model: {$ref: "#/components/schemas/Count"}
         errors: {type: array, items: {$ref: "#/components/schemas/ProgramError"}}
         errors_omitted: {$ref: "#/components/schemas/Count"}
+        warnings: {$ref: "#/components/schemas/Warnings"}
+        warnings_omitted: {$ref: "#/components/schemas/Count"}
         groups: {type: array, items: {$ref: "#/components/schemas/GroupResult"}}
         tests: {type: array, items: {$ref: "#/components/schemas/TestResult"}}
         trimmed: {type: boolean, description: An old stored result has lost details to save storage.}

@@ -48,6 +48,10 @@ void sy_module_free(sy_module *module) {
     }
 }
 
+const sy_errors *sy_module_warnings(const sy_module *module) {
+    return &module->warnings;
+}
+
 char *sy_module_encode(const sy_module *module, size_t *length) {
     return module->engine->encode(module, length);
 }

@@ -16,6 +16,7 @@ sy_execution *sy_execution_start(const sy_module *module, const sy_options *opti
     sy_execution *execution = module->engine->start(module, options);
     if (execution != NULL) {
         execution->engine = module->engine;
+        execution->warnings = &module->warnings;
     }
     return execution;
 }
@@ -25,6 +26,7 @@ void sy_execution_finish(sy_execution *execution, sy_result *result) {
     if (execution == NULL) {
         sy_result_set_out_of_memory(result);
     } else {
+        sy_errors_copy(&result->warnings, execution->warnings);
         execution->engine->finish(execution, result);
     }
 }
@@ -39,6 +41,7 @@ void sy_run(const sy_module *module, const sy_options *options, sy_result *resul
 
 void sy_result_free(sy_result *result) {
     sy_errors_free(&result->errors);
+    sy_errors_free(&result->warnings);
     free(result->gc.events);
     if (result->storage != NULL) {
         sy_arena_free(result->storage);

@@ -43,6 +43,7 @@ void sy_session_run(sy_session *session, sy_module *module, sy_result *result) {
         return;
     }
     session->modules[session->module_count++] = module;
+    sy_errors_copy(&result->warnings, &module->warnings);
     sy_stack_run_in(session->vm, module, result);
 }
 

@@ -59,9 +59,11 @@ typedef struct {
     uint32_t line;
     uint32_t column;
     const char *class_name; /* of a Lox method in a step of a trace; otherwise NULL */
+    uint32_t assembly_line; /* as in sy_error */
 } sy_backtrace_frame;
 
-/* Messages and names are short and hold no NUL, but may quote bytes that are not UTF-8. */
+/* An error or a warning. Its texts are short and hold no NUL, but may quote bytes that are not
+ * UTF-8. */
 typedef struct {
     char *message;
     uint32_t line;             /* counted from 1; 0 when the error has no place in a source */
@@ -69,6 +71,11 @@ typedef struct {
     sy_backtrace_frame *trace; /* innermost call first */
     size_t trace_count;
     size_t trace_omitted; /* calls left out just before the last frame, which is the script's */
+    char *hint;           /* advice on how to mend it, or NULL */
+    /* If .line or @ gave the instruction its position, this is its line in the assembly. */
+    uint32_t assembly_line;
+    /* The line that Lox's reference implementation reports, if that is not `line`. */
+    uint32_t reference_line;
 } sy_error;
 
 /* Starts zeroed. */
@@ -78,6 +85,8 @@ typedef struct {
     size_t omitted; /* errors past SY_MAXIMUM_ERRORS */
 } sy_errors;
 
+/* Adds a copy of each error's texts and position. One that there is no memory for is omitted. */
+void sy_errors_copy(sy_errors *copy, const sy_errors *errors);
 void sy_errors_free(sy_errors *errors);
 
 /* ---- Languages ---- */
@@ -153,6 +162,9 @@ typedef struct sy_module sy_module;
 sy_status sy_compile(sy_language language, const char *source, size_t length, sy_module **module,
                      sy_errors *errors);
 void sy_module_free(sy_module *module);
+
+/* The likely mistakes that did not stop the source from compiling. The module owns them. */
+const sy_errors *sy_module_warnings(const sy_module *module);
 
 /* The module as a file in its module_language, such as a .syb. The caller frees it; NULL when
  * memory ran out. */
@@ -336,6 +348,7 @@ typedef struct {
     sy_profile profile;
     sy_trace trace;
     struct sy_arena *storage; /* what those two point into */
+    sy_errors warnings;       /* a copy of the module's */
 } sy_result;
 
 /* 0 for SY_OK, 65 for a program that does not compile or verify, otherwise 70. */

@@ -25,6 +25,7 @@ static bool compile_here(compile_job *job) {
     if (reply->status != SY_OK) {
         return true;
     }
+    sy_errors_copy(&reply->warnings, sy_module_warnings(module));
     bool made = false;
     if (job->wants_listing) {
         made = sy_module_disassemble(module, &reply->listing) == SY_OK;
@@ -77,6 +78,7 @@ static void write_result(const compile_job *job) {
     const sy_compile_reply *reply = &job->reply;
     sy_buffer listing = {.bytes = reply->listing.text, .length = reply->listing.length};
     if (reply->status == SY_OK) {
+        sy_print_warnings(&job->source, &reply->warnings);
         sy_write_file(job->output_path, job->wants_listing ? &listing : &reply->bytecode);
     } else {
         sy_print_errors(&job->source, reply->status, &reply->errors);

@@ -94,6 +94,9 @@ static void run_entry(repl *state, sy_module *module) {
     sy_result *result = &state->last.result;
     sy_result_free(result);
     state->line_is_open = false;
+    sy_source source = {.name = "entry",
+                        .program = {SY_LANGUAGE_LOX, sy_buffer_bytes(&state->entry)}};
+    sy_print_warnings(&source, sy_module_warnings(module));
     sy_session_run(state->session, module, result);
     if (state->editor != NULL && (state->line_is_open || sy_is_interrupted())) {
         say("\n");

@@ -67,7 +67,7 @@ static bool run_here(run_job *job) {
                              .write = job->json ? keep_output : sy_write_stream,
                              .read = read_input,
                              .poll = input_has_not_failed};
-    sy_run_locally(&job->source.program, &options, &job->reply);
+    sy_run_locally(&job->source, !job->json, &options, &job->reply);
     sy_observations_record(&job->reply, &job->given);
     return sy_exit_code(0) == 0; /* the host's callbacks may have complained */
 }
@@ -142,6 +142,9 @@ static void print_result(const run_job *job) {
         sy_write_file("-", &json);
         sy_buffer_free(&json);
     } else {
+        if (job->server.address != NULL) {
+            sy_print_warnings(&job->source, &result->warnings);
+        }
         sy_print_errors(&job->source, result->status, &result->errors);
         sy_print_observations(&job->source, &job->reply);
     }

@@ -180,8 +180,10 @@ const char *sy_report_row_note(const sy_report_row *row) {
     }
     if (result->errors.count > 0) {
         const sy_error *error = &result->errors.items[0];
-        return error->line > 0 ? sy_lasting_format("line %u: %s", error->line, error->message)
-                               : error->message;
+        const char *text = error->hint == NULL
+                               ? error->message
+                               : sy_lasting_format("%s Hint: %s", error->message, error->hint);
+        return error->line > 0 ? sy_lasting_format("line %u: %s", error->line, text) : text;
     }
     for (size_t index = 0; index < result->test_count; index++) {
         const sy_test_result *test = &result->tests[index];

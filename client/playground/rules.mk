@@ -16,7 +16,8 @@ PRETTIER := $(CHECK_TOOLS)/.bin/prettier --config tests/browser/prettier.json --
 	@cmp -s $< $@ || { echo "  npm ci $*" && cd $* && npm ci --prefer-offline --loglevel=error >/dev/null; }
 	@cp $< $@
 
-$(PAGE)/vocabulary.json: client/playground/editor/vocabulary.in vm/stack/bytecode/opcodes.h vm/stack/bytecode/builtin_table.h
+$(PAGE)/vocabulary.json: client/playground/editor/vocabulary.in vm/stack/bytecode/opcodes.h vm/stack/bytecode/builtin_table.h \
+		vm/stack/asm/mnemonic_table.h
 	@mkdir -p $(@D)
 	@$(CC) -E -P -x c $(addprefix -imacros ,$(filter %.h,$^)) -o $@ $<
 

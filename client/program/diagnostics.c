@@ -61,67 +61,34 @@ void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t num
     sy_buffer_append_string(out, line.length > 0 ? "..." : "");
 }
 
-/* Explains a character that a word processor or web page may have put in place of a typed one. */
-static const char *describe_character(uint32_t code) {
-    static const struct {
-        uint32_t first, last;
-        const char *description;
-    } known[] = {
-        {0x00A0, 0x00A0, "a no-break space; type a plain space"},
-        {0x2000, 0x200A, "a typesetter's space; type a plain one"},
-        {0x200B, 0x200F, "invisible; delete it"},
-        {0x2010, 0x2015, "a dash; type -"},
-        {0x2018, 0x201F, "a curly quote; type \""},
-        {0x202F, 0x202F, "a no-break space; type a plain space"},
-        {0x2212, 0x2212, "a typesetter's minus; type -"},
-        {0xFEFF, 0xFEFF, "invisible; delete it"},
-    };
-    for (size_t index = 0; index < sizeof known / sizeof *known; index++) {
-        if (known[index].first <= code && code <= known[index].last) {
-            return known[index].description;
-        }
-    }
-    return "not ASCII, so it can stand only in a string or a comment";
-}
-
-/* Says which character was unexpected. The message does not, and the character may look like a
- * valid one. */
-static void name_unexpected_character(sy_buffer *text, const sy_error *error, sy_bytes rest) {
-    bool valid = false;
-    size_t length = rest.length > 0 ? sy_utf8_next(rest, &valid) : 0;
-    if (valid && length > 1 && strstr(error->message, "Unexpected character.") != NULL) {
-        uint32_t code = sy_utf8_decode((sy_bytes){rest.bytes, length});
-        sy_buffer_format(text, " U+%04" PRIX32 " is %s", code, describe_character(code));
-    }
-}
-
 static void append_excerpt(sy_buffer *text, const sy_error_style *style, const sy_error *error) {
     const terminal_style *terminal = (const terminal_style *)style;
     const sy_program *program = terminal->program;
     if (sy_language_describe(program->language)->is_binary || error->line == 0) {
         return;
     }
-    sy_bytes line = find_line(program->source, error->line);
+    /* Under .line, the position is in another file, and only the assembly's line is at hand. */
+    uint32_t number = error->assembly_line != 0 ? error->assembly_line : error->line;
+    uint32_t column = error->assembly_line != 0 ? 0 : error->column;
+    sy_bytes line = find_line(program->source, number);
     if (line.length == 0) {
         return;
     }
-    size_t before = error->column > 0 ? error->column - 1 : 0;
+    size_t before = column > 0 ? column - 1 : 0;
     size_t hidden = before > EXCERPT_REACH ? before - EXCERPT_REACH : 0;
     take_characters(&line, hidden);
 
     size_t start = text->length;
-    sy_buffer_format(text, "%5" PRIu32 " | ", error->line);
+    sy_buffer_format(text, "%5" PRIu32 " | ", number);
     int gutter = (int)(text->length - start);
     sy_buffer_append_string(text, hidden > 0 ? "..." : "");
     sy_append_escaped(text, take_characters(&line, before - hidden));
     int indent = (int)sy_display_width(sy_bytes_after(sy_buffer_bytes(text), start)) - gutter;
-    sy_bytes from_caret = take_characters(&line, EXCERPT_REACH);
-    sy_append_escaped(text, from_caret);
+    sy_append_escaped(text, take_characters(&line, EXCERPT_REACH));
     sy_buffer_append_string(text, line.length > 0 ? "...\n" : "\n");
-    if (error->column > 0) {
+    if (column > 0) {
         sy_buffer_format(text, "%*s%*s", gutter, "| ", indent, "");
         sy_append_styled(text, terminal->emphasis, sy_bytes_of("^"));
-        name_unexpected_character(text, error, from_caret);
         sy_buffer_append_string(text, "\n");
     }
 }
@@ -134,20 +101,35 @@ static void append_text(sy_buffer *out, const sy_error_style *style, const char 
     sy_append_styled(out, is_message ? terminal->emphasis : NULL, sy_bytes_of(text));
 }
 
-void sy_print_errors(const sy_source *source, sy_status status, const sy_errors *errors) {
-    if (errors->count == 0) {
-        return;
-    }
+static terminal_style style_for(const sy_source *source, const char *colour) {
     terminal_style style = {{.language = source->program.language, .file_name = source->name},
                             &source->program,
-                            sy_wants_colour(STDERR_FILENO) ? SY_STYLE_RED : NULL};
-    if (isatty(STDERR_FILENO)) {
+                            sy_wants_colour(STDERR_FILENO) ? colour : NULL};
+    bool at_terminal = isatty(STDERR_FILENO);
+    style.base.gives_advice = at_terminal || source->program.language != SY_LANGUAGE_LOX;
+    if (at_terminal) {
         style.base.append_text = append_text;
         style.base.append_excerpt = append_excerpt;
     }
-    sy_buffer text = {0};
-    sy_errors_write_text(&text, &style.base, status, errors);
-    print_and_free(&text);
+    return style;
+}
+
+void sy_print_errors(const sy_source *source, sy_status status, const sy_errors *errors) {
+    if (errors->count > 0) {
+        terminal_style style = style_for(source, SY_STYLE_RED);
+        sy_buffer text = {0};
+        sy_errors_write_text(&text, &style.base, status, errors);
+        print_and_free(&text);
+    }
+}
+
+void sy_print_warnings(const sy_source *source, const sy_errors *warnings) {
+    if (warnings->count > 0) {
+        terminal_style style = style_for(source, SY_STYLE_YELLOW);
+        sy_buffer text = {0};
+        sy_warnings_write_text(&text, &style.base, warnings);
+        print_and_free(&text);
+    }
 }
 
 /* ---- Statistics ---- */

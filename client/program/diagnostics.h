@@ -6,8 +6,10 @@
 #include "client/program/source.h"
 #include "protocol/run/reply.h"
 
-/* On a terminal, each error is shown with its line of the source and a caret. */
+/* On a terminal, each error is shown with its line of the source and a caret. Anywhere else, Lox
+ * gets no hints or warnings, so that a script sees what the reference implementation prints. */
 void sy_print_errors(const sy_source *source, sy_status status, const sy_errors *errors);
+void sy_print_warnings(const sy_source *source, const sy_errors *warnings);
 
 /* Appends the start of a line of the source, if it has that line, without its indentation. */
 void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t number,

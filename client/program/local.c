@@ -1,5 +1,6 @@
 #include "client/program/local.h"
 
+#include "client/program/diagnostics.h"
 #include "client/support/files.h"
 
 #include <malloc.h>
@@ -34,7 +35,9 @@ sy_options sy_local_options(void) {
     return options;
 }
 
-void sy_run_locally(const sy_program *program, sy_options *options, sy_run_reply *reply) {
+void sy_run_locally(const sy_source *source, bool prints_warnings, sy_options *options,
+                    sy_run_reply *reply) {
+    const sy_program *program = &source->program;
     sy_result *result = &reply->result;
     sy_module *module = NULL;
     clock_t start = clock();
@@ -45,6 +48,9 @@ void sy_run_locally(const sy_program *program, sy_options *options, sy_run_reply
     if (result->status != SY_OK) {
         result->exit_code = sy_status_exit_code(result->status);
         return;
+    }
+    if (prints_warnings) {
+        sy_print_warnings(source, sy_module_warnings(module));
     }
     options->spent_us = reply->compile_us;
     sy_run(module, options, result);

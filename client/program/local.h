@@ -2,6 +2,7 @@
 #ifndef SY_CLIENT_LOCAL_H
 #define SY_CLIENT_LOCAL_H
 
+#include "client/program/source.h"
 #include "protocol/run/reply.h"
 #include "protocol/run/request.h"
 
@@ -12,7 +13,9 @@ sy_options sy_local_options(void);
 /* A sy_host's write, to this process's own streams. It ignores the context. */
 bool sy_write_stream(void *context, sy_stream stream, const char *bytes, size_t length);
 
-/* Compiles and runs, filling all of a zeroed reply but its output, which goes to the host. */
-void sy_run_locally(const sy_program *program, sy_options *options, sy_run_reply *reply);
+/* Compiles and runs, filling all of a zeroed reply but its output, which goes to the host. Warnings
+ * are printed before the run, since it may never end. */
+void sy_run_locally(const sy_source *source, bool prints_warnings, sy_options *options,
+                    sy_run_reply *reply);
 
 #endif

@@ -8,6 +8,7 @@
 #define SY_STYLE_PLAIN "\033[0m"
 #define SY_STYLE_RED "\033[1;31m"
 #define SY_STYLE_GREEN "\033[32m"
+#define SY_STYLE_YELLOW "\033[1;33m"
 #define SY_STYLE_DIM "\033[2m"
 
 /* Appends the text as valid UTF-8 on one line. Control characters, marks that reorder text and

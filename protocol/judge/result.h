@@ -34,6 +34,14 @@ typedef struct {
     uint64_t column;
     sy_buffer expected;
     sy_buffer got;
+    /* If two numbers differ there, the feedback explains them. These are not part of the JSON. */
+    struct {
+        bool found;
+        bool is_whole; /* the expected one is written in digits alone */
+        double expected;
+        double got;
+        double error;
+    } numbers;
 } sy_difference;
 
 /* The row of a test or of a group. */
@@ -65,7 +73,8 @@ typedef struct {
     bool graded;          /* if not, the scores are no mark, and must not be recorded as one */
     sy_buffer not_graded; /* why; says nothing of any test's contents */
     uint64_t cost_model;
-    sy_errors errors; /* why the submission does not compile */
+    sy_errors errors;   /* why the submission does not compile */
+    sy_errors warnings; /* about its source; the tests' rows do not repeat them */
     sy_test_result *tests;
     size_t test_count;
     sy_mark *groups; /* the problem's groups after the root */

@@ -20,7 +20,7 @@ static void append_lox_place(sy_buffer *out, uint32_t line) {
 static void append_compile_place(sy_buffer *out, const sy_error_style *style,
                                  const sy_error *error) {
     if (style->language == SY_LANGUAGE_LOX && error->line > 0) {
-        append_lox_place(out, error->line);
+        append_lox_place(out, error->reference_line != 0 ? error->reference_line : error->line);
         return;
     }
     append_text(out, style, style->file_name, false);
@@ -39,7 +39,42 @@ static void append_trace(sy_buffer *out, const sy_error_style *style, const sy_e
         append_lox_place(out, error->trace[index].line);
         sy_buffer_append_string(out, "in ");
         append_text(out, style, error->trace[index].function, false);
-        sy_buffer_append_string(out, is_script ? "\n" : "()\n");
+        sy_buffer_append_string(out, is_script ? "" : "()");
+        if (error->trace[index].assembly_line != 0) {
+            sy_buffer_format(out, " (assembly line %" PRIu32 ")",
+                             error->trace[index].assembly_line);
+        }
+        sy_buffer_append_string(out, "\n");
+    }
+}
+
+/* Appends all that follows an error's position. */
+static void append_details(sy_buffer *out, const sy_error_style *style, const sy_error *error) {
+    append_text(out, style, error->message, true);
+    sy_buffer_append_string(out, "\n");
+    if (style->append_excerpt != NULL) {
+        style->append_excerpt(out, style, error);
+    }
+    append_trace(out, style, error);
+    if (style->gives_advice && error->hint != NULL) {
+        sy_buffer_append_string(out, "Hint: ");
+        append_text(out, style, error->hint, false);
+        sy_buffer_append_string(out, "\n");
+    }
+}
+
+void sy_warnings_write_text(sy_buffer *out, const sy_error_style *style,
+                            const sy_errors *warnings) {
+    if (!style->gives_advice) {
+        return;
+    }
+    for (size_t index = 0; index < warnings->count; index++) {
+        append_compile_place(out, style, &warnings->items[index]);
+        sy_buffer_append_string(out, "Warning: ");
+        append_details(out, style, &warnings->items[index]);
+    }
+    if (warnings->omitted > 0) {
+        sy_buffer_format(out, "... and %zu more warnings\n", warnings->omitted);
     }
 }
 
@@ -50,12 +85,7 @@ void sy_errors_write_text(sy_buffer *out, const sy_error_style *style, sy_status
         if (status == SY_COMPILE_ERROR || status == SY_INVALID_BYTECODE) {
             append_compile_place(out, style, error);
         }
-        append_text(out, style, error->message, true);
-        sy_buffer_append_string(out, "\n");
-        if (style->append_excerpt != NULL) {
-            style->append_excerpt(out, style, error);
-        }
-        append_trace(out, style, error);
+        append_details(out, style, error);
     }
     if (errors->omitted > 0) {
         sy_buffer_format(out, "... and %zu more errors\n", errors->omitted);

@@ -1,4 +1,5 @@
-/* A program's errors as lines of text. Those of Lox read as its reference implementation's do. */
+/* Writes a program's errors and warnings as lines of text, into the caller's buffer. Those of Lox
+ * read as its reference implementation's do. Any thread may call it. */
 #ifndef SY_PROTOCOL_RUN_ERROR_TEXT_H
 #define SY_PROTOCOL_RUN_ERROR_TEXT_H
 
@@ -10,6 +11,7 @@ typedef struct sy_error_style sy_error_style;
 struct sy_error_style {
     sy_language language;
     const char *file_name;
+    bool gives_advice; /* without it, hints and warnings are left out */
     /* For a terminal; each may be NULL. The first appends text that the program's author chose. */
     void (*append_text)(sy_buffer *out, const sy_error_style *style, const char *text,
                         bool is_message);
@@ -18,5 +20,6 @@ struct sy_error_style {
 
 void sy_errors_write_text(sy_buffer *out, const sy_error_style *style, sy_status status,
                           const sy_errors *errors);
+void sy_warnings_write_text(sy_buffer *out, const sy_error_style *style, const sy_errors *warnings);
 
 #endif

@@ -160,12 +160,16 @@ static void put_error(sy_buffer *out, const sy_error *error) {
     put_bytes(out, sy_bytes_of(error->message));
     put(out, error->line);
     put(out, error->column);
+    put_bytes(out, sy_bytes_of(error->hint == NULL ? "" : error->hint));
+    put(out, error->assembly_line);
+    put(out, error->reference_line);
     put(out, error->trace_omitted);
     put(out, error->trace_count);
     for (size_t index = 0; index < error->trace_count; index++) {
         put_bytes(out, sy_bytes_of(error->trace[index].function));
         put(out, error->trace[index].line);
         put(out, error->trace[index].column);
+        put(out, error->trace[index].assembly_line);
     }
 }
 
@@ -173,6 +177,13 @@ static void take_error(reader *in, sy_error *error) {
     error->message = take_string(in);
     error->line = (uint32_t)take(in, UINT32_MAX);
     error->column = (uint32_t)take(in, UINT32_MAX);
+    error->hint = take_string(in);
+    if (error->hint != NULL && error->hint[0] == '\0') {
+        free(error->hint);
+        error->hint = NULL;
+    }
+    error->assembly_line = (uint32_t)take(in, UINT32_MAX);
+    error->reference_line = (uint32_t)take(in, UINT32_MAX);
     error->trace_omitted = take(in, INT64_MAX);
     error->trace =
         take_array(in, SY_MAXIMUM_BACKTRACE_FRAMES, sizeof *error->trace, &error->trace_count);
@@ -180,6 +191,23 @@ static void take_error(reader *in, sy_error *error) {
         error->trace[index].function = take_string(in);
         error->trace[index].line = (uint32_t)take(in, UINT32_MAX);
         error->trace[index].column = (uint32_t)take(in, UINT32_MAX);
+        error->trace[index].assembly_line = (uint32_t)take(in, UINT32_MAX);
+    }
+}
+
+static void put_errors(sy_buffer *out, const sy_errors *errors) {
+    put(out, errors->omitted);
+    put(out, errors->count);
+    for (size_t index = 0; index < errors->count; index++) {
+        put_error(out, &errors->items[index]);
+    }
+}
+
+static void take_errors(reader *in, sy_errors *errors) {
+    errors->omitted = take(in, INT64_MAX);
+    errors->items = take_array(in, SY_MAXIMUM_ERRORS, sizeof *errors->items, &errors->count);
+    for (size_t index = 0; index < errors->count; index++) {
+        take_error(in, &errors->items[index]);
     }
 }
 
@@ -237,27 +265,20 @@ void sy_run_reply_write_frame(sy_buffer *out, const sy_run_reply *reply) {
 #define PUT_STAT(key, member) put(out, reply->member);
     SY_STATS_FIELDS(PUT_STAT)
     put_gc(out, &result->gc);
-    put(out, result->errors.omitted);
-    put(out, result->errors.count);
-    for (size_t index = 0; index < result->errors.count; index++) {
-        put_error(out, &result->errors.items[index]);
-    }
+    put_errors(out, &result->errors);
+    put_errors(out, &result->warnings);
     sy_frame_end(out, start);
 }
 
 bool sy_run_reply_read_frame(sy_bytes payload, sy_run_reply *reply) {
     reader in = {.rest = payload};
     sy_result *result = &reply->result;
-    sy_errors *errors = &result->errors;
     result->status = (sy_status)take(&in, SY_STATUS_COUNT - 1);
     result->exit_code = (int)(uint32_t)take(&in, UINT32_MAX);
 #define TAKE_STAT(key, member) reply->member = take(&in, INT64_MAX);
     SY_STATS_FIELDS(TAKE_STAT)
     take_gc(&in, &result->gc);
-    errors->omitted = take(&in, INT64_MAX);
-    errors->items = take_array(&in, SY_MAXIMUM_ERRORS, sizeof *errors->items, &errors->count);
-    for (size_t index = 0; index < errors->count; index++) {
-        take_error(&in, &errors->items[index]);
-    }
+    take_errors(&in, &result->errors);
+    take_errors(&in, &result->warnings);
     return !in.damaged && in.rest.length == 0;
 }

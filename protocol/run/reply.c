@@ -15,6 +15,7 @@ void sy_run_reply_free(sy_run_reply *reply) {
 
 void sy_compile_reply_free(sy_compile_reply *reply) {
     sy_errors_free(&reply->errors);
+    sy_errors_free(&reply->warnings);
     sy_buffer_free(&reply->bytecode);
     sy_listing_free(&reply->listing);
     *reply = (sy_compile_reply){0};
@@ -44,6 +45,7 @@ void sy_calls_write_json(sy_buffer *out, const char *name, const sy_backtrace_fr
         }
         sy_json_number(out, "line", calls[index].line);
         sy_json_number(out, "column", calls[index].column);
+        sy_json_number_unless(out, "assembly_line", calls[index].assembly_line, 0);
         sy_json_close(out, '}');
     }
     sy_json_close(out, ']');
@@ -52,20 +54,33 @@ void sy_calls_write_json(sy_buffer *out, const char *name, const sy_backtrace_fr
 static void write_error(sy_buffer *out, const sy_error *error) {
     sy_json_open(out, NULL, '{');
     sy_json_string(out, "message", error->message);
+    if (error->hint != NULL) {
+        sy_json_string(out, "hint", error->hint);
+    }
     sy_json_number(out, "line", error->line);
     sy_json_number(out, "column", error->column);
+    sy_json_number_unless(out, "assembly_line", error->assembly_line, 0);
+    sy_json_number_unless(out, "reference_line", error->reference_line, 0);
     sy_calls_write_json(out, "trace", error->trace, error->trace_count);
     sy_json_number_unless(out, "trace_omitted", error->trace_omitted, 0);
     sy_json_close(out, '}');
 }
 
-void sy_errors_write_json(sy_buffer *out, const sy_errors *errors) {
-    sy_json_open(out, "errors", '[');
+static void write_errors(sy_buffer *out, const char *name, const char *omitted_name,
+                         const sy_errors *errors) {
+    sy_json_open(out, name, '[');
     for (size_t index = 0; index < errors->count; index++) {
         write_error(out, &errors->items[index]);
     }
     sy_json_close(out, ']');
-    sy_json_number_unless(out, "errors_omitted", errors->omitted, 0);
+    sy_json_number_unless(out, omitted_name, errors->omitted, 0);
+}
+
+void sy_errors_write_json(sy_buffer *out, const sy_errors *errors, const sy_errors *warnings) {
+    write_errors(out, "errors", "errors_omitted", errors);
+    if (warnings->count > 0) {
+        write_errors(out, "warnings", "warnings_omitted", warnings);
+    }
 }
 
 void sy_stats_write_json(sy_buffer *out, const sy_run_reply *reply) {
@@ -113,7 +128,7 @@ void sy_run_reply_write_members(sy_buffer *out, const sy_run_reply *reply) {
         sy_buffer_append_string(out, "-");
     }
     sy_buffer_append_decimal(out, (unsigned long long)llabs(reply->result.exit_code));
-    sy_errors_write_json(out, &reply->result.errors);
+    sy_errors_write_json(out, &reply->result.errors, &reply->result.warnings);
     sy_stats_write_json(out, reply);
     sy_gc_report_write_json(out, &reply->result.gc);
     sy_observations_write_json(out, reply);
@@ -130,7 +145,7 @@ void sy_compile_reply_write_json(sy_buffer *out, const sy_compile_reply *reply) 
     out->failed |= reply->bytecode.failed;
     sy_json_open(out, NULL, '{');
     sy_json_string(out, "status", sy_status_name(reply->status));
-    sy_errors_write_json(out, &reply->errors);
+    sy_errors_write_json(out, &reply->errors, &reply->warnings);
     sy_json_base64(out, "bytecode", sy_buffer_bytes(&reply->bytecode));
     sy_json_text(out, "assembly", (sy_bytes){listing->text, listing->length});
     sy_json_open(out, "source_lines", '[');

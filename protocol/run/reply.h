@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     sy_status status;
     sy_errors errors;
+    sy_errors warnings;
     sy_buffer bytecode; /* this and the listing are empty unless the status is SY_OK */
     sy_listing listing;
 } sy_compile_reply;
@@ -41,13 +42,13 @@ void sy_compile_reply_write_json(sy_buffer *out, const sy_compile_reply *reply);
  * program's own bytes. Unknown fields are passed over. On false, problem->detail says why. */
 bool sy_run_reply_read_json(sy_bytes text, sy_run_reply *reply, sy_refusal *refusal);
 bool sy_compile_reply_read_json(sy_bytes text, sy_compile_reply *reply, sy_refusal *refusal);
-/* Likewise, from an object that holds a run's members, or "errors". */
+/* Likewise, from an object that holds a run's members, or "errors" and "warnings". */
 bool sy_run_reply_read(const sy_fields *body, sy_run_reply *reply);
-bool sy_errors_read(const sy_fields *fields, sy_errors *errors);
+bool sy_errors_read(const sy_fields *fields, sy_errors *errors, sy_errors *warnings);
 
 /* Members of an open object, for replies that share them. */
 void sy_run_reply_write_members(sy_buffer *out, const sy_run_reply *reply);
-void sy_errors_write_json(sy_buffer *out, const sy_errors *errors);
+void sy_errors_write_json(sy_buffer *out, const sy_errors *errors, const sy_errors *warnings);
 void sy_calls_write_json(sy_buffer *out, const char *name, const sy_backtrace_frame *calls,
                          size_t count);
 void sy_stats_write_json(sy_buffer *out, const sy_run_reply *reply);

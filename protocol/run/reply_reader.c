@@ -17,12 +17,10 @@ static bool read_size(const sy_fields *fields, const char *name, size_t *size) {
     return read;
 }
 
-static bool read_place(const sy_fields *fields, uint32_t *line, uint32_t *column) {
-    uint64_t numbers[2] = {0};
-    bool read = sy_fields_number(fields, "line", 0, UINT32_MAX, &numbers[0]) &&
-                sy_fields_number(fields, "column", 0, UINT32_MAX, &numbers[1]);
-    *line = (uint32_t)numbers[0];
-    *column = (uint32_t)numbers[1];
+static bool read_position(const sy_fields *fields, const char *name, uint32_t *position) {
+    uint64_t number = 0;
+    bool read = sy_fields_number(fields, name, 0, UINT32_MAX, &number);
+    *position = (uint32_t)number;
     return read;
 }
 
@@ -43,37 +41,49 @@ static bool copy_bytes(const sy_fields *fields, sy_bytes bytes, sy_buffer *copy)
 static bool read_frame(const sy_fields *fields, void *item) {
     sy_backtrace_frame *frame = item;
     return copy_string(fields, "function", &frame->function) &&
-           read_place(fields, &frame->line, &frame->column);
+           read_position(fields, "line", &frame->line) &&
+           read_position(fields, "column", &frame->column) &&
+           read_position(fields, "assembly_line", &frame->assembly_line);
 }
 
 static bool read_error(const sy_fields *fields, void *item) {
     sy_error *error = item;
     void *trace = NULL;
-    bool read = copy_string(fields, "message", &error->message) &&
-                read_place(fields, &error->line, &error->column) &&
-                read_size(fields, "trace_omitted", &error->trace_omitted) &&
-                sy_fields_items(fields, "trace", sizeof *error->trace, read_frame, &trace,
-                                &error->trace_count);
+    bool read =
+        copy_string(fields, "message", &error->message) &&
+        (sy_fields_get(fields, "hint") == NULL || copy_string(fields, "hint", &error->hint)) &&
+        read_position(fields, "line", &error->line) &&
+        read_position(fields, "column", &error->column) &&
+        read_position(fields, "assembly_line", &error->assembly_line) &&
+        read_position(fields, "reference_line", &error->reference_line) &&
+        read_size(fields, "trace_omitted", &error->trace_omitted) &&
+        sy_fields_items(fields, "trace", sizeof *error->trace, read_frame, &trace,
+                        &error->trace_count);
     error->trace = trace;
     return read;
 }
 
-bool sy_errors_read(const sy_fields *fields, sy_errors *errors) {
+static bool read_errors(const sy_fields *fields, const char *name, const char *omitted_name,
+                        sy_errors *errors) {
     void *items = NULL;
-    bool read = read_size(fields, "errors_omitted", &errors->omitted) &&
-                sy_fields_items(fields, "errors", sizeof *errors->items, read_error, &items,
-                                &errors->count);
+    bool read =
+        read_size(fields, omitted_name, &errors->omitted) &&
+        sy_fields_items(fields, name, sizeof *errors->items, read_error, &items, &errors->count);
     errors->items = items;
     return read;
 }
 
-static bool read_outcome(const sy_fields *fields, sy_status *status, sy_errors *errors) {
+bool sy_errors_read(const sy_fields *fields, sy_errors *errors, sy_errors *warnings) {
+    return read_errors(fields, "errors", "errors_omitted", errors) &&
+           read_errors(fields, "warnings", "warnings_omitted", warnings);
+}
+
+static bool read_status(const sy_fields *fields, sy_status *status) {
 #define STATUS_NAME(constant, name) name,
     static const char *const names[] = {SY_STATUSES(STATUS_NAME)};
     size_t index = 0;
     bool read = sy_fields_require(fields, "status") &&
-                sy_fields_choice(fields, "status", names, SY_STATUS_COUNT, &index) &&
-                sy_errors_read(fields, errors);
+                sy_fields_choice(fields, "status", names, SY_STATUS_COUNT, &index);
     *status = (sy_status)index;
     return read;
 }
@@ -122,7 +132,8 @@ static bool read_exit_code(const sy_fields *body, int *exit_code) {
 }
 
 bool sy_run_reply_read(const sy_fields *body, sy_run_reply *reply) {
-    return read_outcome(body, &reply->result.status, &reply->result.errors) &&
+    return read_status(body, &reply->result.status) &&
+           sy_errors_read(body, &reply->result.errors, &reply->result.warnings) &&
            read_stream(body, "stdout", "stdout_base64", &reply->output[SY_STDOUT]) &&
            read_stream(body, "stderr", "stderr_base64", &reply->output[SY_STDERR]) &&
            read_exit_code(body, &reply->result.exit_code) && read_stats(body, reply) &&
@@ -157,11 +168,11 @@ static bool read_listing(const sy_fields *body, sy_listing *listing) {
 bool sy_compile_reply_read_json(sy_bytes text, sy_compile_reply *reply, sy_refusal *refusal) {
     sy_fields body;
     sy_bytes bytecode = {0};
-    bool read = sy_fields_parse(&body, text, SIZE_MAX, refusal) &&
-                read_outcome(&body, &reply->status, &reply->errors) &&
-                sy_fields_base64(&body, "bytecode", &bytecode) &&
-                copy_bytes(&body, bytecode, &reply->bytecode) &&
-                read_listing(&body, &reply->listing);
+    bool read =
+        sy_fields_parse(&body, text, SIZE_MAX, refusal) && read_status(&body, &reply->status) &&
+        sy_errors_read(&body, &reply->errors, &reply->warnings) &&
+        sy_fields_base64(&body, "bytecode", &bytecode) &&
+        copy_bytes(&body, bytecode, &reply->bytecode) && read_listing(&body, &reply->listing);
     json_decref(body.object);
     return read;
 }

@@ -5,6 +5,8 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 static size_t common_prefix(sy_bytes left, sy_bytes right) {
@@ -52,6 +54,44 @@ static void show(sy_buffer *out, text_position where) {
     }
 }
 
+static bool is_outside_word(text_position where) {
+    return where.offset == where.piece.length ||
+           (unsigned char)where.piece.bytes[where.offset] <= ' ';
+}
+
+/* Reads the word around the position as a decimal number. A long double tells apart the whole
+ * numbers up to 2^64, which a double does not. */
+static bool read_number_at(text_position where, long double *number, bool *is_whole) {
+    char text[400];
+    size_t start = where.offset;
+    while (start > 0 && (unsigned char)where.piece.bytes[start - 1] > ' ') {
+        start--;
+    }
+    sy_bytes rest = sy_bytes_after(where.piece, start);
+    sy_bytes word = sy_take_token(&rest);
+    snprintf(text, sizeof text, "%.*s", (int)MIN(word.length, sizeof text), word.bytes);
+    char *end = NULL;
+    *number = strtold(text, &end);
+    *is_whole = strspn(text, "+-0123456789") == word.length;
+    return word.length > 0 && strspn(text, "+-.0123456789eE") == word.length && *end == '\0' &&
+           isfinite((double)*number);
+}
+
+static void describe_numbers(const mismatch *found, sy_difference *difference) {
+    long double expected = 0;
+    long double got = 0;
+    bool is_whole = false;
+    bool differs_in_space = is_outside_word(found->got) && is_outside_word(found->expected);
+    if (!differs_in_space && read_number_at(found->got, &got, &is_whole) &&
+        read_number_at(found->expected, &expected, &is_whole)) {
+        difference->numbers.found = true;
+        difference->numbers.is_whole = is_whole;
+        difference->numbers.expected = (double)expected;
+        difference->numbers.got = (double)got;
+        difference->numbers.error = (double)fabsl(got - expected);
+    }
+}
+
 static void describe(const mismatch *found, sy_bytes output, sy_difference *difference) {
     size_t offset = (size_t)(found->got.piece.bytes - output.bytes) + found->got.offset;
     while (offset > 0 && offset < output.length && found->got.offset > 0 &&
@@ -65,6 +105,7 @@ static void describe(const mismatch *found, sy_bytes output, sy_difference *diff
     }
     show(&difference->expected, found->expected);
     show(&difference->got, found->got);
+    describe_numbers(found, difference);
 }
 
 /* ---- The checkers, each of which returns whether it found a mismatch ---- */

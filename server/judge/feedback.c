@@ -3,8 +3,15 @@
 #include "server/judge/visible.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-enum { MESSAGE_BYTES = 400, NAME_BYTES = 80, REMARK_BYTES = 2048, SHOWN_FRAMES = 8 };
+enum {
+    MESSAGE_BYTES = 400,
+    NAME_BYTES = 80,
+    REMARK_BYTES = 2048,
+    SHOWN_FRAMES = 8,
+    SHOWN_WARNINGS = 3
+};
 
 /* Appends the count with commas between the thousands, and then `after`. */
 static void append_count(sy_buffer *out, uint64_t count, const char *after) {
@@ -24,10 +31,25 @@ static void append_count(sy_buffer *out, uint64_t count, const char *after) {
 
 /* ---- Endings ---- */
 
+static void explain_line(sy_buffer *out, uint32_t line, uint32_t assembly_line) {
+    sy_buffer_format(out, "line %" PRIu32, line);
+    if (assembly_line != 0) {
+        sy_buffer_format(out, " (assembly line %" PRIu32 ")", assembly_line);
+    }
+}
+
+static void explain_hint(sy_buffer *out, const sy_error *error) {
+    if (error->hint != NULL) {
+        sy_explain_remark(out, "Hint: ", sy_bytes_of(error->hint));
+    }
+}
+
 static void explain_frame(sy_buffer *out, const sy_backtrace_frame *frame) {
     sy_buffer_append_string(out, "  in ");
     sy_append_message(out, sy_bytes_of(frame->function), NAME_BYTES);
-    sy_buffer_format(out, ", line %" PRIu32 "\n", frame->line);
+    sy_buffer_append_string(out, ", ");
+    explain_line(out, frame->line, frame->assembly_line);
+    sy_buffer_append_string(out, "\n");
 }
 
 static void explain_trace(sy_buffer *out, const sy_error *error) {
@@ -93,7 +115,8 @@ void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *res
     explain_status(out, result, limits);
     const sy_error *error = result->errors.count > 0 ? &result->errors.items[0] : NULL;
     if (error != NULL && error->line != 0) {
-        sy_buffer_format(out, " at line %" PRIu32, error->line);
+        sy_buffer_append_string(out, " at ");
+        explain_line(out, error->line, error->assembly_line);
     }
     sy_buffer_append_string(out, ".\n");
     if (error == NULL) {
@@ -105,6 +128,16 @@ void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *res
         sy_buffer_append_string(out, "\n");
     }
     explain_trace(out, error);
+    explain_hint(out, error);
+}
+
+void sy_explain_warnings(sy_buffer *out, const sy_errors *warnings) {
+    for (size_t index = 0; index < warnings->count && index < SHOWN_WARNINGS; index++) {
+        const sy_error *warning = &warnings->items[index];
+        sy_buffer_format(out, "Warning at line %" PRIu32 ": ", warning->line);
+        sy_explain_remark(out, "", sy_bytes_of(warning->message));
+        explain_hint(out, warning);
+    }
 }
 
 /* ---- Answers ---- */
@@ -118,11 +151,61 @@ static void explain_excerpt(sy_buffer *out, const char *label, const sy_buffer *
     sy_buffer_append_string(out, "\n");
 }
 
-void sy_explain_difference(sy_buffer *out, const sy_difference *difference) {
+static void explain_tolerance(sy_buffer *out, const sy_checker *checker) {
+    bool has_absolute = checker->mode == SY_CHECK_TOKENS && checker->absolute_tolerance >= 0;
+    bool has_relative = checker->mode == SY_CHECK_TOKENS && checker->relative_tolerance >= 0;
+    if (!has_absolute && !has_relative) {
+        sy_buffer_append_string(out,
+                                "There is no tolerance, so it must be written just as expected.\n");
+        return;
+    }
+    sy_buffer_append_string(out, "The tolerance is ");
+    if (has_absolute) {
+        sy_buffer_format(out, "%g absolute%s", checker->absolute_tolerance,
+                         has_relative ? " or " : "");
+    }
+    if (has_relative) {
+        sy_buffer_format(out, "%g relative", checker->relative_tolerance);
+    }
+    sy_buffer_append_string(out, ".\n");
+}
+
+static void explain_numbers(sy_buffer *out, const sy_difference *difference,
+                            const sy_checker *checker) {
+    const double rounding_error = 1e-12; /* that of some thousands of operations */
+    double size = fabs(difference->numbers.expected);
+    double error = difference->numbers.error;
+    bool is_rounded =
+        difference->numbers.is_whole && size > 0x1p53 - 1 && error <= size * rounding_error;
+    if (error > 0 && size > 0) {
+        sy_buffer_format(out, "The number is off by %g, a relative error of %g. ", error,
+                         error / size);
+    } else if (error > 0) {
+        sy_buffer_format(out, "The number is off by %g. ", error);
+    } else if (!is_rounded) {
+        sy_buffer_append_string(out, "The number has the right value. ");
+    }
+    explain_tolerance(out, checker);
+    if (is_rounded) {
+        sy_buffer_append_string(
+            out, "Hint: A float, as every Lox number is, cannot hold each whole number past 2^53 "
+                 "(9,007,199,254,740,992). Keep so large a number in several parts.\n");
+    } else if (error == 0 && size == 0 && signbit(difference->numbers.got)) {
+        sy_buffer_append_string(
+            out, "Hint: -0 is a float's negative zero, as from 0 * -1, and adding 0 turns it into "
+                 "0. A tiny negative number that is rounded keeps its sign too.\n");
+    }
+}
+
+void sy_explain_difference(sy_buffer *out, const sy_difference *difference,
+                           const sy_checker *checker) {
     sy_buffer_format(out, "The output differs at line %" PRIu64 ", column %" PRIu64 ".\n",
                      difference->line, difference->column);
     explain_excerpt(out, "  expected ", &difference->expected);
     explain_excerpt(out, "  got      ", &difference->got);
+    if (difference->numbers.found) {
+        explain_numbers(out, difference, checker);
+    }
 }
 
 void sy_explain_remark(sy_buffer *out, const char *label, sy_bytes remark) {

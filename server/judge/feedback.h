@@ -8,7 +8,11 @@
 /* Says why a run did not end well, with its trace. The subject is "program" or "checker". */
 void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *result,
                        const sy_limits *limits);
-void sy_explain_difference(sy_buffer *out, const sy_difference *difference);
+/* Shows the first difference. For a wrong number, it adds the error and the checker's tolerance. */
+void sy_explain_difference(sy_buffer *out, const sy_difference *difference,
+                           const sy_checker *checker);
+/* Gives the first few warnings about the source, which may be why a test failed. */
+void sy_explain_warnings(sy_buffer *out, const sy_errors *warnings);
 /* Adds a message from a checker or from the problem's author, unless it is empty. */
 void sy_explain_remark(sy_buffer *out, const char *label, sy_bytes remark);
 void sy_explain_cost(sy_buffer *out, const sy_stats *stats, const sy_limits *limits);

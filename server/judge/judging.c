@@ -232,6 +232,11 @@ static void take_outcome(progress *self, sy_trial *trial) {
     size_t test = trial->index;
     sy_judge_result *result = &self->judging->result;
     sy_verdict verdict = trial->row.mark.verdict;
+    sy_errors *warnings = &trial->row.run.result.warnings;
+    if (result->warnings.count == 0) { /* Every test has the same ones. */
+        sy_errors_copy(&result->warnings, warnings);
+    }
+    sy_errors_free(warnings);
     if (trial->cancelled) { /* If it was only past the horizon, it may yet be wanted. */
         self->tests[test].state = WAITING;
         self->first_waiting = MIN(self->first_waiting, test);

@@ -48,6 +48,7 @@ static void mark(sy_trial *trial, sy_verdict verdict, double share) {
         sy_explain_cost_share(&row->feedback, &test->settings, cost_share);
     } else {
         row->mark.score = share < 0 ? test->failed_points : test->points * share;
+        sy_explain_warnings(&row->feedback, &row->run.result.warnings);
         sy_explain_remark(&row->feedback, "Hint: ", sy_trim_end(test->hint));
     }
 }
@@ -71,7 +72,7 @@ static void examine_output(sy_offload *offload) {
         sy_verdict verdict =
             sy_compare(&test->settings.checker, test->expected, output, &row->difference);
         if (verdict == SY_WRONG_ANSWER) {
-            sy_explain_difference(&row->feedback, &row->difference);
+            sy_explain_difference(&row->feedback, &row->difference, &test->settings.checker);
         }
         mark(trial, verdict, SY_NOT_GIVEN);
     }

@@ -65,7 +65,8 @@ static void write_exit(sy_buffer *out, int exit_code) {
     write_text_or_null(out, "status", exit_code != 0 ? "RE" : NULL);
 }
 
-/* Errors are printed on standard error, as the command line prints them. */
+/* Errors are printed on standard error, as the command line prints them. Warnings come only with
+ * an error, since clients take any text there for a failure. */
 static void write_stage(sy_buffer *out, const sy_error_style *style, const sy_job *job) {
     const sy_run_reply *reply = &job->reply;
     const sy_result *result = &reply->result;
@@ -74,7 +75,8 @@ static void write_stage(sy_buffer *out, const sy_error_style *style, const sy_jo
     const char *reason = reason_for_killing(result->status, interleave(job, &both));
     size_t printed = reply->output[SY_STDERR].length;
     sy_buffer_append(&errors, reply->output[SY_STDERR].bytes, printed);
-    if (reason == NULL) {
+    if (reason == NULL && result->errors.count > 0) {
+        sy_warnings_write_text(&errors, style, &result->warnings);
         sy_errors_write_text(&errors, style, result->status, &result->errors);
     }
     out->failed |= errors.failed;
@@ -104,7 +106,10 @@ void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request, sy_
     sy_json_string(out, "language", sy_language_name(language));
     sy_json_string(out, "version", SY_VERSION);
     sy_json_open(out, "run", '{');
-    write_stage(out, &(sy_error_style){.language = language, .file_name = request->file_name}, job);
+    write_stage(out,
+                &(sy_error_style){
+                    .language = language, .file_name = request->file_name, .gives_advice = true},
+                job);
     sy_json_close(out, '}');
     sy_json_close(out, '}');
 }

@@ -113,7 +113,8 @@ void sy_job_free_results(sy_job *job) {
 
 sy_compile_reply sy_job_compile_reply(const sy_job *job) {
     sy_compile_reply reply = {.status = job->reply.result.status,
-                              .errors = job->reply.result.errors};
+                              .errors = job->reply.result.errors,
+                              .warnings = job->reply.result.warnings};
     if (reply.status == SY_OK) {
         const sy_buffer *text = &job->compiled[SY_CHANNEL_ASSEMBLY - SY_CHANNEL_BYTECODE];
         const sy_buffer *lines = &job->compiled[SY_CHANNEL_SOURCE_LINES - SY_CHANNEL_BYTECODE];

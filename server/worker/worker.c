@@ -185,6 +185,7 @@ static void answer(worker *self, const sy_job_order *order, const compiled_progr
         run(self, order, compiled->module, &reply);
     } else {
         describe(self, compiled->module, &reply);
+        sy_errors_copy(&reply.result.warnings, sy_module_warnings(compiled->module));
     }
     send_reply(self, order, &reply);
     sy_result_free(&reply.result);

@@ -60,6 +60,45 @@ test("editor: errors appear in place as you type, and go when mended", async (se
   await expectTexts(page.locator(".editor-problem"), [""]);
 });
 
+test("editor: other spellings of an instruction have completion and help", async (session) => {
+  const page = await session.open();
+  await page.getByLabel("Language").selectOption("assembly");
+  await write(page, "again:\n");
+  await complete(page, "jnz", /JNZvalue --/);
+  await complete(page, " ag", /again/);
+  await expectTexts(linesOf(page, "Source"), ["again:", "JNZ again"]);
+  for (const [source, help] of [
+    ["JMP x", /Jump\. The same as JUMP\./],
+    ["jz x", /Jump on zero or false/],
+    ["PUSH 1", /Push any literal/],
+  ] as const) {
+    await write(page, source);
+    await linesOf(page, "Source").first().locator(".code-keyword").hover();
+    await expectMatch(page.locator(".explanation"), help);
+    await page.mouse.move(0, 0);
+  }
+});
+
+test("editor: hints and warnings appear as you type, and after a run", async (session) => {
+  const page = await session.open();
+  await write(page, "var i = 0;\ni++;");
+  await expectMatch(page.locator(".editor-problem"), /Hint: Lox has no \+\+\. Write i = i \+ 1\./);
+  await write(page, 'print "a\\n";\nprint null;');
+  await expectMatch(page.locator(".editor-problem"), /^Line 1: A string has no escapes/);
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+  await expectMatch(page.getByRole("list", { name: "Errors" }), /Hint: Lox's empty value is nil/);
+  await expectMatch(page.getByRole("list", { name: "Warnings" }), /Hint: .*chr\(10\)/);
+});
+
+test("editor: an error under .line leads to its line of the assembly", async (session) => {
+  const page = await session.open();
+  await page.getByLabel("Language").selectOption("assembly");
+  await write(page, ".line 40\nPUSH 1\nPUSH 0\nIDIV");
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+  await expectMatch(page.getByRole("list", { name: "Errors" }), /source line 40, assembly line 4/);
+  await expectTexts(page.locator(".cm-lintRange-error"), ["IDIV"]);
+});
+
 test("editor: every example runs to its end", async (session) => {
   const page = await session.open();
   const choice = page.getByLabel("Examples");

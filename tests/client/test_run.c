@@ -83,16 +83,50 @@ static void test_a_terminal_gets_the_line_and_a_caret(void **state) {
     assert_int_equal(sy_pseudo_terminal_finish(&terminal), 65);
 }
 
+static void test_lox_gets_advice_only_on_a_terminal(void **state) {
+    (void)state;
+    sy_scratch_write("a.lox", "var a = 1\n\nprint a;\n");
+    sy_scratch_write("b.lox", "print \"a\\n\";\nprint null;\n");
+    sy_pseudo_terminal terminal =
+        sy_pseudo_terminal_start("stackyard run a.lox; stackyard run b.lox");
+    sy_pseudo_terminal_expect(
+        &terminal, "    1 | var a = 1\n      |          ^\nHint: Line 1 needs a ';' after '1'.\n");
+    sy_pseudo_terminal_expect(&terminal, "[line 1] Warning: A string has no escapes");
+    sy_pseudo_terminal_expect(&terminal, "by itself.\na\\n\nUndefined variable 'null'.\n");
+    sy_pseudo_terminal_expect(&terminal, "[line 2] in script\nHint: Lox's empty value is nil.\n");
+    assert_int_equal(sy_pseudo_terminal_finish(&terminal), 70);
+    assert_shell("stackyard run a.lox", 65, "",
+                 "[line 3] Error at 'print': Expect ';' after variable declaration.\n");
+    assert_shell("stackyard run b.lox", 70, "a\\n\n",
+                 "Undefined variable 'null'.\n[line 2] in script\n");
+}
+
+static void test_assembly_gets_advice_anywhere(void **state) {
+    (void)state;
+    sy_scratch_write("a.asm", ".func main 0\n.end\n");
+    static const char warning[] =
+        "a.asm:1:1: Warning: The function main is never called.\n"
+        "Hint: The program is the code outside every .func. Add CALL main there.\n";
+    assert_shell("stackyard run a.asm", 0, "", warning);
+    assert_shell("stackyard compile a.asm", 0, "", warning);
+    sy_scratch_write("b.asm", ".line 2\nPUSH 1\nPUSH 0\nIDIV\n");
+    sy_pseudo_terminal terminal = sy_pseudo_terminal_start("stackyard run b.asm");
+    sy_pseudo_terminal_expect(&terminal, "    4 | IDIV\n[line 2] in script (assembly line 4)\n");
+    assert_int_equal(sy_pseudo_terminal_finish(&terminal), 70);
+}
+
 static void test_a_terminal_is_told_which_character_was_unexpected(void **state) {
     (void)state;
     sy_scratch_write("a.lox", "print \u201Chi\u201D;\nvar\u00A0a;\nvar \u00E9;\nprint #;\n");
     sy_pseudo_terminal terminal = sy_pseudo_terminal_start("stackyard run a.lox");
     sy_pseudo_terminal_expect(&terminal, "[line 1] Error: Unexpected character.\n"
                                          "    1 | print \u201Chi\u201D;\n"
-                                         "      |       ^ U+201C is a curly quote; type \"\n");
-    sy_pseudo_terminal_expect(&terminal, "^ U+00A0 is a no-break space");
-    sy_pseudo_terminal_expect(&terminal, "^ U+00E9 is not ASCII");
-    sy_pseudo_terminal_expect(&terminal, "print #;\n      |       ^\n");
+                                         "      |       ^\n"
+                                         "Hint: U+201C is a curly quote. Type \" in its place.\n");
+    sy_pseudo_terminal_expect(&terminal, "Hint: U+00A0 is a no-break space");
+    sy_pseudo_terminal_expect(&terminal, "Hint: U+00E9 is not ASCII");
+    sy_pseudo_terminal_expect(&terminal,
+                              "print #;\n      |       ^\nHint: A comment starts with //.");
     assert_int_equal(sy_pseudo_terminal_finish(&terminal), 65);
     assert_shell("head -1 a.lox | stackyard run -", 65, "",
                  "[line 1] Error: Unexpected character.\n");
@@ -241,6 +275,8 @@ int main(void) {
         SY_SCRATCH_TEST(test_lox_errors_read_as_the_reference_prints_them),
         SY_SCRATCH_TEST(test_other_errors_name_the_file),
         SY_SCRATCH_TEST(test_a_terminal_gets_the_line_and_a_caret),
+        SY_SCRATCH_TEST(test_lox_gets_advice_only_on_a_terminal),
+        SY_SCRATCH_TEST(test_assembly_gets_advice_anywhere),
         SY_SCRATCH_TEST(test_a_terminal_is_told_which_character_was_unexpected),
         SY_SCRATCH_TEST(test_each_limit_has_an_option),
         SY_SCRATCH_TEST(test_the_service_limits_do_not_apply),

@@ -106,10 +106,10 @@ static void test_files_as_editors_save_them(void **state) {
 
 static void test_stray_bytes_and_open_strings(void **state) {
     (void)state;
-    refused("print 1;\nprint \"open\n", "3:1: Error: Unterminated string.");
+    refused("print 1;\nprint \"open\n", "2:7: Error: Unterminated string.");
     refused("print “curly”;", "1:7: Error: Unexpected character.");
     sy_test_refused(SY_LANGUAGE_LOX, "1;\0\xFF", 4, "1:3: Error: Unexpected character.");
-    refused("print 1 // é", "1:13: Error at end: Expect ';' after value.");
+    refused("print 1 // é", "1:8: Error at end: Expect ';' after value.");
 }
 
 static void test_an_error_quotes_little_of_a_long_token(void **state) {

@@ -145,6 +145,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
 static void write_conversation(sy_pipes *pipes, uint8_t choice) {
     sy_gc_event event = {.major = true};
     sy_error error = {.message = "Oh.",
+                      .hint = "Do.",
                       .trace = &(sy_backtrace_frame){.function = "f", .line = 1, .column = 2},
                       .trace_count = 1};
     sy_run_reply reply = {.result = {.errors = {.items = &error, .count = 1},

@@ -64,6 +64,60 @@ static void test_a_program_that_does_not_compile_earns_nothing(void **state) {
         "invalid_bytecode = 0/1");
 }
 
+static void test_feedback_passes_on_hints_and_warnings(void **state) {
+    (void)state;
+    sy_judge_server_start("");
+    const sy_judge_result *result =
+        sy_judge_ask("{" LOX("var i = 0\\nprint i;") ", 'tests': [{'expected': ''}]}");
+    assert_contains(sy_judge_feedback(result, 0), "compile at line 1.\n");
+    assert_contains(sy_judge_feedback(result, 0), "Hint: Line 1 needs a ';'");
+    assert_int_equal(result->errors.items[0].reference_line, 2);
+
+    result =
+        sy_judge_ask("{'language': 'assembly', 'source': '.line 30\\nPUSH 1.5\\nDUP\\nIADD\\n.func "
+                     "main 0\\n.end', 'tests': [{'expected': ''}, {'expected': ''}]}");
+    assert_contains(sy_judge_feedback(result, 1), "at line 30 (assembly line 4).\n");
+    assert_contains(sy_judge_feedback(result, 1), "Hint: For floats, use ADD");
+    assert_contains(sy_judge_feedback(result, 1),
+                    "Warning at line 5: The function main is never called.\nHint: ");
+    assert_int_equal(result->warnings.count, 1);
+    assert_int_equal(result->tests[1].run.result.warnings.count, 0);
+}
+
+static void test_feedback_explains_a_wrong_number(void **state) {
+    (void)state;
+    static const struct {
+        const char *output;
+        const char *expected;
+        const char *checker;
+        const char *feedback;
+    } cases[] = {
+        {"a 2.5", "a 2", "'tokens', 'float_tolerance': 1e-6",
+         "off by 0.5, a relative error of 0.25. The tolerance is 1e-06 absolute or 1e-06 "
+         "relative.\nUsed"},
+        {"0.5", "0", "'tokens', 'float_absolute_tolerance': 0.1",
+         "off by 0.5. The tolerance is 0.1 absolute.\n"},
+        {"1 41 2", "1 42 2", "'lines'",
+         "off by 1, a relative error of 0.0238095. There is no tolerance"},
+        {"2", "2.00", "'tokens'", "has the right value. There is no tolerance"},
+        {"1 -0", "1 0", "'lines'", "Hint: -0 is a float's negative zero"},
+        {"-0.00", "0.00", "'exact'", "Hint: -0 is"},
+        {"9007199254740992", "9007199254740993", "'tokens'", "off by 1, a"},
+        {"9007199254740992", "9007199254740993", "'lines'", "past 2^53"},
+        {"1.5511210043330986e+25", "15511210043330985984000000", "'lines'", "past 2^53"},
+        {"7", "9007199254740993", "'lines'", "as expected.\nUsed"},
+        {"1 ", "1", "'exact'", "\"\nUsed"},
+        {"x", "1", "'lines'", "\"x\"\nUsed"},
+    };
+    sy_judge_server_start("");
+    for (size_t index = 0; index < SY_COUNT_OF(cases); index++) {
+        const sy_judge_result *result = sy_judge_ask(
+            "{" CAT ", 'checker': {'mode': %s}, 'tests': [{'stdin': '%s', 'expected': '%s'}]}",
+            cases[index].checker, cases[index].output, cases[index].expected);
+        assert_contains(sy_judge_feedback(result, 0), cases[index].feedback);
+    }
+}
+
 static void test_every_test_gets_the_same_clock_and_random_numbers(void **state) {
     (void)state;
     sy_judge_server_start("");
@@ -301,6 +355,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SY_JUDGE_TEST(test_each_way_of_ending_has_its_verdict_and_feedback),
         SY_JUDGE_TEST(test_a_program_that_does_not_compile_earns_nothing),
+        SY_JUDGE_TEST(test_feedback_passes_on_hints_and_warnings),
+        SY_JUDGE_TEST(test_feedback_explains_a_wrong_number),
         SY_JUDGE_TEST(test_every_test_gets_the_same_clock_and_random_numbers),
         SY_JUDGE_TEST(test_data_need_not_be_utf8),
         SY_JUDGE_TEST(test_cost_lowers_the_score_and_not_the_verdict),

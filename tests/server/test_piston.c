@@ -40,6 +40,9 @@ static void test_errors_are_on_standard_error(void **state) {
     assert_string_equal(sy_test_text(reply, "run.status"), "RE");
     assert_int_equal(sy_test_number(reply, "run.code"), 70);
     assert_int_equal(sy_test_number(execute(state, "exit(3);", ""), "run.code"), 3);
+    assert_contains(sy_test_text(execute(state, "print null;", ""), "run.stderr"),
+                    "in script\nHint: Lox's empty value is nil.\n");
+    assert_string_equal(sy_test_text(execute(state, "fun main() {}", ""), "run.stderr"), "");
     reply =
         post(state, "\"language\": \"asm\", \"version\": \"0.x\", \"files\": [{\"content\": \"00\","
                     " \"encoding\": \"hex\"}, {\"name\": \"a.asm\", \"content\": \"NO\"}]");

@@ -10,6 +10,7 @@ typedef struct sy_engine sy_engine;
 /* The first member of each engine's own type of module. sy_compile fills it in. */
 struct sy_module {
     const sy_engine *engine;
+    sy_errors warnings; /* the engine's compiler may add to these, and its free_module frees them */
 };
 
 struct sy_engine {

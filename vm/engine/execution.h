@@ -17,6 +17,7 @@
 
 struct sy_execution {
     const sy_engine *engine;
+    const sy_errors *warnings; /* the module's */
     sy_options options;
     sy_status status; /* SY_WAITING until the run has ended, and then how it ended */
     bool has_begun;   /* it has been resumed */

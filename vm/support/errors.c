@@ -51,6 +51,30 @@ sy_error *sy_errors_add(sy_errors *errors, uint32_t line, uint32_t column, const
     return error;
 }
 
+void sy_error_set_hint(sy_error *error, const char *format, ...) {
+    if (error == NULL) {
+        return;
+    }
+    char hint[SY_MAXIMUM_MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(hint, sizeof hint, format, arguments);
+    va_end(arguments);
+    free(error->hint);
+    error->hint = strdup(hint);
+}
+
+void sy_errors_copy(sy_errors *copy, const sy_errors *errors) {
+    for (size_t index = 0; index < errors->count; index++) {
+        const sy_error *error = &errors->items[index];
+        sy_error *added = sy_errors_add(copy, error->line, error->column, "%s", error->message);
+        if (error->hint != NULL) {
+            sy_error_set_hint(added, "%s", error->hint);
+        }
+    }
+    copy->omitted += errors->omitted;
+}
+
 void sy_errors_free(sy_errors *errors) {
     for (size_t index = 0; index < errors->count; index++) {
         sy_error *error = &errors->items[index];
@@ -59,6 +83,7 @@ void sy_errors_free(sy_errors *errors) {
         }
         free(error->trace);
         free(error->message);
+        free(error->hint);
     }
     free(errors->items);
     *errors = (sy_errors){0};

@@ -13,6 +13,9 @@
 sy_error *sy_errors_add(sy_errors *errors, uint32_t line, uint32_t column, const char *format, ...)
     SY_PRINTF(4);
 
+/* Gives the error a hint. The error may be NULL, and goes without if memory ran out. */
+void sy_error_set_hint(sy_error *error, const char *format, ...) SY_PRINTF(2);
+
 typedef struct {
     char text[112];
 } sy_excerpt;

@@ -9,6 +9,10 @@
 #define SY_TEXT(literal) ((sy_text){(literal), sizeof(literal) - 1})
 #define SY_BYTE_ORDER_MARK SY_TEXT("\xEF\xBB\xBF")
 
+SY_INLINE sy_text sy_text_of(const char *string) {
+    return (sy_text){string, strlen(string)};
+}
+
 SY_INLINE sy_text sy_text_after(sy_text text, size_t count) {
     return (sy_text){text.bytes + count, text.length - count};
 }
@@ -29,6 +33,23 @@ SY_INLINE bool sy_is_digit(int byte) {
 /* Only ASCII letters count, whatever the locale. */
 SY_INLINE bool sy_is_letter(int byte) {
     return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+}
+
+SY_INLINE char sy_upper(char byte) {
+    return (char)(byte >= 'a' && byte <= 'z' ? byte - 'a' + 'A' : byte);
+}
+
+/* Whether the word is one of those in a list such as "let|const". */
+static inline bool sy_is_one_of(sy_text word, sy_text choices) {
+    for (;;) {
+        const char *bar = memchr(choices.bytes, '|', choices.length);
+        sy_text first = {choices.bytes,
+                         bar == NULL ? choices.length : (size_t)(bar - choices.bytes)};
+        if (sy_texts_equal(word, first) || bar == NULL) {
+            return sy_texts_equal(word, first);
+        }
+        choices = sy_text_after(choices, first.length + 1);
+    }
 }
 
 /* Whether it is any but the first byte of a UTF-8 character. */

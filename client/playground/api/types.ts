@@ -36,12 +36,16 @@ export interface Frame {
   function: string;
   line: number;
   column: number;
+  /** Present when `.line` has put `line` and `column` in another file. */
+  assembly_line?: number;
 }
 
 export interface ProgramError {
   message: string;
+  hint?: string;
   line: number;
   column: number;
+  assembly_line?: number;
   trace: Frame[];
   trace_omitted?: number;
 }
@@ -113,6 +117,8 @@ export interface RunResult {
   exit_code: number;
   errors: ProgramError[];
   errors_omitted?: number;
+  warnings?: ProgramError[];
+  warnings_omitted?: number;
   stats: Stats;
   gc: GcReport;
   profile?: { lines: LineCost[]; functions: FunctionCost[] };
@@ -122,6 +128,7 @@ export interface RunResult {
 export interface CompileResult {
   status: string;
   errors: ProgramError[];
+  warnings?: ProgramError[];
   assembly: string;
   source_lines: number[];
 }

@@ -51,7 +51,9 @@ const language = StreamLanguage.define<State>({
 
 const directives = {
   ".func": "name arity",
+  ".function": "name arity",
   ".end": "",
+  ".endfunc": "",
   ".capture": "local|upvalue n",
   ".const": "literal",
   ".line": "n",
@@ -67,7 +69,7 @@ const lineStarts: Completion[] = [
 const definitions: Record<string, string> = {
   LABEL: String.raw`^[ \t]*(${name}):`,
   FUNCTION: String.raw`^[ \t]*\.func\w*[ \t]+(${name})`,
-  NAME: String.raw`\b(?:STORE|SET_FIELD|METHOD)[ \t]+(${name})`,
+  NAME: String.raw`\b(?:STORE|STORE_GLOBAL|SET_FIELD|METHOD)[ \t]+(${name})`,
 };
 
 function operandCompletions(mnemonic: string, source: string): Completion[] {

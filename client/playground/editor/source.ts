@@ -71,10 +71,20 @@ function positionOf(doc: Text, line: number, column: number): number {
   );
 }
 
-function diagnose(state: EditorState, { line, column, message }: ProgramError): Diagnostic {
-  const from = positionOf(state.doc, line, column);
+/** Under `.line`, only the assembly's own line is in the editor. */
+function placeOf({ line, column, assembly_line }: ProgramError): [number, number] {
+  return assembly_line === undefined ? [line, column] : [assembly_line, 1];
+}
+
+function diagnose(
+  state: EditorState,
+  error: ProgramError,
+  severity: "error" | "warning",
+): Diagnostic {
+  const from = positionOf(state.doc, ...placeOf(error));
   const to = state.wordAt(from)?.to ?? Math.min(from + 1, state.doc.lineAt(from).to);
-  return { from, to, message, severity: "error" };
+  const message = error.hint === undefined ? error.message : `${error.message}\n${error.hint}`;
+  return { from, to, message, severity };
 }
 
 export interface SourceListener {
@@ -152,18 +162,25 @@ export class SourceEditor {
     this.view.focus();
   }
 
-  showErrors(errors: ProgramError[]): void {
+  showErrors(errors: ProgramError[], warnings: ProgramError[] = []): void {
     const { state } = this.view;
     this.view.dispatch(
-      setDiagnostics(
-        state,
-        errors.map((error) => diagnose(state, error)),
-      ),
+      setDiagnostics(state, [
+        ...errors.map((error) => diagnose(state, error, "error")),
+        ...warnings.map((warning) => diagnose(state, warning, "warning")),
+      ]),
     );
-    const [first] = errors;
-    const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : "";
-    const text = first && `${first.line > 0 ? `Line ${first.line}: ` : ""}${first.message}${more}`;
-    fill(this.problem, first && button(text, () => this.goTo(first.line, first.column), "link"));
+    const [first, ...rest] = [...errors, ...warnings];
+    this.problem.classList.toggle("warned", errors.length === 0 && first !== undefined);
+    if (!first) return fill(this.problem);
+    const [line, column] = placeOf(first);
+    const more = rest.length > 0 ? ` (and ${rest.length} more)` : "";
+    const text = `${line > 0 ? `Line ${line}: ` : ""}${first.message}${more}`;
+    fill(
+      this.problem,
+      button(text, () => this.goTo(line, column), "link"),
+      first.hint !== undefined && element("p.advice", {}, `Hint: ${first.hint}`),
+    );
   }
 
   showHeat(costs: LineCost[]): void {
@@ -208,7 +225,7 @@ export class SourceEditor {
     let result: CompileResult | undefined;
     try {
       result = await ask<CompileResult>("v1/compile", { body, signal });
-      this.showErrors(result.errors);
+      this.showErrors(result.errors, result.warnings);
     } catch (error) {
       if (signal.aborted) return;
       this.showErrors([]);

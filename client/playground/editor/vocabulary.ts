@@ -3,7 +3,30 @@ import tables from "../../../build/playground/vocabulary.json";
 import manual from "../../../docs/student/builtins.md";
 
 // Each list ends with a null, since JSON has no trailing comma.
-export const opcodes = tables.opcodes.filter((opcode) => opcode !== null);
+const ownNames = tables.opcodes.filter((opcode) => opcode !== null);
+
+const aliases = ownNames.flatMap((opcode) =>
+  tables.aliases
+    .filter((alias) => alias !== null)
+    .filter((alias) => alias.opcode === opcode.name)
+    .map(({ name }) => ({
+      ...opcode,
+      name,
+      summary: `${opcode.summary} The same as ${opcode.name}.`,
+    })),
+);
+
+const literals = tables.literals
+  .filter((literal) => literal !== null)
+  .map(({ name, pushes }) => ({
+    name,
+    operand: "CONSTANT",
+    effect: "-- value",
+    summary: `Push ${pushes}.`,
+  }));
+
+/** Every spelling that the assembler accepts. */
+export const opcodes = [...ownNames, ...literals, ...aliases];
 
 /** As the assembler does, ignores letter case, underscores and a leading `OP_`. */
 export function findOpcode(word: string) {

@@ -13,7 +13,7 @@ import type { RunResult } from "../api/types";
 import { codeView, readOnly } from "../editor/common";
 import { button, download, element, figures, fill, oncePerFrame } from "../support/dom";
 import { formatBytes, formatCount, formatMicroseconds } from "../support/format";
-import { errorList, type GoTo } from "./errors";
+import { errorList, type GoTo, warningList } from "./errors";
 import { beforeAnyRun } from "./panel";
 
 const stderrMark = Decoration.mark({ class: "stderr" });
@@ -105,6 +105,7 @@ export class OutputPanel {
     fill(
       this.ending,
       result && errorList(result.errors, this.goTo, result.errors_omitted),
+      result?.warnings && warningList(result.warnings, this.goTo, result.warnings_omitted),
       (ran || !isEmpty) && element("footer", {}, summary, !isEmpty && button("Save output", save)),
     );
     if (isEmpty)

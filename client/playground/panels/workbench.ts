@@ -54,8 +54,7 @@ export class Workbench {
 
   async run(): Promise<void> {
     const [result] = await Promise.all([this.results.run(this.host.read()), this.editor.settle()]);
-    const canPlaceErrors = result?.status === "compile_error" || this.editor.hasOwnLines;
-    if (result && canPlaceErrors && this.showsSourceOfRun()) this.editor.showErrors(result.errors);
+    if (result && this.showsSourceOfRun()) this.editor.showErrors(result.errors, result.warnings);
   }
 
   private onCompiled(result: CompileResult | undefined): void {

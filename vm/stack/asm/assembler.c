@@ -70,8 +70,15 @@ static bool report_fault(void *context, const sy_fault *fault) {
 static void apply_place_overrides(sy_assembler *self) {
     for (size_t index = 0; index < self->place_overrides.count; index++) {
         const sy_asm_place_override *override = &self->place_overrides.items[index];
-        sy_instruction *instruction =
-            &self->builder.module->functions[override->function].code[override->instruction];
+        sy_function *function = &self->builder.module->functions[override->function];
+        sy_instruction *instruction = &function->code[override->instruction];
+        if (function->assembly_lines == NULL) {
+            function->assembly_lines = calloc(function->length, sizeof *function->assembly_lines);
+        }
+        if (!sy_builder_allocated(&self->builder, function->assembly_lines != NULL)) {
+            return;
+        }
+        function->assembly_lines[override->instruction] = instruction->line;
         instruction->line = override->place.line;
         instruction->column = override->place.column;
     }
@@ -88,6 +95,7 @@ sy_status sy_assemble(sy_text source, sy_bytecode **module, sy_errors *errors) {
     sy_asm_resolve(&self);
     bool valid = sy_verify(&self.builder, report_fault, &self) && !self.failed;
     if (valid) {
+        sy_asm_warn_of_likely_mistakes(&self);
         apply_place_overrides(&self);
     }
     sy_asm_symbols_free(&self.identifiers);

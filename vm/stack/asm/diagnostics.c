@@ -18,27 +18,47 @@ static bool make_room(sy_errors *errors, sy_place place) {
     if (!comes_before(place, &errors->items[errors->count - 1])) {
         return false;
     }
-    free(errors->items[--errors->count].message);
+    errors->count--;
+    free(errors->items[errors->count].message);
+    free(errors->items[errors->count].hint);
     return true;
 }
 
-bool sy_asm_error(sy_assembler *self, sy_place place, const char *format, ...) {
+__attribute__((format(printf, 4, 0))) static void add_error(sy_assembler *self, sy_place place,
+                                                            const char *hint, const char *format,
+                                                            va_list arguments) {
     sy_errors *errors = self->errors;
     self->failed = true;
     if (!make_room(errors, place)) {
-        return false;
+        return;
     }
     char message[SY_MAXIMUM_MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
     sy_error *error = sy_errors_add(errors, place.line, place.column, "%s", message);
+    if (hint != NULL) {
+        sy_error_set_hint(error, "%s", hint);
+    }
     for (; error != NULL && error > errors->items && comes_before(place, error - 1); error--) {
         sy_error later = error[-1];
         error[-1] = *error;
         *error = later;
     }
+}
+
+bool sy_asm_error(sy_assembler *self, sy_place place, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_error(self, place, NULL, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool sy_asm_error_with_hint(sy_assembler *self, sy_place place, const char *hint,
+                            const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_error(self, place, hint, format, arguments);
+    va_end(arguments);
     return false;
 }
 

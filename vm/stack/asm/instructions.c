@@ -32,7 +32,8 @@ static void defer(const sy_assembler *self, parsed_line *line) {
     line->reference = (sy_asm_reference){.function = self->scope->function,
                                          .instruction = self->scope->body.length,
                                          .text = self->token.text,
-                                         .place = self->token.place};
+                                         .place = self->token.place,
+                                         .argument_count = -1};
 }
 
 static bool read_constant(sy_assembler *self, parsed_line *line) {
@@ -51,6 +52,21 @@ static bool read_target(sy_assembler *self, parsed_line *line, const char *neede
     defer(self, line);
     sy_asm_advance(self);
     return true;
+}
+
+/* CALL may give its number of arguments, which the second pass checks against the arity. */
+static bool read_function(sy_assembler *self, parsed_line *line) {
+    if (!read_target(self, line, "a function's name")) {
+        return false;
+    }
+    if (line->instruction.opcode != SY_OP_CALL || !sy_asm_looks_like_int(self->token.text)) {
+        return true;
+    }
+    uint32_t count = 0;
+    bool read =
+        sy_asm_read_count(self, line->subject, "an argument count", SY_MAXIMUM_ARGUMENTS, &count);
+    line->reference.argument_count = (int)count;
+    return read;
 }
 
 static bool read_name(sy_assembler *self, parsed_line *line) {
@@ -102,7 +118,7 @@ static bool read_operand(sy_assembler *self, parsed_line *line, sy_operand_kind 
     case SY_OPERAND_LABEL:
         return read_target(self, line, "a label");
     case SY_OPERAND_FUNCTION:
-        return read_target(self, line, "a function's name");
+        return read_function(self, line);
     case SY_OPERAND_NAME:
     case SY_OPERAND_METHOD:
         return read_name(self, line);
@@ -196,9 +212,14 @@ static void report_unknown(sy_assembler *self, sy_asm_token word) {
                      sy_excerpt_of(word.text).text);
         return;
     }
-    sy_guess guess = sy_asm_guesses_allowed(self, word.text, sy_mnemonic_count) > 0
-                         ? sy_guess_mnemonic(word.text)
-                         : (sy_guess){0};
+    bool may_guess = sy_asm_guesses_allowed(self, word.text, sy_mnemonic_count) > 0;
+    const char *hint = may_guess ? sy_advice_for_mnemonic(word.text) : NULL;
+    if (hint != NULL) {
+        sy_asm_error_with_hint(self, word.place, hint, "Unknown instruction '%s'.",
+                               sy_excerpt_of(word.text).text);
+        return;
+    }
+    sy_guess guess = may_guess ? sy_guess_mnemonic(word.text) : (sy_guess){0};
     sy_asm_unknown(self, word.place, "Unknown instruction", word.text, guess.best);
 }
 

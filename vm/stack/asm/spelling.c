@@ -3,48 +3,24 @@
 #include <string.h>
 #include <strings.h>
 
-#define OWN_NAME(name, number, ...) {#name, number, SY_LITERAL_NONE},
-#define ALIAS(name, opcode) \
-    { #name, SY_OP_##opcode, SY_LITERAL_NONE }
+#include "vm/stack/asm/mnemonic_table.h"
+#include "vm/support/slices.h"
 
-/* clang-format off */
-const sy_mnemonic sy_mnemonics[] = {
-    SY_OPCODES(OWN_NAME)
-    {"PUSH_INT", SY_OP_ICONST, SY_LITERAL_INT},
-    {"PUSH_FLOAT", SY_OP_LOADCONST, SY_LITERAL_FLOAT},
-    {"FCONST", SY_OP_LOADCONST, SY_LITERAL_FLOAT},
-    {"PUSH_STRING", SY_OP_LOADCONST, SY_LITERAL_STRING},
-    {"PUSH", SY_OP_LOADCONST, SY_LITERAL_ANY},
-    ALIAS(NIL, PUSH_NIL),              ALIAS(TRUE, PUSH_TRUE),
-    ALIAS(FALSE, PUSH_FALSE),          ALIAS(DROP, POP),
-    ALIAS(JMP, JUMP),                  ALIAS(GOTO, JUMP),
-    ALIAS(JZ, JUMPIFZERO),             ALIAS(JNZ, JUMPIFNONZERO),
-    ALIAS(JUMP_IF_NOT_ZERO, JUMPIFNONZERO),
-    ALIAS(JUMP_IF_TRUE, JUMP_IF),      ALIAS(JUMP_IF_FALSE, JUMP_IF_NOT),
-    ALIAS(SUBTRACT, SUB),              ALIAS(MULTIPLY, MUL),
-    ALIAS(DIVIDE, DIV),                ALIAS(NEGATE, NEG),
-    ALIAS(EQUAL, EQ),                  ALIAS(NEQ, NE),
-    ALIAS(LESS, LT),                   ALIAS(GREATER, GT),
-    ALIAS(BAND, BIT_AND),              ALIAS(BOR, BIT_OR),
-    ALIAS(BXOR, BIT_XOR),              ALIAS(XOR, BIT_XOR),
-    ALIAS(BNOT, BIT_NOT),              ALIAS(BUILD_LIST, BUILD_COLLECTION),
-    ALIAS(LOAD_GLOBAL, LOAD),          ALIAS(STORE_GLOBAL, STORE),
-    ALIAS(RETURN, RET),
-};
-/* clang-format on */
+#define OWN_NAME(name, number, ...) {#name, number, SY_LITERAL_NONE},
+#define ALIAS(name, opcode) {#name, SY_OP_##opcode, SY_LITERAL_NONE},
+#define WITH_LITERAL(name, opcode, form, ...) {#name, SY_OP_##opcode, SY_LITERAL_##form},
+
+const sy_mnemonic sy_mnemonics[] = {SY_OPCODES(OWN_NAME) SY_LITERAL_MNEMONICS(WITH_LITERAL)
+                                        SY_ALIASES(ALIAS)};
 
 const size_t sy_mnemonic_count = SY_COUNT_OF(sy_mnemonics);
 _Static_assert(SY_COUNT_OF(sy_mnemonics) <= UINT8_MAX, "the cache keeps a row in a byte");
-
-static int upper(char byte) {
-    return byte >= 'a' && byte <= 'z' ? byte - 'a' + 'A' : byte;
-}
 
 bool sy_spelled_as(sy_text word, const char *keyword) {
     for (size_t index = 0; index < word.length; index++) {
         if (word.bytes[index] != '_') {
             keyword += *keyword == '_';
-            if (*keyword == '\0' || upper(word.bytes[index]) != upper(*keyword++)) {
+            if (*keyword == '\0' || sy_upper(word.bytes[index]) != sy_upper(*keyword++)) {
                 return false;
             }
         }
@@ -80,56 +56,60 @@ const sy_mnemonic *sy_mnemonic_find(sy_mnemonic_cache *cache, sy_text word) {
     return NULL;
 }
 
-enum { LONGEST_GUESS = 40, MOST_EDITS = 3 };
+/* The closest spelling is often wrong for these: IADD refuses floats, and BAND refuses bools. */
+/* clang-format off */
+static const struct {
+    const char *words; /* in capitals, without underscores */
+    const char *advice;
+} foreign_mnemonics[] = {
+    {"FADD|DADD|ADDF", "Use ADD, which takes floats as well as ints."},
+    {"FSUB|DSUB|SUBF", "Use SUB, which takes floats as well as ints."},
+    {"FMUL|DMUL|MULF", "Use MUL, which takes floats as well as ints."},
+    {"FDIV|DDIV|DIVF", "Use DIV. It gives a float if either operand is one, and TO_FLOAT makes one."},
+    {"FMOD|FREM|DREM", "Use MOD, which takes floats as well as ints."},
+    {"FNEG|DNEG|INEG", "Use NEG, which takes a float or an int."},
+    {"IMOD|REM", "Use IREM for C's remainder, or MOD for one with the divisor's sign."},
+    {"AND|LAND|IAND", "For two ints, use BIT_AND. For two conditions, write TO_INT after each, then BIT_AND, and test the result with JUMPIFZERO."},
+    {"OR|LOR|IOR", "For two ints, use BIT_OR. For two conditions, write TO_INT after each, then BIT_OR, and test the result with JUMPIFZERO."},
+    {"IXOR", "For two ints, use BIT_XOR. For two bools, use NE."},
+    {"CMP|ICMP|FCMP|IEQ|INE|ILT|ILE|IGT|IGE|FEQ|FNE|FLT|FLE|FGT|FGE|LEQ|GEQ|LTE|GTE",
+     "Use EQ, NE, LT, LE, GT or GE. Each takes floats or ints, and pushes a bool."},
+    {"JE|JEQ|JNE|JL|JLT|JLE|JG|JGT|JGE|BEQ|BNE|BLT|BLE|BGT|BGE|IFEQ|IFNE",
+     "Compare first, with EQ, NE, LT, LE, GT or GE, and then use JUMP_IF or JUMP_IF_NOT."},
+    {"I2F|I2D|ITOF", "Use TO_FLOAT."},
+    {"F2I|D2I|FTOI", "Use TO_INT."},
+    {"INC|DEC|IINC", "Write ICONST 1, and then ADD or SUB."},
+    {"ILOAD|FLOAD|ALOAD|ISTORE|FSTORE|ASTORE|GETLOCAL|SETLOCAL",
+     "Use LOAD_LOCAL and STORE_LOCAL for a numbered local, or LOAD and STORE for a named global."},
+    {"IRETURN|FRETURN", "Use RET, which returns a value of any type."},
+    {"IPRINT|FPRINT|PRINTLN", "Use PRINT, which takes a value of any type."},
+    {"READ|INPUT|IREAD", "Write CALL_BUILTIN readNumber 0, or CALL_BUILTIN readLine 0."},
+    {"POW|SQRT|ABS|MIN|MAX", "That is a builtin. Push its arguments, and write for instance CALL_BUILTIN pow 2."},
+    {"NOP", "Leave it out. A label may stand on a line of its own."},
+    {"LABEL", "Write a label as its name and a colon."},
+};
+/* clang-format on */
 
-/* Counts the insertions, deletions, changes and swaps of neighbouring letters that turn one word
- * into the other, ignoring letter case. */
-static size_t edit_distance(sy_text left, sy_text right) {
-    uint8_t edits[LONGEST_GUESS + 1][LONGEST_GUESS + 1] = {{0}};
-    for (size_t row = 0; row <= left.length; row++) {
-        for (size_t column = 0; column <= right.length; column++) {
-            if (row == 0 || column == 0) {
-                edits[row][column] = (uint8_t)(row + column);
-                continue;
-            }
-            const char *from = left.bytes + row - 1;
-            const char *to = right.bytes + column - 1;
-            int fewest = SY_MIN(edits[row - 1][column], edits[row][column - 1]) + 1;
-            fewest = SY_MIN(fewest, edits[row - 1][column - 1] + (upper(*from) != upper(*to)));
-            if (row > 1 && column > 1 && upper(*from) == upper(to[-1]) &&
-                upper(from[-1]) == upper(*to)) {
-                fewest = SY_MIN(fewest, edits[row - 2][column - 2] + 1);
-            }
-            edits[row][column] = (uint8_t)fewest;
+const char *sy_advice_for_mnemonic(sy_text word) {
+    char plain[16];
+    size_t length = 0;
+    word = without_prefix(word);
+    for (size_t index = 0; index < word.length && length < sizeof plain; index++) {
+        plain[length] = sy_upper(word.bytes[index]);
+        length += word.bytes[index] != '_';
+    }
+    for (size_t row = 0; row < SY_COUNT_OF(foreign_mnemonics); row++) {
+        if (sy_is_one_of((sy_text){plain, length}, sy_text_of(foreign_mnemonics[row].words))) {
+            return foreign_mnemonics[row].advice;
         }
     }
-    return edits[left.length][right.length];
-}
-
-size_t sy_guess_work(sy_text word) {
-    size_t length = SY_MIN(word.length, (size_t)LONGEST_GUESS) + MOST_EDITS;
-    return length * length;
-}
-
-void sy_guess_consider(sy_guess *guess, sy_text candidate) {
-    size_t longer = SY_MAX(guess->word.length, candidate.length);
-    size_t most_edits = SY_MIN(guess->word.length / 3, (size_t)MOST_EDITS);
-    if (longer > LONGEST_GUESS ||
-        longer - SY_MIN(guess->word.length, candidate.length) > most_edits) {
-        return;
-    }
-    size_t distance = edit_distance(guess->word, candidate);
-    if (distance <= most_edits && (guess->best.length == 0 || distance < guess->distance)) {
-        guess->best = candidate;
-        guess->distance = distance;
-    }
+    return NULL;
 }
 
 sy_guess sy_guess_mnemonic(sy_text word) {
     sy_guess guess = {.word = without_prefix(word)};
     for (size_t row = 0; row < SY_COUNT_OF(sy_mnemonics); row++) {
-        sy_guess_consider(&guess,
-                          (sy_text){sy_mnemonics[row].name, strlen(sy_mnemonics[row].name)});
+        sy_guess_consider(&guess, sy_text_of(sy_mnemonics[row].name));
     }
     return guess;
 }

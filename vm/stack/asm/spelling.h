@@ -4,7 +4,7 @@
 #define SY_STACK_ASM_SPELLING_H
 
 #include "vm/stack/bytecode/opcodes.h"
-#include "vm/support/base.h"
+#include "vm/support/guess.h"
 
 /* Which literals an instruction that pushes one takes. */
 typedef enum {
@@ -37,17 +37,9 @@ const sy_mnemonic *sy_mnemonic_find(sy_mnemonic_cache *cache, sy_text word);
 /* Whether the word is the keyword, ignoring letter case and underscores. */
 bool sy_spelled_as(sy_text word, const char *keyword);
 
-/* A search for the candidate that is closest to a misspelt word. Set `word`, zero the rest, and
- * offer each candidate. `best` stays empty if none is close. */
-typedef struct {
-    sy_text word;
-    sy_text best;
-    size_t distance;
-} sy_guess;
-
-/* The most work that one candidate can take, in cells of the edit-distance table. */
-size_t sy_guess_work(sy_text word);
-void sy_guess_consider(sy_guess *guess, sy_text candidate);
+/* Returns what to write in place of an instruction that other machines have, or NULL. */
+const char *sy_advice_for_mnemonic(sy_text word);
+/* Returns the spelling that is closest to a misspelt mnemonic. */
 sy_guess sy_guess_mnemonic(sy_text word);
 
 #endif

@@ -45,6 +45,7 @@ typedef struct {
     uint32_t instruction;
     sy_text text;
     sy_place place;
+    int argument_count; /* as written after CALL's function, or -1 */
 } sy_asm_reference;
 
 /* A jump to a label that its function lacks. It is reported at the end of the file, when it is
@@ -107,6 +108,9 @@ typedef struct {
 
 /* Adds an error, keeping the list in source order whichever pass finds it. Returns false. */
 bool sy_asm_error(sy_assembler *self, sy_place place, const char *format, ...) SY_PRINTF(3);
+/* Does the same for an error that has a hint. */
+bool sy_asm_error_with_hint(sy_assembler *self, sy_place place, const char *hint,
+                            const char *format, ...) SY_PRINTF(4);
 /* Reports that `subject` needs something other than the next token. Returns false. */
 bool sy_asm_expected(sy_assembler *self, const char *subject, const char *needed);
 /* Returns how many of the candidates a guess may try, which is all or none. Guessing is slow and
@@ -115,6 +119,11 @@ size_t sy_asm_guesses_allowed(sy_assembler *self, sy_text word, size_t candidate
 /* Reports "PROBLEM 'word'." with the guess, if there is one. Returns false. */
 bool sy_asm_unknown(sy_assembler *self, sy_place place, const char *problem, sy_text word,
                     sy_text guess);
+
+/* ---- warnings.c ---- */
+
+/* Looks at a verified module whose instructions still have their positions in the assembly. */
+void sy_asm_warn_of_likely_mistakes(sy_assembler *self);
 
 /* ---- operands.c: each takes the next token, or reports an error and returns false ---- */
 

@@ -103,11 +103,23 @@ static void report_unresolved_jump(sy_assembler *self, const sy_asm_unresolved_j
     }
 }
 
+static bool check_argument_count(sy_assembler *self, const sy_asm_reference *call,
+                                 uint32_t function) {
+    uint32_t arity = self->builder.module->functions[function].arity;
+    if (call->argument_count < 0 || (uint32_t)call->argument_count == arity) {
+        return true;
+    }
+    return sy_asm_error(self, call->place,
+                        "%s takes %u argument%s, not %d. Its .func is on line %u.",
+                        sy_excerpt_of(call->text).text, arity, arity == 1 ? "" : "s",
+                        call->argument_count, self->functions.items[function].place.line);
+}
+
 static bool resolve_function(sy_assembler *self, const sy_asm_reference *reference,
                              uint32_t *function) {
     sy_text name = reference->text;
     if (look_up(&self->identifiers, name, function)) {
-        return true;
+        return check_argument_count(self, reference, *function);
     }
     if (is_label(self, name)) {
         return sy_asm_error(

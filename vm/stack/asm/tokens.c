@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "vm/support/number.h"
-#include "vm/support/slices.h"
+#include "vm/support/utf8.h"
 
 /* Each escape's letter, at the same index as the byte it stands for. */
 static const char escape_letters[] = "nrt\"\\'abefv";
@@ -13,21 +13,10 @@ enum { ESCAPE_COUNT = sizeof escape_letters - 1, WRITTEN_ESCAPE_COUNT = 5 };
 
 /* The length of the printable multi-byte character that starts the text, or 0. */
 static size_t wide_character_length(const char *bytes, size_t available) {
-    static const uint32_t smallest[] = {0, 0, 0xA1, 0x800, 0x10000};
-    uint8_t first = (uint8_t)bytes[0];
-    size_t length = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : 2;
-    if (first < 0xC0 || first > 0xF4 || length > available) {
-        return 0;
-    }
-    uint32_t code = first & (0x7FU >> length);
-    for (size_t index = 1; index < length; index++) {
-        if (!sy_continues_character(bytes[index])) {
-            return 0;
-        }
-        code = code << 6 | (bytes[index] & 0x3F);
-    }
-    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code >= smallest[length] && code <= 0x10FFFF && !surrogate ? length : 0;
+    const uint32_t no_break_space = 0xA0;
+    uint32_t code = 0;
+    size_t length = sy_decode_wide_character((sy_text){bytes, available}, &code);
+    return code > no_break_space ? length : 0;
 }
 
 /* ---- Scanning ---- */

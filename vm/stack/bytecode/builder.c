@@ -148,7 +148,9 @@ void sy_bytecode_free(sy_bytecode *module) {
     for (uint32_t index = 0; index < module->function_count; index++) {
         free(module->functions[index].code);
         free(module->functions[index].captures);
+        free(module->functions[index].assembly_lines);
     }
+    sy_errors_free(&module->base.warnings);
     free(module->functions);
     free(module->variables);
     free(module->constants);

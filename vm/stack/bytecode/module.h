@@ -65,6 +65,9 @@ typedef struct {
     uint32_t capture_count;
     sy_instruction *code; /* running off the end returns nil, or halts, at no cost */
     uint32_t length;
+    /* If .line or @ moved any instruction, this has the assembly's line for each that was moved,
+     * and 0 for the others. Otherwise it is NULL. It is not saved in a .syb file. */
+    uint32_t *assembly_lines;
 
     /* The verifier derives the rest. */
     uint32_t local_count; /* covers the arity and every local that is named or captured */

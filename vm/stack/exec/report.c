@@ -35,6 +35,8 @@ sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame) {
         index = SY_MIN(index, function->length - 1);
         described.line = function->code[index].line;
         described.column = function->code[index].column;
+        described.assembly_line =
+            function->assembly_lines == NULL ? 0 : function->assembly_lines[index];
     }
     return described;
 }
@@ -56,10 +58,14 @@ static bool add_backtrace(const sy_vm *vm, sy_error *error) {
     sy_backtrace_frame innermost = sy_frame_place(vm, vm->frame);
     error->line = innermost.line;
     error->column = innermost.column;
+    error->assembly_line = innermost.assembly_line;
     return error->trace_count == shown;
 }
 
-bool sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors) {
+bool sy_report_error(sy_vm *vm, sy_status status, sy_errors *errors) {
     sy_error *error = add_message(vm, status, errors);
+    if (error != NULL && status == SY_RUNTIME_ERROR && vm->frame != NULL) {
+        sy_add_runtime_hint(vm, error);
+    }
     return error != NULL && (vm->frame == NULL || add_backtrace(vm, error));
 }

@@ -95,7 +95,9 @@ sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame);
 
 /* Adds the error for a status other than SY_OK, with its backtrace. Returns false if memory ran
  * out. */
-bool sy_report_error(const sy_vm *vm, sy_status status, sy_errors *errors);
+bool sy_report_error(sy_vm *vm, sy_status status, sy_errors *errors);
+/* Gives the runtime error of the current step a hint, if its operands suggest one. */
+void sy_add_runtime_hint(sy_vm *vm, sy_error *error);
 
 SY_INLINE sy_runtime *sy_vm_runtime(sy_vm *vm) {
     return &vm->world.runtime;

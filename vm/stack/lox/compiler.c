@@ -13,6 +13,8 @@ sy_status sy_lox_compile(sy_text source, sy_bytecode **module, sy_errors *errors
         return SY_INTERNAL_ERROR;
     }
     self.builder.module->float_numbers = true;
+    self.declaration_start = source.bytes;
+    self.previous.text.bytes = source.bytes;
     sy_lox_advance(&self);
     self.entry_start = incomplete == NULL ? NULL : self.current.text.bytes;
     while (!sy_lox_next_is(&self, SY_TOKEN_END) && !self.builder.out_of_memory) {
@@ -31,6 +33,9 @@ sy_status sy_lox_compile(sy_text source, sy_bytecode **module, sy_errors *errors
         /* The compiler should only emit valid code, so a failure here is an internal error. */
         bool valid = sy_verify(&self.builder, sy_report_fault_by_number, errors);
         status = valid ? SY_OK : SY_INTERNAL_ERROR;
+        if (valid && incomplete == NULL) {
+            sy_lox_check_main_is_used(&self);
+        }
     }
     return sy_builder_finish(&self.builder, status, module, errors);
 }

@@ -23,6 +23,7 @@ void sy_lox_variable_declaration(sy_lox *self) {
 
 static void parameters(sy_lox *self) {
     sy_lox_expect(self, SY_TOKEN_LEFT_PAREN, "Expect '(' after function name.");
+    self->at_method_name = false;
     uint32_t count = 0;
     if (!sy_lox_next_is(self, SY_TOKEN_RIGHT_PAREN)) {
         do {
@@ -70,6 +71,7 @@ static void function_declaration(sy_lox *self) {
 }
 
 static void method(sy_lox *self, uint32_t class_name) {
+    self->at_method_name = true;
     sy_lox_expect(self, SY_TOKEN_IDENTIFIER, "Expect method name.");
     sy_place place = self->previous.place;
     bool initializes = sy_texts_equal(self->previous.text, SY_TEXT("init"));
@@ -121,6 +123,7 @@ static void class_declaration(sy_lox *self) {
 }
 
 void sy_lox_declaration(sy_lox *self) {
+    self->declaration_start = self->current.text.bytes;
     if (sy_lox_accept(self, SY_TOKEN_VAR)) {
         sy_lox_variable_declaration(self);
     } else if (sy_lox_accept(self, SY_TOKEN_FUN)) {

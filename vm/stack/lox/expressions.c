@@ -96,6 +96,7 @@ static sy_writer with_plain_line_ends(sy_text text) {
 
 static void string(sy_lox *self, bool assignable) {
     (void)assignable;
+    sy_lox_check_escapes(self, &self->previous);
     sy_text text = {self->previous.text.bytes + 1, self->previous.text.length - 2};
     sy_writer plain = {0};
     if (memchr(text.bytes, '\r', text.length) != NULL) {

@@ -15,13 +15,17 @@ void sy_lox_error(sy_lox *self, const sy_lox_token *token, const char *message) 
     }
     self->failed = self->recovering = true;
     sy_place place = token->place;
+    sy_error *error;
     if (token->kind == SY_TOKEN_END) {
-        sy_errors_add(self->errors, place.line, place.column, "Error at end: %s", message);
+        error = sy_errors_add(self->errors, place.line, place.column, "Error at end: %s", message);
     } else if (token->kind == SY_TOKEN_UNEXPECTED || token->kind == SY_TOKEN_UNTERMINATED_STRING) {
-        sy_errors_add(self->errors, place.line, place.column, "Error: %s", message);
+        error = sy_errors_add(self->errors, place.line, place.column, "Error: %s", message);
     } else {
-        sy_errors_add(self->errors, place.line, place.column, "Error at '%s': %s",
-                      sy_excerpt_of(token->text).text, message);
+        error = sy_errors_add(self->errors, place.line, place.column, "Error at '%s': %s",
+                              sy_excerpt_of(token->text).text, message);
+    }
+    if (error != NULL) {
+        sy_lox_add_hint(self, token, message, error);
     }
 }
 

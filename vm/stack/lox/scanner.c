@@ -173,8 +173,6 @@ sy_lox_token sy_scan(sy_scanner *scanner) {
     const char *start = scanner->next;
     sy_place place = {scanner->line, (uint32_t)(start - scanner->column_origin) + 1};
     sy_token_kind kind = scan_token(scanner);
-    if (scanner->line != place.line) {
-        place = (sy_place){scanner->line, 1};
-    }
-    return (sy_lox_token){kind, {start, (size_t)(scanner->next - start)}, place};
+    sy_place reported = scanner->line == place.line ? place : (sy_place){scanner->line, 1};
+    return (sy_lox_token){kind, {start, (size_t)(scanner->next - start)}, reported, place};
 }

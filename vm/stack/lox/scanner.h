@@ -31,6 +31,7 @@ typedef struct {
     sy_token_kind kind;
     sy_text text;
     sy_place place; /* For a string of several lines, this is the start of its last line. */
+    sy_place start; /* of its first character */
 } sy_lox_token;
 
 typedef struct {

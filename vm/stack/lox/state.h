@@ -72,10 +72,14 @@ typedef struct {
     sy_lox_token previous;
     sy_lox_token current;
     bool failed;
-    bool recovering;         /* no error is reported until the next statement */
-    bool stopped;            /* the rest of the source is skipped, with no more errors */
-    bool incomplete;         /* the first error was that the source ended */
-    const char *entry_start; /* the first token of an entry at the REPL, or NULL */
+    bool recovering;               /* no error is reported until the next statement */
+    bool stopped;                  /* the rest of the source is skipped, with no more errors */
+    bool incomplete;               /* the first error was that the source ended */
+    const char *entry_start;       /* the first token of an entry at the REPL, or NULL */
+    const char *declaration_start; /* the first token of the declaration that began last */
+    bool at_method_name;           /* a method's name and its '(' are being read */
+    bool has_blamed_string;        /* a hint has said that a string lacks its closing quote */
+    bool warned_of_escape;
     /* These are counted separately, and SY_MAXIMUM_NESTING bounds each. */
     uint32_t statement_nesting;
     uint32_t expression_nesting;
@@ -116,6 +120,17 @@ static inline bool sy_lox_accept(sy_lox *self, sy_token_kind kind) {
     sy_lox_advance(self);
     return true;
 }
+
+/* ---- hints.c and warnings.c ---- */
+
+/* Adds a hint to the error that was just reported, and may move it to where the mistake lies. */
+void sy_lox_add_hint(sy_lox *self, const sy_lox_token *token, const char *message, sy_error *error);
+/* Warns of the program's first \n or \t in a string. */
+void sy_lox_check_escapes(sy_lox *self, const sy_lox_token *string);
+/* Warns if the next expression, whose value will be dropped, starts with --. */
+void sy_lox_check_decrement(sy_lox *self);
+/* Warns if the finished module declares a function called main and never uses it. */
+void sy_lox_check_main_is_used(sy_lox *self);
 
 /* ---- emitter.c ---- */
 

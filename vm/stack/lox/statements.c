@@ -29,6 +29,7 @@ static void body(sy_lox *self) {
 
 static void expression_statement(sy_lox *self) {
     bool begins_entry = self->current.text.bytes == self->entry_start;
+    sy_lox_check_decrement(self);
     sy_lox_expression(self);
     if (!begins_entry || !sy_lox_next_is(self, SY_TOKEN_END)) {
         sy_lox_expect(self, SY_TOKEN_SEMICOLON, "Expect ';' after expression.");
@@ -135,6 +136,7 @@ static void for_statement(sy_lox *self) {
     }
     uint32_t increment = sy_lox_code_length(self);
     if (!sy_lox_accept(self, SY_TOKEN_RIGHT_PAREN)) {
+        sy_lox_check_decrement(self);
         sy_lox_expression(self);
         sy_lox_discard(self);
         sy_lox_expect(self, SY_TOKEN_RIGHT_PAREN, "Expect ')' after for clauses.");
