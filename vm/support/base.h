@@ -29,6 +29,8 @@
         }                                  \
     } while (0)
 
+typedef unsigned __int128 sy_uint128;
+
 /* Borrowed bytes, with no terminator. */
 typedef struct {
     const char *bytes;

@@ -1,0 +1,152 @@
+/* The terminators, and the counting of fuel.
+ *
+ * Straight code subtracts nothing. The emitter remembers what is owed, and the first jump to a
+ * block fixes how much is owed there; any other jump to it pays the difference. A jump backwards or
+ * out of the region also tests whether the fuel has run out.
+ *
+ * A CALL is a host call, so the processor predicts its RETURN. The host's stack is only a guess at
+ * where a RETURN is going: the code after the call checks the key, and looks it up if it is
+ * another. */
+#include "vm/native/x86_64/emitter.h"
+#include "vm/support/array.h"
+
+static const sy_ir_block *current_block(const sy_x86_emitter *emitter) {
+    return &emitter->plan->region->blocks[emitter->block];
+}
+
+/* Subtracts fuel so that `remaining` will be owed at the end of the block. If it is to be tested,
+ * the flags then say "less" when it has run out. */
+static void pay(sy_x86_emitter *emitter, int32_t remaining, bool is_tested) {
+    int32_t amount = emitter->owed + (int32_t)current_block(emitter)->cost - remaining;
+    if (amount != 0 || is_tested) {
+        sy_x86_emit_with_constant(emitter->code, SY_X86_SUB | SY_X86_WIDE,
+                                  sy_x86_register(SY_X86_FUEL), amount);
+    }
+    emitter->owed -= amount;
+}
+
+static void pay_for_edge(sy_x86_emitter *emitter, const sy_ir_instruction *instruction,
+                         uint32_t target) {
+    bool is_backwards = target <= emitter->block;
+    if (emitter->owed_at[target] == INT32_MIN) {
+        emitter->owed_at[target] = emitter->owed + (int32_t)current_block(emitter)->cost;
+    }
+    pay(emitter, emitter->owed_at[target], is_backwards);
+    if (is_backwards) {
+        sy_x86_exit_if(emitter, instruction, SY_X86_IF_LESS);
+    }
+}
+
+static void jump_to_block(sy_x86_emitter *emitter, sy_x86_condition condition, uint32_t target) {
+    if (target <= emitter->block) {
+        sy_x86_jump_to(emitter->code, condition, emitter->block_places[target]);
+    } else if (target != emitter->block + 1 || condition != SY_X86_ALWAYS) {
+        sy_x86_jump_forward(emitter, condition,
+                            (sy_x86_forward_jump){.kind = SY_X86_TO_BLOCK, .target = target});
+    }
+}
+
+static void go_to_next(sy_x86_emitter *emitter) {
+    uint32_t next = current_block(emitter)->next;
+    sy_x86_transfer(emitter->code, emitter->assignment, sy_assignment_of(emitter->plan, next),
+                    emitter->plan->blocks[next].live);
+    jump_to_block(emitter, SY_X86_ALWAYS, next);
+}
+
+static void emit_branch(sy_x86_emitter *emitter, const sy_ir_instruction *instruction) {
+    uint32_t taken = current_block(emitter)->taken;
+    pay_for_edge(emitter, instruction, taken);
+    sy_x86_condition condition = sy_x86_compare(emitter, instruction);
+    sy_transfer transfer =
+        sy_transfer_between(emitter->assignment, sy_assignment_of(emitter->plan, taken),
+                            emitter->plan->blocks[taken].live);
+    if ((transfer.stores | transfer.loads) == 0) {
+        jump_to_block(emitter, condition, taken);
+    } else {
+        sy_x86_forward_jump edge = {
+            .kind = SY_X86_TO_EDGE, .target = taken, .assignment = emitter->assignment};
+        sy_x86_jump_forward(emitter, condition, edge);
+    }
+}
+
+void sy_x86_dispatch(sy_x86_emitter *emitter, sy_x86_opcode jump_or_call) {
+    sy_machine_code *code = emitter->code;
+    int64_t first_key = (int64_t)emitter->convention->first_key;
+    sy_x86_emit(code, SY_X86_STORE | SY_X86_WIDE, RAX, SY_X86_STATE_FIELD(key));
+    sy_x86_load_constant(code, RDX, first_key);
+    sy_x86_emit(code, SY_X86_SUB | SY_X86_WIDE, RAX, sy_x86_register(RDX));
+    sy_x86_emit_with_constant(code, SY_X86_CMP | SY_X86_WIDE, sy_x86_register(RAX),
+                              (int32_t)emitter->convention->key_count);
+    sy_x86_jump_to(code, SY_X86_IF_NOT_BELOW, 0);
+    sy_x86_emit(code, SY_X86_LEA | SY_X86_WIDE, RDX, sy_x86_memory(SY_X86_CODE, 0));
+    sy_x86_emit(code, SY_X86_LOAD, RAX, sy_x86_indexed(RDX, RAX, 2, emitter->layout->entries));
+    sy_x86_emit(code, SY_X86_ADD | SY_X86_WIDE, RAX, sy_x86_register(RDX));
+    sy_x86_emit(code, jump_or_call, 0, sy_x86_register(RAX));
+}
+
+static void emit_link(sy_x86_emitter *emitter, uint64_t key, bool is_call) {
+    sy_machine_code *code = emitter->code;
+    sy_x86_forward_jump without_fuel = {.kind = SY_X86_TO_LINK,
+                                        .target = (uint32_t)code->link_count};
+    sy_x86_jump_forward(emitter, SY_X86_IF_LESS, without_fuel);
+    uint32_t field = sy_x86_jump(code, is_call ? SY_X86_AS_CALL : SY_X86_ALWAYS);
+    if (SY_ARRAY_RESERVE(code->links, code->link_capacity, code->link_count + 1)) {
+        code->links[code->link_count++] = (sy_native_link){key, field};
+    } else {
+        code->failed = true;
+    }
+}
+
+static void check_return(sy_x86_emitter *emitter) {
+    sy_machine_code *code = emitter->code;
+    uint32_t next = current_block(emitter)->next;
+    int64_t expected = (int64_t)emitter->plan->region->blocks[next].key;
+    if (sy_x86_fits_32(expected)) {
+        sy_x86_emit_with_constant(code, SY_X86_CMP | SY_X86_WIDE, sy_x86_register(RAX),
+                                  (int32_t)expected);
+    } else {
+        sy_x86_load_constant(code, RDX, expected);
+        sy_x86_emit(code, SY_X86_CMP | SY_X86_WIDE, RAX, sy_x86_register(RDX));
+    }
+    sy_x86_jump_to(code, SY_X86_IF_NOT_EQUAL, emitter->layout->shared.dispatch);
+    jump_to_block(emitter, SY_X86_ALWAYS, next);
+}
+
+static void leave_region(sy_x86_emitter *emitter, const sy_ir_instruction *instruction) {
+    bool is_call = instruction->operation == SY_IR_CALL;
+    bool is_return = instruction->operation == SY_IR_RETURN;
+    bool is_direct = instruction->right == SY_CONSTANT_OPERAND && !is_return;
+    if (!is_direct) {
+        sy_x86_load_int(emitter, RAX, instruction->right, instruction->constant);
+    }
+    sy_x86_transfer(emitter->code, emitter->assignment, &emitter->plan->loops[0].assignment,
+                    ~emitter->convention->temporaries);
+    pay(emitter, 0, true);
+    if (is_direct) {
+        emit_link(emitter, (uint64_t)instruction->constant, is_call);
+    } else {
+        sy_x86_jump_to(emitter->code, SY_X86_IF_LESS, emitter->layout->shared.leave_for_key);
+        if (is_return) {
+            sy_x86_emit_short(emitter->code, SY_X86_RETURN, 0);
+        } else {
+            sy_x86_dispatch(emitter, is_call ? SY_X86_CALL_THROUGH : SY_X86_JUMP_THROUGH);
+        }
+    }
+    if (is_call) {
+        check_return(emitter);
+    }
+}
+
+void sy_x86_emit_terminator(sy_x86_emitter *emitter, const sy_ir_instruction *instruction) {
+    if (instruction->operation == SY_IR_EXIT) {
+        sy_x86_exit_if(emitter, instruction, SY_X86_ALWAYS);
+    } else if (sy_ir_traits[instruction->operation] & SY_IR_LEAVES) {
+        leave_region(emitter, instruction);
+    } else {
+        if (instruction->operation == SY_IR_BRANCH) {
+            emit_branch(emitter, instruction);
+        }
+        pay_for_edge(emitter, instruction, current_block(emitter)->next);
+        go_to_next(emitter);
+    }
+}

@@ -1,0 +1,91 @@
+/* The code that is seldom run, which is emitted after a region's blocks: the exits, the edges that
+ * move registers, and the stand-ins for code that does not exist yet. */
+#include "vm/native/x86_64/emitter.h"
+#include "vm/support/array.h"
+
+void sy_x86_jump_forward(sy_x86_emitter *emitter, sy_x86_condition condition,
+                         sy_x86_forward_jump jump) {
+    jump.field = sy_x86_jump(emitter->code, condition);
+    if (SY_ARRAY_RESERVE(emitter->jumps, emitter->jump_capacity, emitter->jump_count + 1)) {
+        emitter->jumps[emitter->jump_count++] = jump;
+    } else {
+        emitter->code->failed = true;
+    }
+}
+
+void sy_x86_add_exit(sy_x86_emitter *emitter, const sy_ir_instruction *instruction) {
+    sy_machine_code *code = emitter->code;
+    if (!SY_ARRAY_RESERVE(code->exits, code->exit_capacity, code->exit_count + 1)) {
+        code->failed = true;
+        return;
+    }
+    code->exits[code->exit_count++] = (sy_native_exit){
+        .place = sy_x86_place(code),
+        /* Until the region is finished, this is the loop whose registers must be written back. */
+        .write_back = sy_loop_assigning(emitter->plan, emitter->block),
+        .owed = emitter->owed + instruction->position,
+        .unfinished = emitter->plan->region->blocks[emitter->block].cost - instruction->position,
+        .key = instruction->key,
+    };
+}
+
+void sy_x86_exit_if(sy_x86_emitter *emitter, const sy_ir_instruction *instruction,
+                    sy_x86_condition condition) {
+    uint32_t number = (uint32_t)emitter->code->exit_count;
+    sy_x86_jump_forward(emitter, condition,
+                        (sy_x86_forward_jump){.kind = SY_X86_TO_EXIT, .target = number});
+    sy_x86_add_exit(emitter, instruction);
+}
+
+static void emit_write_backs(sy_x86_emitter *emitter, size_t first_exit, uint32_t *places) {
+    sy_machine_code *code = emitter->code;
+    sy_assignment empty = sy_empty_assignment();
+    places[0] = emitter->layout->shared.write_back;
+    for (size_t index = first_exit; index < code->exit_count; index++) {
+        uint32_t loop = code->exits[index].write_back;
+        if (places[loop] == 0) {
+            places[loop] = sy_x86_place(code);
+            sy_x86_transfer(code, &emitter->plan->loops[loop].assignment, &empty, SY_ALL_VARIABLES);
+            sy_x86_jump_to(code, SY_X86_ALWAYS, emitter->layout->shared.leave);
+        }
+        code->exits[index].write_back = places[loop];
+    }
+}
+
+/* Emits whatever the jump needs to lead to, and returns its place. */
+static uint32_t emit_destination(sy_x86_emitter *emitter, const sy_x86_forward_jump *jump) {
+    sy_machine_code *code = emitter->code;
+    uint32_t place = sy_x86_place(code);
+    switch (jump->kind) {
+    case SY_X86_TO_BLOCK:
+        return emitter->block_places[jump->target];
+    case SY_X86_TO_EDGE:
+        sy_x86_transfer(code, jump->assignment, sy_assignment_of(emitter->plan, jump->target),
+                        emitter->plan->blocks[jump->target].live);
+        sy_x86_jump_to(code, SY_X86_ALWAYS, emitter->block_places[jump->target]);
+        return place;
+    case SY_X86_TO_EXIT:
+        sy_x86_load_constant(code, RAX, jump->target);
+        sy_x86_jump_to(code, SY_X86_ALWAYS, code->exits[jump->target].write_back);
+        return place;
+    default: /* A link has two jumps: one for want of fuel, and then the one that will be patched.
+              */
+        sy_x86_load_constant(code, RAX, (int64_t)code->links[jump->target].key);
+        sy_x86_jump_to(code, SY_X86_ALWAYS, emitter->layout->shared.leave_for_key);
+        sy_x86_patch(code, code->links[jump->target].place, place);
+        return place;
+    }
+}
+
+void sy_x86_finish_region(sy_x86_emitter *emitter, size_t first_exit) {
+    uint32_t *places = sy_plan_allocate(emitter->plan, emitter->plan->loop_count, sizeof *places);
+    if (places == NULL || emitter->code->failed) {
+        emitter->code->failed = true;
+        return;
+    }
+    emit_write_backs(emitter, first_exit, places);
+    for (size_t index = 0; index < emitter->jump_count; index++) {
+        const sy_x86_forward_jump *jump = &emitter->jumps[index];
+        sy_x86_patch(emitter->code, jump->field, emit_destination(emitter, jump));
+    }
+}
