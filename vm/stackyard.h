@@ -239,6 +239,20 @@ typedef struct {
     size_t open_length;
 } sy_trace_options;
 
+/* A file in the working directory of an executable. The name may have folders in it. */
+typedef struct {
+    const char *name;
+    const char *content;
+    size_t length;
+} sy_file;
+
+/* When code is compiled for the host's processor. It never changes a run's outcome. */
+typedef enum {
+    SY_NATIVE_WHEN_HOT,
+    SY_NATIVE_NEVER,
+    SY_NATIVE_AT_ONCE, /* at its first execution; for tests */
+} sy_native_mode;
+
 typedef struct {
     sy_limits limits;
     sy_gc_options gc;
@@ -251,6 +265,17 @@ typedef struct {
     bool profile;
     sy_trace_options trace; /* its `open` is borrowed until the run ends */
     bool counted_clock;     /* clock() is derived from the instruction count, as it is in a trace */
+
+    /* The rest concerns executables alone. The files and arguments are borrowed until the run ends.
+     */
+    sy_native_mode native; /* taken as SY_NATIVE_NEVER unless `optimize` is set */
+    const sy_file *files;
+    size_t file_count;
+    const char *const *args; /* after the program's own name */
+    size_t arg_count;
+    /* The streams act as a terminal's, so a read gives at most one line. Without this, the input is
+     * a regular file, and the first read waits for all of it. */
+    bool terminal;
 } sy_options;
 
 /* The service's default limits for Lox and its collector settings, optimised, with no host. */

@@ -1,0 +1,46 @@
+/* Takes a system call from the machine's registers, and puts its answer back. */
+#include "vm/riscv/linux/calls.h"
+
+#include "vm/riscv/machine/surcharges.h"
+
+#define CALL(number, name) \
+    case number:           \
+        return sy_linux_##name(process, arguments);
+
+#define FIXED_ANSWER(number, name, answer) \
+    case number:                           \
+        return sy_answer(process, answer);
+
+static sy_status dispatch(sy_linux_process *process, uint64_t number, const uint64_t *arguments) {
+    switch (number) {
+        SY_LINUX_CALLS(CALL)
+        SY_LINUX_FIXED_ANSWERS(FIXED_ANSWER) /* NOLINT(bugprone-branch-clone) */
+    default:
+        return sy_answer(process, -ENOSYS);
+    }
+}
+
+static sy_status do_call(sy_linux_process *process) {
+    sy_riscv_machine *machine = process->machine;
+    uint64_t *registers = machine->registers;
+    SY_TRY(sy_meter_charge(&machine->meter, SY_SYSTEM_CALL_SURCHARGE));
+    process->answer = 0;
+    sy_status status = dispatch(process, registers[SY_RISCV_A7], &registers[SY_RISCV_A0]);
+    SY_TRY(status == SY_BAD_ADDRESS ? sy_answer(process, -EFAULT) : status);
+    registers[SY_RISCV_A0] = (uint64_t)process->answer;
+    return sy_deliver_signals(process, machine->pc + 4);
+}
+
+sy_status sy_linux_call(sy_linux_process *process) {
+    sy_riscv_machine *machine = process->machine;
+    uint64_t pc = machine->pc;
+    int64_t left = machine->meter.left;
+    sy_status status = do_call(process);
+    if (status == SY_WAITING) {
+        machine->meter.left = left;
+    } else if (machine->tally != NULL) {
+        sy_code_tally_at(machine->tally, pc)->surcharges +=
+            (uint64_t)(left - SY_MAX(machine->meter.left, 0));
+    }
+    return status;
+}

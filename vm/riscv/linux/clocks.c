@@ -1,0 +1,79 @@
+/* The clocks. Each instruction takes one nanosecond, sleeping moves the clocks on at once, and
+ * every run starts at the same moment, so a program that reads the time still has only one outcome.
+ */
+#include "vm/riscv/linux/calls.h"
+
+#define BILLION ((uint64_t)1000000000)
+/* 2025-01-01 00:00:00 UTC. */
+#define START_OF_EVERY_RUN (1735689600 * BILLION)
+
+/* Linux's clocks and flags. */
+enum { REAL_TIME, MONOTONIC, PROCESS_TIME, THREAD_TIME, COARSE_REAL_TIME = 5, LAST_CLOCK = 7 };
+enum { ABSOLUTE_TIME = 1, TICK_NS = 10000000, USAGE_WORDS = 18, USAGE_PEAK_KIB = 4 };
+
+/* Linux's struct timespec, or with microseconds its struct timeval. */
+typedef struct {
+    uint64_t seconds;
+    uint64_t fraction;
+} guest_time;
+
+static uint64_t read_clock(const sy_linux_process *process, uint32_t clock) {
+    uint64_t used = sy_meter_count(&process->machine->meter);
+    if (clock == PROCESS_TIME || clock == THREAD_TIME) {
+        return used;
+    }
+    bool is_real = clock == REAL_TIME || clock == COARSE_REAL_TIME;
+    return used + process->slept_ns + (is_real ? START_OF_EVERY_RUN : 0);
+}
+
+static guest_time split(uint64_t nanoseconds, uint64_t unit) {
+    return (guest_time){nanoseconds / BILLION, nanoseconds % BILLION / unit};
+}
+
+static sy_status give_time(sy_linux_process *process, uint64_t address, guest_time time) {
+    return address == 0 ? SY_OK : sy_copy_to_guest(process, address, &time, sizeof time);
+}
+
+SY_DEFINE_CALL(clock_gettime) {
+    SY_REQUIRE((uint32_t)arguments[0] <= LAST_CLOCK, EINVAL);
+    return give_time(process, arguments[1], split(read_clock(process, (uint32_t)arguments[0]), 1));
+}
+
+SY_DEFINE_CALL(clock_getres) {
+    SY_REQUIRE((uint32_t)arguments[0] <= LAST_CLOCK, EINVAL);
+    return give_time(process, arguments[1], split(1, 1));
+}
+
+SY_DEFINE_CALL(gettimeofday) {
+    return give_time(process, arguments[0], split(read_clock(process, REAL_TIME), 1000));
+}
+
+SY_DEFINE_CALL(times) {
+    uint64_t ticks[4] = {read_clock(process, PROCESS_TIME) / TICK_NS};
+    SY_TRY(arguments[0] == 0 ? SY_OK
+                             : sy_copy_to_guest(process, arguments[0], ticks, sizeof ticks));
+    return sy_answer(process, (int64_t)(read_clock(process, MONOTONIC) / TICK_NS));
+}
+
+SY_DEFINE_CALL(getrusage) {
+    guest_time used = split(read_clock(process, PROCESS_TIME), 1000);
+    uint64_t usage[USAGE_WORDS] = {used.seconds, used.fraction};
+    usage[USAGE_PEAK_KIB] = process->machine->memory.peak / 1024;
+    return sy_copy_to_guest(process, arguments[1], usage, sizeof usage);
+}
+
+SY_DEFINE_CALL(clock_nanosleep) {
+    guest_time time;
+    SY_REQUIRE((uint32_t)arguments[0] <= LAST_CLOCK, EINVAL);
+    SY_TRY(sy_copy_from_guest(process, &time, arguments[2], sizeof time));
+    SY_REQUIRE((int64_t)time.seconds >= 0 && time.fraction < BILLION, EINVAL);
+    uint64_t wanted = SY_MIN(time.seconds, UINT32_MAX) * BILLION + time.fraction;
+    uint64_t passed =
+        (arguments[1] & ABSOLUTE_TIME) ? read_clock(process, (uint32_t)arguments[0]) : 0;
+    process->slept_ns += wanted - SY_MIN(wanted, passed);
+    return SY_OK;
+}
+
+SY_DEFINE_CALL(nanosleep) {
+    return sy_linux_clock_nanosleep(process, (uint64_t[]){MONOTONIC, 0, arguments[0]});
+}

@@ -1,0 +1,63 @@
+/* The Linux that a program sees: its start, its system calls and its signals. No call reaches the
+ * host, and each answer depends only on the request. One run owns a process. */
+#ifndef SY_RISCV_LINUX_PROCESS_H
+#define SY_RISCV_LINUX_PROCESS_H
+
+#include "vm/engine/execution.h"
+#include "vm/riscv/linux/file_system.h"
+#include "vm/riscv/machine/machine.h"
+
+enum { SY_MAXIMUM_DESCRIPTORS = 256, SY_SIGNAL_COUNT = 64 };
+
+/* A signal handler returns to this address, where there is no code. */
+#define SY_SIGNAL_RETURN_ADDRESS SY_STACK_TOP
+
+/* An open file description, which `dup` shares between descriptors. */
+typedef struct {
+    sy_inode *node;
+    uint64_t position;
+    unsigned flags;
+    unsigned users;
+} sy_open_file;
+
+/* Linux's struct sigaction. */
+typedef struct {
+    uint64_t handler;
+    uint64_t flags;
+    uint64_t mask;
+} sy_signal_action;
+
+typedef struct {
+    sy_riscv_machine *machine;
+    sy_execution *execution;
+    int64_t answer; /* of the system call in progress: a result, or an errno negated */
+
+    uint64_t break_start;
+    uint64_t break_end;
+    uint64_t slept_ns;
+
+    sy_file_system files;
+    /* Standard input is a regular file if all of it can be held, and otherwise a pipe. */
+    enum { SY_STDIN_UNSEEN, SY_STDIN_FILE, SY_STDIN_PIPE } stdin_kind;
+    sy_open_file *descriptors[SY_MAXIMUM_DESCRIPTORS];
+
+    uint64_t blocked_signals;
+    uint64_t pending_signals;
+    uint64_t handlers_running;
+    sy_signal_action actions[SY_SIGNAL_COUNT];
+} sy_linux_process;
+
+/* Sets up a zeroed process, with its files and the stack that the program starts on. The caller
+ * frees it even if this fails. */
+sy_status sy_linux_start(sy_linux_process *process, sy_riscv_machine *machine,
+                         sy_execution *execution);
+void sy_linux_free(sy_linux_process *process);
+
+/* Does the call that the machine has stopped at, and moves the pc past it. If that needs input,
+ * this returns SY_WAITING, having changed and charged nothing, and may be called again. */
+sy_status sy_linux_call(sy_linux_process *process);
+
+/* Call this when the pc is SY_SIGNAL_RETURN_ADDRESS. */
+sy_status sy_linux_return_from_signal(sy_linux_process *process);
+
+#endif

@@ -1,0 +1,81 @@
+/* A machine's life, and the words for what went wrong in it. */
+#include "vm/riscv/machine/machine.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+sy_status sy_machine_start(sy_riscv_machine *machine, const sy_executable *executable,
+                           const sy_options *options) {
+    int64_t limit = (int64_t)SY_MIN(options->limits.instructions, (uint64_t)INT64_MAX);
+    machine->executable = executable;
+    machine->pc = executable->entry;
+    machine->meter = (sy_meter){limit, limit};
+    machine->memory = (sy_guest_memory){
+        .executable = executable, .meter = &machine->meter, .limit = options->limits.heap_bytes};
+    machine->state = sy_native_state_create(SY_GUEST_BYTES);
+    machine->tally = options->profile ? sy_code_tally_create(executable) : NULL;
+    if (machine->state == NULL || (options->profile && machine->tally == NULL)) {
+        return SY_INTERNAL_ERROR;
+    }
+    machine->registers = machine->state->variables;
+    return sy_memory_start(&machine->memory, machine->state);
+}
+
+void sy_machine_free(sy_riscv_machine *machine) {
+    sy_memory_free(&machine->memory);
+    sy_code_tally_free(machine->tally);
+    sy_native_state_free(machine->state);
+}
+
+sy_status sy_machine_fail(sy_riscv_machine *machine, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(machine->message, sizeof machine->message, format, arguments);
+    va_end(arguments);
+    return SY_RUNTIME_ERROR;
+}
+
+sy_status sy_machine_refuse_instruction(sy_riscv_machine *machine) {
+    sy_text code = sy_executable_code_at(machine->executable, machine->pc);
+    size_t length = SY_MIN(code.length, (code.bytes[0] & 3) == 3 ? 4U : 2U);
+    uint32_t bits = 0;
+    memcpy(&bits, code.bytes, length);
+    return sy_machine_fail(machine,
+                           "Illegal instruction 0x%0*" PRIx32 " at address 0x%" PRIx64
+                           ". The machine runs RV64GC in user mode.",
+                           (int)(2 * length), bits, machine->pc);
+}
+
+static const char *describe_address(const sy_riscv_machine *machine, uint64_t address,
+                                    unsigned access) {
+    const sy_mapping *mapping = sy_mappings_find(&machine->memory.mappings, address);
+    if (address == 0) {
+        return "is null";
+    }
+    if (mapping == NULL) {
+        return address < SY_GUEST_PAGE_BYTES ? "is just past null"
+                                             : "is outside the program's memory";
+    }
+    if (access == SY_MAY_EXECUTE) {
+        return "holds no code";
+    }
+    if (mapping->access & SY_MAY_EXECUTE) {
+        return "holds code or constants";
+    }
+    return mapping->access == 0 ? "is protected" : "is read-only";
+}
+
+const char *sy_machine_error_message(sy_riscv_machine *machine) {
+    uint64_t address = machine->memory.refused_address;
+    unsigned access = machine->memory.refused_access;
+    const char *action = access == SY_MAY_READ    ? "Read from"
+                         : access == SY_MAY_WRITE ? "Write to"
+                                                  : "Jump to";
+    if (machine->message[0] == '\0') {
+        sy_machine_fail(machine, "%s address %#" PRIx64 ", which %s.", action, address,
+                        describe_address(machine, address, access));
+    }
+    return machine->message;
+}

@@ -1,0 +1,55 @@
+/* One RISC-V processor with its memory, and the interpreter that defines what each instruction
+ * does. It knows nothing of Linux or of native code. One run owns a machine. */
+#ifndef SY_RISCV_MACHINE_MACHINE_H
+#define SY_RISCV_MACHINE_MACHINE_H
+
+#include "vm/riscv/isa/instructions.h"
+#include "vm/riscv/machine/memory.h"
+#include "vm/riscv/machine/tally.h"
+#include "vm/support/errors.h"
+
+/* Inside the engine, the status of an `ecall`. It has been charged, and the pc is still at it. */
+#define SY_SYSTEM_CALL ((sy_status)(SY_STATUS_COUNT + 8))
+
+enum { SY_DECODED_SLOTS = 4096 };
+
+typedef struct {
+    uint32_t tag; /* its offset from the code's first page, plus 1 to make it odd; 0 if empty */
+    sy_riscv_instruction instruction;
+} sy_decoded_slot;
+
+typedef struct {
+    const sy_executable *executable;
+    sy_native_state *state;
+    uint64_t *registers; /* the state's variables */
+    uint64_t pc;         /* after an error or a limit, the instruction that met it */
+    bool has_just_called;
+    sy_meter meter;
+    sy_guest_memory memory;
+    sy_code_tally *tally; /* NULL unless the run is profiled */
+    /* Why the run ends with SY_RUNTIME_ERROR. It is empty if the memory refused an access. */
+    char message[SY_MAXIMUM_MESSAGE_BYTES];
+    sy_decoded_slot decoded[SY_DECODED_SLOTS];
+} sy_riscv_machine;
+
+/* Sets up a zeroed machine, which the caller frees even if this fails. */
+sy_status sy_machine_start(sy_riscv_machine *machine, const sy_executable *executable,
+                           const sy_options *options);
+void sy_machine_free(sy_riscv_machine *machine);
+
+/* Sets the message, and returns SY_RUNTIME_ERROR. */
+sy_status sy_machine_fail(sy_riscv_machine *machine, const char *format, ...) SY_PRINTF(2);
+/* Fails because the instruction at the pc is illegal. */
+sy_status sy_machine_refuse_instruction(sy_riscv_machine *machine);
+/* Returns the message, once it has been filled in for a refused access. */
+const char *sy_machine_error_message(sy_riscv_machine *machine);
+
+/* Runs at least one instruction, and then more until the count is at least `count` or, if it is to
+ * stop there, until a basic block has ended. */
+sy_status sy_machine_interpret(sy_riscv_machine *machine, uint64_t count, bool stops_at_block_end);
+
+/* The parts of the interpreter that have files of their own. */
+sy_status sy_execute_float(sy_riscv_machine *machine, const sy_riscv_instruction *instruction);
+sy_status sy_execute_csr(sy_riscv_machine *machine, const sy_riscv_instruction *instruction);
+
+#endif

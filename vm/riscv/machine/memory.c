@@ -1,0 +1,228 @@
+#include "vm/riscv/machine/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "vm/riscv/machine/surcharges.h"
+
+enum {
+    PAGES_PER_CHUNK = SY_CHUNK_BYTES / SY_GUEST_PAGE_BYTES,
+    READ_AND_WRITE = SY_MAY_READ | SY_MAY_WRITE,
+    PAGE_COUNT = SY_GUEST_BYTES / SY_GUEST_PAGE_BYTES,
+    TABLE_BYTES = PAGE_COUNT + PAGE_COUNT / PAGES_PER_CHUNK,
+    RESERVED = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+};
+
+static uint64_t chunk_floor(uint64_t address) {
+    return address & ~(uint64_t)(SY_CHUNK_BYTES - 1);
+}
+
+static sy_status host_outcome(bool succeeded) {
+    return succeeded ? SY_OK : SY_INTERNAL_ERROR;
+}
+
+/* ---- Chunks ---- */
+
+static sy_status protect_on_host(sy_guest_memory *memory, uint64_t start, uint64_t size,
+                                 unsigned access) {
+    return host_outcome(mprotect(memory->bytes + start, size, (int)access) == 0);
+}
+
+/* Lets the host write anywhere in the chunk, until close_chunk. */
+static sy_status open_chunk(sy_guest_memory *memory, uint64_t chunk) {
+    return protect_on_host(memory, chunk, SY_CHUNK_BYTES, READ_AND_WRITE);
+}
+
+/* Brings an open chunk's pages into line with the mappings. */
+static sy_status close_chunk(sy_guest_memory *memory, uint64_t chunk) {
+    uint8_t *pages = &memory->pages[chunk / SY_GUEST_PAGE_BYTES];
+    for (uint64_t page = 0; page < PAGES_PER_CHUNK; page++) {
+        const sy_mapping *mapping =
+            sy_mappings_find(&memory->mappings, chunk + page * SY_GUEST_PAGE_BYTES);
+        pages[page] = mapping == NULL ? 0 : mapping->access & READ_AND_WRITE;
+    }
+    for (uint64_t first = 0, after = 1; memory->protects_pages && first < PAGES_PER_CHUNK;
+         after++) {
+        if (after < PAGES_PER_CHUNK && pages[after] == pages[first]) {
+            continue;
+        }
+        if (pages[first] != READ_AND_WRITE) {
+            SY_TRY(protect_on_host(memory, chunk + first * SY_GUEST_PAGE_BYTES,
+                                   (after - first) * SY_GUEST_PAGE_BYTES, pages[first]));
+        }
+        first = after;
+    }
+    return SY_OK;
+}
+
+/* Copies what the executable has between two addresses. */
+static void copy_image(sy_guest_memory *memory, uint64_t start, uint64_t end) {
+    for (size_t index = 0; index < memory->executable->segment_count; index++) {
+        const sy_segment *segment = &memory->executable->segments[index];
+        uint64_t from = SY_MAX(start, segment->address);
+        uint64_t to = SY_MIN(end, segment->address + segment->content.length);
+        if (from < to) {
+            memcpy(memory->bytes + from, segment->content.bytes + (from - segment->address),
+                   to - from);
+        }
+    }
+}
+
+sy_status sy_memory_count(sy_guest_memory *memory, uint64_t size) {
+    if (size > memory->limit - memory->used) {
+        return SY_HEAP_LIMIT;
+    }
+    memory->used += size;
+    memory->peak = SY_MAX(memory->peak, memory->used);
+    return SY_OK;
+}
+
+static sy_status touch_chunk(sy_guest_memory *memory, uint64_t chunk) {
+    bool is_stack = chunk >= SY_STACK_BOTTOM;
+    SY_TRY(sy_meter_charge(memory->meter, SY_CHUNK_SURCHARGE));
+    if (sy_memory_count(memory, SY_CHUNK_BYTES) != SY_OK) {
+        /* The stack is to blame only if it holds more than everything else does. */
+        return is_stack && memory->used_by_stack > memory->used / 2 ? SY_STACK_LIMIT
+                                                                    : SY_HEAP_LIMIT;
+    }
+    memory->used_by_stack += is_stack ? SY_CHUNK_BYTES : 0;
+    memory->touched[chunk / SY_CHUNK_BYTES] = true;
+    SY_TRY(open_chunk(memory, chunk));
+    const sy_mappings *mappings = &memory->mappings;
+    uint64_t end = chunk + SY_CHUNK_BYTES;
+    for (size_t index = sy_mappings_search(mappings, chunk);
+         index < mappings->count && mappings->items[index].start < end; index++) {
+        const sy_mapping *mapping = &mappings->items[index];
+        if (mapping->is_image) {
+            copy_image(memory, SY_MAX(chunk, mapping->start), SY_MIN(end, mapping->end));
+        }
+    }
+    return close_chunk(memory, chunk);
+}
+
+static sy_status release_chunk(sy_guest_memory *memory, uint64_t chunk) {
+    memory->used -= SY_CHUNK_BYTES;
+    memory->touched[chunk / SY_CHUNK_BYTES] = false;
+    memset(&memory->pages[chunk / SY_GUEST_PAGE_BYTES], 0, PAGES_PER_CHUNK);
+    return host_outcome(mmap(memory->bytes + chunk, SY_CHUNK_BYTES, PROT_NONE, RESERVED | MAP_FIXED,
+                             -1, 0) != MAP_FAILED);
+}
+
+/* ---- Accesses ---- */
+
+/* Whether the mappings allow the access to all of the range. */
+static sy_status check_range(sy_guest_memory *memory, uint64_t address, uint64_t size,
+                             unsigned access) {
+    for (uint64_t at = address; at - address < size;) {
+        const sy_mapping *mapping = sy_mappings_find(&memory->mappings, at);
+        if (mapping == NULL || !(mapping->access & access)) {
+            memory->refused_address = at;
+            memory->refused_access = access;
+            return SY_RUNTIME_ERROR;
+        }
+        at = mapping->end;
+    }
+    return SY_OK;
+}
+
+sy_status sy_memory_prepare(sy_guest_memory *memory, uint64_t address, uint64_t size,
+                            unsigned access) {
+    SY_TRY(check_range(memory, address, size, access));
+    for (uint64_t chunk = chunk_floor(address); size > 0 && chunk < address + size;
+         chunk += SY_CHUNK_BYTES) {
+        if (!memory->touched[chunk / SY_CHUNK_BYTES]) {
+            SY_TRY(touch_chunk(memory, chunk));
+        }
+    }
+    return SY_OK;
+}
+
+bool sy_memory_peek(const sy_guest_memory *memory, uint64_t address, uint64_t *word) {
+    if (address >= SY_STACK_TOP || address % sizeof *word != 0 ||
+        !(memory->pages[address / SY_GUEST_PAGE_BYTES] & SY_MAY_READ)) {
+        return false;
+    }
+    memcpy(word, memory->bytes + address, sizeof *word);
+    return true;
+}
+
+/* ---- Changing the mappings ---- */
+
+/* Follows a change of the mappings between two addresses, in one touched chunk. */
+static sy_status update_chunk(sy_guest_memory *memory, uint64_t chunk, uint64_t start, uint64_t end,
+                              bool was_unmapped) {
+    SY_TRY(sy_meter_charge(memory->meter, SY_CHUNK_SURCHARGE));
+    if (!sy_mappings_overlap(&memory->mappings, chunk, chunk + SY_CHUNK_BYTES)) {
+        return release_chunk(memory, chunk);
+    }
+    SY_TRY(open_chunk(memory, chunk));
+    if (was_unmapped) {
+        uint64_t from = SY_MAX(start, chunk);
+        memset(memory->bytes + from, 0, SY_MIN(end, chunk + SY_CHUNK_BYTES) - from);
+    }
+    return close_chunk(memory, chunk);
+}
+
+/* The charge covers looking at each chunk, and moving the list of mappings. */
+static sy_status update_range(sy_guest_memory *memory, uint64_t start, uint64_t end,
+                              bool was_unmapped) {
+    SY_TRY(sy_meter_charge(memory->meter, (end - start) / SY_CHUNK_BYTES + memory->mappings.count));
+    for (uint64_t chunk = chunk_floor(start); chunk < end; chunk += SY_CHUNK_BYTES) {
+        if (memory->touched[chunk / SY_CHUNK_BYTES]) {
+            SY_TRY(update_chunk(memory, chunk, start, end, was_unmapped));
+        }
+    }
+    return SY_OK;
+}
+
+sy_status sy_memory_map(sy_guest_memory *memory, uint64_t start, uint64_t end, unsigned access) {
+    SY_TRY(
+        host_outcome(sy_mappings_set(&memory->mappings, (sy_mapping){start, end, access, false})));
+    return update_range(memory, start, end, false);
+}
+
+sy_status sy_memory_unmap(sy_guest_memory *memory, uint64_t start, uint64_t end) {
+    SY_TRY(host_outcome(sy_mappings_remove(&memory->mappings, start, end)));
+    return update_range(memory, start, end, true);
+}
+
+sy_status sy_memory_protect(sy_guest_memory *memory, uint64_t start, uint64_t end,
+                            unsigned access) {
+    for (uint64_t at = start; at < end;) {
+        const sy_mapping *old = sy_mappings_find(&memory->mappings, at);
+        sy_mapping piece = {at, SY_MIN(old->end, end), access, old->is_image};
+        SY_TRY(sy_meter_charge(memory->meter, memory->mappings.count));
+        SY_TRY(host_outcome(sy_mappings_set(&memory->mappings, piece)));
+        at = piece.end;
+    }
+    return update_range(memory, start, end, false);
+}
+
+/* ---- The memory's life ---- */
+
+sy_status sy_memory_start(sy_guest_memory *memory, sy_native_state *state) {
+    uint8_t *tables = mmap(NULL, TABLE_BYTES, PROT_READ | PROT_WRITE, RESERVED, -1, 0);
+    SY_TRY(host_outcome(tables != MAP_FAILED));
+    memory->bytes = sy_native_memory(state);
+    memory->pages = tables;
+    memory->touched = tables + PAGE_COUNT;
+    memory->protects_pages = sysconf(_SC_PAGESIZE) == SY_GUEST_PAGE_BYTES;
+    for (size_t index = 0; index < memory->executable->segment_count; index++) {
+        const sy_segment *segment = &memory->executable->segments[index];
+        sy_mapping mapping = {sy_page_floor(segment->address),
+                              sy_page_ceiling(segment->address + segment->size), segment->access,
+                              true};
+        SY_TRY(host_outcome(sy_mappings_set(&memory->mappings, mapping)));
+    }
+    sy_mapping stack = {SY_STACK_BOTTOM, SY_STACK_TOP, READ_AND_WRITE, false};
+    return host_outcome(sy_mappings_set(&memory->mappings, stack));
+}
+
+void sy_memory_free(sy_guest_memory *memory) {
+    if (memory->pages != NULL) {
+        munmap(memory->pages, TABLE_BYTES);
+    }
+    free(memory->mappings.items);
+}

@@ -1,0 +1,31 @@
+/* One run of an executable: the machine, its Linux and its native tier, and the loop that takes
+ * turns among them. One thread uses it at a time. */
+#ifndef SY_RISCV_RUN_H
+#define SY_RISCV_RUN_H
+
+#include "vm/riscv/linux/process.h"
+#include "vm/riscv/translator/tier.h"
+
+typedef struct {
+    sy_riscv_machine machine;
+    sy_linux_process process;
+    sy_tier *tier; /* NULL if the run is only interpreted */
+    sy_status start_status;
+    bool is_in_call;    /* the system call at the pc has still to be done */
+    uint64_t slice_end; /* the count at which the host is next polled */
+    sy_execution execution;
+} sy_riscv_run;
+
+/* Returns NULL when memory ran out. Any other failure to start is the status of the first advance.
+ */
+sy_riscv_run *sy_riscv_run_create(const sy_executable *executable, const sy_options *options);
+/* Lets go of native code, which completes the machine's tally. The run may not advance after this.
+ */
+void sy_riscv_run_stop(sy_riscv_run *run);
+void sy_riscv_run_free(sy_riscv_run *run);
+
+/* Runs whole instructions until the count is at least `count`, and then returns SY_OK with the
+ * machine just before the next one. Any other status is how the run ended, or SY_WAITING. */
+sy_status sy_riscv_run_advance(sy_riscv_run *run, uint64_t count);
+
+#endif
