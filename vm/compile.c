@@ -56,6 +56,10 @@ char *sy_module_encode(const sy_module *module, size_t *length) {
     return module->engine->encode(module, length);
 }
 
+bool sy_module_encodes_whole(const sy_module *module) {
+    return !module->loses_detail_in_file;
+}
+
 sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing) {
     return module->engine->disassemble(module, listing);
 }

@@ -169,6 +169,9 @@ const sy_errors *sy_module_warnings(const sy_module *module);
 /* The module as a file in its module_language, such as a .syb. The caller frees it; NULL when
  * memory ran out. */
 char *sy_module_encode(const sy_module *module, size_t *length);
+/* Whether that file gives the same results as the module, apart from its warnings. A .syb does not
+ * if .line or @ moved an instruction, since its errors would lack their assembly_line. */
+bool sy_module_encodes_whole(const sy_module *module);
 
 typedef struct {
     size_t offset;   /* of its mnemonic in the listing's text */

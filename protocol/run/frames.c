@@ -102,7 +102,8 @@ static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *co
 
 /* Member by member: a copy of the struct would show the worker our pointers and padding. */
 #define ORDER_FIELDS(X)                                \
-    X(kind, SY_JOB_COMPILE)                            \
+    X(kind, SY_JOB_BUILD)                              \
+    X(compile_us, INT64_MAX)                           \
     X(module_use, SY_MODULE_REUSE)                     \
     X(module_slot, SY_MODULE_SLOTS - 1)                \
     X(counted_clock, 1)                                \

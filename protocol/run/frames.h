@@ -31,7 +31,7 @@ typedef enum {
     SY_CHANNEL_PROGRESS,    /* the count so far, as one uint64_t in each frame */
     SY_CHANNEL_PROFILE,
     SY_CHANNEL_TRACE,
-    SY_CHANNEL_BYTECODE,
+    SY_CHANNEL_MODULE,
     SY_CHANNEL_ASSEMBLY,
     SY_CHANNEL_SOURCE_LINES,
     SY_CHANNEL_COUNT,
@@ -44,7 +44,11 @@ typedef enum {
 /* A worker keeps this many modules for jobs that share one. The server chooses the slots. */
 #define SY_MODULE_SLOTS 8
 
-typedef enum { SY_JOB_RUN, SY_JOB_COMPILE } sy_job_kind;
+typedef enum {
+    SY_JOB_RUN,
+    SY_JOB_COMPILE, /* send back the module and its listing */
+    SY_JOB_BUILD,   /* the compile stage: send back the module, if its bytes can stand for it */
+} sy_job_kind;
 
 typedef enum {
     SY_MODULE_ONCE,  /* compile the source for this job alone */
@@ -59,6 +63,7 @@ typedef struct {
     bool counted_clock;
     bool reports_collections;
     sy_program program;
+    uint64_t compile_us; /* what the compile stage spent on it */
     sy_run_settings settings;
 } sy_job_order;
 

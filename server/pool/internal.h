@@ -62,11 +62,24 @@ struct sy_pool {
 };
 
 /* pool.c */
+/* Queues a job that has been submitted, in the lane that its size suggests. */
+void sy_pool_enqueue(sy_job *job);
 void sy_pool_end_job(sy_pool *pool, sy_job *job);
 void sy_pool_fail_job(sy_pool *pool, sy_job *job, sy_status status, const char *message);
 /* Forgets the attempt, and queues the job in its lane. */
 void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first);
 void sy_pool_note_start(sy_pool *pool, bool succeeded);
+
+/* compilation.c */
+/* Gives the task a compile stage, if it needs one. False when memory ran out. */
+bool sy_compilation_open(sy_task *task);
+void sy_compilation_close(sy_task *task);
+/* Takes a job of a task that has the stage, and queues or ends it once the stage is done. */
+void sy_compilation_submit(sy_job *job);
+/* Stops the stage if every job that waits for it is cancelled. Those jobs end when it has. */
+void sy_compilation_cancel_if_unwanted(sy_compilation *self);
+/* Gives a job that has run the source's warnings, which a module's bytes do not carry. */
+void sy_compilation_add_warnings(const sy_compilation *self, sy_job *job);
 
 /* results.c */
 /* Keeps the payload of a data frame. False if the job has no business sending it, or if what

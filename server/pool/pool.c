@@ -9,8 +9,13 @@ void sy_pool_end_job(sy_pool *pool, sy_job *job) {
     uint64_t left_queue = job->state == SY_JOB_SENT ? job->sent_ns : uv_hrtime();
     job->reply.queue_us = (left_queue - job->submitted_ns) / 1000;
     job->reply.cost_model = sy_language_describe(job->task->program.language)->cost_model;
+    if (job->task->compilation != NULL) {
+        sy_compilation_add_warnings(job->task->compilation, job);
+    }
     job->state = SY_JOB_ENDED;
-    sy_pool_count_job(&pool->statistics, job);
+    if (job->kind != SY_JOB_BUILD) {
+        sy_pool_count_job(&pool->statistics, job);
+    }
     sy_list_put_last(&pool->ended, &job->link);
 }
 
@@ -32,19 +37,31 @@ void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first) {
     enqueue(pool, job, goes_first);
 }
 
+/* Compiling cannot be interrupted, so a program that may be slow to compile is not quick. */
+static bool compiles_quickly(const sy_program *program) {
+    return program->source.length <= sy_language_describe(program->language)->quick_source_bytes;
+}
+
+void sy_pool_enqueue(sy_job *job) {
+    const sy_task *task = job->task;
+    bool is_quick = (compiles_quickly(&task->program) || compiles_quickly(&task->runnable)) &&
+                    job->settings.input.length <= SY_QUICK_JOB_BYTES &&
+                    job->settings.trace.steps <= SY_DEFAULT_TRACE_STEPS;
+    job->lane = is_quick ? SY_LANE_QUICK : SY_LANE_MEDIUM;
+    enqueue(task->pool, job, false);
+}
+
 void sy_job_submit(sy_job *job, sy_task *task) {
-    /* Compiling cannot be interrupted, so a source that may be slow skips the quick lane. */
-    const sy_language_info *language = sy_language_describe(task->program.language);
-    bool is_large = task->program.source.length > language->quick_source_bytes ||
-                    job->settings.input.length > SY_QUICK_JOB_BYTES ||
-                    job->settings.trace.steps > SY_DEFAULT_TRACE_STEPS;
     job->task = task;
-    job->lane = is_large ? SY_LANE_MEDIUM : SY_LANE_QUICK;
     job->submitted_ns = uv_hrtime();
     job->lost_workers = 0;
     job->cancelled = false;
     sy_link_init(&job->link);
-    enqueue(task->pool, job, false);
+    if (task->compilation != NULL && job->kind != SY_JOB_BUILD) {
+        sy_compilation_submit(job);
+    } else {
+        sy_pool_enqueue(job);
+    }
 }
 
 void sy_job_cancel(sy_job *job) {
@@ -54,6 +71,8 @@ void sy_job_cancel(sy_job *job) {
         sy_pool_fail_job(job->task->pool, job, SY_CANCELLED, SY_CANCELLED_MESSAGE);
     } else if (job->state == SY_JOB_SENT) {
         sy_worker_stop_job(job->worker);
+    } else if (job->state == SY_JOB_AWAITING_MODULE) {
+        sy_compilation_cancel_if_unwanted(job->task->compilation);
     }
 }
 
@@ -93,6 +112,10 @@ bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const 
         sy_queue_leave(&pool->queue, task);
         return sy_refuse(refusal, 429, "You have too many jobs in the queue.");
     }
+    if (!sy_compilation_open(task)) {
+        sy_queue_leave(&pool->queue, task);
+        return sy_refuse_for_memory(refusal);
+    }
     task->module_id = job_count > 1 ? ++pool->last_module_id : 0;
     task->caller->admitted_jobs += job_count;
     pool->admitted_jobs += job_count;
@@ -105,6 +128,7 @@ void sy_task_close(sy_task *task) {
     task->caller->admitted_jobs -= task->job_count;
     pool->admitted_jobs -= task->job_count;
     pool->task_count--;
+    sy_compilation_close(task);
     sy_queue_leave(&pool->queue, task);
 }
 

@@ -15,6 +15,7 @@
 typedef struct sy_pool sy_pool;
 typedef struct sy_caller sy_caller;
 typedef struct sy_job sy_job;
+typedef struct sy_compilation sy_compilation;
 
 /* How long a job is known to take. Each lane leaves a worker for the ones before it. */
 typedef enum { SY_LANE_QUICK, SY_LANE_MEDIUM, SY_LANE_LONG, SY_LANE_COUNT } sy_lane;
@@ -42,6 +43,9 @@ typedef struct {
     sy_pool *pool;
     sy_caller *caller;
     sy_program program;
+    sy_compilation *compilation; /* NULL if it has no compile stage */
+    sy_program runnable; /* what workers run: the module once there is one, or else the program */
+    uint64_t compile_us; /* what making that module took */
     size_t job_count;
     uint64_t module_id; /* 0 if its module is not worth keeping */
     sy_turn turns[SY_LANE_COUNT];
@@ -61,7 +65,7 @@ struct sy_job {
 
     /* Complete when on_ended is called. A compile job's status and errors are in the reply too. */
     sy_run_reply reply;
-    sy_buffer compiled[SY_CHANNEL_COUNT - SY_CHANNEL_BYTECODE];
+    sy_buffer compiled[SY_CHANNEL_COUNT - SY_CHANNEL_MODULE];
     sy_buffer arrivals;    /* the sy_channel of each byte of output and each collection, in order */
     sy_buffer collections; /* sy_gc_events, for a job with on_progress */
     struct {
@@ -72,7 +76,7 @@ struct sy_job {
     /* The pool's. */
     sy_task *task;
     sy_link link;
-    enum { SY_JOB_AT_REST, SY_JOB_QUEUED, SY_JOB_SENT, SY_JOB_ENDED } state;
+    enum { SY_JOB_AT_REST, SY_JOB_AWAITING_MODULE, SY_JOB_QUEUED, SY_JOB_SENT, SY_JOB_ENDED } state;
     sy_lane lane;
     struct sy_worker *worker;
     uint64_t submitted_ns;
@@ -107,8 +111,8 @@ void sy_pool_close(sy_pool *pool);
 void sy_pool_free(sy_pool *pool);
 
 /* Admits a task with room for job_count jobs at a time, or fills the problem with a 429 or 503.
- * The source is borrowed until the task is closed. With room for more than one job, each worker
- * compiles it only once. */
+ * The source is borrowed until the task is closed. With room for more than one job, it is compiled
+ * only once for them all. */
 bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const sy_program *program,
                   size_t job_count, sy_refusal *refusal);
 /* Each of its jobs must have ended. */
@@ -125,6 +129,10 @@ void sy_job_free_results(sy_job *job);
 size_t sy_job_held_bytes(const sy_job *job);
 /* The channel at an offset into job->arrivals, and how many in a row, up to a maximum, share it. */
 sy_channel sy_job_next_arrivals(const sy_job *job, size_t offset, size_t maximum, size_t *count);
+/* One of the channels from SY_CHANNEL_MODULE on. */
+static inline const sy_buffer *sy_job_compiled(const sy_job *job, sy_channel channel) {
+    return &job->compiled[channel - SY_CHANNEL_MODULE];
+}
 /* What a compile job came back with, still owned by the job. */
 sy_compile_reply sy_job_compile_reply(const sy_job *job);
 

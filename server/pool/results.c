@@ -57,9 +57,9 @@ bool sy_job_receive(sy_job *job, sy_bytes payload) {
     }
     uint8_t channel = (uint8_t)payload.bytes[0];
     sy_bytes data = sy_bytes_after(payload, 1);
-    if (job->kind == SY_JOB_COMPILE) {
-        return channel >= SY_CHANNEL_BYTECODE && channel < SY_CHANNEL_COUNT &&
-               receive_counted(job, &job->compiled[channel - SY_CHANNEL_BYTECODE], data,
+    if (job->kind != SY_JOB_RUN) {
+        return channel >= SY_CHANNEL_MODULE && channel < SY_CHANNEL_COUNT &&
+               receive_counted(job, &job->compiled[channel - SY_CHANNEL_MODULE], data,
                                SY_MAXIMUM_COMPILED_BYTES);
     }
     switch (channel) {
@@ -116,9 +116,9 @@ sy_compile_reply sy_job_compile_reply(const sy_job *job) {
                               .errors = job->reply.result.errors,
                               .warnings = job->reply.result.warnings};
     if (reply.status == SY_OK) {
-        const sy_buffer *text = &job->compiled[SY_CHANNEL_ASSEMBLY - SY_CHANNEL_BYTECODE];
-        const sy_buffer *lines = &job->compiled[SY_CHANNEL_SOURCE_LINES - SY_CHANNEL_BYTECODE];
-        reply.bytecode = job->compiled[0];
+        const sy_buffer *text = sy_job_compiled(job, SY_CHANNEL_ASSEMBLY);
+        const sy_buffer *lines = sy_job_compiled(job, SY_CHANNEL_SOURCE_LINES);
+        reply.bytecode = *sy_job_compiled(job, SY_CHANNEL_MODULE);
         reply.bytecode.failed |= text->failed || lines->failed;
         reply.listing = (sy_listing){.text = text->bytes,
                                      .length = text->length,

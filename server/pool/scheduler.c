@@ -33,10 +33,10 @@ static bool has_room_from(const sy_pool *pool, sy_lane lane) {
 }
 
 static size_t memory_needed(const sy_job *job) {
-    const sy_program *program = &job->task->program;
+    const sy_program *program = &job->task->runnable;
     const sy_language_info *language = sy_language_describe(program->language);
     size_t module_bytes = program->source.length * language->memory.per_source_byte;
-    if (job->kind == SY_JOB_COMPILE) {
+    if (job->kind != SY_JOB_RUN) {
         return 2 * module_bytes;
     }
     bool is_observed = job->settings.profile || job->settings.trace.steps > 0;

@@ -55,7 +55,8 @@ sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
     sy_job_order order = {.kind = job->kind,
                           .counted_clock = job->counted_clock,
                           .reports_collections = job->on_progress != NULL,
-                          .program = task->program,
+                          .program = task->runnable,
+                          .compile_us = task->compile_us,
                           .settings = job->settings};
     order.settings.limits.time_ms = allowed_time_ms(job);
     if (task->module_id != 0) {

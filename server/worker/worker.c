@@ -107,11 +107,12 @@ static void forget(compiled_program *compiled) {
     *compiled = (compiled_program){.status = SY_INTERNAL_ERROR};
 }
 
-static void compile(const sy_program *program, uint64_t started, compiled_program *compiled) {
+static void compile(const sy_job_order *order, uint64_t started, compiled_program *compiled) {
+    const sy_program *program = &order->program;
     forget(compiled);
     compiled->status = sy_compile(program->language, program->source.bytes, program->source.length,
                                   &compiled->module, &compiled->errors);
-    compiled->compile_us = microseconds(CLOCK_MONOTONIC) - started;
+    compiled->compile_us = order->compile_us + microseconds(CLOCK_MONOTONIC) - started;
 }
 
 static void run(worker *self, const sy_job_order *order, const sy_module *module,
@@ -133,6 +134,14 @@ static void run(worker *self, const sy_job_order *order, const sy_module *module
     self->used_much_memory |= reply->result.stats.peak_heap_bytes > RETAINED_BYTES / 2;
 }
 
+/* If this sends nothing, each worker compiles the source for itself. */
+static void send_module(worker *self, const sy_module *module) {
+    size_t length = 0;
+    char *bytes = sy_module_encodes_whole(module) ? sy_module_encode(module, &length) : NULL;
+    sy_pipes_send_data(&self->pipes, SY_CHANNEL_MODULE, (sy_bytes){bytes, length});
+    free(bytes);
+}
+
 static void describe(worker *self, const sy_module *module, sy_run_reply *reply) {
     sy_listing listing = {0};
     size_t length = 0;
@@ -144,7 +153,7 @@ static void describe(worker *self, const sy_module *module, sy_run_reply *reply)
     } else if (length + listing.length + lines.length > SY_MAXIMUM_COMPILED_BYTES) {
         sy_run_reply_fail(reply, SY_OUTPUT_LIMIT, "The module and its listing are over 256 MiB.");
     } else {
-        sy_pipes_send_data(&self->pipes, SY_CHANNEL_BYTECODE, (sy_bytes){bytecode, length});
+        sy_pipes_send_data(&self->pipes, SY_CHANNEL_MODULE, (sy_bytes){bytecode, length});
         sy_pipes_send_data(&self->pipes, SY_CHANNEL_ASSEMBLY,
                            (sy_bytes){listing.text, listing.length});
         sy_pipes_send_data(&self->pipes, SY_CHANNEL_SOURCE_LINES, lines);
@@ -184,7 +193,11 @@ static void answer(worker *self, const sy_job_order *order, const compiled_progr
     if (order->kind == SY_JOB_RUN) {
         run(self, order, compiled->module, &reply);
     } else {
-        describe(self, compiled->module, &reply);
+        if (order->kind == SY_JOB_BUILD) {
+            send_module(self, compiled->module);
+        } else {
+            describe(self, compiled->module, &reply);
+        }
         sy_errors_copy(&reply.result.warnings, sy_module_warnings(compiled->module));
     }
     send_reply(self, order, &reply);
@@ -200,7 +213,7 @@ static void do_job(worker *self, const sy_job_order *order, uint64_t started) {
     self->next_report = started + SLICE_US;
     self->used_much_memory |= order->program.source.length > LARGE_SOURCE_BYTES;
     if (order->module_use != SY_MODULE_REUSE) {
-        compile(&order->program, started, compiled);
+        compile(order, started, compiled);
     }
     answer(self, order, compiled);
     forget(&once);

@@ -11,6 +11,7 @@
 #include "tests/support/difference.h"
 #include "tests/support/expect.h"
 #include "tests/support/generators.h"
+#include "tests/support/modules.h"
 #include "vm/stack/bytecode/module.h"
 
 enum { USUAL_SEEDS = SY_ADDRESS_SANITIZER ? 100 : 300, LONGEST_RUN = 150000, LIMITS_TRIED = 3 };
@@ -96,12 +97,24 @@ static void check_under_stress(const sy_module *module, sy_options options,
     sy_test_run_free(&run);
 }
 
+/* The judge runs a submission from its module's bytes, where a plain run uses the source. */
+static void check_reloaded(const sy_module *module, sy_options options, const sy_test_run *whole,
+                           uint64_t seed) {
+    options.gc.events = options.counted_clock = true;
+    sy_module *copy = sy_test_reloaded(module);
+    sy_test_run run = sy_test_run_module(copy, &options);
+    sy_test_agree(whole, &run, sy_test_format("seed %" PRIu64 ", reloaded", seed));
+    sy_test_run_free(&run);
+    sy_module_free(copy);
+}
+
 static void check_program(const sy_module *module, uint64_t seed, tally *totals) {
     uint64_t chance = seed;
     sy_options options = sy_default_options();
     options.limits.instructions = LONGEST_RUN;
     options.gc = random_collector(&chance);
     sy_test_run whole = run_in_every_mode(module, options, seed, &chance);
+    check_reloaded(module, options, &whole, seed);
     totals->finished += whole.result.status == SY_OK;
     totals->failed += whole.result.status == SY_RUNTIME_ERROR;
     totals->instructions += whole.result.stats.instructions;

@@ -15,6 +15,7 @@ static struct {
     uv_loop_t loop;
     sy_budget budget;
     sy_pool *pool;
+    sy_language language; /* of the tasks that are opened */
     sy_task tasks[26];
     sy_job jobs[MOST_JOBS];
     char inputs[MOST_JOBS][24];
@@ -32,6 +33,7 @@ static void on_started(void *context, bool succeeded) {
 static void start_pool(const char *executable, size_t workers, size_t queue_limit) {
     memset(&rig, 0, sizeof rig);
     rig.budget.limit = (size_t)1 << 30;
+    rig.language = SY_LANGUAGE_LOX;
     uv_loop_init(&rig.loop);
     sy_pool_settings settings = {executable,  workers,    2,
                                  queue_limit, 10000,      {.chosen.heap_bytes = 64 << 20},
@@ -41,7 +43,7 @@ static void start_pool(const char *executable, size_t workers, size_t queue_limi
 }
 
 static int open_task(char letter, sy_caller_key caller, const char *source, size_t job_count) {
-    sy_program program = {SY_LANGUAGE_LOX, sy_bytes_of(source)};
+    sy_program program = {rig.language, sy_bytes_of(source)};
     sy_refusal refusal = {0};
     sy_task_open(&rig.tasks[letter - 'a'], rig.pool, &caller, &program, job_count, &refusal);
     return refusal.status;
@@ -139,6 +141,59 @@ static void test_cancelled_jobs_end_once_wherever_they_are(void **state) {
     assert_int_equal(rig.ended, 11);
 }
 
+static void test_jobs_that_are_cancelled_before_their_source_is_compiled(void **state) {
+    (void)state;
+    start_pool(sy_test_server_program(), 1, 1000);
+    submit('a', ann, "print 1;", 2);
+    submit('b', ann, "print 2;", 2);
+    sy_job_cancel(&rig.jobs[0]);
+    sy_job_cancel(&rig.jobs[2]);
+    sy_job_cancel(&rig.jobs[3]);
+    rig.jobs[rig.job_count] = (sy_job){.settings = rig.jobs[0].settings, .on_ended = on_ended};
+    sy_job_submit(&rig.jobs[rig.job_count++], &rig.tasks[1]);
+    run_all();
+    static const char *const outputs[] = {"", "1\n", "", "", "2\n"};
+    for (size_t index = 0; index < SY_COUNT_OF(outputs); index++) {
+        assert_string_equal(output_of(index), outputs[index]);
+        assert_int_equal(rig.jobs[index].reply.result.status,
+                         outputs[index][0] == '\0' ? SY_CANCELLED : SY_OK);
+    }
+}
+
+/* The jobs are slow enough to be spread over workers that did not compile their source. */
+static void check_jobs_agree_with_a_lone_one(sy_language language, const char *source) {
+    rig.language = language;
+    size_t lone = rig.job_count;
+    submit((char)('a' + lone), ann, source, 1);
+    submit((char)('b' + lone), ann, source, 6);
+    run_all();
+    sy_buffer texts[7] = {0};
+    for (size_t index = 0; index < SY_COUNT_OF(texts); index++) {
+        const sy_result *result = &rig.jobs[lone + index].reply.result;
+        sy_buffer_format(&texts[index], "%d %lu", result->status, result->stats.instructions);
+        sy_errors_write_json(&texts[index], &result->errors, &result->warnings);
+        assert_string_equal(sy_buffer_string(&texts[index]), sy_buffer_string(&texts[0]));
+    }
+    assert_contains(texts[0].bytes, "\"line\"");
+    for (size_t index = 0; index < SY_COUNT_OF(texts); index++) {
+        sy_buffer_free(&texts[index]);
+    }
+}
+
+static void test_a_shared_module_gives_the_errors_and_warnings_of_its_source(void **state) {
+    (void)state;
+    start_pool(sy_test_server_program(), 4, 1000);
+    check_jobs_agree_with_a_lone_one(SY_LANGUAGE_LOX, "print (1\nprint 2;");
+    check_jobs_agree_with_a_lone_one(
+        SY_LANGUAGE_LOX, "fun f() { return countb; } var counta = 0; var countb = 0; while (counta "
+                         "< 5000000) counta = counta + 1; write(\"\\n\"); print count;");
+    assert_true(rig.jobs[rig.job_count - 1].reply.result.warnings.count > 0);
+    check_jobs_agree_with_a_lone_one(
+        SY_LANGUAGE_ASSEMBLY,
+        "ICONST 5000000\nagain: ICONST 1\nSUB\nDUP\nJZ done\nJUMP again\ndone: NIL\n.line 70\nNEG");
+    assert_int_equal(rig.jobs[rig.job_count - 1].reply.result.errors.items[0].assembly_line, 9);
+}
+
 static void test_one_caller_cannot_fill_the_queue(void **state) {
     (void)state;
     start_pool(sy_test_server_program(), 1, 8);
@@ -164,6 +219,7 @@ static void test_quick_batches_go_only_as_far_as_their_heaps_would_fit(void **st
     (void)state;
     enum { NEEDED = 2 * (1 << 20) + 100 };
     start_pool(sy_test_server_program(), 3, 1000);
+    rig.language = SY_LANGUAGE_BYTECODE; /* so that no job waits for a compile stage */
     assert_int_equal(batches_sent((size_t)2 * NEEDED), 2);
     assert_int_equal(batches_sent((size_t)2 * NEEDED - 1), 1);
     assert_int_equal(batches_sent(1), 1);
@@ -208,6 +264,8 @@ static void misbehave(sy_pipes *pipes, sy_bytes wish) {
         sy_frame_write(out, SY_FRAME_RESULT, wish);
     } else if (sy_bytes_equal(wish, "bad report")) {
         sy_frame_write(out, SY_FRAME_RUNNING, wish);
+    } else if (sy_bytes_equal(wish, "module")) {
+        sy_pipes_send_data(pipes, SY_CHANNEL_STDERR, wish);
     } else if (sy_bytes_equal(wish, "wrong type")) {
         sy_frame_write(out, SY_FRAME_READY, (sy_bytes){0});
     }
@@ -224,6 +282,9 @@ static _Noreturn void be_a_stand_in(void) {
         while (sy_frame_take(&jobs, SIZE_MAX, &frame) == SY_FRAME_TAKEN &&
                sy_order_read_frame(frame.payload, &order)) {
             misbehave(&pipes, order.program.source);
+            if (order.kind == SY_JOB_BUILD) {
+                sy_pipes_send_data(&pipes, SY_CHANNEL_MODULE, sy_bytes_of("module"));
+            }
             sy_pipes_send_data(&pipes, SY_CHANNEL_STDOUT, order.settings.input);
             sy_run_reply_write_frame(&pipes.output, &(sy_run_reply){0});
             if (sy_bytes_equal(order.program.source, "answer the next unread")) {
@@ -240,6 +301,7 @@ static _Noreturn void be_a_stand_in(void) {
 static void test_callers_and_their_tasks_take_turns(void **state) {
     (void)state;
     start_pool("/proc/self/exe", 1, 1000);
+    rig.language = SY_LANGUAGE_BYTECODE; /* so that no compile stage takes a turn */
     submit('a', ann, "", 5);
     submit('b', ann, "", 2);
     submit('c', bob, "", 3);
@@ -247,9 +309,33 @@ static void test_callers_and_their_tasks_take_turns(void **state) {
     assert_string_equal(rig.order, "acbcacbaaa");
 }
 
+static void test_workers_that_did_not_compile_the_source_are_sent_its_module(void **state) {
+    (void)state;
+    start_pool("/proc/self/exe", 2, 1000);
+    submit('a', ann, "source", 100);
+    run_all();
+    size_t loads = 0;
+    for (size_t index = 0; index < rig.job_count; index++) {
+        loads += rig.jobs[index].reply.output[SY_STDERR].length > 0;
+    }
+    assert_int_equal(loads, 1);
+    assert_int_equal(sy_pool_statistics_of(rig.pool).jobs[SY_OK], 100);
+}
+
+static void test_a_compile_stage_that_keeps_losing_workers_fails_its_jobs(void **state) {
+    (void)state;
+    start_pool("/proc/self/exe", 1, 1000);
+    submit('a', ann, "die", 2);
+    run_all();
+    assert_int_equal(rig.jobs[0].reply.result.status, SY_INTERNAL_ERROR);
+    assert_int_equal(rig.jobs[1].reply.result.status, SY_INTERNAL_ERROR);
+    assert_int_equal(sy_pool_statistics_of(rig.pool).lost_workers, 3);
+}
+
 static void test_tokens_go_first_without_starving_the_rest(void **state) {
     (void)state;
     start_pool("/proc/self/exe", 1, 1000);
+    rig.language = SY_LANGUAGE_BYTECODE; /* so that no compile stage takes a turn */
     submit('a', ann, "", 4);
     submit('t', holder, "", 7);
     run_all();
@@ -307,6 +393,14 @@ int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(test_tasks_that_share_workers_keep_their_own_modules, stop_pool),
         cmocka_unit_test_teardown(test_cancelled_jobs_end_once_wherever_they_are, stop_pool),
+        cmocka_unit_test_teardown(test_jobs_that_are_cancelled_before_their_source_is_compiled,
+                                  stop_pool),
+        cmocka_unit_test_teardown(test_a_shared_module_gives_the_errors_and_warnings_of_its_source,
+                                  stop_pool),
+        cmocka_unit_test_teardown(test_workers_that_did_not_compile_the_source_are_sent_its_module,
+                                  stop_pool),
+        cmocka_unit_test_teardown(test_a_compile_stage_that_keeps_losing_workers_fails_its_jobs,
+                                  stop_pool),
         cmocka_unit_test_teardown(test_one_caller_cannot_fill_the_queue, stop_pool),
         cmocka_unit_test_teardown(test_quick_batches_go_only_as_far_as_their_heaps_would_fit,
                                   stop_pool),

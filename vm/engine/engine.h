@@ -11,6 +11,7 @@ typedef struct sy_engine sy_engine;
 struct sy_module {
     const sy_engine *engine;
     sy_errors warnings; /* the engine's compiler may add to these, and its free_module frees them */
+    bool loses_detail_in_file; /* the engine sets this if sy_module_encodes_whole must be false */
 };
 
 struct sy_engine {

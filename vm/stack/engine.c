@@ -34,6 +34,9 @@ static sy_status compile(sy_language language, sy_text source, sy_module **modul
         SY_TRY(language == SY_LANGUAGE_LOX ? sy_lox_compile(source, &bytecode, errors, NULL)
                                            : sy_assemble(source, &bytecode, errors));
     }
+    for (uint32_t index = 0; index < bytecode->function_count; index++) {
+        bytecode->base.loses_detail_in_file |= bytecode->functions[index].assembly_lines != NULL;
+    }
     *module = &bytecode->base;
     return SY_OK;
 }

@@ -68,6 +68,10 @@ void sy_errors_copy(sy_errors *copy, const sy_errors *errors) {
     for (size_t index = 0; index < errors->count; index++) {
         const sy_error *error = &errors->items[index];
         sy_error *added = sy_errors_add(copy, error->line, error->column, "%s", error->message);
+        if (added != NULL) {
+            added->assembly_line = error->assembly_line;
+            added->reference_line = error->reference_line;
+        }
         if (error->hint != NULL) {
             sy_error_set_hint(added, "%s", error->hint);
         }

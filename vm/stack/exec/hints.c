@@ -14,18 +14,39 @@ static bool has_member(sy_vm *vm, const sy_instance *instance, uint32_t name) {
            sy_class_find_method(runtime, instance->shape->owner, name) != NULL;
 }
 
+/* Of two names that are equally close, the first in byte order wins. The order of the module's own
+ * table cannot decide, since saving a module changes it. */
+static void consider_name(sy_guess *guess, sy_text name) {
+    sy_guess rival = {.word = guess->word};
+    sy_guess_consider(&rival, name);
+    if (rival.best.length == 0) {
+        return;
+    }
+    sy_text best = guess->best;
+    bool wins = best.length == 0 || rival.distance < guess->distance;
+    if (!wins && rival.distance == guess->distance) {
+        int order = memcmp(name.bytes, best.bytes, SY_MIN(name.length, best.length));
+        wins = order < 0 || (order == 0 && name.length < best.length);
+    }
+    *guess = wins ? rival : *guess;
+}
+
 /* Offers each name that the instance has as a member or, with no instance, each defined global. */
 static void consider_names(sy_vm *vm, const sy_instance *instance, sy_guess *guess) {
     size_t left = MOST_CANDIDATES;
     for (const sy_unit *unit = vm->newest_unit; unit != NULL; unit = unit->older) {
         const sy_names *names = &unit->module->names;
-        for (uint32_t index = 0; index < names->count && left > 0; index++, left--) {
+        if (names->count > left) {
+            return;
+        }
+        left -= names->count;
+        for (uint32_t index = 0; index < names->count; index++) {
             uint32_t slot = unit->names[index].slot;
             bool exists = instance == NULL ? unit->names[index].is_used &&
                                                  vm->static_values[slot] != SY_UNDEFINED
                                            : has_member(vm, instance, slot);
             if (exists) {
-                sy_guess_consider(guess, names->items[index]);
+                consider_name(guess, names->items[index]);
             }
         }
     }

@@ -25,6 +25,7 @@ static void mark_roots(sy_heap *heap) {
     sy_vm *vm = vm_of(heap);
     sy_runtime *runtime = sy_vm_runtime(vm);
     sy_mark_values(heap, vm->static_values, vm->statics.count);
+    heap->work -= vm->statics.unused_constants;
     for (size_t byte = 0; byte < SY_COUNT_OF(runtime->byte_strings); byte++) {
         if (runtime->byte_strings[byte] != NULL) {
             sy_mark_object(heap, runtime->byte_strings[byte]);

@@ -85,7 +85,15 @@ static sy_status find_slot(sy_statics *statics, sy_text name, uint32_t *slot) {
     return SY_OK;
 }
 
-static sy_status link_constant(sy_runtime *runtime, const sy_constant *constant, sy_value *slot) {
+/* Saving a module reorders its constants and drops the unused ones, and must not change when its
+ * runs collect. So constants are made as the code mentions them, and not in the table's order. */
+static sy_status link_constant(sy_unit *unit, sy_runtime *runtime, uint32_t number) {
+    const sy_constant *constant = &unit->module->constants[number];
+    sy_value *slot = &unit->statics->values[unit->first_constant + number];
+    if (*slot != SY_NIL) {
+        return SY_OK;
+    }
+    unit->statics->unused_constants--;
     if (constant->kind == SY_CONSTANT_STRING) {
         return sy_string_make(runtime, constant->string, slot);
     }
@@ -114,8 +122,9 @@ static void note_changes(sy_unit_name *name, int changes) {
     name->changes = (uint8_t)SY_MIN(name->changes + changes, MANY_CHANGES);
 }
 
-/* Notes how often each global can change, and makes the closures that CALL needs. It reads the code
- * backwards, so that it knows whether a later jump can return to each instruction. */
+/* Notes how often each global can change, and makes the constants and the closures that CALL needs.
+ * It reads the code backwards, so that it knows whether a later jump can return to each
+ * instruction. */
 static sy_status scan_function(sy_unit *unit, sy_runtime *runtime, uint32_t number) {
     const sy_function *function = &unit->module->functions[number];
     uint32_t first_repeated = number == SY_MAIN_FUNCTION ? UINT32_MAX : 0;
@@ -128,6 +137,8 @@ static sy_status scan_function(sy_unit *unit, sy_runtime *runtime, uint32_t numb
                          index < first_repeated ? 1 : MANY_CHANGES);
         } else if (instruction->opcode == SY_OP_CALL) {
             SY_TRY(link_closure(unit, runtime, instruction->operand));
+        } else if (sy_opcodes[instruction->opcode].operand == SY_OPERAND_CONSTANT) {
+            SY_TRY(link_constant(unit, runtime, instruction->operand));
         } else if (sy_opcodes[instruction->opcode].operand == SY_OPERAND_LABEL) {
             first_repeated = SY_MIN(first_repeated, instruction->operand);
         }
@@ -173,10 +184,7 @@ sy_status sy_unit_link(sy_unit *unit, sy_runtime *runtime) {
     statics->unreserved -= needed;
     unit->first_constant = add_nils(statics, module->constant_count);
     unit->first_closure = add_nils(statics, module->function_count);
-    for (uint32_t index = 0; index < module->constant_count; index++) {
-        SY_TRY(link_constant(runtime, &module->constants[index],
-                             &statics->values[unit->first_constant + index]));
-    }
+    statics->unused_constants += module->constant_count;
     for (uint32_t index = 0; index < module->function_count; index++) {
         SY_TRY(scan_function(unit, runtime, index));
     }

@@ -16,6 +16,7 @@ enum { SY_STATIC_NIL, SY_STATIC_FALSE, SY_STATIC_TRUE, SY_STATIC_UNDEFINED, SY_F
 typedef struct {
     sy_value *values;
     size_t count;
+    size_t unused_constants; /* among those; the collector is not charged for scanning them */
     size_t first_literal;
     size_t unreserved; /* capacity that no unit has reserved */
     /* Whether a later run can see the variables of one that the instruction limit stopped. */
