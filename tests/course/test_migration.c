@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #define DRAFT "/v1/problems/double/drafts"
+#define HISTORY "/v1/problems/double/draft-history"
 
 /* Ada has submitted to "double", which was then rejudged, and has run a job. Bob has submitted to
  * "hello". The dumps hold the hashes of these tokens. */
@@ -80,10 +81,12 @@ static void test_a_backup_carries_what_the_second_schema_adds(void **state) {
     sy_class_serve("");
     assert_status(sy_ask(sy_class.ada, "PUT " DRAFT "/lox", "{'source': 'a'}"), 200);
     assert_status(sy_ask(sy_class.ada, "PUT " DRAFT "/lox", "{'source': 'b', 'version': 1}"), 200);
+    sy_ask(sy_class.ada, "POST " HISTORY "/lox", "{'source': 'a'}");
     sy_class_stop(SIGTERM);
     move_to_a_new_store();
     sy_class_serve("");
     assert_reply(sy_get(sy_class.ada, DRAFT), 200, "{'drafts': [{'source': 'b', 'version': 2}]}");
+    assert_reply(sy_get(sy_class.ada, HISTORY), 200, "{'drafts': [{'source': 'a'}]}");
     assert_int_equal(sy_class_count("SELECT result_bytes FROM entries WHERE id = 2"), 797);
 }
 
