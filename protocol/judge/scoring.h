@@ -44,7 +44,4 @@ sy_skip sy_scorer_skip(const sy_scorer *scorer, size_t test);
 /* Counts the next test, whose row holds its verdict and score. The last completes the result. */
 void sy_scorer_count(sy_scorer *scorer);
 
-/* The share of its points that an accepted run earns by its cost. */
-double sy_cost_share(const sy_judge_settings *settings, const sy_stats *stats);
-
 #endif

@@ -2,8 +2,6 @@
 
 #include "protocol/json/writer.h"
 
-#include <sys/param.h>
-
 /* ---- Writing ---- */
 
 void sy_program_write_json(sy_buffer *out, const sy_program *program) {
@@ -60,21 +58,6 @@ void sy_compile_request_write_json(sy_buffer *out, const sy_program *program) {
 sy_run_settings sy_default_run_settings(sy_limits limits) {
     sy_options options = sy_default_options();
     return (sy_run_settings){.limits = limits, .gc = options.gc, .seed = options.seed};
-}
-
-uint64_t sy_allowed_time_ms(const sy_run_settings *settings, sy_language language,
-                            uint64_t ceiling) {
-    const sy_language_info *info = sy_language_describe(language);
-    const sy_limits *limits = &settings->limits;
-    if (limits->time_ms != info->default_limits.time_ms) {
-        return limits->time_ms;
-    }
-    uint64_t wanted = limits->instructions / 1000000 * info->backstop_ns_per_instruction;
-    if (settings->profile || (info->backstop_ns_per_instruction == 0 &&
-                              limits->instructions <= info->default_limits.instructions)) {
-        wanted = ceiling;
-    }
-    return MAX(limits->time_ms, MIN(wanted, ceiling));
 }
 
 bool sy_program_read(const sy_fields *fields, sy_program *program) {

@@ -2,6 +2,7 @@
 
 #include "server/judge/checker_program.h"
 #include "server/judge/compare.h"
+#include "server/judge/cost_share.h"
 #include "server/judge/feedback.h"
 #include "server/judge/pieces.h"
 #include "server/judge/visible.h"

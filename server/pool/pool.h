@@ -6,9 +6,9 @@
 #ifndef SY_SERVER_POOL_H
 #define SY_SERVER_POOL_H
 
-#include "protocol/run/frames.h"
 #include "server/base/budget.h"
 #include "server/base/list.h"
+#include "server/worker/frames.h"
 
 #include <uv.h>
 

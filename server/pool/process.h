@@ -2,8 +2,8 @@
 #ifndef SY_SERVER_PROCESS_H
 #define SY_SERVER_PROCESS_H
 
-#include "protocol/run/frames.h"
 #include "server/base/budget.h"
+#include "server/worker/frames.h"
 
 #include <uv.h>
 

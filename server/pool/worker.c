@@ -1,6 +1,7 @@
 /* Follows one worker through its batches, believing nothing that it says without a check. */
 #include "server/base/log.h"
 #include "server/pool/internal.h"
+#include "server/pool/time_limit.h"
 
 #include <stdio.h>
 #include <sys/param.h>

@@ -2,7 +2,7 @@
 #ifndef SY_SERVER_PIPES_H
 #define SY_SERVER_PIPES_H
 
-#include "protocol/run/frames.h"
+#include "server/worker/frames.h"
 
 /* Starts zeroed. */
 typedef struct {

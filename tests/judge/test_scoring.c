@@ -1,5 +1,6 @@
 /* Groups, skips and scores, from given verdicts. */
 #include "protocol/judge/scoring.h"
+#include "server/judge/cost_share.h"
 #include "tests/support/expect.h"
 #include "tests/support/judge_forms.h"
 

@@ -1,6 +1,6 @@
 /* A reply as JSON and as a frame. */
 #include "client/net/http.h"
-#include "protocol/run/frames.h"
+#include "server/worker/frames.h"
 #include "tests/support/shell.h"
 
 #include <stdlib.h>

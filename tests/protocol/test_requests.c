@@ -1,4 +1,5 @@
 #include "protocol/run/request.h"
+#include "server/pool/time_limit.h"
 #include "tests/support/expect.h"
 #include "tests/support/shell.h"
 

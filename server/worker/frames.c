@@ -1,4 +1,4 @@
-#include "protocol/run/frames.h"
+#include "server/worker/frames.h"
 
 #include "protocol/run/reply_fields.h"
 

@@ -1,8 +1,8 @@
 /* What the server and a worker say to each other over their pipes. Both are the same executable, so
  * numbers are in the machine's own order; but a worker runs strangers' programs, so the server
  * checks every byte that it reads. */
-#ifndef SY_PROTOCOL_RUN_FRAMES_H
-#define SY_PROTOCOL_RUN_FRAMES_H
+#ifndef SY_SERVER_WORKER_FRAMES_H
+#define SY_SERVER_WORKER_FRAMES_H
 
 #include "protocol/run/reply.h"
 #include "protocol/run/request.h"
