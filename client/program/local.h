@@ -1,4 +1,4 @@
-/* Running programs inside this process. */
+/* Runs programs inside the client's own process, on its main thread, with no server or sandbox. */
 #ifndef SY_CLIENT_LOCAL_H
 #define SY_CLIENT_LOCAL_H
 
@@ -6,11 +6,12 @@
 #include "protocol/run/reply.h"
 #include "protocol/run/request.h"
 
-/* No instruction, time or output limit, a 2 GiB heap, and output to this process's own streams.
- * Also tunes malloc for a process that is about to run a VM. */
+/* Returns options with no instruction, time or output limit, a 2 GiB heap, and output to this
+ * process's own streams. It also tunes malloc for a process that is about to run a VM. */
 sy_options sy_local_options(void);
 
-/* A sy_host's write, to this process's own streams. It ignores the context. */
+/* A function for sy_host.write that writes to this process's own streams. It ignores the
+ * context. */
 bool sy_write_stream(void *context, sy_stream stream, const char *bytes, size_t length);
 
 /* Compiles and runs, filling all of a zeroed reply but its output, which goes to the host. Warnings

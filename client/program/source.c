@@ -31,7 +31,8 @@ const char *sy_list_extensions(void) {
     return sy_lasting_bytes(&list).bytes;
 }
 
-/* Only a regular file can be read twice, so pread's failure on any other kind is welcome. */
+/* Reads the file's first bytes without using them up. A pipe cannot be read in that way, so it is
+ * never recognised. */
 static bool recognise_file(const char *path, sy_language *language) {
     char start[16];
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);

@@ -1,4 +1,5 @@
-/* A program in a file. */
+/* Loads a program from a file, and works out its language from the file's name or first bytes. Only
+ * the client's main thread calls this. */
 #ifndef SY_CLIENT_SOURCE_H
 #define SY_CLIENT_SOURCE_H
 
@@ -12,7 +13,7 @@ typedef struct {
     sy_buffer contents;
 } sy_source;
 
-/* False, without complaint, if the extension is no language's. */
+/* Returns false, and reports nothing, if the extension is no language's. */
 bool sy_language_of_path(const char *path, sy_language *language);
 /* The usual extension of each language, for a message: ".lox, .asm or .syb". */
 const char *sy_list_extensions(void);

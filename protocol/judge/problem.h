@@ -1,5 +1,6 @@
-/* What a submission is judged against: tests, their groups and their settings.
- * docs/integrator/judge.md gives the JSON form and the meaning of each field. */
+/* A problem: the tests that a submission is judged against, their groups and their settings. The
+ * manual's page on the judge gives the JSON form and the meaning of each field. One thread builds a
+ * problem, and any number may then read it. */
 #ifndef SY_PROTOCOL_JUDGE_PROBLEM_H
 #define SY_PROTOCOL_JUDGE_PROBLEM_H
 
@@ -18,7 +19,7 @@
 #define SY_PRIVATE_MAXIMUM_JSON_VALUES \
     ((size_t)SY_MAXIMUM_JSON_VALUES * (SY_PRIVATE_MAXIMUM_TESTS / SY_MAXIMUM_TESTS))
 
-/* For a tolerance, or a group's points. */
+/* Marks a tolerance, or a group's points, as not given. */
 #define SY_NOT_GIVEN (-1.0)
 
 typedef enum { SY_CHECK_LINES, SY_CHECK_EXACT, SY_CHECK_TOKENS, SY_CHECK_PROGRAM } sy_checker_mode;
@@ -46,7 +47,7 @@ typedef struct {
     double share;
 } sy_cost_tier;
 
-/* What a group hands down to its members. Each holds its settings in full. */
+/* The settings that a group passes on to its members. Each group and test holds a complete copy. */
 typedef struct {
     sy_limits limits; /* one that is not given takes the default of each submission's language */
     sy_checker checker;
@@ -120,7 +121,7 @@ typedef struct {
 
 /* ---- Building ---- */
 
-/* A checker of that mode with no options. */
+/* Returns a checker of that mode, with no options set. */
 sy_checker sy_default_checker(sy_checker_mode mode);
 
 /* Adds the root group, with these limits. False when memory ran out. */
@@ -150,17 +151,17 @@ void sy_judge_problem_free(sy_judge_problem *problem);
  * checks for unknown fields, since it may have some of its own beside SY_JUDGE_PROBLEM_FIELDS. */
 bool sy_judge_problem_read(const sy_fields *body, const sy_problem_bounds *bounds,
                            sy_judge_problem *problem);
-/* Changes only what is given. */
+/* Reads the settings that the fields give, and leaves the others as they are. */
 bool sy_judge_settings_read(const sy_fields *fields, const sy_problem_bounds *bounds,
                             sy_judge_settings *settings);
 
-/* Members of an open object. */
+/* Writes the problem as members of an object that the caller has opened. */
 void sy_judge_problem_write_json(sy_buffer *out, const sy_judge_problem *problem);
-/* Likewise, for the settings that differ from the inherited ones, which may be NULL. */
+/* Writes the settings that differ from the inherited ones, or all of them if that is NULL. */
 void sy_judge_settings_write_json(sy_buffer *out, const sy_judge_settings *settings,
                                   const sy_judge_settings *inherited);
 
-/* A whole body of POST /v1/judge. It treats the problem as sy_judge_problem_read does. */
+/* Reads a whole body of POST /v1/judge. It treats the problem as sy_judge_problem_read does. */
 bool sy_judge_request_read(const sy_fields *body, const sy_ceilings *ceilings, size_t maximum_tests,
                            sy_program *program, sy_judge_problem *problem);
 

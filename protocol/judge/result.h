@@ -1,4 +1,5 @@
-/* What judging a submission comes back with, and its JSON form. */
+/* The result of judging a submission, and its JSON form. The server writes it and the client reads
+ * it. Any thread may call these functions. */
 #ifndef SY_PROTOCOL_JUDGE_RESULT_H
 #define SY_PROTOCOL_JUDGE_RESULT_H
 
@@ -8,7 +9,7 @@
 /* A result keeps this much of each stream of each test. */
 #define SY_ECHOED_OUTPUT_BYTES 2048
 
-/* One of these, or any sy_status but SY_OK. */
+/* A verdict is one of the constants below, or any sy_status other than SY_OK. */
 typedef unsigned sy_verdict;
 enum {
     SY_ACCEPTED = SY_OK,
@@ -20,7 +21,7 @@ enum {
 
 const char *sy_verdict_name(sy_verdict verdict);
 
-/* Whether it is the submission's own doing. */
+/* Whether the verdict is the submission's own doing, and so may be recorded as a mark. */
 static inline bool sy_verdict_is_mark(sy_verdict verdict) {
     return verdict != SY_CHECKER_ERROR && verdict != SY_INTERNAL_ERROR && verdict != SY_CANCELLED;
 }
@@ -81,7 +82,7 @@ typedef struct {
     size_t group_count;
 } sy_judge_result;
 
-/* As scores are written, so that three thirds of 100 are 100. */
+/* Rounds a score to the precision that it is written with, so that three thirds of 100 are 100. */
 double sy_round_score(double score);
 
 void sy_test_result_free(sy_test_result *test);
@@ -91,7 +92,8 @@ void sy_judge_result_free(sy_judge_result *result);
  * why a checker failed, and how long each test waited. */
 typedef enum { SY_VIEW_FULL, SY_VIEW_STUDENT } sy_result_view;
 
-/* One whole object, or the members of an open one. */
+/* The first appends a whole object, and the second the members of one that the caller has
+ * opened. */
 void sy_judge_result_write_json(sy_buffer *out, const sy_judge_result *result, sy_result_view view);
 void sy_judge_result_write_members(sy_buffer *out, const sy_judge_result *result,
                                    sy_result_view view);

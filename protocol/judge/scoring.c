@@ -10,7 +10,7 @@ typedef struct {
     double max_score;
     bool ran;
     bool scored;
-} member;
+} scored_member;
 
 static double combine(sy_scoring scoring, size_t count, double so_far, double next) {
     if (count > 0 && scoring == SY_SCORING_MIN) {
@@ -19,7 +19,7 @@ static double combine(sy_scoring scoring, size_t count, double so_far, double ne
     return scoring == SY_SCORING_MAX ? fmax(so_far, next) : so_far + next;
 }
 
-static void add_member(sy_tally *tally, sy_scoring scoring, member next) {
+static void add_member(sy_tally *tally, sy_scoring scoring, scored_member next) {
     bool passed = next.verdict == SY_ACCEPTED;
     if (!tally->any_failed) {
         tally->verdict = next.verdict;
@@ -40,10 +40,10 @@ static bool passes(sy_pass_rule rule, const sy_tally *tally) {
            (rule == SY_PASS_ALWAYS && tally->any_ran);
 }
 
-static member close_group(const sy_judge_group *group, const sy_tally *tally) {
+static scored_member close_group(const sy_judge_group *group, const sy_tally *tally) {
     bool passed = passes(group->pass, tally);
-    member whole = {passed ? SY_ACCEPTED : tally->verdict, tally->score, tally->max_score,
-                    tally->any_ran, group->scored};
+    scored_member whole = {passed ? SY_ACCEPTED : tally->verdict, tally->score, tally->max_score,
+                           tally->any_ran, group->scored};
     if (group->scoring == SY_SCORING_AVERAGE && tally->scored_count > 0) {
         whole.score /= (double)tally->scored_count;
         whole.max_score /= (double)tally->scored_count;
@@ -63,9 +63,9 @@ static member close_group(const sy_judge_group *group, const sy_tally *tally) {
 
 /* Adds the next test to its group, and closes each group that it ends. Returns the last thing
  * closed, which after the last test is the whole problem. */
-static member count(sy_scorer *scorer, sy_verdict verdict, double score) {
+static scored_member count(sy_scorer *scorer, sy_verdict verdict, double score) {
     const sy_judge_test *test = &scorer->problem->tests[scorer->counted++];
-    member next = {verdict, score, test->points, verdict != SY_SKIPPED, true};
+    scored_member next = {verdict, score, test->points, verdict != SY_SKIPPED, true};
     for (size_t index = test->group;; index = scorer->problem->groups[index].parent) {
         const sy_judge_group *group = &scorer->problem->groups[index];
         sy_tally *tally = &scorer->open[group->depth];
@@ -93,7 +93,7 @@ void sy_scorer_count(sy_scorer *scorer) {
     if (scorer->counted == 0 || result->verdict == SY_ACCEPTED) {
         result->verdict = mark->verdict;
     }
-    member last = count(scorer, mark->verdict, mark->score);
+    scored_member last = count(scorer, mark->verdict, mark->score);
     if (scorer->counted == result->test_count) {
         result->score = last.score;
         result->max_score = last.max_score;
@@ -125,7 +125,7 @@ sy_skip sy_scorer_skip(const sy_scorer *scorer, size_t test) {
 
 double sy_judge_problem_max_score(const sy_judge_problem *problem) {
     sy_scorer scorer = {.problem = problem};
-    member last = {0};
+    scored_member last = {0};
     while (scorer.counted < problem->test_count) {
         last = count(&scorer, SY_SKIPPED, 0);
     }

@@ -1,17 +1,18 @@
-/* The rules that turn tests' verdicts into skips and scores. They depend on listed order alone. */
+/* The rules that turn tests' verdicts into skips and scores. They depend only on the order in which
+ * the tests are listed. The caller owns the scorer, and any thread may use one. */
 #ifndef SY_PROTOCOL_JUDGE_SCORING_H
 #define SY_PROTOCOL_JUDGE_SCORING_H
 
 #include "protocol/judge/result.h"
 
-/* What a faultless submission earns on a finished problem. */
+/* The score that a perfect submission earns. The problem must have been finished. */
 double sy_judge_problem_max_score(const sy_judge_problem *problem);
 
 /* Gives a zeroed result a named row for each test and group, all skipped and scoring nothing.
  * False when memory ran out. */
 bool sy_judge_result_start(sy_judge_result *result, const sy_judge_problem *problem);
 
-/* How a group stands, given the members counted so far. */
+/* A group's running totals, over the members that have been counted so far. */
 typedef struct {
     double score;
     double max_score;

@@ -1,4 +1,5 @@
-/* Languages by name, and sets of them. The table itself is the library's: sy_language_describe. */
+/* Languages by name, and sets of them. The table itself is in the library: see
+ * sy_language_describe. Any thread may call these functions. */
 #ifndef SY_PROTOCOL_RUN_LANGUAGES_H
 #define SY_PROTOCOL_RUN_LANGUAGES_H
 

@@ -1,4 +1,5 @@
-/* A run's five limits: their JSON form, and the defaults and ceilings that each language gets. */
+/* A run's five limits: their JSON form, and the defaults and ceilings that each language gets.
+ * These functions keep no state, so any thread may call them. */
 #ifndef SY_PROTOCOL_RUN_LIMITS_H
 #define SY_PROTOCOL_RUN_LIMITS_H
 

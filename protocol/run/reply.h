@@ -1,4 +1,5 @@
-/* What running or compiling a program comes back with, and its JSON form. */
+/* The replies to running and to compiling a program, and their JSON form. The server writes them
+ * and the client reads them. Any thread may call these functions. */
 #ifndef SY_PROTOCOL_RUN_REPLY_H
 #define SY_PROTOCOL_RUN_REPLY_H
 
@@ -39,24 +40,25 @@ void sy_run_reply_write_json(sy_buffer *out, const sy_run_reply *reply);
 void sy_compile_reply_write_json(sy_buffer *out, const sy_compile_reply *reply);
 
 /* Each fills a zeroed reply, which the caller frees whatever the outcome. Output comes back as the
- * program's own bytes. Unknown fields are passed over. On false, problem->detail says why. */
+ * program's own bytes, and unknown fields are ignored. On false, refusal->detail says why. */
 bool sy_run_reply_read_json(sy_bytes text, sy_run_reply *reply, sy_refusal *refusal);
 bool sy_compile_reply_read_json(sy_bytes text, sy_compile_reply *reply, sy_refusal *refusal);
-/* Likewise, from an object that holds a run's members, or "errors" and "warnings". */
+/* These do the same from a parsed object. The second reads only its errors and warnings. */
 bool sy_run_reply_read(const sy_fields *body, sy_run_reply *reply);
 bool sy_errors_read(const sy_fields *fields, sy_errors *errors, sy_errors *warnings);
 
-/* Members of an open object, for replies that share them. */
+/* These write parts of a reply into an object that the caller has opened, for replies that share
+ * them. */
 void sy_run_reply_write_members(sy_buffer *out, const sy_run_reply *reply);
 void sy_errors_write_json(sy_buffer *out, const sy_errors *errors, const sy_errors *warnings);
 void sy_calls_write_json(sy_buffer *out, const char *name, const sy_backtrace_frame *calls,
                          size_t count);
 void sy_stats_write_json(sy_buffer *out, const sy_run_reply *reply);
 void sy_gc_report_write_json(sy_buffer *out, const sy_gc_report *report);
-/* One whole object. */
+/* Appends one collection as a whole object. */
 void sy_gc_event_write_json(sy_buffer *out, const sy_gc_event *event);
 
-/* Makes the reply that of a run which the service ended, keeping the output so far. */
+/* Gives the reply this status and one error, as when the service ends a run. Its output is kept. */
 void sy_run_reply_fail(sy_run_reply *reply, sy_status status, const char *message);
 
 #endif

@@ -1,4 +1,5 @@
-/* Requests to run or compile a program, and their JSON form. */
+/* Requests to run or compile a program, and their JSON form. The client writes them and the server
+ * reads them. A request only borrows its source and input. Any thread may call these functions. */
 #ifndef SY_PROTOCOL_RUN_REQUEST_H
 #define SY_PROTOCOL_RUN_REQUEST_H
 
@@ -39,10 +40,10 @@ static inline bool sy_same_program(const sy_program *left, const sy_program *rig
 void sy_run_request_write_json(sy_buffer *out, const sy_run_request *request);
 void sy_compile_request_write_json(sy_buffer *out, const sy_program *program);
 
-/* Members of an open object. */
+/* Writes a program's fields as members of an object that the caller has opened. */
 void sy_program_write_json(sy_buffer *out, const sy_program *program);
 
-/* These limits, with the library's default seed and collector settings. */
+/* Returns settings with these limits, and the library's default seed and collector settings. */
 sy_run_settings sy_default_run_settings(sy_limits limits);
 
 /* Each validates a whole request body. What it fills in borrows from the document. */

@@ -15,8 +15,8 @@ typedef struct {
     uv_loop_t *loop;
     sy_pool *pool;
     sy_judge *judge;
-    const sy_judge_problem *standing_problem; /* NULL if each request brings its own */
-    sy_course *course;                        /* NULL in a private server */
+    const sy_judge_problem *preloaded_problem; /* NULL if each request brings its own */
+    sy_course *course;                         /* NULL in a private server */
     bool requires_token;
     const sy_http_server *http;
     sy_request_monitor *requests;

@@ -10,8 +10,8 @@ typedef struct {
 
 static bool read_request(sy_call *call) {
     judge_call *self = (judge_call *)call;
-    if (call->api->standing_problem != NULL) {
-        self->judging.problem = call->api->standing_problem;
+    if (call->api->preloaded_problem != NULL) {
+        self->judging.problem = call->api->preloaded_problem;
         return sy_compile_request_read(&call->body, &self->judging.program);
     }
     self->judging.problem = &self->problem;

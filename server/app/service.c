@@ -6,7 +6,7 @@
 #include "server/base/log.h"
 #include "server/base/offload.h"
 #include "server/http/server.h"
-#include "server/judge/standing_problem.h"
+#include "server/judge/preloaded_problem.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -33,7 +33,7 @@ typedef struct {
     sy_resources resources;
     sy_budget budget;
     sy_judge judge;
-    sy_standing_problem standing;
+    sy_preloaded_problem preloaded;
     sy_api api;
     sy_http_server http;
     sy_request_monitor requests;
@@ -241,11 +241,11 @@ static bool load_problem(service *self) {
     if (self->options->problem == NULL) {
         return true;
     }
-    self->api.standing_problem = &self->standing.problem;
+    self->api.preloaded_problem = &self->preloaded.problem;
     bool loaded =
-        sy_standing_problem_load(&self->standing, self->options->problem, &self->api.ceilings);
+        sy_preloaded_problem_load(&self->preloaded, self->options->problem, &self->api.ceilings);
     /* The problem stays in memory, so it comes off the budget for good. */
-    self->budget.limit -= MIN(self->standing.file_bytes, self->budget.limit / 2);
+    self->budget.limit -= MIN(self->preloaded.file_bytes, self->budget.limit / 2);
     return loaded;
 }
 
@@ -291,7 +291,7 @@ bool sy_service_run(const sy_server_options *options) {
     sy_course_free(self.api.course);
     bool is_clean = uv_loop_close(&self.loop) == 0 && self.budget.used + self.budget.quick == 0;
     sy_judge_free(&self.judge);
-    sy_standing_problem_free(&self.standing);
+    sy_preloaded_problem_free(&self.preloaded);
     sy_pool_free(self.api.pool);
     sy_http_server_free(&self.http);
     sy_request_monitor_free(&self.requests);

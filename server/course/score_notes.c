@@ -2,6 +2,7 @@
 
 #include "protocol/json/writer.h"
 #include "protocol/judge/scoring.h"
+#include "server/judge/cost_share.h"
 
 #define NAME_OF(mark) (int)(mark)->name.length, (mark)->name.bytes
 

@@ -1,6 +1,6 @@
 #include "server/judge/checker_program.h"
 
-#include "server/judge/pieces.h"
+#include "server/judge/tokens.h"
 
 /* Room for a section's two counts. */
 enum { HEADING_BYTES = 48 };

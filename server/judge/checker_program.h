@@ -1,5 +1,5 @@
-/* What a checker program is given, and what its answer means.
- * docs/integrator/judge.md states both. */
+/* Writes a checker program's input, and reads its answer, in the forms that the manual's page on
+ * the judge gives. These functions keep no state, so any thread may call them. */
 #ifndef SY_SERVER_JUDGE_CHECKER_PROGRAM_H
 #define SY_SERVER_JUDGE_CHECKER_PROGRAM_H
 
@@ -13,7 +13,8 @@ typedef struct {
 
 void sy_checker_write_input(sy_buffer *out, const sy_judge_test *test, sy_bytes output);
 
-/* False if what the checker printed is no answer. The message borrows from it. */
+/* Returns false if what the checker printed is not a valid answer. The message borrows from that
+ * text. */
 bool sy_checker_read_answer(sy_bytes printed, sy_checker_answer *answer);
 
 #endif

@@ -1,5 +1,6 @@
-/* A task in the checkers' pool for each of a problem's checker programs. Tests that inherit a
- * checker share its source, and so its task and its compiled module. */
+/* Opens a task in the checkers' pool for each of a problem's checker programs. Tests that inherit a
+ * checker share its source, and so its task and its compiled module. A judging owns its tasks, and
+ * only the event loop's thread uses them. */
 #ifndef SY_SERVER_JUDGE_CHECKER_TASKS_H
 #define SY_SERVER_JUDGE_CHECKER_TASKS_H
 
@@ -9,11 +10,11 @@
 /* Starts zeroed. */
 typedef struct sy_checker_task *sy_checker_tasks;
 
-/* Each has room for job_count jobs at most. The caller closes them whatever the outcome. */
+/* Each task has room for at most job_count jobs. The caller closes them whatever the outcome. */
 bool sy_checker_tasks_open(sy_checker_tasks *tasks, sy_judge *judge,
                            const sy_judge_problem *problem, const sy_caller_key *caller,
                            size_t job_count, sy_refusal *refusal);
-/* NULL for a built-in checker. */
+/* Returns NULL for a built-in checker. */
 sy_task *sy_checker_tasks_find(sy_checker_tasks tasks, const sy_checker *checker);
 void sy_checker_tasks_close(sy_checker_tasks tasks);
 

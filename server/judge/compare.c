@@ -1,6 +1,6 @@
 #include "server/judge/compare.h"
 
-#include "server/judge/pieces.h"
+#include "server/judge/tokens.h"
 #include "server/judge/visible.h"
 
 #include <ctype.h>

@@ -1,14 +1,15 @@
-/* What all judging shares: the pool that runs submissions, and another for checker programs.
+/* What all judging shares: the pool that runs submissions, which it borrows, and a pool for checker
+ * programs, which it owns. Only the event loop's thread uses it.
  *
- * Checkers see expected outputs, so they never share a worker with a submission. Whoever may
- * supply a checker can run code beside the others of the same judge; problems whose expected
- * outputs are secret from such callers need a judge of their own. */
+ * Checkers see expected outputs, so they never share a worker with a submission. A caller who may
+ * supply a checker can run code in the same workers as the judge's other checkers. Problems whose
+ * expected outputs are secret from such callers therefore need a judge of their own. */
 #ifndef SY_SERVER_JUDGE_JUDGE_H
 #define SY_SERVER_JUDGE_JUDGE_H
 
 #include "server/pool/pool.h"
 
-/* Starts zeroed, and only the loop's thread touches it. */
+/* Starts zeroed. */
 typedef struct {
     uv_loop_t *loop;
     sy_budget *budget;
@@ -24,14 +25,14 @@ void sy_judge_open(sy_judge *judge, uv_loop_t *loop, sy_pool *pool,
                    const sy_pool_settings *settings);
 /* Kills the checkers' workers. Every judging still ends through its own callback. */
 void sy_judge_close(sy_judge *judge);
-/* Once the loop has ended. */
+/* Call this once the loop has ended. */
 void sy_judge_free(sy_judge *judge);
 
 /* Starts the checkers' workers on first use. NULL when memory ran out. */
 sy_pool *sy_judge_checker_pool(sy_judge *judge);
 
-/* A pool acts just before the loop waits, so it may miss what another pool's callback then asks of
- * it. This keeps the loop from waiting, once. */
+/* A pool dispatches its jobs just before the loop waits, so it can miss a job that the other pool's
+ * callback submits after that. This makes the loop take one more turn without waiting. */
 void sy_judge_wake_pools(sy_judge *judge);
 
 #endif

@@ -1,10 +1,11 @@
-/* Tests run side by side and end in any order, but are settled strictly in listed order, and only
- * settling decides what is skipped. So the result is that of running them one after another. */
+/* Tests run side by side and end in any order, but their rows become final strictly in listed
+ * order, and only then is it decided what to skip. The result is therefore the same as if the tests
+ * had run one after another. */
 #include "server/judge/judging.h"
 
 #include "server/judge/checker_tasks.h"
 #include "server/judge/feedback.h"
-#include "server/judge/trial.h"
+#include "server/judge/running_test.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,43 +13,43 @@
 
 enum {
     /* Tests of one submission under way at once: enough to fill the workers' batches. */
-    MAXIMUM_SEATS = 32,
+    MAXIMUM_SLOTS = 32,
     PLAIN_ROW_BYTES = 600,
 };
 
-typedef struct sy_progress progress;
+typedef struct sy_judging_state judging_state;
 
 typedef struct {
-    sy_trial trial;
-    progress *owner; /* NULL while it is free */
+    sy_running_test running;
+    judging_state *owner; /* NULL while it is free */
     size_t reserved_bytes;
-} seat;
+} test_slot;
 
 typedef struct {
     enum { WAITING, UNDER_WAY, DONE } state;
     uint64_t cost; /* 0 until it is done */
 } test_state;
 
-struct sy_progress {
+struct sy_judging_state {
     sy_judging *judging;
     sy_judge *judge;
-    sy_scorer scorer; /* scorer.counted tests are settled */
+    sy_scorer scorer; /* the first scorer.counted rows are final */
     test_state *tests;
     size_t first_waiting; /* none before it is waiting to start */
-    uint64_t settled_cost;
-    uint64_t done_cost; /* of settled and unsettled tests alike */
+    uint64_t final_cost;
+    uint64_t done_cost; /* of every test that is done, final or not */
     sy_status fatal;    /* unless SY_OK, the verdict of every test that is left */
     size_t charged_bytes;
     sy_task task;
     sy_checker_tasks checkers;
-    size_t busy_seats;
-    size_t seat_count;
-    seat seats[];
+    size_t busy_slots;
+    size_t slot_count;
+    test_slot slots[];
 };
 
-/* ---- Settling ---- */
+/* ---- Making rows final ---- */
 
-/* Replaces all that a run decides in the row, and takes over the outcome. */
+/* Moves the outcome into the row, keeping the row's name, group, maximum score and limits. */
 static void fill_row(sy_test_result *row, sy_test_result *outcome) {
     sy_test_result filled = *outcome;
     filled.mark.name = row->mark.name;
@@ -62,7 +63,8 @@ static void fill_row(sy_test_result *row, sy_test_result *outcome) {
     *outcome = (sy_test_result){0};
 }
 
-/* Only the first reason is kept. */
+/* Marks the result as not graded. Returns true the first time, when the caller must give the
+ * reason. */
 static bool withhold_grade(sy_judge_result *result) {
     bool was_graded = result->graded;
     result->graded = false;
@@ -70,16 +72,16 @@ static bool withhold_grade(sy_judge_result *result) {
 }
 
 /* A test that would take the total past the budget uses it up, and is skipped with the rest. */
-static bool is_past_budget(progress *self, size_t test) {
+static bool is_past_budget(judging_state *self, size_t test) {
     uint64_t budget = self->judging->instruction_budget;
-    if (self->tests[test].cost > budget - self->settled_cost) {
-        self->settled_cost = budget;
+    if (self->tests[test].cost > budget - self->final_cost) {
+        self->final_cost = budget;
     }
-    return self->settled_cost == budget;
+    return self->final_cost == budget;
 }
 
 /* Whether the test is decided without its run. If so, fills the zeroed outcome. */
-static bool rule_out(progress *self, size_t test, sy_test_result *outcome) {
+static bool decide_without_run(judging_state *self, size_t test, sy_test_result *outcome) {
     sy_judging *judging = self->judging;
     sy_judge_result *result = &judging->result;
     sy_skip skip = sy_scorer_skip(&self->scorer, test);
@@ -115,16 +117,16 @@ static size_t row_bytes(const sy_test_result *row) {
            row->run.output[SY_STDOUT].length + row->run.output[SY_STDERR].length;
 }
 
-static void settle(progress *self) {
+static void finalise_rows(judging_state *self) {
     sy_judge_result *result = &self->judging->result;
     while (self->scorer.counted < result->test_count) {
         size_t test = self->scorer.counted;
         sy_test_result *row = &result->tests[test];
         sy_test_result outcome = {0};
-        if (rule_out(self, test, &outcome)) {
+        if (decide_without_run(self, test, &outcome)) {
             fill_row(row, &outcome);
         } else if (self->tests[test].state == DONE) {
-            self->settled_cost += self->tests[test].cost;
+            self->final_cost += self->tests[test].cost;
         } else {
             return;
         }
@@ -141,15 +143,15 @@ static void settle(progress *self) {
 
 /* ---- Running ---- */
 
-/* The first test that the budget would not reach, going by the costs known so far. */
-static size_t horizon(const progress *self) {
+/* The first test that the instruction budget would not reach, going by the costs known so far. */
+static size_t budget_end(const judging_state *self) {
     uint64_t budget = self->judging->instruction_budget;
     size_t count = self->judging->result.test_count;
     if (self->done_cost < budget) {
         return count;
     }
     size_t test = self->scorer.counted;
-    for (uint64_t cost = self->settled_cost; test < count && cost < budget; test++) {
+    for (uint64_t cost = self->final_cost; test < count && cost < budget; test++) {
         cost += self->tests[test].cost;
     }
     return test;
@@ -157,10 +159,10 @@ static size_t horizon(const progress *self) {
 
 /* Outputs may pile up in front of slow checker programs. One test can always go; each further one
  * needs room for its worst case, out of a quarter of the budget. */
-static bool reserve_for_checker(progress *self, const sy_judge_test *test, const sy_limits *limits,
-                                size_t *bytes) {
+static bool reserve_for_checker(judging_state *self, const sy_judge_test *test,
+                                const sy_limits *limits, size_t *bytes) {
     sy_budget *budget = self->judge->budget;
-    if (test->settings.checker.mode != SY_CHECK_PROGRAM || self->busy_seats == 0) {
+    if (test->settings.checker.mode != SY_CHECK_PROGRAM || self->busy_slots == 0) {
         return true;
     }
     *bytes = test->input.length + test->expected.length + test->settings.checker.arguments.length +
@@ -168,109 +170,110 @@ static bool reserve_for_checker(progress *self, const sy_judge_test *test, const
     return budget->used + *bytes <= budget->limit / 4 && sy_budget_take(budget, *bytes);
 }
 
-static void on_trial_ended(sy_trial *trial);
+static void on_test_ended(sy_running_test *running);
 
-static bool start_trial(progress *self, size_t index) {
+static bool start_test(judging_state *self, size_t index) {
     const sy_judge_problem *problem = self->judging->problem;
     const sy_judge_test *test = &problem->tests[index];
     const sy_limits *limits = &self->judging->result.tests[index].limits;
     size_t reserved_bytes = 0;
-    if (self->busy_seats == self->seat_count ||
+    if (self->busy_slots == self->slot_count ||
         !reserve_for_checker(self, test, limits, &reserved_bytes)) {
         return false;
     }
-    seat *place = self->seats;
-    while (place->owner != NULL) {
-        place++;
+    test_slot *slot = self->slots;
+    while (slot->owner != NULL) {
+        slot++;
     }
-    *place = (seat){.owner = self, .reserved_bytes = reserved_bytes};
-    place->trial.judge = self->judge;
-    place->trial.test = test;
-    place->trial.index = index;
-    place->trial.limits = limits;
-    place->trial.seed = problem->seed;
-    place->trial.task = &self->task;
-    place->trial.on_ended = on_trial_ended;
-    place->trial.checker_task = sy_checker_tasks_find(self->checkers, &test->settings.checker);
+    *slot = (test_slot){.owner = self, .reserved_bytes = reserved_bytes};
+    slot->running.judge = self->judge;
+    slot->running.test = test;
+    slot->running.index = index;
+    slot->running.limits = limits;
+    slot->running.seed = problem->seed;
+    slot->running.task = &self->task;
+    slot->running.on_ended = on_test_ended;
+    slot->running.checker_task = sy_checker_tasks_find(self->checkers, &test->settings.checker);
     self->tests[index].state = UNDER_WAY;
-    self->busy_seats++;
-    sy_trial_start(&place->trial);
+    self->busy_slots++;
+    sy_running_test_start(&slot->running);
     return true;
 }
 
-/* Has the unsettled tests before `end` run, and no others. */
-static void run_up_to(progress *self, size_t end) {
-    for (size_t index = 0; index < self->seat_count; index++) {
-        seat *place = &self->seats[index];
-        size_t running = place->trial.index;
-        if (place->owner != NULL && (running < self->scorer.counted || running >= end)) {
-            sy_trial_cancel(&place->trial);
+/* Starts as many of the tests before `end` as there is room for, and cancels any that is running
+ * but no longer wanted. */
+static void run_up_to(judging_state *self, size_t end) {
+    for (size_t index = 0; index < self->slot_count; index++) {
+        test_slot *slot = &self->slots[index];
+        size_t test = slot->running.index;
+        if (slot->owner != NULL && (test < self->scorer.counted || test >= end)) {
+            sy_running_test_cancel(&slot->running);
         }
     }
     size_t test = MAX(self->first_waiting, self->scorer.counted);
     while (test < end &&
            (self->tests[test].state != WAITING ||
-            sy_scorer_skip(&self->scorer, test).cause != SY_SKIP_NONE || start_trial(self, test))) {
+            sy_scorer_skip(&self->scorer, test).cause != SY_SKIP_NONE || start_test(self, test))) {
         test++;
     }
     self->first_waiting = test;
     sy_judge_wake_pools(self->judge);
 }
 
-static void release(progress *self) {
+static void release(judging_state *self) {
     if (self->task.caller != NULL) {
         sy_task_close(&self->task);
     }
     sy_checker_tasks_close(self->checkers);
     sy_budget_return(self->judge->budget, self->charged_bytes);
-    self->judging->progress = NULL;
+    self->judging->state = NULL;
     free(self->tests);
     free(self);
 }
 
-static void take_outcome(progress *self, sy_trial *trial) {
-    size_t test = trial->index;
+static void take_outcome(judging_state *self, sy_running_test *running) {
+    size_t test = running->index;
     sy_judge_result *result = &self->judging->result;
-    sy_verdict verdict = trial->row.mark.verdict;
-    sy_errors *warnings = &trial->row.run.result.warnings;
+    sy_verdict verdict = running->row.mark.verdict;
+    sy_errors *warnings = &running->row.run.result.warnings;
     if (result->warnings.count == 0) { /* Every test has the same ones. */
         sy_errors_copy(&result->warnings, warnings);
     }
     sy_errors_free(warnings);
-    if (trial->cancelled) { /* If it was only past the horizon, it may yet be wanted. */
+    if (running->cancelled) { /* It may be wanted after all, if only the budget stopped it. */
         self->tests[test].state = WAITING;
         self->first_waiting = MIN(self->first_waiting, test);
     } else if (verdict == SY_COMPILE_ERROR || verdict == SY_INVALID_BYTECODE) {
         self->fatal = (sy_status)verdict;
-        result->errors = trial->row.run.result.errors;
-        trial->row.run.result.errors = (sy_errors){0};
+        result->errors = running->row.run.result.errors;
+        running->row.run.result.errors = (sy_errors){0};
     } else {
         self->tests[test].state = DONE;
-        self->tests[test].cost = trial->cost;
-        self->done_cost += trial->cost;
-        fill_row(&result->tests[test], &trial->row);
+        self->tests[test].cost = running->cost;
+        self->done_cost += running->cost;
+        fill_row(&result->tests[test], &running->row);
     }
-    sy_test_result_free(&trial->row);
+    sy_test_result_free(&running->row);
 }
 
-static void on_trial_ended(sy_trial *trial) {
-    seat *place = SY_CONTAINER(trial, seat, trial);
-    progress *self = place->owner;
+static void on_test_ended(sy_running_test *running) {
+    test_slot *slot = SY_CONTAINER(running, test_slot, running);
+    judging_state *self = slot->owner;
     sy_judging *judging = self->judging;
-    place->owner = NULL;
-    self->busy_seats--;
-    sy_budget_return(self->judge->budget, place->reserved_bytes);
-    take_outcome(self, trial);
-    settle(self);
-    run_up_to(self, horizon(self));
-    if (self->busy_seats == 0) {
+    slot->owner = NULL;
+    self->busy_slots--;
+    sy_budget_return(self->judge->budget, slot->reserved_bytes);
+    take_outcome(self, running);
+    finalise_rows(self);
+    run_up_to(self, budget_end(self));
+    if (self->busy_slots == 0) {
         release(self);
         judging->on_ended(judging);
     }
 }
 
 void sy_judging_cancel(sy_judging *judging) {
-    progress *self = judging->progress;
+    judging_state *self = judging->state;
     if (self->fatal == SY_OK) {
         self->fatal = SY_CANCELLED;
     }
@@ -279,7 +282,7 @@ void sy_judging_cancel(sy_judging *judging) {
 
 /* ---- Starting ---- */
 
-static bool allocate(progress *self) {
+static bool allocate(judging_state *self) {
     sy_judging *judging = self->judging;
     size_t bytes = judging->problem->test_count * SY_RESERVED_ROW_BYTES;
     if (!sy_budget_take(self->judge->budget, bytes)) {
@@ -301,26 +304,26 @@ static bool allocate(progress *self) {
     return true;
 }
 
-static bool open_tasks(progress *self, sy_refusal *refusal) {
+static bool open_tasks(judging_state *self, sy_refusal *refusal) {
     const sy_judging *judging = self->judging;
     return sy_task_open(&self->task, self->judge->pool, &judging->caller, &judging->program,
-                        self->seat_count, refusal) &&
+                        self->slot_count, refusal) &&
            sy_checker_tasks_open(&self->checkers, self->judge, judging->problem, &judging->caller,
-                                 self->seat_count, refusal);
+                                 self->slot_count, refusal);
 }
 
 bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_refusal *refusal) {
-    size_t seat_count = MIN(judging->problem->test_count, MAXIMUM_SEATS);
-    /* Or a small queue could never admit a large problem. */
-    seat_count = MIN(seat_count, MAX(judge->checker_settings.queue_limit / 2, 1));
-    progress *self = calloc(1, sizeof *self + seat_count * sizeof(seat));
+    size_t slot_count = MIN(judging->problem->test_count, MAXIMUM_SLOTS);
+    /* Without this bound, a small queue could never admit a large problem. */
+    slot_count = MIN(slot_count, MAX(judge->checker_settings.queue_limit / 2, 1));
+    judging_state *self = calloc(1, sizeof *self + slot_count * sizeof(test_slot));
     if (self == NULL) {
         return sy_refuse_for_memory(refusal);
     }
     self->judging = judging;
     self->judge = judge;
-    self->seat_count = seat_count;
-    judging->progress = self;
+    self->slot_count = slot_count;
+    judging->state = self;
     if (!allocate(self)) {
         release(self);
         return sy_refuse_for_memory(refusal);

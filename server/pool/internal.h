@@ -1,4 +1,5 @@
-/* What the pool's own files share. */
+/* The pool's own state, and the functions that its files call in one another. Nothing outside
+ * server/pool/ uses this, and only the event loop's thread does. */
 #ifndef SY_SERVER_POOL_INTERNAL_H
 #define SY_SERVER_POOL_INTERNAL_H
 
@@ -17,18 +18,18 @@ enum {
 
 typedef enum { SY_WORKER_DOWN, SY_WORKER_STARTING, SY_WORKER_IDLE, SY_WORKER_BUSY } sy_worker_state;
 
-/* The server's record of one worker. Time is counted in ticks, so that a server which was itself
- * paused does not take that for its workers' silence. */
+/* The server's record of one worker. Time is counted in timer ticks rather than by the clock, so
+ * that a server which was itself paused does not conclude that its workers have hung. */
 typedef struct sy_worker {
     sy_pool *pool;
     sy_process *process;
     sy_worker_state state;
     uint64_t quiet_ticks; /* since its last frame or change of state */
     uint64_t busy_ticks;
-    bool is_rested;
+    bool has_freed_memory;
     uint64_t module_ids[SY_MODULE_SLOTS]; /* what each slot is sure to hold */
 
-    /* While it is busy. */
+    /* These describe the batch of jobs that a busy worker has been sent. */
     sy_job *batch[SY_MAXIMUM_BATCH_JOBS];
     bool modules_sent[SY_MAXIMUM_BATCH_JOBS]; /* whether each job was to fill its slot */
     size_t batch_count;
@@ -58,7 +59,7 @@ struct sy_pool {
     bool has_started; /* on_started has been called */
     bool is_draining;
     bool is_closed;
-    sy_worker workers[]; /* with room for at least two */
+    sy_worker workers[]; /* two or more, since a lone worker may be given a second */
 };
 
 /* pool.c */
@@ -66,7 +67,7 @@ struct sy_pool {
 void sy_pool_enqueue(sy_job *job);
 void sy_pool_end_job(sy_pool *pool, sy_job *job);
 void sy_pool_fail_job(sy_pool *pool, sy_job *job, sy_status status, const char *message);
-/* Forgets the attempt, and queues the job in its lane. */
+/* Discards the results of the job's last attempt, and queues it in its lane again. */
 void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first);
 void sy_pool_note_start(sy_pool *pool, bool succeeded);
 
@@ -82,26 +83,29 @@ void sy_compilation_cancel_if_unwanted(sy_compilation *self);
 void sy_compilation_add_warnings(const sy_compilation *self, sy_job *job);
 
 /* results.c */
-/* Keeps the payload of a data frame. False if the job has no business sending it, or if what
- * arrives in order cannot be kept so. */
+/* Stores the payload of a data frame in the job. Returns false if the job may not send that data,
+ * or if there was no memory to record its order. */
 bool sy_job_receive(sy_job *job, sy_bytes payload);
 
 /* scheduler.c */
 /* Gives waiting jobs to idle workers. */
 void sy_pool_dispatch(sy_pool *pool);
-/* Gives back what the worker's jobs were granted. */
+/* Returns the memory that was reserved for the worker's jobs to the budget. */
 void sy_pool_release_memory(sy_worker *worker);
-/* Moves a running job's worker to the job's lane, if that lane has room and no queue. */
+/* Lets a running job go on in the slower lane that it now belongs to. Returns false if that lane is
+ * full or has jobs waiting. */
 bool sy_pool_promote(sy_worker *worker, const sy_job *job);
 
 /* worker.c */
 void sy_worker_start(sy_worker *worker);
-/* Adds a job to the batch that is being written into pool->outgoing, all but its tail. */
-sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job);
-/* Stops the job that it has reported as running. */
+/* Adds a job to the batch that is being written into pool->outgoing. Returns the job's source and
+ * input, which the caller must send next. */
+sy_job_request_tail sy_worker_add_job(sy_worker *worker, sy_job *job);
+/* Tells the worker to stop its current job, if it has reported that job as running. */
 void sy_worker_stop_job(sy_worker *worker);
 void sy_worker_tick(sy_worker *worker);
-/* Kills its process, and queues or fails its jobs. The reason is a verb, such as "died". */
+/* Kills the worker's process, and queues its jobs again or fails them. The reason completes a
+ * sentence about the worker, as "died" does. */
 void sy_worker_discard(sy_worker *worker, const char *reason);
 
 #endif

@@ -134,8 +134,9 @@ void sy_task_close(sy_task *task) {
 
 /* ---- The pool ---- */
 
-/* Once for each turn of the loop, so that all the requests which that turn read go out as one
- * batch. Workers get their next jobs first, and run them while we write replies. */
+/* Runs once in each turn of the event loop, so that all the requests which that turn read go out as
+ * one batch. Workers are given their next jobs first, so that they run while replies are
+ * written. */
 static void before_waiting(uv_prepare_t *handle) {
     sy_pool *pool = handle->data;
     sy_pool_dispatch(pool);
@@ -143,7 +144,7 @@ static void before_waiting(uv_prepare_t *handle) {
         do {
             sy_job *job = SY_CONTAINER(pool->ended.next, sy_job, link);
             sy_link_remove(&job->link);
-            job->state = SY_JOB_AT_REST;
+            job->state = SY_JOB_IDLE;
             job->on_ended(job);
         } while (!sy_link_is_alone(&pool->ended));
         sy_pool_dispatch(pool);
@@ -200,7 +201,8 @@ sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings) {
     pool->before_waiting.data = pool;
     pool->tick.data = pool;
     uv_prepare_start(&pool->before_waiting, before_waiting);
-    uv_timer_start(&pool->tick, on_first_tick, 0, 0); /* So on_started comes after we return. */
+    /* Workers start from the timer, so that on_started is never called before this returns. */
+    uv_timer_start(&pool->tick, on_first_tick, 0, 0);
     return pool;
 }
 

@@ -1,8 +1,10 @@
-/* The workers, and the queue in front of them.
+/* The pool of worker processes, and the queue of jobs in front of them. Only the event loop's
+ * thread calls it.
  *
- * A task is one program on behalf of one caller, and a job is one run of it. Callers take turns job
- * by job, and so do the tasks of one caller. Runs are deterministic, so the pool may stop a job and
- * start it again later; the owner sees only the last attempt. */
+ * A task is one program on behalf of one caller, and a job is one run of it. Whoever opens a task
+ * or submits a job owns its memory. Callers take turns job by job, and so do the tasks of one
+ * caller. Runs are deterministic, so the pool may stop a job and start it again later; the owner
+ * sees only the last attempt. */
 #ifndef SY_SERVER_POOL_H
 #define SY_SERVER_POOL_H
 
@@ -17,10 +19,11 @@ typedef struct sy_caller sy_caller;
 typedef struct sy_job sy_job;
 typedef struct sy_compilation sy_compilation;
 
-/* How long a job is known to take. Each lane leaves a worker for the ones before it. */
+/* Jobs are queued in lanes, by how long they are known to take. A slower lane always leaves one
+ * worker free for each quicker one. */
 typedef enum { SY_LANE_QUICK, SY_LANE_MEDIUM, SY_LANE_LONG, SY_LANE_COUNT } sy_lane;
 
-/* Compared as bytes, so it starts zeroed. */
+/* Identifies a caller. Keys are compared as bytes, so each must start zeroed. */
 typedef struct {
     bool has_token; /* such callers get three turns in four */
     unsigned char identity[16];
@@ -32,13 +35,14 @@ static inline sy_caller_key sy_caller_key_of_account(int64_t account) {
     return key;
 }
 
-/* A place in a round, and the round of what waits in that place. */
+/* A caller's or a task's entry in one lane's round robin. `members` lists what waits under it: a
+ * caller's tasks, or a task's jobs. */
 typedef struct {
     sy_link link;
     sy_link members;
-} sy_turn;
+} sy_queue_node;
 
-/* Its members are the pool's. */
+/* Only the pool reads or writes a task's members. */
 typedef struct {
     sy_pool *pool;
     sy_caller *caller;
@@ -48,22 +52,24 @@ typedef struct {
     uint64_t compile_us; /* what making that module took */
     size_t job_count;
     uint64_t module_id; /* 0 if its module is not worth keeping */
-    sy_turn turns[SY_LANE_COUNT];
+    sy_queue_node turns[SY_LANE_COUNT];
 } sy_task;
 
 struct sy_job {
-    /* For the owner to set; the rest starts zeroed. */
+    /* The owner sets the members up to on_progress, and zeroes the rest. */
     sy_job_kind kind;
     sy_run_settings settings; /* its input is borrowed until the job ends */
     bool counted_clock;
     bool is_secret; /* Its costs stay out of the statistics, which may be shown widely. */
     bool keeps_arrivals;
     void (*on_ended)(sy_job *job);
-    /* May be NULL. Called as results arrive, and every so often, but only once the job is sure not
-     * to start again, so a short job ends without it. It needs keeps_arrivals, and may cancel. */
+    /* This may be NULL. It is called as output arrives, and at intervals, but only once the job is
+     * sure not to be started again, so a short job ends without it. It needs keeps_arrivals, and
+     * may cancel the job. */
     void (*on_progress)(sy_job *job);
 
-    /* Complete when on_ended is called. A compile job's status and errors are in the reply too. */
+    /* These are the results, which are complete when on_ended is called. A compile job's status and
+     * errors are in the reply too. */
     sy_run_reply reply;
     sy_buffer compiled[SY_CHANNEL_COUNT - SY_CHANNEL_MODULE];
     sy_buffer arrivals;    /* the sy_channel of each byte of output and each collection, in order */
@@ -73,10 +79,10 @@ struct sy_job {
         size_t arrivals; /* how many there were at that count */
     } progress;          /* the latest report, if the settings ask for progress */
 
-    /* The pool's. */
+    /* Only the pool uses the remaining members. */
     sy_task *task;
     sy_link link;
-    enum { SY_JOB_AT_REST, SY_JOB_AWAITING_MODULE, SY_JOB_QUEUED, SY_JOB_SENT, SY_JOB_ENDED } state;
+    enum { SY_JOB_IDLE, SY_JOB_AWAITING_MODULE, SY_JOB_QUEUED, SY_JOB_SENT, SY_JOB_ENDED } state;
     sy_lane lane;
     struct sy_worker *worker;
     uint64_t submitted_ns;
@@ -99,41 +105,41 @@ typedef struct {
     void *context;
 } sy_pool_settings;
 
-/* NULL when memory ran out. */
+/* Starts the workers on the loop's next turn. Returns NULL when memory ran out. */
 sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings);
-/* Whether a new job would be taken and some worker could run it. If not, says why. */
+/* Whether a new job would be taken and some worker could run it. If not, fills the refusal. */
 bool sy_pool_is_ready(const sy_pool *pool, sy_refusal *refusal);
 /* Refuses new tasks from now on. */
 void sy_pool_drain(sy_pool *pool);
 /* Kills the workers. Every job, present or to come, ends as cancelled. */
 void sy_pool_close(sy_pool *pool);
-/* Once the loop has ended. */
+/* Call this once the loop has ended. */
 void sy_pool_free(sy_pool *pool);
 
-/* Admits a task with room for job_count jobs at a time, or fills the problem with a 429 or 503.
- * The source is borrowed until the task is closed. With room for more than one job, it is compiled
- * only once for them all. */
+/* Admits a task with room for job_count jobs at a time, or fills the refusal with a 429 or 503. The
+ * source is borrowed until the task is closed. It is compiled only once for all the jobs. */
 bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const sy_program *program,
                   size_t job_count, sy_refusal *refusal);
-/* Each of its jobs must have ended. */
+/* Every job of the task must have ended first. */
 void sy_task_close(sy_task *task);
 
-/* on_ended is called exactly once, and never from inside one of the functions here. It may submit,
- * cancel, close the task and free the job. */
+/* Queues the job. Its on_ended is then called exactly once, and never from inside one of the
+ * functions here. That callback may submit, cancel, close the task and free the job. */
 void sy_job_submit(sy_job *job, sy_task *task);
 /* Ends the job soon, as cancelled unless it finishes first. Does nothing to one that has ended. */
 void sy_job_cancel(sy_job *job);
-/* Frees what the job came back with. */
+/* Frees the job's results. */
 void sy_job_free_results(sy_job *job);
-/* About how much memory that takes. */
+/* About how much memory the job's results take. */
 size_t sy_job_held_bytes(const sy_job *job);
-/* The channel at an offset into job->arrivals, and how many in a row, up to a maximum, share it. */
+/* Returns the channel at an offset into job->arrivals. Sets *count to the number of arrivals in a
+ * row from there that have that channel, up to a maximum. */
 sy_channel sy_job_next_arrivals(const sy_job *job, size_t offset, size_t maximum, size_t *count);
-/* One of the channels from SY_CHANNEL_MODULE on. */
+/* What a compile or build job received on SY_CHANNEL_MODULE or a later channel. */
 static inline const sy_buffer *sy_job_compiled(const sy_job *job, sy_channel channel) {
     return &job->compiled[channel - SY_CHANNEL_MODULE];
 }
-/* What a compile job came back with, still owned by the job. */
+/* A compile job's results as a reply. The job still owns all that the reply points to. */
 sy_compile_reply sy_job_compile_reply(const sy_job *job);
 
 #endif

@@ -30,7 +30,7 @@ static void on_closed(uv_handle_t *handle) {
     }
 }
 
-/* The owner hears of it through the end of the pipe, after the last frames. */
+/* The owner is not told here. It learns of the exit when the pipe ends, after the last frames. */
 static void on_child_exit(uv_process_t *child, int64_t status, int signal_number) {
     sy_process *process = child->data;
     process->is_alive = false;
@@ -59,9 +59,9 @@ void sy_process_destroy(sy_process *process) {
     uv_close((uv_handle_t *)&process->from_child, on_closed);
 }
 
-/* A worker reads all of a batch before it answers. One that did not could end a job, and then go on
- * reading the memory that the job had lent. */
-static bool speaks_out_of_turn(const sy_process *process) {
+/* A worker must read all of a batch before it answers. Otherwise it could end a job, whose owner
+ * would free the input, while the server was still sending from that memory. */
+static bool answers_too_early(const sy_process *process) {
     return uv_stream_get_write_queue_size((const uv_stream_t *)&process->to_child) > 0;
 }
 
@@ -79,7 +79,7 @@ static bool read_frames(sy_process *process, sy_bytes input) {
         if (outcome == SY_FRAME_INCOMPLETE) {
             break;
         }
-        if (outcome != SY_FRAME_TAKEN || speaks_out_of_turn(process) ||
+        if (outcome != SY_FRAME_TAKEN || answers_too_early(process) ||
             !process->events.on_frame(process->events.owner, &frame)) {
             return false;
         }
@@ -129,7 +129,8 @@ void sy_process_lend(sy_process *process, sy_bytes bytes) {
     }
 }
 
-/* libuv's own pipes to a child are sockets, and a worker is to hold none. */
+/* libuv would connect a child through sockets, but a worker must hold no socket, so this makes a
+ * real pipe. */
 static int open_pipe(uv_pipe_t *ours, int our_end, uv_file *theirs) {
     uv_file ends[2];
     int error = uv_pipe(ends, 0, 0);

@@ -1,4 +1,5 @@
-/* A worker's process and pipes, as frames in and out. */
+/* Starts a worker process, and exchanges frames with it over two pipes. The pool owns each process,
+ * and only the event loop's thread calls these functions. */
 #ifndef SY_SERVER_PROCESS_H
 #define SY_SERVER_PROCESS_H
 
@@ -11,9 +12,9 @@ typedef struct sy_process sy_process;
 
 typedef struct {
     void *owner;
-    /* Returning false says that the frame makes no sense, and on_lost follows. */
+    /* If this returns false, the frame made no sense, and on_lost follows. */
     bool (*on_frame)(void *owner, const sy_frame *frame);
-    /* Nothing more will come. The owner destroys the process. */
+    /* No more frames will come. The owner must then destroy the process. */
     void (*on_lost)(void *owner, const char *reason);
 } sy_process_events;
 
@@ -23,13 +24,13 @@ int sy_process_start(uv_loop_t *loop, const char *executable, uint64_t address_s
 
 int sy_process_id(const sy_process *process);
 
-/* Sends the frames and leaves the buffer empty. If that fails, on_lost follows in its own time. */
+/* Sends the frames and leaves the buffer empty. If that fails, on_lost is called later. */
 void sy_process_send(sy_process *process, sy_buffer *frames, sy_budget *budget);
-/* Sends the bytes from where they are. They must last until the next event, or until the process is
- * destroyed. */
+/* Sends the bytes without copying them. They must last until the next event, or until the process
+ * is destroyed. */
 void sy_process_lend(sy_process *process, sy_bytes bytes);
 
-/* Kills it. No event follows, and it frees itself once it is reaped. */
+/* Kills the process. No event follows, and its memory is freed once it has been reaped. */
 void sy_process_destroy(sy_process *process);
 
 #endif

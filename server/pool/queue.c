@@ -6,7 +6,7 @@
 /* Callers without a token get one turn in this many, so that a rush cannot shut them out. */
 enum { OPEN_TURN_PERIOD = 4 };
 
-static void init_turns(sy_turn turns[SY_LANE_COUNT]) {
+static void init_turns(sy_queue_node turns[SY_LANE_COUNT]) {
     for (size_t lane = 0; lane < SY_LANE_COUNT; lane++) {
         sy_link_init(&turns[lane].link);
         sy_link_init(&turns[lane].members);
@@ -63,15 +63,15 @@ static void enter_round(sy_link *round, sy_link *link, bool goes_first) {
 
 void sy_queue_add(sy_queue *queue, sy_job *job, bool goes_first) {
     sy_caller *caller = job->task->caller;
-    sy_turn *task_turn = &job->task->turns[job->lane];
-    sy_turn *caller_turn = &caller->turns[job->lane];
+    sy_queue_node *task_turn = &job->task->turns[job->lane];
+    sy_queue_node *caller_turn = &caller->turns[job->lane];
     queue->lengths[job->lane]++;
     enter_round(&task_turn->members, &job->link, goes_first);
     enter_round(&caller_turn->members, &task_turn->link, goes_first);
     enter_round(&queue->rounds[job->lane][caller->key.has_token], &caller_turn->link, goes_first);
 }
 
-static void leave_if_empty(sy_turn *turn) {
+static void leave_if_empty(sy_queue_node *turn) {
     if (sy_link_is_alone(&turn->members)) {
         sy_link_remove(&turn->link);
     }
@@ -85,7 +85,7 @@ void sy_queue_remove(sy_queue *queue, sy_job *job) {
 }
 
 static sy_link *first_member(const sy_link *turn_link) {
-    return SY_CONTAINER(turn_link, sy_turn, link)->members.next;
+    return SY_CONTAINER(turn_link, sy_queue_node, link)->members.next;
 }
 
 sy_job *sy_queue_next(const sy_queue *queue, sy_lane lane) {
@@ -102,7 +102,7 @@ sy_job *sy_queue_next(const sy_queue *queue, sy_lane lane) {
 
 void sy_queue_take(sy_queue *queue, sy_job *job) {
     sy_caller *caller = job->task->caller;
-    sy_turn *caller_turn = &caller->turns[job->lane];
+    sy_queue_node *caller_turn = &caller->turns[job->lane];
     sy_list_put_last(&caller_turn->members, &job->task->turns[job->lane].link);
     sy_list_put_last(&queue->rounds[job->lane][caller->key.has_token], &caller_turn->link);
     queue->turns_taken[job->lane]++;

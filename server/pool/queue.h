@@ -1,5 +1,6 @@
-/* Jobs that wait for a worker. Each lane is a round of callers, each a round of tasks, each a line
- * of jobs; whatever is served goes to the back. */
+/* The fair queue of jobs that wait for a worker. In each lane, callers are served in round-robin
+ * order, and so are each caller's tasks; a task's jobs are served first come, first served. The
+ * pool owns the queue, and only the event loop's thread uses it. */
 #ifndef SY_SERVER_QUEUE_H
 #define SY_SERVER_QUEUE_H
 
@@ -9,7 +10,7 @@ struct sy_caller {
     sy_caller_key key; /* first, since the tree compares callers as keys */
     size_t task_count;
     size_t admitted_jobs;
-    sy_turn turns[SY_LANE_COUNT];
+    sy_queue_node turns[SY_LANE_COUNT];
 };
 
 typedef struct {
@@ -25,13 +26,13 @@ void sy_queue_init(sy_queue *queue);
 bool sy_queue_join(sy_queue *queue, sy_task *task, const sy_caller_key *key);
 void sy_queue_leave(sy_queue *queue, sy_task *task);
 
-/* A job that is handed back goes first, since it has had no use of its turn. */
+/* A job that was sent but not run goes first, since it has had no use of its turn. */
 void sy_queue_add(sy_queue *queue, sy_job *job, bool goes_first);
 void sy_queue_remove(sy_queue *queue, sy_job *job);
 
 /* The job whose turn it is, or NULL. */
 sy_job *sy_queue_next(const sy_queue *queue, sy_lane lane);
-/* Removes that job, and passes the turn on. */
+/* Removes the job that sy_queue_next returned, and sends its task and caller to the back. */
 void sy_queue_take(sy_queue *queue, sy_job *job);
 
 #endif

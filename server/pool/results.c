@@ -1,4 +1,4 @@
-/* What a job comes back with. */
+/* Collects a job's results from its worker's data frames, and hands them to the job's owner. */
 #include "server/pool/internal.h"
 
 /* ---- Receiving ---- */

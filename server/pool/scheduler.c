@@ -1,4 +1,4 @@
-/* Which job goes to which worker, and when. */
+/* Decides which job goes to which worker, and when, and reserves the memory for it. */
 #include "server/pool/internal.h"
 
 #include <sys/param.h>
@@ -8,7 +8,7 @@ enum {
     BATCH_BYTES = 32 << 10,
     /* A quick batch that has been out this long is stuck, and is using no processor. */
     STUCK_TICKS = 2,
-    /* A full step of a trace: in the VM, as JSON in the worker, and again here. */
+    /* One full step of a trace, which is held in the VM, as JSON in the worker, and again here. */
     BYTES_PER_TRACE_STEP = 16 << 10,
     /* The members of opened values, likewise. They can fill a trace in a few steps. */
     OPENED_TRACE_BYTES = 6 * SY_MAXIMUM_TRACE_BYTES,
@@ -56,9 +56,9 @@ void sy_pool_release_memory(sy_worker *worker) {
     worker->reserved_bytes = worker->quick_bytes = 0;
 }
 
-/* Heaps leave a quarter of the budget for requests and replies. One job can always run, since the
- * waiting ones hold memory that only running will free, and it leaves a quarter of what it finds.
- */
+/* Reserves memory for a slow job. Such jobs together leave a quarter of the budget for requests and
+ * replies. One of them can always run, because waiting jobs hold memory that only running them
+ * frees; it then takes at most three quarters of what is free. */
 static bool reserve_memory(sy_worker *worker, const sy_job *job) {
     sy_budget *budget = worker->pool->settings.budget;
     size_t needed = memory_needed(job);
@@ -72,8 +72,9 @@ static bool reserve_memory(sy_worker *worker, const sy_job *job) {
     return true;
 }
 
-/* One instruction can fill a heap before the job is seen to be slow. A batch runs one job at a
- * time, so it is granted the most that any of them needs. One batch of each pool can always go. */
+/* Reserves memory for a quick job, since one instruction can fill a heap before the job is seen to
+ * be slow. A batch runs one job at a time, so it needs only the most that any of them does. The
+ * pool's only batch is never refused. */
 static bool grant_quick_memory(sy_worker *worker, const sy_job *job) {
     sy_pool *pool = worker->pool;
     sy_budget *budget = pool->settings.budget;
@@ -105,8 +106,8 @@ bool sy_pool_promote(sy_worker *worker, const sy_job *job) {
     return sy_queue_next(&worker->pool->queue, job->lane) == NULL && enter_lane(worker, job);
 }
 
-/* Quick jobs take the first idle worker and slow ones the last, which keeps a few workers' caches
- * warm and lets the others rest. */
+/* Quick jobs take the first idle worker and slow ones the last. That keeps a few workers' caches
+ * warm, and lets the others stay idle and free their memory. */
 static sy_worker *idle_worker(sy_pool *pool, sy_lane lane) {
     size_t count = pool->settings.worker_count;
     for (size_t index = 0; index < count; index++) {
@@ -118,8 +119,8 @@ static sy_worker *idle_worker(sy_pool *pool, sy_lane lane) {
     return NULL;
 }
 
-/* A job that has lost a worker goes alone, since it may have been the cause. */
-static bool travels_alone(const sy_job *job) {
+/* A job whose worker died is sent alone, since it may have been the cause. */
+static bool needs_own_batch(const sy_job *job) {
     return job->lane != SY_LANE_QUICK || job->lost_workers > 0;
 }
 
@@ -127,21 +128,21 @@ static void send_batch(sy_worker *worker, sy_job *job) {
     sy_pool *pool = worker->pool;
     uint64_t now = uv_hrtime();
     size_t start = sy_frame_begin(&pool->outgoing, SY_FRAME_BATCH);
-    bool has_room = !travels_alone(job);
-    sy_order_tail lent = {0};
+    bool has_room = !needs_own_batch(job);
+    sy_job_request_tail lent = {0};
     do {
         sy_queue_take(&pool->queue, job);
         job->sent_ns = now;
-        sy_order_tail tail = sy_worker_add_job(worker, job);
+        sy_job_request_tail tail = sy_worker_add_job(worker, job);
         if (job->lane == SY_LANE_QUICK) {
             sy_buffer_append(&pool->outgoing, tail.source.bytes, tail.source.length);
             sy_buffer_append(&pool->outgoing, tail.input.bytes, tail.input.length);
         } else {
-            lent = tail; /* It goes alone, and copying megabytes would hold up the loop. */
+            lent = tail; /* Copying megabytes would hold up the loop. */
         }
         has_room &= worker->batch_count < pool->batch_limit && pool->outgoing.length < BATCH_BYTES;
         job = has_room ? sy_queue_next(&pool->queue, SY_LANE_QUICK) : NULL;
-    } while (job != NULL && !travels_alone(job) && grant_quick_memory(worker, job));
+    } while (job != NULL && !needs_own_batch(job) && grant_quick_memory(worker, job));
     sy_frame_end_before(&pool->outgoing, start, lent.source.length + lent.input.length);
     sy_process_send(worker->process, &pool->outgoing, pool->settings.budget);
     sy_process_lend(worker->process, lent.source);
@@ -174,8 +175,9 @@ static bool dispatch_slow_job(sy_pool *pool) {
     return false;
 }
 
-/* Two workers still run only one slow job at a time. */
-static void relieve_a_lone_worker(sy_pool *pool) {
+/* A pool of one worker gets a second when a slow job holds up quick ones. The two still run only
+ * one slow job at a time. */
+static void start_second_worker_if_needed(sy_pool *pool) {
     if (pool->settings.worker_count == 1 && pool->workers[0].lane != SY_LANE_QUICK &&
         pool->queue.lengths[SY_LANE_QUICK] > 0) {
         sy_worker_start(&pool->workers[pool->settings.worker_count++]);
@@ -189,5 +191,5 @@ void sy_pool_dispatch(sy_pool *pool) {
     while ((lengths[SY_LANE_MEDIUM] + lengths[SY_LANE_LONG] > 0 && dispatch_slow_job(pool)) ||
            (lengths[SY_LANE_QUICK] > 0 && dispatch_from(pool, SY_LANE_QUICK))) {
     }
-    relieve_a_lone_worker(pool);
+    start_second_worker_if_needed(pool);
 }

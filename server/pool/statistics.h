@@ -1,11 +1,12 @@
-/* What a pool has done since it started, and what it is doing. */
+/* A pool's counters, for the metrics. The pool owns them, and only the event loop's thread uses
+ * them. */
 #ifndef SY_SERVER_POOL_STATISTICS_H
 #define SY_SERVER_POOL_STATISTICS_H
 
 #include "server/base/histogram.h"
 #include "server/pool/pool.h"
 
-/* A job counts once, with its last attempt. */
+/* A job is counted once, with the figures of its last attempt. */
 typedef struct {
     uint64_t jobs[SY_STATUS_COUNT];
     sy_histogram queue_wait;
@@ -16,17 +17,17 @@ typedef struct {
     uint64_t pause_us;
     uint64_t lost_workers;
 
-    /* Only in what sy_pool_statistics_of returns. */
+    /* These describe the present, and only sy_pool_statistics_of fills them in. */
     size_t queued_jobs[SY_LANE_COUNT];
     size_t idle_workers;
     size_t busy_workers;
     size_t absent_workers; /* starting, or unable to */
 } sy_pool_statistics;
 
-/* All zero for a NULL pool. */
+/* Returns a copy of the counters, which is all zero for a NULL pool. */
 sy_pool_statistics sy_pool_statistics_of(const sy_pool *pool);
 
-/* For the pool. */
+/* The pool calls this as each job ends. */
 void sy_pool_count_job(sy_pool_statistics *statistics, const sy_job *job);
 
 #endif

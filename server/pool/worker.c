@@ -1,4 +1,5 @@
-/* Follows one worker through its batches, believing nothing that it says without a check. */
+/* The server's side of one worker: sending it jobs, reading its frames, and replacing it. A worker
+ * runs untrusted programs, so every frame is checked. */
 #include "server/base/log.h"
 #include "server/pool/internal.h"
 #include "server/pool/time_limit.h"
@@ -8,15 +9,15 @@
 
 enum {
     LONG_JOB_US = 100000, /* of CPU time */
-    /* A job that was never seen running is blamed only for this many lost workers. */
+    /* A job that was never reported as running fails once this many of its workers have died. */
     MAXIMUM_LOST_WORKERS = 3,
     /* A first attempt in the quick lane is tried elsewhere after this silence. */
     QUICK_WATCHDOG_MS = 1000,
     /* Workers share processors, so a job's time_ms may take this much longer by the clock. */
     SLOWDOWN_ALLOWED = 20,
-    REST_AFTER_MS = 250,
+    FREE_MEMORY_AFTER_MS = 250,
     RETRY_START_AFTER_MS = 1000,
-    START_PATIENCE_MS = 30000,
+    START_TIMEOUT_MS = 30000,
 };
 
 static void enter(sy_worker *worker, sy_worker_state state) {
@@ -51,29 +52,29 @@ static uint64_t allowed_time_ms(const sy_job *job) {
     return sy_allowed_time_ms(&job->settings, language, ceilings.time_ms);
 }
 
-sy_order_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
+sy_job_request_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
     const sy_task *task = job->task;
-    sy_job_order order = {.kind = job->kind,
-                          .counted_clock = job->counted_clock,
-                          .reports_collections = job->on_progress != NULL,
-                          .program = task->runnable,
-                          .compile_us = task->compile_us,
-                          .settings = job->settings};
-    order.settings.limits.time_ms = allowed_time_ms(job);
+    sy_job_request request = {.kind = job->kind,
+                              .counted_clock = job->counted_clock,
+                              .reports_collections = job->on_progress != NULL,
+                              .program = task->runnable,
+                              .compile_us = task->compile_us,
+                              .settings = job->settings};
+    request.settings.limits.time_ms = allowed_time_ms(job);
     if (task->module_id != 0) {
-        order.module_slot = module_slot(task);
-        uint64_t *kept = &worker->module_ids[order.module_slot];
-        order.module_use = *kept == task->module_id ? SY_MODULE_REUSE : SY_MODULE_KEEP;
+        request.module_slot = module_slot(task);
+        uint64_t *kept = &worker->module_ids[request.module_slot];
+        request.module_use = *kept == task->module_id ? SY_MODULE_REUSE : SY_MODULE_KEEP;
         *kept = task->module_id;
     }
     job->state = SY_JOB_SENT;
     job->worker = worker;
     worker->batch[worker->batch_count++] = job;
-    worker->modules_sent[worker->batch_count - 1] = order.module_use == SY_MODULE_KEEP;
+    worker->modules_sent[worker->batch_count - 1] = request.module_use == SY_MODULE_KEEP;
     worker->state = SY_WORKER_BUSY;
     worker->quiet_ticks = 0;
-    worker->is_rested = false;
-    return sy_order_write_head(&worker->pool->outgoing, &order);
+    worker->has_freed_memory = false;
+    return sy_job_request_write_head(&worker->pool->outgoing, &request);
 }
 
 void sy_worker_stop_job(sy_worker *worker) {
@@ -83,8 +84,8 @@ void sy_worker_stop_job(sy_worker *worker) {
     }
 }
 
-/* Queues all but the first `kept` jobs of the batch again, in their order. */
-static void hand_back(sy_worker *worker, size_t kept) {
+/* Queues all but the first `kept` jobs of the batch again, in their request. */
+static void requeue_batch(sy_worker *worker, size_t kept) {
     while (worker->batch_count > kept) {
         sy_job *job = worker->batch[--worker->batch_count];
         if (worker->modules_sent[worker->batch_count]) {
@@ -96,8 +97,8 @@ static void hand_back(sy_worker *worker, size_t kept) {
 
 /* ---- Frames from a busy worker ---- */
 
-/* Only the last lane is sure never to send a job back to the queue. What a job printed before then
- * is kept from its owner, since a program that reads the clock would not print the same again. */
+/* Only a job in the long lane is sure never to be started again. Output is kept from the owner
+ * until then, since a program that reads the clock would not print the same a second time. */
 static void report_progress(const sy_worker *worker, sy_job *job) {
     if (job->on_progress != NULL && worker->is_running && worker->lane == SY_LANE_LONG) {
         job->on_progress(job);
@@ -112,7 +113,8 @@ static bool on_data(const sy_worker *worker, sy_job *job, sy_bytes payload) {
     return true;
 }
 
-/* So that its output need not wait until it has proved to be long, if nothing else is put back. */
+/* Moves a streamed job to the long lane at once if there is room, so that its output is not held
+ * back until the job has proved to be long. */
 static void promote_early(sy_worker *worker, sy_job *job) {
     sy_lane earned = job->lane;
     job->lane = SY_LANE_LONG;
@@ -128,7 +130,7 @@ static bool on_running(sy_worker *worker, sy_job *job, sy_bytes payload) {
     }
     memcpy(&cpu_us, payload.bytes, sizeof cpu_us);
     worker->is_running = true;
-    hand_back(worker, worker->current + 1);
+    requeue_batch(worker, worker->current + 1);
     job->lane = MAX(job->lane, cpu_us < LONG_JOB_US ? SY_LANE_MEDIUM : SY_LANE_LONG);
     if (job->on_progress != NULL) {
         promote_early(worker, job);
@@ -160,13 +162,14 @@ static bool on_result(sy_worker *worker, sy_job *job, sy_bytes payload) {
     return true;
 }
 
-/* Smaller batches let several workers share jobs that each take a good part of a slice. */
-static bool on_hand_back(sy_worker *worker) {
+/* The worker has used up a batch's time, and dropped the remaining jobs. Later batches are made
+ * smaller, so that several workers share such jobs. */
+static bool on_yield(sy_worker *worker) {
     if (worker->current == 0) {
         return false;
     }
     worker->pool->batch_limit = worker->current;
-    hand_back(worker, worker->current);
+    requeue_batch(worker, worker->current);
     enter(worker, SY_WORKER_IDLE);
     return true;
 }
@@ -180,8 +183,8 @@ static bool on_batch_frame(sy_worker *worker, const sy_frame *frame) {
         return on_running(worker, job, frame->payload);
     case SY_FRAME_RESULT:
         return on_result(worker, job, frame->payload);
-    case SY_FRAME_HAND_BACK:
-        return !worker->is_running && on_hand_back(worker);
+    case SY_FRAME_YIELD:
+        return !worker->is_running && on_yield(worker);
     default:
         return false;
     }
@@ -196,11 +199,11 @@ void sy_worker_discard(sy_worker *worker, const char *reason) {
         sy_process_destroy(worker->process);
         worker->process = NULL;
     }
-    /* Results are sent together, so any job without one may be the cause. */
+    /* A batch's results are sent together, so any job without one may have killed the worker. */
     while (worker->batch_count > worker->current) {
         sy_job *job = worker->batch[--worker->batch_count];
         job->lost_workers++;
-        if (pool->is_closed) { /* Its owner may be part of the way through its results. */
+        if (pool->is_closed) { /* Its owner may be reading its results. */
             sy_pool_fail_job(pool, job, SY_CANCELLED, SY_CANCELLED_MESSAGE);
         } else if (worker->is_running || job->lost_workers >= MAXIMUM_LOST_WORKERS) {
             char message[128];
@@ -239,8 +242,8 @@ static bool on_frame(void *owner, const sy_frame *frame) {
         sy_pool_note_start(worker->pool, true);
         return true;
     }
-    if (worker->state == SY_WORKER_STARTING && frame->type == SY_FRAME_UNFIT) {
-        /* It has seen no job yet, so these are our own words. */
+    if (worker->state == SY_WORKER_STARTING && frame->type == SY_FRAME_SANDBOX_FAILED) {
+        /* The worker has seen no program yet, so its text can be trusted in the log. */
         sy_complain("a worker cannot enter its sandbox: %.*s", (int)frame->payload.length,
                     frame->payload.bytes);
         sy_worker_discard(worker, "could not start");
@@ -271,7 +274,7 @@ void sy_worker_start(sy_worker *worker) {
     int error = sy_process_start(pool->loop, pool->settings.executable, address_space, &events,
                                  &worker->process);
     memset(worker->module_ids, 0, sizeof worker->module_ids);
-    worker->is_rested = true;
+    worker->has_freed_memory = true;
     enter(worker, error == 0 ? SY_WORKER_STARTING : SY_WORKER_DOWN);
     if (error != 0) {
         sy_complain("cannot start a worker: %s", uv_strerror(error));
@@ -283,14 +286,14 @@ void sy_worker_start(sy_worker *worker) {
 
 static bool is_overdue(const sy_worker *worker) {
     const sy_job *job = worker->batch[worker->current];
-    uint64_t patience_ms = worker->pool->settings.watchdog_ms;
+    uint64_t watchdog_ms = worker->pool->settings.watchdog_ms;
     uint64_t quiet_ms = worker->quiet_ticks * SY_POOL_TICK_MS;
     if (worker->lane == SY_LANE_QUICK && !worker->is_running && job->lost_workers == 0) {
-        return quiet_ms > MIN(patience_ms, QUICK_WATCHDOG_MS) ||
-               worker->busy_ticks * SY_POOL_TICK_MS > patience_ms;
+        return quiet_ms > MIN(watchdog_ms, QUICK_WATCHDOG_MS) ||
+               worker->busy_ticks * SY_POOL_TICK_MS > watchdog_ms;
     }
-    return quiet_ms > patience_ms || worker->busy_ticks * SY_POOL_TICK_MS >
-                                         patience_ms + allowed_time_ms(job) * SLOWDOWN_ALLOWED;
+    return quiet_ms > watchdog_ms || worker->busy_ticks * SY_POOL_TICK_MS >
+                                         watchdog_ms + allowed_time_ms(job) * SLOWDOWN_ALLOWED;
 }
 
 void sy_worker_tick(sy_worker *worker) {
@@ -302,15 +305,15 @@ void sy_worker_tick(sy_worker *worker) {
         }
         break;
     case SY_WORKER_STARTING:
-        if (quiet_ms > START_PATIENCE_MS) {
+        if (quiet_ms > START_TIMEOUT_MS) {
             on_lost(worker, "stopped answering");
         }
         break;
     case SY_WORKER_IDLE:
-        if (!worker->is_rested && quiet_ms >= REST_AFTER_MS) {
-            worker->is_rested = true;
+        if (!worker->has_freed_memory && quiet_ms >= FREE_MEMORY_AFTER_MS) {
+            worker->has_freed_memory = true;
             memset(worker->module_ids, 0, sizeof worker->module_ids);
-            send_signal_frame(worker, SY_FRAME_REST);
+            send_signal_frame(worker, SY_FRAME_FREE_MEMORY);
         }
         break;
     case SY_WORKER_BUSY:

@@ -4,8 +4,9 @@
 
 #include <malloc.h>
 
-/* Nothing goes back to the kernel before malloc_trim. Otherwise a job that makes large values over
- * and over would take a page fault for every 4 KiB of them, which it is not charged for. */
+/* Keeps freed memory from going back to the kernel before malloc_trim. Otherwise a job that makes
+ * large values over and over would take a page fault for every 4 KiB of them, which it is not
+ * charged for. */
 static inline void sy_keep_freed_memory(void) {
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, -1);

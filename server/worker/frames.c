@@ -51,7 +51,7 @@ void sy_frame_write(sy_buffer *out, sy_frame_type type, sy_bytes payload) {
 typedef struct {
     sy_bytes rest;
     bool damaged;
-} reader;
+} payload_reader;
 
 static inline void put(sy_buffer *out, uint64_t number) {
     sy_buffer_append(out, &number, sizeof number);
@@ -62,7 +62,7 @@ static void put_bytes(sy_buffer *out, sy_bytes bytes) {
     sy_buffer_append(out, bytes.bytes, bytes.length);
 }
 
-static inline uint64_t take(reader *in, uint64_t maximum) {
+static inline uint64_t take(payload_reader *in, uint64_t maximum) {
     uint64_t number = 0;
     if (in->rest.length >= sizeof number && !in->damaged) {
         memcpy(&number, in->rest.bytes, sizeof number);
@@ -75,14 +75,14 @@ static inline uint64_t take(reader *in, uint64_t maximum) {
     return 0;
 }
 
-static sy_bytes take_bytes(reader *in, size_t length) {
+static sy_bytes take_bytes(payload_reader *in, size_t length) {
     in->damaged |= length > in->rest.length;
     sy_bytes bytes = {in->rest.bytes, in->damaged ? 0 : length};
     in->rest = sy_bytes_after(in->rest, bytes.length);
     return bytes;
 }
 
-static char *take_string(reader *in) {
+static char *take_string(payload_reader *in) {
     sy_bytes text = take_bytes(in, take(in, SIZE_MAX));
     char *copy = in->damaged ? NULL : strndup(text.bytes, text.length);
     in->damaged |= copy == NULL;
@@ -90,7 +90,7 @@ static char *take_string(reader *in) {
 }
 
 /* Reads a count and makes that many zeroed items. */
-static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *count) {
+static void *take_array(payload_reader *in, size_t maximum, size_t item_size, size_t *count) {
     size_t wanted = take(in, maximum);
     void *items = wanted == 0 ? NULL : calloc(wanted, item_size);
     *count = items == NULL ? 0 : wanted;
@@ -98,10 +98,11 @@ static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *co
     return items;
 }
 
-/* ---- Orders ---- */
+/* ---- Job requests ---- */
 
-/* Member by member: a copy of the struct would show the worker our pointers and padding. */
-#define ORDER_FIELDS(X)                                \
+/* A request is sent member by member, because a copy of the struct would show the worker the
+ * server's pointers and padding. */
+#define REQUEST_FIELDS(X)                              \
     X(kind, SY_JOB_BUILD)                              \
     X(compile_us, INT64_MAX)                           \
     X(module_use, SY_MODULE_REUSE)                     \
@@ -121,16 +122,16 @@ static void *take_array(reader *in, size_t maximum, size_t item_size, size_t *co
     X(settings.gc.promote_age, SY_MAXIMUM_PROMOTE_AGE) \
     X(settings.gc.events, 1)
 
-sy_order_tail sy_order_write_head(sy_buffer *out, const sy_job_order *order) {
+sy_job_request_tail sy_job_request_write_head(sy_buffer *out, const sy_job_request *request) {
     size_t start = sy_frame_begin(out, SY_FRAME_JOB);
-#define PUT_ORDER_FIELD(member, maximum) put(out, order->member);
-#define PUT_LIMIT(key) put(out, order->settings.limits.key);
-    ORDER_FIELDS(PUT_ORDER_FIELD)
+#define PUT_REQUEST_FIELD(member, maximum) put(out, request->member);
+#define PUT_LIMIT(key) put(out, request->settings.limits.key);
+    REQUEST_FIELDS(PUT_REQUEST_FIELD)
     SY_LIMITS(PUT_LIMIT)
-    put_bytes(out, (sy_bytes){order->settings.trace.open, order->settings.trace.open_length});
-    sy_order_tail tail = {.input = order->settings.input};
-    if (order->module_use != SY_MODULE_REUSE) {
-        tail.source = order->program.source;
+    put_bytes(out, (sy_bytes){request->settings.trace.open, request->settings.trace.open_length});
+    sy_job_request_tail tail = {.input = request->settings.input};
+    if (request->module_use != SY_MODULE_REUSE) {
+        tail.source = request->program.source;
     }
     put(out, tail.source.length);
     put(out, tail.input.length);
@@ -138,20 +139,20 @@ sy_order_tail sy_order_write_head(sy_buffer *out, const sy_job_order *order) {
     return tail;
 }
 
-bool sy_order_read_frame(sy_bytes payload, sy_job_order *order) {
-    reader in = {.rest = payload};
-    *order = (sy_job_order){0};
-#define TAKE_ORDER_FIELD(member, maximum) order->member = take(&in, maximum);
-#define TAKE_LIMIT(key) order->settings.limits.key = take(&in, UINT64_MAX);
-    ORDER_FIELDS(TAKE_ORDER_FIELD)
+bool sy_job_request_read_frame(sy_bytes payload, sy_job_request *request) {
+    payload_reader in = {.rest = payload};
+    *request = (sy_job_request){0};
+#define TAKE_REQUEST_FIELD(member, maximum) request->member = take(&in, maximum);
+#define TAKE_LIMIT(key) request->settings.limits.key = take(&in, UINT64_MAX);
+    REQUEST_FIELDS(TAKE_REQUEST_FIELD)
     SY_LIMITS(TAKE_LIMIT)
-    sy_trace_options *trace = &order->settings.trace;
+    sy_trace_options *trace = &request->settings.trace;
     trace->open_length = take(&in, SY_MAXIMUM_OPEN_BYTES);
     trace->open = take_bytes(&in, trace->open_length).bytes;
     size_t source_length = take(&in, SIZE_MAX);
     size_t input_length = take(&in, SIZE_MAX);
-    order->program.source = take_bytes(&in, source_length);
-    order->settings.input = take_bytes(&in, input_length);
+    request->program.source = take_bytes(&in, source_length);
+    request->settings.input = take_bytes(&in, input_length);
     return !in.damaged && in.rest.length == 0;
 }
 
@@ -174,7 +175,7 @@ static void put_error(sy_buffer *out, const sy_error *error) {
     }
 }
 
-static void take_error(reader *in, sy_error *error) {
+static void take_error(payload_reader *in, sy_error *error) {
     error->message = take_string(in);
     error->line = (uint32_t)take(in, UINT32_MAX);
     error->column = (uint32_t)take(in, UINT32_MAX);
@@ -204,7 +205,7 @@ static void put_errors(sy_buffer *out, const sy_errors *errors) {
     }
 }
 
-static void take_errors(reader *in, sy_errors *errors) {
+static void take_errors(payload_reader *in, sy_errors *errors) {
     errors->omitted = take(in, INT64_MAX);
     errors->items = take_array(in, SY_MAXIMUM_ERRORS, sizeof *errors->items, &errors->count);
     for (size_t index = 0; index < errors->count; index++) {
@@ -218,7 +219,7 @@ static void put_event(sy_buffer *out, const sy_gc_event *event) {
     SY_GC_EVENT_FIELDS(PUT_EVENT_FIELD)
 }
 
-static void take_event(reader *in, sy_gc_event *event) {
+static void take_event(payload_reader *in, sy_gc_event *event) {
 #define TAKE_EVENT_FIELD(key) event->key = take(in, INT64_MAX);
     event->major = take(in, 1);
     SY_GC_EVENT_FIELDS(TAKE_EVENT_FIELD)
@@ -232,7 +233,7 @@ void sy_collection_write_frame(sy_buffer *out, const sy_gc_event *event) {
 }
 
 bool sy_collection_read(sy_bytes data, sy_gc_event *event) {
-    reader in = {.rest = data};
+    payload_reader in = {.rest = data};
     take_event(&in, event);
     return !in.damaged && in.rest.length == 0;
 }
@@ -247,7 +248,7 @@ static void put_gc(sy_buffer *out, const sy_gc_report *report) {
     }
 }
 
-static void take_gc(reader *in, sy_gc_report *report) {
+static void take_gc(payload_reader *in, sy_gc_report *report) {
 #define TAKE_GC_FIELD(key) report->key = take(in, INT64_MAX);
     SY_GC_FIELDS(TAKE_GC_FIELD)
     report->events_omitted = take(in, INT64_MAX);
@@ -272,7 +273,7 @@ void sy_run_reply_write_frame(sy_buffer *out, const sy_run_reply *reply) {
 }
 
 bool sy_run_reply_read_frame(sy_bytes payload, sy_run_reply *reply) {
-    reader in = {.rest = payload};
+    payload_reader in = {.rest = payload};
     sy_result *result = &reply->result;
     result->status = (sy_status)take(&in, SY_STATUS_COUNT - 1);
     result->exit_code = (int)(uint32_t)take(&in, UINT32_MAX);

@@ -1,6 +1,6 @@
-/* What the server and a worker say to each other over their pipes. Both are the same executable, so
- * numbers are in the machine's own order; but a worker runs strangers' programs, so the server
- * checks every byte that it reads. */
+/* The frames that the server and a worker exchange over their pipes. Both are the same executable,
+ * so numbers are in the machine's own byte order. A worker runs untrusted programs, so the server
+ * checks every byte that it reads. These functions keep no state. */
 #ifndef SY_SERVER_WORKER_FRAMES_H
 #define SY_SERVER_WORKER_FRAMES_H
 
@@ -8,19 +8,19 @@
 #include "protocol/run/request.h"
 
 typedef enum {
-    /* To a worker. */
-    SY_FRAME_BATCH,  /* job frames, to be answered in order; one batch is out at a time */
-    SY_FRAME_JOB,    /* a sy_job_order */
-    SY_FRAME_CANCEL, /* stop the job that was reported as running */
-    SY_FRAME_REST,   /* forget kept modules and give memory back */
+    /* These go to a worker. */
+    SY_FRAME_BATCH,       /* job frames, answered in order; one batch at a time */
+    SY_FRAME_JOB,         /* a sy_job_request */
+    SY_FRAME_CANCEL,      /* stop the job that was reported as running */
+    SY_FRAME_FREE_MEMORY, /* forget kept modules and give memory back */
 
-    /* From a worker. */
-    SY_FRAME_READY,     /* the sandbox is entered */
-    SY_FRAME_UNFIT,     /* it cannot be, and this text says why */
-    SY_FRAME_DATA,      /* a byte that names a sy_channel, then the next bytes of that channel */
-    SY_FRAME_RUNNING,   /* this job is slow, and any after it are dropped; its CPU microseconds */
-    SY_FRAME_RESULT,    /* this job is over */
-    SY_FRAME_HAND_BACK, /* the batch has had its time, and the rest is dropped */
+    /* These come from a worker. */
+    SY_FRAME_READY,          /* the sandbox is entered */
+    SY_FRAME_SANDBOX_FAILED, /* the worker could not enter it; the text says why */
+    SY_FRAME_DATA,           /* a byte that names a sy_channel, then data for it */
+    SY_FRAME_RUNNING,        /* the job is slow, so the rest are dropped; its CPU time */
+    SY_FRAME_RESULT,         /* this job is over */
+    SY_FRAME_YIELD,          /* the batch's time is up, and the rest are dropped */
 } sy_frame_type;
 
 /* A job's bulky results, sent in pieces so that no frame from a worker is large. */
@@ -38,7 +38,7 @@ typedef enum {
 } sy_channel;
 
 #define SY_MAXIMUM_WORKER_FRAME_BYTES ((size_t)1 << 20)
-/* All channels of a compile job together, or a profile and a trace. */
+/* The most that a compile job's channels, or a profile and a trace, may hold together. */
 #define SY_MAXIMUM_COMPILED_BYTES ((size_t)256 << 20)
 
 /* A worker keeps this many modules for jobs that share one. The server chooses the slots. */
@@ -65,7 +65,7 @@ typedef struct {
     sy_program program;
     uint64_t compile_us; /* what the compile stage spent on it */
     sy_run_settings settings;
-} sy_job_order;
+} sy_job_request;
 
 typedef struct {
     uint32_t type; /* a sy_frame_type, unless the sender is broken */
@@ -77,9 +77,10 @@ typedef enum { SY_FRAME_TAKEN, SY_FRAME_INCOMPLETE, SY_FRAME_TOO_LARGE } sy_fram
 /* Takes the first frame off the input. */
 sy_frame_outcome sy_frame_take(sy_bytes *input, size_t maximum_payload, sy_frame *frame);
 
-/* Starts a frame whose payload is all that is appended until sy_frame_end gets the result. */
+/* Starts a frame. Its payload is whatever is appended until sy_frame_end is called with the
+ * returned offset. */
 size_t sy_frame_begin(sy_buffer *out, sy_frame_type type);
-/* For a frame whose last bytes are sent from elsewhere. */
+/* Ends a frame whose last bytes the caller will send separately. */
 void sy_frame_end_before(sy_buffer *out, size_t start, size_t bytes_to_follow);
 
 static inline void sy_frame_end(sy_buffer *out, size_t start) {
@@ -88,22 +89,23 @@ static inline void sy_frame_end(sy_buffer *out, size_t start) {
 
 void sy_frame_write(sy_buffer *out, sy_frame_type type, sy_bytes payload);
 
-/* The end of an order's frame, which may be too large to copy. */
+/* The end of a job request's frame, which may be too large to copy. */
 typedef struct {
     sy_bytes source;
     sy_bytes input;
-} sy_order_tail;
+} sy_job_request_tail;
 
 /* Appends the frame up to its tail, which must be sent next. */
-sy_order_tail sy_order_write_head(sy_buffer *out, const sy_job_order *order);
-/* The order borrows from the payload. */
-bool sy_order_read_frame(sy_bytes payload, sy_job_order *order);
+sy_job_request_tail sy_job_request_write_head(sy_buffer *out, const sy_job_request *request);
+/* The request borrows from the payload. */
+bool sy_job_request_read_frame(sy_bytes payload, sy_job_request *request);
 
-/* A whole frame of SY_CHANNEL_COLLECTIONS, and what follows the channel's byte in it. */
+/* The first appends a whole data frame for SY_CHANNEL_COLLECTIONS. The second reads the part of its
+ * payload that follows the channel's byte. */
 void sy_collection_write_frame(sy_buffer *out, const sy_gc_event *event);
 bool sy_collection_read(sy_bytes data, sy_gc_event *event);
 
-/* All of a reply but what goes through channels. */
+/* Appends a result frame, which holds all of the reply that is not sent through channels. */
 void sy_run_reply_write_frame(sy_buffer *out, const sy_run_reply *reply);
 /* False if the payload is malformed or memory ran out. The caller frees the reply either way. */
 bool sy_run_reply_read_frame(sy_bytes payload, sy_run_reply *reply);

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* What a pipe holds. */
+/* Reads and data frames are this large, which is the capacity of a Linux pipe. */
 #define PIECE_BYTES ((size_t)64 << 10)
 
 sy_frame sy_pipes_receive(sy_pipes *pipes) {
@@ -29,7 +29,7 @@ sy_frame sy_pipes_receive(sy_pipes *pipes) {
     }
 }
 
-bool sy_pipes_have_news(void) {
+bool sy_pipes_have_input(void) {
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
     return ppoll(&input, 1, &(struct timespec){0}, NULL) > 0;
 }

@@ -1,4 +1,5 @@
-/* A worker's side of its pipes. Any failure here ends the process, and the server replaces it. */
+/* A worker's side of its pipes, which are its standard input and output. The worker's only thread
+ * owns them. Any failure here ends the process, and the server replaces it. */
 #ifndef SY_SERVER_PIPES_H
 #define SY_SERVER_PIPES_H
 
@@ -13,13 +14,13 @@ typedef struct {
 
 /* Waits for the next frame, which is valid until the next call. */
 sy_frame sy_pipes_receive(sy_pipes *pipes);
-bool sy_pipes_have_news(void);
+bool sy_pipes_have_input(void);
 
 /* Frames gather in pipes->output until it is flushed. */
 void sy_pipes_flush(sy_pipes *pipes);
 void sy_pipes_send_data(sy_pipes *pipes, sy_channel channel, sy_bytes bytes);
 
-/* Frees what the buffers do not need, which ends the life of the last frame received. */
+/* Frees the buffers' spare memory. The last frame that was received is then no longer valid. */
 void sy_pipes_shrink(sy_pipes *pipes);
 
 #endif

@@ -16,7 +16,7 @@ enum {
     /* How long a job, or a whole batch, may hold up the jobs behind it. */
     SLICE_US = 3000,
     REPORT_INTERVAL_US = 50000,
-    LISTEN_INTERVAL_US = 500,
+    CANCEL_CHECK_INTERVAL_US = 500,
     /* About this much stays with malloc between jobs, so that small ones make no system calls. */
     RETAINED_BYTES = 8 << 20,
     LARGE_SOURCE_BYTES = 128 << 10,
@@ -38,9 +38,9 @@ typedef struct {
     bool is_slow; /* the server has been told so */
     uint64_t cpu_when_slow;
     uint64_t next_report;
-    uint64_t next_listen;
+    uint64_t next_cancel_check;
     uint64_t instructions; /* its count so far, or 0 if it did not ask for progress */
-} worker;
+} worker_process;
 
 static uint64_t microseconds(clockid_t clock) {
     struct timespec now = {0};
@@ -51,22 +51,22 @@ static uint64_t microseconds(clockid_t clock) {
 /* ---- The host of a run ---- */
 
 static bool on_write(void *context, sy_stream stream, const char *bytes, size_t length) {
-    worker *self = context;
+    worker_process *self = context;
     sy_pipes_send_data(&self->pipes, (sy_channel)stream, (sy_bytes){bytes, length});
     return true;
 }
 
 static void on_collected(void *context, const sy_gc_event *event) {
-    worker *self = context;
+    worker_process *self = context;
     sy_collection_write_frame(&self->pipes.output, event);
 }
 
 static void on_progressed(void *context, uint64_t instructions) {
-    worker *self = context;
+    worker_process *self = context;
     self->instructions = instructions;
 }
 
-static void report_running(worker *self) {
+static void report_running(worker_process *self) {
     uint64_t cpu = microseconds(CLOCK_THREAD_CPUTIME_ID);
     if (!self->is_slow) {
         self->is_slow = true;
@@ -81,25 +81,26 @@ static void report_running(worker *self) {
     sy_pipes_flush(&self->pipes);
 }
 
-/* All that the server ever sends to a running job is SY_FRAME_CANCEL, so there is no need to read
- * it here. The main loop will, and will pass it over, as it does one that came too late. */
+/* Reports a slow job to the server, and cancels the job if the server has sent anything. The only
+ * frame that is ever sent to a running job is SY_FRAME_CANCEL, so there is no need to read it here.
+ * The main loop will read it later, and ignore it. */
 static bool on_poll(void *context) {
-    worker *self = context;
+    worker_process *self = context;
     uint64_t now = microseconds(CLOCK_MONOTONIC);
     if (now >= self->next_report) {
         self->next_report = now + REPORT_INTERVAL_US;
         report_running(self);
     }
-    if (!self->is_slow || now < self->next_listen) {
+    if (!self->is_slow || now < self->next_cancel_check) {
         return true;
     }
-    self->next_listen = now + LISTEN_INTERVAL_US;
-    return !sy_pipes_have_news();
+    self->next_cancel_check = now + CANCEL_CHECK_INTERVAL_US;
+    return !sy_pipes_have_input();
 }
 
 /* ---- Jobs ---- */
 
-static void forget(compiled_program *compiled) {
+static void free_compiled(compiled_program *compiled) {
     if (compiled->module != NULL) {
         sy_module_free(compiled->module);
     }
@@ -107,42 +108,43 @@ static void forget(compiled_program *compiled) {
     *compiled = (compiled_program){.status = SY_INTERNAL_ERROR};
 }
 
-static void compile(const sy_job_order *order, uint64_t started, compiled_program *compiled) {
-    const sy_program *program = &order->program;
-    forget(compiled);
+static void compile(const sy_job_request *request, uint64_t started, compiled_program *compiled) {
+    const sy_program *program = &request->program;
+    free_compiled(compiled);
     compiled->status = sy_compile(program->language, program->source.bytes, program->source.length,
                                   &compiled->module, &compiled->errors);
-    compiled->compile_us = order->compile_us + microseconds(CLOCK_MONOTONIC) - started;
+    compiled->compile_us = request->compile_us + microseconds(CLOCK_MONOTONIC) - started;
 }
 
-static void run(worker *self, const sy_job_order *order, const sy_module *module,
+static void run(worker_process *self, const sy_job_request *request, const sy_module *module,
                 sy_run_reply *reply) {
     sy_options options = sy_default_options();
-    options.limits = order->settings.limits;
-    options.gc = order->settings.gc;
-    options.seed = order->settings.seed;
-    options.input = order->settings.input.bytes;
-    options.input_length = order->settings.input.length;
-    options.counted_clock = order->counted_clock;
+    options.limits = request->settings.limits;
+    options.gc = request->settings.gc;
+    options.seed = request->settings.seed;
+    options.input = request->settings.input.bytes;
+    options.input_length = request->settings.input.length;
+    options.counted_clock = request->counted_clock;
     options.spent_us = reply->compile_us;
     options.host = (sy_host){.context = self, .write = on_write, .poll = on_poll};
-    options.host.collected = order->reports_collections ? on_collected : NULL;
-    options.host.progressed = order->settings.progress ? on_progressed : NULL;
-    options.profile = order->settings.profile;
-    options.trace = order->settings.trace;
+    options.host.collected = request->reports_collections ? on_collected : NULL;
+    options.host.progressed = request->settings.progress ? on_progressed : NULL;
+    options.profile = request->settings.profile;
+    options.trace = request->settings.trace;
     sy_run(module, &options, &reply->result);
     self->used_much_memory |= reply->result.stats.peak_heap_bytes > RETAINED_BYTES / 2;
 }
 
 /* If this sends nothing, each worker compiles the source for itself. */
-static void send_module(worker *self, const sy_module *module) {
+static void send_module(worker_process *self, const sy_module *module) {
     size_t length = 0;
     char *bytes = sy_module_encodes_whole(module) ? sy_module_encode(module, &length) : NULL;
     sy_pipes_send_data(&self->pipes, SY_CHANNEL_MODULE, (sy_bytes){bytes, length});
     free(bytes);
 }
 
-static void describe(worker *self, const sy_module *module, sy_run_reply *reply) {
+static void send_module_and_listing(worker_process *self, const sy_module *module,
+                                    sy_run_reply *reply) {
     sy_listing listing = {0};
     size_t length = 0;
     char *bytecode = sy_module_encode(module, &length);
@@ -162,8 +164,9 @@ static void describe(worker *self, const sy_module *module, sy_run_reply *reply)
     sy_listing_free(&listing);
 }
 
-static void send_observations(worker *self, const sy_job_order *order, sy_run_reply *reply) {
-    sy_observations_record(reply, &order->settings);
+static void send_observations(worker_process *self, const sy_job_request *request,
+                              sy_run_reply *reply) {
+    sy_observations_record(reply, &request->settings);
     size_t length = reply->profile.length + reply->trace.length;
     if (reply->profile.failed || reply->trace.failed || length > SY_MAXIMUM_COMPILED_BYTES) {
         self->pipes.output.failed = true;
@@ -174,65 +177,66 @@ static void send_observations(worker *self, const sy_job_order *order, sy_run_re
     self->used_much_memory |= length > RETAINED_BYTES / 2;
 }
 
-static void send_reply(worker *self, const sy_job_order *order, sy_run_reply *reply) {
-    if (order->settings.profile || order->settings.trace.steps > 0) {
-        send_observations(self, order, reply);
+static void send_reply(worker_process *self, const sy_job_request *request, sy_run_reply *reply) {
+    if (request->settings.profile || request->settings.trace.steps > 0) {
+        send_observations(self, request, reply);
     }
     sy_run_reply_write_frame(&self->pipes.output, reply);
 }
 
-static void answer(worker *self, const sy_job_order *order, const compiled_program *compiled) {
+static void answer(worker_process *self, const sy_job_request *request,
+                   const compiled_program *compiled) {
     sy_run_reply reply = {.compile_us = compiled->compile_us};
     if (compiled->status != SY_OK) {
         reply.result.status = compiled->status;
         reply.result.exit_code = sy_status_exit_code(compiled->status);
         reply.result.errors = compiled->errors; /* only borrowed */
-        send_reply(self, order, &reply);
+        send_reply(self, request, &reply);
         return;
     }
-    if (order->kind == SY_JOB_RUN) {
-        run(self, order, compiled->module, &reply);
+    if (request->kind == SY_JOB_RUN) {
+        run(self, request, compiled->module, &reply);
     } else {
-        if (order->kind == SY_JOB_BUILD) {
+        if (request->kind == SY_JOB_BUILD) {
             send_module(self, compiled->module);
         } else {
-            describe(self, compiled->module, &reply);
+            send_module_and_listing(self, compiled->module, &reply);
         }
         sy_errors_copy(&reply.result.warnings, sy_module_warnings(compiled->module));
     }
-    send_reply(self, order, &reply);
+    send_reply(self, request, &reply);
     sy_result_free(&reply.result);
 }
 
-static void do_job(worker *self, const sy_job_order *order, uint64_t started) {
+static void do_job(worker_process *self, const sy_job_request *request, uint64_t started) {
     compiled_program once = {0};
     compiled_program *compiled =
-        order->module_use == SY_MODULE_ONCE ? &once : &self->slots[order->module_slot];
+        request->module_use == SY_MODULE_ONCE ? &once : &self->slots[request->module_slot];
     self->is_slow = false;
     self->instructions = 0;
     self->next_report = started + SLICE_US;
-    self->used_much_memory |= order->program.source.length > LARGE_SOURCE_BYTES;
-    if (order->module_use != SY_MODULE_REUSE) {
-        compile(order, started, compiled);
+    self->used_much_memory |= request->program.source.length > LARGE_SOURCE_BYTES;
+    if (request->module_use != SY_MODULE_REUSE) {
+        compile(request, started, compiled);
     }
-    answer(self, order, compiled);
-    forget(&once);
+    answer(self, request, compiled);
+    free_compiled(&once);
 }
 
-static void do_batch(worker *self, sy_bytes jobs) {
+static void do_batch(worker_process *self, sy_bytes jobs) {
     uint64_t batch_started = microseconds(CLOCK_MONOTONIC);
     uint64_t now = batch_started;
     sy_frame frame;
     while (sy_frame_take(&jobs, SIZE_MAX, &frame) == SY_FRAME_TAKEN) {
         if (now - batch_started > SLICE_US) {
-            sy_frame_write(&self->pipes.output, SY_FRAME_HAND_BACK, (sy_bytes){0});
+            sy_frame_write(&self->pipes.output, SY_FRAME_YIELD, (sy_bytes){0});
             break;
         }
-        sy_job_order order;
-        if (!sy_order_read_frame(frame.payload, &order)) {
+        sy_job_request request;
+        if (!sy_job_request_read_frame(frame.payload, &request)) {
             _exit(EXIT_FAILURE);
         }
-        do_job(self, &order, now);
+        do_job(self, &request, now);
         if (self->is_slow) {
             break;
         }
@@ -243,47 +247,48 @@ static void do_batch(worker *self, sy_bytes jobs) {
 
 /* ---- The process ---- */
 
-static void give_memory_back(worker *self) {
+static void give_memory_back(worker_process *self) {
     sy_pipes_shrink(&self->pipes);
     malloc_trim(0);
     self->used_much_memory = false;
 }
 
-static void rest(worker *self) {
+static void free_kept_modules(worker_process *self) {
     for (size_t slot = 0; slot < SY_MODULE_SLOTS; slot++) {
-        forget(&self->slots[slot]);
+        free_compiled(&self->slots[slot]);
     }
     give_memory_back(self);
 }
 
-static void start(worker *self, uint64_t address_space_bytes) {
-    prctl(PR_SET_NAME, "stackyardd-work"); /* Or it would be listed as "exe". */
-    /* A terminal or a service manager signals us with the server, which still needs us. libuv has
-     * reset whatever the server ignores. */
+static void start(worker_process *self, uint64_t address_space_bytes) {
+    prctl(PR_SET_NAME, "stackyardd-work"); /* Otherwise ps would list it as "exe". */
+    /* A terminal or a service manager signals the whole group, but a stopping server still needs
+     * its workers. libuv has reset the signals that the server ignores, so they are ignored
+     * again. */
     signal(SIGHUP, SIG_IGN);
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     sy_keep_freed_memory();
     sy_buffer reason = {0};
     bool entered = sy_sandbox_enter(address_space_bytes, &reason);
-    sy_frame_write(&self->pipes.output, entered ? SY_FRAME_READY : SY_FRAME_UNFIT,
+    sy_frame_write(&self->pipes.output, entered ? SY_FRAME_READY : SY_FRAME_SANDBOX_FAILED,
                    sy_buffer_bytes(&reason));
     sy_pipes_flush(&self->pipes);
     if (!entered) {
         _exit(EXIT_FAILURE);
     }
-    rest(self);
+    free_kept_modules(self);
 }
 
 void sy_worker_main(const char *address_space_bytes) {
-    worker self = {0};
+    worker_process self = {0};
     start(&self, strtoull(address_space_bytes, NULL, 10));
     for (;;) {
         sy_frame frame = sy_pipes_receive(&self.pipes);
         if (frame.type == SY_FRAME_BATCH) {
             do_batch(&self, frame.payload);
-        } else if (frame.type == SY_FRAME_REST) {
-            rest(&self);
+        } else if (frame.type == SY_FRAME_FREE_MEMORY) {
+            free_kept_modules(&self);
         }
         if (self.used_much_memory) {
             give_memory_back(&self);

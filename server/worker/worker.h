@@ -1,4 +1,5 @@
-/* The process that compiles and runs programs: stackyardd itself, started again by the pool. */
+/* The worker: the sandboxed process that compiles and runs programs. It is stackyardd itself, which
+ * the pool starts again with a special argument. It has one thread. */
 #ifndef SY_SERVER_WORKER_H
 #define SY_SERVER_WORKER_H
 

@@ -165,7 +165,7 @@ static void write_conversation(sy_pipes *pipes, uint8_t choice) {
         sy_pipes_send_data(pipes, SY_CHANNEL_TRACE, text);
     }
     sy_run_reply_write_frame(out, &reply);
-    sy_frame_write(out, SY_FRAME_HAND_BACK, (sy_bytes){0});
+    sy_frame_write(out, SY_FRAME_YIELD, (sy_bytes){0});
 }
 
 __attribute__((constructor)) static void write_seeds_if_asked(void) {

@@ -278,16 +278,16 @@ static _Noreturn void be_a_stand_in(void) {
         sy_pipes_flush(&pipes);
         sy_bytes jobs = sy_pipes_receive(&pipes).payload;
         sy_frame frame;
-        sy_job_order order;
+        sy_job_request request;
         while (sy_frame_take(&jobs, SIZE_MAX, &frame) == SY_FRAME_TAKEN &&
-               sy_order_read_frame(frame.payload, &order)) {
-            misbehave(&pipes, order.program.source);
-            if (order.kind == SY_JOB_BUILD) {
+               sy_job_request_read_frame(frame.payload, &request)) {
+            misbehave(&pipes, request.program.source);
+            if (request.kind == SY_JOB_BUILD) {
                 sy_pipes_send_data(&pipes, SY_CHANNEL_MODULE, sy_bytes_of("module"));
             }
-            sy_pipes_send_data(&pipes, SY_CHANNEL_STDOUT, order.settings.input);
+            sy_pipes_send_data(&pipes, SY_CHANNEL_STDOUT, request.settings.input);
             sy_run_reply_write_frame(&pipes.output, &(sy_run_reply){0});
-            if (sy_bytes_equal(order.program.source, "answer the next unread")) {
+            if (sy_bytes_equal(request.program.source, "answer the next unread")) {
                 sy_pipes_flush(&pipes);
                 poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1);
                 sy_run_reply_write_frame(&pipes.output, &(sy_run_reply){0});

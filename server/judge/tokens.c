@@ -1,4 +1,4 @@
-#include "server/judge/pieces.h"
+#include "server/judge/tokens.h"
 
 #include <math.h>
 #include <stdlib.h>

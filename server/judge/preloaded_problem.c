@@ -1,4 +1,4 @@
-#include "server/judge/standing_problem.h"
+#include "server/judge/preloaded_problem.h"
 
 #include "server/base/log.h"
 
@@ -27,8 +27,8 @@ static int map_file(const char *path, sy_bytes *text) {
     return 0;
 }
 
-bool sy_standing_problem_load(sy_standing_problem *standing, const char *path,
-                              const sy_ceilings *ceilings) {
+bool sy_preloaded_problem_load(sy_preloaded_problem *preloaded, const char *path,
+                               const sy_ceilings *ceilings) {
     static const char *const names[] = {SY_JUDGE_PROBLEM_FIELDS, NULL};
     sy_bytes text = {0};
     int error = map_file(path, &text);
@@ -42,14 +42,14 @@ bool sy_standing_problem_load(sy_standing_problem *standing, const char *path,
         sy_fields_allow(&fields, names) &&
         sy_judge_problem_read(
             &fields, &(sy_problem_bounds){ceilings, SY_ALL_LANGUAGES, SY_PRIVATE_MAXIMUM_TESTS},
-            &standing->problem);
-    standing->document = fields.object;
-    standing->file_bytes = text.length;
+            &preloaded->problem);
+    preloaded->document = fields.object;
+    preloaded->file_bytes = text.length;
     munmap((void *)text.bytes, text.length);
     return loaded || sy_complain("%s: %s", path, refusal.detail);
 }
 
-void sy_standing_problem_free(sy_standing_problem *standing) {
-    sy_judge_problem_free(&standing->problem);
-    json_decref(standing->document);
+void sy_preloaded_problem_free(sy_preloaded_problem *preloaded) {
+    sy_judge_problem_free(&preloaded->problem);
+    json_decref(preloaded->document);
 }

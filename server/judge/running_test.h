@@ -1,0 +1,44 @@
+/* One test of one submission: it runs the program, checks its output, and fills the test's row. The
+ * judging owns it. The event loop's thread calls these functions, and large outputs are compared on
+ * another thread. */
+#ifndef SY_SERVER_JUDGE_RUNNING_TEST_H
+#define SY_SERVER_JUDGE_RUNNING_TEST_H
+
+#include "protocol/judge/result.h"
+#include "server/base/offload.h"
+#include "server/judge/judge.h"
+
+/* A run that ends through a fault of its worker is tried this many times in all. */
+#define SY_MAXIMUM_TEST_ATTEMPTS 5
+
+typedef struct sy_running_test sy_running_test;
+
+struct sy_running_test {
+    /* The owner sets the members up to on_ended, and zeroes the rest. */
+    sy_judge *judge;
+    const sy_judge_test *test;
+    size_t index;            /* the test's, among the problem's */
+    const sy_limits *limits; /* the test's, completed for the program's language */
+    uint64_t seed;
+    sy_task *task;
+    sy_task *checker_task; /* for a checker program */
+    void (*on_ended)(sy_running_test *running);
+
+    /* These two are complete when on_ended is called. The owner frees the row, which has only what
+     * the run decides: no names, maximum score or limits. */
+    sy_test_result row;
+    uint64_t cost; /* in instructions, of the program and its checker */
+
+    sy_job job; /* the program's, and then its checker's */
+    sy_offload offload;
+    sy_buffer checker_input;
+    size_t charged_bytes;
+    unsigned attempts;
+    bool cancelled;
+};
+
+/* on_ended is called exactly once, and never from inside one of these. */
+void sy_running_test_start(sy_running_test *running);
+void sy_running_test_cancel(sy_running_test *running);
+
+#endif
