@@ -127,7 +127,7 @@ enum {
     X(FLOAT_COMPARE, SY_IR_IGNORES_NAN_BITS)  /* EQUAL, LESS or NOT_GREATER; 0 for a NaN */ \
     X(FLOAT_FROM_INT, 0)              /* `left`, as a signed 64-bit number */ \
     X(FLOAT_TO_INT, 0)                /* `left`, which must fit; `offset` is a sy_ir_rounding */ \
-    X(READ_FLOAT_FLAGS, 0)            /* the sy_float_flags raised since they were cleared */ \
+    X(READ_FLOAT_FLAGS, SY_IR_PURE)   /* the sy_float_flags raised since they were cleared */ \
     X(CLEAR_FLOAT_FLAGS, 0) \
     \
     X(EXIT_IF, SY_IR_MAY_EXIT)        /* compares bits, so `left` may be a float */ \

@@ -69,12 +69,20 @@ static void emit_branch(sy_x86_emitter *emitter, const sy_ir_instruction *instru
     }
 }
 
+/* Subtracts a constant key from the one in RAX, or compares the two. */
+static void apply_to_key(sy_machine_code *code, sy_x86_opcode opcode, uint64_t key) {
+    if (sy_x86_fits_32((int64_t)key)) {
+        sy_x86_emit_with_constant(code, opcode | SY_X86_WIDE, sy_x86_register(RAX), (int32_t)key);
+    } else {
+        sy_x86_load_constant(code, RDX, (int64_t)key);
+        sy_x86_emit(code, opcode | SY_X86_WIDE, RAX, sy_x86_register(RDX));
+    }
+}
+
 void sy_x86_dispatch(sy_x86_emitter *emitter, sy_x86_opcode jump_or_call) {
     sy_machine_code *code = emitter->code;
-    int64_t first_key = (int64_t)emitter->convention->first_key;
     sy_x86_emit(code, SY_X86_STORE | SY_X86_WIDE, RAX, SY_X86_STATE_FIELD(key));
-    sy_x86_load_constant(code, RDX, first_key);
-    sy_x86_emit(code, SY_X86_SUB | SY_X86_WIDE, RAX, sy_x86_register(RDX));
+    apply_to_key(code, SY_X86_SUB, emitter->convention->first_key);
     sy_x86_emit_with_constant(code, SY_X86_CMP | SY_X86_WIDE, sy_x86_register(RAX),
                               (int32_t)emitter->convention->key_count);
     sy_x86_jump_to(code, SY_X86_IF_NOT_BELOW, 0);
@@ -100,14 +108,7 @@ static void emit_link(sy_x86_emitter *emitter, uint64_t key, bool is_call) {
 static void check_return(sy_x86_emitter *emitter) {
     sy_machine_code *code = emitter->code;
     uint32_t next = current_block(emitter)->next;
-    int64_t expected = (int64_t)emitter->plan->region->blocks[next].key;
-    if (sy_x86_fits_32(expected)) {
-        sy_x86_emit_with_constant(code, SY_X86_CMP | SY_X86_WIDE, sy_x86_register(RAX),
-                                  (int32_t)expected);
-    } else {
-        sy_x86_load_constant(code, RDX, expected);
-        sy_x86_emit(code, SY_X86_CMP | SY_X86_WIDE, RAX, sy_x86_register(RDX));
-    }
+    apply_to_key(code, SY_X86_CMP, emitter->plan->region->blocks[next].key);
     sy_x86_jump_to(code, SY_X86_IF_NOT_EQUAL, emitter->layout->shared.dispatch);
     jump_to_block(emitter, SY_X86_ALWAYS, next);
 }

@@ -10,12 +10,12 @@ typedef struct {
     sy_uint128 significand;
 } unpacked;
 
-static uint64_t infinity_bits(sy_float_format format) {
+uint64_t sy_float_infinity(sy_float_format format) {
     return sy_float_sign_bit(format) - ((uint64_t)1 << format.fraction_bits);
 }
 
 uint64_t sy_float_nan(sy_float_format format) {
-    return infinity_bits(format) | (uint64_t)1 << (format.fraction_bits - 1);
+    return sy_float_infinity(format) | (uint64_t)1 << (format.fraction_bits - 1);
 }
 
 /* The power of two that the last bit of a subnormal number stands for. */
@@ -28,7 +28,7 @@ static unpacked unpack(sy_float_format format, uint64_t bits) {
     uint64_t magnitude = bits & (sy_float_sign_bit(format) - 1);
     int biased = (int)(magnitude >> format.fraction_bits);
     unpacked number = {FINITE, magnitude != bits, least_exponent(format), bits & (hidden_bit - 1)};
-    if (magnitude >= infinity_bits(format)) {
+    if (magnitude >= sy_float_infinity(format)) {
         number.kind = number.significand == 0             ? INFINITE
                       : magnitude >= sy_float_nan(format) ? QUIET_NAN
                                                           : SIGNALLING_NAN;
@@ -107,7 +107,7 @@ static uint64_t overflow(sy_float_context *context, bool is_negative) {
     bool stays_finite =
         context->rounding == SY_IR_ROUND_TO_ZERO || context->rounding == towards_zero;
     context->flags |= SY_FLOAT_OVERFLOW | SY_FLOAT_INEXACT;
-    return infinity_bits(context->format) - stays_finite;
+    return sy_float_infinity(context->format) - stays_finite;
 }
 
 static uint64_t round_magnitude(sy_float_context *context, unpacked number) {
@@ -125,8 +125,8 @@ static uint64_t round_magnitude(sy_float_context *context, unpacked number) {
     context->flags |= is_inexact ? SY_FLOAT_INEXACT : 0;
     /* The hidden bit adds 1 to the exponent's field, and so does a carry out of the significand. */
     sy_uint128 bits = ((sy_uint128)(exponent - least) << context->format.fraction_bits) + rounded;
-    return bits >= infinity_bits(context->format) ? overflow(context, number.is_negative)
-                                                  : (uint64_t)bits;
+    return bits >= sy_float_infinity(context->format) ? overflow(context, number.is_negative)
+                                                      : (uint64_t)bits;
 }
 
 static uint64_t pack(sy_float_context *context, unpacked number) {
@@ -137,7 +137,7 @@ static uint64_t pack(sy_float_context *context, unpacked number) {
     case FINITE:
         return sign | round_magnitude(context, number);
     case INFINITE:
-        return sign | infinity_bits(context->format);
+        return sign | sy_float_infinity(context->format);
     default:
         return sy_float_nan(context->format);
     }

@@ -24,6 +24,7 @@ SY_INLINE uint64_t sy_float_sign_bit(sy_float_format format) {
     return (uint64_t)1 << (format.fraction_bits + format.exponent_bits);
 }
 
+uint64_t sy_float_infinity(sy_float_format format);
 uint64_t sy_float_nan(sy_float_format format);
 
 uint64_t sy_float_add(sy_float_context *context, uint64_t left, uint64_t right);

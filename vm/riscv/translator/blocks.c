@@ -168,11 +168,14 @@ static bool translate_instruction(sy_translator *translator,
 static void translate_instructions(sy_translator *translator) {
     for (;;) {
         sy_riscv_instruction instruction = sy_instruction_at(translator, translator->pc);
-        if (!translate_instruction(translator, &instruction)) {
+        sy_idiom idiom = sy_idiom_at(translator, translator->pc, &instruction);
+        if (idiom.length > 0) {
+            sy_translate_idiom(translator, &idiom);
+        } else if (!translate_instruction(translator, &instruction)) {
             return;
         }
-        translator->pc += instruction.length;
-        translator->position++;
+        translator->pc += idiom.length > 0 ? idiom.length : instruction.length;
+        translator->position += idiom.length > 0 ? idiom.cost : 1;
         unsigned marks = sy_marks_at(translator, translator->pc);
         if ((marks & SY_MARK_LEADER) || !(marks & SY_MARK_INSIDE)) {
             end_with_jump(translator, translator->pc, 0);

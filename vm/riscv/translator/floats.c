@@ -44,6 +44,13 @@ static void check_single(sy_translator *translator, sy_ir_variable variable) {
     }
 }
 
+/* `floor` and `ceil` name a rounding mode for a conversion that is exact, and so needs none. */
+static void check_exact_as_double(sy_translator *translator, sy_ir_variable number) {
+    int64_t bound = (int64_t)2 << SY_DOUBLE.fraction_bits;
+    sy_add_ir(translator, SY_IR_ADD, SY_IR_I64, SCRATCH, number, sy_constant(bound));
+    sy_add_exit_if(translator, SY_IR_I64, SCRATCH, SY_IR_ABOVE, sy_constant(2 * bound));
+}
+
 static void check_operands(sy_translator *translator, const sy_riscv_instruction *instruction) {
     const sy_riscv_definition *definition = sy_riscv_definition_of(instruction);
     bool is_resize =
@@ -54,7 +61,9 @@ static void check_operands(sy_translator *translator, const sy_riscv_instruction
         check_single(translator, instruction->rs2);
         check_single(translator, instruction->rs3);
     }
-    if (needs_current_rounding(instruction)) {
+    if (needs_current_rounding(instruction) && instruction->opcode == SY_RISCV_FCVT_D_L) {
+        check_exact_as_double(translator, instruction->rs1);
+    } else if (needs_current_rounding(instruction)) {
         sy_add_exit_if(translator, SY_IR_I64, SY_RISCV_ROUNDING, SY_IR_NOT_EQUAL,
                        sy_constant(instruction->rounding));
     }

@@ -67,6 +67,22 @@ static bool merge_scaled_add(sy_translator *translator, const sy_riscv_instructi
     return true;
 }
 
+/* If the code shows no constant, a block that is running now may divide by what it has now. */
+static int64_t likely_divisor(sy_translator *translator, sy_ir_variable divisor) {
+    const sy_ir_region *region = &translator->region;
+    const sy_ir_block *block = sy_ir_last_block(&translator->region);
+    if (translator->likely_values[divisor] != 0 || block->runs == 0 || region->failed) {
+        return translator->likely_values[divisor];
+    }
+    for (size_t at = region->instruction_count - SY_MIN(block->count, 8);
+         at < region->instruction_count; at++) {
+        if (region->instructions[at].result == divisor) {
+            return 0;
+        }
+    }
+    return (int64_t)translator->machine->registers[divisor];
+}
+
 static void translate_arithmetic(sy_translator *translator,
                                  const sy_riscv_instruction *instruction) {
     const sy_riscv_definition *definition = sy_riscv_definition_of(instruction);
@@ -84,7 +100,7 @@ static void translate_arithmetic(sy_translator *translator,
         return;
     }
     if (is_division(operation)) {
-        right = (sy_ir_operand){instruction->rs2, translator->likely_values[instruction->rs2]};
+        right = (sy_ir_operand){instruction->rs2, likely_divisor(translator, instruction->rs2)};
     }
     sy_add_ir(translator, operation, definition->type, instruction->rd, instruction->rs1, right);
 }

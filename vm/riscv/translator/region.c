@@ -37,7 +37,7 @@ static void add_leader(sy_translator *translator, uint64_t address, unsigned mar
     if (!(known & SY_MARK_LEADER)) {
         translator->leaders[translator->leader_count++] = address;
     }
-    *marks_of(translator, address) |= SY_MARK_LEADER | marks | (known != 0 ? SY_MARK_JOIN : 0);
+    *marks_of(translator, address) |= SY_MARK_LEADER | marks;
 }
 
 static void add_target(finder *self, uint64_t from, uint64_t target) {
@@ -87,10 +87,11 @@ static void scan_from(finder *self, uint64_t address) {
         sy_riscv_instruction instruction = sy_instruction_at(translator, address);
         *marks_of(translator, address) |= SY_MARK_INSIDE;
         translator->instruction_count++;
-        if (follow_ending(self, address, &instruction)) {
+        unsigned idiom_length = sy_idiom_at(translator, address, &instruction).length;
+        if (idiom_length == 0 && follow_ending(self, address, &instruction)) {
             return;
         }
-        address += instruction.length;
+        address += idiom_length == 0 ? instruction.length : idiom_length;
         if (sy_marks_at(translator, address) != 0) {
             add_leader(translator, address, 0);
             return;

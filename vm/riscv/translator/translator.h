@@ -30,7 +30,7 @@ enum {
     SY_MARK_LEADER = 2,     /* a block starts there */
     SY_MARK_ENTRY = 4,      /* it is come to from outside, and never by falling into it */
     SY_MARK_LOOP_ENTRY = 8, /* the interpreter may come in there, in the middle of a loop */
-    SY_MARK_JOIN = 16,      /* more than one instruction leads there */
+
 };
 
 /* What a profile's counter stands for: a run of instructions, or one branch not being taken. */
@@ -87,6 +87,18 @@ SY_INLINE sy_riscv_instruction sy_instruction_at(const sy_translator *translator
                                                  uint64_t address) {
     return sy_riscv_decode(sy_executable_code_at(translator->machine->executable, address));
 }
+
+/* ---- Sequences that are translated as one (idioms.c) ---- */
+
+typedef struct {
+    sy_riscv_instruction sequence[3];
+    unsigned length; /* in bytes, or 0 if no idiom starts here */
+    unsigned cost;   /* that is certain; the translation charges any more itself */
+} sy_idiom;
+
+sy_idiom sy_idiom_at(const sy_translator *translator, uint64_t address,
+                     const sy_riscv_instruction *first);
+void sy_translate_idiom(sy_translator *translator, const sy_idiom *idiom);
 
 /* ---- Building its IR (blocks.c, integers.c, floats.c) ---- */
 
