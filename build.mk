@@ -35,7 +35,7 @@ SONAME_FLAGS := $(foreach library,$(LOADED_LIBRARIES),-DSY_SONAME_$(library)='"$
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(FILE_FLAGS)
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS_$(VARIANT)) $(LDFLAGS)
 
-sources = $(sort $(shell find $(1) -name node_modules -prune -o -name '$(2)' -print 2>/dev/null))
+sources = $(sort $(shell find $(1) \( -name node_modules -o -name guests \) -prune -o -name '$(2)' -print 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 ALL_SOURCES := $(call sources,vm protocol server client tests,*.c)

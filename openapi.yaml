@@ -954,7 +954,7 @@ components:
       minimum: 0
     Language:
       type: string
-      enum: [assembly, lox, bytecode]
+      enum: [assembly, lox, bytecode, elf]
     Status:
       type: string
       enum:
@@ -972,8 +972,8 @@ components:
     Source:
       type: string
       description: >
-        The program: at most 4 MiB of text, or for bytecode a module of at most 23 MiB in base64.
-        Required unless source_base64 is given.
+        The program: at most 4 MiB of text, or for bytecode and elf a file of at most 23 MiB in
+        base64. Required unless source_base64 is given.
     SourceBase64:
       type: string
       contentEncoding: base64

@@ -1,5 +1,26 @@
-# The checks that are too slow for `make test`. build.mk includes this.
-.PHONY: test-threads coverage soak
+# The executables that tests load, and the checks that are too slow for `make test`. build.mk
+# includes this.
+.PHONY: guests test-threads coverage soak
+
+# ---- RISC-V executables ----
+
+# tests/riscv/guests/NAME.c, .cpp or .S becomes build/guests/NAME.elf, which every variant shares.
+# A guest may have its own flags:  build/guests/NAME.elf: GUEST_FLAGS += -O0
+# One in assembly that defines _start is linked without the C library.
+GUEST_FLAGS = -O2 -g -static
+GUEST_SOURCES := $(wildcard $(addprefix tests/riscv/guests/*.,c cpp S))
+GUESTS := $(patsubst %,build/guests/%.elf,$(notdir $(basename $(GUEST_SOURCES))))
+cross_compile = echo "  compile $<"; mkdir -p $(@D); riscv64-linux-gnu-$(1) $(GUEST_FLAGS) -o $@ $<
+
+build/guests/%.elf: tests/riscv/guests/%.c
+	@$(call cross_compile,gcc) -lm
+build/guests/%.elf: tests/riscv/guests/%.cpp
+	@$(call cross_compile,g++)
+build/guests/%.elf: tests/riscv/guests/%.S
+	@$(call cross_compile,gcc) $$(grep -q '^_start:' $< && echo -nostdlib)
+
+guests: $(GUESTS)
+$(TEST_PROGRAMS): | $(GUESTS)
 
 # ---- VARIANT=threads: ThreadSanitizer ----
 

@@ -95,7 +95,8 @@ void sy_errors_free(sy_errors *errors);
 #define SY_LANGUAGES(X)                 \
     X(SY_LANGUAGE_ASSEMBLY, "assembly") \
     X(SY_LANGUAGE_LOX, "lox")           \
-    X(SY_LANGUAGE_BYTECODE, "bytecode")
+    X(SY_LANGUAGE_BYTECODE, "bytecode") \
+    X(SY_LANGUAGE_ELF, "elf")
 
 #define SY_LANGUAGE_CONSTANT(constant, name) constant,
 typedef enum { SY_LANGUAGES(SY_LANGUAGE_CONSTANT) SY_LANGUAGE_COUNT } sy_language;

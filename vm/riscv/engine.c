@@ -32,6 +32,13 @@ static char *encode(const sy_module *module, size_t *length) {
     return copy == NULL ? NULL : memcpy(copy, file.bytes, file.length);
 }
 
+/* The row in the table of languages shows no listing, so the listing is empty. */
+static sy_status disassemble(const sy_module *module, sy_listing *listing) {
+    (void)module;
+    *listing = (sy_listing){.text = calloc(1, 1)};
+    return listing->text == NULL ? SY_INTERNAL_ERROR : SY_OK;
+}
+
 static sy_execution *start(const sy_module *module, const sy_options *options) {
     sy_riscv_run *run = sy_riscv_run_create(executable_of(module), options);
     return run == NULL ? NULL : &run->execution;
@@ -60,6 +67,7 @@ const sy_engine sy_riscv_engine = {
     .compile = compile,
     .free_module = free_module,
     .encode = encode,
+    .disassemble = disassemble,
     .start = start,
     .resume = resume,
     .finish = finish,

@@ -1,0 +1,21 @@
+/* The RISC-V executables that tests/rules.mk builds from tests/riscv/guests. */
+#ifndef SY_TESTS_SUPPORT_GUESTS_H
+#define SY_TESTS_SUPPORT_GUESTS_H
+
+#include "protocol/base/buffer.h"
+#include "tests/support/run.h"
+
+/* Relative to the project's root. */
+#define SY_GUEST_DIRECTORY "build/guests"
+
+/* The executable of a guest, such as "hello". The caller frees the buffer. */
+sy_buffer sy_test_guest_file(const char *name);
+/* Fails the test unless the guest loads. The caller frees the module. */
+sy_module *sy_test_guest(const char *name);
+
+/* The default options, with the default limits of executables. */
+sy_options sy_test_guest_options(void);
+/* `options` may be NULL for those. */
+sy_test_run sy_test_run_guest(const char *name, const sy_options *options);
+
+#endif
