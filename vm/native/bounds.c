@@ -49,6 +49,9 @@ static void follow(sy_ir_instruction *instruction, distances *known) {
         instruction->is_known_inside = known->steps[instruction->left] != ANYWHERE;
         known->steps[instruction->left] = 0;
     }
+    if (instruction->operation == SY_IR_CALL_HELPER) {
+        memset(known, ANYWHERE, sizeof *known);
+    }
     if (instruction->result != SY_NO_VARIABLE) {
         known->steps[instruction->result] =
             instruction->is_dead ? ANYWHERE : distance_of_result(instruction, known);

@@ -78,7 +78,7 @@ enum {
     SY_IR_IGNORES_NAN_BITS = 4,
     /* It may exit. */
     SY_IR_MAY_EXIT = 8,
-    /* It leaves the region, so every variable must be up to date. */
+    /* It leaves the region, if only for a while, so every variable must be up to date. */
     SY_IR_LEAVES = 16,
 };
 
@@ -131,6 +131,7 @@ enum {
     X(CLEAR_FLOAT_FLAGS, 0) \
     \
     X(EXIT_IF, SY_IR_MAY_EXIT)        /* compares bits, so `left` may be a float */ \
+    X(CALL_HELPER, SY_IR_LEAVES)      /* the sy_ir_helper in `right`, with the argument `offset` */ \
     X(COUNT, 0)                       /* adds 1 to the code cache's counter number `constant` */ \
     \
     /* The terminators. One that goes backwards, or leaves, first checks that there is fuel. */ \
@@ -147,6 +148,10 @@ typedef enum { SY_IR_OPERATIONS(SY_IR_OPERATION_CONSTANT) SY_IR_OPERATION_COUNT 
 #undef SY_IR_OPERATION_CONSTANT
 
 extern const uint8_t sy_ir_traits[SY_IR_OPERATION_COUNT];
+
+/* A C function that native code may call. It may read and write the variables, and nothing else: it
+ * runs on a small stack, with the program's rounding mode, and must not raise a float flag. */
+typedef void sy_ir_helper(uint64_t *variables, int32_t argument);
 
 /* The `offset` of a FLOAT_MULTIPLY_ADD. */
 enum { SY_IR_NEGATE_ADDEND = 1, SY_IR_NEGATE_PRODUCT = 2, SY_IR_NEGATE_BOTH = 3 };

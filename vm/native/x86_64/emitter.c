@@ -11,6 +11,21 @@ static void emit_count(sy_x86_emitter *emitter, const sy_ir_instruction *instruc
     sy_x86_emit(emitter->code, SY_X86_INC | SY_X86_WIDE, 0, sy_x86_memory(SY_X86_CODE, place));
 }
 
+/* RBX keeps the stack pointer while the stack is aligned as C requires. */
+static void emit_helper_call(sy_x86_emitter *emitter, const sy_ir_instruction *instruction) {
+    sy_machine_code *code = emitter->code;
+    sy_assignment empty = sy_empty_assignment();
+    sy_x86_transfer(code, emitter->assignment, &empty, SY_ALL_VARIABLES);
+    sy_x86_emit(code, SY_X86_LOAD | SY_X86_WIDE, RBX, sy_x86_register(RSP));
+    sy_x86_emit_with_constant(code, SY_X86_AND | SY_X86_WIDE, sy_x86_register(RSP), -16);
+    sy_x86_emit(code, SY_X86_LEA | SY_X86_WIDE, RDI, SY_X86_STATE_FIELD(variables));
+    sy_x86_load_constant(code, RSI, instruction->offset);
+    sy_x86_load_constant(code, RAX, instruction->constant);
+    sy_x86_emit(code, SY_X86_CALL_THROUGH, 0, sy_x86_register(RAX));
+    sy_x86_emit(code, SY_X86_LOAD | SY_X86_WIDE, RSP, sy_x86_register(RBX));
+    sy_x86_transfer(code, &empty, emitter->assignment, SY_ALL_VARIABLES);
+}
+
 static void emit_instruction(sy_x86_emitter *emitter, const sy_ir_instruction *instruction) {
     switch (instruction->operation) {
     case SY_IR_EXTEND:
@@ -23,6 +38,8 @@ static void emit_instruction(sy_x86_emitter *emitter, const sy_ir_instruction *i
         return sy_x86_emit_float(emitter, instruction);
     case SY_IR_EXIT_IF:
         return sy_x86_exit_if(emitter, instruction, sy_x86_compare(emitter, instruction));
+    case SY_IR_CALL_HELPER:
+        return emit_helper_call(emitter, instruction);
     case SY_IR_COUNT:
         return emit_count(emitter, instruction);
     case SY_IR_JUMP ... SY_IR_EXIT:

@@ -11,6 +11,7 @@
 
 /* A position-independent executable is loaded here. */
 enum { RELOCATABLE_BIAS = 0x10000 };
+enum { NOTE_BYTES = 1024 };
 
 #define REFUSE(errors, ...) (sy_errors_add(errors, 0, 0, __VA_ARGS__), SY_INVALID_BYTECODE)
 
@@ -134,6 +135,27 @@ static sy_status add_segment(sy_executable *executable, const Elf64_Phdr *header
     return SY_OK;
 }
 
+/* Notes that are damaged are passed over, as Linux does. Only the first few are looked at. */
+static void read_notes(sy_executable *executable, const Elf64_Phdr *segment) {
+    static const char name[12] = "Stackyard";
+    struct {
+        Elf64_Nhdr header;
+        char name[sizeof name];
+        uint32_t features;
+    } note;
+    if (!lies_within(segment->p_offset, segment->p_filesz, executable->file.length)) {
+        return;
+    }
+    for (uint64_t at = 0; at + sizeof note <= SY_MIN(segment->p_filesz, NOTE_BYTES);) {
+        memcpy(&note, executable->file.bytes + segment->p_offset + at, sizeof note);
+        if (note.header.n_type == 1 && memcmp(note.name, name, sizeof name) == 0) {
+            executable->features |= note.features;
+        }
+        at += sizeof note.header + ((uint64_t)note.header.n_namesz + 3) / 4 * 4 +
+              ((uint64_t)note.header.n_descsz + 3) / 4 * 4;
+    }
+}
+
 static sy_status read_segments(sy_executable *executable, const Elf64_Ehdr *header,
                                sy_errors *errors) {
     for (size_t index = 0; index < header->e_phnum; index++) {
@@ -142,6 +164,9 @@ static sy_status read_segments(sy_executable *executable, const Elf64_Ehdr *head
                sizeof segment);
         if (segment.p_type == PT_INTERP) {
             return REFUSE(errors, "This executable is linked dynamically. " HOW_TO_BUILD);
+        }
+        if (segment.p_type == PT_NOTE) {
+            read_notes(executable, &segment);
         }
         if (segment.p_type == PT_LOAD && segment.p_memsz > 0) {
             SY_TRY(add_segment(executable, &segment, header->e_phoff, errors));
@@ -160,6 +185,9 @@ static sy_status read_executable(sy_executable *executable, sy_errors *errors) {
     executable->entry = header.e_entry + executable->bias;
     executable->header_count = header.e_phnum;
     SY_TRY(read_segments(executable, &header, errors));
+    if (executable->features > SY_KNOWN_FEATURES) {
+        return REFUSE(errors, "The executable was built by a newer Stackyard than this one.");
+    }
     if (executable->code_end - executable->code_start > SY_MAXIMUM_CODE_SPAN) {
         return REFUSE(errors, "The executable's code is spread over more than 64 MiB.");
     }

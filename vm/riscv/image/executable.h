@@ -18,6 +18,14 @@ enum { SY_GUEST_PAGE_BYTES = 4096, SY_MAXIMUM_SEGMENTS = 16 };
 /* What a program may do with memory. The values are those of Linux's PROT_ constants. */
 enum { SY_MAY_READ = 1, SY_MAY_WRITE = 2, SY_MAY_EXECUTE = 4 };
 
+/* An executable may ask for these with an ELF note, whose name is "Stackyard", whose type is 1, and
+ * whose content is 32 bits. They bring C and C++ nearer to what they are on x86-64. */
+enum {
+    SY_TRAPS_ON_DIVISION = 1, /* by zero, and of the least number by -1 */
+    SY_HINTS_LONG_DOUBLE = 2, /* see isa/long_double.h */
+    SY_KNOWN_FEATURES = 3,
+};
+
 typedef struct {
     uint64_t address;
     uint64_t size;   /* in memory */
@@ -37,6 +45,7 @@ typedef struct {
     uint64_t code_end;
     uint64_t headers_address; /* of the program headers in memory, or 0 */
     unsigned header_count;
+    uint32_t features;
 } sy_executable;
 
 /* Sets *executable on SY_OK, and otherwise adds to *errors. */

@@ -59,32 +59,19 @@ static unpacked invalid(sy_float_context *context) {
 
 /* ---- Rounding ---- */
 
-static int bit_length(sy_uint128 number) {
-    uint64_t high = (uint64_t)(number >> 64);
-    return high != 0 ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)number);
-}
-
 /* Shifts the significand left until it has this many bits. */
 static unpacked widened(unpacked number, int length) {
-    int shift = length - bit_length(number.significand);
+    int shift = length - sy_bit_length(number.significand);
     number.significand <<= shift;
     number.exponent -= shift;
     return number;
-}
-
-/* Shifts right, and sets the last bit if any bit that was lost was set. */
-static sy_uint128 shift_sticky(sy_uint128 number, int shift) {
-    if (shift >= 128) {
-        return number != 0;
-    }
-    return number >> shift | ((number & (((sy_uint128)1 << shift) - 1)) != 0);
 }
 
 /* Rounds the number to a multiple of 2^exponent, and returns that multiple. */
 static sy_uint128 round_at(unsigned rounding, unpacked number, int exponent, bool *is_inexact) {
     int shift = exponent - number.exponent - 2;
     sy_uint128 quarters =
-        shift < 0 ? number.significand << -shift : shift_sticky(number.significand, shift);
+        shift < 0 ? number.significand << -shift : sy_shift_sticky(number.significand, shift);
     unsigned rest = (unsigned)quarters & 3;
     sy_uint128 whole = quarters >> 2;
     *is_inexact = rest != 0;
@@ -113,7 +100,7 @@ static uint64_t overflow(sy_float_context *context, bool is_negative) {
 static uint64_t round_magnitude(sy_float_context *context, unpacked number) {
     int precision = (int)context->format.fraction_bits + 1;
     int least = least_exponent(context->format);
-    int exponent = number.exponent + bit_length(number.significand) - precision;
+    int exponent = number.exponent + sy_bit_length(number.significand) - precision;
     bool is_inexact;
     sy_uint128 rounded = round_at(context->rounding, number, exponent, &is_inexact);
     if (exponent < least) {
@@ -156,7 +143,7 @@ static unpacked finite_sum(const sy_float_context *context, unpacked left, unpac
                                                           : left.significand > right.significand;
     unpacked larger = left_is_larger ? left : right;
     unpacked smaller = left_is_larger ? right : left;
-    sy_uint128 part = shift_sticky(smaller.significand, larger.exponent - smaller.exponent);
+    sy_uint128 part = sy_shift_sticky(smaller.significand, larger.exponent - smaller.exponent);
     larger.significand += left.is_negative == right.is_negative ? part : -part;
     return larger.significand == 0 ? cancelled(context) : larger;
 }
@@ -211,8 +198,11 @@ static unpacked quotient(sy_float_context *context, unpacked left, unpacked righ
 }
 
 /* Newton's method, which from above falls until it reaches the root, rounded down. */
-static sy_uint128 whole_square_root(sy_uint128 number) {
-    sy_uint128 root = (sy_uint128)1 << (bit_length(number) + 1) / 2;
+sy_uint128 sy_whole_square_root(sy_uint128 number) {
+    int half = (sy_bit_length(number) + 1) / 2;
+    /* The root of the top half is a guess that is right to a quarter of the bits. */
+    sy_uint128 root =
+        half > 32 ? (sy_whole_square_root(number >> 64) + 1) << 32 : (sy_uint128)1 << half;
     for (;;) {
         sy_uint128 next = (root + number / root) / 2;
         if (next >= root) {
@@ -233,7 +223,7 @@ uint64_t sy_float_square_root(sy_float_context *context, uint64_t value) {
     if (number.kind == FINITE) {
         number = widened(number, 120);
         sy_uint128 square = number.significand << (number.exponent & 1);
-        sy_uint128 root = whole_square_root(square);
+        sy_uint128 root = sy_whole_square_root(square);
         number.significand = root | (root * root != square);
         number.exponent = (number.exponent - (number.exponent & 1)) / 2;
     }

@@ -24,6 +24,23 @@ SY_INLINE uint64_t sy_float_sign_bit(sy_float_format format) {
     return (uint64_t)1 << (format.fraction_bits + format.exponent_bits);
 }
 
+/* The number of bits in a number that is not 0. */
+SY_INLINE int sy_bit_length(sy_uint128 number) {
+    uint64_t high = (uint64_t)(number >> 64);
+    return high != 0 ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)number);
+}
+
+/* Shifts right, and sets the last bit if any bit that was lost was set. */
+SY_INLINE sy_uint128 sy_shift_sticky(sy_uint128 number, int shift) {
+    if (shift >= 128) {
+        return number != 0;
+    }
+    return number >> shift | ((number & (((sy_uint128)1 << shift) - 1)) != 0);
+}
+
+/* The square root of a number that is not 0, rounded down. */
+sy_uint128 sy_whole_square_root(sy_uint128 number);
+
 uint64_t sy_float_infinity(sy_float_format format);
 uint64_t sy_float_nan(sy_float_format format);
 

@@ -74,6 +74,10 @@ SY_INLINE uint64_t sy_combine(sy_ir_operation operation, sy_ir_type type, uint64
     return sy_extend(sy_combine_64(operation, sy_extend(left, operands), right), SY_IR_I32);
 }
 
+SY_INLINE bool sy_is_division(sy_ir_operation operation) {
+    return operation >= SY_IR_DIVIDE && operation <= SY_IR_REMAINDER_UNSIGNED;
+}
+
 SY_INLINE bool sy_condition_holds(sy_ir_condition condition, uint64_t left, uint64_t right) {
     bool is_opposite = condition & 1;
     switch (condition - is_opposite) {

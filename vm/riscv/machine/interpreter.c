@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "vm/riscv/isa/long_double.h"
 #include "vm/riscv/machine/arithmetic.h"
 #include "vm/riscv/machine/machine.h"
 
@@ -34,6 +35,37 @@ SY_INLINE uint64_t address_operand(const step *self) {
 SY_INLINE sy_status set_result(step *self, uint64_t value) {
     self->registers[self->instruction->rd] = value;
     return SY_OK;
+}
+
+/* ---- Arithmetic ---- */
+
+SY_INLINE sy_status check_division(const step *self, sy_ir_operation operation, sy_ir_type type) {
+    uint64_t least = type == SY_IR_I32 ? (uint64_t)INT32_MIN : (uint64_t)INT64_MIN;
+    uint64_t divisor = sy_extend(second_operand(self), type);
+    if (divisor == 0) {
+        return sy_machine_fail(self->machine, "Division by zero.");
+    }
+    if (divisor == UINT64_MAX && sy_extend(first_operand(self), type) == least &&
+        (operation == SY_IR_DIVIDE || operation == SY_IR_REMAINDER)) {
+        return sy_machine_fail(self->machine, "Overflow in dividing %" PRId64 " by -1.",
+                               (int64_t)least);
+    }
+    return SY_OK;
+}
+
+SY_INLINE sy_status calculate(step *self, sy_ir_operation operation, sy_ir_type type) {
+    if (sy_is_division(operation) && (self->machine->executable->features & SY_TRAPS_ON_DIVISION)) {
+        SY_TRY(check_division(self, operation, type));
+    }
+    return set_result(self, sy_combine(operation, type, first_operand(self), second_operand(self)));
+}
+
+SY_INLINE sy_status compare(step *self, sy_ir_condition condition) {
+    if (SY_UNLIKELY(sy_is_long_double_hint(self->machine, self->instruction))) {
+        sy_long_double_hint(self->registers, self->instruction->immediate);
+    }
+    return set_result(self,
+                      sy_condition_holds(condition, first_operand(self), second_operand(self)));
 }
 
 /* ---- Memory ---- */
@@ -107,13 +139,11 @@ SY_INLINE sy_status jump(step *self, uint64_t target) {
 
 /* ---- The actions, each of which takes a detail and a type ---- */
 
-#define DO_ARITHMETIC(detail, type) \
-    set_result(self, sy_combine(detail, type, first_operand(self), second_operand(self)))
+#define DO_ARITHMETIC(detail, type) calculate(self, detail, type)
 #define DO_MULTIPLY_MIXED(detail, type) \
     set_result(self,                    \
                (uint64_t)((__int128)(int64_t)first_operand(self) * second_operand(self) >> 64))
-#define DO_COMPARE(detail, type) \
-    set_result(self, sy_condition_holds(detail, first_operand(self), second_operand(self)))
+#define DO_COMPARE(detail, type) compare(self, detail)
 #define DO_CONSTANT(detail, type) set_result(self, second_operand(self))
 #define DO_ADDRESS(detail, type) set_result(self, machine->pc + second_operand(self))
 #define DO_LOAD(detail, type) \

@@ -44,6 +44,13 @@ sy_status sy_machine_refuse_instruction(sy_riscv_machine *machine);
 /* Returns the message, once it has been filled in for a refused access. */
 const char *sy_machine_error_message(sy_riscv_machine *machine);
 
+SY_INLINE bool sy_is_long_double_hint(const sy_riscv_machine *machine,
+                                      const sy_riscv_instruction *instruction) {
+    return instruction->rd == SY_RISCV_DISCARD && instruction->opcode == SY_RISCV_SLTI &&
+           instruction->rs1 == SY_RISCV_ZERO &&
+           (machine->executable->features & SY_HINTS_LONG_DOUBLE);
+}
+
 /* Runs at least one instruction, and then more until the count is at least `count` or, if it is to
  * stop there, until a basic block has ended. */
 sy_status sy_machine_interpret(sy_riscv_machine *machine, uint64_t count, bool stops_at_block_end);

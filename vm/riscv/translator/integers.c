@@ -1,5 +1,6 @@
 /* Translates the integer instructions, loads and stores. A pair is merged only if nothing can exit
  * between them, since an exit must find the registers as the interpreter would have left them. */
+#include "vm/riscv/isa/long_double.h"
 #include "vm/riscv/machine/arithmetic.h"
 #include "vm/riscv/translator/translator.h"
 
@@ -8,10 +9,6 @@ enum { SCRATCH = SY_RISCV_SCRATCH, OTHER_SCRATCH = SY_RISCV_OTHER_SCRATCH };
 static sy_ir_operand second_operand(const sy_riscv_instruction *instruction) {
     return instruction->rs2 == SY_RISCV_ZERO ? sy_constant(instruction->immediate)
                                              : sy_operand_of(instruction->rs2);
-}
-
-static bool is_division(sy_ir_operation operation) {
-    return operation >= SY_IR_DIVIDE && operation <= SY_IR_REMAINDER_UNSIGNED;
 }
 
 /* The last IR instruction, if it applied that operation and a constant to give that variable. */
@@ -27,7 +24,8 @@ static sy_ir_instruction *made_by(sy_translator *translator, sy_ir_variable vari
 static bool fold_constant(sy_translator *translator, const sy_riscv_instruction *instruction) {
     const sy_riscv_definition *definition = sy_riscv_definition_of(instruction);
     const sy_ir_instruction *maker = made_by(translator, instruction->rs1, SY_IR_MOVE);
-    if (instruction->rs2 != SY_RISCV_ZERO || (maker == NULL && instruction->rs1 != SY_RISCV_ZERO)) {
+    if (instruction->rs2 != SY_RISCV_ZERO || sy_is_division(definition->detail) ||
+        (maker == NULL && instruction->rs1 != SY_RISCV_ZERO)) {
         return false;
     }
     uint64_t value =
@@ -99,10 +97,24 @@ static void translate_arithmetic(sy_translator *translator,
                   adds_nothing ? sy_operand_of(instruction->rs1) : right);
         return;
     }
-    if (is_division(operation)) {
+    if (sy_is_division(operation)) {
         right = (sy_ir_operand){instruction->rs2, likely_divisor(translator, instruction->rs2)};
     }
     sy_add_ir(translator, operation, definition->type, instruction->rd, instruction->rs1, right);
+}
+
+static void translate_comparison(sy_translator *translator,
+                                 const sy_riscv_instruction *instruction) {
+    if (sy_is_long_double_hint(translator->machine, instruction)) {
+        sy_ir_helper *helper = sy_long_double_hint;
+        sy_add_ir(translator, SY_IR_CALL_HELPER, SY_IR_I64, SY_NO_VARIABLE, SY_NO_VARIABLE,
+                  sy_constant((intptr_t)helper))
+            ->offset = instruction->immediate;
+    } else {
+        sy_add_ir(translator, SY_IR_COMPARE, SY_IR_I64, instruction->rd, instruction->rs1,
+                  second_operand(instruction))
+            ->condition = sy_riscv_definition_of(instruction)->detail;
+    }
 }
 
 /* A negative signed factor counts as 2^64 too much when it is taken as unsigned. */
@@ -191,9 +203,7 @@ void sy_translate_integer(sy_translator *translator, const sy_riscv_instruction 
         translate_mixed_product(translator, instruction);
         break;
     case SY_RISCV_DO_COMPARE:
-        sy_add_ir(translator, SY_IR_COMPARE, SY_IR_I64, rd, instruction->rs1,
-                  second_operand(instruction))
-            ->condition = definition->detail;
+        translate_comparison(translator, instruction);
         break;
     case SY_RISCV_DO_CONSTANT:
         sy_add_move(translator, rd, sy_constant(instruction->immediate));

@@ -13,7 +13,7 @@ enum {
      */
     WARM_UP_INSTRUCTIONS = 60000,
     /* Compiling may take one instruction, and start one region, for this many that are charged. */
-    CHARGED_PER_INSTRUCTION = 8,
+    CHARGED_PER_INSTRUCTION = 24,
     CHARGED_PER_REGION = 500,
 };
 
