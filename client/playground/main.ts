@@ -1,4 +1,4 @@
-// The page's frame, and which view the address asks for.
+// The page's entry point. It draws the frame, and shows the view that the address asks for.
 import "./styles/base.css";
 import "./styles/editor.css";
 import "./styles/playground.css";
@@ -52,7 +52,7 @@ function startAfresh(): void {
   route();
 }
 
-/** Heard before the editor, which has its own use for Ctrl+Enter. */
+/** This handler runs before the editor's, which has its own use for Ctrl+Enter. */
 function onKey(event: KeyboardEvent): void {
   if (!(event.ctrlKey || event.metaKey) || !["Enter", "."].includes(event.key)) return;
   if (document.querySelector("dialog[open]")) return;
@@ -63,7 +63,7 @@ function onKey(event: KeyboardEvent): void {
   else void playground.run();
 }
 
-// Like the other link, it leads back to where its view was left.
+// The Playground link returns to the program that was open, as the Course link does to its page.
 playgroundLink.onclick = (event) => {
   event.preventDefault();
   location.hash = playground.workspace.fragment;
@@ -86,7 +86,10 @@ document.body.append(
   ),
   element("main", {}, playground.node, course.node),
 );
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => {
+  route();
+  scrollTo(0, 0);
+});
 addEventListener("keydown", onKey, { capture: true });
 onSessionChange(startAfresh);
 keepFocusNearby();

@@ -2,7 +2,7 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import { element } from "../support/dom";
 
-// It refuses links that would run a script.
+// The parser refuses links that would run a script.
 const parser = new MarkdownIt({ html: false });
 
 function link(href: string, ...children: string[]): HTMLElement {

@@ -1,7 +1,7 @@
 // One problem's page: what it asks beside the student's solution, and how that solution fares.
 import { ask } from "../api/client";
 import { SourceEditor } from "../editor/source";
-import { button, type Child, element, emptyState, fill } from "../support/dom";
+import { button, type Child, element, emptyState, fill, isPhone } from "../support/dom";
 import { type Tab, Tabs } from "../support/tabs";
 import { debugFragment } from "./debugging";
 import { isStaff, liveTab, type Loader, Region, stateBadge } from "./parts";
@@ -63,6 +63,8 @@ export class ProblemPage {
     solution.changes.add(() => this.showSolution(), signal);
     const refresh = async () => {
       solution.syncAfter(0);
+      // No deadline binds an instructor, whose copy of the problem holds every test and may be large.
+      if (isStaff(this.standing.person)) return [];
       await this.standing.refresh(signal);
       return [this.standing.problem];
     };
@@ -78,7 +80,12 @@ export class ProblemPage {
       return drawSamples(await runSamples(problem, this.code, signal), problem, this.actions);
     };
     void this.samples.load(run, "Running the samples…");
-    this.tabs.node.scrollIntoView({ block: "nearest" });
+    this.revealTabs();
+  }
+
+  /** On a phone the tabs stand above the editor, and their pane may be taller than the screen. */
+  private revealTabs(): void {
+    this.tabs.node.scrollIntoView({ block: isPhone() ? "start" : "nearest" });
   }
 
   private get code(): Code {
@@ -130,7 +137,9 @@ export class ProblemPage {
         const submission = await ask<Submission>(submissionPath(id), { signal });
         const back = button("Back to the list", () => tab.region.load(list), "link");
         const { problem } = this.standing;
-        return [element("div", {}, back), ...drawSubmission(submission, problem, this.actions)];
+        // Debugging opens the editor's code, which an earlier or another's submission is not.
+        const actions = { ...this.actions, debug: undefined };
+        return [element("div", {}, back), ...drawSubmission(submission, problem, actions)];
       });
     return tab;
   }
@@ -175,6 +184,6 @@ export class ProblemPage {
     this.isAwaitingVerdict = false;
     this.tabs.show(this.verdictsTab);
     const isTyping = this.editor.node.contains(document.activeElement);
-    if (!isTyping && !state.substitution) this.tabs.node.scrollIntoView({ block: "nearest" });
+    if (!isTyping && !state.substitution) this.revealTabs();
   }
 }

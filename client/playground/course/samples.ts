@@ -2,7 +2,7 @@
 import { ask } from "../api/client";
 import type { Code, JudgeResult, Problem, Settings, Test } from "./types";
 
-/** Each sample with the settings that it inherits, so that it stands without its groups. */
+/** Gives each sample the settings that it inherits, so that it can be judged without its groups. */
 export function samplesOf(problem: Problem): Test[] {
   const groups = new Map(problem.groups?.map((group) => [group.name, group]));
   const resolve = (own: Settings): Settings => {

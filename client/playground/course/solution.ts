@@ -11,7 +11,7 @@ import { forget, onStorageChange, recall, store } from "../support/storage";
 import { hasStatus, isUnanswered, problemPath, withTimeout } from "./requests";
 import type { Code, Person } from "./types";
 
-const TYPING_PAUSE_MS = 700;
+const TYPING_PAUSE_MS = 1500;
 const RETRY_MS = 3000;
 
 interface ServerDraft {

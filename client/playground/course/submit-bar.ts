@@ -18,7 +18,11 @@ export class SubmitBar {
     private readonly readCode: () => Code,
     signal: AbortSignal,
   ) {
-    submitter.changes.add(() => this.draw(), signal);
+    submitter.changes.add(() => {
+      this.draw();
+      const needsAnswer = ["confirming", "failed"].includes(submitter.state.name);
+      if (needsAnswer) this.node.scrollIntoView({ block: "nearest" });
+    }, signal);
     submitter.standing.changes.add(() => this.draw(), signal);
     this.draw();
   }
@@ -50,8 +54,12 @@ export class SubmitBar {
         return notice(
           "warning",
           `Nothing has been sent yet. ${describeTerms(this.submitter.standing)}`,
-          canSubmit && button("Submit anyway", () => this.submit(state.consent)),
-          button("Cancel", () => this.submitter.cancel()),
+          element(
+            "div.row",
+            {},
+            canSubmit && button("Submit anyway", () => this.submit(state.consent)),
+            button("Cancel", () => this.submitter.cancel()),
+          ),
         );
       case "judging": {
         const news = state.isCutOff

@@ -9,8 +9,8 @@ import type { Code, JudgeResult, Mark, Problem, Submission, Test, TestResult } f
 
 export interface ResultActions {
   goTo: GoTo;
-  /** Opens the solution in the playground, with the sample that has this index. */
-  debug(index: number): unknown;
+  /** Opens the editor's code in the playground, with the sample that has this index. */
+  debug?: (index: number) => unknown;
   /** Puts submitted code in the editor. */
   restore(code: Code): void;
 }
@@ -34,7 +34,8 @@ function pairWithTests(results: TestResult[], problem: Problem): Row[] {
 }
 
 function testDetails({ result, test, sample }: Row, actions: ResultActions): HTMLElement {
-  const canDebug = sample !== undefined && test?.stdin_base64 === undefined;
+  const { debug } = actions;
+  const canDebug = debug && sample !== undefined && test?.stdin_base64 === undefined;
   return element(
     "div.stacked",
     {},
@@ -42,7 +43,7 @@ function testDetails({ result, test, sample }: Row, actions: ResultActions): HTM
     test && sampleTexts(test),
     result.stdout !== undefined && excerpt("Output", result.stdout, result.stdout_omitted),
     result.stderr ? excerpt("Standard error", result.stderr, result.stderr_omitted) : undefined,
-    canDebug && button("Step through this in the playground", () => actions.debug(sample), "link"),
+    canDebug && button("Step through this in the playground", () => debug(sample), "link"),
   );
 }
 

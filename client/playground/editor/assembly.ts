@@ -1,3 +1,4 @@
+// Highlighting, completion and hover help for stack assembly.
 import { type Completion, type CompletionContext, ifNotIn } from "@codemirror/autocomplete";
 import { StreamLanguage, type StringStream } from "@codemirror/language";
 import { hoverTooltip } from "@codemirror/view";

@@ -17,7 +17,7 @@ class Heat extends GutterMarker {
   override toDOM(): Node {
     const title = `${plural(this.cost, "instruction")}, ${formatShare(this.cost, this.total)}`;
     const node = element("div.heat", { title }, formatCompact(this.cost));
-    // The root keeps lukewarm lines visible beside the hottest.
+    // The square root keeps cheap lines visible beside the most costly one.
     node.style.setProperty("--heat", String(Math.sqrt(this.cost / this.highest)));
     return node;
   }

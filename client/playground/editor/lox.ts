@@ -1,3 +1,4 @@
+// Highlighting and completion for Lox.
 import { completeAnyWord, completeFromList, ifNotIn } from "@codemirror/autocomplete";
 import { StreamLanguage, type StringStream } from "@codemirror/language";
 import { builtinCompletions, builtins } from "./vocabulary";

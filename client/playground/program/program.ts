@@ -1,3 +1,4 @@
+// Reading and comparing programs. A program is a source with its input and settings.
 import { limitNames, type Program } from "../api/types";
 
 type Fields = Partial<Record<string, unknown>>;

@@ -2,7 +2,7 @@
 import type { Program } from "../api/types";
 import { readProgram } from "./program";
 
-/** A small link can unpack to a great deal. */
+/** A short link can unpack to gigabytes, so unpacking stops at this size. */
 const MOST_UNPACKED_BYTES = 16 << 20;
 
 export const isShareFragment = (fragment: string) => /^v\d+=/.test(fragment);

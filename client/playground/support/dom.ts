@@ -77,7 +77,7 @@ export function table<Row>(label: string, columns: Column<Row>[], rows: Row[]): 
   return element("div.table", {}, whole);
 }
 
-/** As the style sheets have it. */
+/** Whether the style sheets are using their layout for a phone. */
 export const isPhone = () => matchMedia("(max-width: 719px)").matches;
 
 export function download(name: string, contents: Blob): void {

@@ -1,3 +1,4 @@
+// Numbers, sizes, times and outcomes as the page writes them, and numbers as people type them.
 import type { Tone } from "./dom";
 
 const exact = new Intl.NumberFormat("en");

@@ -1,4 +1,4 @@
-/** Work of which only the newest matters: beginning again abandons what went before. */
+/** Gives out abort signals for work of which only the newest matters. Each aborts the one before. */
 export class Latest {
   private controller = new AbortController();
 

@@ -1,3 +1,4 @@
+// A row of tabs with one panel each, marked up for screen readers.
 import { element } from "./dom";
 
 export interface Tab {

@@ -1,4 +1,4 @@
-// Light or dark: as the system has it, until the user chooses.
+// The light and dark themes. The page follows the system until the user chooses one.
 import { button, element } from "./dom";
 import { recall, store } from "./storage";
 
@@ -9,7 +9,7 @@ export function onThemeChange(listener: () => void): void {
   listeners.add(listener);
 }
 
-/** What a colour variable of the style sheet comes to now, for drawing on a canvas. */
+/** The current value of one of the style sheet's colour variables, for drawing on a canvas. */
 export function themeColor(variable: string): string {
   const probe = document.body.appendChild(element("span", { hidden: true }));
   probe.style.color = `var(--${variable})`;
