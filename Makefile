@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 BUILD_MAKE = $(MAKE) --no-print-directory -f build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all deps run test test-sanitized bench fuzz lint format install uninstall dist deb clean
-.PHONY: gradescope test-proxy test-clean-root
+.PHONY: gradescope test-firefox test-proxy test-clean-root
 
 all:
 	@scripts/install-packages build
@@ -73,6 +73,12 @@ gradescope:
 test-proxy:
 	@scripts/install-packages build test proxy
 	@$(BUILD_MAKE) run/tests/install/check_proxy
+	@SY_PROXY=1 $(BUILD_MAKE) test-browser
+
+# The browser tests, in Firefox.
+test-firefox:
+	@scripts/install-packages build test firefox
+	@SY_BROWSER=firefox $(BUILD_MAKE) test-browser
 
 # Slow, and needs root. STEPS=image runs one of its steps, and RELEASES=13 one release of Debian.
 test-clean-root:

@@ -1,6 +1,7 @@
 // Light and dark, the keyboard, and a phone.
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
+import { isFirefox } from "./support/browser";
 import { eventually, expectMatch, expectTexts, test } from "./support/harness";
 import {
   button,
@@ -20,12 +21,14 @@ async function isDark(page: Page): Promise<boolean> {
 }
 
 test("access: the theme follows the system until the user chooses", async (session) => {
-  assert.equal(await isDark(await session.open("", { colorScheme: "light" })), false);
-  const page = await session.open("", { colorScheme: "dark" });
-  assert.equal(await isDark(page), true);
-  await button(page, "Dark theme").click();
-  await page.reload();
-  assert.equal(await isDark(page), false);
+  // Playwright cannot change Firefox's colour scheme, which is light.
+  for (const colorScheme of isFirefox ? (["light"] as const) : (["light", "dark"] as const)) {
+    const page = await session.open("", { colorScheme });
+    assert.equal(await isDark(page), colorScheme === "dark");
+    await button(page, "Dark theme").click();
+    await page.reload();
+    assert.equal(await isDark(page), colorScheme !== "dark");
+  }
 });
 
 test("access: the keyboard reaches everything, and the editor lets it go", async (session) => {
@@ -67,6 +70,9 @@ test("access: the keyboard reaches everything, and the editor lets it go", async
   await textbox(page, "Step number").waitFor();
 });
 
+/** Playwright's taps do not reach Firefox. */
+const touch = isFirefox ? "click" : "tap";
+
 test("access: on a phone every panel fits the screen", async (session) => {
   const page = await session.open("", {
     viewport: { width: 320, height: 640 },
@@ -74,7 +80,7 @@ test("access: on a phone every panel fits the screen", async (session) => {
     hasTouch: true,
   });
   await run(page);
-  await button(page, "Bytecode").tap();
+  await button(page, "Bytecode")[touch]();
   await expectMatch(linesOf(page, "Bytecode"), /CLASS Tree/);
   for (const [name, contents] of Object.entries({
     Output: ".ending dl",
@@ -82,7 +88,7 @@ test("access: on a phone every panel fits the screen", async (session) => {
     Heap: "canvas",
     Step: ".machine",
   })) {
-    await page.getByRole("tab", { name }).tap();
+    await page.getByRole("tab", { name })[touch]();
     const panel = page.getByRole("tabpanel", { name });
     await panel.locator(contents).first().waitFor();
     assert.equal(await overhang(page), 0, name);

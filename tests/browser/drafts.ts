@@ -5,6 +5,7 @@ import { expectMatch, expectTexts, test } from "./support/harness";
 import {
   button,
   expectSource,
+  follow,
   linesOf,
   linkTo,
   restoreVersion,
@@ -72,7 +73,7 @@ test("drafts: replacing the draft can be undone, at once or after a reload", asy
   const page = await session.open();
   await write(page, 'print "mine";');
   const replace = async () => {
-    await page.goto(session.server.url + linkTo('print "theirs";'));
+    await follow(page, linkTo('print "theirs";'));
     await button(page, "Replace my draft with this").click();
   };
   await replace();

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { eventually, expectMatch, expectTexts, test } from "./support/harness";
 import {
   button,
+  download,
   figure,
   itemsOf,
   linkTo,
@@ -114,11 +114,7 @@ for (const [shape, source, ending] of [
       .locator(".output")
       .evaluate((node) => node.textContent.length + node.querySelectorAll("*").length);
     assert.ok(size < 50_000, `${size} characters and elements`);
-    const [download] = await Promise.all([
-      page.waitForEvent("download"),
-      button(page, "Save output").click(),
-    ]);
-    const saved = readFileSync(await download.path(), "utf8");
+    const saved = (await download(page, "Save output")).text;
     assert.equal(saved.length, 1 << 20);
     assert.ok(saved.endsWith(ending));
     await textbox(page, "Program output").press("Control+Home");

@@ -87,7 +87,10 @@ test("serving: a page on a second origin can use the API once it is allowed", as
     const origin = `http://127.0.0.1:${(site.address() as AddressInfo).port}`;
     const page = await session.blankPage();
     await page.goto(origin);
-    await assert.rejects(page.evaluate(useAsBackend, session.server.url), /Failed to fetch/);
+    await assert.rejects(
+      page.evaluate(useAsBackend, session.server.url),
+      /Failed to fetch|NetworkError/,
+    );
 
     const { url } = await session.useServer("--allow-origin", origin);
     const { stdout, stream, refusal } = await page.evaluate(useAsBackend, url);

@@ -5,6 +5,7 @@ import { expectMatch, expectTexts, test } from "./support/harness";
 import {
   button,
   expectSource,
+  follow,
   linesOf,
   linkTo,
   outputLines,
@@ -55,7 +56,7 @@ test("sharing: the draft survives a reload, a link and an example", async (sessi
   await page.reload();
   await expectSource(page, 'print "mine";');
 
-  await page.goto(session.server.url + linkTo('print "theirs";'));
+  await follow(page, linkTo('print "theirs";'));
   await expectSource(page, 'print "theirs";');
   await write(page, 'print "theirs, changed";');
   await page.reload();
@@ -65,10 +66,10 @@ test("sharing: the draft survives a reload, a link and an example", async (sessi
 
   await page.getByLabel("Examples").selectOption({ label: "Countdown" });
   await expectMatch(linesOf(page, "Source"), /Counts down/);
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await expectSource(page, 'print "mine";');
 
-  await page.goto(session.server.url + linkTo('print "better";'));
+  await follow(page, linkTo('print "better";'));
   await button(page, "Replace my draft with this").click();
   await page.goto(session.server.url);
   await expectSource(page, 'print "better";');
@@ -82,7 +83,7 @@ test("sharing: a link that cannot be read says why, and leaves the draft", async
     ["#v2=abcd", /another version/],
     [linkTo(" ".repeat(17 << 20)), /too large/],
   ] as const) {
-    await page.goto(session.server.url + link);
+    await follow(page, link);
     await expectMatch(page.getByRole("alert"), complaint);
     await expectSource(page, 'print "mine";');
   }

@@ -60,7 +60,14 @@ test("solutions: signing out leaves nothing in any tab, and loses nothing", asyn
   await page.getByRole("link", { name: "Course" }).click();
   await signOut(page);
   await button(other, "Sign in").waitFor();
-  await page.goBack();
+  // The entry before this one is the debugging session's.
+  await page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        addEventListener("hashchange", () => resolve(undefined), { once: true });
+        history.back();
+      }),
+  );
   await button(page, "Sign in").waitFor();
   await page.getByRole("link", { name: "Playground" }).click();
   await expectMatch(linesOf(page, "Source"), /class Tree/);

@@ -2,7 +2,16 @@ import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
 import type { RunRequest, RunResult } from "../../client/playground/api/types";
 import { eventually, expectMatch, expectTexts, type Session, test } from "./support/harness";
-import { button, goToStep, itemsOf, linkTo, run, showTab, textbox } from "./support/page";
+import {
+  button,
+  goToStep,
+  itemsOf,
+  linkTo,
+  recordRequests,
+  run,
+  showTab,
+  textbox,
+} from "./support/page";
 
 async function openStepper(session: Session, link: string): Promise<Page> {
   const page = await session.open(link);
@@ -56,16 +65,13 @@ test("stepper: moves by lines, and by keyboard", async (session) => {
 test("stepper: opens step 10,000,000 with one request, which runs little further", async (session) => {
   const source = "ICONST 0\nloop: ICONST 1\nIADD\nDUP\nICONST 9000000\nLT\nJUMP_IF loop";
   const page = await openStepper(session, linkTo(source, { language: "assembly" }));
-  const requests: RunRequest[] = [];
-  page.on("request", (request) => {
-    const body = request.postDataJSON() as RunRequest;
-    if (body.trace) requests.push(body);
-  });
+  const sent = await recordRequests<RunRequest>(page);
   await goToStep(page, "1e7");
   // One instruction, 1,666,666 rounds of six, and three more.
   await expectTexts(itemsOf(page, "Stack"), ["top 1666667", "1666667"]);
   await button(page, "Step back").click();
   await expectStep(page, 9_999_999);
+  const requests = (await sent()).filter((body) => body.trace);
   assert.equal(requests.length, 1);
   assert.ok((requests[0]?.limits.instructions ?? Infinity) < 11_000_000);
 });

@@ -1,9 +1,12 @@
 // Starts the system's own Chromium, or with SY_BROWSER=firefox its Firefox.
 import { existsSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import * as playwright from "playwright-core";
+import { type Browser, chromium, firefox } from "playwright-core";
 
 export const isFirefox = process.env.SY_BROWSER === "firefox";
+/** Where Firefox saves files. */
+export const downloadsPath = join(tmpdir(), `stackyard-downloads-${process.pid}`);
 
 /** The environment variable may give the path, in place of a search of the PATH. */
 function findProgram(name: string, variable: string): string {
@@ -14,12 +17,12 @@ function findProgram(name: string, variable: string): string {
   return path;
 }
 
-export function launchBrowser(): Promise<playwright.Browser> {
+export function launchBrowser(): Promise<Browser> {
   if (isFirefox) {
-    // Playwright's usual driver needs its own patched Firefox. This one speaks WebDriver BiDi.
-    const { _bidiFirefox } = playwright as unknown as { _bidiFirefox: playwright.BrowserType };
-    return _bidiFirefox.launch({ executablePath: findProgram("firefox-esr", "FIREFOX") });
+    // This channel speaks WebDriver BiDi, so it needs no patched build of Firefox.
+    const executablePath = findProgram("firefox-esr", "FIREFOX");
+    return firefox.launch({ channel: "moz-firefox", executablePath, downloadsPath });
   }
   const executablePath = findProgram("chromium", "CHROMIUM");
-  return playwright.chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }

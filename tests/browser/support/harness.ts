@@ -45,9 +45,14 @@ export class Session {
     });
     context.setDefaultTimeout(PATIENCE_MS);
     this.contexts.push(context);
-    context.on("weberror", (error) => this.faults.push(String(error.error().stack)));
+    context.on("weberror", (error) => {
+      // Firefox reports a refused request or stream as an error, even if the page catches it.
+      const text = String(error.error().stack);
+      if (!/^(Cross-Origin Request Blocked|Failed to read data from)/.test(text))
+        this.faults.push(text);
+    });
     context.on("console", (message) => {
-      if (/Content Security Policy|Trusted|CodeMirror/.test(message.text()))
+      if (/Content.Security.Policy|Trusted|CodeMirror/.test(message.text()))
         this.faults.push(message.text());
     });
     context.on("request", (request) => {
@@ -70,12 +75,11 @@ export class Session {
 }
 
 /** Tries the check again until it passes, or until patience runs out. */
-export async function eventually(check: () => Promise<void>): Promise<void> {
+export async function eventually<Result>(check: () => Promise<Result>): Promise<Result> {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     try {
-      await check();
-      return;
+      return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
       await sleep(20);

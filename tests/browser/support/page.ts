@@ -1,9 +1,12 @@
 // Using the page as a person does.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
 import { deflateSync } from "node:zlib";
 import type { Locator, Page } from "playwright-core";
 import type { Program } from "../../../client/playground/api/types";
+import { downloadsPath, isFirefox } from "./browser";
 import { eventually, expectTexts } from "./harness";
 
 /** Made as the manual describes, and not by the page's code, so old links must keep opening. */
@@ -90,7 +93,39 @@ export async function follow(page: Page, fragment: string): Promise<void> {
 }
 
 /** Presses the button, and gives the file that the browser then saves. */
-export async function download(page: Page, name: string) {
-  const [file] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-  return { name: file.suggestedFilename(), text: readFileSync(await file.path(), "utf8") };
+export async function download(page: Page, label: string) {
+  if (!isFirefox) {
+    const [file] = await Promise.all([page.waitForEvent("download"), button(page, label).click()]);
+    return { name: file.suggestedFilename(), text: readFileSync(await file.path(), "utf8") };
+  }
+  // Playwright does not report Firefox's downloads, so this waits for the finished file.
+  mkdirSync(downloadsPath, { recursive: true });
+  try {
+    await button(page, label).click();
+    return await eventually(async () => {
+      const [name = "", ...others] = await readdir(downloadsPath);
+      const text = readFileSync(join(downloadsPath, name), "utf8");
+      assert.ok(others.length === 0 && !name.endsWith(".part") && text !== "");
+      return { name, text };
+    });
+  } finally {
+    rmSync(downloadsPath, { recursive: true });
+  }
+}
+
+/**
+ * Starts to record the JSON bodies that the page sends, and gives a function that reads them.
+ * Playwright does not report them for Firefox, so the page does the recording.
+ */
+export async function recordRequests<Body>(page: Page): Promise<() => Promise<Body[]>> {
+  const bodies = await page.evaluateHandle(() => {
+    const sent: unknown[] = [];
+    const original = fetch;
+    window.fetch = (url, options) => {
+      if (typeof options?.body === "string") sent.push(JSON.parse(options.body));
+      return original(url, options);
+    };
+    return sent;
+  });
+  return async () => (await bodies.jsonValue()) as Body[];
 }

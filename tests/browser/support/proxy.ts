@@ -6,6 +6,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { killOnExit } from "./children";
 
 /** nginx cannot choose a free port itself. */
 async function freeAddress(): Promise<string> {
@@ -34,6 +35,7 @@ export class ReverseProxy {
     const options = ["-e", "stderr", "-c", path, "-g", "daemon off; master_process off;"];
     const env = { PATH: `${process.env.PATH ?? ""}:/usr/sbin` };
     const child = spawn("nginx", options, { env, stdio: ["ignore", "ignore", "pipe"] });
+    killOnExit(child);
     let complaints = "";
     child.stderr.on("data", (text: Buffer) => (complaints += text.toString()));
     await once(child, "spawn");

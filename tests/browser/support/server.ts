@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { finished } from "node:stream/promises";
+import { killOnExit } from "./children";
 import { ReverseProxy } from "./proxy";
 
 export class Server {
@@ -28,6 +29,7 @@ export class Server {
     const options = ["--listen", this.address, "--data-dir", this.directory, ...this.options];
     const child = spawn(program, options, { stdio: ["ignore", "pipe", "pipe"] });
     this.process = child;
+    killOnExit(child);
     let complaints = "";
     child.stderr.on("data", (text: Buffer) => (complaints += text.toString()));
     for await (const line of createInterface(child.stdout)) {
