@@ -102,6 +102,11 @@ static void test_flags_win_over_the_environment(void **state) {
     assert_int_equal(sy_test_number(info, "workers"), 2);
     assert_int_equal(sy_test_number(info, "limits.default.heap_bytes"), 2 << 20);
     assert_int_equal(sy_test_number(info, "limits.ceiling_without_token.heap_bytes"), 2 << 20);
+    for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
+        const char *path =
+            sy_test_format("language_details.%d.limits.ceiling.heap_bytes", language);
+        assert_int_equal(sy_test_number(info, path), 2 << 20);
+    }
     assert_int_equal(sy_test_number(info, "limits.ceiling.time_ms"), 120000);
     assert_int_equal(sy_test_number(info, "limits.ceiling.instructions"), 3000000000);
     assert_ran(sy_test_post_run(server, "lox", "repeat(\"x\", 3000000);", ""), "heap_limit", "");
