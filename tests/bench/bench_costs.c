@@ -199,7 +199,8 @@ static void try_opcodes(const char *wanted) {
 static void try_builtins(const char *wanted) {
     for (sy_builtin builtin = 0; builtin < SY_BUILTIN_COUNT; builtin++) {
         const sy_builtin_info *info = &sy_builtins[builtin];
-        if (builtin == SY_BUILTIN_push || builtin == SY_BUILTIN_pop || builtin == SY_BUILTIN_exit) {
+        if (builtin == SY_BUILTIN_push || builtin == SY_BUILTIN_pop || builtin == SY_BUILTIN_exit ||
+            (builtin >= SY_BUILTIN_heap_push && builtin <= SY_BUILTIN_remove_at)) {
             continue;
         }
         for (int count = info->fewest_arguments; count <= info->most_arguments; count++) {

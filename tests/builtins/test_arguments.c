@@ -24,6 +24,19 @@ static void test_an_error_names_the_builtin_and_the_argument(void **state) {
         {"slice([1], 0, -1)", "a whole number of at least 0", 3, "-1"},
         {"slice([1], 0, nil)", "a whole number of at least 0", 3, "nil"},
         {"sort(Stack())", "a list", 1, "a stack"},
+        {"sortBy(\"ab\", len)", "a list", 1, "the string \"ab\""},
+        {"sortBy([], nil)", "a function", 2, "nil"},
+        {"heapPush(Stack(), 1)", "a list", 1, "a stack"},
+        {"heapPush([], sqrt(-1))", "a number, a string or a list", 2, "nan"},
+        {"insert([1], 2, 0)", "a whole number from 0 to 1", 2, "2"},
+        {"removeAt([1, 2], -1)", "a whole number from 0 to 1", 2, "-1"},
+        {"removeAt([1, 2], 2)", "a whole number from 0 to 1", 2, "2"},
+        {"reverse(1)", "a list or a string", 1, "1"},
+        {"trim(nil)", "a string", 1, "nil"},
+        {"upper(1)", "a string", 1, "1"},
+        {"replace(\"a\", \"\", \"b\")", "a string that is not empty", 2, "the string \"\""},
+        {"replace(\"a\", \"a\", 1)", "a string", 3, "1"},
+        {"compare([], 1)", "a list", 2, "1"},
         {"Stack(1)", "a list or stack", 1, "1"},
         {"Vector(Map())", "a list or stack", 1, "a map"},
         {"has([], 1)", "a map", 1, "a list"},
@@ -68,6 +81,8 @@ static void test_an_error_names_the_builtin_and_the_argument(void **state) {
 static void test_an_error_names_the_wrong_item(void **state) {
     (void)state;
     sy_expect_value("pop([])", "! pop() needs an item, but the list is empty.");
+    sy_expect_value("heapPop([])", "! heapPop() needs an item, but the list is empty.");
+    sy_expect_value("removeAt([], 0)", "! removeAt() needs an item, but the list is empty.");
     sy_expect_value("peek(Stack())", "! peek() needs an item, but the stack is empty.");
     sy_expect_value("Vector([1, nil])",
                     "! Vector() needs a list of numbers as argument 1, but item 1 is nil.");
@@ -131,6 +146,7 @@ static void call_every_way(const sy_builtin_info *builtin, size_t argument_count
                                          sy_test_format("print %s);", source), options);
         const char *ending = strstr(run.transcript, "! ");
         if (ending != NULL && strstr(ending, builtin->name) == NULL &&
+            strstr(ending, "! len()") == NULL && /* as the key function of sortBy */
             strstr(ending, "map key") == NULL && strcmp(ending, "! heap_limit") != 0) {
             fail_msg("%s) ended with %s", source, ending);
         }

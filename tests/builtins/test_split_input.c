@@ -59,6 +59,7 @@ static const struct {
                      "fun next() { turn = turn + 1; return readers[turn % 3](); }",
                      "next()")},
     {false, KEEP_ALL("class Box {} var box = Box(); box.read = readWord;", "box.read()")},
+    {false, "fun key(x) { return readWord() or \"\"; } print sortBy([1, 2, 3, 4, 5, 6, 7], key);"},
 };
 
 static sy_options generate_options(uint64_t *chance) {

@@ -133,6 +133,35 @@ static void test_builtins_pay_flat_and_by_size(void **state) {
     expect_surcharge("clock();", 64);
 }
 
+static void test_ordering_pays_for_each_comparison(void **state) {
+    (void)state;
+    expect_surcharge("compare([1, s640, [2]], [1, twin, [3]]);", 4 + 1 + (3 + 10) + (4 + 1));
+    expect_surcharge("compare([1, 2], [2, 1]);", 4 + 1);
+    expect_surcharge("sort([[2], [1]]);", 8 + 4 + 1);
+    expect_surcharge("sort(nested);", 8 + 32 * 4);
+    expect_surcharge("heapPush(l80, 1);", 2 + 1);
+    expect_surcharge("heapPush(l80, 0);", 2 + 6);
+    expect_surcharge("heapPop(words);", 2 + 2 * 3);
+    expect_surcharge("sortBy([], abs);", 26);
+    expect_surcharge("sortBy(l80, abs);", 26 + 80 * 17 + 20 + 7 * 80);
+    expect_surcharge("sortBy(words, str);", 26 + 80 * 17 + 20 + 7 * 240);
+}
+
+static void test_edits_and_list_keys_pay_by_size(void **state) {
+    (void)state;
+    expect_surcharge("insert(l80, 80, 1); removeAt(l80, 73); reverse(l7);", 0);
+    expect_surcharge("insert(l80, 0, 1);", 10);
+    expect_surcharge("removeAt(l80, 0);", 9);
+    expect_surcharge("reverse(l80);", 20);
+    expect_surcharge("reverse(s640); upper(s640); lower(s640);", 3 * (4 + 80));
+    expect_surcharge("trim(s640);", 4 + 10);
+    expect_surcharge("trim(repeat(\" \", 640));", (1 + 10) + 4 + 80);
+    expect_surcharge("replace(s640, \"ab\", \"\");", 12 + 320 + 10);
+    expect_surcharge("replace(s640, \"a\", \"bc\");", 12 + 10 + 80 * 48 + 20);
+    expect_surcharge("m[[1, s640]];", 4 + 2 * 2 + 10);
+    expect_surcharge("m[l80] = 1; keys(m);", 2 * (4 + 80 * 2) + 4);
+}
+
 static uint64_t count_with_strings(int length, const char *statement) {
     sy_options options = sy_default_options();
     options.limits.output_bytes = SY_UNLIMITED;
@@ -162,6 +191,8 @@ int main(void) {
         cmocka_unit_test(test_operators_pay_by_size),
         cmocka_unit_test(test_text_pays_by_what_it_holds),
         cmocka_unit_test(test_builtins_pay_flat_and_by_size),
+        cmocka_unit_test(test_ordering_pays_for_each_comparison),
+        cmocka_unit_test(test_edits_and_list_keys_pay_by_size),
         cmocka_unit_test(test_strings_pay_in_proportion_up_to_a_mebibyte),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,8 +38,33 @@ static void test_map_keys(void **state) {
     sy_expect_program("var m = Map(); m[repeat(\"ab\", 50)] = 1; print m[repeat(\"abab\", 25)];",
                       "1");
     sy_expect_value("Map()[sqrt(-1)]", "! A map key can't be nan.");
-    sy_expect_value("Map()[[1]] = 1",
-                    "! A map key can't be a list, since it could change; use its str().");
+    sy_expect_value("Map()[Stack()] = 1", "! A map key can't be a stack; use a list of its items.");
+}
+
+static void test_a_flat_list_is_a_key_by_value(void **state) {
+    (void)state;
+    sy_expect_program(
+        "var m = Map(); m[[0, 1]] = 1; m[[-(0.5 - 0.5), 0.5 + 0.5]] = 2; m[[1, 0]] = 3; m[[]] = 4;"
+        "m[[nil, true, repeat(\"ab\", 9)]] = 5; m[[1]] = 6; m[1] = 7; print m;"
+        "print [m[[nil, true, repeat(\"ababab\", 3)]], has(m, [0]), remove(m, [1, 0]), m[[1, 0]]];",
+        "{[0, 1]: 2, [1, 0]: 3, []: 4, [nil, true, \"ababababababababab\"]: 5, [1]: 6, 1: 7}\n[5, "
+        "false, 3, nil]");
+    sy_expect_value(
+        "Map()[[1, [2]]]",
+        "! A list that is a map key must be flat and hold no nan, but item 1 is a list.");
+    sy_expect_value("has(Map(), [sqrt(-1)])",
+                    "! A list that is a map key must be flat and hold no nan, but item 0 is nan.");
+}
+
+static void test_changing_a_list_does_not_change_a_key(void **state) {
+    (void)state;
+    sy_expect_program(
+        "var m = Map(); var key = [0] * 70;"
+        "for (var i = 0; i < 40; i = i + 1) { key[69] = str(i); m[key] = i; }"
+        "var copy = clone(m); var given = keys(copy); push(given[0], 1); given[1][69] = nil;"
+        "for (var i = 2; i < 39; i = i + 1) { key[69] = str(i); remove(m, key); }"
+        "key[69] = \"1\"; print [len(m), m[key], len(copy), copy[key], len(keys(m)[0])];",
+        "[3, 1, 40, 1, 70]");
 }
 
 /* The model is a list of keys and a list of values, searched from end to end. */
@@ -141,6 +166,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_indexing),
         cmocka_unit_test(test_map_keys),
+        cmocka_unit_test(test_a_flat_list_is_a_key_by_value),
+        cmocka_unit_test(test_changing_a_list_does_not_change_a_key),
         cmocka_unit_test(test_a_map_behaves_as_two_lists),
         cmocka_unit_test(test_equality),
         cmocka_unit_test(test_printing),

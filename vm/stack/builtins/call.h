@@ -66,6 +66,21 @@ SY_INLINE sy_status sy_string_argument(const sy_builtin_call *call, int position
     return SY_OK;
 }
 
+/* Reads the first argument, which must be a list that is not in stack mode. */
+SY_INLINE sy_status sy_list_argument(const sy_builtin_call *call, sy_list **list) {
+    *list = sy_as_pointer(call->arguments[0]);
+    return sy_require(call, 0, sy_has_tag(call->arguments[0], SY_TAG_LIST), "a list");
+}
+
+SY_INLINE sy_status sy_require_an_item(const sy_builtin_call *call, const sy_list *list) {
+    if (SY_UNLIKELY(list->object.count == 0)) {
+        sy_fail(call->runtime, "%s() needs an item, but the %s is empty.",
+                sy_builtins[call->builtin].name, sy_type_name(call->runtime, call->arguments[0]));
+        return SY_RUNTIME_ERROR;
+    }
+    return SY_OK;
+}
+
 SY_INLINE sy_status sy_float_argument(const sy_builtin_call *call, int position, double *real) {
     SY_TRY(sy_require(call, position, sy_is_number(call->arguments[position]), "a number"));
     *real = sy_number_as_float(call->arguments[position]);
@@ -99,6 +114,10 @@ SY_INLINE sy_status sy_size_argument(const sy_builtin_call *call, int position, 
     *size = SY_MIN((size_t)whole, most);
     return SY_OK;
 }
+
+/* Returns a string as long as the first argument, which `rewrite` fills from that argument. */
+sy_status sy_return_rewritten(const sy_builtin_call *call,
+                              void (*rewrite)(char *target, sy_text text));
 
 /* Reports that one item of the list in the first argument is of the wrong kind. */
 sy_status sy_refuse_item(const sy_builtin_call *call, const char *needed, size_t index)

@@ -20,12 +20,7 @@ static sy_status join_values(const sy_builtin_call *call, const sy_value *items,
                              sy_text separator) {
     sy_text_builder builder;
     sy_text_start(&builder, call->runtime, SY_MAXIMUM_LENGTH);
-    sy_status status = add_joined(&builder, items, count, separator);
-    if (status == SY_OK) {
-        status = sy_text_finish(&builder, call->result);
-    }
-    sy_text_free(&builder);
-    return status == SY_OUTPUT_LIMIT ? SY_HEAP_LIMIT : status;
+    return sy_text_finish(&builder, add_joined(&builder, items, count, separator), call->result);
 }
 
 /* Joins a list that holds only strings. The length is known, so the bytes are copied just once. */

@@ -1,9 +1,9 @@
-/* The builtins that cut, search and compare strings. */
-#include "vm/stack/builtins/call.h"
+/* The builtins that cut, search, change and compare strings. */
+#include "vm/stack/builtins/ordering.h"
 #include "vm/stack/builtins/words.h"
-#include "vm/stack/values/comparison.h"
 #include "vm/stack/values/list.h"
 #include "vm/stack/values/sequences.h"
+#include "vm/stack/values/text.h"
 
 #define NOT_FOUND SIZE_MAX
 
@@ -115,9 +115,77 @@ SY_DEFINE_BUILTIN(repeat) {
     return sy_repeat(call->runtime, sequence, (uint64_t)times, call->result);
 }
 
+SY_DEFINE_BUILTIN(trim) {
+    sy_text text;
+    SY_TRY(sy_string_argument(call, 0, &text));
+    size_t start = sy_span(text, true);
+    size_t end = text.length;
+    while (end > start && sy_is_space(text.bytes[end - 1])) {
+        end--;
+    }
+    SY_TRY(sy_charge(call->runtime, SY_COST_EDIT_STRING));
+    SY_TRY(sy_charge_bytes_at(call->runtime, text.length - (end - start), SY_RATE_SCANNED_BYTES));
+    return sy_slice(call->runtime, call->arguments[0], start, end - start, call->result);
+}
+
+static void write_upper(char *target, sy_text text) {
+    for (size_t index = 0; index < text.length; index++) {
+        target[index] = sy_upper(text.bytes[index]);
+    }
+}
+
+static void write_lower(char *target, sy_text text) {
+    for (size_t index = 0; index < text.length; index++) {
+        char byte = text.bytes[index];
+        target[index] = (char)(sy_is_letter(byte) ? byte | ('a' - 'A') : byte);
+    }
+}
+
+SY_DEFINE_BUILTIN(upper) {
+    return sy_return_rewritten(call, write_upper);
+}
+
+SY_DEFINE_BUILTIN(lower) {
+    return sy_return_rewritten(call, write_lower);
+}
+
+static sy_status add_replaced(sy_text_builder *builder, sy_text text, sy_text pattern,
+                              sy_text replacement) {
+    uint64_t count = 0;
+    for (size_t offset; (offset = find(text, pattern)) != NOT_FOUND;) {
+        SY_TRY(sy_charge_more_items(builder->runtime, &count, 1, SY_RATE_REPLACEMENTS));
+        SY_TRY(sy_text_add(builder, (sy_text){text.bytes, offset}));
+        SY_TRY(sy_text_add(builder, replacement));
+        text = sy_text_after(text, offset + pattern.length);
+    }
+    return sy_text_add(builder, text);
+}
+
+SY_DEFINE_BUILTIN(replace) {
+    sy_text text;
+    sy_text pattern;
+    sy_text replacement;
+    SY_TRY(sy_string_argument(call, 0, &text));
+    SY_TRY(sy_string_argument(call, 1, &pattern));
+    SY_TRY(sy_require(call, 1, pattern.length > 0, "a string that is not empty"));
+    SY_TRY(sy_string_argument(call, 2, &replacement));
+    SY_TRY(sy_charge(call->runtime, SY_COST_SEARCH));
+    SY_TRY(sy_charge_bytes_at(call->runtime, text.length, search_rate(pattern)));
+    sy_text_builder builder;
+    sy_text_start(&builder, call->runtime, SY_MAXIMUM_LENGTH);
+    return sy_text_finish(&builder, add_replaced(&builder, text, pattern, replacement),
+                          call->result);
+}
+
 SY_DEFINE_BUILTIN(compare) {
     sy_value left = call->arguments[0];
     sy_value right = call->arguments[1];
+    if (sy_is_list(left)) {
+        sy_order order;
+        SY_TRY(sy_require(call, 1, sy_is_list(right), "a list"));
+        SY_TRY(sy_order_values(call, left, right, &order));
+        return sy_return_whole(call, order);
+    }
     if (sy_is_string(left)) {
         sy_text other;
         SY_TRY(sy_string_argument(call, 1, &other));

@@ -6,15 +6,16 @@
 #include "vm/stack/values/runtime.h"
 #include "vm/support/slices.h"
 
+SY_INLINE bool sy_is_space(char byte) {
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
 /* Counts the bytes at the start of the text that are white space or, without `of_space`, that are
  * not. */
 SY_INLINE size_t sy_span(sy_text text, bool of_space) {
     size_t length = 0;
-    for (; length < text.length; length++) {
-        char byte = text.bytes[length];
-        if ((byte == ' ' || (byte >= '\t' && byte <= '\r')) != of_space) {
-            break;
-        }
+    while (length < text.length && sy_is_space(text.bytes[length]) == of_space) {
+        length++;
     }
     return length;
 }

@@ -70,12 +70,25 @@
     X(powmod,      "powmod",     3, 3) \
     X(random,      "random",     0, 0) \
     X(type,        "type",       1, 1) \
-    X(clock,       "clock",      0, 0)
+    X(clock,       "clock",      0, 0) \
+    X(sort_by,     "sortBy",     2, 2) \
+    X(heap_push,   "heapPush",   2, 2) \
+    X(heap_pop,    "heapPop",    1, 1) \
+    X(insert,      "insert",     3, 3) \
+    X(remove_at,   "removeAt",   2, 2) \
+    X(reverse,     "reverse",    1, 1) \
+    X(trim,        "trim",       1, 1) \
+    X(replace,     "replace",    3, 3) \
+    X(upper,       "upper",      1, 1) \
+    X(lower,       "lower",      1, 1)
 /* clang-format on */
 
 #define SY_BUILTIN_CONSTANT(identifier, ...) SY_BUILTIN_##identifier,
 typedef enum { SY_BUILTINS(SY_BUILTIN_CONSTANT) SY_BUILTIN_COUNT } sy_builtin;
 #undef SY_BUILTIN_CONSTANT
+
+/* From this row on, a builtin does not exist in a module that declares a function of its name. */
+#define SY_FIRST_OPTIONAL_BUILTIN SY_BUILTIN_sort_by
 
 typedef struct {
     const char *name;

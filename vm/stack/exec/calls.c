@@ -1,6 +1,7 @@
 /* The general path for calls and returns. A callee's registers start at its first argument, in the
  * caller's frame. The register below that is free for a receiver, having been the callee's own
  * slot of the operand stack. */
+#include "vm/stack/builtins/ordering.h"
 #include "vm/stack/exec/general.h"
 #include "vm/stack/exec/specialize.h"
 #include "vm/stack/exec/stack.h"
@@ -45,6 +46,13 @@ static sy_status finish_with(sy_vm *vm, sy_value result) {
     return SY_OK;
 }
 
+static sy_status call_sort_by(sy_vm *vm, size_t first) {
+    SY_TRY(sy_check_sort_by(&vm->world, sy_register_at(vm->base, first)));
+    SY_TRY(sy_link_sort_by(vm));
+    SY_TRY(prepare(vm, vm->sort_by.closure, false));
+    return enter(vm, vm->sort_by.closure, first, SY_UNDEFINED);
+}
+
 static sy_status call_builtin(sy_vm *vm, sy_builtin builtin, size_t first) {
     const sy_builtin_info *info = &sy_builtins[builtin];
     uint32_t count = vm->step->detail;
@@ -54,6 +62,9 @@ static sy_status call_builtin(sy_vm *vm, sy_builtin builtin, size_t first) {
         return sy_fail(sy_vm_runtime(vm), "%s: Expected %s%u arguments but got %u.", info->name,
                        is_fixed ? "" : (too_few ? "at least " : "at most "),
                        too_few ? info->fewest_arguments : info->most_arguments, count);
+    }
+    if (builtin == SY_BUILTIN_sort_by) {
+        return call_sort_by(vm, first);
     }
     sy_value arguments[SY_MAXIMUM_BUILTIN_ARGUMENTS];
     for (uint32_t index = 0; index < SY_COUNT_OF(arguments); index++) {

@@ -138,6 +138,9 @@ static const char *explain_lox_step(sy_vm *vm, sy_error *error) {
         }
         return sy_advice_for_operands(step->detail, SY_B(vm), SY_C(vm));
     case SY_ACTION_CALL:
+        if (vm->frame->closure == vm->sort_by.closure) {
+            return sy_advice_for_key_function(SY_B(vm));
+        }
         return sy_advice_for_call(SY_B(vm), step->detail);
     default:
         return NULL;

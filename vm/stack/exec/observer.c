@@ -74,13 +74,26 @@ static void attribute_cost(sy_observer *observer, uint64_t count) {
     observer->attributed = count;
 }
 
+/* The cost of a builtin's own bytecode belongs to the instruction that called it. */
+static void attribute_to_caller(sy_vm *vm) {
+    const sy_routine *caller = vm->frame[-1].closure->routine;
+    if (caller->unit == vm->newest_unit) {
+        attribute_cost(vm->observer, sy_meter_count(&sy_vm_runtime(vm)->meter) - 1);
+        vm->observer->last_instruction = vm->observer->first_instructions[caller->function] +
+                                         sy_origin_of(caller, vm->frame->call)->instruction;
+    }
+}
+
 sy_status sy_observe(sy_vm *vm) {
     sy_observer *observer = vm->observer;
     const sy_routine *routine = vm->frame->closure->routine;
     size_t depth = (size_t)(vm->frame - vm->frames);
     if (observer->calls != NULL && routine->unit == vm->newest_unit) {
         observer->calls[routine->function] += depth > observer->depth;
-        observer->depth = depth;
+    }
+    observer->depth = depth;
+    if (observer->costs != NULL && routine->unit->is_builtin) {
+        attribute_to_caller(vm);
     }
     size_t instruction = sy_instruction_begun_by(vm, routine, vm->step);
     if (observer->search == SY_SEARCH_RUNNING) {

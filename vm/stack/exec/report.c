@@ -25,6 +25,9 @@ static sy_error *add_message(const sy_vm *vm, sy_status status, sy_errors *error
 
 sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame) {
     const sy_routine *routine = frame->closure->routine;
+    if (routine->unit->is_builtin) { /* It has no source, so it stands where it was called. */
+        return sy_frame_place(vm, frame - 1);
+    }
     const sy_function *function = sy_routine_function(routine);
     const sy_step *step = frame == vm->frame ? vm->step : frame[1].call;
     sy_backtrace_frame described = {0};

@@ -35,7 +35,7 @@ static void mark_roots(sy_heap *heap) {
 }
 
 sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shared_globals) {
-    static_capacity += SY_FIXED_STATICS;
+    static_capacity += SY_FIXED_STATICS + SY_SORT_BY_STATICS;
     sy_vm *vm = malloc(sizeof *vm + static_capacity * sizeof(sy_value));
     if (vm == NULL) {
         return NULL;
@@ -57,6 +57,7 @@ void sy_vm_free(sy_vm *vm) {
         sy_unit_free(unit);
     }
     sy_execution_destroy(&vm->world.execution);
+    sy_bytecode_free(vm->sort_by.module);
     sy_statics_free(&vm->statics);
     sy_heap_free(sy_vm_heap(vm));
     free(vm->member_cache);

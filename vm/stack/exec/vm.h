@@ -24,6 +24,8 @@ typedef struct {
 } sy_member_entry;
 
 #define SY_MEMBER_CACHE_ENTRIES 1024
+/* Every VM has room for this many statics beyond its modules', for the code of sortBy. */
+#define SY_SORT_BY_STATICS 40
 
 typedef struct sy_vm {
     /* These three and the meter are stale while the fast paths hold them in registers. */
@@ -63,6 +65,10 @@ typedef struct sy_vm {
 
     sy_member_entry *member_cache; /* NULL until a step needs it */
     const sy_bytecode *module;     /* that of the current run */
+    struct {
+        sy_bytecode *module;
+        sy_closure *closure; /* a static keeps it alive */
+    } sort_by;               /* both are NULL until sortBy is first called */
     sy_unit *newest_unit;
     sy_statics statics;
     sy_world world;
@@ -96,6 +102,9 @@ sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame);
 /* Adds the error for a status other than SY_OK, with its backtrace. Returns false if memory ran
  * out. */
 bool sy_report_error(sy_vm *vm, sy_status status, sy_errors *errors);
+/* Makes vm->sort_by ready to be called, unless that has been done. It may collect. */
+sy_status sy_link_sort_by(sy_vm *vm);
+
 /* Gives the runtime error of the current step a hint, if its operands suggest one. */
 void sy_add_runtime_hint(sy_vm *vm, sy_error *error);
 

@@ -115,6 +115,9 @@ static sy_builtin known_builtin(const sy_lowering *lowering, sy_operand callee, 
         return SY_BUILTIN_COUNT;
     }
     sy_builtin builtin = sy_as_object(value)->count;
+    if (builtin == SY_BUILTIN_sort_by) { /* It calls the program, so it must be a call itself. */
+        return SY_BUILTIN_COUNT;
+    }
     const sy_builtin_info *info = &sy_builtins[builtin];
     return count >= info->fewest_arguments && count <= info->most_arguments ? builtin
                                                                             : SY_BUILTIN_COUNT;
@@ -139,6 +142,15 @@ static void lower_call(sy_lowering *lowering, uint32_t function) {
     sy_operand first = sy_pop_materialized(lowering, arity);
     emit_call(lowering, SY_ACTION_CALL, sy_static(lowering->unit->first_closure + function), first,
               arity);
+}
+
+static void lower_call_builtin(sy_lowering *lowering, sy_builtin builtin, uint32_t count) {
+    if (builtin == SY_BUILTIN_sort_by && !lowering->unit->is_builtin) {
+        emit_call(lowering, SY_ACTION_CALL, sy_static(lowering->unit->sort_by),
+                  sy_pop_materialized(lowering, count), count);
+    } else {
+        lower_builtin(lowering, builtin, count, false);
+    }
 }
 
 static void lower_call_value(sy_lowering *lowering, uint32_t count) {
@@ -269,7 +281,7 @@ void sy_lower_instruction(sy_lowering *lowering, const sy_instruction *instructi
     case SY_OP_HALT:         lower_halt(lowering); break;
     case SY_OP_RET:          sy_lower_return(lowering, sy_pop(lowering)); break;
     case SY_OP_CALL:         lower_call(lowering, operand); break;
-    case SY_OP_CALL_BUILTIN: lower_builtin(lowering, operand, instruction->argument_count, false); break;
+    case SY_OP_CALL_BUILTIN: lower_call_builtin(lowering, operand, instruction->argument_count); break;
     case SY_OP_CALL_VALUE:   lower_call_value(lowering, instruction->argument_count); break;
     case SY_OP_INVOKE:       lower_invoke(lowering, instruction->argument_count); break;
     case SY_OP_INVOKE_SUPER: lower_invoke_super(lowering, instruction->argument_count); break;

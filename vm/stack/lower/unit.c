@@ -117,6 +117,25 @@ static sy_status link_closure(sy_unit *unit, sy_runtime *runtime, uint32_t funct
     return SY_OK;
 }
 
+static sy_status link_builtin(sy_runtime *runtime, sy_builtin builtin, sy_value *slot) {
+    sy_builtin_object *object =
+        sy_heap_allocate(&runtime->heap, SY_TYPE_BUILTIN, sizeof *object, builtin);
+    if (object == NULL) {
+        return SY_HEAP_LIMIT;
+    }
+    *slot = sy_tagged(object, SY_TAG_OTHER);
+    return SY_OK;
+}
+
+/* sortBy runs as a call, even through CALL_BUILTIN, so it needs a callee among the statics. */
+static sy_status link_sort_by(sy_unit *unit, sy_runtime *runtime) {
+    if (unit->sort_by != 0 || unit->is_builtin) {
+        return SY_OK;
+    }
+    unit->sort_by = sy_statics_add(unit->statics, SY_NIL);
+    return link_builtin(runtime, SY_BUILTIN_sort_by, &unit->statics->values[unit->sort_by]);
+}
+
 static void note_changes(sy_unit_name *name, int changes) {
     name->is_used = true;
     name->changes = (uint8_t)SY_MIN(name->changes + changes, MANY_CHANGES);
@@ -135,6 +154,12 @@ static sy_status scan_function(sy_unit *unit, sy_runtime *runtime, uint32_t numb
         } else if (instruction->opcode == SY_OP_STORE || instruction->opcode == SY_OP_ASSIGN) {
             note_changes(&unit->names[instruction->operand],
                          index < first_repeated ? 1 : MANY_CHANGES);
+            unit->names[instruction->operand].is_function |=
+                instruction->opcode == SY_OP_STORE && index > 0 &&
+                instruction[-1].opcode == SY_OP_CLOSURE;
+        } else if (instruction->opcode == SY_OP_CALL_BUILTIN &&
+                   instruction->operand == SY_BUILTIN_sort_by) {
+            SY_TRY(link_sort_by(unit, runtime));
         } else if (instruction->opcode == SY_OP_CALL) {
             SY_TRY(link_closure(unit, runtime, instruction->operand));
         } else if (sy_opcodes[instruction->opcode].operand == SY_OPERAND_CONSTANT) {
@@ -151,13 +176,9 @@ static sy_status link_global(sy_unit *unit, sy_runtime *runtime, uint32_t number
     sy_value *global = &unit->statics->values[name->slot];
     sy_text text = unit->module->names.items[number];
     sy_builtin builtin = sy_builtin_find(text.bytes, text.length);
-    if (builtin != SY_BUILTIN_COUNT && *global == SY_UNDEFINED) {
-        sy_builtin_object *object =
-            sy_heap_allocate(&runtime->heap, SY_TYPE_BUILTIN, sizeof *object, builtin);
-        if (object == NULL) {
-            return SY_HEAP_LIMIT;
-        }
-        *global = sy_tagged(object, SY_TAG_OTHER);
+    bool is_replaced = builtin >= SY_FIRST_OPTIONAL_BUILTIN && name->is_function;
+    if (builtin != SY_BUILTIN_COUNT && !is_replaced && *global == SY_UNDEFINED) {
+        SY_TRY(link_builtin(runtime, builtin, global));
         note_changes(name, 1);
     }
     if (unit->statics->shared) {

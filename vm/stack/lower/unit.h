@@ -33,6 +33,7 @@ typedef struct {
     uint8_t changes;   /* how often the global can get a value; 2 stands for any more */
     bool is_used;      /* the module uses the name as a global */
     bool main_defines; /* while main is lowered: every path to here has stored it */
+    bool is_function;  /* a closure is stored in it as soon as it is made */
 } sy_unit_name;
 
 typedef struct sy_unit {
@@ -42,6 +43,8 @@ typedef struct sy_unit {
     sy_unit_name *names;
     uint32_t first_constant;
     uint32_t first_closure; /* a slot for each function, filled for main and CALL's targets */
+    uint32_t sort_by;       /* the slot of that builtin if CALL_BUILTIN names it, and otherwise 0 */
+    bool is_builtin;        /* it is the VM's own code for sortBy, and no part of the program */
     sy_routine routines[];
 } sy_unit;
 

@@ -253,6 +253,13 @@ const char *sy_advice_for_call(sy_value callee, uint32_t argument_count) {
     return NULL;
 }
 
+const char *sy_advice_for_key_function(sy_value callee) {
+    /* A builtin's own message may be about the item, and says enough. */
+    return sy_is_other(callee, SY_TYPE_BUILTIN) ? NULL
+                                                : "A key function takes one item, and returns what "
+                                                  "to sort it by. It does not compare two.";
+}
+
 const char *sy_advice_for_int_operands(sy_opcode opcode, sy_value left, sy_value right) {
     bool is_arithmetic = (opcode >= SY_OP_IADD && opcode <= SY_OP_IMUL) || opcode == SY_OP_IDIV ||
                          opcode == SY_OP_IREM;

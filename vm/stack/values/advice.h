@@ -16,6 +16,8 @@ const char *sy_advice_for_operands(sy_opcode opcode, sy_value left, sy_value rig
 const char *sy_advice_for_index(sy_value container, sy_value index, bool stores);
 /* For a call that could not begin. */
 const char *sy_advice_for_call(sy_value callee, uint32_t argument_count);
+/* For a call of sortBy's key function that could not begin. */
+const char *sy_advice_for_key_function(sy_value callee);
 
 /* For operands that an instruction on ints has refused. This advice is in assembly. */
 const char *sy_advice_for_int_operands(sy_opcode opcode, sy_value left, sy_value right);

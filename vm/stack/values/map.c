@@ -1,5 +1,6 @@
 #include "vm/stack/values/map.h"
 
+#include "vm/stack/values/describe.h"
 #include "vm/stack/values/list.h"
 #include "vm/stack/values/numbers.h"
 #include "vm/stack/values/string.h"
@@ -15,7 +16,7 @@ enum {
     OVERSIZE_FACTOR = 4,
 };
 
-SY_INLINE uint64_t hash_key(const sy_heap *heap, sy_value key) {
+SY_INLINE uint64_t hash_plain_key(const sy_heap *heap, sy_value key) {
     if (sy_is_string(key)) {
         return sy_string_hash(heap, sy_as_pointer(key));
     }
@@ -23,8 +24,53 @@ SY_INLINE uint64_t hash_key(const sy_heap *heap, sy_value key) {
     return sy_as_whole(key, &whole) ? (uint64_t)whole : sy_hash_words(heap->hash_seed, key, 1);
 }
 
+SY_INLINE uint64_t hash_key(const sy_heap *heap, sy_value key) {
+    if (SY_LIKELY(!sy_is_list(key))) {
+        return hash_plain_key(heap, key);
+    }
+    const sy_list *list = sy_as_pointer(key);
+    uint64_t hash = sy_hash_words(heap->hash_seed, list->object.count, 2);
+    for (uint32_t index = 0; index < list->object.count; index++) {
+        hash = sy_hash_words(heap->hash_seed, hash, hash_plain_key(heap, list->items[index]));
+    }
+    return hash;
+}
+
+/* A map holds its own copy of a key that is a list, which no program can reach or change. The
+ * copy keeps its hash just past its last item, so that rebuilding the index never reads a long key.
+ */
+static sy_status copy_list_key(sy_runtime *runtime, uint64_t hash, sy_value *key) {
+    const sy_list *list = sy_as_pointer(*key);
+    sy_list *copy;
+    SY_TRY(sy_list_make(runtime, SY_TYPE_LIST, (size_t)list->object.count + 1, &copy));
+    memcpy(copy->items, list->items, list->object.count * sizeof(sy_value));
+    copy->object.count = list->object.count;
+    copy->items[copy->object.count] = hash;
+    *key = sy_tagged(copy, SY_TAG_LIST);
+    return SY_OK;
+}
+
+SY_INLINE uint64_t hash_held_key(const sy_heap *heap, sy_value key) {
+    const sy_list *list = sy_as_pointer(key);
+    return sy_is_list(key) ? list->items[list->object.count] : hash_plain_key(heap, key);
+}
+
+static bool keys_equal(sy_value left, sy_value right);
+
+static bool list_keys_equal(const sy_list *left, const sy_list *right) {
+    bool equal = left->object.count == right->object.count;
+    for (uint32_t index = 0; equal && index < left->object.count; index++) {
+        equal = left->items[index] == right->items[index] ||
+                keys_equal(left->items[index], right->items[index]);
+    }
+    return equal;
+}
+
 /* Compares two keys whose bits differ. */
 static bool keys_equal(sy_value left, sy_value right) {
+    if (sy_is_list(left) && sy_is_list(right)) {
+        return list_keys_equal(sy_as_pointer(left), sy_as_pointer(right));
+    }
     if (sy_is_string(left) && sy_is_string(right)) {
         return sy_strings_equal(left, right);
     }
@@ -74,7 +120,7 @@ static void rebuild(sy_heap *heap, sy_map *map, const sy_value *items, uint32_t 
     uint32_t kept = 0;
     for (uint32_t item = 0; item < count; item += 2) {
         if (items[item] != SY_UNDEFINED) {
-            index_item(heap, map, hash_key(heap, items[item]), kept + 1);
+            index_item(heap, map, hash_held_key(heap, items[item]), kept + 1);
             map->items[kept++] = items[item];
             map->items[kept++] = items[item + 1];
         }
@@ -153,6 +199,25 @@ sy_status sy_map_make(sy_runtime *runtime, sy_value *result) {
     return SY_OK;
 }
 
+SY_INLINE bool is_sequence(sy_value value) {
+    return sy_is_list_or_stack(value) || sy_is_other(value, SY_TYPE_VECTOR);
+}
+
+static sy_status check_list_key(sy_runtime *runtime, const sy_list *list) {
+    SY_TRY(sy_charge(runtime, sy_list_key_cost(list)));
+    for (uint32_t index = 0; index < list->object.count; index++) {
+        sy_value item = list->items[index];
+        if (item == SY_NAN || is_sequence(item)) {
+            return sy_fail(
+                runtime,
+                "A list that is a map key must be flat and hold no nan, but item %u is %s.", index,
+                sy_describe(runtime, item).text);
+        }
+        SY_TRY(sy_charge_bytes(runtime, sy_is_string(item) ? sy_string_text(item).length : 0));
+    }
+    return SY_OK;
+}
+
 sy_status sy_map_admit_key(sy_runtime *runtime, sy_value key) {
     if (SY_LIKELY(sy_is_string(key))) {
         return sy_charge_bytes(runtime, sy_string_text(key).length);
@@ -160,8 +225,11 @@ sy_status sy_map_admit_key(sy_runtime *runtime, sy_value key) {
     if (key == SY_NAN) {
         return sy_fail(runtime, "A map key can't be nan.");
     }
-    if (sy_is_list(key) || sy_is_stack(key) || sy_is_other(key, SY_TYPE_VECTOR)) {
-        return sy_fail(runtime, "A map key can't be a %s, since it could change; use its str().",
+    if (sy_is_list(key)) {
+        return check_list_key(runtime, sy_as_pointer(key));
+    }
+    if (is_sequence(key)) {
+        return sy_fail(runtime, "A map key can't be a %s; use a list of its items.",
                        sy_type_name(runtime, key));
     }
     return SY_OK;
@@ -182,6 +250,9 @@ sy_status sy_map_set(sy_runtime *runtime, sy_map *map, sy_value key, sy_value va
     }
     if (map->object.count == map->capacity) {
         SY_TRY(make_room(runtime, map));
+    }
+    if (SY_UNLIKELY(sy_is_list(key))) {
+        SY_TRY(copy_list_key(runtime, hash, &key));
     }
     sy_container_set(heap, map, map->object.count++, key);
     index_item(heap, map, hash, map->object.count);

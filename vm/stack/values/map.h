@@ -21,6 +21,11 @@ SY_INLINE bool sy_is_map(sy_value value) {
     return sy_has_tag(value, SY_TAG_MAP);
 }
 
+/* What it costs to use a list as a key, or to get it back from keys(), apart from its strings. */
+SY_INLINE uint64_t sy_list_key_cost(const sy_list *list) {
+    return SY_COST_LIST_KEY + (uint64_t)list->object.count * SY_COST_LIST_KEY_ITEM;
+}
+
 SY_INLINE uint32_t *sy_map_index(const sy_map *map) {
     return (uint32_t *)(map->items + map->capacity);
 }

@@ -24,11 +24,13 @@ enum {
     SY_RATE_SPLIT_PIECES = 48,
     SY_RATE_SORTED_NUMBERS = 8, /* in each of the sort's rounds */
     SY_RATE_SORTED_STRINGS = 24,
+    SY_RATE_REVERSED_ITEMS = 2,
+    SY_RATE_REPLACEMENTS = 48,
 };
 
 /* The cost of each group of SY_BYTES_PER_CHARGE bytes. */
 enum {
-    SY_RATE_SCANNED_BYTES = 8,   /* bytes that are tested for white space */
+    SY_RATE_SCANNED_BYTES = 8,   /* bytes that are handled one by one */
     SY_RATE_SEARCHED_BYTES = 32, /* bytes that are searched for a pattern of two bytes or more */
     SY_RATE_PARSED_BYTES = 32,
 };
@@ -42,6 +44,13 @@ enum {
     SY_COST_TEXT_LONG_FIXED_BYTE = 3,
 };
 
+/* The cost of ordering one pair of values in a heap or in a list. */
+enum {
+    SY_COST_ORDERED_NUMBERS = 1,
+    SY_COST_ORDERED_STRINGS = 3,
+    SY_COST_ORDERED_LISTS = 4,
+};
+
 /* The fixed cost of one use. */
 enum {
     SY_COST_SHORT_RESULT = 1, /* making a string or list, however short */
@@ -52,6 +61,10 @@ enum {
     SY_COST_SPLIT = 12,
     SY_COST_SEARCH = 12,
     SY_COST_SORT = 8,
+    SY_COST_HEAP = 2,
+    SY_COST_EDIT_STRING = 4, /* trim, upper, lower and reverse */
+    SY_COST_LIST_KEY = 4,
+    SY_COST_LIST_KEY_ITEM = 2,
     SY_COST_CLONE = 12,
     SY_COST_MATHEMATICS = 8,
     SY_COST_REMAINDER_ROUND = 2, /* for each 64 bits between two floats' exponents */

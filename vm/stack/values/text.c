@@ -72,9 +72,15 @@ sy_status sy_text_add(sy_text_builder *builder, sy_text text) {
     return append(builder, (sy_text){text.bytes, text.length > room ? room + 1 : text.length});
 }
 
-sy_status sy_text_finish(sy_text_builder *builder, sy_value *result) {
-    SY_TRY(sy_charge(builder->runtime, builder->owed));
-    return sy_string_make(builder->runtime, sy_text_so_far(builder), result);
+sy_status sy_text_finish(sy_text_builder *builder, sy_status status, sy_value *result) {
+    if (status == SY_OK) {
+        status = sy_charge(builder->runtime, builder->owed);
+    }
+    if (status == SY_OK) {
+        status = sy_string_make(builder->runtime, sy_text_so_far(builder), result);
+    }
+    sy_text_free(builder);
+    return status == SY_OUTPUT_LIMIT ? SY_HEAP_LIMIT : status;
 }
 
 /* ---- Values that hold no others ---- */

@@ -41,7 +41,8 @@ SY_INLINE sy_text sy_text_so_far(const sy_text_builder *builder) {
     return (sy_text){builder->bytes.memory, builder->length};
 }
 
-/* Pays what is still owed, and makes the string. */
-sy_status sy_text_finish(sy_text_builder *builder, sy_value *result);
+/* Frees the builder. If `status`, that of adding the text, is SY_OK, it first pays what is still
+ * owed and makes the string. A text that passed the builder's limit gives SY_HEAP_LIMIT. */
+sy_status sy_text_finish(sy_text_builder *builder, sy_status status, sy_value *result);
 
 #endif
