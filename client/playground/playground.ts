@@ -61,7 +61,7 @@ export class Playground {
   }
 
   stop(): void {
-    this.results.stop();
+    this.results.run?.stop();
   }
 
   private toolbar(): HTMLElement {

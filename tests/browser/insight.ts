@@ -16,7 +16,7 @@ test("cost: the gutter and the table show exact counts, until the text changes",
   await expectTexts(rowsOf(page, "Functions"), ["twice 2 4 66.7%", "script 1 2 33.3%"]);
   await write(page, "HALT");
   await expectTexts(page.locator(".heat"), []);
-  await page.getByText("The program has changed since this run.").waitFor();
+  await page.getByText("These results are out of date").waitFor();
 });
 
 test("cost: a long run is counted in part, and whole on request", async (session) => {
@@ -91,9 +91,9 @@ test("heap: the timeline shows each collection, and follows the settings", async
   assert.ok(second);
   await page.getByText(`Collection 2 of ${count(gc.events.length)}`).waitFor();
   await expectTexts(figure(page, "Promoted").last(), [count(second.promoted_objects)]);
-  await button(page, `Go to step ${count(second.instruction)}`).click();
+  await button(page, "Go to the allocation").click();
   await expectMatch(page.locator(".source .line-current"), /push\(kept/);
-  assert.equal(await textbox(page, "Step number").inputValue(), count(second.instruction));
+  assert.equal(await textbox(page, "Step number").inputValue(), count(second.instruction - 1));
 });
 
 test("heap: the most collections that a reply can hold are drawn, and said to be cut", async (session) => {

@@ -6,6 +6,7 @@ import "./editor";
 import "./running";
 import "./insight";
 import "./stepper";
+import "./record";
 import "./sharing";
 import "./drafts";
 import "./course";

@@ -29,6 +29,10 @@ const scenes: Record<string, Scene> = {
     act: run,
   },
   "1 MiB of output in one line": { link: linkTo('write(repeat("x ", 524288));'), act: run },
+  "1 MiB of NUL bytes": {
+    link: linkTo("while (true) write(chr(0));"),
+    act: (page) => run(page, "Output limit"),
+  },
   "1 MiB of output, streams alternating": {
     link: linkTo("for (var i = 0; i < 262144; i = i + 1) { print 1; eprint(2); }"),
     act: run,

@@ -37,12 +37,16 @@ test("running: limits apply, and a bad one is explained", async (session) => {
   await textbox(page, "Instructions").fill("5,000");
   await run(page, "Instruction limit");
   await expectTexts(figure(page, "Instructions"), ["5,000"]);
+  await expectMatch(itemsOf(page, "Errors"), /limit of 5,000 exceeded[^]*raise Instructions under/);
   await textbox(page, "Instructions").fill("5,0");
   await button(page, "Run").click();
   await expectMatch(page.getByRole("alert"), /Instructions must be a whole number/);
   await textbox(page, "Instructions").fill("1e15");
   await run(page, "No result");
-  await expectMatch(page.getByRole("alert"), /limits\.instructions/);
+  await expectMatch(
+    page.getByRole("alert"),
+    /^Instructions can be at most 2,000,000,000 on this server\. Sign in under Course for up to/,
+  );
 });
 
 test("running: output arrives while the program runs, and Stop ends it", async (session) => {
@@ -121,6 +125,22 @@ for (const [shape, source, ending] of [
     await eventually(async () =>
       assert.equal(await outputLines(page).filter({ hasText: "end" }).count(), 0),
     );
+  });
+}
+
+for (const [kind, text, shown] of [
+  ["NUL", "chr(0)", "␀␀␀"],
+  ["a zero-width space", '"\u200b"', "•••"],
+  ["an accent", '"\u0301"', "\u0301\u0301"],
+  ["Hebrew and Latin", '"א a"', "א aא a"],
+] as const) {
+  test(`running: endless ${kind} leaves the document small`, async (session) => {
+    const page = await session.open(linkTo(`while (true) write(${text});`));
+    await run(page, "Output limit");
+    await expectMatch(outputLines(page), RegExp(shown));
+    const output = textbox(page, "Program output");
+    assert.ok((await output.locator("*").count()) < 500);
+    assert.ok((await output.evaluate((node) => node.textContent.length)) < 50_000);
   });
 }
 

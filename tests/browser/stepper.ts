@@ -35,7 +35,7 @@ test("stepper: goes forward and back, showing stack, locals, frames and output",
   for (let press = 0; press < 7; press++) await button(page, "Step forward").click();
   await expectStep(page, 7);
   await expectTexts(itemsOf(page, "Stack"), ["top 4", "3"]);
-  await expectTexts(itemsOf(page, "Locals"), ["0 3", "1 4"]);
+  await expectTexts(itemsOf(page, "Locals"), ["local 0 3", "local 1 4"]);
   await expectTexts(itemsOf(page, "Frames"), ["add line 10", "script line 5"]);
   await expectTexts(page.locator(".line-current"), ["IADD", "IADD"]);
   await expectTexts(output, ["é"]);
@@ -73,18 +73,95 @@ test("stepper: opens step 10,000,000 with one request, which runs little further
   await expectStep(page, 9_999_999);
   const requests = (await sent()).filter((body) => body.trace);
   assert.equal(requests.length, 1);
-  assert.ok((requests[0]?.limits.instructions ?? Infinity) < 11_000_000);
+  assert.equal(requests[0]?.trace?.stop, true);
 });
 
-test("stepper: finds the end of a run whose length depends on the clock", async (session) => {
-  const page = await openStepper(
-    session,
-    linkTo('var start = clock();\nwhile (clock() - start < 0.005) {}\nprint "done";'),
-  );
-  await button(page, "End of the run").click();
-  await page.getByText(/The run ended after 5,000,\d+ instructions/).waitFor();
-  await button(page, "Step back").click();
-  await expectTexts(itemsOf(page, "Stack"), ['top "done"']);
+const shapes = `class Box {
+  init(items) { this.items = items; }
+  total() {
+    var sum = 0;
+    for (var i = 0; i < len(this.items); i = i + 1) { var item = this.items[i]; sum = sum + item; }
+    fun read() {
+      return sum;
+    }
+    return read();
+  }
+}
+var box = Box(repeat([2], 150));
+print box.total();`;
+
+async function runToLine(page: Page, line: number): Promise<void> {
+  await textbox(page, "Line to run to").fill(String(line));
+  await page.keyboard.press("Enter");
+}
+
+test("stepper: names the variables in scope, captured ones and methods", async (session) => {
+  const page = await openStepper(session, linkTo(shapes));
+  await runToLine(page, 7);
+  await expectTexts(itemsOf(page, "Captured"), ["sum 300"]);
+  await expectTexts(itemsOf(page, "Frames"), ["read line 7", "Box.total line 9", "script line 13"]);
+  await button(page, "Step out").click();
+  await expectTexts(itemsOf(page, "Locals"), ["this Box instance", "sum 300", "read <fn read>"]);
+  await showTab(page, "Cost");
+  await expectMatch(page.getByRole("table", { name: "Functions" }), /Box\.total[^]*Box\.init/);
+});
+
+test("stepper: values open, and stay open from step to step", async (session) => {
+  const page = await openStepper(session, linkTo(shapes));
+  await page.locator(".source .cm-lineNumbers").getByText("4", { exact: true }).click();
+  await page.getByRole("button", { name: "this Box instance" }).press("Enter");
+  await expectMatch(itemsOf(page, "Inside this"), /^items\s+\[2, 2, /);
+  await expectTexts(page.locator(":focus"), ["this Box instance"]);
+  await page.getByRole("button", { name: /^items/ }).click();
+  await page.getByRole("button", { name: "100 to 149" }).click();
+  await expectTexts(itemsOf(page, "Inside 100 to 149").last(), ["149 2"]);
+  await runToLine(page, 9);
+  await expectMatch(itemsOf(page, "Locals"), /149\s+2\s+sum\s+300/);
+  await page.getByRole("button", { name: "this Box instance" }).click();
+  await expectTexts(itemsOf(page, "Inside this"), []);
+});
+
+test("stepper: Next line stops at calls, returns and loops, and Previous line undoes it", async (session) => {
+  const source =
+    "fun f(n) { if (n > 0) f(n - 1); return n; }\nf(1);\nvar i = 0; while (i < 2) i = i + 1;";
+  const page = await openStepper(session, linkTo(source));
+  const stops = [0, 2, 5, 14, 20, 23, 24, 35, 44];
+  for (const stop of stops.slice(1)) {
+    await button(page, "Next line").click();
+    await expectStep(page, stop);
+  }
+  await button(page, "Next line").click();
+  await page.getByText("The run ended after").waitFor();
+  for (const stop of [...stops.toReversed(), 0]) {
+    await button(page, "Previous line").click();
+    await expectStep(page, stop);
+  }
+});
+
+test("stepper: crosses a long call with one request, over it, out of it or to a line", async (session) => {
+  const source = `fun spin() {
+  for (var i = 0; i < 1000000; i = i + 1) {}
+  return i();
+}
+fun i() { return 7; }
+var a = spin();
+print a;`;
+  const page = await openStepper(session, linkTo(source));
+  const current = page.locator(".source .line-current");
+  let requests = 0;
+  page.on("request", (request) => (requests += Number(request.postData()?.includes('"trace"'))));
+  await runToLine(page, 6);
+  await expectTexts(current, ["var a = spin();"]);
+  await button(page, "Step over").click();
+  await expectTexts(current, ["print a;"]);
+  await runToLine(page, 2);
+  await expectMatch(page.locator(".step-message"), /does not reach line 2 after this step/);
+  await expectTexts(current, ["print a;"]);
+  await button(page, "Search from the start").click();
+  await expectMatch(current, /for \(/);
+  await button(page, "Step out").click();
+  await expectTexts(itemsOf(page, "Stack"), ["top 7"]);
+  assert.equal(requests, 5);
 });
 
 test("stepper: crosses surcharges and windows without missing a step", async (session) => {

@@ -81,6 +81,7 @@ const MANY_LINES = 1000;
 /** EventSource cannot POST. Our server ends lines with LF, and gives each event one data line. */
 async function readEvents(
   response: Response,
+  heard: () => void,
   receive: (name: string, data: unknown) => void,
 ): Promise<void> {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -89,6 +90,7 @@ async function readEvents(
   for (;;) {
     const piece = await reader?.read().catch(() => undefined);
     if (piece?.value === undefined) return;
+    heard();
     const lines = piece.value.split("\n");
     lines[0] = unfinished + (lines[0] ?? "");
     unfinished = lines.pop() ?? "";
@@ -102,6 +104,9 @@ async function readEvents(
 }
 
 export interface RunListener {
+  /** The server has sent something, if only a comment. */
+  heard: () => void;
+  progressed(instructions: number): void;
   output(stream: "stdout" | "stderr", text: string): void;
   collected(event: GcEvent): void;
 }
@@ -113,9 +118,10 @@ export async function streamRun(
 ): Promise<RunResult> {
   const response = await send("v1/run", { body, signal, headers: { Accept: "text/event-stream" } });
   let result: RunResult | undefined;
-  await readEvents(response, (name, data) => {
+  await readEvents(response, listener.heard, (name, data) => {
     signal.throwIfAborted();
     if (name === "result") result = data as RunResult;
+    if (name === "progress") listener.progressed((data as { instructions: number }).instructions);
     if (name === "gc") listener.collected(data as GcEvent);
     if (name === "stdout" || name === "stderr")
       listener.output(name, (data as { text: string }).text);

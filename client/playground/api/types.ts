@@ -26,26 +26,35 @@ export interface Program {
   gc: Partial<GcSettings>;
 }
 
+/** Where a trace's window begins: at the first step from that count on that meets the conditions. */
+export interface TraceRequest {
+  from: number;
+  line?: number;
+  max_frames?: number;
+}
+
 export interface RunRequest extends Program {
   gc: Partial<GcSettings> & { events?: boolean };
   profile?: boolean;
-  trace?: { from: number; steps: number };
+  progress?: boolean;
+  trace?: TraceRequest & { steps: number; stop: boolean; open: string };
 }
 
-export interface Frame {
-  function: string;
+export interface Place {
   line: number;
   column: number;
-  /** Present when `.line` has put `line` and `column` in another file. */
+  /** If assembly gave the instruction a line of some other file, this is its own line. */
   assembly_line?: number;
 }
 
-export interface ProgramError {
+export interface Frame extends Place {
+  function: string;
+  class?: string;
+}
+
+export interface ProgramError extends Place {
   message: string;
   hint?: string;
-  line: number;
-  column: number;
-  assembly_line?: number;
   trace: Frame[];
   trace_omitted?: number;
 }
@@ -75,6 +84,7 @@ export interface GcReport {
 
 export interface FunctionCost {
   name: string;
+  class?: string;
   line: number;
   calls: number;
   instructions: number;
@@ -85,6 +95,15 @@ export interface LineCost {
   instructions: number;
 }
 
+export interface TracedValue {
+  name?: string;
+  value: string;
+  /** Present if the value has members. A request opens it by this path. */
+  path?: string;
+  members?: TracedValue[];
+  members_omitted?: number;
+}
+
 export interface Step {
   /** The instruction count before it, so surcharges leave gaps. */
   step: number;
@@ -92,11 +111,13 @@ export interface Step {
   assembly_line: number;
   line: number;
   stdout_bytes: number;
-  stack: string[];
+  operands: TracedValue[];
   stack_omitted?: number;
-  locals: string[];
-  locals_omitted?: number;
-  globals: { name: string; value: string }[];
+  variables: TracedValue[];
+  variables_omitted?: number;
+  captured: TracedValue[];
+  captured_omitted?: number;
+  globals: TracedValue[];
   globals_omitted?: number;
   frames: Frame[];
   frames_omitted?: number;
@@ -134,6 +155,7 @@ export interface CompileResult {
 }
 
 export interface Info {
-  limits: { default: Limits };
+  limits: { default: Limits; ceiling: Limits };
+  maximums: { gc_events: number };
   gc: GcSettings;
 }

@@ -18,12 +18,14 @@ import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { Compartment, EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { ask, explain } from "../api/client";
-import type { CompileResult, Language, LineCost, ProgramError } from "../api/types";
+import type { CompileResult, Language, LineCost, Place, ProgramError } from "../api/types";
+import { hasOwnLines } from "../program/program";
 import { button, element, fill, isPhone } from "../support/dom";
 import { Latest } from "../support/latest";
 import { difference } from "../support/text";
 import { assembly } from "./assembly";
 import { codeView, Layer, onLineOfInterest } from "./common";
+import { editsSinceRemembered, followEdits, rememberText } from "./edits";
 import { heatGutter, showHeat } from "./heat";
 import { lox } from "./lox";
 import { escapeThenTab, stayBelowToolbar } from "./navigation";
@@ -72,7 +74,7 @@ function positionOf(doc: Text, line: number, column: number): number {
 }
 
 /** Under `.line`, only the assembly's own line is in the editor. */
-function placeOf({ line, column, assembly_line }: ProgramError): [number, number] {
+export function placeOf({ line, column, assembly_line }: Place): [number, number] {
   return assembly_line === undefined ? [line, column] : [assembly_line, 1];
 }
 
@@ -93,6 +95,7 @@ export interface SourceListener {
   /** The result is undefined when the server did not answer. */
   compiled?(result: CompileResult | undefined): void;
   pointed?(line: number): void;
+  lineNumberClicked?(line: number): void;
 }
 
 export class SourceEditor {
@@ -123,9 +126,8 @@ export class SourceEditor {
     return this.languageChoice.value as Language;
   }
 
-  /** After a `.line` directive, the server's line numbers are those of some other file. */
   get hasOwnLines(): boolean {
-    return this.language === "lox" || !/^[^;"\n]*\.line[ \t,]+\d/im.test(this.source);
+    return hasOwnLines(this);
   }
 
   load(language: Language, source: string): void {
@@ -134,7 +136,8 @@ export class SourceEditor {
       codeView("Source"),
       placeholder("Write your program here"),
       this.languageSlot.of(languages[language]),
-      [lineNumbers(), heatGutter, this.linked.extension, this.current.extension],
+      [this.lineNumbers(), editsSinceRemembered],
+      [heatGutter, this.linked.extension, this.current.extension],
       [history(), indentOnInput(), bracketMatching(), closeBrackets(), keys, typeOverSelection],
       [escapeThenTab, stayBelowToolbar],
       isPhone() ? EditorView.lineWrapping : [],
@@ -157,9 +160,16 @@ export class SourceEditor {
   }
 
   goTo(line: number, column = 1): void {
-    const anchor = positionOf(this.view.state.doc, line, column);
-    this.view.dispatch({ selection: { anchor }, scrollIntoView: true });
-    this.view.focus();
+    this.select(positionOf(this.view.state.doc, line, column));
+  }
+
+  /** Call it when the text is run. The two methods for a run's lines then follow later edits. */
+  rememberText(): void {
+    this.view.dispatch({ effects: rememberText.of(null) });
+  }
+
+  goToRemembered(line: number, column = 1): void {
+    this.select(followEdits(this.view.state, (text) => positionOf(text, line, column)));
   }
 
   showErrors(errors: ProgramError[], warnings: ProgramError[] = []): void {
@@ -192,14 +202,29 @@ export class SourceEditor {
     this.linked.markLines(this.view, [line], reveal);
   }
 
-  /** The line that the stepper is on, or 0. */
-  showCurrent(line: number): void {
-    this.current.markLines(this.view, this.hasOwnLines ? [line] : [], true);
+  /** Marks the line of the remembered text that the stepper is on, or none for 0. */
+  showCurrent(line: number, reveal: boolean): void {
+    const { state } = this.view;
+    const now = state.doc.lineAt(followEdits(state, (text) => positionOf(text, line, 1)));
+    this.current.markLines(this.view, line > 0 ? [now.number] : [], reveal);
   }
 
   /** Compiles now, unless the errors and bytecode on show are up to date. */
   async settle(): Promise<void> {
     if (this.timer !== 0 || this.problem.classList.contains("unchecked")) await this.compile();
+  }
+
+  private select(anchor: number): void {
+    this.view.dispatch({ selection: { anchor }, scrollIntoView: true });
+    this.view.focus();
+  }
+
+  private lineNumbers(): Extension {
+    const click = ({ state }: EditorView, { from }: { from: number }) => {
+      this.listener.lineNumberClicked?.(state.doc.lineAt(from).number);
+      return false;
+    };
+    return lineNumbers({ domEventHandlers: { click } });
   }
 
   private onLanguageChosen(): void {

@@ -1,12 +1,21 @@
-// Cost by function and by line. Profiling is slow, so it is a second run, after the plain one.
-import { ask, explain } from "../api/client";
-import type { FunctionCost, LineCost, RunResult } from "../api/types";
-import { limitedTo } from "../program/program";
-import { button, type Column, element, emptyState, fill, notice, table } from "../support/dom";
+// The Cost tab: instructions by function and by line. Profiling is slow, so it is a second run.
+import { explain } from "../api/client";
+import type { FunctionCost, LineCost } from "../api/types";
+import type { Rerun, Run } from "../run/record";
+import {
+  button,
+  type Child,
+  type Column,
+  element,
+  emptyState,
+  fill,
+  notice,
+  table,
+} from "../support/dom";
 import { formatCount, formatShare, plural } from "../support/format";
 import { Latest } from "../support/latest";
-import type { GoTo } from "./errors";
-import { beforeAnyRun, type Run } from "./panel";
+import { functionName, type GoTo } from "./errors";
+import { type Panel, placeholderFor, rerunDiffers } from "./panel";
 
 /** How much of a run is profiled without being asked: a fraction of a second's work. */
 const QUICK_INSTRUCTIONS = 25_000_000;
@@ -25,7 +34,7 @@ function costColumns(total: number): Column<{ instructions: number }>[] {
   ];
 }
 
-export class CostPanel {
+export class CostPanel implements Panel {
   readonly title = "Cost";
   readonly node = element("div.panel.padded");
   private readonly profiling = new Latest();
@@ -35,57 +44,49 @@ export class CostPanel {
     private readonly profiled: (lines: LineCost[]) => void,
   ) {}
 
-  clear(): void {
+  show(run: Run | undefined): void {
     this.profiling.abandon();
     this.profiled([]);
-    fill(
-      this.node,
-      beforeAnyRun("No costs yet", "to count the instructions of each function and line."),
-    );
-  }
-
-  show(run: Run): void {
-    void this.profile(run, Math.min(run.instructions, QUICK_INSTRUCTIONS));
+    const promise = "to count the instructions of each function and line.";
+    const placeholder = placeholderFor(run, "No costs to show", promise);
+    if (placeholder || !run) fill(this.node, placeholder);
+    else void this.profile(run, Math.min(run.instructions, QUICK_INSTRUCTIONS));
   }
 
   private async profile(run: Run, instructions: number): Promise<void> {
     const signal = this.profiling.begin();
-    const isPart = instructions < run.instructions;
     const cancel = instructions > QUICK_INSTRUCTIONS && button("Cancel", () => this.show(run));
     fill(this.node, emptyState("Counting…", cancel));
     try {
-      const program = isPart ? limitedTo(run.program, instructions) : run.program;
-      const result = await ask<RunResult>("v1/run", {
-        body: { ...program, profile: true },
-        signal,
-      });
-      const wasCut =
-        result.status === "time_limit" || (isPart && result.status === "instruction_limit");
-      this.draw(run, result, wasCut);
+      this.draw(run, await run.rerun({ profile: true }, signal, instructions));
     } catch (error) {
       const again = button("Try again", () => this.profile(run, instructions));
       if (!signal.aborted) fill(this.node, notice("bad", explain(error), again));
     }
   }
 
-  private draw(run: Run, result: RunResult, wasCut: boolean): void {
-    const { lines = [], functions = [] } = result.profile ?? {};
-    const total = result.stats.instructions;
-    const canFinish = run.result && result.status !== "time_limit";
-    const whole =
-      canFinish && button("Count the whole run", () => this.profile(run, run.instructions));
+  /** Says so if the profile covers only a part of the run. */
+  private coverage(run: Run, { result }: Rerun): Child {
+    const counted = result.stats.instructions;
+    const part = `These are the costs of the first ${plural(counted, "instruction")} of ${formatCount(run.instructions)}.`;
+    if (result.status === "time_limit")
+      return notice("warning", `${part} The server ran out of time for counting the rest.`);
+    const whole = button("Count the whole run", () => this.profile(run, run.instructions));
+    const isPart = result.status === "instruction_limit" && counted < run.instructions;
+    return isPart && notice("warning", part, whole);
+  }
+
+  private draw(run: Run, rerun: Rerun): void {
+    const { lines = [], functions = [] } = rerun.result.profile ?? {};
+    const total = rerun.result.stats.instructions;
     const omitted = functions.length - MOST_FUNCTIONS;
     this.profiled(lines);
     fill(
       this.node,
-      wasCut &&
-        notice(
-          "warning",
-          `These are the costs of the first ${plural(total, "instruction")}.`,
-          whole,
-        ),
+      rerun.differs && rerunDiffers(),
+      this.coverage(run, rerun),
       element("h3", {}, "Functions"),
-      this.functionTable(functions.slice(0, MOST_FUNCTIONS), total),
+      this.functionTable(run, functions.slice(0, MOST_FUNCTIONS), total),
       element(
         "p.quiet",
         {},
@@ -93,15 +94,27 @@ export class CostPanel {
         `${plural(total, "instruction")} in all. A function's count leaves out the functions that it calls.`,
       ),
       element("h3", {}, "Costliest lines"),
-      this.lineTable(lines, run.program.source.split("\n"), total),
+      !run.hasOwnLines &&
+        element(
+          "p.quiet",
+          {},
+          "These are lines of the source that the assembly was compiled from.",
+        ),
+      this.lineTable(run, lines, total),
     );
   }
 
-  private functionTable(functions: FunctionCost[], total: number): HTMLElement {
+  /** A line of another file cannot be gone to, so its text is then no link. */
+  private link(run: Run, text: string, line: number): HTMLElement {
+    if (!run.hasOwnLines) return element("code", {}, text);
+    return button(text, () => this.goTo(line), "link.code");
+  }
+
+  private functionTable(run: Run, functions: FunctionCost[], total: number): HTMLElement {
     const columns: Column<FunctionCost>[] = [
       {
         title: "Function",
-        cell: (row) => button(row.name, () => this.goTo(row.line), "link.code"),
+        cell: (row) => this.link(run, functionName(row.name, row.class), row.line),
       },
       { title: "Calls", numeric: true, cell: (row) => formatCount(row.calls) },
       ...costColumns(total),
@@ -109,16 +122,12 @@ export class CostPanel {
     return table("Functions", columns, functions);
   }
 
-  private lineTable(lines: LineCost[], source: string[], total: number): HTMLElement {
+  private lineTable(run: Run, lines: LineCost[], total: number): HTMLElement {
+    const source = run.hasOwnLines ? run.program.source.split("\n") : [];
     const costliest = lines.toSorted((left, right) => right.instructions - left.instructions);
     const quote = ({ line }: LineCost) => {
       const text = element("code", {}, (source[line - 1] ?? "").trim().slice(0, 100));
-      return element(
-        "span.quoted-line",
-        {},
-        button(String(line), () => this.goTo(line), "link.code"),
-        text,
-      );
+      return element("span.quoted-line", {}, this.link(run, String(line), line), text);
     };
     const columns = [{ title: "Line", cell: quote }, ...costColumns(total)];
     return table<LineCost>("Costliest lines", columns, costliest.slice(0, MOST_LINES));

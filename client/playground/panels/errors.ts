@@ -1,27 +1,31 @@
-import type { Frame, ProgramError } from "../api/types";
+// Errors and calls, with links to their places in the editor.
+import type { Frame, Place, ProgramError } from "../api/types";
 import { button, element } from "../support/dom";
 import { plural } from "../support/format";
 
 export type GoTo = (line: number, column?: number) => void;
 
-export function lineLink(line: number, column: number | undefined, goTo: GoTo): HTMLElement {
-  return button(`line ${line}`, () => goTo(line, column), "link");
-}
+export const functionName = (name: string, className: string | undefined) =>
+  className === undefined ? name : `${className}.${name}`;
 
-/** Under `.line`, only the assembly's own line is in the editor. */
-function placeLink(place: Frame | ProgramError, goTo: GoTo): HTMLElement {
-  const { line, column, assembly_line } = place;
-  if (assembly_line === undefined) return lineLink(line, column, goTo);
+/** A line of another file is only named. The link leads to the line of the assembly. */
+export function lineLink({ line, column, assembly_line }: Place, goTo: GoTo): HTMLElement {
+  if (assembly_line === undefined) return button(`line ${line}`, () => goTo(line, column), "link");
   const link = button(`assembly line ${assembly_line}`, () => goTo(assembly_line), "link");
   return element("span", {}, `source line ${line}, `, link);
 }
 
-/** A recursion's like calls share a row. Calls are left out just before the last, the script's. */
+function isSameCall(left: Frame, right: Frame): boolean {
+  const keys = ["function", "line", "assembly_line"] as const;
+  return keys.every((key) => left[key] === right[key]);
+}
+
+/** Repeated calls share a row. Any that the server left out came just before the script's. */
 function backtrace({ trace, trace_omitted }: ProgramError, goTo: GoTo): HTMLElement {
   const runs: { frame: Frame; count: number }[] = [];
   for (const frame of trace) {
     const last = runs.at(-1);
-    if (last?.frame.function === frame.function && last.frame.line === frame.line) last.count++;
+    if (last && isSameCall(last.frame, frame)) last.count++;
     else runs.push({ frame, count: 1 });
   }
   const rows = runs.map(({ frame, count }) =>
@@ -29,7 +33,7 @@ function backtrace({ trace, trace_omitted }: ProgramError, goTo: GoTo): HTMLElem
       "li",
       {},
       `in ${frame.function}, `,
-      placeLink(frame, goTo),
+      lineLink(frame, goTo),
       count > 1 && ` (${count} times)`,
     ),
   );
@@ -45,7 +49,7 @@ function items(errors: ProgramError[], goTo: GoTo, omitted: number, noun: string
       {},
       element("strong", {}, error.message),
       " ",
-      error.trace.length > 1 ? backtrace(error, goTo) : error.line > 0 && placeLink(error, goTo),
+      error.trace.length > 1 ? backtrace(error, goTo) : error.line > 0 && lineLink(error, goTo),
       error.hint !== undefined && element("p.advice", {}, `Hint: ${error.hint}`),
     ),
   );

@@ -1,8 +1,10 @@
-// What the collector did, with its two settings.
+// The Heap tab: what the collector did in the recorded run, and its two settings.
 import type { GcEvent, GcSettings, RunResult } from "../api/types";
+import type { Run } from "../run/record";
 import {
   badge,
   button,
+  type Child,
   element,
   emptyState,
   field,
@@ -13,7 +15,7 @@ import {
 } from "../support/dom";
 import { formatBytes, formatCount, formatMicroseconds, plural } from "../support/format";
 import { HeapCharts, type Sample } from "./heap-charts";
-import { beforeAnyRun } from "./panel";
+import { beforeAnyRun, type Panel } from "./panel";
 
 const nurserySizes = Array.from({ length: 15 }, (_, doublings) => 1024 << doublings);
 const promotionAges = [1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 100];
@@ -52,19 +54,43 @@ function summary({ gc, stats }: RunResult): HTMLElement {
   });
 }
 
+/** The server reports only so many collections. Only its final report says how many followed. */
+function omission({ collections, result, info }: Run): Child {
+  const shown = `The charts show the first ${plural(collections.length, "collection")}`;
+  const omitted = result?.gc.events_omitted ?? 0;
+  if (omitted > 0) return notice("warning", `${shown}, and ${formatCount(omitted)} more followed.`);
+  const isFull = !result && collections.length === info?.maximums.gc_events;
+  return isFull && notice("warning", `${shown}. More may have followed.`);
+}
+
+function overview(run: Run | undefined): Child[] {
+  if (!run)
+    return [
+      beforeAnyRun("No collections yet", "to watch the heap fill and the collector empty it."),
+    ];
+  const { result, outcome, collections } = run;
+  if (outcome && run.instructions === 0)
+    return [emptyState("No collections to show", "No instruction was executed.")];
+  const advice = "The program did not fill the nursery. Choose a smaller one, or allocate more.";
+  return [
+    result ? summary(result) : figures({ "Collections seen": formatCount(collections.length) }),
+    omission(run),
+    outcome && collections.length === 0 && emptyState("The collector never ran", advice),
+  ];
+}
+
 export interface HeapListener {
   settingsChanged(): void;
   stepTo(instruction: number): void;
 }
 
-export class HeapPanel {
+export class HeapPanel implements Panel {
   readonly title = "Heap";
   readonly node: HTMLElement;
   private chosen: Partial<GcSettings> = {};
   private defaults: GcSettings | undefined;
-  private events: GcEvent[] = [];
-  private result: RunResult | undefined;
-  private hasEnded = false;
+  private run: Run | undefined;
+  private drawnCount = 0;
 
   private readonly nursery = this.setting("young_bytes");
   private readonly age = this.setting("promote_age");
@@ -107,31 +133,15 @@ export class HeapPanel {
     offer(this.age, promotionAges, promote_age, (age) => plural(age, "collection"));
   }
 
-  clear(): void {
-    this.begin();
-    this.timeline.hidden = true;
-    fill(
-      this.overview,
-      beforeAnyRun("No collections yet", "to watch the heap fill and the collector empty it."),
-    );
-  }
-
-  begin(): void {
-    this.events = [];
-    this.result = undefined;
-    this.hasEnded = false;
-    this.slider.value = "1";
-  }
-
-  add(event: GcEvent): void {
-    this.events.push(event);
-    this.drawSoon();
-  }
-
-  end(result: RunResult | undefined): void {
-    this.result = result;
-    this.hasEnded = true;
+  show(run: Run | undefined): void {
+    if (run !== this.run) this.slider.value = "1";
+    this.run = run;
     this.draw();
+  }
+
+  /** Call it when the run may have more collections. */
+  update(): void {
+    if (this.events.length !== this.drawnCount) this.drawSoon();
   }
 
   private setting(name: keyof GcSettings): HTMLSelectElement {
@@ -144,24 +154,18 @@ export class HeapPanel {
   }
 
   private draw(): void {
-    const { events, result } = this;
-    if (events.length === 0 && !this.hasEnded) return;
-    const omitted = result?.gc.events_omitted;
-    const cut = `The charts show the first ${plural(events.length, "collection")}, and ${formatCount(omitted ?? 0)} more followed.`;
-    fill(
-      this.overview,
-      result ? summary(result) : figures({ "Collections so far": formatCount(events.length) }),
-      Boolean(omitted) && notice("warning", cut),
-      events.length === 0 &&
-        emptyState(
-          "The collector never ran",
-          "The program did not fill the nursery. Choose a smaller one, or allocate more.",
-        ),
-    );
+    const { events } = this;
+    const result = this.run?.result;
+    this.drawnCount = events.length;
+    fill(this.overview, ...overview(this.run));
     this.timeline.hidden = events.length === 0;
     this.slider.max = String(events.length);
     this.charts.show(events, result && finalSample(result, events.at(-1)));
     this.drawSelected();
+  }
+
+  private get events(): GcEvent[] {
+    return this.run?.collections ?? [];
   }
 
   private selectNearest(instruction: number): void {
@@ -176,11 +180,9 @@ export class HeapPanel {
     if (!event) return;
     const change = (before: number, after: number) =>
       `${formatBytes(before)} → ${formatBytes(after)}`;
-    const stepTo = button(
-      `Go to step ${formatCount(event.instruction)}`,
-      () => this.listener.stepTo(event.instruction),
-      "link",
-    );
+    // The collection's count includes the instruction that was allocating, and a step's does not.
+    const allocation = Math.max(event.instruction - 1, 0);
+    const stepTo = button("Go to the allocation", () => this.listener.stepTo(allocation), "link");
     this.charts.mark(event.instruction);
     fill(
       this.selected,
@@ -193,7 +195,7 @@ export class HeapPanel {
           `Collection ${formatCount(number)} of ${formatCount(this.events.length)}`,
         ),
         badge(event.kind, event.kind === "major" ? "warning" : "neutral"),
-        this.hasEnded && stepTo,
+        this.run?.outcome && stepTo,
       ),
       figures({
         Young: change(event.young_bytes_before, event.young_bytes_after),

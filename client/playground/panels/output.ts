@@ -9,12 +9,13 @@ import {
   ViewPlugin,
   type ViewUpdate,
 } from "@codemirror/view";
-import type { RunResult } from "../api/types";
 import { codeView, readOnly } from "../editor/common";
-import { button, download, element, figures, fill, oncePerFrame } from "../support/dom";
+import type { Outcome, Run, Stream } from "../run/record";
+import { button, type Child, download, element, figures, fill, oncePerFrame } from "../support/dom";
 import { formatBytes, formatCount, formatMicroseconds } from "../support/format";
 import { errorList, type GoTo, warningList } from "./errors";
-import { beforeAnyRun } from "./panel";
+import { beforeAnyRun, type Panel } from "./panel";
+import { printable } from "./printable";
 
 const stderrMark = Decoration.mark({ class: "stderr" });
 const addStderr = StateEffect.define<[from: number, to: number][]>();
@@ -58,65 +59,80 @@ const extensions = [
   [EditorState.lineSeparator.of("\n"), EditorView.lineWrapping, followEnd],
 ];
 
-export class OutputPanel {
+function summary({ result, instructions, outcome }: Run): Child {
+  if (!result) {
+    const title = outcome ? "Instructions" : "Instructions so far";
+    return instructions > 0 && figures({ [title]: formatCount(instructions) });
+  }
+  return (
+    result.status !== "compile_error" &&
+    figures({
+      Instructions: formatCount(instructions),
+      Time: formatMicroseconds(result.stats.run_us),
+      "Peak heap": formatBytes(result.stats.peak_heap_bytes),
+      "Call depth": formatCount(result.stats.max_call_depth),
+      "Exit code": String(result.exit_code),
+    })
+  );
+}
+
+export class OutputPanel implements Panel {
   readonly title = "Output";
   readonly node = element("div.panel.output");
   private readonly view = new EditorView({ extensions });
   private readonly ending = element("div.ending");
   private readonly drawSoon = oncePerFrame(() => this.draw());
+  private run: Run | undefined;
   private waiting = "";
   private waitingStderr: [from: number, to: number][] = [];
 
   constructor(private readonly goTo: GoTo) {}
 
-  clear(): void {
-    fill(this.node, beforeAnyRun("No output yet", "to run the program on the server."));
-  }
-
-  begin(): void {
+  show(run: Run | undefined): void {
+    this.run = run;
+    if (run?.outcome) {
+      this.draw();
+      this.drawEnding(run, run.outcome);
+      return;
+    }
     this.waiting = "";
     this.waitingStderr = [];
     this.view.setState(EditorState.create({ extensions }));
     fill(this.ending);
-    fill(this.node, element("div.editor", {}, this.view.dom), this.ending);
+    if (run) fill(this.node, element("div.editor", {}, this.view.dom), this.ending);
+    else fill(this.node, beforeAnyRun("No output yet", "to run the program on the server."));
   }
 
-  append(stream: "stdout" | "stderr", text: string): void {
+  append(stream: Stream, text: string): void {
     const from = this.view.state.doc.length + this.waiting.length;
     if (stream === "stderr" && text !== "") this.waitingStderr.push([from, from + text.length]);
-    this.waiting += text;
+    this.waiting += printable(text);
     this.drawSoon();
   }
 
-  end(result: RunResult | undefined): void {
-    this.draw();
-    const isEmpty = this.view.state.doc.length === 0;
-    const save = () => download("output.txt", new Blob([this.view.state.sliceDoc()]));
-    const ran = result !== undefined && result.status !== "compile_error";
-    const summary =
-      ran &&
-      figures({
-        Instructions: formatCount(result.stats.instructions),
-        Time: formatMicroseconds(result.stats.run_us),
-        "Peak heap": formatBytes(result.stats.peak_heap_bytes),
-        "Call depth": formatCount(result.stats.max_call_depth),
-        "Exit code": String(result.exit_code),
-      });
+  /** Call it when the run's count has grown. */
+  update(): void {
+    this.drawSoon();
+  }
+
+  private drawEnding(run: Run, { errors }: Outcome): void {
+    const save = () => download("output.txt", new Blob([run.output]));
+    const saveButton = run.output !== "" && button("Save output", save);
+    const totals = summary(run);
     fill(
       this.ending,
-      result && errorList(result.errors, this.goTo, result.errors_omitted),
-      result?.warnings && warningList(result.warnings, this.goTo, result.warnings_omitted),
-      (ran || !isEmpty) && element("footer", {}, summary, !isEmpty && button("Save output", save)),
+      errorList(errors, this.goTo, run.result?.errors_omitted),
+      warningList(run.result?.warnings ?? [], this.goTo, run.result?.warnings_omitted),
+      (totals || saveButton) && element("footer", {}, totals, saveButton),
     );
-    if (isEmpty)
-      fill(
-        this.node,
-        ran && element("p.quiet.silent", {}, "The program printed nothing."),
-        this.ending,
-      );
+    if (run.output !== "") return;
+    const silence = totals && element("p.quiet.silent", {}, "The program printed nothing.");
+    fill(this.node, silence, this.ending);
   }
 
   private draw(): void {
+    const totals = this.run && !this.run.outcome && summary(this.run);
+    if (totals) fill(this.ending, element("footer", {}, totals));
     if (this.waiting === "") return;
     this.view.dispatch({
       changes: { from: this.view.state.doc.length, insert: this.waiting },

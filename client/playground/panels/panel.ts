@@ -1,18 +1,33 @@
-import type { Program, RunResult } from "../api/types";
-import { element, emptyState } from "../support/dom";
+// What the tabs that show a run have in common.
+import type { Run } from "../run/record";
+import { element, emptyState, notice } from "../support/dom";
+import type { Tab } from "../support/tabs";
 
-/** A run that has ended. Runs repeat exactly, so a panel may run it again to see more. */
-export interface Run {
-  program: Program;
-  /** Undefined if the user stopped it. */
-  result: RunResult | undefined;
-  /** What it cost; or, if it was stopped, the most that it could have. */
-  instructions: number;
-  /** Its instruction limit. */
-  limit: number;
+export interface Panel extends Tab {
+  /** Called with no run, again as a run starts, and once more when it has its outcome. */
+  show(run: Run | undefined): void;
+}
+
+/** For a tab that runs the program again: what it shows when there is no run to repeat. */
+export function placeholderFor(
+  run: Run | undefined,
+  title: string,
+  promise: string,
+): HTMLElement | undefined {
+  if (!run) return beforeAnyRun(title, promise);
+  if (!run.outcome) return emptyState("Running…", "This tab fills in when the run ends.");
+  return run.instructions === 0 ? emptyState(title, "No instruction was executed.") : undefined;
 }
 
 export function beforeAnyRun(title: string, promise: string): HTMLElement {
   const keys = element("kbd", {}, navigator.userAgent.includes("Mac") ? "⌘ Enter" : "Ctrl Enter");
   return emptyState(title, "Press Run or ", keys, ` ${promise}`);
+}
+
+export function rerunDiffers(): HTMLElement {
+  return notice(
+    "warning",
+    "This tab ran the program again, and that run differed from the one under Output. " +
+      "This happens when a program reads clock().",
+  );
 }

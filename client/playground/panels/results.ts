@@ -1,15 +1,15 @@
-// Runs a program, and feeds the four panels that show the run.
-import { ask, explain, streamRun } from "../api/client";
-import type { Info, LineCost, Program, RunResult, Step } from "../api/types";
+// Starts and stops runs, and gives the record of the latest one to the four tabs.
+import { ask } from "../api/client";
+import type { Info, LineCost, Program, Step } from "../api/types";
 import { isSameProgram } from "../program/program";
+import { Run } from "../run/record";
 import { badge, button, element, fill, notice } from "../support/dom";
-import { describeOutcome } from "../support/format";
-import { Latest } from "../support/latest";
 import { Tabs } from "../support/tabs";
 import { CostPanel } from "./cost";
 import type { GoTo } from "./errors";
 import { HeapPanel } from "./heap";
 import { OutputPanel } from "./output";
+import type { Panel } from "./panel";
 import { StepperPanel } from "./stepper";
 
 /** What a run has to show in the source and the bytecode. */
@@ -19,6 +19,7 @@ export interface Annotations {
 }
 
 export interface ResultsListener {
+  /** The place is in the source as it was when it was run. */
   goTo: GoTo;
   /** The user changed a setting of the collector. */
   edited(): void;
@@ -30,19 +31,24 @@ export interface ResultsListener {
 export class Results {
   readonly node: HTMLElement;
   readonly heap: HeapPanel;
+  readonly stepper: StepperPanel;
   readonly annotations: Annotations = { costs: [], step: undefined };
-  readonly stopButton = button("Stop", () => this.stop());
-  /** The program whose run is on show. */
-  program: Program | undefined;
+  readonly stopButton = button("Stop", () => this.run?.stop());
+  /** The run that is on show. */
+  run: Run | undefined;
+  /** Whether the program, its input or its settings have changed since that run. */
+  isOutdated = false;
 
   private readonly output: OutputPanel;
-  private readonly cost: CostPanel;
-  private readonly stepper: StepperPanel;
+  private readonly panels: Panel[];
   private readonly tabs: Tabs;
   private readonly status = element("span.run-status", { role: "status" });
-  private readonly message = element("div");
-  private readonly outdated: HTMLElement;
-  private readonly running = new Latest();
+  private readonly failure = element("div");
+  private readonly outdated = notice(
+    "warning",
+    "These results are out of date: the program, its input or its settings have changed.",
+    button("Run again", () => this.listener.run(), "link"),
+  );
   private info: Info | undefined;
 
   constructor(private readonly listener: ResultsListener) {
@@ -51,7 +57,6 @@ export class Results {
       listener.annotationsChanged();
     };
     this.output = new OutputPanel(listener.goTo);
-    this.cost = new CostPanel(listener.goTo, (costs) => annotate({ costs }));
     this.stepper = new StepperPanel(listener.goTo, (step) => annotate({ step }));
     this.heap = new HeapPanel({
       settingsChanged: () => {
@@ -60,20 +65,12 @@ export class Results {
       },
       stepTo: (count) => this.stepTo(count),
     });
-    this.tabs = new Tabs("Results", [this.output, this.cost, this.heap, this.stepper]);
-    this.outdated = notice(
-      "neutral",
-      "The program has changed since this run.",
-      button("Run again", () => listener.run(), "link"),
-    );
-    this.node = element(
-      "div.pane.results",
-      {},
-      this.tabs.node,
-      this.status,
-      this.outdated,
-      this.message,
-    );
+    const cost = new CostPanel(listener.goTo, (costs) => annotate({ costs }));
+    this.panels = [this.output, cost, this.heap, this.stepper];
+    this.tabs = new Tabs("Results", this.panels);
+    // Notices go above the tabs' contents, which on a phone may be longer than the screen.
+    this.output.node.before(element("div.run-notices", {}, this.outdated, this.failure));
+    this.node = element("div.pane.results", {}, this.tabs.node, this.status);
   }
 
   /** The defaults are the server's to say. It is asked again until it has answered once. */
@@ -86,91 +83,65 @@ export class Results {
     return this.info;
   }
 
+  /** Forgets the run, to make way for another program. */
   clear(): void {
-    this.running.abandon();
-    this.program = undefined;
-    this.stopButton.disabled = this.outdated.hidden = true;
-    for (const panel of [this.output, this.cost, this.heap, this.stepper]) panel.clear();
-    fill(this.status);
-    fill(this.message);
+    this.stepper.closeValues();
+    this.replace(undefined);
   }
 
   compareWith(program: Program): void {
-    this.outdated.hidden = !this.program || isSameProgram(this.program, program);
+    this.setOutdated(this.run !== undefined && !isSameProgram(this.run.program, program));
   }
 
-  complain(text: string): void {
-    fill(this.message, notice("bad", text));
-  }
-
-  /** Gives the result, unless the run was stopped, replaced or never finished. */
-  async run(program: Program): Promise<RunResult | undefined> {
-    const signal = this.begin(program);
-    try {
-      await this.loadDefaults(signal);
-      const result = await streamRun(
-        { ...program, gc: { ...program.gc, events: true } },
-        {
-          output: (stream, text) => this.output.append(stream, text),
-          collected: (event) => this.heap.add(event),
-        },
-        signal,
-      );
-      this.end(badge(...describeOutcome(result.status)), result);
-      if (result.status !== "compile_error") this.explore(program, result);
-      if (result.errors.length > 0 && result.stats.instructions === 0) this.tabs.show(this.output);
-      return result;
-    } catch (error) {
-      if (signal.aborted) return undefined;
-      this.end(badge("No result", "bad"), undefined);
-      this.heap.clear();
-      this.complain(explain(error));
-      return undefined;
+  /** Runs the program in place of any earlier run, and returns its record once it has ended. */
+  async start(program: Program): Promise<Run> {
+    const run = new Run(program);
+    this.replace(run);
+    await run.start((signal) => this.loadDefaults(signal), {
+      printed: (stream, text) => this.output.append(stream, text),
+      progressed: () => {
+        this.output.update();
+        this.heap.update();
+      },
+    });
+    if (run === this.run) {
+      this.draw();
+      if (run.outcome?.errors.length && run.instructions === 0) this.tabs.show(this.output);
     }
+    return run;
   }
 
-  stop(): void {
-    if (this.stopButton.disabled) return;
-    this.running.abandon();
-    this.end(badge("Stopped", "neutral"), undefined);
-    if (this.program) this.explore(this.program, undefined);
+  private replace(run: Run | undefined): void {
+    this.run?.stop();
+    this.run = run;
+    this.setOutdated(false);
+    this.draw();
   }
 
-  private begin(program: Program): AbortSignal {
-    this.program = program;
-    this.outdated.hidden = true;
-    this.stopButton.disabled = false;
-    fill(this.message);
-    fill(this.status, badge("Running…", "neutral"));
-    this.output.begin();
-    this.heap.begin();
-    this.cost.clear();
-    this.stepper.clear();
-    return this.running.begin();
+  private setOutdated(isOutdated: boolean): void {
+    this.isOutdated = isOutdated;
+    this.outdated.hidden = !isOutdated;
+    this.node.classList.toggle("outdated", isOutdated);
   }
 
-  private end(outcome: HTMLElement, result: RunResult | undefined): void {
-    // Disabling it would leave the keyboard nowhere, so the focus goes back to Run.
-    const run = this.stopButton.previousElementSibling;
-    if (document.activeElement === this.stopButton && run instanceof HTMLElement) run.focus();
-    this.stopButton.disabled = true;
-    fill(this.status, outcome);
-    this.output.end(result);
-    if (result?.status === "compile_error") this.heap.clear();
-    else this.heap.end(result);
-  }
-
-  private explore(program: Program, result: RunResult | undefined): void {
-    const limit = program.limits.instructions ?? this.info?.limits.default.instructions;
-    if (limit === undefined) return;
-    const run = { program, result, limit, instructions: result?.stats.instructions ?? limit };
-    this.cost.show(run);
-    this.stepper.show(run);
+  private draw(): void {
+    const { run, stopButton } = this;
+    const { label = "Running…", tone = "neutral", failure } = run?.outcome ?? {};
+    const isRunning = run !== undefined && run.outcome === undefined;
+    // Disabling Stop would leave the keyboard nowhere, so the focus goes back to Run.
+    const runButton = stopButton.previousElementSibling;
+    if (!isRunning && document.activeElement === stopButton && runButton instanceof HTMLElement)
+      runButton.focus();
+    stopButton.disabled = !isRunning;
+    fill(this.status, run && badge(label, tone));
+    fill(this.failure, failure !== undefined && notice("bad", failure));
+    for (const panel of this.panels) panel.show(run);
   }
 
   private stepTo(count: number): void {
-    this.tabs.show(this.stepper);
+    // The jump comes first, so that the tab does not fetch its first step as it comes into view.
     this.stepper.jumpTo(count);
-    this.stepper.node.querySelector<HTMLElement>("[type=range]")?.focus();
+    this.tabs.show(this.stepper);
+    this.stepper.focus();
   }
 }

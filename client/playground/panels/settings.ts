@@ -1,18 +1,10 @@
 // Standard input and limits, folded away under the editor.
 import { limitNames, type Limits, type Program } from "../api/types";
+import { limitLabels } from "../run/limits";
 import { element, field, fill, notice } from "../support/dom";
 import { formatCount, parseCount, plural } from "../support/format";
 
-const labels = {
-  instructions: "Instructions",
-  heap_bytes: "Heap bytes",
-  call_depth: "Call depth",
-  output_bytes: "Output bytes",
-  time_ms: "CPU milliseconds",
-  seed: "Random seed",
-};
-
-type Name = keyof typeof labels;
+type Name = keyof typeof limitLabels;
 const names: Name[] = [...limitNames, "seed"];
 
 export class RunSettings {
@@ -38,7 +30,7 @@ export class RunSettings {
   private readonly limitFold: HTMLDetailsElement;
 
   constructor(edited: () => void) {
-    const fields = [...this.inputs].map(([name, input]) => field(labels[name], input));
+    const fields = [...this.inputs].map(([name, input]) => field(limitLabels[name], input));
     this.limitFold = element(
       "details",
       {},

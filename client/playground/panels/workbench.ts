@@ -1,8 +1,8 @@
 // Ties the editor, the bytecode pane and the results of a run together: it starts runs, and shows
 // their errors, heat and current step in the source.
-import type { CompileResult, Info, Program } from "../api/types";
+import type { CompileResult, Info, Program, Step } from "../api/types";
 import { BytecodeView } from "../editor/bytecode";
-import { SourceEditor } from "../editor/source";
+import { placeOf, SourceEditor } from "../editor/source";
 import { Results } from "./results";
 
 export interface WorkbenchHost {
@@ -20,10 +20,13 @@ export class Workbench {
     edited: () => this.host.edited(),
     compiled: (result) => this.onCompiled(result),
     pointed: (line) => this.link(line, "source"),
+    lineNumberClicked: (line) => {
+      if (this.showsSourceOfRun() && this.editor.hasOwnLines) this.results.stepper.runToLine(line);
+    },
   });
   readonly bytecode = new BytecodeView((line) => this.link(line, "bytecode"));
   readonly results: Results = new Results({
-    goTo: (line, column) => this.editor.goTo(line, column),
+    goTo: (line, column) => this.editor.goToRemembered(line, column),
     edited: () => this.host.edited(),
     run: () => this.host.run(),
     annotationsChanged: () => this.annotateSoon(),
@@ -31,6 +34,7 @@ export class Workbench {
   });
   private linkedLine = 0;
   private linesAreLinked = false;
+  private markedStep: Step | undefined;
 
   constructor(private readonly host: WorkbenchHost) {
     // The first run asks again, and reports a failure.
@@ -53,8 +57,10 @@ export class Workbench {
   }
 
   async run(): Promise<void> {
-    const [result] = await Promise.all([this.results.run(this.host.read()), this.editor.settle()]);
-    if (result && this.showsSourceOfRun()) this.editor.showErrors(result.errors, result.warnings);
+    this.editor.rememberText();
+    const [run] = await Promise.all([this.results.start(this.host.read()), this.editor.settle()]);
+    if (run !== this.results.run || !run.result || !this.showsSourceOfRun()) return;
+    this.editor.showErrors(run.outcome?.errors ?? [], run.result.warnings);
   }
 
   private onCompiled(result: CompileResult | undefined): void {
@@ -73,18 +79,19 @@ export class Workbench {
   }
 
   private showsSourceOfRun(): boolean {
-    const { program } = this.results;
+    const program = this.results.run?.program;
     return program?.source === this.editor.source && program.language === this.editor.language;
   }
 
-  /** Heat and the current step belong to the text that was run, and to no other. */
+  /** Heat is shown only while it is true of the program. The current step follows edits. */
   private annotateSoon(): void {
     queueMicrotask(() => {
-      const none = { costs: [], step: undefined };
-      const { costs, step } = this.showsSourceOfRun() ? this.results.annotations : none;
-      this.editor.showHeat(costs);
-      this.editor.showCurrent(step?.line ?? 0);
-      this.bytecode.showCurrent(step?.assembly_line ?? 0);
+      const { costs, step } = this.results.annotations;
+      const [place] = step?.frames ?? [];
+      this.editor.showHeat(this.results.isOutdated ? [] : costs);
+      this.editor.showCurrent(place ? placeOf(place)[0] : 0, step !== this.markedStep);
+      this.bytecode.showCurrent(step && this.showsSourceOfRun() ? step.assembly_line : 0);
+      this.markedStep = step;
     });
   }
 }

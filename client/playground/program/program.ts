@@ -37,7 +37,8 @@ export function isSameProgram(left: Program, right: Program): boolean {
   return text(left) === text(right);
 }
 
-/** The same program, stopped after at most this many instructions. */
-export function limitedTo(program: Program, instructions: number): Program {
-  return { ...program, limits: { ...program.limits, instructions } };
+/** After a `.line` directive or an `@line:column`, the server's lines are those of another file. */
+export function hasOwnLines({ language, source }: Pick<Program, "language" | "source">): boolean {
+  const foreignLine = /^(?:[^;"\n]|"(?:[^"\\\n]|\\.)*")*(?:\.line[ \t,]+\d|@\d+:\d)/im;
+  return language === "lox" || !foreignLine.test(source);
 }

@@ -49,6 +49,10 @@ export class Server {
     if (child?.kill("SIGKILL")) await once(child, "exit");
   }
 
+  signal(name: NodeJS.Signals): void {
+    this.process?.kill(name);
+  }
+
   async remove(): Promise<void> {
     await this.kill();
     await this.proxy?.stop();

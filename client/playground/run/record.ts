@@ -1,0 +1,160 @@
+// The record of one run: what was run, how far it got, what it did and how it ended. Every tab shows
+// this record. Runs repeat exactly, so a tab that needs more asks the record to run the program again,
+// and the record keeps that rerun within the recorded count.
+import { ask, explain, ServerError, streamRun } from "../api/client";
+import type { GcEvent, Info, Program, ProgramError, RunRequest, RunResult } from "../api/types";
+import { withWatchdog } from "../api/watchdog";
+import { hasOwnLines } from "../program/program";
+import type { Tone } from "../support/dom";
+import { describeOutcome } from "../support/format";
+import { explainLimitError, explainRefusal } from "./limits";
+
+export type Stream = "stdout" | "stderr";
+
+export interface Outcome {
+  label: string;
+  tone: Tone;
+  /** The program's own errors. */
+  errors: ProgramError[];
+  /** What went wrong with the server or the request, which is no fault of the program. */
+  failure?: string;
+}
+
+export interface RunObserver {
+  printed(stream: Stream, text: string): void;
+  /** The count has grown, or the collector has run. */
+  progressed(): void;
+}
+
+export interface Rerun {
+  result: RunResult;
+  /** It was seen to do something that the recorded run did not. */
+  differs: boolean;
+}
+
+/** The statuses that tell of the server, and not of the program. */
+function serverFailure({ status, errors }: RunResult): string | undefined {
+  if (status === "cancelled") return "The server was stopped in the middle of the run.";
+  if (status !== "internal_error") return undefined;
+  return `The server failed in the middle of the run. ${errors[0]?.message ?? ""}`;
+}
+
+/** A run that is cut off may end in part of a character, which the server sends as U+FFFD. */
+function oneBeginsTheOther(first: string, second: string): boolean {
+  const length = Math.min(first.length, second.length);
+  const [shorter, longer] = first.length === length ? [first, second] : [second, first];
+  return longer.startsWith(shorter.replace(/\uFFFD$/, ""));
+}
+
+export class Run {
+  /** How far it is known to have come. */
+  instructions = 0;
+  stdout = "";
+  /** Both streams, in the order written. */
+  output = "";
+  readonly collections: GcEvent[] = [];
+  /** The server's final report. A run that was stopped or lost has none. */
+  result: RunResult | undefined;
+  /** Undefined while it runs. */
+  outcome: Outcome | undefined;
+  /** False if the assembly gives its instructions the line numbers of some other file. */
+  readonly hasOwnLines: boolean;
+  /** What the server said of itself before the run. */
+  info: Info | undefined;
+
+  private readonly connection = new AbortController();
+
+  constructor(readonly program: Program) {
+    this.hasOwnLines = hasOwnLines(program);
+  }
+
+  /** Runs the program, and returns once the record has its outcome. */
+  async start(loadInfo: (signal: AbortSignal) => Promise<Info>, observer: RunObserver) {
+    try {
+      const result = await withWatchdog(this.connection.signal, async (signal, heard) => {
+        this.info = await loadInfo(signal);
+        return this.stream(observer, signal, heard);
+      });
+      this.conclude(result);
+    } catch (error) {
+      const failure = explainRefusal(explain(error), this.info);
+      this.outcome ??= { label: "No result", tone: "bad", errors: [], failure };
+    }
+  }
+
+  /** Hanging up makes the server cancel the run. The record ends at the last count reported. */
+  stop(): void {
+    this.outcome ??= { label: "Stopped", tone: "neutral", errors: [] };
+    this.connection.abort();
+  }
+
+  /** Runs the program again for a profile or a trace, up to the recorded count or a lower one. */
+  async rerun(
+    wanted: Pick<RunRequest, "profile" | "trace">,
+    signal: AbortSignal,
+    instructions = this.instructions,
+  ): Promise<Rerun> {
+    // The count now says where to end. A rerun is slower, so a short time limit would end it early.
+    const { time_ms = 0, ...limits } = this.program.limits;
+    const isGenerous = time_ms > (this.info?.limits.default.time_ms ?? 0);
+    const body: RunRequest = {
+      ...this.program,
+      ...wanted,
+      limits: { ...limits, instructions, ...(isGenerous && { time_ms }) },
+    };
+    const result = await withWatchdog(signal, (either) =>
+      ask<RunResult>("v1/run", { body, signal: either }),
+    ).catch((error: unknown) => {
+      throw new ServerError(explainRefusal(explain(error), this.info));
+    });
+    const failure = serverFailure(result);
+    if (failure !== undefined) throw new ServerError(failure);
+    return { result, differs: !this.agreesWith(result) };
+  }
+
+  private stream(observer: RunObserver, signal: AbortSignal, heard: () => void) {
+    const request = { ...this.program, progress: true, gc: { ...this.program.gc, events: true } };
+    return streamRun(
+      request,
+      {
+        heard,
+        output: (stream, text) => {
+          this.output += text;
+          if (stream === "stdout") this.stdout += text;
+          observer.printed(stream, text);
+        },
+        collected: (event) => {
+          this.collections.push(event);
+          observer.progressed();
+        },
+        progressed: (instructions) => {
+          this.instructions = instructions;
+          observer.progressed();
+        },
+      },
+      signal,
+    );
+  }
+
+  private conclude(result: RunResult): void {
+    // The report of a run whose worker died has no count.
+    this.instructions = Math.max(this.instructions, result.stats.instructions);
+    const failure = serverFailure(result);
+    if (failure === undefined) {
+      const [label, tone] = describeOutcome(result.status);
+      const errors = result.errors.map((error) => explainLimitError(result.status, error));
+      this.result = result;
+      this.outcome = { label, tone, errors };
+    } else {
+      this.outcome = { label: "Interrupted", tone: "warning", errors: [], failure };
+    }
+  }
+
+  private agreesWith({ status, stats, stdout }: RunResult): boolean {
+    const isAtEnd = stats.instructions === this.instructions;
+    const wasCut = status === "instruction_limit" || status === "time_limit";
+    if (!wasCut) return isAtEnd && status === this.result?.status && stdout === this.stdout;
+    const shouldHaveEnded = this.result && !/^(instruction|time)_limit$/.test(this.result.status);
+    return !(isAtEnd && shouldHaveEnded) && oneBeginsTheOther(stdout, this.stdout);
+  }
+}
