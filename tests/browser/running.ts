@@ -131,7 +131,8 @@ for (const [shape, source, ending] of [
 for (const [kind, text, shown] of [
   ["NUL", "chr(0)", "␀␀␀"],
   ["a zero-width space", '"\u200b"', "•••"],
-  ["an accent", '"\u0301"', "\u0301\u0301"],
+  ["an accent", '"\u0301"', "•••"],
+  ["tabs", "chr(9)", "⋯"],
   ["Hebrew and Latin", '"א a"', "א aא a"],
 ] as const) {
   test(`running: endless ${kind} leaves the document small`, async (session) => {

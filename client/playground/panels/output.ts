@@ -15,7 +15,7 @@ import { button, type Child, download, element, figures, fill, oncePerFrame } fr
 import { formatBytes, formatCount, formatMicroseconds } from "../support/format";
 import { errorList, type GoTo, warningList } from "./errors";
 import { beforeAnyRun, type Panel } from "./panel";
-import { printable } from "./printable";
+import { joinBrokenLines, LineBreaker, printable } from "./printable";
 
 const stderrMark = Decoration.mark({ class: "stderr" });
 const addStderr = StateEffect.define<[from: number, to: number][]>();
@@ -57,6 +57,7 @@ const followEnd = ViewPlugin.define(
 const extensions = [
   [codeView("Program output"), readOnly, keymap.of(standardKeymap), stderrRanges],
   [EditorState.lineSeparator.of("\n"), EditorView.lineWrapping, followEnd],
+  EditorView.clipboardOutputFilter.of(joinBrokenLines),
 ];
 
 function summary({ result, instructions, outcome }: Run): Child {
@@ -83,6 +84,7 @@ export class OutputPanel implements Panel {
   private readonly ending = element("div.ending");
   private readonly drawSoon = oncePerFrame(() => this.draw());
   private run: Run | undefined;
+  private lines = new LineBreaker();
   private waiting = "";
   private waitingStderr: [from: number, to: number][] = [];
 
@@ -95,6 +97,7 @@ export class OutputPanel implements Panel {
       this.drawEnding(run, run.outcome);
       return;
     }
+    this.lines = new LineBreaker();
     this.waiting = "";
     this.waitingStderr = [];
     this.view.setState(EditorState.create({ extensions }));
@@ -105,8 +108,9 @@ export class OutputPanel implements Panel {
 
   append(stream: Stream, text: string): void {
     const from = this.view.state.doc.length + this.waiting.length;
-    if (stream === "stderr" && text !== "") this.waitingStderr.push([from, from + text.length]);
-    this.waiting += printable(text);
+    const shown = this.lines.add(printable(text));
+    if (stream === "stderr" && shown !== "") this.waitingStderr.push([from, from + shown.length]);
+    this.waiting += shown;
     this.drawSoon();
   }
 

@@ -50,7 +50,7 @@ export class StepControls {
     };
     const position = element("div.row", {}, "Step", this.number, this.total);
     this.node = element(
-      "div.stacked",
+      "div.stacked.step-controls",
       {},
       element("div.controls", {}, this.arrows(), position),
       slider,
