@@ -153,15 +153,14 @@ static void print_result(const run_job *job) {
     }
 }
 
-/* Any one of --trace, --trace-from and --trace-steps turns tracing on. The rest take their
- * defaults. */
+/* Any one of the --trace options turns tracing on. The rest take their defaults. */
 static void apply_trace_defaults(sy_run_settings *given, bool wanted) {
     if (given->trace.from == SY_UNLIMITED) {
         given->trace.from = 0;
     } else {
         wanted = true;
     }
-    if (wanted && given->trace.steps == 0) {
+    if ((wanted || given->trace.line > 0) && given->trace.steps == 0) {
         given->trace.steps = SY_DEFAULT_TRACE_STEPS;
     }
 }
@@ -182,6 +181,8 @@ int sy_command_run(sy_arguments *arguments) {
         {"profile", NULL, "report the cost of each function and line", .flag = &job.given.profile},
         {"trace", NULL, "report each step, with its stack", .flag = &trace},
         {"trace-from", "N", "start the trace at this count", .number = &job.given.trace.from},
+        {"trace-line", "N", "start the trace at this source line", .number = &job.given.trace.line,
+         .minimum = 1, .maximum = UINT32_MAX},
         {"trace-steps", "N", "steps in the trace (default: 1000)", .number = &job.given.trace.steps,
          .minimum = 1, .maximum = SY_MAXIMUM_TRACE_STEPS},
         SY_SERVER_OPTION(&job.server),

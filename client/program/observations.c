@@ -96,7 +96,7 @@ static void append_trace(sy_buffer *out, const json_t *trace, const sy_source *s
     const json_t *steps = json_object_get(trace, "steps");
     const json_t *previous = NULL;
     if (json_array_size(steps) == 0) {
-        sy_buffer_format(out, "the program ended before step %lld\n", number_at(trace, "from"));
+        sy_buffer_append_string(out, "the program ended before the trace began\n");
         return;
     }
     sy_buffer_format(out, "%12s %5s  %-*s %s\n", "step", "line", INSTRUCTION_COLUMNS, "instruction",

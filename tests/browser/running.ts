@@ -67,9 +67,10 @@ test("running: output arrives while the program runs, and Stop ends it", async (
 test("running: a runtime error shows its calls, and its place", async (session) => {
   const page = await session.open(linkTo("fun f() {\n  return missing;\n}\nf();"));
   await run(page, "Runtime error");
-  await expectTexts(itemsOf(page, "Errors"), [
-    "Undefined variable 'missing'. in f, line 2 in script, line 4",
-  ]);
+  await expectMatch(
+    itemsOf(page, "Errors"),
+    /^Undefined variable 'missing'\.\s+in f, line 2\s+in script, line 4\s+Hint: /,
+  );
   await expectTexts(page.locator(".cm-lintRange-error"), ["missing"]);
   await button(page, "line 4").click();
   await expectTexts(page.locator(".source .line-linked"), ["f();"]);

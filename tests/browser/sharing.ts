@@ -44,7 +44,9 @@ test("sharing: a link carries the program, its input and its settings", async (s
 });
 
 test("sharing: the manual's example of a link opens and runs", async (session) => {
-  const example = /```json\n([^]*?)```/.exec(readFileSync("docs/student/playground.md", "utf8"))?.[1];
+  const example = /```json\n([^]*?)```/.exec(
+    readFileSync("docs/student/playground.md", "utf8"),
+  )?.[1];
   const page = await session.open(linkTo("", JSON.parse(example ?? "") as Program));
   await run(page);
   await expectTexts(outputLines(page), ["hello"]);

@@ -259,6 +259,14 @@ static void test_a_trace_names_variables_and_methods(void **state) {
     assert_contains(sy_shell("stackyard run box.lox --profile").err, "Box.get (line 1)");
 }
 
+static void test_a_trace_may_start_at_a_line(void **state) {
+    (void)state;
+    sy_scratch_write("late.lox", "var i = 0;\nwhile (i < 5000) i = i + 1;\nprint i;");
+    assert_contains(sy_shell("stackyard run late.lox --trace-line 3").err, "[]  i = 5000\n");
+    assert_contains(sy_shell("stackyard run late.lox --trace-line 1 --trace-from 1").err,
+                    "ended before the trace began");
+}
+
 static void test_a_trace_may_have_ten_thousand_steps(void **state) {
     (void)state;
     sy_scratch_write("loop.lox", "for (var i = 0; i < 2000; i = i + 1) {}");
@@ -290,6 +298,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_large_libraries_stay_out_of_start_up),
         SY_SCRATCH_TEST(test_a_program_is_no_command),
         SY_SCRATCH_TEST(test_a_trace_names_variables_and_methods),
+        SY_SCRATCH_TEST(test_a_trace_may_start_at_a_line),
         SY_SCRATCH_TEST(test_a_trace_may_have_ten_thousand_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -182,7 +182,10 @@ export class SourceEditor {
     );
     const [first, ...rest] = [...errors, ...warnings];
     this.problem.classList.toggle("warned", errors.length === 0 && first !== undefined);
-    if (!first) return fill(this.problem);
+    if (!first) {
+      fill(this.problem);
+      return;
+    }
     const [line, column] = placeOf(first);
     const more = rest.length > 0 ? ` (and ${rest.length} more)` : "";
     const text = `${line > 0 ? `Line ${line}: ` : ""}${first.message}${more}`;
