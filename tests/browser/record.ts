@@ -23,7 +23,10 @@ const limits = { instructions: 1e15, time_ms: 120_000 };
 
 function useLongRuns(session: Session, ...options: string[]) {
   const ceilings = ["--max-instructions", "--max-open-instructions"];
-  return session.useServer(...ceilings.flatMap((flag) => [flag, String(limits.instructions)]), ...options);
+  return session.useServer(
+    ...ceilings.flatMap((flag) => [flag, String(limits.instructions)]),
+    ...options,
+  );
 }
 
 async function readCount(page: Page, name: string): Promise<number> {
