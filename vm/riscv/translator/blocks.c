@@ -56,8 +56,14 @@ static void add_edge(sy_translator *translator, uint64_t address, int kind) {
         (sy_pending_edge){address, next_block_number(translator) - 1, kind};
 }
 
+/* The target of a tail call is not a leader, even if other code of the region falls into it. */
+static bool has_block_at(const sy_translator *translator, uint64_t address) {
+    unsigned marks = sy_marks_at(translator, address);
+    return (marks & SY_MARK_INSIDE) && (marks & SY_MARK_LEADER);
+}
+
 static void end_with_jump(sy_translator *translator, uint64_t target, unsigned cost) {
-    if (sy_marks_at(translator, target) & SY_MARK_INSIDE) {
+    if (has_block_at(translator, target)) {
         end_block(translator, SY_IR_JUMP, SY_NO_VARIABLE, SY_NO_OPERAND, cost);
         add_edge(translator, target, SY_EDGE_NEXT);
     } else {
@@ -223,9 +229,8 @@ static uint32_t block_at(const sy_translator *translator, uint64_t address) {
 
 /* An edge to code outside the region gets a block that goes there. */
 static uint32_t resolve(sy_translator *translator, const sy_pending_edge *edge) {
-    unsigned marks = sy_marks_at(translator, edge->address);
-    unsigned needed = SY_MARK_INSIDE | (edge->kind == SY_EDGE_RETURN ? SY_MARK_ENTRY : 0);
-    if ((marks & needed) == needed) {
+    bool is_entry = sy_marks_at(translator, edge->address) & SY_MARK_ENTRY;
+    if (has_block_at(translator, edge->address) && (is_entry || edge->kind != SY_EDGE_RETURN)) {
         return block_at(translator, edge->address) - (edge->kind == SY_EDGE_RETURN);
     }
     begin_block(translator, edge->address, false);
