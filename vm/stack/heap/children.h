@@ -23,7 +23,7 @@ SY_INLINE bool sy_is_container(const sy_object *object) {
 SY_INLINE bool sy_visit_instance(sy_child_visitor *visit, void *context, sy_instance *instance) {
     bool young = visit(context, &instance->shape->object);
     if (instance->fields != instance->first_fields) {
-        young |= visit(context, &sy_buffer_of(instance->fields)->object);
+        young |= visit(context, &sy_value_array_of(instance->fields)->object);
     }
     for (uint32_t index = instance->shape->object.count; index-- > 0;) {
         young |= sy_visit_value(visit, context, instance->fields[index]);
@@ -43,7 +43,7 @@ SY_INLINE bool sy_visit_children(sy_child_visitor *visit, void *context, sy_obje
     case SY_TYPE_MAP: {
         sy_container *container = (sy_container *)object;
         return container->items != container->first_items &&
-               visit(context, &sy_buffer_of(container->items)->object);
+               visit(context, &sy_value_array_of(container->items)->object);
     }
     case SY_TYPE_CLOSURE:
         for (uint32_t index = 0; index < object->count; index++) {

@@ -196,8 +196,8 @@ void *sy_heap_allocate_slowly(sy_heap *heap, sy_type type, size_t size, uint32_t
     return object;
 }
 
-sy_value_array *sy_heap_grow_buffer(sy_heap *heap, sy_value_array *buffer, size_t size) {
-    sy_page *page = sy_page_of(&buffer->object);
+sy_value_array *sy_heap_grow_value_array(sy_heap *heap, sy_value_array *array, size_t size) {
+    sy_page *page = sy_page_of(&array->object);
     size_t cell_size = cell_size_for(size);
     size_t growth = cell_size - page->cell_size;
     if (!sy_heap_make_room(heap, growth)) {

@@ -135,9 +135,9 @@ SY_INLINE size_t sy_heap_growth_step(const sy_heap *heap, size_t capacity, size_
     return SY_MIN(wanted, SY_MAX(affordable, capacity / 32 + 1));
 }
 
-/* Grows a large buffer, in place if the C library can. Only its owner may point to it. On failure
- * it returns NULL and the buffer is as it was. */
-sy_value_array *sy_heap_grow_buffer(sy_heap *heap, sy_value_array *buffer, size_t size);
+/* Grows a large value array, in place if the C library can. Only its owner may point to it. On
+ * failure it returns NULL and the value array is as it was. */
+sy_value_array *sy_heap_grow_value_array(sy_heap *heap, sy_value_array *array, size_t size);
 
 /* Grows a block, perhaps from NULL, that is not an object but counts against the limit. It returns
  * NULL, with the block as it was, when the new size does not fit. */

@@ -8,7 +8,7 @@
 
 typedef enum {
     /* Objects of these types refer to no other object. */
-    SY_TYPE_BUFFER,
+    SY_TYPE_VALUE_ARRAY,
     SY_TYPE_LONG_STRING,
     SY_TYPE_WIDE_INT,
     SY_TYPE_VECTOR,
@@ -37,8 +37,8 @@ typedef struct {
     uint32_t count; /* its meaning is given with each type below */
 } sy_object;
 
-/* A buffer, which holds the items or fields that outgrew their owner's own cell. The owner knows
- * how many of them are in use. */
+/* A value array, which holds the items or fields that outgrew their owner's own cell. The owner
+ * knows how many of them are in use. */
 typedef struct {
     sy_object object;
     sy_value values[];
@@ -67,7 +67,7 @@ typedef struct {
 /* A list, a stack or a map. A map's items are its keys and values in turn. */
 typedef struct {
     sy_object object; /* count: items in use */
-    sy_value *items;  /* first_items, or a buffer's values */
+    sy_value *items;  /* first_items, or a value array's values */
     uint32_t capacity;
     uint32_t key_count;  /* maps only */
     uint32_t dirty_from; /* while remembered: the items that may be young */
@@ -132,7 +132,7 @@ typedef struct sy_class {
 typedef struct {
     sy_object object; /* count: the shape's id */
     sy_shape *shape;
-    sy_value *fields; /* first_fields, or a buffer's values */
+    sy_value *fields; /* first_fields, or a value array's values */
     sy_value first_fields[];
 } sy_instance;
 
@@ -151,7 +151,7 @@ SY_INLINE bool sy_is_other(sy_value value, sy_type type) {
     return sy_has_tag(value, SY_TAG_OTHER) && sy_as_object(value)->type == type;
 }
 
-SY_INLINE sy_value_array *sy_buffer_of(sy_value *values) {
+SY_INLINE sy_value_array *sy_value_array_of(sy_value *values) {
     return (sy_value_array *)((char *)values - offsetof(sy_value_array, values));
 }
 

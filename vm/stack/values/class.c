@@ -197,11 +197,11 @@ sy_status sy_instance_make(sy_runtime *runtime, sy_class *class, sy_value *resul
 static sy_status reserve_fields(sy_runtime *runtime, sy_instance *instance, uint32_t count) {
     bool is_inline = instance->fields == instance->first_fields;
     if (is_inline ? sy_instance_holds_inline(instance, count)
-                  : count <= sy_buffer_of(instance->fields)->object.count) {
+                  : count <= sy_value_array_of(instance->fields)->object.count) {
         return SY_OK;
     }
     uint32_t capacity = count + count / 2;
-    sy_value_array *array = sy_heap_allocate(&runtime->heap, SY_TYPE_BUFFER,
+    sy_value_array *array = sy_heap_allocate(&runtime->heap, SY_TYPE_VALUE_ARRAY,
                                              sizeof *array + capacity * sizeof(sy_value), capacity);
     if (array == NULL) {
         return SY_HEAP_LIMIT;

@@ -12,7 +12,7 @@ enum {
      * ones. Near the heap limit, the second and smaller fraction is enough. */
     GAP_FRACTION = 4,
     GAP_FRACTION_NEAR_LIMIT = 16,
-    /* A map that has shrunk gives up a buffer that is this many times too large. */
+    /* A map that has shrunk gives up a value array that is this many times too large. */
     OVERSIZE_FACTOR = 4,
 };
 
@@ -130,7 +130,7 @@ static void rebuild(sy_heap *heap, sy_map *map, const sy_value *items, uint32_t 
     sy_heap_barrier_items(heap, map, 0, kept);
 }
 
-static size_t buffer_size(size_t capacity) {
+static size_t array_size(size_t capacity) {
     return sizeof(sy_value_array) + capacity * ITEM_BYTES;
 }
 
@@ -143,46 +143,46 @@ static size_t capacity_for(size_t key_count) {
     return capacity;
 }
 
-/* Gives the map a new buffer that holds the source's entries. */
+/* Gives the map a new value array that holds the source's entries. */
 static sy_status refill(sy_runtime *runtime, sy_map *map, const sy_map *source, size_t capacity) {
     SY_TRY(sy_check_size(runtime, capacity, ITEM_BYTES));
-    sy_value_array *buffer =
-        sy_heap_allocate(&runtime->heap, SY_TYPE_BUFFER, buffer_size(capacity), 0);
-    if (buffer == NULL) {
+    sy_value_array *array =
+        sy_heap_allocate(&runtime->heap, SY_TYPE_VALUE_ARRAY, array_size(capacity), 0);
+    if (array == NULL) {
         return SY_HEAP_LIMIT;
     }
     const sy_value *items = source->items;
-    map->items = buffer->values;
+    map->items = array->values;
     map->capacity = (uint32_t)capacity;
     rebuild(&runtime->heap, map, items, source->object.count);
     return SY_OK;
 }
 
-/* Makes room for an entry in a full map. The map stays in its buffer if it can, and a large buffer
- * grows in place, so that the heap never has to hold two copies of a large map. */
+/* Makes room for an entry in a full map. The map stays in its value array if it can, and a large
+ * value array grows in place, so that the heap never has to hold two copies of a large map. */
 static sy_status make_room(sy_runtime *runtime, sy_map *map) {
     sy_heap *heap = &runtime->heap;
     size_t capacity = capacity_for(map->key_count);
     if (map->capacity == 0) {
         return refill(runtime, map, map, capacity);
     }
-    size_t held = sy_page_of(&sy_buffer_of(map->items)->object)->cell_size;
+    size_t held = sy_page_of(&sy_value_array_of(map->items)->object)->cell_size;
     size_t gaps = map->object.count - map->key_count * 2;
     if (gaps > map->capacity / GAP_FRACTION_NEAR_LIMIT &&
-        buffer_size(capacity) > held + (heap->limit - sy_heap_bytes(heap)) / 2) {
+        array_size(capacity) > held + (heap->limit - sy_heap_bytes(heap)) / 2) {
         capacity = map->capacity;
     }
-    size_t size = buffer_size(capacity);
+    size_t size = array_size(capacity);
     if (size > held ? held <= SY_LARGEST_CELL : size * OVERSIZE_FACTOR <= held) {
         return refill(runtime, map, map, capacity);
     }
     if (size > held) {
         SY_TRY(sy_check_size(runtime, capacity, ITEM_BYTES));
-        sy_value_array *buffer = sy_heap_grow_buffer(heap, sy_buffer_of(map->items), size);
-        if (buffer == NULL) {
+        sy_value_array *array = sy_heap_grow_value_array(heap, sy_value_array_of(map->items), size);
+        if (array == NULL) {
             return SY_HEAP_LIMIT;
         }
-        map->items = buffer->values;
+        map->items = array->values;
     }
     map->capacity = (uint32_t)capacity;
     rebuild(heap, map, map->items, map->object.count);
@@ -261,7 +261,7 @@ sy_status sy_map_set(sy_runtime *runtime, sy_map *map, sy_value key, sy_value va
     return SY_OK;
 }
 
-/* Closes the gaps in time proportional to the entries, by using less of the same buffer. */
+/* Closes the gaps in time proportional to the entries, by using less of the same value array. */
 static void compact(sy_heap *heap, sy_map *map) {
     while (map->capacity > FIRST_CAPACITY && map->capacity / 4 >= map->object.count) {
         map->capacity /= 2;

@@ -2,9 +2,9 @@
  * calls this.
  *
  * A map's items are key, value, key, value, and a removed entry's key is SY_UNDEFINED. After the
- * items, the buffer holds a hash index with one 32-bit slot for each item, so the index is at most
- * half full. A slot is empty, removed, or in use. One in use holds the number of its value's item,
- * which is odd, and the high bits of the hash above that.
+ * items, the value array holds a hash index with one 32-bit slot for each item, so the index is at
+ * most half full. A slot is empty, removed, or in use. One in use holds the number of its value's
+ * item, which is odd, and the high bits of the hash above that.
  *
  * A whole number is its own hash, so a map that stands in for an array is as compact as one and has
  * no collisions. After a collision the stride depends on the VM's seed, so no choice of keys makes
