@@ -7,7 +7,8 @@
 #include "vm/stack/exec/stack.h"
 #include "vm/support/slices.h"
 
-/* What these instructions cost is published in docs/limits.md, and is part of the cost model. */
+/* What these instructions cost is published in docs/student/limits.md, and is part of the cost
+ * model. */
 static const char source[] =
     ".func sortBy 2\n" /* Local 0 is the list, and local 1 the key function. */
     /* Local 2 holds the items twice. The first copy of each is replaced by its key. */
