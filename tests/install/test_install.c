@@ -128,7 +128,7 @@ static void test_a_staged_install_is_readable_and_uninstall_takes_only_its_own(v
 #define STAGED " DESTDIR=\"$PWD/the stage\" PREFIX='/opt/our tools'"
     sy_scratch_write("the stage/opt/our tools/bin/other", "");
     assert_shell("chmod -R a+rX 'the stage'; umask 077;" MAKE "install" STAGED, 0, "", "");
-    assert_shell("find 'the stage' ! -perm -o=r; grep -rl 'the stage' 'the stage';"
+    assert_shell("find 'the stage' ! -perm -o=r; grep -rlF \"$PWD/the stage\" 'the stage';"
                  "PKG_CONFIG_PATH='the stage/opt/our tools/lib/pkgconfig' pkg-config --cflags "
                  "stackyard | xargs -n1",
                  0, "-I/opt/our tools/include\n", "");
