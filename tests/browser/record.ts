@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import type { Page } from "playwright-core";
 import type { RunRequest, RunResult } from "../../client/playground/api/types";
+import { openProblem, startCourse } from "./support/course";
 import { eventually, expectMatch, expectTexts, type Session, test } from "./support/harness";
 import {
   button,
@@ -210,4 +211,16 @@ test("record: a frozen server is reported, and a silent one is waited for", asyn
     assert.match(await page.locator(".run-notices").innerText(), /has stopped answering/);
   });
   await expectTexts(page.locator(".run-status"), ["No result"]);
+});
+
+test("record: a verdict's links follow edits too", async (session) => {
+  const { ada } = await startCourse(session);
+  const page = await openProblem(session, ada.token);
+  await write(page, "print 1;\nprint 1;\nprint +;");
+  await button(page, "Run samples").click();
+  await button(page, "line 3").waitFor();
+  await write(page, "var a;\nprint 1;\nvar b;\nprint 1;\nprint -;");
+  await button(page, "line 3").click();
+  await page.keyboard.insertText("a");
+  await expectMatch(textbox(page, "Source"), /print a-;$/);
 });

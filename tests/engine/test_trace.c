@@ -325,6 +325,18 @@ static void test_a_search_crosses_millions_of_instructions(void **state) {
     assert_int_equal(trace_with(SY_LANGUAGE_LOX, source, &options)->steps[0].count, first - 1);
 }
 
+static void test_a_search_leaves_a_key_function_for_the_caller_of_sort_by(void **state) {
+    (void)state;
+    const char *source = "fun key(n) {\n  return -n;\n}\nvar a = [1, 2, 3];\nsortBy(a, key);";
+    const sy_trace_step *inside = step_at(source, 2, "");
+    assert_int_equal(frames_of(inside), 3);
+    sy_options options = sy_default_options();
+    options.trace = (sy_trace_options){.from = inside->count, .steps = 1, .max_frames = 2};
+    const sy_trace_step *after = trace_with(SY_LANGUAGE_LOX, source, &options)->steps;
+    assert_int_equal(frames_of(after), 1);
+    assert_values(&after->globals, "key=<fn key> a=[3, 2, 1]");
+}
+
 static void test_stop_ends_the_run_as_a_limit_there_would(void **state) {
     (void)state;
     sy_options options = options_for(8, "");
@@ -363,6 +375,7 @@ int main(void) {
         cmocka_unit_test(test_opening_values_changes_nothing_in_the_run),
         cmocka_unit_test(test_a_search_finds_what_reading_every_step_would),
         cmocka_unit_test(test_a_search_crosses_millions_of_instructions),
+        cmocka_unit_test(test_a_search_leaves_a_key_function_for_the_caller_of_sort_by),
         cmocka_unit_test(test_stop_ends_the_run_as_a_limit_there_would),
     };
     return cmocka_run_group_tests(tests, NULL, free_latest);

@@ -3,6 +3,7 @@ import { ask } from "../api/client";
 import { SourceEditor } from "../editor/source";
 import { button, type Child, element, emptyState, fill, isPhone } from "../support/dom";
 import { type Tab, Tabs } from "../support/tabs";
+import { findLine } from "../support/text";
 import { debugFragment } from "./debugging";
 import { isStaff, liveTab, type Loader, Region, stateBadge } from "./parts";
 import { submissionPath } from "./requests";
@@ -29,7 +30,8 @@ export class ProblemPage {
   private readonly samplesButton = button("Run samples", () => this.runSamples(), "plain.run");
   private readonly tabs: Tabs;
   private readonly actions: ResultActions = {
-    goTo: (line, column) => this.editor.goTo(line, column),
+    linksFor: (source) => (line, column) =>
+      this.editor.goTo(findLine(source, this.editor.source, line), column),
     debug: (index) => (location.hash = debugFragment(this.standing.problem.slug, index)),
     restore: (code) => this.solution.replace(code),
   };
@@ -77,7 +79,8 @@ export class ProblemPage {
     this.tabs.show(this.samplesTab);
     const run: Loader = async (signal) => {
       const { problem } = this.standing;
-      return drawSamples(await runSamples(problem, this.code, signal), problem, this.actions);
+      const { code } = this;
+      return drawSamples(await runSamples(problem, code, signal), code, problem, this.actions);
     };
     void this.samples.load(run, "Running the samples…");
     this.revealTabs();

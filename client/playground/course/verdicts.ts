@@ -8,7 +8,8 @@ import { excerpt, sampleTexts } from "./statement";
 import type { Code, JudgeResult, Mark, Problem, Submission, Test, TestResult } from "./types";
 
 export interface ResultActions {
-  goTo: GoTo;
+  /** Gives links for the lines of this source, which the editor may have changed since. */
+  linksFor(source: string): GoTo;
   /** Opens the editor's code in the playground, with the sample that has this index. */
   debug?: (index: number) => unknown;
   /** Puts submitted code in the editor. */
@@ -100,13 +101,18 @@ function headline(verdict: string, text: string, ...rest: Child[]): HTMLElement 
   );
 }
 
-export function drawSamples(result: JudgeResult, problem: Problem, actions: ResultActions) {
+export function drawSamples(
+  result: JudgeResult,
+  { source }: Code,
+  problem: Problem,
+  actions: ResultActions,
+) {
   const passed = result.tests.filter((test) => test.verdict === "accepted").length;
   const tally = `${formatCount(passed)} of ${plural(result.tests.length, "sample")} passed`;
   const tests = testList(pairWithTests(result.tests, problem), actions, false);
   return [
     headline(result.verdict, tally, element("span.quiet", {}, "Samples use no attempt.")),
-    ...drawResult(result, tests, actions.goTo),
+    ...drawResult(result, tests, actions.linksFor(source)),
   ];
 }
 
@@ -133,6 +139,7 @@ export function drawSubmission(submission: Submission, problem: Problem, actions
   const { result, student, attempt, late, penalty } = submission;
   const origin = `Attempt ${attempt} by ${student}, ${formatTime(submission.submitted_at)}`;
   const results = result?.tests ?? [];
+  const goTo = actions.linksFor(submission.source ?? "");
   // The page has only the tests of the problem's current revision.
   const rows =
     submission.revision === problem.revision
@@ -147,7 +154,7 @@ export function drawSubmission(submission: Submission, problem: Problem, actions
       element("span.quiet", {}, origin),
     ),
     submission.out_of_date === true && notice("warning", outOfDate),
-    ...(result ? drawResult(result, testList(rows, actions, true), actions.goTo) : []),
+    ...(result ? drawResult(result, testList(rows, actions, true), goTo) : []),
     submittedSource(submission, actions),
   ];
 }

@@ -15,7 +15,7 @@ import {
 } from "../support/dom";
 import { formatBytes, formatCount, formatMicroseconds, plural } from "../support/format";
 import { HeapCharts, type Sample } from "./heap-charts";
-import { beforeAnyRun, type Panel } from "./panel";
+import { beforeAnyRun, nothingRan, type Panel } from "./panel";
 
 const nurserySizes = Array.from({ length: 15 }, (_, doublings) => 1024 << doublings);
 const promotionAges = [1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 100];
@@ -69,8 +69,7 @@ function overview(run: Run | undefined): Child[] {
       beforeAnyRun("No collections yet", "to watch the heap fill and the collector empty it."),
     ];
   const { result, outcome, collections } = run;
-  if (outcome && run.instructions === 0)
-    return [emptyState("No collections to show", "No instruction was executed.")];
+  if (outcome && run.instructions === 0) return [nothingRan(run, "No collections to show")];
   const advice = "The program did not fill the nursery. Choose a smaller one, or allocate more.";
   return [
     result ? summary(result) : figures({ "Collections seen": formatCount(collections.length) }),

@@ -16,7 +16,15 @@ export function placeholderFor(
 ): HTMLElement | undefined {
   if (!run) return beforeAnyRun(title, promise);
   if (!run.outcome) return emptyState("Running…", "This tab fills in when the run ends.");
-  return run.instructions === 0 ? emptyState(title, "No instruction was executed.") : undefined;
+  return run.instructions === 0 ? nothingRan(run, title) : undefined;
+}
+
+/** For a run that ended with a count of 0. */
+export function nothingRan({ result }: Run, title: string): HTMLElement {
+  const words = result
+    ? "No instruction was executed."
+    : "The server reported no part of this run.";
+  return emptyState(title, words);
 }
 
 export function beforeAnyRun(title: string, promise: string): HTMLElement {

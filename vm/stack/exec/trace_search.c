@@ -58,14 +58,22 @@ static void set_line_breakpoints(sy_vm *vm) {
     }
 }
 
+/* A builtin that is written in bytecode has a frame, but its instructions are not traced. */
+static bool is_builtin(const sy_call_frame *frame) {
+    return frame->closure->routine->unit->is_builtin;
+}
+
 /* The number of calls can only fall to `frames` by a return to the step after this call. */
 static void set_return_breakpoint(sy_vm *vm, uint64_t frames) {
+    while (is_builtin(&vm->frames[frames - 1])) {
+        frames--;
+    }
     sy_set_breakpoint(vm->frames[frames - 1].closure->routine, vm->frames[frames].call + 1);
 }
 
 void sy_search_check(sy_vm *vm, size_t instruction) {
     const sy_trace_options *options = &sy_vm_options(vm)->trace;
-    if (options->line > 0 && !begins_line(vm->observer, instruction)) {
+    if (options->line > 0 ? !begins_line(vm->observer, instruction) : is_builtin(vm->frame)) {
         return;
     }
     if (options->max_frames == 0 || (uint64_t)(vm->frame - vm->frames) < options->max_frames) {
