@@ -52,6 +52,14 @@ sy_limits sy_default_limits(const sy_ceilings *ceilings, sy_language language) {
     return limits;
 }
 
+sy_limits sy_lowest_default_limits(void) {
+    sy_limits lowest = SY_LIMITS_NOT_GIVEN;
+    for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
+        lower(&lowest, sy_language_describe(language)->default_limits);
+    }
+    return lowest;
+}
+
 sy_limits sy_shared_default_limits(const sy_ceilings *ceilings, sy_language_set languages) {
     sy_limits shared = SY_LIMITS_NOT_GIVEN;
     bool is_first = true;

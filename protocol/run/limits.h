@@ -28,6 +28,8 @@ sy_limits sy_highest_ceilings(const sy_ceilings *ceilings);
 
 /* The language's defaults, each lowered to its ceiling. */
 sy_limits sy_default_limits(const sy_ceilings *ceilings, sy_language language);
+/* For each limit, the lowest default of any language, whatever the ceilings are. */
+sy_limits sy_lowest_default_limits(void);
 /* The defaults that all of these languages share. The limits on which they differ are not given. */
 sy_limits sy_shared_default_limits(const sy_ceilings *ceilings, sy_language_set languages);
 /* Gives each limit that is not given the language's default, and lowers each to its ceiling. */

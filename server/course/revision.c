@@ -11,6 +11,23 @@ static void forget_contents(sy_revision *revision) {
     revision->document.object = NULL;
 }
 
+/* A limit is stored as not given only where the languages' defaults differed, so the ceiling was
+ * then above the lowest of them. Under a ceiling below that, a mark would not be the same. */
+static bool check_defaults(sy_revision *self) {
+    sy_limits ceilings = sy_highest_ceilings(&self->dispatcher->settings.ceilings);
+    sy_limits lowest = sy_lowest_default_limits();
+    for (size_t index = 0; index < self->problem.test_count; index++) {
+        const sy_limits *limits = &self->problem.tests[index].settings.limits;
+#define CHECK_DEFAULT(key)                                                         \
+    if (limits->key == SY_UNLIMITED && ceilings.key < lowest.key) {                \
+        return sy_refuse(&self->refusal, 400,                                      \
+                         "The default of `limits." #key "` is over the ceiling."); \
+    }
+        SY_LIMITS(CHECK_DEFAULT)
+    }
+    return true;
+}
+
 static bool read_revision(sy_operation *operation, sy_database *database) {
     sy_revision *self = SY_CONTAINER(operation, sy_revision, reading);
     self->refusal.status = 0;
@@ -25,7 +42,8 @@ static bool read_revision(sy_operation *operation, sy_database *database) {
             sy_judge_problem_read(
                 &self->document,
                 &(sy_problem_bounds){&self->dispatcher->settings.ceilings, 0, SY_MAXIMUM_TESTS},
-                &self->problem)) ||
+                &self->problem) &&
+            check_defaults(self)) ||
            self->refusal.status != 503;
 }
 
