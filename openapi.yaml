@@ -1072,9 +1072,18 @@ components:
       properties:
         function: {type: string}
         class: {type: string, description: The class of a Lox method. Only a TraceStep gives it.}
+        file: {$ref: "#/components/schemas/SourceFile"}
         line: {$ref: "#/components/schemas/Count"}
         column: {$ref: "#/components/schemas/Count"}
         assembly_line: {$ref: "#/components/schemas/AssemblyLine"}
+        address:
+          $ref: "#/components/schemas/Count"
+          description: Of the instruction in progress. Present only for an executable.
+    SourceFile:
+      type: string
+      description: >-
+        The file that the line is in. Present only for an executable, where its line tables have the
+        place.
     AssemblyLine:
       $ref: "#/components/schemas/Count"
       description: >-
@@ -1090,6 +1099,7 @@ components:
       required: [message, line, column, trace]
       properties:
         message: {type: string}
+        file: {$ref: "#/components/schemas/SourceFile"}
         line: {$ref: "#/components/schemas/Count"}
         column: {$ref: "#/components/schemas/Count"}
         hint:
@@ -1225,11 +1235,12 @@ components:
       properties:
         lines:
           type: array
-          description: In the order of the source.
+          description: In the order of the source. Line 0 holds the code that has no line.
           items:
             type: object
             required: [line, instructions]
             properties:
+              file: {$ref: "#/components/schemas/SourceFile"}
               line: {$ref: "#/components/schemas/Count"}
               instructions: {$ref: "#/components/schemas/Count"}
         functions:
@@ -1241,6 +1252,7 @@ components:
             properties:
               name: {type: string}
               class: {type: string, description: The class of a Lox method.}
+              file: {$ref: "#/components/schemas/SourceFile"}
               line: {$ref: "#/components/schemas/Count"}
               calls: {$ref: "#/components/schemas/Count"}
               instructions: {$ref: "#/components/schemas/Count"}
@@ -1265,7 +1277,7 @@ components:
         instruction: {type: string}
         assembly_line:
           $ref: "#/components/schemas/Count"
-          description: In the assembly that /v1/compile gives for the same source.
+          description: In the assembly that /v1/compile gives for the same source; 0 if not there.
         line: {$ref: "#/components/schemas/Count"}
         column: {$ref: "#/components/schemas/Count"}
         stdout_bytes: {$ref: "#/components/schemas/Count"}
@@ -1289,6 +1301,12 @@ components:
         captured_omitted: {$ref: "#/components/schemas/Count"}
         globals: {type: array, items: {$ref: "#/components/schemas/TracedValue"}}
         globals_omitted: {$ref: "#/components/schemas/Count"}
+        registers:
+          type: object
+          description: >-
+            Present only for an executable, whose lists above are empty. By their ABI names, it has
+            every integer register but zero, and each float register that is not all zero bits.
+          additionalProperties: {type: string}
         frames:
           type: array
           description: Innermost first.
@@ -1377,7 +1395,9 @@ components:
         assembly: {type: string}
         source_lines:
           type: array
-          description: For each line of assembly, the source line of its instruction, or 0.
+          description: >-
+            For each line of assembly, the source line of its instruction, or 0. For an executable,
+            these are lines of the file that holds main.
           items: {$ref: "#/components/schemas/Count"}
     Points: {type: number, minimum: 0, maximum: 1000000000}
     Scoring: {type: string, enum: [sum, min, max, avg, all_or_nothing]}

@@ -60,6 +60,8 @@ typedef struct {
     uint32_t column;
     const char *class_name; /* of a Lox method in a step of a trace; otherwise NULL */
     uint32_t assembly_line; /* as in sy_error */
+    char *file;             /* likewise */
+    uint64_t address;       /* in an executable, of the instruction in progress; otherwise 0 */
 } sy_backtrace_frame;
 
 /* An error or a warning. Its texts are short and hold no NUL, but may quote bytes that are not
@@ -76,6 +78,9 @@ typedef struct {
     uint32_t assembly_line;
     /* The line that Lox's reference implementation reports, if that is not `line`. */
     uint32_t reference_line;
+    /* The file that `line` is in, for a language whose programs may have several; otherwise NULL.
+     */
+    char *file;
 } sy_error;
 
 /* Starts zeroed. */
@@ -311,6 +316,7 @@ typedef struct {
 typedef struct {
     uint32_t line;
     uint64_t instructions;
+    const char *file; /* as in sy_error */
 } sy_line_cost;
 
 typedef struct {
@@ -319,11 +325,12 @@ typedef struct {
     uint64_t calls;
     uint64_t instructions;  /* its own, not its callees' */
     const char *class_name; /* of a Lox method; otherwise NULL */
+    const char *file;       /* as in sy_error */
 } sy_function_cost;
 
 /* Each list holds only what ran, and sums to stats.instructions. */
 typedef struct {
-    sy_line_cost *lines; /* by line */
+    sy_line_cost *lines; /* by file, then by line */
     size_t line_count;
     sy_function_cost *functions; /* the costliest first */
     size_t function_count;
@@ -341,7 +348,7 @@ typedef struct sy_traced_values {
     const char **names; /* NULL for a step's stack and locals */
     size_t count;
     size_t omitted;               /* how many more there are */
-    sy_traced_contents *contents; /* one for each value; NULL for a step's locals */
+    sy_traced_contents *contents; /* one for each value; NULL for locals and registers */
 } sy_traced_values;
 
 /* The state just before one instruction. */
@@ -360,6 +367,7 @@ typedef struct {
     size_t frames_omitted;
     sy_traced_values variables; /* the current call's locals that are in scope, outermost first */
     sy_traced_values captured;  /* the variables that its closure has captured */
+    sy_traced_values registers; /* an executable has these, and none of the values above */
 } sy_trace_step;
 
 typedef struct {

@@ -130,6 +130,12 @@ void sy_json_string(sy_buffer *out, const char *name, const char *string) {
     sy_json_text(out, name, sy_bytes_of(string));
 }
 
+void sy_json_optional_string(sy_buffer *out, const char *name, const char *string) {
+    if (string != NULL) {
+        sy_json_string(out, name, string);
+    }
+}
+
 void sy_json_base64(sy_buffer *out, const char *name, sy_bytes bytes) {
     sy_json_name(out, name);
     sy_buffer_append_string(out, "\"");

@@ -23,11 +23,24 @@ static void append_compile_place(sy_buffer *out, const sy_error_style *style,
         append_lox_place(out, error->reference_line != 0 ? error->reference_line : error->line);
         return;
     }
-    append_text(out, style, style->file_name, false);
+    append_text(out, style, error->file != NULL ? error->file : style->file_name, false);
     if (error->line > 0) {
         sy_buffer_format(out, ":%" PRIu32 ":%" PRIu32, error->line, error->column);
     }
     sy_buffer_append_string(out, ": ");
+}
+
+static void append_call_place(sy_buffer *out, const sy_error_style *style,
+                              const sy_backtrace_frame *call) {
+    if (call->file != NULL) {
+        sy_buffer_append_string(out, "[");
+        append_text(out, style, call->file, false);
+        sy_buffer_format(out, ":%" PRIu32 "] ", call->line);
+    } else if (call->address != 0) {
+        sy_buffer_format(out, "[0x%" PRIx64 "] ", call->address);
+    } else {
+        append_lox_place(out, call->line);
+    }
 }
 
 static void append_trace(sy_buffer *out, const sy_error_style *style, const sy_error *error) {
@@ -36,10 +49,10 @@ static void append_trace(sy_buffer *out, const sy_error_style *style, const sy_e
         if (is_script && error->trace_omitted > 0) {
             sy_buffer_format(out, "... %zu more calls ...\n", error->trace_omitted);
         }
-        append_lox_place(out, error->trace[index].line);
+        append_call_place(out, style, &error->trace[index]);
         sy_buffer_append_string(out, "in ");
         append_text(out, style, error->trace[index].function, false);
-        sy_buffer_append_string(out, is_script ? "" : "()");
+        sy_buffer_append_string(out, is_script || error->trace[index].address != 0 ? "" : "()");
         if (error->trace[index].assembly_line != 0) {
             sy_buffer_format(out, " (assembly line %" PRIu32 ")",
                              error->trace[index].assembly_line);

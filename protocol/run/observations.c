@@ -10,6 +10,7 @@ static void write_profile(sy_buffer *out, const sy_profile *profile) {
     sy_json_open(out, "lines", '[');
     for (size_t index = 0; index < profile->line_count; index++) {
         sy_json_open(out, NULL, '{');
+        sy_json_optional_string(out, "file", profile->lines[index].file);
         sy_json_number(out, "line", profile->lines[index].line);
         sy_json_number(out, "instructions", profile->lines[index].instructions);
         sy_json_close(out, '}');
@@ -20,9 +21,8 @@ static void write_profile(sy_buffer *out, const sy_profile *profile) {
         const sy_function_cost *function = &profile->functions[index];
         sy_json_open(out, NULL, '{');
         sy_json_string(out, "name", function->name);
-        if (function->class_name != NULL) {
-            sy_json_string(out, "class", function->class_name);
-        }
+        sy_json_optional_string(out, "class", function->class_name);
+        sy_json_optional_string(out, "file", function->file);
         sy_json_number(out, "line", function->line);
         sy_json_number(out, "calls", function->calls);
         sy_json_number(out, "instructions", function->instructions);
@@ -62,6 +62,14 @@ static void write_values(sy_buffer *out, const char *name, const sy_traced_value
     sy_json_close(out, ']');
 }
 
+static void write_registers(sy_buffer *out, const sy_traced_values *registers) {
+    sy_json_open(out, "registers", '{');
+    for (size_t index = 0; index < registers->count; index++) {
+        sy_json_string(out, registers->names[index], registers->values[index]);
+    }
+    sy_json_close(out, '}');
+}
+
 static void write_step(sy_buffer *out, const sy_trace_step *step) {
     sy_json_open(out, NULL, '{');
     sy_json_number(out, "step", step->count);
@@ -81,6 +89,9 @@ static void write_step(sy_buffer *out, const sy_trace_step *step) {
     sy_json_number(out, "captured_omitted", step->captured.omitted);
     write_values(out, "globals", &step->globals);
     sy_json_number(out, "globals_omitted", step->globals.omitted);
+    if (step->registers.count > 0) {
+        write_registers(out, &step->registers);
+    }
     sy_calls_write_json(out, "frames", step->frames, step->frame_count);
     sy_json_number(out, "frames_omitted", step->frames_omitted);
     sy_json_close(out, '}');

@@ -40,12 +40,12 @@ void sy_calls_write_json(sy_buffer *out, const char *name, const sy_backtrace_fr
     for (size_t index = 0; index < count; index++) {
         sy_json_open(out, NULL, '{');
         sy_json_string(out, "function", calls[index].function);
-        if (calls[index].class_name != NULL) {
-            sy_json_string(out, "class", calls[index].class_name);
-        }
+        sy_json_optional_string(out, "class", calls[index].class_name);
+        sy_json_optional_string(out, "file", calls[index].file);
         sy_json_number(out, "line", calls[index].line);
         sy_json_number(out, "column", calls[index].column);
         sy_json_number_unless(out, "assembly_line", calls[index].assembly_line, 0);
+        sy_json_number_unless(out, "address", calls[index].address, 0);
         sy_json_close(out, '}');
     }
     sy_json_close(out, ']');
@@ -54,9 +54,8 @@ void sy_calls_write_json(sy_buffer *out, const char *name, const sy_backtrace_fr
 static void write_error(sy_buffer *out, const sy_error *error) {
     sy_json_open(out, NULL, '{');
     sy_json_string(out, "message", error->message);
-    if (error->hint != NULL) {
-        sy_json_string(out, "hint", error->hint);
-    }
+    sy_json_optional_string(out, "hint", error->hint);
+    sy_json_optional_string(out, "file", error->file);
     sy_json_number(out, "line", error->line);
     sy_json_number(out, "column", error->column);
     sy_json_number_unless(out, "assembly_line", error->assembly_line, 0);

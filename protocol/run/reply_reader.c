@@ -33,6 +33,10 @@ static bool copy_string(const sy_fields *fields, const char *name, char **copy) 
     return *copy != NULL || sy_refuse_for_memory(fields->refusal);
 }
 
+static bool copy_optional_string(const sy_fields *fields, const char *name, char **copy) {
+    return sy_fields_get(fields, name) == NULL || copy_string(fields, name, copy);
+}
+
 static bool copy_bytes(const sy_fields *fields, sy_bytes bytes, sy_buffer *copy) {
     sy_buffer_append(copy, bytes.bytes, bytes.length);
     return !copy->failed || sy_refuse_for_memory(fields->refusal);
@@ -41,6 +45,8 @@ static bool copy_bytes(const sy_fields *fields, sy_bytes bytes, sy_buffer *copy)
 static bool read_frame(const sy_fields *fields, void *item) {
     sy_backtrace_frame *frame = item;
     return copy_string(fields, "function", &frame->function) &&
+           copy_optional_string(fields, "file", &frame->file) &&
+           sy_fields_number(fields, "address", 0, INT64_MAX, &frame->address) &&
            read_position(fields, "line", &frame->line) &&
            read_position(fields, "column", &frame->column) &&
            read_position(fields, "assembly_line", &frame->assembly_line);
@@ -49,16 +55,16 @@ static bool read_frame(const sy_fields *fields, void *item) {
 static bool read_error(const sy_fields *fields, void *item) {
     sy_error *error = item;
     void *trace = NULL;
-    bool read =
-        copy_string(fields, "message", &error->message) &&
-        (sy_fields_get(fields, "hint") == NULL || copy_string(fields, "hint", &error->hint)) &&
-        read_position(fields, "line", &error->line) &&
-        read_position(fields, "column", &error->column) &&
-        read_position(fields, "assembly_line", &error->assembly_line) &&
-        read_position(fields, "reference_line", &error->reference_line) &&
-        read_size(fields, "trace_omitted", &error->trace_omitted) &&
-        sy_fields_items(fields, "trace", sizeof *error->trace, read_frame, &trace,
-                        &error->trace_count);
+    bool read = copy_string(fields, "message", &error->message) &&
+                copy_optional_string(fields, "hint", &error->hint) &&
+                copy_optional_string(fields, "file", &error->file) &&
+                read_position(fields, "line", &error->line) &&
+                read_position(fields, "column", &error->column) &&
+                read_position(fields, "assembly_line", &error->assembly_line) &&
+                read_position(fields, "reference_line", &error->reference_line) &&
+                read_size(fields, "trace_omitted", &error->trace_omitted) &&
+                sy_fields_items(fields, "trace", sizeof *error->trace, read_frame, &trace,
+                                &error->trace_count);
     error->trace = trace;
     return read;
 }

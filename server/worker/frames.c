@@ -158,11 +158,26 @@ bool sy_job_request_read_frame(sy_bytes payload, sy_job_request *request) {
 
 /* ---- Results ---- */
 
+/* A string that is NULL travels as an empty one. */
+static void put_optional_string(sy_buffer *out, const char *string) {
+    put_bytes(out, sy_bytes_of(string == NULL ? "" : string));
+}
+
+static char *take_optional_string(payload_reader *in) {
+    char *string = take_string(in);
+    if (string != NULL && string[0] == '\0') {
+        free(string);
+        return NULL;
+    }
+    return string;
+}
+
 static void put_error(sy_buffer *out, const sy_error *error) {
     put_bytes(out, sy_bytes_of(error->message));
     put(out, error->line);
     put(out, error->column);
-    put_bytes(out, sy_bytes_of(error->hint == NULL ? "" : error->hint));
+    put_optional_string(out, error->hint);
+    put_optional_string(out, error->file);
     put(out, error->assembly_line);
     put(out, error->reference_line);
     put(out, error->trace_omitted);
@@ -172,6 +187,8 @@ static void put_error(sy_buffer *out, const sy_error *error) {
         put(out, error->trace[index].line);
         put(out, error->trace[index].column);
         put(out, error->trace[index].assembly_line);
+        put_optional_string(out, error->trace[index].file);
+        put(out, error->trace[index].address);
     }
 }
 
@@ -179,11 +196,8 @@ static void take_error(payload_reader *in, sy_error *error) {
     error->message = take_string(in);
     error->line = (uint32_t)take(in, UINT32_MAX);
     error->column = (uint32_t)take(in, UINT32_MAX);
-    error->hint = take_string(in);
-    if (error->hint != NULL && error->hint[0] == '\0') {
-        free(error->hint);
-        error->hint = NULL;
-    }
+    error->hint = take_optional_string(in);
+    error->file = take_optional_string(in);
     error->assembly_line = (uint32_t)take(in, UINT32_MAX);
     error->reference_line = (uint32_t)take(in, UINT32_MAX);
     error->trace_omitted = take(in, INT64_MAX);
@@ -194,6 +208,8 @@ static void take_error(payload_reader *in, sy_error *error) {
         error->trace[index].line = (uint32_t)take(in, UINT32_MAX);
         error->trace[index].column = (uint32_t)take(in, UINT32_MAX);
         error->trace[index].assembly_line = (uint32_t)take(in, UINT32_MAX);
+        error->trace[index].file = take_optional_string(in);
+        error->trace[index].address = take(in, INT64_MAX);
     }
 }
 

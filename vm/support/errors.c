@@ -71,6 +71,7 @@ void sy_errors_copy(sy_errors *copy, const sy_errors *errors) {
         if (added != NULL) {
             added->assembly_line = error->assembly_line;
             added->reference_line = error->reference_line;
+            added->file = error->file == NULL ? NULL : strdup(error->file);
         }
         if (error->hint != NULL) {
             sy_error_set_hint(added, "%s", error->hint);
@@ -84,10 +85,12 @@ void sy_errors_free(sy_errors *errors) {
         sy_error *error = &errors->items[index];
         for (size_t frame = 0; frame < error->trace_count; frame++) {
             free(error->trace[frame].function);
+            free(error->trace[frame].file);
         }
         free(error->trace);
         free(error->message);
         free(error->hint);
+        free(error->file);
     }
     free(errors->items);
     *errors = (sy_errors){0};

@@ -45,7 +45,7 @@ static sy_status add_function(sy_observer *observer, sy_profile *profile,
     for (uint32_t index = 0; index < function->length; index++) {
         if (costs[index] > 0) {
             total.instructions += costs[index];
-            add_to_line(profile, (sy_line_cost){function->code[index].line, costs[index]});
+            add_to_line(profile, (sy_line_cost){function->code[index].line, costs[index], NULL});
         }
     }
     profile->functions[profile->function_count++] = total;
