@@ -11,6 +11,7 @@ import {
   itemsOf,
   linkTo,
   outputLines,
+  recordRequests,
   rowsOf,
   run,
   showTab,
@@ -34,16 +35,6 @@ async function readCount(page: Page, name: string): Promise<number> {
   return Number((await figure(page, name).innerText()).replaceAll(",", ""));
 }
 
-/** The requests for profiles and traces that the page makes from now on. */
-function watchReruns(page: Page): RunRequest[] {
-  const reruns: RunRequest[] = [];
-  page.on("request", (request) => {
-    const body = request.postDataJSON() as RunRequest | null;
-    if (body?.trace ?? body?.profile) reruns.push(body);
-  });
-  return reruns;
-}
-
 async function expectWholeCostAndEnd(page: Page, count: number, outcome: string): Promise<void> {
   const total = count.toLocaleString("en");
   await showTab(page, "Cost");
@@ -60,13 +51,14 @@ async function expectWholeCostAndEnd(page: Page, count: number, outcome: string)
 test("record: after Stop, Cost and Step end where the run did", async (session) => {
   await useLongRuns(session);
   const page = await session.open(linkTo(endless, { limits }));
-  const reruns = watchReruns(page);
+  const sent = await recordRequests<RunRequest>(page);
   await run(page, "Running…");
   await eventually(async () => assert.ok((await readCount(page, "Instructions so far")) > 25e6));
   await page.keyboard.press("Control+.");
   await expectTexts(page.locator(".run-status"), ["Stopped"]);
   const count = await readCount(page, "Instructions");
   await expectWholeCostAndEnd(page, count, "Stopped");
+  const reruns = (await sent()).filter((body) => body.trace ?? body.profile);
   assert.equal(Math.max(...reruns.map((rerun) => rerun.limits.instructions ?? Infinity)), count);
 });
 

@@ -148,8 +148,7 @@ var a = spin();
 print a;`;
   const page = await openStepper(session, linkTo(source));
   const current = page.locator(".source .line-current");
-  let requests = 0;
-  page.on("request", (request) => (requests += Number(request.postData()?.includes('"trace"'))));
+  const sent = await recordRequests<RunRequest>(page);
   await runToLine(page, 6);
   await expectTexts(current, ["var a = spin();"]);
   await button(page, "Step over").click();
@@ -161,7 +160,7 @@ print a;`;
   await expectMatch(current, /for \(/);
   await button(page, "Step out").click();
   await expectTexts(itemsOf(page, "Stack"), ["top 7"]);
-  assert.equal(requests, 5);
+  assert.equal((await sent()).filter((body) => body.trace).length, 5);
 });
 
 test("stepper: crosses surcharges and windows without missing a step", async (session) => {
