@@ -141,6 +141,7 @@ tidy/%: %
 
 include client/playground/rules.mk
 include tests/browser/clients/rules.mk
+include packaging/python/rules.mk
 include packaging/rules.mk
 include tests/rules.mk
 

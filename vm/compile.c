@@ -26,9 +26,15 @@ static sy_text text_of(const char *source, size_t length) {
 
 sy_status sy_compile(sy_language language, const char *source, size_t length, sy_module **module,
                      sy_errors *errors) {
+    return sy_compile_with(&(sy_compile_options){0}, language, source, length, module, errors);
+}
+
+sy_status sy_compile_with(const sy_compile_options *options, sy_language language,
+                          const char *source, size_t length, sy_module **module,
+                          sy_errors *errors) {
     const sy_engine *engine = sy_language_describe(language)->engine;
     SY_TRY(check_size(language, length, errors));
-    SY_TRY(engine->compile(language, text_of(source, length), module, errors));
+    SY_TRY(engine->compile(options, language, text_of(source, length), module, errors));
     (*module)->engine = engine;
     return SY_OK;
 }

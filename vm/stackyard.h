@@ -417,6 +417,27 @@ void sy_execution_end_input(sy_execution *execution);
  * reported as SY_CANCELLED, and NULL as SY_INTERNAL_ERROR. */
 void sy_execution_finish(sy_execution *execution, sy_result *result);
 
+/* ---- Python ---- */
+
+/* CPython, ready to run scripts. It is made from the bytes of the file that `make python` writes,
+ * which must start at a multiple of 8, and are borrowed. It must outlive its modules. */
+typedef struct sy_python sy_python;
+
+/* Sets *python on SY_OK, and otherwise adds to *errors. */
+sy_status sy_python_load(const void *image, size_t length, sy_python **python, sy_errors *errors);
+const char *sy_python_version(const sy_python *python);
+void sy_python_free(sy_python *python);
+
+/* Compiling Python runs CPython, and needs more than a source. Other languages ignore these. */
+typedef struct {
+    const sy_python *python;
+    sy_native_mode native;
+    sy_host host; /* of which only `poll` is called */
+} sy_compile_options;
+
+sy_status sy_compile_with(const sy_compile_options *options, sy_language language,
+                          const char *source, size_t length, sy_module **module, sy_errors *errors);
+
 /* ---- Interactive sessions ---- */
 
 /* Compiles one Lox entry. If it is a bare expression, with or without its semicolon, the module

@@ -17,8 +17,8 @@ struct sy_module {
 struct sy_engine {
     /* Compiles or loads a source that is within its language's size limit. Sets *module on SY_OK,
      * and otherwise adds to *errors. The module must keep no pointer into the source. */
-    sy_status (*compile)(sy_language language, sy_text source, sy_module **module,
-                         sy_errors *errors);
+    sy_status (*compile)(const sy_compile_options *options, sy_language language, sy_text source,
+                         sy_module **module, sy_errors *errors);
     void (*free_module)(sy_module *module);
     /* These two do the work of sy_module_encode and sy_module_disassemble. */
     char *(*encode)(const sy_module *module, size_t *length);

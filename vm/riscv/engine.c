@@ -8,20 +8,17 @@ static const sy_executable *executable_of(const sy_module *module) {
     return (const sy_executable *)module;
 }
 
-static sy_riscv_run *run_of(sy_execution *execution) {
-    return (sy_riscv_run *)((char *)execution - offsetof(sy_riscv_run, execution));
-}
-
-static sy_status compile(sy_language language, sy_text source, sy_module **module,
-                         sy_errors *errors) {
+static sy_status compile(const sy_compile_options *options, sy_language language, sy_text source,
+                         sy_module **module, sy_errors *errors) {
     sy_executable *executable;
-    (void)language;
+    (void)options, (void)language;
     SY_TRY(sy_executable_load(source, &executable, errors));
     *module = &executable->module;
     return SY_OK;
 }
 
 static void free_module(sy_module *module) {
+    sy_riscv_free_idle((sy_executable *)module);
     sy_executable_free((sy_executable *)module);
 }
 
@@ -40,16 +37,16 @@ static sy_status disassemble(const sy_module *module, sy_listing *listing) {
 }
 
 static sy_execution *start(const sy_module *module, const sy_options *options) {
-    sy_riscv_run *run = sy_riscv_run_create(executable_of(module), options);
+    sy_riscv_run *run = sy_riscv_run_create(executable_of(module), NULL, options);
     return run == NULL ? NULL : &run->execution;
 }
 
 static sy_status resume(sy_execution *execution) {
-    return sy_riscv_run_advance(run_of(execution), UINT64_MAX);
+    return sy_riscv_run_advance(sy_riscv_run_of(execution), UINT64_MAX);
 }
 
 static void finish(sy_execution *execution, sy_result *result) {
-    sy_riscv_run *run = run_of(execution);
+    sy_riscv_run *run = sy_riscv_run_of(execution);
     sy_riscv_run_stop(run);
     result->stats.instructions = sy_meter_count(&run->machine.meter);
     result->stats.peak_heap_bytes = run->machine.memory.peak;

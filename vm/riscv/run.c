@@ -5,13 +5,15 @@
 /* Native code is so much faster than an interpreter that its slices are longer. */
 enum { NATIVE_SLICE_INSTRUCTIONS = 4 * SY_SLICE_INSTRUCTIONS };
 
-sy_riscv_run *sy_riscv_run_create(const sy_executable *executable, const sy_options *options) {
+sy_riscv_run *sy_riscv_run_create(const sy_executable *executable, const sy_library_entry *library,
+                                  const sy_options *options) {
     sy_riscv_run *run = calloc(1, sizeof *run);
     if (run == NULL) {
         return NULL;
     }
     sy_execution_init(&run->execution, options);
     run->slice_end = SY_SLICE_INSTRUCTIONS;
+    run->process.files.library = library;
     run->start_status = sy_machine_start(&run->machine, executable, options);
     if (run->start_status == SY_OK) {
         run->start_status = sy_linux_start(&run->process, &run->machine, &run->execution);
@@ -31,6 +33,17 @@ void sy_riscv_run_free(sy_riscv_run *run) {
     sy_machine_free(&run->machine);
     sy_execution_destroy(&run->execution);
     free(run);
+}
+
+void sy_riscv_free_idle(sy_executable *executable) {
+    sy_tier_free_idle(executable);
+    free(executable->idle_decoded);
+}
+
+void sy_riscv_run_restart_count(sy_riscv_run *run, uint64_t limit) {
+    sy_machine_set_limit(&run->machine, limit);
+    run->execution.options.limits.instructions = limit;
+    run->slice_end = SY_SLICE_INSTRUCTIONS;
 }
 
 static uint64_t count_of(const sy_riscv_run *run) {

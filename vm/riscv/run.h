@@ -13,16 +13,29 @@ typedef struct {
     sy_status start_status;
     bool is_in_call;    /* the system call at the pc has still to be done */
     uint64_t slice_end; /* the count at which the host is next polled */
+    void *owner;        /* for the engine's own use */
     sy_execution execution;
 } sy_riscv_run;
 
-/* Returns NULL when memory ran out. Any other failure to start is the status of the first advance.
+SY_INLINE sy_riscv_run *sy_riscv_run_of(sy_execution *execution) {
+    return (sy_riscv_run *)((char *)execution - offsetof(sy_riscv_run, execution));
+}
+
+/* The library may be NULL. Returns NULL when memory ran out. Any other failure to start is the
+ * status of the first advance.
  */
-sy_riscv_run *sy_riscv_run_create(const sy_executable *executable, const sy_options *options);
+sy_riscv_run *sy_riscv_run_create(const sy_executable *executable, const sy_library_entry *library,
+                                  const sy_options *options);
 /* Lets go of native code, which completes the machine's tally. The run may not advance after this.
  */
 void sy_riscv_run_stop(sy_riscv_run *run);
 void sy_riscv_run_free(sy_riscv_run *run);
+
+/* Frees what runs have left with an executable. Call it before that is freed. */
+void sy_riscv_free_idle(sy_executable *executable);
+
+/* Starts the count again from 0, under a new limit. */
+void sy_riscv_run_restart_count(sy_riscv_run *run, uint64_t limit);
 
 /* Runs whole instructions until the count is at least `count`, and then returns SY_OK with the
  * machine just before the next one. Any other status is how the run ended, or SY_WAITING. */

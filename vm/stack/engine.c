@@ -24,8 +24,9 @@ static sy_status prepare_source(sy_text *source, sy_errors *errors) {
     return SY_OK;
 }
 
-static sy_status compile(sy_language language, sy_text source, sy_module **module,
-                         sy_errors *errors) {
+static sy_status compile(const sy_compile_options *options, sy_language language, sy_text source,
+                         sy_module **module, sy_errors *errors) {
+    (void)options;
     sy_bytecode *bytecode;
     if (language == SY_LANGUAGE_BYTECODE) {
         SY_TRY(sy_load(source, &bytecode, errors));

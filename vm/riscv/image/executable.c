@@ -175,8 +175,9 @@ static sy_status read_segments(sy_executable *executable, const Elf64_Ehdr *head
     return SY_OK;
 }
 
-static sy_status read_executable(sy_executable *executable, sy_errors *errors) {
+sy_status sy_executable_read(sy_executable *executable, sy_text file, sy_errors *errors) {
     Elf64_Ehdr header;
+    *executable = (sy_executable){.file = file};
     SY_TRY(read_header(executable->file, &header, errors));
     if (header.e_type == ET_DYN && header.e_entry == 0) {
         return REFUSE(errors, "This ELF file is a shared library. " HOW_TO_BUILD);
@@ -205,8 +206,8 @@ sy_status sy_executable_load(sy_text file, sy_executable **executable, sy_errors
         sy_errors_add(errors, 0, 0, SY_NO_MEMORY_MESSAGE);
         return SY_INTERNAL_ERROR;
     }
-    *loaded = (sy_executable){.file = {memcpy(loaded + 1, file.bytes, file.length), file.length}};
-    sy_status status = read_executable(loaded, errors);
+    file.bytes = memcpy(loaded + 1, file.bytes, file.length);
+    sy_status status = sy_executable_read(loaded, file, errors);
     if (status != SY_OK) {
         free(loaded);
         return status;

@@ -46,11 +46,17 @@ typedef struct {
     uint64_t headers_address; /* of the program headers in memory, or 0 */
     unsigned header_count;
     uint32_t features;
+    /* What the last run decoded and compiled, which the next may take over. These are the only
+     * things here that change, and they cannot change an outcome. */
+    _Atomic(struct sy_decoded_slot *) idle_decoded;
+    _Atomic(struct sy_tier *) idle_tier;
 } sy_executable;
 
 /* Sets *executable on SY_OK, and otherwise adds to *errors. */
 sy_status sy_executable_load(sy_text file, sy_executable **executable, sy_errors *errors);
 void sy_executable_free(sy_executable *executable);
+/* Fills in an executable that only borrows the file. */
+sy_status sy_executable_read(sy_executable *executable, sy_text file, sy_errors *errors);
 
 /* The code from an address to the end of its segment, which is empty if the address is not in code.
  */

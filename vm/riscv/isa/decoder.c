@@ -20,7 +20,10 @@ SY_RISCV_FORMATS(FORMAT_OPERANDS)
 const sy_riscv_definition sy_riscv_definitions[SY_RISCV_OPCODE_COUNT] = {
     SY_RISCV_INSTRUCTIONS(DEFINITION)
     /* With no bits to compare, the last row fits anything. */
-    {.mnemonic = "illegal", .operands = "", .action = SY_RISCV_DO_ILLEGAL},
+    {.mnemonic = "illegal",
+     .operands = "",
+     .format = SY_RISCV_FORMAT_BARE,
+     .action = SY_RISCV_DO_ILLEGAL},
 };
 
 /* Takes bits `high` down to `low` of the word, and moves the lowest of them to bit `to`. */
@@ -35,7 +38,7 @@ SY_INLINE uint32_t sign(uint32_t word, unsigned bit, unsigned to) {
 
 /* ---- Full-size instructions ---- */
 
-static uint32_t immediate_of(uint32_t word, char operand) {
+SY_INLINE uint32_t immediate_of(uint32_t word, char operand) {
     switch (operand) {
     case 'i':
         return sign(word, 31, 11) | field(word, 30, 20, 0);
@@ -58,7 +61,7 @@ static uint32_t immediate_of(uint32_t word, char operand) {
     }
 }
 
-static void decode_operand(uint32_t word, char operand, sy_riscv_instruction *decoded) {
+SY_INLINE void decode_operand(uint32_t word, char operand, sy_riscv_instruction *decoded) {
     unsigned first = operand >= 'a' ? 0 : SY_RISCV_F0;
     switch (operand) {
     case 'd':
@@ -87,15 +90,27 @@ static void decode_operand(uint32_t word, char operand, sy_riscv_instruction *de
     }
 }
 
-static sy_riscv_instruction decode_full(uint32_t word) {
+/* Each format's operands are a constant here, so the loop folds into straight code. */
+SY_INLINE void decode_operands(uint32_t word, const char *operands, size_t length,
+                               sy_riscv_instruction *decoded) {
+#pragma GCC unroll 16
+    for (size_t index = 0; index < length; index++) {
+        decode_operand(word, operands[index], decoded);
+    }
+}
+
+#define DECODE_OPERANDS(name, mask, operands)                            \
+    case SY_RISCV_FORMAT_##name:                                         \
+        decode_operands(word, operands, sizeof(operands) - 1, &decoded); \
+        break;
+
+SY_INLINE sy_riscv_instruction decode_full(uint32_t word) {
     const sy_riscv_definition *row = sy_riscv_definitions;
     while ((word & row->mask) != row->bits) {
         row++;
     }
     sy_riscv_instruction decoded = {.opcode = (uint8_t)(row - sy_riscv_definitions), .length = 4};
-    for (const char *operand = row->operands; *operand != '\0'; operand++) {
-        decode_operand(word, *operand, &decoded);
-    }
+    switch (row->format) { SY_RISCV_FORMATS(DECODE_OPERANDS) /* NOLINT(bugprone-branch-clone) */ }
     if (decoded.rounding > SY_RISCV_ROUND_NEAREST_AWAY &&
         decoded.rounding != SY_RISCV_ROUND_DYNAMIC) {
         return (sy_riscv_instruction){.opcode = SY_RISCV_ILLEGAL, .length = 4};
@@ -138,8 +153,8 @@ static sy_riscv_instruction decode_full(uint32_t word) {
     (sign(half, 12, 11) | field(half, 11, 11, 4) | field(half, 10, 9, 8) | field(half, 8, 8, 10) | \
      field(half, 7, 7, 6) | field(half, 6, 6, 7) | field(half, 5, 3, 1) | field(half, 2, 2, 5))
 
-static sy_riscv_instruction expanded(sy_riscv_opcode opcode, uint32_t rd, uint32_t rs1,
-                                     uint32_t rs2, uint32_t immediate) {
+SY_INLINE sy_riscv_instruction expanded(sy_riscv_opcode opcode, uint32_t rd, uint32_t rs1,
+                                        uint32_t rs2, uint32_t immediate) {
     return (sy_riscv_instruction){
         .opcode = (uint8_t)opcode,
         .length = 2,
@@ -156,7 +171,7 @@ static sy_riscv_instruction expanded(sy_riscv_opcode opcode, uint32_t rd, uint32
                         REGISTER_##rs2(half), IMMEDIATE_##immediate(half));         \
     }
 
-static sy_riscv_instruction decode_compressed(uint32_t half) {
+SY_INLINE sy_riscv_instruction decode_compressed(uint32_t half) {
     SY_RISCV_COMPRESSED(EXPAND_IF_IT_FITS)
     return expanded(SY_RISCV_ILLEGAL, 0, 0, 0, 0);
 }

@@ -24,6 +24,10 @@ static sy_status do_call(sy_linux_process *process) {
     sy_riscv_machine *machine = process->machine;
     uint64_t *registers = machine->registers;
     SY_TRY(sy_meter_charge(&machine->meter, SY_SYSTEM_CALL_SURCHARGE));
+    if (registers[SY_RISCV_A7] == SY_HOST_CALL_NUMBER && process->files.library != NULL) {
+        machine->pc += 4;
+        return SY_HOST_CALL;
+    }
     process->answer = 0;
     sy_status status = dispatch(process, registers[SY_RISCV_A7], &registers[SY_RISCV_A0]);
     SY_TRY(status == SY_BAD_ADDRESS ? sy_answer(process, -EFAULT) : status);

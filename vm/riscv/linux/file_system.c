@@ -30,7 +30,7 @@ static void detach(sy_inode *node) {
     node->parent = node->next_sibling = NULL;
 }
 
-/* With no directory, this makes the root. Returns NULL when memory ran out. */
+/* With no directory, the node is its own parent. Returns NULL when memory ran out. */
 static sy_inode *add_node(sy_file_system *files, sy_inode *directory, sy_text name,
                           sy_inode_kind kind) {
     sy_inode *node = malloc(sizeof *node);
@@ -53,6 +53,29 @@ static sy_inode *add_node(sy_file_system *files, sy_inode *directory, sy_text na
     return node;
 }
 
+sy_status sy_file_system_list(sy_file_system *files, sy_inode *directory) {
+    const char *library = (const char *)files->library;
+    const sy_library_entry *listing = directory->unlisted;
+    directory->unlisted = NULL;
+    for (uint32_t index = listing == NULL ? 0 : listing->count; index-- > 0;) {
+        const sy_library_entry *entry =
+            (const sy_library_entry *)(library + listing->content) + index;
+        const char *name = library + entry->name;
+        sy_inode *node = add_node(files, NULL, (sy_text){name, strlen(name)},
+                                  entry->is_directory ? SY_INODE_DIRECTORY : SY_INODE_FILE);
+        if (node == NULL) {
+            return SY_INTERNAL_ERROR;
+        }
+        node->is_read_only = true;
+        node->unlisted = entry->is_directory ? entry : NULL;
+        node->content = (sy_text){library + entry->content, entry->is_directory ? 0 : entry->count};
+        node->parent = directory;
+        node->next_sibling = directory->first_child;
+        directory->first_child = node;
+    }
+    return SY_OK;
+}
+
 void sy_inode_release(sy_file_system *files, sy_inode *node) {
     if (--node->users == 0) {
         files->memory->used -= node->storage == NULL ? 0 : node->content.length;
@@ -69,8 +92,8 @@ void sy_file_system_remove(sy_file_system *files, sy_inode *node) {
 }
 
 sy_status sy_file_system_create(sy_file_system *files, sy_lookup *lookup, sy_inode_kind kind) {
-    if (files->node_count >= SY_MAXIMUM_NODES) {
-        lookup->error = ENOSPC;
+    if (files->node_count >= SY_MAXIMUM_NODES || lookup->directory->is_read_only) {
+        lookup->error = lookup->directory->is_read_only ? EROFS : ENOSPC;
         return SY_OK;
     }
     lookup->node = add_node(files, lookup->directory, lookup->name, kind);
@@ -140,7 +163,7 @@ static sy_inode *child_named(sy_inode *directory, sy_text name, uint64_t *passed
     return child;
 }
 
-static sy_lookup follow(sy_inode *from, sy_text path, uint64_t *passed) {
+static sy_lookup follow(sy_file_system *files, sy_inode *from, sy_text path, uint64_t *passed) {
     sy_lookup lookup = {.directory = from, .name = SY_TEXT("."), .node = from};
     for (sy_text name = take_name(&path); name.length > 0; name = take_name(&path)) {
         if (lookup.node == NULL || lookup.node->parent == NULL) {
@@ -150,6 +173,9 @@ static sy_lookup follow(sy_inode *from, sy_text path, uint64_t *passed) {
             return (sy_lookup){.error =
                                    name.length > SY_MAXIMUM_NAME_BYTES ? ENAMETOOLONG : ENOTDIR};
         }
+        if (sy_file_system_list(files, lookup.node) != SY_OK) {
+            return (sy_lookup){.error = ENOMEM};
+        }
         lookup = (sy_lookup){0, lookup.node, name, child_named(lookup.node, name, passed)};
     }
     return lookup;
@@ -158,9 +184,12 @@ static sy_lookup follow(sy_inode *from, sy_text path, uint64_t *passed) {
 sy_status sy_file_system_find(sy_file_system *files, sy_inode *from, sy_text path,
                               sy_lookup *lookup) {
     uint64_t passed = 0;
-    *lookup = path.length == 0 ? (sy_lookup){.error = ENOENT}
-                               : follow(path.bytes[0] == '/' ? files->root : from, path, &passed);
-    return sy_meter_charge(files->memory->meter, path.length + passed * NAME_SURCHARGE);
+    *lookup = path.length == 0
+                  ? (sy_lookup){.error = ENOENT}
+                  : follow(files, path.bytes[0] == '/' ? files->root : from, path, &passed);
+    return lookup->error == ENOMEM
+               ? SY_INTERNAL_ERROR
+               : sy_meter_charge(files->memory->meter, path.length + passed * NAME_SURCHARGE);
 }
 
 /* ---- The file system's life ---- */
@@ -209,7 +238,8 @@ static sy_status add_standard_nodes(sy_file_system *files) {
             add_path(files, files->root, nodes[index].path, nodes[index].kind, nodes[index].added));
     }
     files->working_directory->users++;
-    return SY_OK;
+    files->root->unlisted = files->library;
+    return sy_file_system_list(files, files->root);
 }
 
 sy_status sy_file_system_start(sy_file_system *files, sy_guest_memory *memory,

@@ -5,6 +5,7 @@
 #ifndef SY_RISCV_LINUX_FILE_SYSTEM_H
 #define SY_RISCV_LINUX_FILE_SYSTEM_H
 
+#include "vm/riscv/linux/library.h"
 #include "vm/riscv/machine/memory.h"
 
 enum { SY_MAXIMUM_NODES = 4096, SY_MAXIMUM_NAME_BYTES = 255, SY_MAXIMUM_PATH_BYTES = 4096 };
@@ -31,10 +32,13 @@ typedef struct sy_inode {
     sy_text content;
     char *storage; /* what `content` points to, unless that is borrowed */
     size_t capacity;
+    bool is_read_only;
+    const sy_library_entry *unlisted; /* a library's directory, until its children are needed */
 } sy_inode;
 
 typedef struct {
-    sy_guest_memory *memory; /* which keeps the account, and the meter */
+    sy_guest_memory *memory;         /* which keeps the account, and the meter */
+    const sy_library_entry *library; /* or NULL; the caller sets it before the start */
     sy_inode *root;
     sy_inode *working_directory;
     sy_inode *streams[3];
@@ -59,6 +63,8 @@ void sy_file_system_free(sy_file_system *files);
 /* Follows a path from a directory, and charges for the names that it passes over. */
 sy_status sy_file_system_find(sy_file_system *files, sy_inode *from, sy_text path,
                               sy_lookup *lookup);
+/* Makes a directory's children, if they are still only in the library. */
+sy_status sy_file_system_list(sy_file_system *files, sy_inode *directory);
 /* Makes the node that a lookup did not find, or sets the lookup's error. */
 sy_status sy_file_system_create(sy_file_system *files, sy_lookup *lookup, sy_inode_kind kind);
 /* Takes a node, which must not hold others, out of its directory. */

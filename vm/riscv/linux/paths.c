@@ -67,6 +67,7 @@ SY_DEFINE_CALL(openat) {
     SY_REQUIRE(found.error == 0, found.error);
     bool is_directory = found.node->kind == SY_INODE_DIRECTORY;
     SY_REQUIRE(!is_directory || !writes, EISDIR);
+    SY_REQUIRE(!found.node->is_read_only || !writes, EROFS);
     SY_REQUIRE(is_directory || !(flags & SY_OPEN_DIRECTORY), ENOTDIR);
     if (found.node->kind == SY_INODE_FILE && writes && (flags & SY_OPEN_TRUNCATE)) {
         SY_TRY(sy_file_resize(&process->files, found.node, 0));
@@ -85,6 +86,9 @@ SY_DEFINE_CALL(mkdirat) {
 
 /* The errno that keeps a node from being removed, or 0. */
 static int removal_error(const sy_inode *node, bool as_directory) {
+    if (node->is_read_only) {
+        return EROFS;
+    }
     if (node->kind != SY_INODE_FILE && node->kind != SY_INODE_DIRECTORY) {
         return EPERM;
     }
@@ -118,6 +122,7 @@ SY_DEFINE_CALL(renameat2) {
     SY_TRY(find(process, arguments[2], arguments[3], &to));
     SY_REQUIRE(from.error == 0 && to.error == 0, from.error != 0 ? from.error : to.error);
     SY_REQUIRE(from.node != to.node, 0);
+    SY_REQUIRE(!from.node->is_read_only && !to.directory->is_read_only, EROFS);
     SY_TRY(sy_meter_charge(&process->machine->meter, process->files.node_count));
     SY_REQUIRE((uint32_t)arguments[4] == 0 && !lies_inside(to.directory, from.node), EINVAL);
     int error = to.node == NULL ? 0 : removal_error(to.node, from.node->kind == SY_INODE_DIRECTORY);
@@ -243,6 +248,7 @@ SY_DEFINE_CALL(getdents64) {
     SY_REQUIRE(file != NULL, EBADF);
     SY_REQUIRE(file->node->kind == SY_INODE_DIRECTORY, ENOTDIR);
     SY_REQUIRE(file->node->parent != NULL, ENOENT);
+    SY_TRY(sy_file_system_list(&process->files, file->node));
     const sy_inode *node = file->node;
     bool is_full = false;
     for (uint64_t position = 0; node != NULL && !is_full; position++) {

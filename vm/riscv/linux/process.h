@@ -12,6 +12,11 @@ enum { SY_MAXIMUM_DESCRIPTORS = 256, SY_SIGNAL_COUNT = 64 };
 /* A signal handler returns to this address, where there is no code. */
 #define SY_SIGNAL_RETURN_ADDRESS SY_STACK_TOP
 
+/* A language whose runtime speaks to its engine, as Python's does, uses this system call. It exists
+ * only in a process that has a library. The status is that of having just made it. */
+enum { SY_HOST_CALL_NUMBER = 0x5359 };
+#define SY_HOST_CALL ((sy_status)(SY_STATUS_COUNT + 10))
+
 /* An open file description, which `dup` shares between descriptors. */
 typedef struct {
     sy_inode *node;

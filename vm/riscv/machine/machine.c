@@ -3,20 +3,38 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+void sy_machine_set_limit(sy_riscv_machine *machine, uint64_t instructions) {
+    int64_t limit = (int64_t)SY_MIN(instructions, (uint64_t)INT64_MAX);
+    machine->meter = (sy_meter){limit, limit};
+}
+
+static sy_decoded_slot *swap_idle(const sy_executable *executable, sy_decoded_slot *decoded) {
+    return atomic_exchange(&((sy_executable *)executable)->idle_decoded, decoded);
+}
 
 sy_status sy_machine_start(sy_riscv_machine *machine, const sy_executable *executable,
                            const sy_options *options) {
-    int64_t limit = (int64_t)SY_MIN(options->limits.instructions, (uint64_t)INT64_MAX);
+    sy_machine_set_limit(machine, options->limits.instructions);
     machine->executable = executable;
     machine->pc = executable->entry;
-    machine->meter = (sy_meter){limit, limit};
-    machine->memory = (sy_guest_memory){
-        .executable = executable, .meter = &machine->meter, .limit = options->limits.heap_bytes};
+    machine->memory =
+        (sy_guest_memory){.protects_pages = options->optimize && options->native != SY_NATIVE_NEVER,
+                          .executable = executable,
+                          .meter = &machine->meter,
+                          .limit = options->limits.heap_bytes};
     machine->state = sy_native_state_create(SY_GUEST_BYTES);
     machine->tally = options->profile ? sy_code_tally_create(executable) : NULL;
-    if (machine->state == NULL || (options->profile && machine->tally == NULL)) {
+    machine->decoded = swap_idle(executable, NULL);
+    if (machine->decoded == NULL) {
+        machine->decoded = calloc(SY_DECODED_SLOTS, sizeof *machine->decoded);
+    }
+    if (machine->state == NULL || machine->decoded == NULL ||
+        (options->profile && machine->tally == NULL)) {
         return SY_INTERNAL_ERROR;
     }
     machine->registers = machine->state->variables;
@@ -24,6 +42,7 @@ sy_status sy_machine_start(sy_riscv_machine *machine, const sy_executable *execu
 }
 
 void sy_machine_free(sy_riscv_machine *machine) {
+    free(swap_idle(machine->executable, machine->decoded));
     sy_memory_free(&machine->memory);
     sy_code_tally_free(machine->tally);
     sy_native_state_free(machine->state);

@@ -11,9 +11,9 @@
 /* Inside the engine, the status of an `ecall`. It has been charged, and the pc is still at it. */
 #define SY_SYSTEM_CALL ((sy_status)(SY_STATUS_COUNT + 8))
 
-enum { SY_DECODED_SLOTS = 4096 };
+enum { SY_DECODED_SLOTS = 16384 };
 
-typedef struct {
+typedef struct sy_decoded_slot {
     uint32_t tag; /* its offset from the code's first page, plus 1 to make it odd; 0 if empty */
     sy_riscv_instruction instruction;
 } sy_decoded_slot;
@@ -29,13 +29,16 @@ typedef struct {
     sy_code_tally *tally; /* NULL unless the run is profiled */
     /* Why the run ends with SY_RUNTIME_ERROR. It is empty if the memory refused an access. */
     char message[SY_MAXIMUM_MESSAGE_BYTES];
-    sy_decoded_slot decoded[SY_DECODED_SLOTS];
+    sy_decoded_slot *decoded; /* a cache, by address */
 } sy_riscv_machine;
 
 /* Sets up a zeroed machine, which the caller frees even if this fails. */
 sy_status sy_machine_start(sy_riscv_machine *machine, const sy_executable *executable,
                            const sy_options *options);
 void sy_machine_free(sy_riscv_machine *machine);
+
+/* Sets the count to 0 and the limit on it. */
+void sy_machine_set_limit(sy_riscv_machine *machine, uint64_t instructions);
 
 /* Sets the message, and returns SY_RUNTIME_ERROR. */
 sy_status sy_machine_fail(sy_riscv_machine *machine, const char *format, ...) SY_PRINTF(2);

@@ -10,6 +10,8 @@
 enum {
     PAGES_PER_CHUNK = SY_CHUNK_BYTES / SY_GUEST_PAGE_BYTES,
     READ_AND_WRITE = SY_MAY_READ | SY_MAY_WRITE,
+    /* In the table, a page of a touched chunk whose bytes are still only in the executable. */
+    UNCOPIED = 128,
     PAGE_COUNT = SY_GUEST_BYTES / SY_GUEST_PAGE_BYTES,
     TABLE_BYTES = PAGE_COUNT + PAGE_COUNT / PAGES_PER_CHUNK,
     RESERVED = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
@@ -41,7 +43,9 @@ static sy_status close_chunk(sy_guest_memory *memory, uint64_t chunk) {
     for (uint64_t page = 0; page < PAGES_PER_CHUNK; page++) {
         const sy_mapping *mapping =
             sy_mappings_find(&memory->mappings, chunk + page * SY_GUEST_PAGE_BYTES);
-        pages[page] = mapping == NULL ? 0 : mapping->access & READ_AND_WRITE;
+        if (mapping == NULL || !mapping->is_image || pages[page] != UNCOPIED) {
+            pages[page] = mapping == NULL ? 0 : mapping->access & READ_AND_WRITE;
+        }
     }
     for (uint64_t first = 0, after = 1; memory->protects_pages && first < PAGES_PER_CHUNK;
          after++) {
@@ -50,24 +54,44 @@ static sy_status close_chunk(sy_guest_memory *memory, uint64_t chunk) {
         }
         if (pages[first] != READ_AND_WRITE) {
             SY_TRY(protect_on_host(memory, chunk + first * SY_GUEST_PAGE_BYTES,
-                                   (after - first) * SY_GUEST_PAGE_BYTES, pages[first]));
+                                   (after - first) * SY_GUEST_PAGE_BYTES,
+                                   pages[first] & READ_AND_WRITE));
         }
         first = after;
     }
     return SY_OK;
 }
 
-/* Copies what the executable has between two addresses. */
-static void copy_image(sy_guest_memory *memory, uint64_t start, uint64_t end) {
+/* Copies what the executable has in a range, unless `to` is NULL, and returns whether it has any.
+ */
+static bool copy_image(const sy_guest_memory *memory, uint64_t start, uint64_t size, uint8_t *to) {
     for (size_t index = 0; index < memory->executable->segment_count; index++) {
         const sy_segment *segment = &memory->executable->segments[index];
-        uint64_t from = SY_MAX(start, segment->address);
-        uint64_t to = SY_MIN(end, segment->address + segment->content.length);
-        if (from < to) {
-            memcpy(memory->bytes + from, segment->content.bytes + (from - segment->address),
-                   to - from);
+        uint64_t low = SY_MAX(start, segment->address);
+        uint64_t high = SY_MIN(start + size, segment->address + segment->content.length);
+        if (low < high && to != NULL) {
+            memcpy(to + (low - start), segment->content.bytes + (low - segment->address),
+                   high - low);
+        }
+        if (low < high) {
+            return true; /* The range is within a page, and no two segments share one. */
         }
     }
+    return false;
+}
+
+/* Pages are copied one at a time, since a short run of a large executable uses few in each chunk.
+ */
+static sy_status copy_page(sy_guest_memory *memory, uint64_t page) {
+    unsigned access = sy_mappings_find(&memory->mappings, page)->access & READ_AND_WRITE;
+    if (memory->protects_pages) {
+        SY_TRY(protect_on_host(memory, page, SY_GUEST_PAGE_BYTES, READ_AND_WRITE));
+    }
+    copy_image(memory, page, SY_GUEST_PAGE_BYTES, memory->bytes + page);
+    memory->pages[page / SY_GUEST_PAGE_BYTES] = (uint8_t)access;
+    return memory->protects_pages && access != READ_AND_WRITE
+               ? protect_on_host(memory, page, SY_GUEST_PAGE_BYTES, access)
+               : SY_OK;
 }
 
 sy_status sy_memory_count(sy_guest_memory *memory, uint64_t size) {
@@ -89,16 +113,12 @@ static sy_status touch_chunk(sy_guest_memory *memory, uint64_t chunk) {
     }
     memory->used_by_stack += is_stack ? SY_CHUNK_BYTES : 0;
     memory->touched[chunk / SY_CHUNK_BYTES] = true;
-    SY_TRY(open_chunk(memory, chunk));
-    const sy_mappings *mappings = &memory->mappings;
-    uint64_t end = chunk + SY_CHUNK_BYTES;
-    for (size_t index = sy_mappings_search(mappings, chunk);
-         index < mappings->count && mappings->items[index].start < end; index++) {
-        const sy_mapping *mapping = &mappings->items[index];
-        if (mapping->is_image) {
-            copy_image(memory, SY_MAX(chunk, mapping->start), SY_MIN(end, mapping->end));
+    for (uint64_t page = chunk; page < chunk + SY_CHUNK_BYTES; page += SY_GUEST_PAGE_BYTES) {
+        if (copy_image(memory, page, SY_GUEST_PAGE_BYTES, NULL)) {
+            memory->pages[page / SY_GUEST_PAGE_BYTES] = UNCOPIED;
         }
     }
+    SY_TRY(open_chunk(memory, chunk));
     return close_chunk(memory, chunk);
 }
 
@@ -130,21 +150,33 @@ static sy_status check_range(sy_guest_memory *memory, uint64_t address, uint64_t
 sy_status sy_memory_prepare(sy_guest_memory *memory, uint64_t address, uint64_t size,
                             unsigned access) {
     SY_TRY(check_range(memory, address, size, access));
-    for (uint64_t chunk = chunk_floor(address); size > 0 && chunk < address + size;
-         chunk += SY_CHUNK_BYTES) {
-        if (!memory->touched[chunk / SY_CHUNK_BYTES]) {
-            SY_TRY(touch_chunk(memory, chunk));
+    for (uint64_t page = sy_page_floor(address); size > 0 && page < address + size;
+         page += SY_GUEST_PAGE_BYTES) {
+        if (!memory->touched[page / SY_CHUNK_BYTES]) {
+            SY_TRY(touch_chunk(memory, chunk_floor(page)));
+        }
+        if (memory->pages[page / SY_GUEST_PAGE_BYTES] == UNCOPIED) {
+            SY_TRY(copy_page(memory, page));
         }
     }
     return SY_OK;
 }
 
 bool sy_memory_peek(const sy_guest_memory *memory, uint64_t address, uint64_t *word) {
-    if (address >= SY_STACK_TOP || address % sizeof *word != 0 ||
-        !(memory->pages[address / SY_GUEST_PAGE_BYTES] & SY_MAY_READ)) {
+    if (address >= SY_STACK_TOP || address % sizeof *word != 0) {
         return false;
     }
-    memcpy(word, memory->bytes + address, sizeof *word);
+    if (memory->pages[address / SY_GUEST_PAGE_BYTES] & SY_MAY_READ) {
+        memcpy(word, memory->bytes + address, sizeof *word);
+        return true;
+    }
+    const sy_mapping *mapping = sy_mappings_find(&memory->mappings, address);
+    uint64_t original = 0;
+    if (mapping == NULL || !mapping->is_image || !(mapping->access & SY_MAY_READ) ||
+        !copy_image(memory, address, sizeof original, (uint8_t *)&original)) {
+        return false;
+    }
+    *word = original;
     return true;
 }
 
@@ -208,7 +240,7 @@ sy_status sy_memory_start(sy_guest_memory *memory, sy_native_state *state) {
     memory->bytes = sy_native_memory(state);
     memory->pages = tables;
     memory->touched = tables + PAGE_COUNT;
-    memory->protects_pages = sysconf(_SC_PAGESIZE) == SY_GUEST_PAGE_BYTES;
+    memory->protects_pages &= sysconf(_SC_PAGESIZE) == SY_GUEST_PAGE_BYTES;
     for (size_t index = 0; index < memory->executable->segment_count; index++) {
         const sy_segment *segment = &memory->executable->segments[index];
         sy_mapping mapping = {sy_page_floor(segment->address),

@@ -25,9 +25,9 @@ enum { SY_CHUNK_BYTES = 64 << 10 };
 typedef struct {
     uint8_t *bytes; /* the host's address of guest address 0 */
     uint8_t *pages; /* for each page, what may be done there at once: nothing until it is touched */
-    uint8_t *touched;    /* a flag for each chunk */
-    bool protects_pages; /* the host enforces the table, which it can only if its pages are as small
-                          */
+    uint8_t *touched; /* a flag for each chunk */
+    /* The host enforces the table, as native code needs. It can only if its pages are as small. */
+    bool protects_pages;
     sy_mappings mappings;
     const sy_executable *executable;
     sy_meter *meter;
@@ -42,8 +42,9 @@ typedef struct {
     unsigned refused_access;
 } sy_guest_memory;
 
-/* Maps the executable and the stack, in the state's guest memory. The caller has set the last
- * three pointers and the limit, and frees the memory even if this fails. */
+/* Maps the executable and the stack, in the state's guest memory. The caller has set `executable`,
+ * `meter`, `limit` and whether it wants `protects_pages`, and frees the memory even if this fails.
+ */
 sy_status sy_memory_start(sy_guest_memory *memory, sy_native_state *state);
 void sy_memory_free(sy_guest_memory *memory);
 
@@ -72,7 +73,8 @@ sy_status sy_memory_map(sy_guest_memory *memory, uint64_t start, uint64_t end, u
 sy_status sy_memory_unmap(sy_guest_memory *memory, uint64_t start, uint64_t end);
 sy_status sy_memory_protect(sy_guest_memory *memory, uint64_t start, uint64_t end, unsigned access);
 
-/* Reads a word without touching or charging. Returns false unless it was ready to be read. */
+/* Reads a word without touching or charging. Returns false unless it is the executable's, or has
+ * been touched, and may be read. */
 bool sy_memory_peek(const sy_guest_memory *memory, uint64_t address, uint64_t *word);
 
 #endif

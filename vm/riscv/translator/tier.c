@@ -1,9 +1,11 @@
 #include "vm/riscv/translator/tier.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#include "vm/native/faults.h"
 #include "vm/riscv/translator/translator.h"
 
 enum {
@@ -20,8 +22,10 @@ enum {
 struct sy_tier {
     sy_riscv_machine *machine;
     bool compiles_at_once;
-    bool has_given_up;     /* the cache is full, or the host refused it memory */
-    uint64_t next_compile; /* the count that pays for all that has been compiled */
+    bool is_reusable;       /* its code is that of an ordinary run */
+    bool has_given_up;      /* the cache is full, or the host refused it memory */
+    uint64_t earlier_count; /* of the runs that had this tier before */
+    uint64_t next_compile;  /* the count, with theirs, that pays for all that has been compiled */
     uint8_t *heat;
     sy_native_convention convention;
     sy_code_cache *cache; /* NULL until the first region, as is the translator */
@@ -59,17 +63,58 @@ static size_t heat_bytes(const sy_tier *tier) {
     return tier->convention.key_count / 2 + 1;
 }
 
+static void free_tier(sy_tier *tier) {
+    if (tier == NULL) {
+        return;
+    }
+    if (tier->translator != NULL) {
+        sy_ir_free(&tier->translator->region);
+        free(tier->translator->counters);
+        free(tier->translator);
+    }
+    sy_code_cache_free(tier->cache);
+    munmap(tier->heat, heat_bytes(tier));
+    free(tier);
+}
+
+static sy_tier *swap_idle(const sy_executable *executable, sy_tier *tier) {
+    return atomic_exchange(&((sy_executable *)executable)->idle_tier, tier);
+}
+
+void sy_tier_free_idle(sy_executable *executable) {
+    free_tier(swap_idle(executable, NULL));
+}
+
+static sy_tier *take_idle(sy_riscv_machine *machine) {
+    sy_tier *tier = swap_idle(machine->executable, NULL);
+    if (tier != NULL) {
+        tier->machine = machine;
+    }
+    if (tier != NULL && tier->translator != NULL) {
+        tier->translator->machine = machine;
+        /* The embedder may have installed another handler since the last run. */
+        tier->has_given_up = !sy_catch_guest_faults();
+    }
+    return tier;
+}
+
 sy_tier *sy_tier_create(sy_riscv_machine *machine, const sy_options *options) {
-    if (!options->optimize || options->native == SY_NATIVE_NEVER || !sy_native_is_usable() ||
-        !machine->memory.protects_pages) {
+    if (!machine->memory.protects_pages || !sy_native_is_usable()) {
         return NULL;
     }
-    sy_tier *tier = malloc(sizeof *tier);
+    bool is_reusable =
+        options->native == SY_NATIVE_WHEN_HOT && !options->profile && options->trace.steps == 0;
+    sy_tier *tier = is_reusable ? take_idle(machine) : NULL;
+    if (tier != NULL) {
+        return tier;
+    }
+    tier = malloc(sizeof *tier);
     if (tier == NULL) {
         return NULL;
     }
     *tier = (sy_tier){.machine = machine,
                       .compiles_at_once = options->native == SY_NATIVE_AT_ONCE,
+                      .is_reusable = is_reusable,
                       .convention = convention_for(machine->executable)};
     tier->heat =
         mmap(NULL, heat_bytes(tier), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -103,18 +148,14 @@ static void add_counters(const sy_tier *tier) {
 }
 
 void sy_tier_finish(sy_tier *tier) {
-    if (tier == NULL) {
-        return;
-    }
-    if (tier->translator != NULL) {
+    if (tier != NULL && tier->translator != NULL) {
         add_counters(tier);
-        sy_ir_free(&tier->translator->region);
-        free(tier->translator->counters);
-        free(tier->translator);
     }
-    sy_code_cache_free(tier->cache);
-    munmap(tier->heat, heat_bytes(tier));
-    free(tier);
+    if (tier != NULL && tier->is_reusable && !tier->has_given_up) {
+        tier->earlier_count += sy_meter_count(&tier->machine->meter);
+        tier = swap_idle(tier->machine->executable, tier);
+    }
+    free_tier(tier);
 }
 
 /* ---- Compiling ---- */
@@ -153,9 +194,9 @@ static bool warm(sy_tier *tier) {
     uint8_t *heat = sy_heat_at(tier->heat, machine->executable, machine->pc);
     *heat += (*heat & SY_HEAT_RUNS) < SY_HEAT_RUNS;
     *heat |= machine->has_just_called ? SY_HEAT_CALLED : 0;
-    bool is_due =
-        (*heat & SY_HEAT_RUNS) >= HOT_RUNS &&
-        sy_meter_count(&machine->meter) >= SY_MAX(tier->next_compile, WARM_UP_INSTRUCTIONS);
+    bool is_due = (*heat & SY_HEAT_RUNS) >= HOT_RUNS &&
+                  tier->earlier_count + sy_meter_count(&machine->meter) >=
+                      SY_MAX(tier->next_compile, WARM_UP_INSTRUCTIONS);
     return (is_due || tier->compiles_at_once) &&
            sy_executable_code_at(machine->executable, machine->pc).length > 0;
 }

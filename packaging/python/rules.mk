@@ -1,0 +1,25 @@
+# Builds the Python image. Every variant uses the same one. Read by build.mk.
+CPYTHON := build/cpython
+PYTHON_IMAGE := build/python.image
+PYTHON_PACKER := $(BUILD)/python-packer
+
+.PHONY: python
+python: $(PYTHON_IMAGE)
+
+$(CPYTHON)/version: packaging/python/build-cpython
+	@$< $(CPYTHON)
+
+$(CPYTHON)/launcher: $(CPYTHON)/version packaging/python/launcher.c packaging/python/launcher.mk vm/python/interface.h
+	@echo "  link $@"
+	@MAKEFLAGS= make -s -C $(CPYTHON)/objects -f Makefile -f ../../../packaging/python/launcher.mk \
+		STACKYARD=../../.. ../launcher
+
+$(PYTHON_PACKER): $(call objects,packaging/python/pack.c) $(BUILD)/libprotocol.a $(BUILD)/libstackyard.a
+	@$(LINK) -o $@ $^ $(call libraries,$(CLIENT_PACKAGES))
+
+# The packer holds the whole library, but a change to that leaves the image as it is.
+$(PYTHON_IMAGE): $(CPYTHON)/launcher packaging/python/support.py packaging/python/pack.c vm/python/image.h | $(PYTHON_PACKER)
+	@echo "  snapshot $@"
+	@for library in $(CPYTHON)/root/usr/lib/python3*; do cp packaging/python/support.py $$library/_stackyard.py; done
+	@$(PYTHON_PACKER) "$$(cat $(CPYTHON)/version)" $(CPYTHON)/root $(CPYTHON)/launcher $@.new
+	@mv $@.new $@
