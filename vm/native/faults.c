@@ -60,10 +60,17 @@ bool sy_catch_guest_faults(void) {
     struct sigaction current;
     pthread_mutex_lock(&installing);
     bool is_installed = sigaction(SIGSEGV, NULL, &current) == 0;
-    if (is_installed && current.sa_sigaction != on_fault) {
-        previous_action = current;
+    bool is_ours = is_installed && current.sa_sigaction == on_fault;
+    /* A host that saves and restores the handler with signal() loses its flags. */
+    if (is_installed && !(is_ours && (current.sa_flags & SA_SIGINFO))) {
+        previous_action = is_ours ? previous_action : current;
         is_installed = sigaction(SIGSEGV, &ours, NULL) == 0;
     }
     pthread_mutex_unlock(&installing);
+    /* The kernel ends a process whose thread faults with the signal blocked. */
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
     return is_installed;
 }

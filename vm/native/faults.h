@@ -12,7 +12,8 @@ typedef struct {
     size_t exit_count;
 } sy_running_code;
 
-/* Installs the SIGSEGV handler, unless it is installed already. */
+/* Installs the SIGSEGV handler, unless it is installed already, and unblocks that signal in this
+ * thread. */
 bool sy_catch_guest_faults(void);
 
 /* Tells the handler which code this thread is about to run, or with NULL that it has stopped. */

@@ -78,7 +78,10 @@ static sy_status take_turn(sy_riscv_run *run, uint64_t target) {
 
 sy_status sy_riscv_run_advance(sy_riscv_run *run, uint64_t count) {
     SY_TRY(run->start_status);
-    SY_TRY(run->is_in_call ? finish_call(run) : SY_OK);
+    if (run->is_in_call) {
+        SY_TRY(finish_call(run));
+        sy_tier_resume(run->tier);
+    }
     for (;;) {
         if (run->machine.pc == SY_SIGNAL_RETURN_ADDRESS) {
             SY_TRY(sy_linux_return_from_signal(&run->process));

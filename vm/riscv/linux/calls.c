@@ -35,16 +35,32 @@ static sy_status do_call(sy_linux_process *process) {
     return sy_deliver_signals(process, machine->pc + 4);
 }
 
+static void tally_surcharges(const sy_linux_process *process, int64_t left_before) {
+    const sy_riscv_machine *machine = process->machine;
+    if (machine->tally != NULL && machine->meter.left != left_before) {
+        sy_code_tally_at(machine->tally, process->call_address)->surcharges +=
+            (uint64_t)(left_before - SY_MAX(machine->meter.left, 0));
+    }
+}
+
 sy_status sy_linux_call(sy_linux_process *process) {
     sy_riscv_machine *machine = process->machine;
-    uint64_t pc = machine->pc;
     int64_t left = machine->meter.left;
+    uint64_t used = machine->memory.used;
+    process->call_address = machine->pc;
     sy_status status = do_call(process);
     if (status == SY_WAITING) {
-        machine->meter.left = left;
-    } else if (machine->tally != NULL) {
-        sy_code_tally_at(machine->tally, pc)->surcharges +=
-            (uint64_t)(left - SY_MAX(machine->meter.left, 0));
+        /* The call will pay for everything again, except for the chunks that it has touched. */
+        uint64_t touched = (machine->memory.used - used) / SY_CHUNK_BYTES;
+        machine->meter.left = left - (int64_t)(touched * SY_CHUNK_SURCHARGE);
     }
+    tally_surcharges(process, left);
+    return status;
+}
+
+sy_status sy_linux_return_from_signal(sy_linux_process *process) {
+    int64_t left = process->machine->meter.left;
+    sy_status status = sy_leave_handler(process);
+    tally_surcharges(process, left);
     return status;
 }

@@ -104,5 +104,7 @@ sy_status sy_check_regular_file(sy_linux_process *process, sy_inode *node, bool 
 
 /* Acts on any signal that is pending and not blocked. */
 sy_status sy_deliver_signals(sy_linux_process *process, uint64_t resume_address);
+/* Restores what the handler interrupted, and acts on any signal that it had kept blocked. */
+sy_status sy_leave_handler(sy_linux_process *process);
 
 #endif

@@ -36,6 +36,7 @@ static sy_status give_time(sy_linux_process *process, uint64_t address, guest_ti
 
 SY_DEFINE_CALL(clock_gettime) {
     SY_REQUIRE((uint32_t)arguments[0] <= LAST_CLOCK, EINVAL);
+    SY_REQUIRE(arguments[1] != 0, EFAULT);
     return give_time(process, arguments[1], split(read_clock(process, (uint32_t)arguments[0]), 1));
 }
 

@@ -19,6 +19,7 @@ static void attach(sy_inode *node, sy_inode *directory) {
     }
     *last = node;
     node->parent = directory;
+    node->place = directory->places_given++;
 }
 
 static void detach(sy_inode *node) {
@@ -73,6 +74,10 @@ sy_status sy_file_system_list(sy_file_system *files, sy_inode *directory) {
         node->next_sibling = directory->first_child;
         directory->first_child = node;
     }
+    for (sy_inode *node = directory->first_child; listing != NULL && node != NULL;
+         node = node->next_sibling) {
+        node->place = directory->places_given++;
+    }
     return SY_OK;
 }
 
@@ -119,13 +124,14 @@ sy_status sy_file_resize(sy_file_system *files, sy_inode *file, uint64_t length)
     uint64_t added = length - SY_MIN(length, counted);
     SY_TRY(sy_memory_count(files->memory, added));
     files->memory->used -= counted - SY_MIN(length, counted);
-    SY_TRY(sy_meter_charge(files->memory->meter, added / SY_BYTES_PER_INSTRUCTION));
+    uint64_t moved = length < file->capacity ? 0 : counted;
+    SY_TRY(sy_meter_charge(files->memory->meter, (added + moved) / SY_BYTES_PER_INSTRUCTION));
     if (!SY_ARRAY_RESERVE(file->storage, file->capacity, length + 1)) {
         return SY_INTERNAL_ERROR;
     }
     if (is_borrowed) {
         memcpy(file->storage, file->content.bytes, kept);
-    } else if (length < file->capacity / 4) { /* What is no longer counted must not be kept. */
+    } else if (length < counted) { /* What is no longer counted must not be kept. */
         char *smaller = realloc(file->storage, length + 1);
         file->storage = smaller == NULL ? file->storage : smaller;
         file->capacity = length + 1;
@@ -187,6 +193,10 @@ sy_status sy_file_system_find(sy_file_system *files, sy_inode *from, sy_text pat
     *lookup = path.length == 0
                   ? (sy_lookup){.error = ENOENT}
                   : follow(files, path.bytes[0] == '/' ? files->root : from, path, &passed);
+    if (lookup->node != NULL && lookup->node->kind != SY_INODE_DIRECTORY &&
+        path.bytes[path.length - 1] == '/') {
+        *lookup = (sy_lookup){.error = ENOTDIR};
+    }
     return lookup->error == ENOMEM
                ? SY_INTERNAL_ERROR
                : sy_meter_charge(files->memory->meter, path.length + passed * NAME_SURCHARGE);
@@ -194,13 +204,15 @@ sy_status sy_file_system_find(sy_file_system *files, sy_inode *from, sy_text pat
 
 /* ---- The file system's life ---- */
 
-/* Adds a node, and any directories on the way to it. A name that is taken gives SY_RUNTIME_ERROR.
+/* Adds a node, and any directories on the way to it. A name that is taken or too long gives
+ * SY_RUNTIME_ERROR.
  */
 static sy_status add_path(sy_file_system *files, sy_inode *from, const char *text,
                           sy_inode_kind kind, sy_inode **added) {
     sy_text path = {text, strlen(text)};
     uint64_t passed = 0;
-    for (sy_text name = take_name(&path); name.length > 0 && from->kind == SY_INODE_DIRECTORY;) {
+    for (sy_text name = take_name(&path); name.length > 0 && name.length <= SY_MAXIMUM_NAME_BYTES &&
+                                          from->kind == SY_INODE_DIRECTORY;) {
         sy_text next = take_name(&path);
         sy_inode *child = child_named(from, name, &passed);
         if (child == NULL) {

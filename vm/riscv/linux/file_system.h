@@ -28,6 +28,8 @@ typedef struct sy_inode {
     struct sy_inode *parent;      /* NULL once it is removed; the root's is itself */
     struct sy_inode *first_child; /* in the order in which they were added */
     struct sy_inode *next_sibling;
+    uint64_t place; /* among its directory's children; removing another does not change it */
+    uint64_t places_given;
     unsigned users; /* its directory, its open descriptions, and being the working directory */
     sy_text content;
     char *storage; /* what `content` points to, unless that is borrowed */

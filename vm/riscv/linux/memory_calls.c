@@ -95,6 +95,7 @@ SY_DEFINE_CALL(mmap) {
     SY_REQUIRE(process->answer == 0, -process->answer);
     SY_TRY(charge_search(process));
     uint64_t start = (flags & (FIXED | FIXED_IF_FREE)) ? arguments[0] : find_room(process, size);
+    SY_REQUIRE(start % SY_GUEST_PAGE_BYTES == 0, EINVAL);
     SY_REQUIRE(may_change(process, start, size) && has_room_for_mappings(process), ENOMEM);
     if (sy_mappings_overlap(&memory->mappings, start, start + size)) {
         SY_REQUIRE(!(flags & FIXED_IF_FREE), EEXIST);

@@ -66,7 +66,7 @@ SY_DEFINE_CALL(openat) {
     }
     SY_REQUIRE(found.error == 0, found.error);
     bool is_directory = found.node->kind == SY_INODE_DIRECTORY;
-    SY_REQUIRE(!is_directory || !writes, EISDIR);
+    SY_REQUIRE(!is_directory || !(writes || (flags & SY_OPEN_CREATE)), EISDIR);
     SY_REQUIRE(!found.node->is_read_only || !writes, EROFS);
     SY_REQUIRE(is_directory || !(flags & SY_OPEN_DIRECTORY), ENOTDIR);
     if (found.node->kind == SY_INODE_FILE && writes && (flags & SY_OPEN_TRUNCATE)) {
@@ -217,7 +217,9 @@ SY_DEFINE_CALL(newfstatat) {
     sy_lookup found;
     SY_TRY(sy_guest_path(process, arguments[1], &path));
     if (path.length == 0 && (arguments[3] & EMPTY_PATH)) {
-        return sy_linux_fstat(process, (uint64_t[]){arguments[0], arguments[2]});
+        return (int32_t)arguments[0] == WORKING_DIRECTORY
+                   ? describe(process, process->files.working_directory, arguments[2])
+                   : sy_linux_fstat(process, (uint64_t[]){arguments[0], arguments[2]});
     }
     SY_TRY(find_existing(process, arguments[0], arguments[1], &found));
     SY_REQUIRE(found.error == 0, found.error);
@@ -241,7 +243,8 @@ static sy_status list_entry(sy_linux_process *process, const uint64_t *arguments
     return sy_answer(process, process->answer + (int64_t)length);
 }
 
-/* The position is the number of entries that have been listed, of which the first two are the dots.
+/* The dots have the first two positions, and a child's follows from its place. So a program may
+ * remove entries while it lists them, and miss none.
  */
 SY_DEFINE_CALL(getdents64) {
     const sy_open_file *file = sy_descriptor(process, arguments[0]);
@@ -253,6 +256,7 @@ SY_DEFINE_CALL(getdents64) {
     bool is_full = false;
     for (uint64_t position = 0; node != NULL && !is_full; position++) {
         SY_TRY(sy_meter_charge(&process->machine->meter, ENTRY_SURCHARGE));
+        position = position < 2 ? position : 2 + node->place;
         if (position >= file->position) {
             const char *name = position == 0 ? "." : position == 1 ? ".." : node->name;
             SY_TRY(list_entry(process, arguments, node, name, position, &is_full));

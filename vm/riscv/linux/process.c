@@ -77,7 +77,8 @@ sy_status sy_linux_start(sy_linux_process *process, sy_riscv_machine *machine,
     sy_status status =
         sy_file_system_start(&process->files, &machine->memory, &execution->options, &refused);
     if (status == SY_RUNTIME_ERROR) {
-        return sy_machine_fail(machine, "The file name '%s' is empty, or is taken by another file.",
+        return sy_machine_fail(machine,
+                               "The file name '%s' is empty, too long, or taken by another file.",
                                sy_excerpt_of((sy_text){refused->name, strlen(refused->name)}).text);
     }
     SY_TRY(status);

@@ -35,7 +35,8 @@ typedef struct {
 typedef struct {
     sy_riscv_machine *machine;
     sy_execution *execution;
-    int64_t answer; /* of the system call in progress: a result, or an errno negated */
+    int64_t answer;        /* of the system call in progress: a result, or an errno negated */
+    uint64_t call_address; /* of the latest `ecall`, to which a profile gives the surcharges */
 
     uint64_t break_start;
     uint64_t break_end;
@@ -59,7 +60,7 @@ sy_status sy_linux_start(sy_linux_process *process, sy_riscv_machine *machine,
 void sy_linux_free(sy_linux_process *process);
 
 /* Does the call that the machine has stopped at, and moves the pc past it. If that needs input,
- * this returns SY_WAITING, having changed and charged nothing, and may be called again. */
+ * this returns SY_WAITING, having done no more than touch memory, and may be called again. */
 sy_status sy_linux_call(sy_linux_process *process);
 
 /* Call this when the pc is SY_SIGNAL_RETURN_ADDRESS. */

@@ -90,7 +90,7 @@ sy_status sy_deliver_signals(sy_linux_process *process, uint64_t resume_address)
 }
 
 /* The frame was touched when it was written, and was paid for then. */
-sy_status sy_linux_return_from_signal(sy_linux_process *process) {
+sy_status sy_leave_handler(sy_linux_process *process) {
     sy_riscv_machine *machine = process->machine;
     uint64_t words[sizeof(signal_frame) / sizeof(uint64_t)];
     signal_frame frame;
@@ -109,7 +109,7 @@ sy_status sy_linux_return_from_signal(sy_linux_process *process) {
     machine->registers[SY_RISCV_ROUNDING] &= SY_RISCV_ROUNDING_MASK;
     machine->pc = frame.pc & ~(uint64_t)1;
     set_blocked(process, frame.blocked_signals);
-    return SY_OK;
+    return sy_deliver_signals(process, machine->pc);
 }
 
 static sy_status send(sy_linux_process *process, uint64_t receiver, uint64_t number) {

@@ -203,6 +203,12 @@ static bool warm(sy_tier *tier) {
 
 /* ---- Running ---- */
 
+void sy_tier_resume(sy_tier *tier) {
+    if (tier != NULL && sy_tier_has_code(tier)) {
+        tier->has_given_up = !sy_catch_guest_faults();
+    }
+}
+
 bool sy_tier_has_code(const sy_tier *tier) {
     return tier->cache != NULL && !tier->has_given_up;
 }

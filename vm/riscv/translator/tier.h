@@ -19,6 +19,10 @@ void sy_tier_finish(sy_tier *tier);
 
 void sy_tier_free_idle(sy_executable *executable);
 
+/* Call this when the run comes back from its host, which may have moved it to another thread or
+ * changed how signals are handled. */
+void sy_tier_resume(sy_tier *tier);
+
 bool sy_tier_has_code(const sy_tier *tier);
 
 typedef enum {
