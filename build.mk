@@ -74,6 +74,9 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libtests.a $(BUILD)/libcli
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libraries,$(TEST_PACKAGES))
 
+# Zydis has no pkg-config file. The flag comes before the objects that need it.
+$(BUILD)/tests/native/test_encoder: private LDFLAGS += -Wl,--no-as-needed -lZydis
+
 $(BUILD)/tests/%/test_out_of_memory: private LDFLAGS += \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup
 

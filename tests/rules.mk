@@ -19,6 +19,9 @@ build/guests/%.elf: tests/riscv/guests/%.cpp
 build/guests/%.elf: tests/riscv/guests/%.S
 	@$(call cross_compile,gcc) $$(grep -q '^_start:' $< && echo -nostdlib)
 
+build/guests/random_calls.elf: GUEST_FLAGS += -nostdlib -ffreestanding -mno-relax -fno-pie
+build/guests/dynamic.elf: GUEST_FLAGS = -O2
+
 guests: $(GUESTS)
 $(TEST_PROGRAMS): | $(GUESTS)
 
