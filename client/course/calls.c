@@ -25,8 +25,7 @@ bool sy_start_course_command(sy_arguments *arguments, const sy_option *options,
 
 const char *sy_slug_as_typed(const char *word) {
     size_t length = strlen(word);
-    return length > 1 && word[length - 1] == '/' ? sy_lasting_format("%.*s", (int)length - 1, word)
-                                                 : word;
+    return length > 1 && word[length - 1] == '/' ? sy_lasting_range(word, word + length - 1) : word;
 }
 
 const char *sy_query_part(const char *name, const char *value) {

@@ -12,13 +12,7 @@
 
 /* Returns the path of a file in the user's configuration, or NULL if they have no home. */
 static const char *locate(const char *name) {
-    const char *configuration = getenv("XDG_CONFIG_HOME");
-    const char *home = getenv("HOME");
-    if (configuration != NULL && *configuration == '/') {
-        return sy_lasting_format("%s/stackyard/%s", configuration, name);
-    }
-    return home != NULL && *home != '\0' ? sy_lasting_format("%s/.config/stackyard/%s", home, name)
-                                         : NULL;
+    return sy_user_path("XDG_CONFIG_HOME", ".config", sy_lasting_format("stackyard/%s", name));
 }
 
 bool sy_private_path(const char *name, const char **path) {

@@ -10,10 +10,8 @@ json_t *sy_lasting_json(json_t *value) {
 }
 
 sy_bytes sy_json_bytes_of(const json_t *value) {
-    char *text = sy_must_have(json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15)));
-    sy_bytes bytes = sy_bytes_of(sy_lasting_format("%s", text));
-    free(text);
-    return bytes;
+    return sy_bytes_of(
+        sy_lasting_adopt(json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15)), free));
 }
 
 bool sy_has(const json_t *object, const char *name) {

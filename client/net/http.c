@@ -98,10 +98,7 @@ const char *sy_url_part(const char *text) {
     if (!load_curl()) {
         exit(sy_exit_code(EX_UNAVAILABLE));
     }
-    char *escaped = sy_must_have(curl.easy_escape(NULL, text, 0));
-    const char *part = sy_lasting_format("%s", escaped);
-    curl.free(escaped);
-    return part;
+    return sy_lasting_adopt(curl.easy_escape(NULL, text, 0), curl.free);
 }
 
 /* Adds nothing if the value is NULL. */
@@ -109,11 +106,8 @@ static bool add_header(sy_http_request *request, const char *start, const char *
     if (value == NULL) {
         return true;
     }
-    sy_buffer header = {0};
-    sy_buffer_format(&header, "%s%s", start, value);
-    const char *text = sy_buffer_string(&header);
-    struct curl_slist *longer = text != NULL ? curl.slist_append(request->headers, text) : NULL;
-    sy_buffer_free(&header);
+    struct curl_slist *longer =
+        curl.slist_append(request->headers, sy_lasting_format("%s%s", start, value));
     request->headers = longer != NULL ? longer : request->headers;
     return longer != NULL;
 }
@@ -132,18 +126,11 @@ bool sy_http_open(const sy_endpoint *endpoint, sy_http **opened) {
     if (!check_endpoint(endpoint) || !load_curl()) {
         return false;
     }
-    sy_http *http = calloc(1, sizeof *http);
-    if (http == NULL) {
-        return SY_OUT_OF_MEMORY();
-    }
+    sy_http *http = *opened = sy_must_have(calloc(1, sizeof *http));
     http->endpoint = *endpoint;
     http->base = sy_full_address(socket_path(endpoint) != NULL ? "localhost" : endpoint->address);
-    http->transfers = curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ? curl.multi_init() : NULL;
-    if (http->transfers == NULL) {
-        sy_http_close(http);
-        return SY_OUT_OF_MEMORY();
-    }
-    *opened = http;
+    http->transfers =
+        sy_must_have(curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK ? curl.multi_init() : NULL);
     return true;
 }
 
@@ -216,14 +203,11 @@ void sy_http_drop(sy_http *http, sy_http_request *request) {
 }
 
 bool sy_http_start(sy_http *http, sy_http_request *request) {
-    sy_buffer url = {0};
-    sy_buffer_format(&url, "%s%s", http->base, request->path);
-    const char *text = sy_buffer_string(&url);
+    const char *url = sy_lasting_format("%s%s", http->base, request->path);
     request->transfer = curl.easy_init();
-    bool started = text != NULL && request->transfer != NULL && add_headers(http, request) &&
-                   configure(http, request, text) &&
+    bool started = request->transfer != NULL && add_headers(http, request) &&
+                   configure(http, request, url) &&
                    curl.multi_add_handle(http->transfers, request->transfer) == CURLM_OK;
-    sy_buffer_free(&url);
     if (!started) {
         end_transfer(http, request);
     }

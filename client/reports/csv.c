@@ -4,11 +4,8 @@
 #include "protocol/base/spreadsheet.h"
 
 static void write_text(sy_buffer *out, const char *separator, sy_bytes text) {
-    sy_buffer shown = {0};
-    sy_append_escaped(&shown, text);
     sy_buffer_append_string(out, separator);
-    sy_spreadsheet_text(out, sy_must_have((void *)sy_buffer_string(&shown)));
-    sy_buffer_free(&shown);
+    sy_spreadsheet_text(out, sy_escaped(text).bytes);
 }
 
 /* A submission that was not graded gets an empty cell, which cannot be mistaken for a zero. */

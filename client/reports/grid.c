@@ -14,10 +14,8 @@ typedef struct {
 } grid_cell;
 
 void sy_grid_add(sy_grid *grid, const char *style, const char *text) {
-    sy_buffer shown = {0};
-    sy_append_escaped(&shown, sy_bytes_of(text));
     grid_cell *added = sy_lasting(sizeof *added);
-    added->text = sy_lasting_bytes(&shown);
+    added->text = sy_escaped(sy_bytes_of(text));
     added->width = sy_display_width(added->text);
     added->style = style;
     sy_pointers_add(&grid->cells, added);

@@ -9,11 +9,7 @@ static void write_fault(sy_buffer *out, const sy_report_row *row) {
     sy_json_name(out, "max_score");
     sy_buffer_format(out, SY_SCORE_FORMAT, row->result.max_score);
     sy_json_flag(out, "graded", row->result.graded);
-    static const char *const lists[] = {"errors", "groups", "tests"};
-    for (size_t index = 0; index < sizeof lists / sizeof *lists; index++) {
-        sy_json_open(out, lists[index], '[');
-        sy_json_close(out, ']');
-    }
+    sy_buffer_append_string(out, ",\"errors\":[],\"groups\":[],\"tests\":[]");
 }
 
 void sy_report_json(sy_buffer *out, const sy_marks *marks, const sy_report_style *style) {

@@ -9,8 +9,7 @@ static const char *const elements[] = {
     [FAILURE] = "failure", [ERROR] = "error", [SKIPPED] = "skipped"};
 
 static void write_text(sy_buffer *out, sy_bytes text) {
-    sy_buffer shown = {0};
-    sy_append_escaped(&shown, text);
+    sy_bytes shown = sy_escaped(text);
     for (size_t index = 0; index < shown.length; index++) {
         if (strchr("<>&\"", shown.bytes[index]) != NULL) {
             sy_buffer_format(out, "&#%d;", shown.bytes[index]);
@@ -18,8 +17,6 @@ static void write_text(sy_buffer *out, sy_bytes text) {
             sy_buffer_append(out, &shown.bytes[index], 1);
         }
     }
-    out->failed = out->failed || shown.failed;
-    sy_buffer_free(&shown);
 }
 
 static void write_attribute(sy_buffer *out, const char *name, sy_bytes text) {

@@ -5,6 +5,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { MESSAGE_BYTES = 2048 };
+
 static int first_exit_code;
 static sy_complaint *diversion;
 
@@ -21,10 +23,7 @@ static void hide_tokens(char *text) {
     }
 }
 
-static __attribute__((format(printf, 2, 0))) void deliver(sy_buffer *into, const char *format,
-                                                          va_list arguments) {
-    char message[2048];
-    vsnprintf(message, sizeof message, format, arguments);
+static void deliver(sy_buffer *into, char *message) {
     hide_tokens(message);
     if (into != NULL) {
         sy_buffer_append_string(into, message);
@@ -38,10 +37,9 @@ static __attribute__((format(printf, 2, 0))) void deliver(sy_buffer *into, const
 }
 
 void sy_notice(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    deliver(NULL, format, arguments);
-    va_end(arguments);
+    char message[MESSAGE_BYTES];
+    SY_FORMAT_INTO(message, format);
+    deliver(NULL, message);
 }
 
 void sy_record_complaint(int exit_code, const char *format, ...) {
@@ -49,10 +47,9 @@ void sy_record_complaint(int exit_code, const char *format, ...) {
     if (*first == 0) {
         *first = exit_code;
     }
-    va_list arguments;
-    va_start(arguments, format);
-    deliver(diversion != NULL ? &diversion->message : NULL, format, arguments);
-    va_end(arguments);
+    char message[MESSAGE_BYTES];
+    SY_FORMAT_INTO(message, format);
+    deliver(diversion != NULL ? &diversion->message : NULL, message);
 }
 
 sy_complaint *sy_divert_complaints(sy_complaint *into) {

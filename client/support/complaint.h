@@ -8,8 +8,6 @@
 
 #include <sysexits.h>
 
-#define SY_FORMAT(index) __attribute__((format(printf, index, (index) + 1)))
-
 /* Expands a sy_bytes or sy_buffer into the two arguments that "%.*s" takes. */
 #define SY_SPREAD(text) (int)(text).length, (text).length > 0 ? (text).bytes : ""
 
@@ -17,9 +15,9 @@
 
 /* Prints a line on standard error. Control characters are escaped and access tokens are starred
  * out, so the arguments may hold untrusted text. */
-void sy_notice(const char *format, ...) SY_FORMAT(1);
+void sy_notice(const char *format, ...) SY_PRINTF(1);
 /* Prints like sy_notice, and remembers the exit code if it is the first. */
-void sy_record_complaint(int exit_code, const char *format, ...) SY_FORMAT(2);
+void sy_record_complaint(int exit_code, const char *format, ...) SY_PRINTF(2);
 
 /* These print a complaint and evaluate to false, for use in `return SY_COMPLAIN(...)`. */
 #define SY_COMPLAIN(...) (sy_record_complaint(__VA_ARGS__), false)

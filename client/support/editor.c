@@ -3,6 +3,7 @@
 #include "client/support/complaint.h"
 #include "client/support/files.h"
 #include "client/support/interrupt.h"
+#include "client/support/lasting.h"
 #include "client/support/library.h"
 
 #include <histedit.h>
@@ -31,7 +32,7 @@ enum { HISTORY_LINES = 1000 };
 struct sy_editor {
     EditLine *line;
     History *history;
-    sy_buffer history_path; /* empty if the user has no home */
+    const char *history_path; /* NULL if the user has no home */
     const char *prompt;
     /* Signals that affect the terminal are blocked while a line is read, and are read from a
      * descriptor instead. libedit's own handlers would work only once for each line, and would pass
@@ -108,26 +109,14 @@ static bool watch_signals(sy_editor *editor) {
     return editor->signals >= 0;
 }
 
-static void find_history(sy_buffer *path) {
-    const char *state = getenv("XDG_STATE_HOME");
-    const char *home = getenv("HOME");
-    if (state != NULL && *state == '/') {
-        sy_buffer_format(path, "%s/stackyard-history", state);
-    } else if (home != NULL) {
-        sy_buffer_format(path, "%s/.local/state/stackyard-history", home);
-    }
-    if (sy_buffer_string(path) == NULL || sy_make_parents(path->bytes, 0700) != 0) {
-        sy_buffer_free(path);
-    }
-}
-
 static void configure(sy_editor *editor) {
     HistEvent event;
     edit.history(editor->history, &event, H_SETSIZE, HISTORY_LINES);
     edit.history(editor->history, &event, H_SETUNIQUE, 1);
-    find_history(&editor->history_path);
-    if (editor->history_path.length > 0) {
-        edit.history(editor->history, &event, H_LOAD, editor->history_path.bytes);
+    const char *path = sy_user_path("XDG_STATE_HOME", ".local/state", "stackyard-history");
+    if (path != NULL && sy_make_parents(path, 0700) == 0) {
+        editor->history_path = path;
+        edit.history(editor->history, &event, H_LOAD, path);
     }
     edit.set(editor->line, EL_EDITOR, "emacs");
     edit.set(editor->line, EL_CLIENTDATA, editor);
@@ -147,13 +136,12 @@ bool sy_editor_open(sy_editor **opened) {
     }
     /* Source is UTF-8 whatever the user's locale, and libedit drops what it cannot decode. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    sy_editor *editor = calloc(1, sizeof *editor);
-    if (editor == NULL || !watch_signals(editor) ||
-        (editor->history = edit.history_init()) == NULL ||
-        (editor->line = edit.init("stackyard", stdin, stdout, stderr)) == NULL) {
-        sy_editor_close(editor);
+    sy_editor *editor = sy_lasting(sizeof *editor);
+    if (!watch_signals(editor)) {
         return SY_OUT_OF_MEMORY();
     }
+    editor->history = sy_must_have(edit.history_init());
+    editor->line = sy_must_have(edit.init("stackyard", stdin, stdout, stderr));
     configure(editor);
     *opened = editor;
     return true;
@@ -163,8 +151,8 @@ bool sy_editor_open(sy_editor **opened) {
 static void remember(sy_editor *editor, const char *text) {
     HistEvent event;
     edit.history(editor->history, &event, H_ENTER, text);
-    if (editor->history_path.length > 0) {
-        edit.history(editor->history, &event, H_SAVE, editor->history_path.bytes);
+    if (editor->history_path != NULL) {
+        edit.history(editor->history, &event, H_SAVE, editor->history_path);
     }
 }
 
@@ -189,18 +177,9 @@ bool sy_editor_read(sy_editor *editor, const char *prompt, sy_buffer *line) {
 }
 
 void sy_editor_close(sy_editor *editor) {
-    if (editor == NULL) {
-        return;
-    }
-    if (editor->line != NULL) {
+    if (editor != NULL) {
         edit.end(editor->line);
-    }
-    if (editor->history != NULL) {
         edit.history_end(editor->history);
-    }
-    if (editor->signals >= 0) {
         close(editor->signals);
     }
-    sy_buffer_free(&editor->history_path);
-    free(editor);
 }

@@ -1,6 +1,7 @@
 #include "client/support/files.h"
 
 #include "client/support/complaint.h"
+#include "client/support/lasting.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -145,16 +146,21 @@ bool sy_write_private_file(const char *path, sy_bytes contents) {
     return replace_file(path, 0600, contents);
 }
 
+const char *sy_user_path(const char *variable, const char *usual_folder, const char *name) {
+    const char *folder = getenv(variable);
+    const char *home = getenv("HOME");
+    if (folder != NULL && *folder == '/') {
+        return sy_lasting_format("%s/%s", folder, name);
+    }
+    return home != NULL && *home != '\0' ? sy_lasting_format("%s/%s/%s", home, usual_folder, name)
+                                         : NULL;
+}
+
 int sy_make_parents(const char *path, mode_t mode) {
-    char *folder = strdup(path);
-    int error = folder == NULL ? ENOMEM : 0;
-    for (size_t index = 0; error == 0 && path[index] != '\0'; index++) {
-        if (index > 0 && path[index] == '/') {
-            folder[index] = '\0';
-            error = mkdir(folder, mode) == 0 || errno == EEXIST ? 0 : errno;
-            folder[index] = '/';
+    for (const char *end = path + strspn(path, "/"); (end = strchr(end, '/')) != NULL; end++) {
+        if (mkdir(sy_lasting_range(path, end), mode) != 0 && errno != EEXIST) {
+            return errno;
         }
     }
-    free(folder);
-    return error;
+    return 0;
 }

@@ -65,10 +65,8 @@ void sy_pointers_add(sy_pointers *list, void *item) {
     if (list->count == list->capacity) {
         list->capacity = 2 * list->capacity + 2;
         void **items = sy_lasting(list->capacity * sizeof *items);
-        for (size_t index = 0; index < list->count; index++) {
-            items[index] = list->items[index];
-        }
-        list->items = items;
+        list->items =
+            list->count == 0 ? items : memcpy(items, list->items, list->count * sizeof *items);
     }
     list->items[list->count++] = item;
 }

@@ -11,7 +11,7 @@ void *sy_must_have(void *pointer) __attribute__((returns_nonnull));
 
 /* Allocates zeroed bytes. */
 void *sy_lasting(size_t size) __attribute__((returns_nonnull));
-char *sy_lasting_format(const char *format, ...) SY_FORMAT(1) __attribute__((returns_nonnull));
+char *sy_lasting_format(const char *format, ...) SY_PRINTF(1) __attribute__((returns_nonnull));
 /* Copies the text from `start` up to `end`, and adds a NUL. */
 char *sy_lasting_range(const char *start, const char *end) __attribute__((returns_nonnull));
 /* Returns a pointer to a copy of the variable. */

@@ -1,5 +1,6 @@
 #include "client/support/terminal.h"
 
+#include "client/support/lasting.h"
 #include "protocol/base/encoding.h"
 
 #include <locale.h>
@@ -40,6 +41,12 @@ void sy_append_escaped(sy_buffer *out, sy_bytes text) {
             sy_buffer_append(out, start, (size_t)(text.bytes - start));
         }
     }
+}
+
+sy_bytes sy_escaped(sy_bytes text) {
+    sy_buffer shown = {0};
+    sy_append_escaped(&shown, text);
+    return sy_lasting_bytes(&shown);
 }
 
 size_t sy_display_width(sy_bytes text) {

@@ -46,18 +46,6 @@ void sy_text_tidy_lines(sy_buffer *text) {
     }
 }
 
-size_t sy_index_of(const char *word, const char *const *words) {
-    size_t place = 0;
-    while (words[place] != NULL && strcmp(word, words[place]) != 0) {
-        place++;
-    }
-    return place;
-}
-
-bool sy_is_among(const char *word, const char *const *words) {
-    return words[sy_index_of(word, words)] != NULL;
-}
-
 sy_pointers sy_split(const char *text, const char *separators) {
     sy_pointers pieces = {0};
     char *rest = sy_lasting_format("%s", text);

@@ -1,5 +1,5 @@
 /* Turns text files, however an editor saved them, into UTF-8 with LF line ends, in the caller's
- * buffer. It also finds and splits words. */
+ * buffer. It also splits text into words. */
 #ifndef SY_CLIENT_TEXT_H
 #define SY_CLIENT_TEXT_H
 
@@ -15,10 +15,6 @@ void sy_utf8_repair(sy_buffer *out, sy_bytes text);
  * alone. */
 void sy_text_tidy_lines(sy_buffer *text);
 
-/* Returns the index of a word in a list that ends with NULL, or that of the NULL if it is
- * absent. */
-size_t sy_index_of(const char *word, const char *const *words);
-bool sy_is_among(const char *word, const char *const *words);
 /* Returns the pieces between any of the separators, in lasting memory, without empty ones. */
 sy_pointers sy_split(const char *text, const char *separators);
 

@@ -1,6 +1,7 @@
 #include "client/tree/tree.h"
 
 #include "client/support/files.h"
+#include "client/support/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -183,9 +184,10 @@ static bool follow(sy_node **node, int *steps_left) {
     if (link->on_disk && !find_target_on_disk(link, node, &target)) {
         return false;
     }
-    char *rest = sy_lasting_format("%s", target);
-    for (const char *part = NULL; (part = strsep(&rest, "/")) != NULL;) {
-        if (*part != '\0' && !(step(link, part, node) && follow(node, steps_left))) {
+    sy_pointers parts = sy_split(target, "/");
+    const char *part = NULL;
+    SY_EACH(part, parts) {
+        if (!(step(link, part, node) && follow(node, steps_left))) {
             return false;
         }
     }

@@ -3,9 +3,7 @@
 #ifndef SY_PROTOCOL_BASE_BUFFER_H
 #define SY_PROTOCOL_BASE_BUFFER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <string.h>
+#include "protocol/base/base.h"
 
 /* Bytes that something else owns, with no NUL after them. bytes may be NULL if length is 0. */
 typedef struct {
@@ -85,8 +83,7 @@ static inline void sy_buffer_append_string(sy_buffer *buffer, const char *string
 }
 
 void sy_buffer_append_decimal(sy_buffer *buffer, unsigned long long value);
-void sy_buffer_format(sy_buffer *buffer, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void sy_buffer_format(sy_buffer *buffer, const char *format, ...) SY_PRINTF(2);
 
 /* Returns the contents with a NUL after them, which the length leaves out, or NULL on failure. */
 const char *sy_buffer_string(sy_buffer *buffer);

@@ -13,6 +13,12 @@
 
 enum { FIRST_YEAR = 1971, LAST_YEAR = 9000, FURTHEST_ZONE_SECONDS = 14 * 3600 };
 
+int64_t sy_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 sy_time_text sy_time_format(int64_t moment) {
     sy_time_text time;
     struct tm parts;
@@ -104,5 +110,16 @@ bool sy_fields_time(const sy_fields *fields, const char *name, int64_t *moment) 
         return false;
     }
     *moment = ((int64_t)clock_time - offset) * 1000 + milliseconds;
+    return true;
+}
+
+bool sy_wait_read(const char *text, uint64_t *milliseconds) {
+    enum { LONGEST_WAIT_MS = 60000 };
+    char *rest = NULL;
+    double seconds = strtod(text, &rest);
+    if (*rest != '\0' || !(seconds >= 0)) {
+        return false;
+    }
+    *milliseconds = (uint64_t)MIN(seconds * 1000, LONGEST_WAIT_MS);
     return true;
 }

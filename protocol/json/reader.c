@@ -20,10 +20,7 @@ bool sy_fields_parse(sy_fields *fields, sy_bytes text, size_t maximum_values, sy
 
 bool sy_fields_refuse(const sy_fields *fields, const char *name, const char *format, ...) {
     char complaint[sizeof fields->refusal->detail];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(complaint, sizeof complaint, format, arguments);
-    va_end(arguments);
+    SY_FORMAT_INTO(complaint, format);
     return sy_refuse(fields->refusal, 400, "`%s%.80s` %s.", fields->path, name, complaint);
 }
 
@@ -43,10 +40,7 @@ bool sy_fields_allow(const sy_fields *fields, const char *const *names) {
     for (void *member = json_object_iter(fields->object); member != NULL;
          member = json_object_iter_next(fields->object, member)) {
         const char *name = json_object_iter_key(member);
-        size_t index = 0;
-        while (names[index] != NULL && strcmp(names[index], name) != 0) {
-            index++;
-        }
+        size_t index = sy_index_of(name, names);
         if (names[index] == NULL) {
             return refuse_with_list(fields, name, "is an unknown field. The known ones are", names,
                                     index);

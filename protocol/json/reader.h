@@ -24,7 +24,7 @@ json_t *sy_fields_get(const sy_fields *fields, const char *name);
 bool sy_fields_require(const sy_fields *fields, const char *name);
 /* Refuses with a 400 that reads "`PATH NAME` COMPLAINT". */
 bool sy_fields_refuse(const sy_fields *fields, const char *name, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    SY_PRINTF(3);
 
 /* Each of these leaves its result as it is when the field is absent or null. */
 bool sy_fields_number(const sy_fields *fields, const char *name, uint64_t minimum, uint64_t maximum,

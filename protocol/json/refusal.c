@@ -6,10 +6,7 @@
 bool sy_refuse(sy_refusal *refusal, int status, const char *format, ...) {
     refusal->status = status;
     refusal->retry_after = 1;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(refusal->detail, sizeof refusal->detail, format, arguments);
-    va_end(arguments);
+    SY_FORMAT_INTO(refusal->detail, format);
     return false;
 }
 

@@ -12,8 +12,7 @@ typedef struct {
 } sy_refusal;
 
 /* Fills the refusal and returns false, so that a reader can end with `return sy_refuse(...)`. */
-bool sy_refuse(sy_refusal *refusal, int status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+bool sy_refuse(sy_refusal *refusal, int status, const char *format, ...) SY_PRINTF(3);
 bool sy_refuse_for_memory(sy_refusal *refusal);
 
 #endif

@@ -25,10 +25,7 @@ void sy_json_real(sy_buffer *out, const char *name, double value) {
 }
 
 void sy_json_id(sy_buffer *out, const char *name, int64_t id) {
-    sy_json_name(out, name);
-    sy_buffer_append_string(out, "\"");
-    sy_buffer_append_decimal(out, (uint64_t)id);
-    sy_buffer_append_string(out, "\"");
+    sy_json_format(out, name, "%" PRId64, id);
 }
 
 void sy_json_raw(sy_buffer *out, const char *name, sy_bytes json) {
@@ -134,6 +131,12 @@ void sy_json_optional_string(sy_buffer *out, const char *name, const char *strin
     if (string != NULL) {
         sy_json_string(out, name, string);
     }
+}
+
+void sy_json_format(sy_buffer *out, const char *name, const char *format, ...) {
+    char text[512];
+    SY_FORMAT_INTO(text, format);
+    sy_json_string(out, name, text);
 }
 
 void sy_json_base64(sy_buffer *out, const char *name, sy_bytes bytes) {

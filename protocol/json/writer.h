@@ -67,6 +67,8 @@ void sy_json_text_unless_empty(sy_buffer *out, const char *name, sy_bytes text);
 void sy_json_string(sy_buffer *out, const char *name, const char *string);
 /* Writes nothing if the string is NULL. */
 void sy_json_optional_string(sy_buffer *out, const char *name, const char *string);
+/* Writes a string of at most 511 bytes, which is made as printf makes one. */
+void sy_json_format(sy_buffer *out, const char *name, const char *format, ...) SY_PRINTF(3);
 void sy_json_base64(sy_buffer *out, const char *name, sy_bytes bytes);
 /* Writes the bytes as text under one name if they are UTF-8, or else as base64 under the other. */
 void sy_json_bytes(sy_buffer *out, const char *text_name, const char *base64_name, sy_bytes bytes);

@@ -1,6 +1,6 @@
 /* Decides who may use which route. Every request passes through here on the way to its handler. */
+#include "protocol/course/times.h"
 #include "server/api/api.h"
-#include "server/course/clock.h"
 #include "server/store/queries.h"
 
 #include <stdlib.h>
@@ -13,19 +13,7 @@ typedef struct {
     sy_digest digest;
 } token_lookup;
 
-static void refuse(sy_exchange *exchange, int status, const char *detail) {
-    sy_refusal refusal;
-    sy_refuse(&refusal, status, "%s", detail);
-    if (status == 401) {
-        sy_http_add_header(exchange, "WWW-Authenticate", "Bearer");
-    }
-    sy_http_refuse(exchange, &refusal);
-}
-
-static void refuse_token(sy_exchange *exchange) {
-    refuse(exchange, 401,
-           "The token is not one of this server's, or has been revoked or replaced.");
-}
+#define UNKNOWN_TOKEN "The token is not one of this server's, or has been revoked or replaced."
 
 /* Returns NULL if the role may use a route that needs `needed`, and otherwise the reason.
  *
@@ -53,7 +41,7 @@ static void proceed(sy_exchange *exchange, sy_identity caller) {
     if (reason == NULL) {
         exchange->route->handle(exchange);
     } else {
-        refuse(exchange, 403, reason);
+        sy_http_refuse_with(exchange, 403, reason);
     }
 }
 
@@ -61,7 +49,7 @@ static void proceed(sy_exchange *exchange, sy_identity caller) {
 
 static bool find_token(sy_operation *operation, sy_database *database) {
     token_lookup *self = (token_lookup *)operation;
-    if (!SY_FIND(database, sy_sql_find_token, sy_bytes_cell(sy_digest_bytes(&self->digest)))) {
+    if (!SY_FIND(database, sy_sql_find_token, sy_digest_bytes(&self->digest))) {
         return false;
     }
     self->cached.identity.account = sy_row_integer(database, "id");
@@ -77,7 +65,7 @@ static void on_looked_up(sy_operation *operation) {
         sy_token_cache_add(&api->course->token_cache, &done.cached);
         proceed(done.exchange, done.cached.identity);
     } else if (done.operation.outcome == SY_UNDONE) {
-        refuse_token(done.exchange);
+        sy_http_refuse_with(done.exchange, 401, UNKNOWN_TOKEN);
     } else {
         sy_refusal refusal;
         sy_refuse_for_store(&refusal);
@@ -140,18 +128,19 @@ void sy_api_admit(sy_exchange *exchange) {
         exchange->arrived_at = sy_now();
     }
     if (api->course == NULL && needed > SY_GUEST) {
-        refuse(exchange, 404, "A private server has no store.");
+        sy_http_refuse_with(exchange, 404, "A private server has no store.");
     } else if (api->course == NULL || needed == SY_ANYONE) {
         exchange->route->handle(exchange);
     } else if (!find_bearer(exchange, &token)) {
         if (needed == SY_GUEST && !api->requires_token) {
             exchange->route->handle(exchange);
         } else {
-            refuse(exchange, 401, "This needs a token, sent as `Authorization: Bearer TOKEN`.");
+            sy_http_refuse_with(exchange, 401,
+                                "This needs a token, sent as `Authorization: Bearer TOKEN`.");
         }
     } else if (sy_token_is_well_formed(token)) {
         check_token(exchange, api, token);
     } else {
-        refuse_token(exchange);
+        sy_http_refuse_with(exchange, 401, UNKNOWN_TOKEN);
     }
 }

@@ -116,7 +116,5 @@ void sy_handle_page_file(sy_exchange *exchange) {
             return;
         }
     }
-    sy_refusal refusal;
-    sy_refuse(&refusal, 404, "The playground has no such file.");
-    sy_http_refuse(exchange, &refusal);
+    sy_http_refuse_with(exchange, 404, "The playground has no such file.");
 }

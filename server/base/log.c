@@ -1,5 +1,6 @@
 #include "server/base/log.h"
 
+#include "protocol/course/times.h"
 #include "protocol/json/writer.h"
 
 #include <errno.h>
@@ -33,24 +34,14 @@ static struct {
 /* ---- Lines ---- */
 
 void sy_log_begin(sy_buffer *line, sy_log_level level, const char *event) {
-    struct timespec now;
-    struct tm parts;
-    char text[48];
-    clock_gettime(CLOCK_REALTIME, &now);
-    size_t length = strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &parts));
-    snprintf(text + length, sizeof text - length, ".%03ldZ", now.tv_nsec / 1000000);
     sy_json_open(line, NULL, '{');
-    sy_json_string(line, "time", text);
+    sy_json_time(line, "time", sy_now());
     sy_json_string(line, "level", level == SY_LOG_ERROR ? "error" : "info");
     sy_json_string(line, "event", event);
 }
 
-static void finish_line(sy_buffer *line) {
-    sy_buffer_append_string(line, "}\n");
-}
-
 void sy_log_end(sy_buffer *line) {
-    finish_line(line);
+    sy_buffer_append_string(line, "}\n");
     pthread_mutex_lock(&the_log.mutex);
     if (line->failed || the_log.waiting.length + line->length > MAXIMUM_WAITING_BYTES ||
         sy_buffer_reserve(&the_log.waiting, line->length) == NULL) {
@@ -72,10 +63,7 @@ uint64_t sy_log_dropped_lines(void) {
 
 bool sy_complain(const char *format, ...) {
     char message[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    SY_FORMAT_INTO(message, format);
     if (the_log.is_open) {
         sy_buffer line = {0};
         sy_log_begin(&line, SY_LOG_ERROR, "fault");
@@ -124,7 +112,7 @@ static void *write_lines(void *unused) {
             reported += dropped;
             sy_log_begin(&lines, SY_LOG_ERROR, "lines_dropped");
             sy_json_number(&lines, "count", dropped);
-            finish_line(&lines);
+            sy_buffer_append_string(&lines, "}\n");
             write_out(lines.failed ? (sy_bytes){0} : sy_buffer_bytes(&lines));
         }
         sy_buffer_free(&lines);

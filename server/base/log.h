@@ -25,6 +25,6 @@ void sy_log_end(sy_buffer *line);
 uint64_t sy_log_dropped_lines(void);
 
 /* Reports a fault. Returns false, so that a step can end with it. */
-bool sy_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+bool sy_complain(const char *format, ...) SY_PRINTF(1);
 
 #endif

@@ -1,6 +1,6 @@
 #include "server/course/backlog.h"
 
-#include "server/course/clock.h"
+#include "protocol/course/times.h"
 #include "server/course/storage.h"
 #include "server/store/queries.h"
 
@@ -10,7 +10,7 @@ enum { STUDENT_TURNS = 2, STAFF_TURNS = 32 };
 
 sy_locked_account sy_account_lock(sy_database *database, int64_t account) {
     sy_locked_account locked = {.identity = {SY_STUDENT, account}};
-    locked.exists = SY_FIND(database, sy_sql_lock_account, sy_integer_cell(account));
+    locked.exists = SY_FIND(database, sy_sql_lock_account, account);
     if (locked.exists) {
         locked.identity.role = sy_row_role(database);
         locked.rate_clock = sy_row_integer(database, "rate_clock");
@@ -27,25 +27,22 @@ static void give_turns(sy_operation *operation, sy_database *database, sy_identi
     /* A turn is the time at which it was given. A rejudge's is a day later, so new work goes
      * first. */
     int64_t turn = sy_now() + (lane == SY_BACKLOG_REJUDGED ? SY_DAY_MS : 0);
-    if (SY_EXECUTE(database, sy_sql_give_turns, sy_integer_cell(owner.account),
-                   sy_integer_cell(lane), sy_integer_cell(turn),
-                   sy_integer_cell(owner.role == SY_STUDENT ? STUDENT_TURNS : STAFF_TURNS))) {
+    if (SY_EXECUTE(database, sy_sql_give_turns, owner.account, lane, turn,
+                   owner.role == SY_STUDENT ? STUDENT_TURNS : STAFF_TURNS)) {
         sy_operation_announce(operation, SY_EVENT_WORK_READY, 0);
     }
 }
 
 void sy_backlog_add(sy_operation *operation, sy_database *database, sy_identity owner,
                     sy_backlog_lane lane, int64_t entry) {
-    SY_EXECUTE(database, sy_sql_enqueue, sy_integer_cell(entry), sy_integer_cell(owner.account),
-               sy_integer_cell(lane));
+    SY_EXECUTE(database, sy_sql_enqueue, entry, owner.account, lane);
     give_turns(operation, database, owner, lane);
 }
 
 static void give_everyone_turns(sy_operation *operation, sy_database *database,
                                 sy_backlog_lane lane) {
     sy_buffer owners = {0};
-    for (SY_QUERY(database, sy_sql_list_lane_accounts, sy_integer_cell(lane));
-         sy_next_row(database);) {
+    for (SY_QUERY(database, sy_sql_list_lane_accounts, lane); sy_next_row(database);) {
         sy_identity owner = {.account = sy_row_integer(database, "id")};
         owner.role = sy_row_role(database);
         sy_buffer_append(&owners, &owner, sizeof owner);
@@ -59,15 +56,13 @@ static void give_everyone_turns(sy_operation *operation, sy_database *database,
 
 int64_t sy_backlog_rejudge(sy_operation *operation, sy_database *database,
                            const sy_stored_problem *problem) {
-    sy_cell id = sy_integer_cell(problem->id);
     sy_database_execute(database, sy_sql_lock_all_accounts);
-    int64_t rejudge = SY_FIND(database, sy_sql_add_rejudge, id, sy_integer_cell(problem->revision))
+    int64_t rejudge = SY_FIND(database, sy_sql_add_rejudge, problem->id, problem->revision)
                           ? sy_row_integer(database, "id")
                           : 0;
-    SY_EXECUTE(database, sy_sql_note_old_marks, id, sy_integer_cell(rejudge));
-    SY_EXECUTE(database, sy_sql_reopen_entries, sy_integer_cell(rejudge));
-    SY_EXECUTE(database, sy_sql_requeue_entries, sy_integer_cell(rejudge),
-               sy_integer_cell(SY_BACKLOG_REJUDGED));
+    SY_EXECUTE(database, sy_sql_note_old_marks, problem->id, rejudge);
+    SY_EXECUTE(database, sy_sql_reopen_entries, rejudge);
+    SY_EXECUTE(database, sy_sql_requeue_entries, rejudge, SY_BACKLOG_REJUDGED);
     sy_database_run_script(database, sy_sql_analyze_queue);
     give_everyone_turns(operation, database, SY_BACKLOG_REJUDGED);
     sy_operation_announce(operation, SY_EVENT_WORK_READY, 0);
@@ -79,8 +74,7 @@ int64_t sy_backlog_rejudge(sy_operation *operation, sy_database *database,
 size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claims, size_t limit) {
     int64_t now = sy_now();
     size_t count = 0;
-    SY_QUERY(database, sy_sql_find_unclaimed, sy_integer_cell(now),
-             sy_integer_cell((int64_t)limit));
+    SY_QUERY(database, sy_sql_find_unclaimed, now, (int64_t)limit);
     while (count < limit && sy_next_row(database)) {
         claims[count++] = (sy_claim){.entry = sy_row_integer(database, "entry")};
     }
@@ -90,9 +84,8 @@ size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claim
     }
     for (sy_claim *claim = claims; claim < claims + count; claim++) {
         claim->fence = fence;
-        SY_EXECUTE(database, sy_sql_claim, sy_integer_cell(claim->entry), sy_integer_cell(fence),
-                   sy_integer_cell(now + lease_ms));
-        if (SY_FIND(database, sy_sql_describe_claim, sy_integer_cell(claim->entry))) {
+        SY_EXECUTE(database, sy_sql_claim, claim->entry, fence, now + lease_ms);
+        if (SY_FIND(database, sy_sql_describe_claim, claim->entry)) {
             claim->account = sy_row_integer(database, "account");
             claim->problem = sy_row_integer(database, "problem");
             claim->revision = sy_row_integer(database, "revision");
@@ -104,79 +97,69 @@ size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claim
 }
 
 bool sy_backlog_set_lease(sy_database *database, const sy_claim *claim, int64_t until) {
-    return SY_EXECUTE(database, sy_sql_set_lease, sy_integer_cell(claim->entry),
-                      sy_integer_cell(claim->fence), sy_integer_cell(until));
+    return SY_EXECUTE(database, sy_sql_set_lease, claim->entry, claim->fence, until);
 }
 
 /* ---- Finishing ---- */
 
-static void note_in_rejudges(sy_operation *operation, sy_database *database, sy_cell entry,
+static void note_in_rejudges(sy_operation *operation, sy_database *database, int64_t entry,
                              const sy_record *record) {
     int64_t rejudges[SY_MAXIMUM_EVENTS];
     size_t count = 0;
-    SY_QUERY(database, sy_sql_note_new_mark, entry, sy_string_cell(record->verdict),
-             sy_integer_cell(record->graded), sy_real_cell(record->score),
-             sy_real_cell(record->max_score));
+    SY_QUERY(database, sy_sql_note_new_mark, entry, record->verdict, record->graded, record->score,
+             record->max_score);
     while (sy_next_row(database)) {
         if (count < SY_MAXIMUM_EVENTS) {
             rejudges[count++] = sy_row_integer(database, "rejudge");
         }
     }
     for (size_t index = 0; index < count; index++) {
-        if (!SY_EXECUTE(database, sy_sql_find_unfinished_in_rejudge,
-                        sy_integer_cell(rejudges[index]))) {
+        if (!SY_EXECUTE(database, sy_sql_find_unfinished_in_rejudge, rejudges[index])) {
             sy_operation_announce(operation, SY_EVENT_REJUDGE_FINISHED, rejudges[index]);
         }
     }
 }
 
 static void charge(sy_database *database, int64_t account, sy_backlog_lane lane, int64_t bytes) {
-    SY_EXECUTE(database, sy_sql_charge_bytes, sy_integer_cell(account),
-               sy_integer_cell(lane == SY_BACKLOG_SUBMISSIONS ? bytes : 0),
-               sy_integer_cell(lane == SY_BACKLOG_JOBS ? bytes : 0));
+    SY_EXECUTE(database, sy_sql_charge_bytes, account, lane == SY_BACKLOG_SUBMISSIONS ? bytes : 0,
+               lane == SY_BACKLOG_JOBS ? bytes : 0);
 }
 
 /* A rejudge is not the student's doing, so a result that was whole keeps the charge that it had. */
 static void charge_for_submission(sy_database *database, const sy_claim *claim, int64_t bytes) {
-    sy_cell entry = sy_integer_cell(claim->entry);
-    if (!SY_FIND(database, sy_sql_read_detail, entry)) {
+    if (!SY_FIND(database, sy_sql_read_detail, claim->entry)) {
         return;
     }
     int64_t old_bytes = sy_row_integer(database, "result_bytes");
     if (old_bytes == 0 || sy_row_integer(database, "detail") != SY_DETAIL_WHOLE) {
-        SY_EXECUTE(database, sy_sql_set_detail, entry, sy_integer_cell(SY_DETAIL_WHOLE),
-                   sy_integer_cell(bytes));
+        SY_EXECUTE(database, sy_sql_set_detail, claim->entry, SY_DETAIL_WHOLE, bytes);
         charge(database, claim->account, SY_BACKLOG_SUBMISSIONS, bytes - old_bytes);
     }
 }
 
 void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_claim *claim,
                        const sy_record *record) {
-    sy_cell entry = sy_integer_cell(claim->entry);
     sy_database_check_buffer(database, &record->body);
     sy_database_check_buffer(database, &record->student_view);
     sy_identity owner = sy_account_lock(database, claim->account).identity;
-    if (!SY_FIND(database, sy_sql_dequeue, entry, sy_integer_cell(claim->fence))) {
+    if (!SY_FIND(database, sy_sql_dequeue, claim->entry, claim->fence)) {
         return;
     }
     sy_backlog_lane lane = (sy_backlog_lane)sy_row_integer(database, "lane");
     int64_t bytes = (int64_t)record->charged_bytes;
-    SY_EXECUTE(database, sy_sql_finish_entry, entry, sy_string_cell(record->verdict),
-               sy_integer_cell(record->graded), sy_real_cell(record->score),
-               sy_real_cell(record->max_score), sy_integer_cell((int64_t)record->instructions),
-               sy_integer_cell(claim->revision), sy_integer_cell((int64_t)record->cost_model),
-               sy_optional(sy_integer_cell(record->expires_at)),
-               sy_integer_cell(lane == SY_BACKLOG_JOBS ? bytes : 0));
-    SY_EXECUTE(database, sy_sql_put_result, entry,
-               sy_optional(sy_bytes_cell(sy_buffer_bytes(&record->student_view))),
-               sy_bytes_cell(sy_buffer_bytes(&record->body)));
+    SY_EXECUTE(database, sy_sql_finish_entry, claim->entry, record->verdict, record->graded,
+               record->score, record->max_score, (int64_t)record->instructions, claim->revision,
+               (int64_t)record->cost_model, SY_OPTIONAL(record->expires_at),
+               lane == SY_BACKLOG_JOBS ? bytes : 0);
+    SY_EXECUTE(database, sy_sql_put_result, claim->entry,
+               SY_OPTIONAL(sy_buffer_bytes(&record->student_view)), sy_buffer_bytes(&record->body));
     sy_operation_announce(operation, SY_EVENT_ENTRY_FINISHED, claim->entry);
     give_turns(operation, database, owner, lane);
     if (lane == SY_BACKLOG_JOBS) {
         charge(database, claim->account, lane, bytes);
     } else {
         charge_for_submission(database, claim, bytes);
-        note_in_rejudges(operation, database, entry, record);
+        note_in_rejudges(operation, database, claim->entry, record);
     }
 }
 
@@ -194,17 +177,17 @@ static bool refund(sy_database *database, int64_t account) {
 }
 
 bool sy_job_remove(sy_database *database, int64_t account, int64_t entry) {
-    SY_QUERY(database, sy_sql_remove_job, sy_integer_cell(entry));
+    SY_QUERY(database, sy_sql_remove_job, entry);
     return refund(database, account);
 }
 
 bool sy_jobs_expire(sy_database *database) {
-    sy_cell now = sy_integer_cell(sy_now());
+    int64_t now = sy_now();
     if (!SY_FIND(database, sy_sql_find_expired_account, now)) {
         return false;
     }
     int64_t account = sy_row_integer(database, "account");
     sy_account_lock(database, account);
-    SY_QUERY(database, sy_sql_remove_expired_jobs, sy_integer_cell(account), now);
+    SY_QUERY(database, sy_sql_remove_expired_jobs, account, now);
     return refund(database, account);
 }

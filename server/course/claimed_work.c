@@ -1,7 +1,7 @@
 #include "server/course/claimed_work.h"
 
+#include "protocol/course/times.h"
 #include "server/base/log.h"
-#include "server/course/clock.h"
 #include "server/course/storage.h"
 #include "server/store/queries.h"
 
@@ -41,7 +41,7 @@ static void unload(sy_claimed_work *self) {
 static bool load(sy_operation *operation, sy_database *database) {
     sy_claimed_work *self = work_of(operation);
     self->refusal.status = 0;
-    if (!SY_FIND(database, sy_sql_read_request, sy_integer_cell(self->claim.entry))) {
+    if (!SY_FIND(database, sy_sql_read_request, self->claim.entry)) {
         sy_refuse(&self->refusal, 500, "Its request is missing from the store.");
         return true;
     }
@@ -339,7 +339,6 @@ void sy_work_add(sy_dispatcher *dispatcher, const sy_claim *claim) {
     self->claim = *claim;
     self->is_dropped = !dispatcher->is_claiming;
     self->renewed_at = uv_now(dispatcher->judge.loop);
-    sy_link_init(&self->link);
     sy_list_put_last(&dispatcher->work, &self->link);
     dispatcher->work_count++;
 }

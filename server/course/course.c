@@ -18,9 +18,7 @@ void sy_course_await(sy_course *course, sy_waiter *waiter) {
 }
 
 static void wake(sy_link *list, sy_store_event event) {
-    for (sy_link *link = list->next; link != list;) {
-        sy_waiter *waiter = SY_CONTAINER(link, sy_waiter, link);
-        link = link->next;
+    SY_EACH_LINKED(sy_waiter, waiter, list) {
         if (event.kind == SY_EVENT_MISSED ||
             (waiter->event.kind == event.kind && waiter->event.id == event.id)) {
             waiter->wake(waiter);
@@ -70,8 +68,8 @@ static bool open_store(sy_course *course, uv_loop_t *loop) {
         .on_event = on_event,
         .context = course,
     };
-    sy_database *database = sy_course_open_database(settings->data_directory, settings->database,
-                                                    &course->address, &store.database);
+    sy_database *database =
+        sy_course_open_database(settings->data_directory, settings->database, &store.database);
     if (database == NULL || !sy_course_make_admin(database, settings->data_directory)) {
         sy_database_free(database);
         return false;
@@ -132,6 +130,5 @@ void sy_course_free(sy_course *course) {
     if (has_started(course)) {
         sy_dispatcher_free(&course->dispatcher);
     }
-    sy_buffer_free(&course->address);
     free(course);
 }

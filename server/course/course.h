@@ -23,7 +23,6 @@ enum { SY_WAITER_LISTS = 256 };
 
 typedef struct {
     sy_course_settings settings; /* Any thread may read these. */
-    sy_buffer address;
     sy_store *store;
     sy_dispatcher dispatcher;
     bool is_draining;

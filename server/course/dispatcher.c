@@ -15,9 +15,7 @@ enum {
 
 /* The action may free the work that it is given. */
 static void for_each(sy_dispatcher *self, void (*action)(sy_claimed_work *)) {
-    for (sy_link *link = self->work.next; link != &self->work;) {
-        sy_claimed_work *work = SY_CONTAINER(link, sy_claimed_work, link);
-        link = link->next;
+    SY_EACH_LINKED(sy_claimed_work, work, &self->work) {
         action(work);
     }
 }
@@ -94,20 +92,19 @@ static void on_tick(uv_timer_t *timer) {
 
 void sy_dispatcher_on_event(sy_dispatcher *dispatcher, sy_store_event event) {
     if (event.kind == SY_EVENT_JOB_CANCELLED) {
-        for (sy_link *link = dispatcher->work.next; link != &dispatcher->work; link = link->next) {
-            sy_claimed_work *work = SY_CONTAINER(link, sy_claimed_work, link);
+        SY_EACH_LINKED(sy_claimed_work, work, &dispatcher->work) {
             if (work->claim.entry == event.id) {
                 sy_work_cancel(work);
             }
         }
-        sy_dispatcher_start_ready_work(dispatcher);
     } else if (event.kind == SY_EVENT_WORK_READY || event.kind == SY_EVENT_MISSED) {
         dispatcher->may_have_work = true;
-        sy_dispatcher_start_ready_work(dispatcher);
     } else if (event.kind == SY_EVENT_HELP_WANTED) {
         dispatcher->is_help_wanted = true;
-        sy_dispatcher_start_ready_work(dispatcher);
+    } else {
+        return;
     }
+    sy_dispatcher_start_ready_work(dispatcher);
 }
 
 void sy_dispatcher_start(sy_dispatcher *dispatcher, uv_loop_t *loop, sy_store *store,

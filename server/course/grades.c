@@ -31,7 +31,7 @@ static bool take_names(sy_database *database, sy_grade *grade) {
 void sy_grades_start(sy_grades *grades, sy_database *database, const sy_stored_problem *problem) {
     sy_buffer students = {0};
     *grades = (sy_grades){.problem = problem};
-    SY_QUERY(database, sy_sql_list_students, sy_integer_cell(problem->id));
+    SY_QUERY(database, sy_sql_list_students, problem->id);
     while (!students.failed && sy_next_row(database)) {
         sy_grade grade = {.account = sy_row_integer(database, "id"), .policy = problem->policy};
         sy_grade *room = (sy_grade *)(void *)sy_buffer_reserve(&students, sizeof grade);
@@ -174,8 +174,7 @@ void sy_row_attempt(sy_database *database, sy_attempt *attempt) {
 
 void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_problem *problem) {
     sy_grades_start(grades, database, problem);
-    for (SY_QUERY(database, sy_sql_list_marks, sy_integer_cell(problem->id));
-         sy_next_row(database);) {
+    for (SY_QUERY(database, sy_sql_list_marks, problem->id); sy_next_row(database);) {
         int64_t account = sy_row_integer(database, "account");
         sy_attempt attempt;
         sy_row_attempt(database, &attempt);
@@ -185,8 +184,7 @@ void sy_grades_load(sy_grades *grades, sy_database *database, const sy_stored_pr
 
 sy_grade sy_grade_load(sy_database *database, const sy_stored_problem *problem, int64_t account) {
     sy_grade grade = {.account = account, .policy = problem->policy};
-    SY_QUERY(database, sy_sql_list_marks_of_account, sy_integer_cell(problem->id),
-             sy_integer_cell(account));
+    SY_QUERY(database, sy_sql_list_marks_of_account, problem->id, account);
     while (sy_next_row(database)) {
         sy_attempt attempt;
         sy_row_attempt(database, &attempt);

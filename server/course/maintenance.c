@@ -109,25 +109,20 @@ static bool prepare_file(const char *directory, const char *name) {
     return (descriptor >= 0 && close(descriptor) == 0) || complain_of_file("create", name);
 }
 
-static sy_database *open_database(const char *directory, const char *url, sy_buffer *address,
+/* The settings only borrow the address. A process has one data directory, so it can be static. */
+static sy_database *open_database(const char *directory, const char *url,
                                   sy_database_settings *settings) {
-    sy_buffer_format(address, url != NULL ? "%s" : "%s/" DATABASE_FILE,
-                     url != NULL ? url : directory);
-    settings->address = sy_buffer_string(address);
-    if (settings->address == NULL) {
-        sy_complain("out of memory");
-        return NULL;
-    }
+    static path file;
+    file = path_of(directory, "/" DATABASE_FILE);
+    settings->address = url != NULL ? url : file.text;
     bool may_create = url == NULL && settings->mode == SY_OPEN_LIVE;
-    return !may_create || prepare_file(directory, settings->address) ? sy_schema_open(settings)
-                                                                     : NULL;
+    return !may_create || prepare_file(directory, file.text) ? sy_schema_open(settings) : NULL;
 }
 
-sy_database *sy_course_open_database(const char *directory, const char *url, sy_buffer *address,
+sy_database *sy_course_open_database(const char *directory, const char *url,
                                      sy_database_settings *settings) {
-    return url != NULL || check_has_not_moved(directory)
-               ? open_database(directory, url, address, settings)
-               : NULL;
+    return url != NULL || check_has_not_moved(directory) ? open_database(directory, url, settings)
+                                                         : NULL;
 }
 
 /* ---- The admin's token ---- */
@@ -176,15 +171,13 @@ bool sy_course_make_admin(sy_database *database, const char *directory) {
 }
 
 bool sy_course_reset_admin_token(const char *directory, const char *url) {
-    sy_buffer address = {0};
-    sy_database *database = sy_course_open_database(directory, url, &address,
-                                                    &(sy_database_settings){.mode = SY_OPEN_LIVE});
+    sy_database *database =
+        sy_course_open_database(directory, url, &(sy_database_settings){.mode = SY_OPEN_LIVE});
     bool succeeded = database != NULL && give_admin_token(database, directory, SY_REPLACE_ALWAYS);
     if (succeeded) {
         printf("The admin's new token is in %s/" TOKEN_FILE "\n", directory);
     }
     sy_database_free(database);
-    sy_buffer_free(&address);
     return succeeded;
 }
 
@@ -218,15 +211,13 @@ static bool write_archive(sy_database *source, const char *name) {
 }
 
 bool sy_course_back_up(const char *directory, const char *url, const char *file) {
-    sy_buffer address = {0};
-    sy_database *source = sy_course_open_database(directory, url, &address,
-                                                  &(sy_database_settings){.mode = SY_OPEN_SOURCE});
+    sy_database *source =
+        sy_course_open_database(directory, url, &(sy_database_settings){.mode = SY_OPEN_SOURCE});
     bool succeeded = source != NULL && write_archive(source, file);
     if (succeeded) {
         printf("The course is backed up in %s\n", file);
     }
     sy_database_free(source);
-    sy_buffer_free(&address);
     return succeeded;
 }
 
@@ -243,10 +234,9 @@ static void note_restore(const char *directory, const char *url, const char *fil
 }
 
 bool sy_course_restore(const char *directory, const char *url, const char *file) {
-    sy_buffer address = {0};
     sy_database *source = sy_schema_open(&(sy_database_settings){file, .mode = SY_OPEN_SOURCE});
     sy_database *target =
-        source == NULL ? NULL : open_database(directory, url, &address, &(sy_database_settings){0});
+        source == NULL ? NULL : open_database(directory, url, &(sy_database_settings){0});
     bool succeeded = target != NULL && sy_schema_copy(source, target);
     if (succeeded) {
         note_restore(directory, url, file);
@@ -254,6 +244,5 @@ bool sy_course_restore(const char *directory, const char *url, const char *file)
     }
     sy_database_free(target);
     sy_database_free(source);
-    sy_buffer_free(&address);
     return succeeded;
 }

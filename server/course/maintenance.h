@@ -6,9 +6,8 @@
 
 #include "server/store/database.h"
 
-/* Opens the database. The settings get its address, which the buffer holds for the caller to
- * free. */
-sy_database *sy_course_open_database(const char *directory, const char *url, sy_buffer *address,
+/* Opens the database, and puts its address in the settings. */
+sy_database *sy_course_open_database(const char *directory, const char *url,
                                      sy_database_settings *settings);
 /* Marks the directory as one whose course is in PostgreSQL. From then on, nothing opens it without
  * a URL. */

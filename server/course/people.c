@@ -1,7 +1,7 @@
 #include "server/course/people.h"
 
+#include "protocol/course/times.h"
 #include "protocol/json/writer.h"
-#include "server/course/clock.h"
 #include "server/store/queries.h"
 
 #include <sodium.h>
@@ -76,12 +76,12 @@ static bool find(sy_database *database, const char *sql, sy_cell key, sy_person 
 }
 
 bool sy_person_find(sy_database *database, int64_t id, sy_person *person) {
-    return find(database, sy_sql_find_person, sy_integer_cell(id), person);
+    return find(database, sy_sql_find_person, SY_CELL(id), person);
 }
 
 bool sy_person_find_by_name(sy_database *database, const char *name, sy_person *person) {
     sy_name key = sy_name_key(name);
-    return find(database, sy_sql_find_person_by_name, sy_string_cell(key.text), person);
+    return find(database, sy_sql_find_person_by_name, SY_CELL(key.text), person);
 }
 
 void sy_person_write_json(sy_buffer *out, const sy_person *person) {
@@ -96,10 +96,9 @@ void sy_person_write_json(sy_buffer *out, const sy_person *person) {
 
 static bool add(sy_database *database, sy_person *person, const sy_name *key, sy_cell hash) {
     person->created_at = sy_now();
-    if (!SY_FIND(database, sy_sql_add_person, sy_string_cell(person->name.text),
-                 sy_string_cell(key->text), sy_string_cell(sy_role_name(person->role)),
-                 sy_string_cell(person->full_name.text), sy_string_cell(person->email.text),
-                 sy_integer_cell(person->created_at), hash)) {
+    if (!SY_FIND(database, sy_sql_add_person, person->name.text, key->text,
+                 sy_role_name(person->role), person->full_name.text, person->email.text,
+                 person->created_at, hash)) {
         return false;
     }
     person->id = sy_row_integer(database, "id");
@@ -108,9 +107,8 @@ static bool add(sy_database *database, sy_person *person, const sy_name *key, sy
 
 void sy_person_update(sy_database *database, const sy_person *person) {
     sy_name key = sy_name_key(person->name.text);
-    SY_EXECUTE(database, sy_sql_update_person, sy_integer_cell(person->id),
-               sy_string_cell(person->name.text), sy_string_cell(key.text),
-               sy_string_cell(person->full_name.text), sy_string_cell(person->email.text));
+    SY_EXECUTE(database, sy_sql_update_person, person->id, person->name.text, key.text,
+               person->full_name.text, person->email.text);
 }
 
 static void update_details(sy_database *database, sy_person *stored, const sy_person *given) {
@@ -128,7 +126,7 @@ sy_enrolment sy_person_enrol(sy_database *database, sy_person *person, const sy_
     sy_name key = sy_name_key(person->name.text);
     sy_digest digest = sy_digest_of(sy_bytes_of(token->text));
     sy_cell hash = sy_bytes_cell(sy_digest_bytes(&digest));
-    if (!SY_EXECUTE(database, sy_sql_lock_named_account, sy_string_cell(key.text)) &&
+    if (!SY_EXECUTE(database, sy_sql_lock_named_account, key.text) &&
         add(database, person, &key, hash)) {
         return SY_CREATED;
     }
@@ -141,6 +139,6 @@ sy_enrolment sy_person_enrol(sy_database *database, sy_person *person, const sy_
         return SY_KEPT;
     }
     person->is_revoked = false;
-    SY_EXECUTE(database, sy_sql_set_token, sy_integer_cell(person->id), hash);
+    SY_EXECUTE(database, sy_sql_set_token, person->id, hash);
     return SY_REPLACED;
 }

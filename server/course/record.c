@@ -1,7 +1,7 @@
 #include "server/course/record.h"
 
+#include "protocol/course/times.h"
 #include "protocol/json/writer.h"
-#include "server/course/clock.h"
 #include "server/course/score_notes.h"
 #include "server/judge/visible.h"
 

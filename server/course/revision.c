@@ -31,8 +31,7 @@ static bool check_defaults(sy_revision *self) {
 static bool read_revision(sy_operation *operation, sy_database *database) {
     sy_revision *self = SY_CONTAINER(operation, sy_revision, reading);
     self->refusal.status = 0;
-    if (!SY_FIND(database, sy_sql_read_definition, sy_integer_cell(self->problem_id),
-                 sy_integer_cell(self->number))) {
+    if (!SY_FIND(database, sy_sql_read_definition, self->problem_id, self->number)) {
         sy_refuse(&self->refusal, 500, "Its tests are missing from the store.");
         return true;
     }
@@ -70,9 +69,7 @@ bool sy_revision_prepare(sy_revision *revision) {
 }
 
 sy_revision *sy_revision_use(sy_dispatcher *dispatcher, int64_t problem, int64_t number) {
-    for (sy_link *link = dispatcher->revisions.next; link != &dispatcher->revisions;
-         link = link->next) {
-        sy_revision *revision = SY_CONTAINER(link, sy_revision, link);
+    SY_EACH_LINKED(sy_revision, revision, &dispatcher->revisions) {
         if (revision->problem_id == problem && revision->number == number) {
             revision->users++;
             return revision;
@@ -82,16 +79,13 @@ sy_revision *sy_revision_use(sy_dispatcher *dispatcher, int64_t problem, int64_t
     if (revision != NULL) {
         *revision = (sy_revision){
             .dispatcher = dispatcher, .problem_id = problem, .number = number, .users = 1};
-        sy_link_init(&revision->link);
         sy_list_put_first(&dispatcher->revisions, &revision->link);
     }
     return revision;
 }
 
 void sy_revisions_drop_unused(sy_dispatcher *dispatcher) {
-    for (sy_link *link = dispatcher->revisions.next; link != &dispatcher->revisions;) {
-        sy_revision *revision = SY_CONTAINER(link, sy_revision, link);
-        link = link->next;
+    SY_EACH_LINKED(sy_revision, revision, &dispatcher->revisions) {
         if (revision->users == 0 && revision->state != SY_REVISION_READING) {
             sy_budget_return(dispatcher->settings.budget,
                              revision->state == SY_REVISION_READ ? revision->bytes : 0);

@@ -81,26 +81,17 @@ static void join_names(roster_reader *self, student_row *row) {
     }
 }
 
-static bool is_label(const sy_name *key) {
-    static const char *const labels[] = {"total", "totals", "grandtotal", "average",
-                                         "pointspossible"};
-    for (size_t index = 0; index < sizeof labels / sizeof *labels; index++) {
-        if (strcmp(key->text, labels[index]) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Recognises an empty row, a ruled line, a spreadsheet's totals, and the row that Canvas puts under
  * the header. A row of totals that starts with its label may have summed the student numbers too.
  */
 static bool is_no_student(const sy_roster *roster, const student_row *row) {
+    static const char *const labels[] = {"total",   "totals",         "grandtotal",
+                                         "average", "pointspossible", NULL};
     bool starts_with_label = false;
     bool has_number = false;
     for (sy_column_kind each = 0; each < SY_COLUMN_KINDS; each++) {
         sy_name key = sy_heading_key(cell_of(roster, row, each));
-        if (is_label(&key)) {
+        if (sy_is_among(key.text, labels)) {
             starts_with_label |= roster->header.columns[each] == 1;
         } else if (key.text[strspn(key.text, "0123456789")] != '\0') {
             return false;

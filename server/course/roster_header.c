@@ -78,12 +78,8 @@ static size_t rank_heading(const search *self, sy_column_kind kind, const sy_nam
     if (self->chosen_keys[is_part_of_name ? SY_COLUMN_NAME : kind].text[0] != '\0') {
         return strcmp(key->text, self->chosen_keys[kind].text) == 0 ? 0 : SIZE_MAX;
     }
-    for (size_t rank = 0; headings[kind][rank] != NULL; rank++) {
-        if (strcmp(key->text, headings[kind][rank]) == 0) {
-            return rank;
-        }
-    }
-    return SIZE_MAX;
+    size_t rank = sy_index_of(key->text, headings[kind]);
+    return headings[kind][rank] != NULL ? rank : SIZE_MAX;
 }
 
 static void take_heading(sy_table_reader *table, sy_bytes text) {

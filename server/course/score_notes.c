@@ -70,8 +70,7 @@ static void note_groups(sy_buffer *out, const sy_judge_problem *problem,
         .verdict = result->verdict, .score = result->score, .max_score = result->max_score};
     const char *rule = rule_that_cost_points(&problem->groups[SY_ROOT_GROUP], &whole);
     if (rule != NULL) {
-        sy_buffer_format(&note, "This problem %s.", rule);
-        put_note(out, &note);
+        sy_json_format(out, NULL, "This problem %s.", rule);
     }
     for (size_t index = 0; index < result->group_count; index++) {
         const sy_judge_group *group = &problem->groups[index + 1];
@@ -96,12 +95,10 @@ static void note_costs(sy_buffer *out, const sy_judge_problem *problem,
                  sy_cost_share(&problem->tests[index].settings, &test->run.result.stats) < 1;
     }
     if (count > 0) {
-        sy_buffer note = {0};
-        sy_buffer_format(&note,
-                         "%zu accepted test%s lost points, because this problem also scores how "
-                         "few instructions or how little memory a program uses.",
-                         count, count == 1 ? "" : "s");
-        put_note(out, &note);
+        sy_json_format(out, NULL,
+                       "%zu accepted test%s lost points, because this problem also scores how "
+                       "few instructions or how little memory a program uses.",
+                       count, count == 1 ? "" : "s");
     }
 }
 

@@ -7,17 +7,9 @@
 
 /* ---- Trimming a result's JSON ---- */
 
-static bool is_part_of_verdict(const char *field) {
-    static const char *const kept[] = {"name", "verdict", "score", "max_score", "group", "hidden"};
-    for (size_t index = 0; index < sizeof kept / sizeof *kept; index++) {
-        if (strcmp(field, kept[index]) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void keep_verdicts(json_t *result) {
+    static const char *const kept[] = {"name",  "verdict", "score", "max_score",
+                                       "group", "hidden",  NULL};
     size_t index = 0;
     json_t *test = NULL;
     json_array_foreach(json_object_get(result, "tests"), index, test) {
@@ -25,7 +17,7 @@ static void keep_verdicts(json_t *result) {
         json_t *value = NULL;
         void *next = NULL;
         json_object_foreach_safe(test, next, field, value) {
-            if (!is_part_of_verdict(field)) {
+            if (!sy_is_among(field, kept)) {
                 json_object_del(test, field);
             }
         }
@@ -66,7 +58,7 @@ static bool trim_json(sy_bytes text, sy_result_detail detail, sy_buffer *out) {
 /* Takes the entry in the current row down one level of detail, and adds up the bytes that it frees.
  * As when a result is first stored, its charge depends only on what its student can see. */
 static bool trim_entry(sy_database *database, int64_t *freed) {
-    sy_cell entry = sy_integer_cell(sy_row_integer(database, "id"));
+    int64_t entry = sy_row_integer(database, "id");
     int64_t old_bytes = sy_row_integer(database, "result_bytes");
     sy_result_detail detail = (sy_result_detail)(sy_row_integer(database, "detail") + 1);
     sy_buffer body = {0};
@@ -78,11 +70,9 @@ static bool trim_entry(sy_database *database, int64_t *freed) {
         int64_t size = (int64_t)(view.length > 0 ? 2 * view.length : body.length);
         /* A total alone is small and of a fixed size, like the entry's own row, and is free. */
         int64_t bytes = detail == SY_DETAIL_TOTAL ? 0 : MIN(size, old_bytes);
-        SY_EXECUTE(database, sy_sql_put_result, entry,
-                   sy_optional(sy_bytes_cell(sy_buffer_bytes(&view))),
-                   sy_bytes_cell(sy_buffer_bytes(&body)));
-        SY_EXECUTE(database, sy_sql_set_detail, entry, sy_integer_cell(detail),
-                   sy_integer_cell(bytes));
+        SY_EXECUTE(database, sy_sql_put_result, entry, SY_OPTIONAL(sy_buffer_bytes(&view)),
+                   sy_buffer_bytes(&body));
+        SY_EXECUTE(database, sy_sql_set_detail, entry, detail, bytes);
         *freed += old_bytes - bytes;
     }
     sy_buffer_free(&body);
@@ -93,13 +83,11 @@ static bool trim_entry(sy_database *database, int64_t *freed) {
 bool sy_storage_free(sy_database *database, int64_t account, int64_t bytes, int64_t spared_entry) {
     int64_t freed = 0;
     for (bool can_trim = true; can_trim && freed < bytes;) {
-        can_trim = SY_FIND(database, sy_sql_find_result_to_trim, sy_integer_cell(account),
-                           sy_integer_cell(spared_entry)) &&
+        can_trim = SY_FIND(database, sy_sql_find_result_to_trim, account, spared_entry) &&
                    trim_entry(database, &freed);
     }
     if (freed > 0) {
-        SY_EXECUTE(database, sy_sql_charge_bytes, sy_integer_cell(account), sy_integer_cell(-freed),
-                   sy_integer_cell(0));
+        SY_EXECUTE(database, sy_sql_charge_bytes, account, -freed, 0);
     }
     return freed >= bytes;
 }

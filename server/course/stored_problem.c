@@ -32,7 +32,7 @@ void sy_row_extension(sy_database *database, sy_policy *policy) {
 
 static bool find_problem(sy_database *database, const char *sql, int64_t account, sy_cell key,
                          sy_stored_problem *problem) {
-    if (!SY_FIND(database, sql, sy_integer_cell(account), key)) {
+    if (!SY_FIND(database, sql, account, key)) {
         return false;
     }
     problem->id = sy_row_integer(database, "id");
@@ -50,10 +50,9 @@ static bool find_problem(sy_database *database, const char *sql, int64_t account
 
 bool sy_stored_problem_find(sy_database *database, const char *slug, int64_t account,
                             sy_stored_problem *problem) {
-    return find_problem(database, sy_sql_find_problem, account, sy_string_cell(slug), problem);
+    return find_problem(database, sy_sql_find_problem, account, SY_CELL(slug), problem);
 }
 
 bool sy_stored_problem_next(sy_database *database, int64_t account, sy_stored_problem *problem) {
-    return find_problem(database, sy_sql_find_next_problem, account, sy_integer_cell(problem->id),
-                        problem);
+    return find_problem(database, sy_sql_find_next_problem, account, SY_CELL(problem->id), problem);
 }

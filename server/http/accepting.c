@@ -10,10 +10,6 @@ enum {
     SEARCH_LENGTH = 256,
 };
 
-static sy_connection *connection_of_member(const sy_member *member) {
-    return SY_CONTAINER(member, sy_connection, member);
-}
-
 static bool is_stalled(const sy_connection *connection) {
     return sy_connection_is_reading(connection) &&
            connection->request.body_bytes < SMALL_BODY_BYTES &&
@@ -29,7 +25,8 @@ static sy_connection *choose_victim(sy_http_server *server, sy_connection *newco
         }
         link = link->next;
     }
-    return connection_of_member(sy_shares_choose_victim(&server->shares, &newcomer->member));
+    sy_member *victim = sy_shares_choose_victim(&server->shares, &newcomer->member);
+    return SY_CONTAINER(victim, sy_connection, member);
 }
 
 /* A connection that has only just become idle may have a request on its way, so it gets a 503
@@ -97,8 +94,6 @@ bool sy_connection_accept(sy_http_server *server) {
     connection->exchange.context = server->settings.context;
     connection->exchange.peer = &connection->peer;
     sy_budget_force(server->settings.budget, SY_CONNECTION_BYTES);
-    sy_link_init(&connection->link);
-    sy_link_init(&connection->postponed_link);
     sy_list_put_last(&server->connections, &connection->link);
     server->connection_count++;
     if (!open_socket(connection) ||

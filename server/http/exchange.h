@@ -83,8 +83,9 @@ void sy_http_respond(sy_exchange *exchange, int status, const char *content_type
 void sy_http_respond_with(sy_exchange *exchange, sy_bytes contents, const char *content_type);
 /* Appends the refusal as an RFC 9457 problem document. */
 void sy_refusal_write_json(sy_buffer *out, const sy_refusal *refusal);
-/* Sends application/problem+json, with Retry-After for a 429 or 503. */
+/* Sends application/problem+json, with the header that a 401, 429 or 503 needs. */
 void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal);
+void sy_http_refuse_with(sy_exchange *exchange, int status, const char *detail);
 void sy_http_refuse_for_memory(sy_exchange *exchange);
 
 /* These send a reply of unknown length. Flushing and ending each send exchange->reply and empty

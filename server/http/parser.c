@@ -104,21 +104,17 @@ void sy_parser_reset(sy_connection *connection) {
 
 /* ---- The head ---- */
 
-static bool is_blank(char byte) {
-    return byte == ' ' || byte == '\t';
-}
-
 /* llhttp joins folded lines, which a proxy in front of us may have read another way. */
 static bool has_folded_line(char byte_before, sy_bytes text) {
     const char *end = text.bytes + text.length;
     for (const char *newline = memchr(text.bytes, '\n', text.length);
          newline != NULL && newline + 1 < end;
          newline = memchr(newline + 1, '\n', (size_t)(end - newline - 1))) {
-        if (is_blank(newline[1])) {
+        if (isblank((unsigned char)newline[1])) {
             return true;
         }
     }
-    return byte_before == '\n' && is_blank(text.bytes[0]);
+    return byte_before == '\n' && isblank((unsigned char)text.bytes[0]);
 }
 
 static bool check_head_text(sy_connection *connection, sy_bytes text) {

@@ -7,38 +7,30 @@
 
 /* llhttp_status_name gives "NOT_FOUND", which does not suit the title of a problem document. */
 static const char *reason_phrase(int status) {
-    static const struct {
-        int status;
-        const char *phrase;
-    } phrases[] = {
-        {200, "OK"},
-        {201, "Created"},
-        {202, "Accepted"},
-        {204, "No Content"},
-        {304, "Not Modified"},
-        {400, "Bad Request"},
-        {401, "Unauthorized"},
-        {403, "Forbidden"},
-        {404, "Not Found"},
-        {405, "Method Not Allowed"},
-        {408, "Request Timeout"},
-        {409, "Conflict"},
-        {413, "Content Too Large"},
-        {414, "URI Too Long"},
-        {417, "Expectation Failed"},
-        {422, "Unprocessable Content"},
-        {429, "Too Many Requests"},
-        {431, "Request Header Fields Too Large"},
-        {500, "Internal Server Error"},
-        {503, "Service Unavailable"},
-        {505, "HTTP Version Not Supported"},
+    static const char *const phrases[600] = {
+        [200] = "OK",
+        [201] = "Created",
+        [202] = "Accepted",
+        [204] = "No Content",
+        [304] = "Not Modified",
+        [400] = "Bad Request",
+        [401] = "Unauthorized",
+        [403] = "Forbidden",
+        [404] = "Not Found",
+        [405] = "Method Not Allowed",
+        [408] = "Request Timeout",
+        [409] = "Conflict",
+        [413] = "Content Too Large",
+        [414] = "URI Too Long",
+        [417] = "Expectation Failed",
+        [422] = "Unprocessable Content",
+        [429] = "Too Many Requests",
+        [431] = "Request Header Fields Too Large",
+        [500] = "Internal Server Error",
+        [503] = "Service Unavailable",
+        [505] = "HTTP Version Not Supported",
     };
-    for (size_t index = 0; index < sizeof phrases / sizeof *phrases; index++) {
-        if (phrases[index].status == status) {
-            return phrases[index].phrase;
-        }
-    }
-    return "";
+    return phrases[status] != NULL ? phrases[status] : "";
 }
 
 static bool hold(sy_connection *connection, size_t *account, size_t bytes) {
@@ -143,7 +135,9 @@ void sy_refusal_write_json(sy_buffer *out, const sy_refusal *refusal) {
 }
 
 void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal) {
-    if (refusal->status == 429 || refusal->status == 503) {
+    if (refusal->status == 401) {
+        sy_http_add_header(exchange, "WWW-Authenticate", "Bearer");
+    } else if (refusal->status == 429 || refusal->status == 503) {
         sy_buffer_format(&exchange->reply_headers, "Retry-After: %u\r\n", refusal->retry_after);
     }
     sy_buffer_clear(&exchange->reply);
@@ -156,6 +150,12 @@ void sy_http_refuse(sy_exchange *exchange, const sy_refusal *refusal) {
     sy_buffer_append_string(&exchange->reply, "\n");
     send_whole(exchange, refusal->status,
                has_own_form ? "application/json" : "application/problem+json");
+}
+
+void sy_http_refuse_with(sy_exchange *exchange, int status, const char *detail) {
+    sy_refusal refusal;
+    sy_refuse(&refusal, status, "%s", detail);
+    sy_http_refuse(exchange, &refusal);
 }
 
 void sy_http_refuse_for_memory(sy_exchange *exchange) {

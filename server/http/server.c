@@ -10,23 +10,16 @@
 
 enum { SWEEP_INTERVAL_MS = 100, PEAK_CONNECTIONS = 1000 };
 
-static sy_connection *connection_at(const sy_link *link) {
-    return SY_CONTAINER(link, sy_connection, link);
-}
-
 /* The action may move its connection to the end of the list, where it is met once more. */
 static void for_each_connection(sy_http_server *server, void (*action)(sy_connection *)) {
-    sy_link *next = NULL;
-    for (sy_link *link = server->connections.next; link != &server->connections; link = next) {
-        next = link->next;
-        action(connection_at(link));
+    SY_EACH_LINKED(sy_connection, connection, &server->connections) {
+        action(connection);
     }
 }
 
 static void on_next_turn(uv_idle_t *handle) {
     sy_http_server *server = handle->data;
-    sy_link end; /* Connections that are postponed again come after this marker. */
-    sy_link_init(&end);
+    sy_link end = {0}; /* Connections that are postponed again come after this marker. */
     sy_list_put_last(&server->postponed, &end);
     uv_idle_stop(handle);
     while (server->postponed.next != &end) {
@@ -114,10 +107,8 @@ bool sy_http_server_listen(sy_http_server *server) {
 }
 
 bool sy_http_server_is_busy(const sy_http_server *server) {
-    const sy_link *list = &server->connections;
-    for (const sy_link *link = list->next; link != list; link = link->next) {
-        sy_connection_state state = connection_at(link)->state;
-        if (state >= SY_CONNECTION_BODY && state <= SY_CONNECTION_WRITING) {
+    SY_EACH_LINKED(sy_connection, connection, &server->connections) {
+        if (connection->state >= SY_CONNECTION_BODY && connection->state <= SY_CONNECTION_WRITING) {
             return true;
         }
     }

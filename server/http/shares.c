@@ -119,7 +119,6 @@ bool sy_member_join(sy_shares *shares, sy_member *member, sy_network network) {
         sy_member_leave(shares, member);
         share->member_count++;
         member->share = share;
-        sy_link_init(&member->link);
         sy_member_set_state(shares, member, before.state);
         sy_member_set_held_bytes(member, before.held_bytes);
     }

@@ -32,10 +32,7 @@ static bool has_failed(const sy_database *database) {
 
 bool sy_database_fail(sy_database *database, const char *format, ...) {
     if (!has_failed(database)) {
-        va_list arguments;
-        va_start(arguments, format);
-        vsnprintf(database->failure, sizeof database->failure, format, arguments);
-        va_end(arguments);
+        SY_FORMAT_INTO(database->failure, format);
     }
     return false;
 }
@@ -157,7 +154,7 @@ void sy_database_execute(sy_database *database, const char *sql) {
     sy_finish_rows(database);
 }
 
-void sy_database_execute_steps(sy_database *database, const char *const *steps, sy_cell parameter) {
+void sy_database_execute_steps(sy_database *database, const char *const *steps, int64_t parameter) {
     for (; *steps != NULL; steps++) {
         SY_EXECUTE(database, *steps, parameter);
     }

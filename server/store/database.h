@@ -40,11 +40,17 @@ static inline sy_cell sy_bytes_cell(sy_bytes bytes) {
     return (sy_cell){SY_CELL_BYTES, .bytes = bytes};
 }
 
+static inline sy_cell sy_same_cell(sy_cell cell) {
+    return cell;
+}
+
 /* Returns SQL's NULL in place of the number 0 or of empty bytes. */
 static inline sy_cell sy_optional(sy_cell cell) {
     bool is_empty = cell.kind == SY_CELL_INTEGER ? cell.integer == 0 : cell.bytes.length == 0;
     return is_empty ? (sy_cell){.kind = SY_CELL_NULL} : cell;
 }
+
+#define SY_OPTIONAL(value) sy_optional(SY_CELL(value))
 
 /* ---- Connections ---- */
 
@@ -72,8 +78,7 @@ void sy_database_free(sy_database *database);
 /* Returns why the transaction failed, or NULL if it has not. */
 const char *sy_database_failure(const sy_database *database);
 /* Records a failure, unless there already is one, and returns false. */
-bool sy_database_fail(sy_database *database, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+bool sy_database_fail(sy_database *database, const char *format, ...) SY_PRINTF(2);
 
 /* Fails the database if the buffer has failed. */
 void sy_database_check_buffer(sy_database *database, const sy_buffer *buffer);
@@ -100,15 +105,36 @@ bool sy_database_run_script(sy_database *database, const char *sql);
 /* Runs one statement that has no parameters. */
 void sy_database_execute(sy_database *database, const char *sql);
 /* Runs each statement of a list that ends with NULL. They all take the one parameter. */
-void sy_database_execute_steps(sy_database *database, const char *const *steps, sy_cell parameter);
+void sy_database_execute_steps(sy_database *database, const char *const *steps, int64_t parameter);
 
-#define SY_CELLS(...)   \
-    (const sy_cell[]) { \
-        __VA_ARGS__     \
-    }
-#define SY_QUERY(database, sql, ...)                        \
-    sy_database_query(database, sql, SY_CELLS(__VA_ARGS__), \
-                      sizeof(SY_CELLS(__VA_ARGS__)) / sizeof(sy_cell))
+/* Makes a parameter from a number, a C string (as text), a sy_bytes (as bytes) or a sy_cell. */
+/* clang-format off */
+#define SY_CELL(value)                                                                  \
+    _Generic((value), sy_cell: sy_same_cell, sy_bytes: sy_bytes_cell, double: sy_real_cell, \
+             char *: sy_string_cell, const char *: sy_string_cell, default: sy_integer_cell)(value)
+/* clang-format on */
+
+/* Applies SY_CELL to each of up to 15 values. A macro cannot call itself, hence the copies. */
+#define SY_CELLS(...) __VA_OPT__(SY_CELLS_1(__VA_ARGS__))
+#define SY_CELLS_1(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_2(__VA_ARGS__))
+#define SY_CELLS_2(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_3(__VA_ARGS__))
+#define SY_CELLS_3(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_4(__VA_ARGS__))
+#define SY_CELLS_4(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_5(__VA_ARGS__))
+#define SY_CELLS_5(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_6(__VA_ARGS__))
+#define SY_CELLS_6(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_7(__VA_ARGS__))
+#define SY_CELLS_7(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_8(__VA_ARGS__))
+#define SY_CELLS_8(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_9(__VA_ARGS__))
+#define SY_CELLS_9(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_10(__VA_ARGS__))
+#define SY_CELLS_10(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_11(__VA_ARGS__))
+#define SY_CELLS_11(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_12(__VA_ARGS__))
+#define SY_CELLS_12(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_13(__VA_ARGS__))
+#define SY_CELLS_13(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_14(__VA_ARGS__))
+#define SY_CELLS_14(first, ...) SY_CELL(first), __VA_OPT__(SY_CELLS_15(__VA_ARGS__))
+#define SY_CELLS_15(last) SY_CELL(last)
+
+#define SY_QUERY(database, sql, ...)                                           \
+    sy_database_query(database, sql, (const sy_cell[]){SY_CELLS(__VA_ARGS__)}, \
+                      sizeof((const sy_cell[]){SY_CELLS(__VA_ARGS__)}) / sizeof(sy_cell))
 /* SY_FIND moves to the first row, and SY_EXECUTE runs to the end. Each tells whether there was a
  * row. */
 #define SY_FIND(database, ...) (SY_QUERY(database, __VA_ARGS__), sy_next_row(database))

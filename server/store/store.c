@@ -71,7 +71,6 @@ static void join_queue(sy_store_group *group, sy_operation *operation) {
 void sy_store_submit(sy_store *store, sy_store_kind kind, sy_operation *operation) {
     sy_store_group *group = &store->groups[kind];
     operation->event_count = 0;
-    sy_link_init(&operation->link);
     if (store->unfinished++ == 0) {
         uv_ref((uv_handle_t *)&store->wake);
     }
@@ -155,8 +154,7 @@ static void on_wake(uv_async_t *handle) {
                                  *(sy_store_event *)(void *)&received.bytes[offset]);
     }
     sy_buffer_free(&received);
-    while (!sy_link_is_alone(&finished)) {
-        sy_operation *operation = SY_CONTAINER(finished.next, sy_operation, link);
+    SY_EACH_LINKED(sy_operation, operation, &finished) {
         sy_link_remove(&operation->link);
         finish(store, operation);
     }

@@ -9,10 +9,6 @@
 
 enum { RECONNECT_MS = 200 };
 
-static sy_operation *operation_of(sy_link *link) {
-    return SY_CONTAINER(link, sy_operation, link);
-}
-
 /* ---- Transactions ---- */
 
 /* Waits for operations, and returns false when the store stops. */
@@ -24,7 +20,7 @@ static bool take_batch(sy_store_group *group, sy_link *batch) {
     }
     for (size_t count = 0; count < group->batch_limit && !sy_link_is_alone(&group->waiting);
          count++) {
-        group->turn = operation_of(group->waiting.next)->turn;
+        group->turn = SY_CONTAINER(group->waiting.next, sy_operation, link)->turn;
         sy_list_put_last(batch, group->waiting.next);
     }
     uv_mutex_unlock(&store->lock);
@@ -35,8 +31,7 @@ static bool take_batch(sy_store_group *group, sy_link *batch) {
  * A savepoint lets each be undone by itself. */
 static bool run_batch(sy_database *database, sy_link *batch) {
     bool is_alone = batch->next->next == batch;
-    for (sy_link *link = batch->next; link != batch; link = link->next) {
-        sy_operation *operation = operation_of(link);
+    SY_EACH_LINKED(sy_operation, operation, batch) {
         if (!is_alone) {
             sy_database_execute(database, "SAVEPOINT operation");
         }
@@ -86,7 +81,7 @@ static void tell_other_servers(const sy_store *store, sy_database *database,
         }
     }
     if (end > start) {
-        SY_EXECUTE(database, sy_sql_notify, sy_string_cell(message));
+        SY_EXECUTE(database, sy_sql_notify, message);
     }
 }
 
@@ -99,8 +94,7 @@ void sy_store_work(void *argument) {
     while (take_batch(group, &batch)) {
         bool succeeded =
             begin_or_fail_all(group, self->database, &batch) && run_batch(self->database, &batch);
-        for (sy_link *link = batch.next; link != &batch; link = link->next) {
-            sy_operation *operation = operation_of(link);
+        SY_EACH_LINKED(sy_operation, operation, &batch) {
             if (!succeeded) {
                 operation->outcome = SY_STORE_FAILED;
             } else if (store->is_shared && operation->outcome == SY_COMMITTED) {

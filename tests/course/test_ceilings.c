@@ -1,7 +1,7 @@
 /* Both sides of each ceiling that a server has by default, and of the bounds on a problem, a
  * long poll and a listing. */
+#include "protocol/course/times.h"
 #include "protocol/json/writer.h"
-#include "server/course/clock.h"
 #include "tests/support/course.h"
 
 static sy_test_reply run_under(sy_test_word token, const char *key, long long limit) {

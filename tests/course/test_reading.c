@@ -1,5 +1,5 @@
 /* Rosters and dates as people really write them, and the arithmetic of lateness. */
-#include "server/course/clock.h"
+#include "protocol/course/times.h"
 #include "server/course/roster.h"
 #include "server/course/stored_problem.h"
 #include "tests/support/expect.h"

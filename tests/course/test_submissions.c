@@ -1,5 +1,5 @@
 /* Problems, their rules, and what students get back. */
-#include "server/course/clock.h"
+#include "protocol/course/times.h"
 #include "tests/support/course.h"
 
 #include <signal.h>

@@ -36,8 +36,7 @@ static bool write_drafts(sy_course_request *request, sy_database *database, cons
     }
     sy_json_open(request->out, NULL, '{');
     sy_json_open(request->out, "drafts", '[');
-    SY_QUERY(database, query, sy_integer_cell(request->caller.account),
-             sy_integer_cell(problem.id));
+    SY_QUERY(database, query, request->caller.account, problem.id);
     while (sy_next_row(database)) {
         write_draft(request->out, NULL, database, true);
     }
@@ -112,12 +111,10 @@ static bool save_draft(sy_course_request *request, sy_database *database) {
     if (!lock_drafts(request, database, &problem)) {
         return false;
     }
-    sy_cell account = sy_integer_cell(request->caller.account);
-    sy_cell language = sy_string_cell(self->language.text);
-    SY_EXECUTE(database, sy_sql_put_draft, account, sy_integer_cell(problem.id), language,
-               sy_integer_cell((int64_t)self->version), sy_integer_cell(sy_now()),
-               sy_bytes_cell(self->source));
-    if (!SY_FIND(database, sy_sql_find_draft, account, sy_integer_cell(problem.id), language)) {
+    int64_t account = request->caller.account;
+    SY_EXECUTE(database, sy_sql_put_draft, account, problem.id, self->language.text,
+               (int64_t)self->version, sy_now(), self->source);
+    if (!SY_FIND(database, sy_sql_find_draft, account, problem.id, self->language.text)) {
         return sy_refuse_for_store(&request->refusal);
     }
     if (sy_bytes_same(sy_row_bytes(database, "source"), self->source)) {
@@ -139,15 +136,12 @@ static bool add_to_history(sy_course_request *request, sy_database *database) {
     if (!lock_drafts(request, database, &stored)) {
         return false;
     }
-    sy_cell account = sy_integer_cell(request->caller.account);
-    sy_cell problem = sy_integer_cell(stored.id);
-    sy_cell language = sy_string_cell(self->language.text);
-    sy_cell source = sy_bytes_cell(self->source);
-    SY_EXECUTE(database, sy_sql_remove_from_draft_history, account, problem, language, source);
-    SY_EXECUTE(database, sy_sql_add_to_draft_history, account, problem, language,
-               sy_integer_cell(sy_now()), source);
-    SY_EXECUTE(database, sy_sql_prune_draft_history, account, problem,
-               sy_integer_cell(LONGEST_HISTORY));
+    int64_t account = request->caller.account;
+    SY_EXECUTE(database, sy_sql_remove_from_draft_history, account, stored.id, self->language.text,
+               self->source);
+    SY_EXECUTE(database, sy_sql_add_to_draft_history, account, stored.id, self->language.text,
+               sy_now(), self->source);
+    SY_EXECUTE(database, sy_sql_prune_draft_history, account, stored.id, LONGEST_HISTORY);
     request->status = 204;
     return true;
 }

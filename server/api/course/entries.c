@@ -72,7 +72,7 @@ void sy_entry_write_summary(sy_buffer *out, const sy_entry *self, int64_t now) {
 static bool find_entry(sy_course_request *request, sy_database *database, int64_t id,
                        bool wants_job, sy_entry *found) {
     sy_role overseer = wants_job ? SY_ADMIN : SY_INSTRUCTOR;
-    if (SY_FIND(database, sy_sql_find_entry, sy_integer_cell(sy_now()), sy_integer_cell(id))) {
+    if (SY_FIND(database, sy_sql_find_entry, sy_now(), id)) {
         sy_row_entry(database, found);
         if (is_job(found) == wants_job &&
             (found->owner.account == request->caller.account || request->caller.role >= overseer)) {
@@ -123,15 +123,14 @@ static bool show_entry(sy_course_request *request, sy_database *database, bool w
     if (!find_entry(request, database, sy_request_id(request), wants_job, &found)) {
         return false;
     }
-    sy_cell id = sy_integer_cell(found.attempt.entry);
     const char *read_result =
         request->caller.role == SY_STUDENT ? sy_sql_read_student_result : sy_sql_read_result;
     request->is_unfinished = found.attempt.is_pending;
     sy_entry_write_summary(request->out, &found, sy_now());
-    if (!wants_job && SY_FIND(database, sy_sql_read_request, id)) {
+    if (!wants_job && SY_FIND(database, sy_sql_read_request, found.attempt.entry)) {
         write_source(request->out, found.language, sy_row_bytes(database, "body"));
     }
-    if (!found.attempt.is_pending && SY_FIND(database, read_result, id)) {
+    if (!found.attempt.is_pending && SY_FIND(database, read_result, found.attempt.entry)) {
         if (!wants_job && !found.attempt.graded && request->caller.role == SY_STUDENT) {
             write_ungraded_for_student(request->out, sy_row_bytes(database, "body"));
         } else {

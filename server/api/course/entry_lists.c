@@ -19,15 +19,9 @@ static bool list_entries(sy_course_request *request, sy_database *database, cons
         return false;
     }
     int64_t now = sy_now();
-    sy_cell parameters[] = {
-        sy_integer_cell(now),
-        sy_integer_cell(page.after == 0 ? INT64_MAX : page.after),
-        sy_string_cell(list->verdict.text),
-        sy_string_cell(state.text),
-        sy_integer_cell(page.limit + 1),
-        sy_integer_cell(list->owners[0]),
-        sy_integer_cell(list->owners[1]),
-    };
+    sy_cell parameters[] = {SY_CELLS(now, page.after == 0 ? INT64_MAX : page.after,
+                                     list->verdict.text, state.text, page.limit + 1,
+                                     list->owners[0], list->owners[1])};
     size_t unused = (size_t)(list->owners[0] == 0) + (list->owners[1] == 0);
     sy_database_query(database, list->sql, parameters,
                       sizeof parameters / sizeof *parameters - unused);
@@ -80,8 +74,7 @@ static bool choose_account(sy_course_request *request, sy_database *database, in
 static bool list_by_retry_key(sy_course_request *request, sy_database *database, const sy_name *key,
                               listing *list) {
     int64_t account = request->caller.account;
-    bool found = SY_FIND(database, sy_sql_find_retry, sy_integer_cell(account),
-                         sy_bytes_cell(sy_bytes_of(key->text)));
+    bool found = SY_FIND(database, sy_sql_find_retry, account, sy_bytes_of(key->text));
     list->sql = sy_sql_list_submissions_with_key;
     list->owners[0] = account;
     list->owners[1] = found ? sy_row_integer(database, "id") : -1;

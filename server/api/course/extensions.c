@@ -40,9 +40,8 @@ static bool store_extension(sy_course_request *request, sy_database *database) {
                                 "is before the problem's own deadline, %s",
                                 sy_time_format(problem.policy.due_at).text);
     }
-    SY_EXECUTE(database, sy_sql_put_extension, sy_integer_cell(problem.id),
-               sy_integer_cell(student.id), sy_integer_cell(self->due_at),
-               sy_integer_cell((int64_t)self->extra_attempts));
+    SY_EXECUTE(database, sy_sql_put_extension, problem.id, student.id, self->due_at,
+               (int64_t)self->extra_attempts);
     sy_extension_write_json(request->out, sy_bytes_of(student.name.text), self->due_at,
                             (int64_t)self->extra_attempts);
     return true;
@@ -56,8 +55,7 @@ static bool remove_extension(sy_course_request *request, sy_database *database) 
     sy_person student = {0};
     request->status = 204;
     return find_both(request, database, &problem, &student) &&
-           (SY_EXECUTE(database, sy_sql_remove_extension, sy_integer_cell(problem.id),
-                       sy_integer_cell(student.id)) ||
+           (SY_EXECUTE(database, sy_sql_remove_extension, problem.id, student.id) ||
             sy_refuse(&request->refusal, 404, "That student has no extension on this problem."));
 }
 

@@ -43,9 +43,8 @@ static void append_note(sy_buffer *note, const char *subject, const sy_grades *g
 
 static void write_warning(sy_buffer *out, size_t count, const char *what) {
     if (count > 0) {
-        sy_json_name(out, NULL);
-        sy_buffer_format(out, "\"%zu %s %s.\"", count, count == 1 ? "student has" : "students have",
-                         what);
+        sy_json_format(out, NULL, "%zu %s %s.", count, count == 1 ? "student has" : "students have",
+                       what);
     }
 }
 

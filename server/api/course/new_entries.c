@@ -74,8 +74,7 @@ static bool read_submission(sy_course_request *request) {
 static bool find_earlier(new_entry *self, sy_database *database, int64_t *id) {
     int64_t account = self->request.caller.account;
     if (self->retry_key.length == 0 ||
-        !SY_FIND(database, sy_sql_find_retry, sy_integer_cell(account),
-                 sy_bytes_cell(self->retry_key))) {
+        !SY_FIND(database, sy_sql_find_retry, account, self->retry_key)) {
         return true;
     }
     int64_t earlier = sy_row_integer(database, "id");
@@ -120,8 +119,7 @@ static bool check_policy(new_entry *self, sy_database *database) {
 /* A result is charged only once it exists, so the number of submissions that wait needs a limit. */
 static bool check_backlog(sy_course_request *request, sy_database *database) {
     uint64_t most = sy_request_allowance(request)->rate;
-    if (SY_FIND(database, sy_sql_count_lane, sy_integer_cell(request->caller.account),
-                sy_integer_cell(SY_BACKLOG_SUBMISSIONS)) &&
+    if (SY_FIND(database, sy_sql_count_lane, request->caller.account, SY_BACKLOG_SUBMISSIONS) &&
         (uint64_t)sy_row_integer(database, "count") >= most) {
         sy_refuse(&request->refusal, 429,
                   "You may have at most %" PRIu64 " submissions waiting to be judged.", most);
@@ -184,9 +182,8 @@ static bool charge(new_entry *self, sy_database *database, const sy_locked_accou
         request->refusal.retry_after = (unsigned)((ahead - MINUTE_US) / 1000000 + 1);
         return false;
     }
-    SY_EXECUTE(database, sy_sql_charge_account, sy_integer_cell(request->caller.account),
-               sy_integer_cell(now + ahead), sy_integer_cell(self->is_job ? 0 : bytes),
-               sy_integer_cell(self->is_job ? bytes : 0));
+    SY_EXECUTE(database, sy_sql_charge_account, request->caller.account, now + ahead,
+               self->is_job ? 0 : bytes, self->is_job ? bytes : 0);
     return true;
 }
 
@@ -196,18 +193,14 @@ static int64_t add_entry(new_entry *self, sy_database *database) {
     sy_course_request *request = &self->request;
     sy_bytes fingerprint =
         self->retry_key.length > 0 ? sy_digest_bytes(&self->fingerprint) : (sy_bytes){0};
-    if (!SY_FIND(database, sy_sql_add_entry, sy_integer_cell(request->caller.account),
-                 sy_optional(sy_integer_cell(self->problem.id)),
-                 sy_string_cell(sy_language_name(self->language)),
-                 sy_integer_cell(request->exchange->arrived_at),
-                 sy_integer_cell(self->problem.attempts + 1),
-                 sy_integer_cell((int64_t)self->content.length),
-                 sy_optional(sy_bytes_cell(self->retry_key)),
-                 sy_optional(sy_bytes_cell(fingerprint)))) {
+    if (!SY_FIND(database, sy_sql_add_entry, request->caller.account, SY_OPTIONAL(self->problem.id),
+                 sy_language_name(self->language), request->exchange->arrived_at,
+                 self->problem.attempts + 1, (int64_t)self->content.length,
+                 SY_OPTIONAL(self->retry_key), SY_OPTIONAL(fingerprint))) {
         return 0;
     }
     int64_t id = sy_row_integer(database, "id");
-    SY_EXECUTE(database, sy_sql_add_request, sy_integer_cell(id), sy_bytes_cell(self->content));
+    SY_EXECUTE(database, sy_sql_add_request, id, self->content);
     sy_backlog_add(&request->operation, database, request->caller,
                    self->is_job ? SY_BACKLOG_JOBS : SY_BACKLOG_SUBMISSIONS, id);
     return id;

@@ -14,10 +14,7 @@ bool sy_request_parse(sy_course_request *request, const char *const *names) {
 }
 
 void sy_request_add_header(sy_course_request *request, const char *name, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(request->header, sizeof request->header, format, arguments);
-    va_end(arguments);
+    SY_FORMAT_INTO(request->header, format);
     request->header_name = name;
 }
 

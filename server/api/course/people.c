@@ -83,8 +83,7 @@ static bool remove_person(sy_course_request *request, sy_database *database) {
         !find_person(request, database, &person)) {
         return false;
     }
-    sy_cell id = sy_integer_cell(person.id);
-    int64_t count = SY_FIND(database, sy_sql_count_submissions_of_account, id)
+    int64_t count = SY_FIND(database, sy_sql_count_submissions_of_account, person.id)
                         ? sy_row_integer(database, "count")
                         : 0;
     if (count > 0 && !erases) {
@@ -93,7 +92,7 @@ static bool remove_person(sy_course_request *request, sy_database *database) {
                          "work, or give `erase` to destroy it for good.",
                          person.name.text, count, count == 1 ? "" : "s");
     }
-    sy_database_execute_steps(database, sy_sql_erase_account, id);
+    sy_database_execute_steps(database, sy_sql_erase_account, person.id);
     sy_operation_announce(&request->operation, SY_EVENT_TOKEN_ENDED, 0);
     request->status = 204;
     return true;

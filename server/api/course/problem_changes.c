@@ -97,26 +97,19 @@ static bool store_problem(sy_course_request *request, sy_database *database) {
     const sy_problem_upload *given = &self->upload;
     const sy_policy *policy = &given->policy;
     double max_score = sy_round_score(sy_judge_problem_max_score(&given->tests));
-    sy_cell slug = sy_string_cell(self->slug.text);
-    if (SY_EXECUTE(database, sy_sql_add_problem, slug, sy_bytes_cell((sy_bytes){0}))) {
+    if (SY_EXECUTE(database, sy_sql_add_problem, self->slug.text, (sy_bytes){0})) {
         request->status = 201;
         sy_request_add_header(request, "Location", "/v1/problems/%s", self->slug.text);
     }
-    SY_EXECUTE(database, sy_sql_update_problem, slug, sy_string_cell(given->title.text),
-               sy_integer_cell(policy->opens_at), sy_integer_cell(policy->due_at),
-               sy_integer_cell(policy->late_ms), sy_real_cell(policy->penalty),
-               sy_real_cell(policy->penalty_per_day), sy_integer_cell(policy->max_attempts),
-               sy_integer_cell(policy->counts_last), sy_integer_cell(policy->languages),
-               sy_integer_cell(policy->board), sy_real_cell(max_score),
-               sy_integer_cell((int64_t)given->tests.test_count),
-               sy_integer_cell(self->hidden_test_count), sy_bytes_cell(given->statement));
-    if (SY_FIND(database, sy_sql_revise_problem, slug,
-                sy_bytes_cell(sy_digest_bytes(&self->digest)))) {
-        sy_cell id = sy_integer_cell(sy_row_integer(database, "id"));
-        SY_EXECUTE(database, sy_sql_add_revision, id,
-                   sy_integer_cell(sy_row_integer(database, "revision")),
-                   sy_bytes_cell(sy_buffer_bytes(&self->student_view)),
-                   sy_bytes_cell(sy_buffer_bytes(&self->definition)));
+    SY_EXECUTE(database, sy_sql_update_problem, self->slug.text, given->title.text,
+               policy->opens_at, policy->due_at, policy->late_ms, policy->penalty,
+               policy->penalty_per_day, policy->max_attempts, policy->counts_last,
+               policy->languages, policy->board, max_score, (int64_t)given->tests.test_count,
+               self->hidden_test_count, given->statement);
+    if (SY_FIND(database, sy_sql_revise_problem, self->slug.text, sy_digest_bytes(&self->digest))) {
+        SY_EXECUTE(database, sy_sql_add_revision, sy_row_integer(database, "id"),
+                   sy_row_integer(database, "revision"), sy_buffer_bytes(&self->student_view),
+                   sy_buffer_bytes(&self->definition));
     }
     sy_stored_problem stored;
     if (!sy_request_find_problem(request, database, request->caller.account, &stored)) {
@@ -149,13 +142,13 @@ static bool remove_problem(sy_course_request *request, sy_database *database) {
     if (!sy_request_find_problem(request, database, 0, &problem)) {
         return false;
     }
-    if (SY_FIND(database, sy_sql_find_work_to_keep, sy_integer_cell(problem.id))) {
+    if (SY_FIND(database, sy_sql_find_work_to_keep, problem.id)) {
         return sy_refuse(&request->refusal, 409,
                          sy_row_role(database) == SY_STUDENT
                              ? "This problem has students' submissions, so it stays."
                              : "A submission to this problem is still being judged.");
     }
-    sy_database_execute_steps(database, sy_sql_remove_problem, sy_integer_cell(problem.id));
+    sy_database_execute_steps(database, sy_sql_remove_problem, problem.id);
     request->status = 204;
     return true;
 }

@@ -65,7 +65,7 @@ void sy_extension_write_json(sy_buffer *out, sy_bytes student, int64_t due_at,
 
 /* ---- GET /v1/problems/{slug} ---- */
 
-static void write_extensions(sy_buffer *out, sy_database *database, sy_cell problem) {
+static void write_extensions(sy_buffer *out, sy_database *database, int64_t problem) {
     sy_json_open(out, "extensions", '[');
     for (SY_QUERY(database, sy_sql_list_extensions, problem); sy_next_row(database);) {
         sy_bytes student = sy_row_bytes(database, "name");
@@ -83,18 +83,17 @@ static bool show_problem(sy_course_request *request, sy_database *database) {
         return false;
     }
     sy_buffer *out = request->out;
-    sy_cell id = sy_integer_cell(problem.id);
     bool is_staff = request->caller.role > SY_STUDENT;
     sy_json_open(out, NULL, '{');
     sy_problem_write_summary(request, database, &problem);
-    if (SY_FIND(database, sy_sql_read_statement, id)) {
+    if (SY_FIND(database, sy_sql_read_statement, problem.id)) {
         sy_json_text(out, "statement", sy_row_bytes(database, "statement"));
     }
     if (is_staff) {
-        write_extensions(out, database, id);
+        write_extensions(out, database, problem.id);
     }
-    if (SY_FIND(database, is_staff ? sy_sql_read_definition : sy_sql_read_student_view, id,
-                sy_integer_cell(problem.revision))) {
+    if (SY_FIND(database, is_staff ? sy_sql_read_definition : sy_sql_read_student_view, problem.id,
+                problem.revision)) {
         /* The stored object, without its opening brace, completes the reply. */
         sy_json_raw(out, NULL,
                     sy_bytes_after(sy_row_bytes(database, is_staff ? "definition" : "student_view"),

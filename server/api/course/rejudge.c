@@ -71,8 +71,7 @@ static void write_changes(sy_buffer *out, sy_database *database, const sy_stored
     sy_grades_start(&before, database, problem);
     sy_grades_start(&after, database, problem);
     sy_json_open(out, "changes", '[');
-    for (SY_QUERY(database, sy_sql_list_rejudged, sy_integer_cell(rejudge));
-         sy_next_row(database);) {
+    for (SY_QUERY(database, sy_sql_list_rejudged, rejudge); sy_next_row(database);) {
         take_change(out, database, &before, &after);
     }
     sy_json_close(out, ']');
@@ -86,7 +85,7 @@ static void write_changes(sy_buffer *out, sy_database *database, const sy_stored
 }
 
 static bool report(sy_course_request *request, sy_database *database, int64_t rejudge) {
-    if (!SY_FIND(database, sy_sql_find_rejudge, sy_integer_cell(rejudge))) {
+    if (!SY_FIND(database, sy_sql_find_rejudge, rejudge)) {
         return sy_refuse(&request->refusal, 404, "There is no rejudge with that id.");
     }
     sy_buffer *out = request->out;

@@ -42,9 +42,6 @@ static void end(sy_course_request *request, bool succeeded) {
         succeeded = sy_refuse_for_memory(&ended.refusal);
     }
     if (!succeeded) {
-        if (ended.refusal.status == 401) {
-            sy_http_add_header(exchange, "WWW-Authenticate", "Bearer");
-        }
         sy_http_refuse(exchange, &ended.refusal);
         return;
     }
@@ -96,7 +93,6 @@ static bool start_long_poll(sy_course_request *request) {
     long_poll->is_checking = true;
     long_poll->waiter =
         (sy_waiter){.event = {request->route->awaited, sy_request_id(request)}, .wake = on_event};
-    sy_link_init(&long_poll->waiter.link);
     sy_course_await(request->api->course, &long_poll->waiter);
     uv_timer_init(request->api->loop, &long_poll->timer);
     long_poll->timer.data = long_poll;
@@ -149,18 +145,18 @@ static void on_done(sy_operation *operation) {
 
 static bool check_parameters(sy_course_request *request) {
     for (sy_bytes rest = request->exchange->query; rest.length > 0;) {
-        size_t length = MIN(strcspn(rest.bytes, "&"), rest.length);
-        sy_bytes name = {rest.bytes, MIN(strcspn(rest.bytes, "="), length)};
+        sy_bytes pair = sy_take_until(&rest, '&');
+        bool is_empty = pair.length == 0;
+        sy_bytes name = sy_take_until(&pair, '=');
         const char *const *known = request->route->parameters;
         while (*known != NULL && !sy_bytes_equal(name, *known)) {
             known++;
         }
-        if (*known == NULL && length > 0) {
+        if (*known == NULL && !is_empty) {
             return sy_refuse(&request->refusal, 400,
                              "`%.*s` is not a query parameter of this route.",
                              (int)MIN(name.length, 80), name.bytes);
         }
-        rest = sy_bytes_after(rest, MIN(length + 1, rest.length));
     }
     return true;
 }

@@ -4,10 +4,10 @@
 #ifndef SY_SERVER_COURSE_REQUEST_H
 #define SY_SERVER_COURSE_REQUEST_H
 
+#include "protocol/course/times.h"
 #include "protocol/json/writer.h"
 #include "server/api/api.h"
 #include "server/base/offload.h"
-#include "server/course/clock.h"
 #include "server/course/course.h"
 #include "server/store/queries.h"
 
@@ -92,7 +92,7 @@ sy_name sy_request_path(const sy_course_request *request, const char *name);
 int64_t sy_request_id(const sy_course_request *request);
 
 void sy_request_add_header(sy_course_request *request, const char *name, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    SY_PRINTF(3);
 
 /* ---- Lists ---- */
 

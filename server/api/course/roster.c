@@ -56,9 +56,7 @@ static void settle_naming(sy_roster *roster, sy_database *database) {
 /* Fills the object with each student's name, keyed by their address. */
 static bool index_addresses(sy_database *database, json_t *names) {
     bool has_room = names != NULL;
-    SY_QUERY(database, sy_sql_list_people, sy_integer_cell(0),
-             sy_string_cell(sy_role_name(SY_STUDENT)), sy_string_cell(""),
-             sy_integer_cell(INT32_MAX));
+    SY_QUERY(database, sy_sql_list_people, 0, sy_role_name(SY_STUDENT), "", INT32_MAX);
     while (sy_next_row(database)) {
         sy_person person;
         sy_row_person(database, &person);
@@ -164,16 +162,6 @@ static bool import_student(roster_request *self, sy_database *database, size_t i
     return true;
 }
 
-static void __attribute__((format(printf, 2, 3)))
-write_warning(sy_buffer *out, const char *format, ...) {
-    char text[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    sy_json_string(out, NULL, text);
-}
-
 static void write_warnings(sy_buffer *out, const sy_roster *roster) {
     const size_t *columns = roster->header.columns;
     const char *unknown = roster->header.unknown_headings.text;
@@ -181,20 +169,20 @@ static void write_warnings(sy_buffer *out, const sy_roster *roster) {
                      columns[SY_COLUMN_FAMILY] != 0;
     sy_json_open(out, "warnings", '[');
     if (roster->test_student_row != 0) {
-        write_warning(out, "Row %zu is Canvas's test student, and was passed over.",
-                      roster->test_student_row);
+        sy_json_format(out, NULL, "Row %zu is Canvas's test student, and was passed over.",
+                       roster->test_student_row);
     }
     if (unknown[0] != '\0' && !has_names) {
-        write_warning(out,
-                      "No full names were read. Give `name_column` (--name-column) if they are "
-                      "under one of %s.",
-                      unknown);
+        sy_json_format(out, NULL,
+                       "No full names were read. Give `name_column` (--name-column) if they are "
+                       "under one of %s.",
+                       unknown);
     }
     if (unknown[0] != '\0' && columns[SY_COLUMN_EMAIL] == 0) {
-        write_warning(out,
-                      "No addresses were read. Give `email_column` (--email-column) if they are "
-                      "under one of %s.",
-                      unknown);
+        sy_json_format(out, NULL,
+                       "No addresses were read. Give `email_column` (--email-column) if they are "
+                       "under one of %s.",
+                       unknown);
     }
     sy_json_close(out, ']');
 }

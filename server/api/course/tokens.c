@@ -78,8 +78,7 @@ static bool list_people(sy_course_request *request, sy_database *database) {
         return false;
     }
     name = sy_name_key(name.text);
-    SY_QUERY(database, sy_sql_list_people, sy_integer_cell(page.after), sy_string_cell(role.text),
-             sy_string_cell(name.text), sy_integer_cell(page.limit + 1));
+    SY_QUERY(database, sy_sql_list_people, page.after, role.text, name.text, page.limit + 1);
     while (sy_next_row(database)) {
         sy_person person;
         sy_row_person(database, &person);
@@ -108,8 +107,7 @@ static bool revoke_token(sy_course_request *request, sy_database *database) {
             &request->refusal, 409,
             "The admin's token can only be replaced, by stackyardd reset-admin-token.");
     }
-    SY_EXECUTE(database, sy_sql_set_token, sy_integer_cell(person.id),
-               (sy_cell){.kind = SY_CELL_NULL});
+    SY_EXECUTE(database, sy_sql_set_token, person.id, (sy_cell){.kind = SY_CELL_NULL});
     sy_operation_announce(&request->operation, SY_EVENT_TOKEN_ENDED, 0);
     request->status = 204;
     return true;
