@@ -18,8 +18,8 @@ static sy_status prepare_source(sy_text *source, sy_errors *errors) {
         sy_errors_add(errors, 1, 1, "This is a compiled module, not source. Run it as bytecode.");
         return SY_COMPILE_ERROR;
     }
-    if (sy_text_starts_with(*source, SY_BYTE_ORDER_MARK)) {
-        *source = sy_text_after(*source, SY_BYTE_ORDER_MARK.length);
+    if (sy_text_starts_with(*source, SY_UTF8_MARK)) {
+        *source = sy_text_after(*source, SY_UTF8_MARK.length);
     }
     return SY_OK;
 }

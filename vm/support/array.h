@@ -12,4 +12,8 @@ bool sy_array_grow(void *items, size_t *capacity, size_t needed, size_t item_siz
     ((needed) <= (capacity) ||                    \
      sy_array_grow(&(items), &(capacity), (needed), sizeof(__typeof__(*(items)))))
 
+/* Adds an item after the first `count`, and counts it; false when memory ran out. */
+#define SY_ARRAY_APPEND(items, count, capacity, item) \
+    (SY_ARRAY_RESERVE(items, capacity, (count) + 1) && ((items)[(count)++] = (item), true))
+
 #endif

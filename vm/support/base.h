@@ -1,8 +1,15 @@
-/* The macros and the text type that every part of the library uses. */
+/* The standard headers, the macros and the text type that every part of the library uses. */
 #ifndef SY_SUPPORT_BASE_H
 #define SY_SUPPORT_BASE_H
 
 #include "vm/stackyard.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define SY_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SY_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -27,6 +34,15 @@
         if (SY_UNLIKELY(tried != SY_OK)) { \
             return tried;                  \
         }                                  \
+    } while (0)
+
+/* Fills an array from the enclosing function's printf format and the arguments that follow it. */
+#define SY_FORMAT_INTO(array, format)                       \
+    do {                                                    \
+        va_list arguments;                                  \
+        va_start(arguments, format);                        \
+        vsnprintf(array, sizeof(array), format, arguments); \
+        va_end(arguments);                                  \
     } while (0)
 
 typedef unsigned __int128 sy_uint128;

@@ -36,10 +36,7 @@ sy_error *sy_errors_add(sy_errors *errors, uint32_t line, uint32_t column, const
     sy_error *error = NULL;
     if (errors->count < SY_MAXIMUM_ERRORS) {
         char message[SY_MAXIMUM_MESSAGE_BYTES];
-        va_list arguments;
-        va_start(arguments, format);
-        vsnprintf(message, sizeof message, format, arguments);
-        va_end(arguments);
+        SY_FORMAT_INTO(message, format);
         error = append(errors, message);
     }
     if (error == NULL) {
@@ -56,10 +53,7 @@ void sy_error_set_hint(sy_error *error, const char *format, ...) {
         return;
     }
     char hint[SY_MAXIMUM_MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(hint, sizeof hint, format, arguments);
-    va_end(arguments);
+    SY_FORMAT_INTO(hint, format);
     free(error->hint);
     error->hint = strdup(hint);
 }

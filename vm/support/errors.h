@@ -16,6 +16,10 @@ sy_error *sy_errors_add(sy_errors *errors, uint32_t line, uint32_t column, const
 /* Gives the error a hint. The error may be NULL, and goes without if memory ran out. */
 void sy_error_set_hint(sy_error *error, const char *format, ...) SY_PRINTF(2);
 
+static inline const char *sy_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 typedef struct {
     char text[112];
 } sy_excerpt;

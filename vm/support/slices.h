@@ -7,7 +7,7 @@
 #include "vm/support/base.h"
 
 #define SY_TEXT(literal) ((sy_text){(literal), sizeof(literal) - 1})
-#define SY_BYTE_ORDER_MARK SY_TEXT("\xEF\xBB\xBF")
+#define SY_UTF8_MARK SY_TEXT("\xEF\xBB\xBF")
 
 SY_INLINE sy_text sy_text_of(const char *string) {
     return (sy_text){string, strlen(string)};

@@ -10,7 +10,7 @@ static void define_label(sy_assembler *self, sy_asm_token label) {
         sy_asm_define(self, &self->scope->labels, "Label", label.text, label.place,
                       self->scope->body.length);
     } else {
-        sy_asm_error(self, label.place,
+        SY_ASM_ERROR(self, label.place,
                      "'%s' cannot be a label: use letters, digits, '_', '.' and '$'.",
                      sy_excerpt_of(label.text).text);
     }
@@ -43,7 +43,7 @@ static void read_source(sy_assembler *self) {
     }
     if (self->scope == &self->inner) {
         if (!self->builder.out_of_memory) {
-            sy_asm_error(self, self->functions.items[self->inner.function].place,
+            SY_ASM_ERROR(self, self->functions.items[self->inner.function].place,
                          "This .func has no .end.");
         }
         sy_asm_close_scope(self, &self->inner);
@@ -58,11 +58,11 @@ static bool report_fault(void *context, const sy_fault *fault) {
     if (fault->instruction != SY_WHOLE_FUNCTION) {
         const sy_instruction *instruction =
             &self->builder.module->functions[fault->function].code[fault->instruction];
-        place = (sy_place){instruction->line, instruction->column};
+        place = sy_place_of(instruction);
     }
     if (!fault->about_depth || !function->lacks_code ||
         fault->instruction < function->reliable_length) {
-        sy_asm_error(self, place, "%s", fault->message);
+        SY_ASM_ERROR(self, place, "%s", fault->message);
     }
     return true;
 }

@@ -24,16 +24,15 @@ static bool make_room(sy_errors *errors, sy_place place) {
     return true;
 }
 
-__attribute__((format(printf, 4, 0))) static void add_error(sy_assembler *self, sy_place place,
-                                                            const char *hint, const char *format,
-                                                            va_list arguments) {
+bool sy_asm_error_with_hint(sy_assembler *self, sy_place place, const char *hint,
+                            const char *format, ...) {
     sy_errors *errors = self->errors;
     self->failed = true;
     if (!make_room(errors, place)) {
-        return;
+        return false;
     }
     char message[SY_MAXIMUM_MESSAGE_BYTES];
-    vsnprintf(message, sizeof message, format, arguments);
+    SY_FORMAT_INTO(message, format);
     sy_error *error = sy_errors_add(errors, place.line, place.column, "%s", message);
     if (hint != NULL) {
         sy_error_set_hint(error, "%s", hint);
@@ -43,34 +42,18 @@ __attribute__((format(printf, 4, 0))) static void add_error(sy_assembler *self, 
         error[-1] = *error;
         *error = later;
     }
-}
-
-bool sy_asm_error(sy_assembler *self, sy_place place, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    add_error(self, place, NULL, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-bool sy_asm_error_with_hint(sy_assembler *self, sy_place place, const char *hint,
-                            const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    add_error(self, place, hint, format, arguments);
-    va_end(arguments);
     return false;
 }
 
 bool sy_asm_expected(sy_assembler *self, const char *subject, const char *needed) {
     sy_asm_token token = self->token;
     if (token.kind == SY_ASM_END) {
-        return sy_asm_error(self, token.place, "%s needs %s.", subject, needed);
+        return SY_ASM_ERROR(self, token.place, "%s needs %s.", subject, needed);
     }
     if (token.kind == SY_ASM_UNTERMINATED_STRING) {
-        return sy_asm_error(self, token.place, "Unterminated string.");
+        return SY_ASM_ERROR(self, token.place, "Unterminated string.");
     }
-    return sy_asm_error(self, token.place, "%s needs %s, not '%s'.", subject, needed,
+    return SY_ASM_ERROR(self, token.place, "%s needs %s, not '%s'.", subject, needed,
                         sy_excerpt_of(token.text).text);
 }
 
@@ -87,8 +70,8 @@ size_t sy_asm_guesses_allowed(sy_assembler *self, sy_text word, size_t candidate
 bool sy_asm_unknown(sy_assembler *self, sy_place place, const char *problem, sy_text word,
                     sy_text guess) {
     if (guess.length == 0) {
-        return sy_asm_error(self, place, "%s '%s'.", problem, sy_excerpt_of(word).text);
+        return SY_ASM_ERROR(self, place, "%s '%s'.", problem, sy_excerpt_of(word).text);
     }
-    return sy_asm_error(self, place, "%s '%s'. Did you mean '%s'?", problem,
+    return SY_ASM_ERROR(self, place, "%s '%s'. Did you mean '%s'?", problem,
                         sy_excerpt_of(word).text, sy_excerpt_of(guess).text);
 }

@@ -27,7 +27,7 @@ static bool read_signature(sy_assembler *self, sy_text *printed_name) {
 /* Opens the function even if the line is faulty, so that its .end does not cause a second error. */
 static bool read_func(sy_assembler *self, sy_place place) {
     if (inside_function(self)) {
-        sy_asm_error(self, place, "Functions do not nest: the .func on line %u needs its .end.",
+        SY_ASM_ERROR(self, place, "Functions do not nest: the .func on line %u needs its .end.",
                      self->functions.items[self->inner.function].place.line);
         close_function(self);
     }
@@ -44,7 +44,7 @@ static bool read_func(sy_assembler *self, sy_place place) {
 
 static bool read_end(sy_assembler *self, sy_place place) {
     if (!inside_function(self)) {
-        return sy_asm_error(self, place, "This .end has no .func.");
+        return SY_ASM_ERROR(self, place, "This .end has no .func.");
     }
     close_function(self);
     return true;
@@ -52,7 +52,7 @@ static bool read_end(sy_assembler *self, sy_place place) {
 
 static bool read_capture(sy_assembler *self, sy_place place) {
     if (!inside_function(self)) {
-        return sy_asm_error(self, place, ".capture belongs between .func and .end.");
+        return SY_ASM_ERROR(self, place, ".capture belongs between .func and .end.");
     }
     sy_capture capture = {.is_local = sy_spelled_as(self->token.text, "local")};
     bool read = capture.is_local || sy_spelled_as(self->token.text, "upvalue") ||

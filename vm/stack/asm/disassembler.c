@@ -60,14 +60,16 @@ static void put_int(disassembler *self, int64_t value) {
     sy_write_bytes(&self->text, digits, sy_format_int(value, digits));
 }
 
+static void put_numbered(disassembler *self, const char *prefix, int64_t value) {
+    put(self, prefix);
+    put_int(self, value);
+}
+
 static void end_line(disassembler *self, uint32_t source_line) {
     put(self, "\n");
     self->line_start = self->text.length;
-    if (SY_ARRAY_RESERVE(self->source_lines, self->line_capacity, self->line_count + 1)) {
-        self->source_lines[self->line_count++] = source_line;
-    } else {
-        self->text.failed = true;
-    }
+    self->text.failed |=
+        !SY_ARRAY_APPEND(self->source_lines, self->line_count, self->line_capacity, source_line);
 }
 
 static void put_literal(disassembler *self, const sy_constant *constant) {
@@ -164,8 +166,7 @@ static void put_constant_table(disassembler *self, bool *used) {
             if (needs_entry(&module->constants[constant], used[constant])) {
                 put(self, ".const ");
                 put_literal(self, &module->constants[constant]);
-                put(self, " ; ");
-                put_int(self, count);
+                put_numbered(self, " ; ", count);
                 end_line(self, 0);
                 self->entries[constant] = ++count;
             }
@@ -200,8 +201,7 @@ static void put_operand(disassembler *self, const sy_instruction *instruction,
         }
         break;
     case SY_OPERAND_LABEL:
-        put(self, "L");
-        put_int(self, labels[operand]);
+        put_numbered(self, "L", labels[operand]);
         break;
     case SY_OPERAND_NAME:
     case SY_OPERAND_METHOD:
@@ -241,13 +241,10 @@ static void put_place(disassembler *self, const sy_instruction *instruction) {
 
 /* Records where the instruction that was just written, from `start` on, lies in the listing. */
 static void note_instruction(disassembler *self, size_t start) {
-    if (SY_ARRAY_RESERVE(self->instructions, self->instruction_capacity,
-                         self->instruction_count + 1)) {
-        self->instructions[self->instruction_count++] = (sy_listed_instruction){
-            start, (uint32_t)(self->text.length - start), (uint32_t)self->line_count + 1};
-    } else {
-        self->text.failed = true;
-    }
+    sy_listed_instruction listed = {start, (uint32_t)(self->text.length - start),
+                                    (uint32_t)self->line_count + 1};
+    self->text.failed |= !SY_ARRAY_APPEND(self->instructions, self->instruction_count,
+                                          self->instruction_capacity, listed);
 }
 
 static void put_instruction(disassembler *self, const sy_instruction *instruction,
@@ -255,8 +252,7 @@ static void put_instruction(disassembler *self, const sy_instruction *instructio
     if (!self->one_per_line && (!self->has_line || self->line != instruction->line)) {
         self->has_line = true;
         self->line = instruction->line;
-        put(self, ".line ");
-        put_int(self, instruction->line);
+        put_numbered(self, ".line ", instruction->line);
         end_line(self, 0);
     }
     sy_operand_kind kind = sy_opcodes[instruction->opcode].operand;
@@ -268,8 +264,7 @@ static void put_instruction(disassembler *self, const sy_instruction *instructio
         put_operand(self, instruction, labels);
     }
     if (sy_operand_has_arguments(kind)) {
-        put(self, " ");
-        put_int(self, instruction->argument_count);
+        put_numbered(self, " ", instruction->argument_count);
     }
     note_instruction(self, start);
     put_place(self, instruction);
@@ -299,8 +294,7 @@ static void put_code(disassembler *self, const sy_function *function) {
     const uint32_t *labels = number_labels(self, function);
     for (uint32_t index = 0; labels != NULL && index <= function->length; index++) {
         if (labels[index] != 0) {
-            put(self, "L");
-            put_int(self, labels[index]);
+            put_numbered(self, "L", labels[index]);
             put(self, ":");
             end_line(self, 0);
         }
@@ -317,16 +311,16 @@ static void put_function(disassembler *self, uint32_t number) {
     end_line(self, 0);
     put(self, ".func ");
     put_text(self, identifier);
-    put(self, " ");
-    put_int(self, function->arity);
+    put_numbered(self, " ", function->arity);
     if (!sy_texts_equal(name, identifier)) {
         put(self, " ");
         sy_asm_quote(name, &self->text);
     }
     end_line(self, 0);
     for (uint32_t index = 0; index < function->capture_count; index++) {
-        put(self, function->captures[index].is_local ? ".capture local " : ".capture upvalue ");
-        put_int(self, function->captures[index].index);
+        put_numbered(self,
+                     function->captures[index].is_local ? ".capture local " : ".capture upvalue ",
+                     function->captures[index].index);
         end_line(self, 0);
     }
     self->has_line = false;

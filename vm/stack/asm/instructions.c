@@ -73,7 +73,7 @@ static bool read_name(sy_assembler *self, parsed_line *line) {
     uint8_t opcode = line->instruction.opcode;
     if ((opcode == SY_OP_LOAD || opcode == SY_OP_STORE) &&
         sy_asm_looks_like_int(self->token.text)) {
-        return sy_asm_error(self, self->token.place,
+        return SY_ASM_ERROR(self, self->token.place,
                             "%s needs a global's name. For a numbered local, use %s_LOCAL.",
                             line->subject, sy_opcodes[opcode].mnemonic);
     }
@@ -97,7 +97,7 @@ static bool read_builtin(sy_assembler *self, parsed_line *line) {
     }
     const sy_mnemonic *mnemonic = sy_mnemonic_find(&self->mnemonics, guess.word);
     if (mnemonic != NULL && mnemonic->opcode == SY_OP_PRINT) {
-        return sy_asm_error(self, place, "Unknown builtin '%s'. Use the instruction PRINT.",
+        return SY_ASM_ERROR(self, place, "Unknown builtin '%s'. Use the instruction PRINT.",
                             sy_excerpt_of(guess.word).text);
     }
     size_t candidates = sy_asm_guesses_allowed(self, guess.word, SY_BUILTIN_COUNT);
@@ -208,7 +208,7 @@ static void emit(sy_assembler *self, const parsed_line *line) {
 
 static void report_unknown(sy_assembler *self, sy_asm_token word) {
     if (word.text.bytes[0] == '#' || word.text.bytes[0] == '/') {
-        sy_asm_error(self, word.place, "Unknown instruction '%s'. A comment starts with ';'.",
+        SY_ASM_ERROR(self, word.place, "Unknown instruction '%s'. A comment starts with ';'.",
                      sy_excerpt_of(word.text).text);
         return;
     }

@@ -10,7 +10,7 @@ bool sy_asm_read_count(sy_assembler *self, const char *subject, const char *need
         return sy_asm_expected(self, subject, needed);
     }
     if (!sy_asm_parse_int(token.text, &value) || value < 0 || value > most) {
-        return sy_asm_error(self, token.place, "%s needs %s from 0 to %u, not '%s'.", subject,
+        return SY_ASM_ERROR(self, token.place, "%s needs %s from 0 to %u, not '%s'.", subject,
                             needed, most, sy_excerpt_of(token.text).text);
     }
     *count = (uint32_t)value;
@@ -26,7 +26,7 @@ static bool read_string(sy_assembler *self, sy_text *string) {
         for (const char *byte = token.text.bytes; byte < escape.bytes; byte++) {
             token.place.column += !sy_continues_character(*byte);
         }
-        return sy_asm_error(self, token.place, "Invalid escape '%s'. For a backslash, write two.",
+        return SY_ASM_ERROR(self, token.place, "Invalid escape '%s'. For a backslash, write two.",
                             sy_excerpt_of(escape).text);
     }
     *string = (sy_text){self->unquoted.bytes, self->unquoted.length};
@@ -54,7 +54,7 @@ static bool read_character(sy_assembler *self, const char *subject, sy_constant 
         return false;
     }
     if (string.length != 1) {
-        return sy_asm_error(self, token.place, "%s needs exactly one byte between single quotes.",
+        return SY_ASM_ERROR(self, token.place, "%s needs exactly one byte between single quotes.",
                             subject);
     }
     *constant = (sy_constant){.kind = SY_CONSTANT_INT, .integer = (uint8_t)string.bytes[0]};
@@ -97,7 +97,7 @@ bool sy_asm_read_line_end(sy_assembler *self, const char *subject) {
         return true;
     }
     bool like_comment = token.text.bytes[0] == '#' || token.text.bytes[0] == '/';
-    return sy_asm_error(
+    return SY_ASM_ERROR(
         self, token.place, "Unexpected '%s': %s takes nothing more.%s",
         sy_excerpt_of(token.text).text, subject,
         like_comment ? " Write one instruction a line, and start a comment with ';'." : "");

@@ -19,13 +19,8 @@
         size_t capacity;         \
     }
 
-#define SY_ASM_APPEND(self, list, item)                                                            \
-    do {                                                                                           \
-        if (sy_builder_allocated(&(self)->builder, SY_ARRAY_RESERVE((list).items, (list).capacity, \
-                                                                    (list).count + 1))) {          \
-            (list).items[(list).count++] = (item);                                                 \
-        }                                                                                          \
-    } while (0)
+#define SY_ASM_APPEND(self, list, item) \
+    SY_BUILDER_APPEND(&(self)->builder, (list).items, (list).count, (list).capacity, item)
 
 /* A label, or a function's identifier. */
 typedef struct {
@@ -106,11 +101,11 @@ typedef struct {
 
 /* ---- diagnostics.c ---- */
 
-/* Adds an error, keeping the list in source order whichever pass finds it. Returns false. */
-bool sy_asm_error(sy_assembler *self, sy_place place, const char *format, ...) SY_PRINTF(3);
-/* Does the same for an error that has a hint. */
+/* Adds an error, keeping the list in source order whichever pass finds it. The hint may be
+ * NULL. Returns false. */
 bool sy_asm_error_with_hint(sy_assembler *self, sy_place place, const char *hint,
                             const char *format, ...) SY_PRINTF(4);
+#define SY_ASM_ERROR(self, place, ...) sy_asm_error_with_hint(self, place, NULL, __VA_ARGS__)
 /* Reports that `subject` needs something other than the next token. Returns false. */
 bool sy_asm_expected(sy_assembler *self, const char *subject, const char *needed);
 /* Returns how many of the candidates a guess may try, which is all or none. Guessing is slow and

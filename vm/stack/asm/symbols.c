@@ -18,7 +18,7 @@ void sy_asm_define(sy_assembler *self, sy_asm_symbols *symbols, const char *kind
         symbols->definitions[number] = (sy_asm_definition){value, place.line};
         return;
     }
-    sy_asm_error(self, place, "%s '%s' is already defined on line %u.", kind,
+    SY_ASM_ERROR(self, place, "%s '%s' is already defined on line %u.", kind,
                  sy_excerpt_of(name).text, symbols->definitions[number].line);
     sy_asm_note_missing_code(self);
 }
@@ -93,10 +93,10 @@ static void report_unresolved_jump(sy_assembler *self, const sy_asm_unresolved_j
     sy_text name = unresolved->jump.text;
     sy_place place = unresolved->jump.place;
     if (is_label(self, name)) {
-        sy_asm_error(self, place, "Undefined label '%s'. A jump cannot enter or leave a function.",
+        SY_ASM_ERROR(self, place, "Undefined label '%s'. A jump cannot enter or leave a function.",
                      sy_excerpt_of(name).text);
     } else if (holds(&self->identifiers.names, name)) {
-        sy_asm_error(self, place, "Undefined label '%s'. For the function, use CALL.",
+        SY_ASM_ERROR(self, place, "Undefined label '%s'. For the function, use CALL.",
                      sy_excerpt_of(name).text);
     } else {
         sy_asm_unknown(self, place, "Undefined label", name, unresolved->guess);
@@ -109,7 +109,7 @@ static bool check_argument_count(sy_assembler *self, const sy_asm_reference *cal
     if (call->argument_count < 0 || (uint32_t)call->argument_count == arity) {
         return true;
     }
-    return sy_asm_error(self, call->place,
+    return SY_ASM_ERROR(self, call->place,
                         "%s takes %u argument%s, not %d. Its .func is on line %u.",
                         sy_excerpt_of(call->text).text, arity, arity == 1 ? "" : "s",
                         call->argument_count, self->functions.items[function].place.line);
@@ -122,13 +122,13 @@ static bool resolve_function(sy_assembler *self, const sy_asm_reference *referen
         return check_argument_count(self, reference, *function);
     }
     if (is_label(self, name)) {
-        return sy_asm_error(
+        return SY_ASM_ERROR(
             self, reference->place,
             "Undefined function '%s'. That is a label; a function starts with .func.",
             sy_excerpt_of(name).text);
     }
     if (sy_builtin_find(name.bytes, name.length) != SY_BUILTIN_COUNT) {
-        return sy_asm_error(self, reference->place,
+        return SY_ASM_ERROR(self, reference->place,
                             "Undefined function '%s'. For the builtin, use CALL_BUILTIN.",
                             sy_excerpt_of(name).text);
     }
@@ -157,7 +157,7 @@ static void add_literals_to_table(sy_assembler *self) {
 static bool resolve_constant(sy_assembler *self, const sy_asm_reference *reference,
                              uint32_t *operand) {
     if (*operand >= self->table.count) {
-        return sy_asm_error(self, reference->place,
+        return SY_ASM_ERROR(self, reference->place,
                             "There is no constant %u: the table has %zu. To push the number "
                             "itself, use ICONST.",
                             *operand, self->table.count);

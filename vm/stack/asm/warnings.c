@@ -26,14 +26,6 @@ typedef struct {
     uint32_t last_shrinking_rank; /* of the last way back that can take values off the stack */
 } depth_analysis;
 
-static sy_errors *warnings_of(sy_assembler *self) {
-    return &self->builder.module->base.warnings;
-}
-
-static const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 /* Lists the points that can follow this one, and returns how many there are. */
 static size_t find_successors(const sy_function *function, uint32_t index, uint32_t successors[2]) {
     size_t count = 0;
@@ -110,12 +102,10 @@ static void check_loop(const depth_analysis *self, uint32_t index) {
             (int64_t)depth_after(self, index, self->points[index].deepest) - top->deepest;
         if (top->rank <= self->points[index].rank && growth > 0 &&
             top->rank > self->last_shrinking_rank) {
-            sy_error_set_hint(
-                sy_errors_add(warnings_of(self->assembler), code[index].line, code[index].column,
-                              "The loop that begins at line %u can leave %d more value%s on the "
-                              "stack each time round.",
-                              code[successors[way]].line, (int)growth, plural(growth)),
-                POP_HINT);
+            sy_builder_warn(&self->assembler->builder, sy_place_of(&code[index]), POP_HINT,
+                            "The loop that begins at line %u can leave %d more value%s on the "
+                            "stack each time round.",
+                            code[successors[way]].line, (int)growth, sy_plural(growth));
         }
     }
 }
@@ -123,20 +113,15 @@ static void check_loop(const depth_analysis *self, uint32_t index) {
 static void check_return(sy_assembler *self, uint32_t number, uint32_t index, int64_t depth) {
     const sy_function *function = &self->builder.module->functions[number];
     if (index < function->length && function->code[index].opcode == SY_OP_RET && depth > 1) {
-        sy_error_set_hint(
-            sy_errors_add(warnings_of(self), function->code[index].line,
-                          function->code[index].column,
-                          "RET returns the top value, and drops %d more that %s left on the stack.",
-                          (int)(depth - 1), depth == 2 ? "is" : "are"),
-            POP_HINT);
+        sy_builder_warn(&self->builder, sy_place_of(&function->code[index]), POP_HINT,
+                        "RET returns the top value, and drops %d more that %s left on the stack.",
+                        (int)(depth - 1), depth == 2 ? "is" : "are");
     } else if (index == function->length && number != SY_MAIN_FUNCTION && depth > 0) {
-        sy_place place = self->functions.items[number].place;
-        sy_error_set_hint(
-            sy_errors_add(
-                warnings_of(self), place.line, place.column,
-                "This function reaches its .end with %d value%s on the stack, and returns nil.",
-                (int)depth, plural(depth)),
-            "To return the top value, write RET. Otherwise POP it.");
+        sy_builder_warn(
+            &self->builder, self->functions.items[number].place,
+            "To return the top value, write RET. Otherwise POP it.",
+            "This function reaches its .end with %d value%s on the stack, and returns nil.",
+            (int)depth, sy_plural(depth));
     }
 }
 
@@ -180,11 +165,9 @@ static void check_main_is_called(sy_assembler *self) {
     uint32_t name = sy_names_find(&self->identifiers.names, SY_TEXT("main"));
     if (name == SY_NO_NAME) {
         if (module->function_count > 1 && module->functions[SY_MAIN_FUNCTION].length == 0) {
-            sy_place place = self->functions.items[1].place;
-            sy_error_set_hint(
-                sy_errors_add(warnings_of(self), place.line, place.column,
-                              "Nothing runs, since all the code is inside functions."),
-                "The program is the code outside every .func. Add a CALL there.");
+            sy_builder_warn(&self->builder, self->functions.items[1].place,
+                            "The program is the code outside every .func. Add a CALL there.",
+                            "Nothing runs, since all the code is inside functions.");
         }
         return;
     }
@@ -195,10 +178,9 @@ static void check_main_is_called(sy_assembler *self) {
             return;
         }
     }
-    sy_place place = self->functions.items[main].place;
-    sy_error_set_hint(sy_errors_add(warnings_of(self), place.line, place.column,
-                                    "The function main is never called."),
-                      "The program is the code outside every .func. Add CALL main there.");
+    sy_builder_warn(&self->builder, self->functions.items[main].place,
+                    "The program is the code outside every .func. Add CALL main there.",
+                    "The function main is never called.");
 }
 
 void sy_asm_warn_of_likely_mistakes(sy_assembler *self) {

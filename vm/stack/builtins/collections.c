@@ -198,8 +198,7 @@ SY_DEFINE_BUILTIN(keys) {
         }
     }
     sy_value rooted = sy_tagged(keys, SY_TAG_LIST);
-    sy_heap_protect(&call->runtime->heap, &rooted);
-    sy_status status = has_lists ? copy_list_keys(call->runtime, keys) : SY_OK;
-    sy_heap_unprotect(&call->runtime->heap, 1);
-    return status == SY_OK ? sy_return(call, rooted) : status;
+    SY_TRY_ROOTED(&call->runtime->heap, rooted,
+                  has_lists ? copy_list_keys(call->runtime, keys) : SY_OK);
+    return sy_return(call, rooted);
 }

@@ -59,8 +59,8 @@ SY_INLINE sy_status take_token(sy_world *world, token_kind kind, sy_text *token)
         SY_TRY(scan_token(world, kind));
         *token = sy_input_take(&world->execution.input, world->read.scanned);
         was_only_mark = false;
-        if (SY_UNLIKELY(!world->has_read) && sy_text_starts_with(*token, SY_BYTE_ORDER_MARK)) {
-            *token = sy_text_after(*token, SY_BYTE_ORDER_MARK.length);
+        if (SY_UNLIKELY(!world->has_read) && sy_text_starts_with(*token, SY_UTF8_MARK)) {
+            *token = sy_text_after(*token, SY_UTF8_MARK.length);
             was_only_mark = token->length == 0;
             world->read = (sy_read_state){0};
         }

@@ -15,25 +15,16 @@ SY_INLINE sy_status apply(const sy_builtin_call *call, sy_opcode opcode) {
     return sy_return_whole(call, result);
 }
 
-SY_DEFINE_BUILTIN(bit_and) {
-    return apply(call, SY_OP_BIT_AND);
-}
+#define DEFINE_FROM_OPCODE(name, opcode) \
+    SY_DEFINE_BUILTIN(name) {            \
+        return apply(call, opcode);      \
+    }
 
-SY_DEFINE_BUILTIN(bit_or) {
-    return apply(call, SY_OP_BIT_OR);
-}
-
-SY_DEFINE_BUILTIN(bit_xor) {
-    return apply(call, SY_OP_BIT_XOR);
-}
-
-SY_DEFINE_BUILTIN(shift_left) {
-    return apply(call, SY_OP_SHL);
-}
-
-SY_DEFINE_BUILTIN(shift_right) {
-    return apply(call, SY_OP_SHR);
-}
+DEFINE_FROM_OPCODE(bit_and, SY_OP_BIT_AND)
+DEFINE_FROM_OPCODE(bit_or, SY_OP_BIT_OR)
+DEFINE_FROM_OPCODE(bit_xor, SY_OP_BIT_XOR)
+DEFINE_FROM_OPCODE(shift_left, SY_OP_SHL)
+DEFINE_FROM_OPCODE(shift_right, SY_OP_SHR)
 
 SY_DEFINE_BUILTIN(bit_not) {
     int64_t whole;

@@ -65,27 +65,18 @@ uint32_t sy_builder_constant(sy_builder *builder, sy_constant constant) {
 
 uint32_t sy_builder_declare(sy_builder *builder, uint32_t name) {
     sy_bytecode *module = builder->module;
-    if (!sy_builder_allocated(builder,
-                              SY_ARRAY_RESERVE(module->functions, builder->function_capacity,
-                                               module->function_count + 1))) {
-        return 0;
-    }
-    module->functions[module->function_count] = (sy_function){.name = name};
-    return module->function_count++;
+    bool added = SY_BUILDER_APPEND(builder, module->functions, module->function_count,
+                                   builder->function_capacity, (sy_function){.name = name});
+    return added ? module->function_count - 1 : 0;
 }
 
 void sy_builder_emit(sy_builder *builder, sy_body *body, sy_instruction instruction) {
-    if (sy_builder_allocated(builder,
-                             SY_ARRAY_RESERVE(body->code, body->code_capacity, body->length + 1))) {
-        body->code[body->length++] = instruction;
-    }
+    SY_BUILDER_APPEND(builder, body->code, body->length, body->code_capacity, instruction);
 }
 
 void sy_builder_capture(sy_builder *builder, sy_body *body, sy_capture capture) {
-    if (sy_builder_allocated(builder, SY_ARRAY_RESERVE(body->captures, body->capture_capacity,
-                                                       body->capture_count + 1))) {
-        body->captures[body->capture_count++] = capture;
-    }
+    SY_BUILDER_APPEND(builder, body->captures, body->capture_count, body->capture_capacity,
+                      capture);
 }
 
 /* Shrinks an array to its contents. Spare capacity would otherwise take up most of a module that
@@ -113,14 +104,18 @@ void sy_builder_define(sy_builder *builder, uint32_t function, uint32_t arity, s
 uint32_t sy_builder_variable(sy_builder *builder, sy_variable variable) {
     sy_bytecode *module = builder->module;
     variable.name.bytes = sy_arena_copy(&module->arena, variable.name.bytes, variable.name.length);
-    if (!sy_builder_allocated(builder,
-                              variable.name.bytes != NULL &&
-                                  SY_ARRAY_RESERVE(module->variables, builder->variable_capacity,
-                                                   module->variable_count + 1))) {
-        return 0;
-    }
-    module->variables[module->variable_count] = variable;
-    return module->variable_count++;
+    bool added = sy_builder_allocated(builder, variable.name.bytes != NULL) &&
+                 SY_BUILDER_APPEND(builder, module->variables, module->variable_count,
+                                   builder->variable_capacity, variable);
+    return added ? module->variable_count - 1 : 0;
+}
+
+void sy_builder_warn(sy_builder *builder, sy_place place, const char *hint, const char *format,
+                     ...) {
+    char message[SY_MAXIMUM_MESSAGE_BYTES];
+    SY_FORMAT_INTO(message, format);
+    sy_errors *warnings = &builder->module->base.warnings;
+    sy_error_set_hint(sy_errors_add(warnings, place.line, place.column, "%s", message), "%s", hint);
 }
 
 sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_bytecode **module,

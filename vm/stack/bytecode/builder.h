@@ -7,12 +7,17 @@
 #define SY_STACK_BYTECODE_BUILDER_H
 
 #include "vm/stack/bytecode/module.h"
+#include "vm/support/array.h"
 
 /* A position in a source, counted from 1. */
 typedef struct {
     uint32_t line;
     uint32_t column;
 } sy_place;
+
+static inline sy_place sy_place_of(const sy_instruction *instruction) {
+    return (sy_place){instruction->line, instruction->column};
+}
 
 typedef struct {
     sy_bytecode *module;
@@ -52,6 +57,10 @@ void sy_builder_define(sy_builder *builder, uint32_t function, uint32_t arity, s
 /* Adds a variable, with a copy of its name, and returns its number. */
 uint32_t sy_builder_variable(sy_builder *builder, sy_variable variable);
 
+/* Adds a warning to the module, with a hint of what to write instead. */
+void sy_builder_warn(sy_builder *builder, sy_place place, const char *hint, const char *format, ...)
+    SY_PRINTF(4);
+
 /* Hands over the module if the status is SY_OK and memory sufficed, and otherwise frees it. */
 sy_status sy_builder_finish(sy_builder *builder, sy_status status, sy_bytecode **module,
                             sy_errors *errors);
@@ -63,5 +72,8 @@ static inline bool sy_builder_allocated(sy_builder *builder, bool allocated) {
     }
     return allocated;
 }
+
+/* Appends to one of the caller's own arrays, and tells the builder if memory ran out. */
+#define SY_BUILDER_APPEND(builder, ...) sy_builder_allocated(builder, SY_ARRAY_APPEND(__VA_ARGS__))
 
 #endif

@@ -91,7 +91,7 @@ static void write_instruction(encoder *self, const sy_instruction *instruction) 
     }
     write_varint(writer, sy_zigzag((int32_t)(instruction->line - self->place.line)));
     write_varint(writer, sy_zigzag((int32_t)(instruction->column - self->place.column)));
-    self->place = (sy_place){instruction->line, instruction->column};
+    self->place = sy_place_of(instruction);
 }
 
 static void write_function(encoder *self, uint32_t number) {

@@ -48,10 +48,7 @@ SY_PRINTF(2) static void fail(loader *self, const char *format, ...) {
     }
     self->failed = true;
     char message[SY_MAXIMUM_MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    SY_FORMAT_INTO(message, format);
     sy_errors_add(self->errors, 0, 0, "Invalid module at byte %zu: %s.", self->offset, message);
 }
 
@@ -104,10 +101,7 @@ static sy_text read_text(loader *self) {
 }
 
 static void add_entry(loader *self, loaded_table *entries, uint32_t number) {
-    if (sy_builder_allocated(&self->builder, SY_ARRAY_RESERVE(entries->numbers, entries->capacity,
-                                                              entries->count + 1))) {
-        entries->numbers[entries->count++] = number;
-    }
+    SY_BUILDER_APPEND(&self->builder, entries->numbers, entries->count, entries->capacity, number);
 }
 
 /* A number that is out of range stays out of range, and the verifier reports it. */

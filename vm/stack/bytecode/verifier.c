@@ -39,17 +39,10 @@ SY_PRINTF(2) static void fault(verifier *self, const char *format, ...) {
         return;
     }
     char message[SY_MAXIMUM_MESSAGE_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    SY_FORMAT_INTO(message, format);
     sy_fault found = self->at;
     found.message = message;
     self->silenced = !self->handler(self->context, &found);
-}
-
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
 }
 
 /* ---- Operands ---- */
@@ -92,7 +85,7 @@ static void check_function_use(verifier *self, const sy_instruction *instruction
     need_locals(self, needs.locals);
     if (needs.upvalues > upvalues) {
         fault(self, "The closure captures upvalue %u, but the code that makes it has %u upvalue%s.",
-              (uint32_t)(needs.upvalues - 1), upvalues, plural(upvalues));
+              (uint32_t)(needs.upvalues - 1), upvalues, sy_plural(upvalues));
     }
 }
 
@@ -105,7 +98,7 @@ static void check_builtin_call(verifier *self, const sy_instruction *instruction
         return;
     }
     if (fewest == most) {
-        fault(self, "%s takes %u argument%s, not %u.", builtin->name, most, plural(most), given);
+        fault(self, "%s takes %u argument%s, not %u.", builtin->name, most, sy_plural(most), given);
     } else {
         fault(self, "%s takes %u to %u arguments, not %u.", builtin->name, fewest, most, given);
     }
@@ -180,10 +173,9 @@ static bool arrive(verifier *self, uint32_t index, int32_t depth) {
 }
 
 static void walk_later(verifier *self, uint32_t index, int32_t depth) {
-    if (arrive(self, index, depth) &&
-        sy_builder_allocated(self->builder, SY_ARRAY_RESERVE(self->pending, self->pending_capacity,
-                                                             self->pending_count + 1))) {
-        self->pending[self->pending_count++] = index;
+    if (arrive(self, index, depth)) {
+        SY_BUILDER_APPEND(self->builder, self->pending, self->pending_count, self->pending_capacity,
+                          index);
     }
 }
 
@@ -200,7 +192,8 @@ static bool walk_from(verifier *self, uint32_t index, bool reporting) {
         self->at.instruction = index;
         underflowed |= pops > depth;
         if (reporting && pops > depth) {
-            fault(self, SY_UNDERFLOW_MESSAGE, info->mnemonic, pops, plural(pops), (uint32_t)depth);
+            fault(self, SY_UNDERFLOW_MESSAGE, info->mnemonic, pops, sy_plural(pops),
+                  (uint32_t)depth);
             depth = pops; /* so that one mistake gives one error */
         }
         depth = SY_MAX(depth - pops + info->pushes, LOWEST_DEPTH);

@@ -25,11 +25,8 @@ static sy_status prepare(sy_vm *vm, const sy_closure *closure, bool is_method) {
 /* Pushes a frame whose registers start at the offset `first`. The receiver is stored in the first
  * of them, unless it is SY_UNDEFINED. */
 static sy_status enter(sy_vm *vm, sy_closure *closure, size_t first, sy_value receiver) {
-    sy_heap_protect(sy_vm_heap(vm), &receiver);
-    sy_status status =
-        sy_stack_make_room(vm, first + closure->routine->frame_size * sizeof(sy_value));
-    sy_heap_unprotect(sy_vm_heap(vm), 1);
-    SY_TRY(status);
+    SY_TRY_ROOTED(sy_vm_heap(vm), receiver,
+                  sy_stack_make_room(vm, first + closure->routine->frame_size * sizeof(sy_value)));
     *++vm->frame = (sy_call_frame){.closure = closure, .call = vm->step, .caller_base = vm->base};
     vm->base += first;
     if (receiver != SY_UNDEFINED) {

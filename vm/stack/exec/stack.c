@@ -18,9 +18,7 @@ static void *grow(sy_vm *vm, void *items, size_t *capacity, size_t needed, size_
 static sy_status grow_frames(sy_vm *vm) {
     size_t depth = vm->frame == NULL ? 0 : (size_t)(vm->frame - vm->frames);
     sy_call_frame *frames = grow(vm, vm->frames, &vm->frame_capacity, 0, sizeof *frames);
-    if (frames == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(frames);
     vm->frames = frames;
     vm->deepest_frame = frames + depth;
     vm->frame = vm->frame == NULL ? NULL : frames + depth;
@@ -34,9 +32,7 @@ static void *moved(const void *pointer, uintptr_t from, void *to) {
 static sy_status grow_registers(sy_vm *vm, size_t needed) {
     uintptr_t from = (uintptr_t)vm->stack;
     sy_value *stack = grow(vm, vm->stack, &vm->stack_capacity, needed, sizeof *stack);
-    if (stack == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(stack);
     vm->stack = stack;
     vm->base = moved(vm->base, from, stack);
     vm->stack_end = (char *)(stack + vm->stack_capacity);
@@ -95,9 +91,7 @@ sy_status sy_stack_spill(sy_vm *vm, const sy_value *values, size_t count) {
     size_t needed = vm->spill_count + count;
     if (needed > vm->spill_capacity) {
         sy_value *spills = grow(vm, vm->spills, &vm->spill_capacity, needed, sizeof *spills);
-        if (spills == NULL) {
-            return SY_HEAP_LIMIT;
-        }
+        SY_TRY_ALLOCATED(spills);
         vm->spills = spills;
     }
     memcpy(vm->spills + vm->spill_count, values, count * sizeof *values);

@@ -28,9 +28,7 @@ SY_INLINE sy_status fill_upvalues(sy_vm *vm, sy_closure *closure, const sy_funct
         sy_upvalue *upvalue = source.is_local
                                   ? capture(vm, (sy_value *)vm->base + source.index, &work)
                                   : vm->frame->closure->upvalues[source.index];
-        if (upvalue == NULL) {
-            return SY_HEAP_LIMIT;
-        }
+        SY_TRY_ALLOCATED(upvalue);
         closure->upvalues[closure->object.count++] = upvalue;
         sy_heap_barrier(sy_vm_heap(vm), &closure->object, sy_tagged(upvalue, SY_TAG_OTHER));
         if (++work >= SY_ITEMS_PER_CHARGE) {
@@ -46,15 +44,10 @@ sy_status sy_make_closure(sy_vm *vm, sy_routine *routine, sy_value *result) {
     const sy_function *function = sy_routine_function(routine);
     size_t size = sizeof(sy_closure) + function->capture_count * sizeof(sy_upvalue *);
     sy_closure *closure = sy_heap_allocate(heap, SY_TYPE_CLOSURE, size, 0);
-    if (closure == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(closure);
     closure->routine = routine;
     sy_value value = sy_tagged(closure, SY_TAG_CLOSURE);
-    sy_heap_protect(heap, &value);
-    sy_status status = fill_upvalues(vm, closure, function);
-    sy_heap_unprotect(heap, 1);
-    SY_TRY(status);
+    SY_TRY_ROOTED(heap, value, fill_upvalues(vm, closure, function));
     *result = value;
     return SY_OK;
 }

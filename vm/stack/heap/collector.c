@@ -39,11 +39,10 @@ static void record(sy_heap *heap, const sy_gc_event *event) {
         report->events_omitted++;
         return;
     }
-    if (!SY_ARRAY_RESERVE(report->events, heap->event_capacity, report->event_count + 1)) {
+    if (!SY_ARRAY_APPEND(report->events, report->event_count, heap->event_capacity, *event)) {
         heap->host_exhausted = true;
         return;
     }
-    report->events[report->event_count++] = *event;
     if (heap->host->collected != NULL) {
         heap->host->collected(heap->host->context, event);
     }

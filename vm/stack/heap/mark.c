@@ -19,9 +19,7 @@ enum {
 };
 
 SY_INLINE void append(sy_heap *heap, sy_object_list *list, sy_object *object) {
-    if (SY_LIKELY(SY_ARRAY_RESERVE(list->items, list->capacity, list->count + 1))) {
-        list->items[list->count++] = object;
-    } else {
+    if (SY_UNLIKELY(!SY_ARRAY_APPEND(list->items, list->count, list->capacity, object))) {
         heap->host_exhausted = true;
     }
 }

@@ -108,9 +108,7 @@ static sy_status link_closure(sy_unit *unit, sy_runtime *runtime, uint32_t funct
     sy_value *slot = &unit->statics->values[unit->first_closure + function];
     if (*slot == SY_NIL) {
         sy_closure *closure = sy_heap_allocate(&runtime->heap, SY_TYPE_CLOSURE, sizeof *closure, 0);
-        if (closure == NULL) {
-            return SY_HEAP_LIMIT;
-        }
+        SY_TRY_ALLOCATED(closure);
         closure->routine = &unit->routines[function];
         *slot = sy_tagged(closure, SY_TAG_CLOSURE);
     }
@@ -120,9 +118,7 @@ static sy_status link_closure(sy_unit *unit, sy_runtime *runtime, uint32_t funct
 static sy_status link_builtin(sy_runtime *runtime, sy_builtin builtin, sy_value *slot) {
     sy_builtin_object *object =
         sy_heap_allocate(&runtime->heap, SY_TYPE_BUILTIN, sizeof *object, builtin);
-    if (object == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(object);
     *slot = sy_tagged(object, SY_TAG_OTHER);
     return SY_OK;
 }

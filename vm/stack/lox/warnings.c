@@ -2,11 +2,6 @@
 #include "vm/stack/lox/state.h"
 #include "vm/support/errors.h"
 
-static sy_error *warn(sy_lox *self, sy_place place, const char *message) {
-    return sy_errors_add(&self->builder.module->base.warnings, place.line, place.column, "%s",
-                         message);
-}
-
 void sy_lox_check_escapes(sy_lox *self, const sy_lox_token *string) {
     if (self->warned_of_escape || memchr(string->text.bytes, '\\', string->text.length) == NULL) {
         return;
@@ -15,13 +10,13 @@ void sy_lox_check_escapes(sy_lox *self, const sy_lox_token *string) {
     for (size_t index = 0; index + 1 < string->text.length; index++) {
         const char *byte = &string->text.bytes[index];
         if (byte[0] == '\\' && byte[1] == 'n') {
-            sy_error_set_hint(
-                warn(self, place, "A string has no escapes, so \\n is a backslash and an n."),
-                "For a new line, write \"a\" + chr(10) + \"b\". print ends its line by itself.");
+            sy_builder_warn(
+                &self->builder, place,
+                "For a new line, write \"a\" + chr(10) + \"b\". print ends its line by itself.",
+                "A string has no escapes, so \\n is a backslash and an n.");
         } else if (byte[0] == '\\' && byte[1] == 't') {
-            sy_error_set_hint(
-                warn(self, place, "A string has no escapes, so \\t is a backslash and a t."),
-                "For a tab, write \"a\" + chr(9) + \"b\".");
+            sy_builder_warn(&self->builder, place, "For a tab, write \"a\" + chr(9) + \"b\".",
+                            "A string has no escapes, so \\t is a backslash and a t.");
         } else {
             place = *byte == self->scanner.line_end
                         ? (sy_place){place.line + 1, 1}
@@ -36,8 +31,8 @@ void sy_lox_check_escapes(sy_lox *self, const sy_lox_token *string) {
 void sy_lox_check_decrement(sy_lox *self) {
     if (sy_lox_next_is(self, SY_TOKEN_MINUS) && self->scanner.next < self->scanner.end &&
         *self->scanner.next == '-') {
-        sy_error_set_hint(warn(self, self->current.place, "-- negates twice, and changes nothing."),
-                          "To count down, write i = i - 1.");
+        sy_builder_warn(&self->builder, self->current.place, "To count down, write i = i - 1.",
+                        "-- negates twice, and changes nothing.");
     }
 }
 
@@ -59,8 +54,8 @@ void sy_lox_check_main_is_used(sy_lox *self) {
         }
     }
     if (declaration != NULL) {
-        sy_error_set_hint(warn(self, (sy_place){declaration->line, declaration->column},
-                               "main() is never called."),
-                          "A program runs from the top of its file. Add main(); at the end.");
+        sy_builder_warn(&self->builder, sy_place_of(declaration),
+                        "A program runs from the top of its file. Add main(); at the end.",
+                        "main() is never called.");
     }
 }

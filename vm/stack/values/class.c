@@ -37,9 +37,7 @@ static sy_status set_name(sy_runtime *runtime, sy_object *holder, sy_map **place
 sy_status sy_class_make(sy_runtime *runtime, sy_text name, sy_value *result) {
     SY_TRY(sy_charge(runtime, SY_COST_CLASS));
     sy_class *class = sy_heap_allocate(&runtime->heap, SY_TYPE_CLASS, sizeof *class, 0);
-    if (class == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(class);
     *class = (sy_class){.object = class->object, .name = name};
     *result = sy_tagged(class, SY_TAG_CLASS);
     return SY_OK;
@@ -106,9 +104,7 @@ sy_status sy_method_bind(sy_runtime *runtime, sy_value receiver, sy_closure *met
                          sy_value *result) {
     sy_bound_method *bound =
         sy_heap_allocate(&runtime->heap, SY_TYPE_BOUND_METHOD, sizeof *bound, 0);
-    if (bound == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(bound);
     bound->receiver = receiver;
     bound->method = method;
     *result = sy_tagged(bound, SY_TAG_OTHER);
@@ -124,9 +120,7 @@ static sy_status make_shape(sy_runtime *runtime, sy_class *owner, uint32_t field
         return SY_RUNTIME_ERROR;
     }
     sy_shape *shape = sy_heap_allocate(&runtime->heap, SY_TYPE_SHAPE, sizeof *shape, field_count);
-    if (shape == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(shape);
     *shape = (sy_shape){.object = shape->object, .id = ++runtime->last_shape_id, .owner = owner};
     *result = shape;
     return SY_OK;
@@ -173,10 +167,8 @@ static sy_status shape_with_field(sy_runtime *runtime, sy_shape *parent, uint32_
     SY_TRY(sy_charge(runtime, SY_COST_SHAPE));
     SY_TRY(make_shape(runtime, parent->owner, parent->object.count + 1, child));
     sy_value rooted = sy_object_value(*child);
-    sy_heap_protect(&runtime->heap, &rooted);
-    sy_status status = link_child(runtime, parent, name, *child);
-    sy_heap_unprotect(&runtime->heap, 1);
-    return status;
+    SY_TRY_ROOTED(&runtime->heap, rooted, link_child(runtime, parent, name, *child));
+    return SY_OK;
 }
 
 /* ---- Instances ---- */
@@ -185,9 +177,7 @@ sy_status sy_instance_make(sy_runtime *runtime, sy_class *class, sy_value *resul
     SY_TRY(sy_class_seal(runtime, class));
     sy_instance *instance = sy_heap_allocate(&runtime->heap, SY_TYPE_INSTANCE,
                                              sy_instance_size(class->object.count), class->id);
-    if (instance == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(instance);
     sy_instance_start(instance, class);
     *result = sy_tagged(instance, SY_TAG_INSTANCE);
     return SY_OK;
@@ -203,9 +193,7 @@ static sy_status reserve_fields(sy_runtime *runtime, sy_instance *instance, uint
     uint32_t capacity = count + count / 2;
     sy_value_array *array = sy_heap_allocate(&runtime->heap, SY_TYPE_VALUE_ARRAY,
                                              sizeof *array + capacity * sizeof(sy_value), capacity);
-    if (array == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(array);
     memcpy(array->values, instance->fields, instance->shape->object.count * sizeof(sy_value));
     instance->fields = array->values;
     sy_heap_barrier(&runtime->heap, &instance->object, sy_tagged(array, SY_TAG_OTHER));
@@ -238,10 +226,7 @@ sy_status sy_instance_copy(sy_runtime *runtime, const sy_instance *instance, sy_
     SY_TRY(sy_instance_make(runtime, instance->shape->owner, &value));
     sy_instance *copy = sy_as_pointer(value);
     uint32_t count = instance->shape->object.count;
-    sy_heap_protect(&runtime->heap, &value);
-    sy_status status = reserve_fields(runtime, copy, count);
-    sy_heap_unprotect(&runtime->heap, 1);
-    SY_TRY(status);
+    SY_TRY_ROOTED(&runtime->heap, value, reserve_fields(runtime, copy, count));
     set_shape(runtime, copy, instance->shape);
     for (uint32_t index = 0; index < count; index++) {
         copy->fields[index] = instance->fields[index];

@@ -13,16 +13,12 @@ static sy_status make_with_array(sy_runtime *runtime, sy_type type, size_t capac
     sy_heap *heap = &runtime->heap;
     SY_TRY(sy_check_size(runtime, capacity, sizeof(sy_value)));
     sy_value_array *array = sy_heap_allocate(heap, SY_TYPE_VALUE_ARRAY, array_size(capacity), 0);
-    if (array == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(array);
     sy_value rooted = sy_tagged(array, SY_TAG_OTHER);
     sy_heap_protect(heap, &rooted);
     *list = sy_heap_allocate(heap, type, sizeof **list, 0);
     sy_heap_unprotect(heap, 1);
-    if (*list == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(*list);
     sy_container_start(*list, capacity);
     (*list)->items = array->values;
     return SY_OK;
@@ -34,9 +30,7 @@ sy_status sy_list_make(sy_runtime *runtime, sy_type type, size_t capacity, sy_li
     }
     capacity = capacity == 0 ? SY_EMPTY_LIST_CAPACITY : capacity;
     *list = sy_heap_allocate(&runtime->heap, type, sizeof **list + capacity * sizeof(sy_value), 0);
-    if (*list == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(*list);
     sy_container_start(*list, capacity);
     return SY_OK;
 }
@@ -69,9 +63,7 @@ sy_status sy_list_grow(sy_runtime *runtime, sy_list *list) {
     capacity = SY_MAX(capacity, (size_t)SMALLEST_ARRAY_CAPACITY);
     SY_TRY(sy_check_size(runtime, capacity, sizeof(sy_value)));
     sy_value_array *array = larger_array(&runtime->heap, list, capacity);
-    if (array == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(array);
     list->items = array->values;
     list->capacity = (uint32_t)capacity;
     sy_heap_barrier(&runtime->heap, &list->object, sy_tagged(array, SY_TAG_OTHER));

@@ -45,10 +45,7 @@ sy_status sy_list_grow(sy_runtime *runtime, sy_list *list);
 SY_INLINE sy_status sy_list_push(sy_runtime *runtime, sy_list *list, sy_value item) {
     if (SY_UNLIKELY(list->object.count == list->capacity)) {
         sy_value rooted = item;
-        sy_heap_protect(&runtime->heap, &rooted);
-        sy_status status = sy_list_grow(runtime, list);
-        sy_heap_unprotect(&runtime->heap, 1);
-        SY_TRY(status);
+        SY_TRY_ROOTED(&runtime->heap, rooted, sy_list_grow(runtime, list));
     }
     sy_container_set(&runtime->heap, list, list->object.count++, item);
     return SY_OK;

@@ -148,9 +148,7 @@ static sy_status refill(sy_runtime *runtime, sy_map *map, const sy_map *source, 
     SY_TRY(sy_check_size(runtime, capacity, ITEM_BYTES));
     sy_value_array *array =
         sy_heap_allocate(&runtime->heap, SY_TYPE_VALUE_ARRAY, array_size(capacity), 0);
-    if (array == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(array);
     const sy_value *items = source->items;
     map->items = array->values;
     map->capacity = (uint32_t)capacity;
@@ -179,9 +177,7 @@ static sy_status make_room(sy_runtime *runtime, sy_map *map) {
     if (size > held) {
         SY_TRY(sy_check_size(runtime, capacity, ITEM_BYTES));
         sy_value_array *array = sy_heap_grow_value_array(heap, sy_value_array_of(map->items), size);
-        if (array == NULL) {
-            return SY_HEAP_LIMIT;
-        }
+        SY_TRY_ALLOCATED(array);
         map->items = array->values;
     }
     map->capacity = (uint32_t)capacity;
@@ -191,9 +187,7 @@ static sy_status make_room(sy_runtime *runtime, sy_map *map) {
 
 sy_status sy_map_make(sy_runtime *runtime, sy_value *result) {
     sy_map *map = sy_heap_allocate(&runtime->heap, SY_TYPE_MAP, sizeof *map, 0);
-    if (map == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(map);
     sy_container_start(map, 0);
     *result = sy_tagged(map, SY_TAG_MAP);
     return SY_OK;
@@ -289,11 +283,10 @@ sy_status sy_map_copy(sy_runtime *runtime, const sy_map *map, sy_value *result) 
     SY_TRY(sy_charge_items(runtime, map->key_count));
     sy_value copy;
     SY_TRY(sy_map_make(runtime, &copy));
-    sy_heap_protect(&runtime->heap, &copy);
-    sy_status status = map->key_count == 0 ? SY_OK
-                                           : refill(runtime, sy_as_pointer(copy), map,
-                                                    capacity_for(map->key_count));
-    sy_heap_unprotect(&runtime->heap, 1);
+    if (map->key_count > 0) {
+        SY_TRY_ROOTED(&runtime->heap, copy,
+                      refill(runtime, sy_as_pointer(copy), map, capacity_for(map->key_count)));
+    }
     *result = copy;
-    return status;
+    return SY_OK;
 }

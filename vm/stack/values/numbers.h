@@ -55,9 +55,7 @@ SY_INLINE sy_status sy_make_int(sy_runtime *runtime, int64_t integer, sy_value *
     sy_value value = sy_small_int(integer);
     if (SY_UNLIKELY(!sy_is_small_int(value))) {
         sy_wide_int *wide = sy_heap_allocate(&runtime->heap, SY_TYPE_WIDE_INT, sizeof *wide, 0);
-        if (wide == NULL) {
-            return SY_HEAP_LIMIT;
-        }
+        SY_TRY_ALLOCATED(wide);
         wide->integer = integer;
         value = sy_tagged(wide, SY_TAG_OTHER);
     }

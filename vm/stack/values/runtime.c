@@ -4,10 +4,7 @@
 #include <stdio.h>
 
 sy_status sy_fail(sy_runtime *runtime, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(runtime->message, sizeof runtime->message, format, arguments);
-    va_end(arguments);
+    SY_FORMAT_INTO(runtime->message, format);
     return SY_RUNTIME_ERROR;
 }
 

@@ -24,6 +24,18 @@ typedef struct {
     char message[SY_MAXIMUM_MESSAGE_BYTES];
 } sy_runtime;
 
+/* Returns SY_HEAP_LIMIT from the calling function if the heap refused the allocation. */
+#define SY_TRY_ALLOCATED(pointer) SY_TRY((pointer) != NULL ? SY_OK : SY_HEAP_LIMIT)
+
+/* Like SY_TRY, and keeps the value in the variable alive while the expression is evaluated. */
+#define SY_TRY_ROOTED(heap, variable, expression) \
+    do {                                          \
+        sy_heap_protect(heap, &(variable));       \
+        sy_status rooted_status = (expression);   \
+        sy_heap_unprotect(heap, 1);               \
+        SY_TRY(rooted_status);                    \
+    } while (0)
+
 /* Records a runtime error's message, and returns SY_RUNTIME_ERROR. */
 sy_status sy_fail(sy_runtime *runtime, const char *format, ...) SY_PRINTF(2) __attribute__((cold));
 

@@ -19,9 +19,7 @@ SY_INLINE sy_status intern(sy_runtime *runtime, short_text text, size_t length, 
     if (string == NULL) {
         string = sy_heap_allocate(heap, SY_TYPE_SHORT_STRING, sizeof *string + sizeof padded,
                                   (uint32_t)length);
-        if (string == NULL) {
-            return SY_HEAP_LIMIT;
-        }
+        SY_TRY_ALLOCATED(string);
         string->hash = hash;
         memcpy(string->bytes, &padded[0], sizeof padded[0]);
         memcpy(string->bytes + sizeof padded[0], &padded[1], sizeof padded[1]);
@@ -63,9 +61,7 @@ sy_status sy_string_make_long(sy_runtime *runtime, size_t length, char **bytes, 
     SY_TRY(sy_check_size(runtime, length, 1));
     sy_string *string = sy_heap_allocate(&runtime->heap, SY_TYPE_LONG_STRING,
                                          sizeof *string + length, (uint32_t)length);
-    if (string == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(string);
     string->hash = 0;
     *bytes = string->bytes;
     *result = sy_tagged(string, SY_TAG_STRING);

@@ -17,9 +17,7 @@ sy_status sy_vector_refuse_item(sy_runtime *runtime, sy_value item) {
 sy_status sy_vector_make_from(sy_runtime *runtime, const sy_value *items, size_t count,
                               sy_value *result) {
     sy_vector *vector = allocate(runtime, count);
-    if (vector == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(vector);
     for (size_t index = 0; index < count; index++) {
         if (!sy_is_number(items[index])) {
             return sy_vector_refuse_item(runtime, items[index]);
@@ -33,9 +31,7 @@ sy_status sy_vector_make_from(sy_runtime *runtime, const sy_value *items, size_t
 sy_status sy_vector_copy(sy_runtime *runtime, const double *items, size_t count, sy_value *result) {
     SY_TRY(sy_charge_items(runtime, count));
     sy_vector *vector = allocate(runtime, count);
-    if (vector == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(vector);
     memcpy(vector->items, items, count * sizeof *items);
     *result = sy_tagged(vector, SY_TAG_OTHER);
     return SY_OK;
@@ -58,9 +54,7 @@ sy_status sy_vector_arithmetic(sy_runtime *runtime, sy_opcode opcode, const sy_v
     }
     SY_TRY(sy_charge_items(runtime, left->object.count));
     sy_vector *vector = allocate(runtime, left->object.count);
-    if (vector == NULL) {
-        return SY_HEAP_LIMIT;
-    }
+    SY_TRY_ALLOCATED(vector);
     double number = other == NULL ? sy_number_as_float(right) : 0;
     const double *items = other == NULL ? &number : other->items;
     /* Each case inlines a loop of its own, which does not test the opcode for each item. */
