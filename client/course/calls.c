@@ -2,8 +2,6 @@
 
 #include "protocol/json/reader.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 enum {

@@ -4,7 +4,6 @@
 #include "client/course/values.h"
 #include "client/support/files.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #define LOGINS_FILE "logins.json"

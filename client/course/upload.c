@@ -6,8 +6,6 @@
 #include "protocol/course/upload.h"
 #include "protocol/json/writer.h"
 
-#include <stdlib.h>
-
 #define MAXIMUM_STATEMENT_BYTES ((size_t)1 << 20)
 
 const char *sy_upload_slug(const char *path, const sy_node *root) {

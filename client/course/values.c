@@ -1,6 +1,5 @@
 #include "client/course/values.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 json_t *sy_lasting_json(json_t *value) {

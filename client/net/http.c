@@ -7,7 +7,6 @@
 
 #include <assert.h>
 #include <curl/curl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define CURL_FUNCTIONS(X)               \

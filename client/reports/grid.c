@@ -2,8 +2,6 @@
 
 #include "client/support/terminal.h"
 
-#include <sys/param.h>
-
 /* A longer cell overflows in its own row, so that it does not widen all the others. */
 enum { MAXIMUM_COLUMN_WIDTH = 48 };
 

@@ -2,9 +2,6 @@
 
 #include "client/support/terminal.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 enum { MESSAGE_BYTES = 2048 };
 
 static int first_exit_code;

@@ -9,7 +9,6 @@
 #include <histedit.h>
 #include <locale.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 #include <wchar.h>

@@ -1,9 +1,5 @@
 #include "client/support/lasting.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 typedef struct {
     void *block;
     void (*release)(void *block);

@@ -5,7 +5,6 @@
 
 #include <locale.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <unistd.h>
 #include <wchar.h>
 

@@ -1,9 +1,6 @@
 #include "protocol/base/buffer.h"
 
-#include <stdarg.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { FIRST_CAPACITY = 256, KEPT_CAPACITY = 2048 };
 

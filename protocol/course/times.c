@@ -4,8 +4,6 @@
 #include "protocol/json/writer.h"
 
 #include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 #include <time.h>
 

@@ -4,8 +4,6 @@
 
 #include <malloc.h>
 #include <setjmp.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 /* ---- Surviving a failed allocation ----
  *

@@ -2,11 +2,6 @@
 
 #include "protocol/base/encoding.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 bool sy_fields_parse(sy_fields *fields, sy_bytes text, size_t maximum_values, sy_refusal *refusal) {
     *fields = (sy_fields){.path = "", .refusal = refusal};
     json_t *root = sy_json_parse(text, maximum_values, refusal);

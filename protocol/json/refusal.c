@@ -1,8 +1,5 @@
 #include "protocol/json/refusal.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 bool sy_refuse(sy_refusal *refusal, int status, const char *format, ...) {
     refusal->status = status;
     refusal->retry_after = 1;

@@ -3,9 +3,6 @@
 #include "protocol/base/encoding.h"
 
 #include <endian.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/param.h>
 
 /* Text is written a piece at a time, into room for its worst case. */
 enum { PIECE_BYTES = 128, LONGEST_ESCAPE = 6, WORD_BYTES = sizeof(uint64_t) };

@@ -4,9 +4,6 @@
 #include <assert.h>
 #include <ctype.h>
 #include <getopt.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 enum { OPERAND = 1, FIRST_CODE = 256, NAME_BYTES = 64 };

@@ -3,7 +3,6 @@
 #include "server/api/api.h"
 #include "server/store/queries.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "server/api/call.h"
 
-#include <stdlib.h>
-
 static sy_call *call_of(sy_offload *offload) {
     return SY_CONTAINER(offload, sy_call, offload);
 }

@@ -3,8 +3,6 @@
 #include "server/api/api.h"
 #include "server/store/queries.h"
 
-#include <stdlib.h>
-
 typedef struct {
     sy_operation operation;
     sy_exchange *exchange;

@@ -3,7 +3,6 @@
 
 #include <sodium.h>
 #include <stdint.h>
-#include <stdio.h>
 
 #define EMBED(name, path)                             \
     __asm__(".pushsection .rodata\n"                  \

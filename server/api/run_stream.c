@@ -7,8 +7,6 @@
 #include "protocol/json/writer.h"
 #include "server/api/job_call.h"
 
-#include <sys/param.h>
-
 enum {
     /* The most output in one event. */
     PIECE_BYTES = 16 << 10,

@@ -1,8 +1,5 @@
 #include "server/base/stream.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 void sy_stream_lend_buffer(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buffer) {
     static char memory[64 << 10];
     (void)handle;

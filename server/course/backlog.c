@@ -1,6 +1,5 @@
 #include "server/course/backlog.h"
 
-#include "protocol/course/times.h"
 #include "server/course/storage.h"
 #include "server/store/queries.h"
 

@@ -1,12 +1,8 @@
 #include "server/course/claimed_work.h"
 
-#include "protocol/course/times.h"
 #include "server/base/log.h"
 #include "server/course/storage.h"
 #include "server/store/queries.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
 
 /* A larger request is loaded on the report threads, so that it does not delay checks of tokens. */
 enum { LARGE_REQUEST_BYTES = 256 << 10 };

@@ -5,8 +5,6 @@
 #include "server/course/maintenance.h"
 #include "server/store/queries.h"
 
-#include <stdlib.h>
-
 /* ---- News ---- */
 
 static sy_link *waiters_for(sy_course *course, sy_store_event event) {

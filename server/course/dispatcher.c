@@ -3,8 +3,6 @@
 #include "server/course/claimed_work.h"
 #include "server/course/revision.h"
 
-#include <sys/param.h>
-
 enum {
     LONGEST_TICK_MS = 1000,
     LONGEST_EXPIRY_GAP_MS = 60000,

@@ -3,9 +3,6 @@
 #include "protocol/judge/result.h"
 #include "server/store/queries.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 /* ---- Students ---- */
 
 static bool take_names(sy_database *database, sy_grade *grade) {

@@ -2,8 +2,6 @@
 
 #include "server/store/queries.h"
 
-#include <stdlib.h>
-
 static void forget_contents(sy_revision *revision) {
     sy_judge_problem_free(&revision->problem);
     json_decref(revision->document.object);

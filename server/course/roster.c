@@ -3,8 +3,6 @@
 #include "protocol/base/encoding.h"
 #include "server/course/table.h"
 
-#include <jansson.h>
-#include <stdio.h>
 #include <strings.h>
 
 typedef struct {

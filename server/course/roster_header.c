@@ -3,8 +3,6 @@
 #include "server/course/table.h"
 
 #include <ctype.h>
-#include <stdio.h>
-#include <sys/param.h>
 
 /* The usual headings, as sy_heading_key gives them. The preferred one of each kind comes first. */
 static const char *const headings[SY_COLUMN_KINDS][7] = {

@@ -3,8 +3,6 @@
 #include "protocol/json/reader.h"
 #include "server/store/queries.h"
 
-#include <sys/param.h>
-
 /* ---- Trimming a result's JSON ---- */
 
 static void keep_verdicts(json_t *result) {

@@ -1,8 +1,6 @@
 /* Accepts a new connection, and evicts another if there are too many. */
 #include "server/http/connection.h"
 
-#include <stdlib.h>
-
 enum {
     /* A client is stalled if after this long it has sent no whole head, or hardly any body. */
     STALLED_AFTER_MS = 1000,

@@ -3,8 +3,6 @@
 #include "server/base/stream.h"
 #include "server/http/origins.h"
 
-#include <stdlib.h>
-
 #define MAXIMUM_PENDING_BYTES ((size_t)64 << 10)
 /* Enough for a client that sends several times the body limit before it reads our refusal. */
 #define MAXIMUM_DROPPED_BYTES ((size_t)128 << 20)

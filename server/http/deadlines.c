@@ -3,7 +3,6 @@
 
 #include <linux/sockios.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
 
 enum {
     HALF_CLOSE_GRACE_MS = 1000,

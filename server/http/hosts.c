@@ -3,8 +3,6 @@
 #include "server/base/log.h"
 #include "server/http/header_text.h"
 
-#include <sys/param.h>
-
 /* Without the port, and without the dot that may end a full name. */
 static sy_bytes name_of(sy_bytes host) {
     sy_bytes name = sy_take_until(&host, ':');

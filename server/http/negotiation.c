@@ -2,8 +2,6 @@
 #include "server/http/exchange.h"
 #include "server/http/header_text.h"
 
-#include <stdlib.h>
-
 /* How closely an item of the header fits a choice. The closest item gives the choice its weight. */
 typedef enum { NO_FIT, FITS_ANYTHING, FITS_TYPE, FITS_EXACTLY } fit;
 

@@ -4,7 +4,6 @@
 #include "server/http/header_text.h"
 
 #include <arpa/inet.h>
-#include <stdlib.h>
 
 enum { IPV4_BITS = 32, IPV6_BITS = 128 };
 

@@ -3,7 +3,6 @@
 #include "server/http/header_text.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 sy_bytes sy_http_next_header(const sy_exchange *exchange, const char *name, sy_bytes previous) {
     sy_bytes rest = sy_buffer_bytes(&exchange->head);

@@ -6,7 +6,6 @@
 #include "server/http/origins.h"
 
 #include <malloc.h>
-#include <sys/param.h>
 
 enum { SWEEP_INTERVAL_MS = 100, PEAK_CONNECTIONS = 1000 };
 

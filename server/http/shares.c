@@ -2,7 +2,6 @@
 
 #include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SMALL_BYTES = 256 << 10, KEPT_FREE_FRACTION = 16 };
 

@@ -2,9 +2,6 @@
 
 #include "server/base/log.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 static const char *const pool_names[SY_MONITORED_POOLS] = {"programs", "checkers",
                                                            "course_checkers"};
 static const char *const lane_names[SY_LANE_COUNT] = {"quick", "medium", "long"};

@@ -4,8 +4,6 @@
 #include "server/base/log.h"
 #include "vm/stackyard.h"
 
-#include <stdlib.h>
-
 static void write_address(sy_buffer *line, const struct sockaddr_storage *peer) {
     static const char mapped[] = "::ffff:";
     char text[INET6_ADDRSTRLEN] = "unix";

@@ -1,9 +1,6 @@
 #include "server/store/driver.h"
 
 #include <assert.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 /* ---- Connections ---- */
 

@@ -5,11 +5,8 @@
 
 #include <endian.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <libpq-fe.h>
 #include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 
 #define FUNCTIONS(X)              \

@@ -4,9 +4,6 @@
 #include "server/store/driver.h"
 #include "server/store/queries.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 /* Times are milliseconds since 1970, and flags are 0 or 1. Large values have tables of their own,
  * so that lists and gradebooks read only small rows. */
 static const char first_schema[] =

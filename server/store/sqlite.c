@@ -2,8 +2,6 @@
 
 #include <limits.h>
 #include <sqlite3.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {

@@ -5,9 +5,7 @@
 #include "server/store/queries.h"
 
 #include <sodium.h>
-#include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 enum { PROBE_MS = 200, SQLITE_BATCH_LIMIT = 256 };

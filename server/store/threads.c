@@ -2,10 +2,7 @@
 #include "server/store/internal.h"
 #include "server/store/queries.h"
 
-#include <inttypes.h>
 #include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { RECONNECT_MS = 200 };
 

@@ -1,8 +1,5 @@
 #include "vm/support/arena.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { FIRST_BLOCK_BYTES = 960, LARGEST_BLOCK_BYTES = 64 << 10, ALIGNMENT = 8 };
 
 typedef struct sy_arena_block {

@@ -1,8 +1,5 @@
 #include "vm/support/array.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { FIRST_CAPACITY = 16 };
 
 bool sy_array_grow(void *items, size_t *capacity, size_t needed, size_t item_size) {

@@ -1,10 +1,5 @@
 #include "vm/support/errors.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "vm/support/slices.h"
 
 #define STATUS_NAME(constant, name) name,

@@ -1,7 +1,5 @@
 #include "vm/support/hash.h"
 
-#include <string.h>
-
 #include "vm/support/clock.h"
 
 uint64_t sy_hash_bytes(uint64_t seed, const char *bytes, size_t length) {

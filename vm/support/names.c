@@ -1,8 +1,5 @@
 #include "vm/support/names.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "vm/support/hash.h"
 #include "vm/support/slices.h"
 

@@ -2,8 +2,6 @@
 #include "vm/support/number.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "vm/support/scale.h"
 

@@ -1,6 +1,5 @@
 /* Reads numbers from text. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "vm/support/number.h"
 #include "vm/support/scale.h"

@@ -2,8 +2,6 @@
 #ifndef SY_SUPPORT_SLICES_H
 #define SY_SUPPORT_SLICES_H
 
-#include <string.h>
-
 #include "vm/support/base.h"
 
 #define SY_TEXT(literal) ((sy_text){(literal), sizeof(literal) - 1})

@@ -3,8 +3,6 @@
 #include "server/api/course/handlers.h"
 #include "server/api/course/request.h"
 
-#include <inttypes.h>
-
 enum { LARGEST_DRAFT_BYTES = 256 << 10, LONGEST_HISTORY = 30 };
 /* The largest whole number that JavaScript holds exactly. */
 #define LARGEST_VERSION ((UINT64_C(1) << 53) - 1)

@@ -3,8 +3,6 @@
 
 #include "server/api/course/handlers.h"
 
-#include <inttypes.h>
-
 const char *const sy_entry_state_names[] = {"queued", "running", "done"};
 
 static bool is_job(const sy_entry *self) {

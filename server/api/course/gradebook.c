@@ -5,10 +5,6 @@
 #include "server/api/course/request.h"
 #include "server/course/grades.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 /* ---- Notes ---- */
 
 static void start_sentence(sy_buffer *note, const char *subject) {

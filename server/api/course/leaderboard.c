@@ -3,8 +3,6 @@
 #include "server/api/course/request.h"
 #include "server/course/grades.h"
 
-#include <stdlib.h>
-
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
 /* Results of different revisions cannot be compared, so the newest revision's come first. Those

@@ -3,9 +3,6 @@
 #include "server/api/course/handlers.h"
 #include "server/course/storage.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
-
 enum {
     LONGEST_RETRY_KEY = 255,
     MINUTE_US = 60000000,

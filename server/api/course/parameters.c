@@ -1,10 +1,6 @@
 /* Reads the body, path and query of a course's request, and pages through lists. */
 #include "server/api/course/request.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000, LONGEST_ID = 18 };
 
 bool sy_request_parse(sy_course_request *request, const char *const *names) {

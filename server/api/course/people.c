@@ -2,8 +2,6 @@
 #include "server/api/course/handlers.h"
 #include "server/api/course/request.h"
 
-#include <inttypes.h>
-
 /* ---- GET /v1/me ---- */
 
 static bool show_caller(sy_course_request *request, sy_database *database) {

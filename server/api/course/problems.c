@@ -4,8 +4,6 @@
 #include "server/api/course/handlers.h"
 #include "server/course/grades.h"
 
-#include <sys/param.h>
-
 static void write_grade(sy_buffer *out, const sy_stored_problem *problem, const sy_grade *grade) {
     sy_json_open(out, "grade", '{');
     sy_json_string(out, "status", sy_grade_status_name(sy_grade_status_of(problem, grade)));

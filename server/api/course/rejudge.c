@@ -3,8 +3,6 @@
 #include "server/api/course/request.h"
 #include "server/course/grades.h"
 
-#include <inttypes.h>
-
 /* ---- The report ---- */
 
 static void write_mark(sy_buffer *out, const char *name, const sy_attempt *attempt) {

@@ -1,8 +1,5 @@
 #include "server/api/course/request.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 enum { CHECK_AGAIN_MS = 1000 };
 
 /* The state of a request that waits for an event. It is freed only once its timer has closed. */

@@ -4,11 +4,9 @@
 #ifndef SY_SERVER_COURSE_REQUEST_H
 #define SY_SERVER_COURSE_REQUEST_H
 
-#include "protocol/course/times.h"
 #include "protocol/json/writer.h"
 #include "server/api/api.h"
 #include "server/base/offload.h"
-#include "server/course/course.h"
 #include "server/store/queries.h"
 
 typedef struct sy_course_request sy_course_request;

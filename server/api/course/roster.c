@@ -4,8 +4,6 @@
 #include "server/api/course/request.h"
 #include "server/course/same_person.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <strings.h>
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "vm/stack/asm/assembler.h"
 
-#include <stdlib.h>
-
 #include "vm/stack/asm/state.h"
 #include "vm/stack/bytecode/verifier.h"
 

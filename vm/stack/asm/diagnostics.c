@@ -1,7 +1,4 @@
 /* The assembler's error messages. */
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "vm/stack/asm/state.h"
 

@@ -1,6 +1,4 @@
 /* Writes a module as assembly, which assembles back to the same bytes. */
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "vm/stack/asm/assembler.h"
 #include "vm/stack/asm/tokens.h"

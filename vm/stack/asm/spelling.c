@@ -1,6 +1,5 @@
 #include "vm/stack/asm/spelling.h"
 
-#include <string.h>
 #include <strings.h>
 
 #include "vm/stack/asm/mnemonic_table.h"

@@ -9,7 +9,6 @@
 
 #include "vm/stack/asm/spelling.h"
 #include "vm/stack/asm/tokens.h"
-#include "vm/support/array.h"
 #include "vm/support/errors.h"
 
 #define SY_ASM_LIST(type)        \

@@ -1,5 +1,4 @@
 /* Labels, function identifiers and the constant table, and the second pass that looks them up. */
-#include <stdlib.h>
 
 #include "vm/stack/asm/state.h"
 #include "vm/stack/bytecode/builtin_table.h"

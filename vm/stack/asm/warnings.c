@@ -1,5 +1,4 @@
 /* Warns of valid assembly that a faulty compiler is likely to have written. */
-#include <stdlib.h>
 
 #include "vm/stack/asm/state.h"
 #include "vm/support/slices.h"

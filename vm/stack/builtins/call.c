@@ -1,8 +1,5 @@
 #include "vm/stack/builtins/call.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "vm/stack/values/describe.h"
 
 #define BUILTIN_FUNCTION(identifier, ...) sy_builtin_##identifier,

@@ -1,5 +1,4 @@
 /* The mathematical builtins, which take ints or floats. */
-#include <inttypes.h>
 #include <math.h>
 
 #include "vm/stack/builtins/call.h"

@@ -1,10 +1,7 @@
 #include "vm/stack/bytecode/builder.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "vm/support/array.h"
 #include "vm/support/errors.h"
 
 bool sy_builder_start(sy_builder *builder, sy_errors *errors) {

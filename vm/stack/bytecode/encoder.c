@@ -3,7 +3,6 @@
  * Names and constants are written in the order of their first use, and unused ones are left out.
  * The bytes therefore depend only on the code, and not on the order in which a compiler met things.
  * That is why a listing assembles back to the same file. */
-#include <stdlib.h>
 
 #include "vm/stack/bytecode/builder.h"
 #include "vm/stack/bytecode/format.h"

@@ -2,14 +2,9 @@
  *
  * After the first error every read returns 0, so only loops need to check for one. Memory is
  * allocated as entries are read, so a false count in the file cannot cause a large allocation. */
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "vm/stack/bytecode/format.h"
 #include "vm/stack/bytecode/verifier.h"
-#include "vm/support/array.h"
 #include "vm/support/errors.h"
 #include "vm/support/slices.h"
 

@@ -1,11 +1,6 @@
 #include "vm/stack/bytecode/verifier.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "vm/stack/bytecode/builtin_table.h"
-#include "vm/support/array.h"
 #include "vm/support/errors.h"
 
 /* While a function is walked, its depths are signed. */

@@ -2,8 +2,6 @@
 #ifndef SY_STACK_BYTECODE_WRITER_H
 #define SY_STACK_BYTECODE_WRITER_H
 
-#include <string.h>
-
 #include "vm/support/array.h"
 
 /* Starts zeroed, and the caller frees `bytes`. If memory runs out, `failed` is set and later writes

@@ -1,7 +1,6 @@
 /* Inline caches for calls, fields and methods. A step remembers the last callee or shape that it
  * met. A step that meets several changes to a fast path that caches nothing, or that uses the VM's
  * shared member cache. */
-#include <stdlib.h>
 
 #include "vm/stack/exec/specialize.h"
 

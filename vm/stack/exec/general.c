@@ -6,8 +6,6 @@
 #include "vm/stack/values/class.h"
 #include "vm/stack/values/list.h"
 #include "vm/stack/values/numbers.h"
-#include "vm/stack/values/operators.h"
-#include "vm/support/slices.h"
 
 static sy_status check_defined(sy_vm *vm, sy_value global) {
     if (global == SY_UNDEFINED) {

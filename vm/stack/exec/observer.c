@@ -1,9 +1,5 @@
 #include "vm/stack/exec/observer.h"
 
-#include <stdlib.h>
-
-#include "vm/support/errors.h"
-
 char *sy_observer_copy(sy_observer *observer, const char *text) {
     size_t size = strlen(text) + 1;
     observer->text_bytes += size;

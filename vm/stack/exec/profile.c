@@ -1,5 +1,4 @@
 /* Sums the cost of each instruction by line and by function. */
-#include <stdlib.h>
 
 #include "vm/stack/exec/observer.h"
 

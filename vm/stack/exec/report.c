@@ -1,5 +1,4 @@
 /* Builds the error that a run ends with, and its backtrace. */
-#include <stdlib.h>
 
 #include "vm/stack/exec/vm.h"
 

@@ -1,6 +1,5 @@
 /* Records the VM's state before each instruction of a trace's window. Recording changes neither the
  * heap nor the count, so a traced run is the same run as a plain one. */
-#include <stdlib.h>
 
 #include "vm/stack/exec/trace_values.h"
 #include "vm/support/slices.h"

@@ -2,7 +2,6 @@
  *
  * The place may be billions of instructions away, so the search does not watch every step. It sets
  * breakpoints on the few steps at which it could end, and lets the fast paths run between them. */
-#include <stdlib.h>
 
 #include "vm/stack/exec/observer.h"
 #include "vm/stack/exec/specialize.h"

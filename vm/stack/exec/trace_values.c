@@ -1,13 +1,10 @@
 #include "vm/stack/exec/trace_values.h"
 
-#include <stdio.h>
-
 #include "vm/stack/values/list.h"
 #include "vm/stack/values/map.h"
 #include "vm/stack/values/string.h"
 #include "vm/stack/values/text.h"
 #include "vm/stack/values/vector.h"
-#include "vm/support/slices.h"
 
 enum {
     SHOWN_BYTES = 80,

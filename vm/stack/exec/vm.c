@@ -1,8 +1,6 @@
 /* Creates and frees a VM, gives the collector its roots, and begins and finishes each run. */
 #include "vm/stack/exec/vm.h"
 
-#include <stdlib.h>
-
 #include "vm/stack/exec/handlers.h"
 #include "vm/stack/exec/observer.h"
 #include "vm/stack/exec/roots.h"

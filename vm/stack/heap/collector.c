@@ -3,8 +3,6 @@
  * an address, so a run collects at the same points every time. */
 #include "vm/stack/heap/collector.h"
 
-#include <stdlib.h>
-
 #include "vm/support/array.h"
 #include "vm/support/clock.h"
 

@@ -1,7 +1,5 @@
 #include "vm/stack/heap/heap.h"
 
-#include <stdlib.h>
-
 #include "vm/stack/heap/collector.h"
 #include "vm/support/hash.h"
 

@@ -7,8 +7,6 @@
 #ifndef SY_STACK_HEAP_HEAP_H
 #define SY_STACK_HEAP_HEAP_H
 
-#include <assert.h>
-
 #include "vm/stack/heap/intern.h"
 #include "vm/stack/heap/page.h"
 #include "vm/support/meter.h"

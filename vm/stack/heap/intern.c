@@ -1,7 +1,5 @@
 #include "vm/stack/heap/intern.h"
 
-#include <stdlib.h>
-
 enum { FIRST_CAPACITY = 64, SPARSE_FACTOR = 16 };
 
 static void insert(sy_intern_table *table, sy_string *string) {

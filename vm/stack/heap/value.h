@@ -12,8 +12,6 @@
 #ifndef SY_STACK_HEAP_VALUE_H
 #define SY_STACK_HEAP_VALUE_H
 
-#include <string.h>
-
 #include "vm/support/base.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,

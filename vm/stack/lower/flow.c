@@ -1,7 +1,5 @@
 #include "vm/stack/lower/flow.h"
 
-#include <stdlib.h>
-
 /* This bounds each search, which keeps the analysis linear and ends it on a cycle of jumps. */
 enum { MOST_HOPS = 16 };
 

@@ -2,8 +2,6 @@
  * once for each tracked local, and the time is linear in the function's length. */
 #include "vm/stack/lower/liveness.h"
 
-#include <stdlib.h>
-
 enum {
     /* A longer function has sets of one word, which bounds the memory that its lowering takes. */
     LONGEST_FULLY_TRACKED = 1 << 16,

@@ -7,7 +7,6 @@
 #define SY_STACK_LOWER_LIVENESS_H
 
 #include "vm/stack/bytecode/module.h"
-#include "vm/support/base.h"
 
 /* A set of locals is a bitmap of at most this many words. A local beyond the last word is not
  * tracked, and counts as live everywhere. */

@@ -1,8 +1,6 @@
 /* The pass over a function, which handles its entry, its labels and its end. */
 #include "vm/stack/lower/lower.h"
 
-#include <stdlib.h>
-
 #include "vm/stack/lower/lowering.h"
 
 /* Sets the origin of the next steps, and their position, which is `counted` instructions and the

@@ -1,7 +1,5 @@
 #include "vm/stack/lower/unit.h"
 
-#include <stdlib.h>
-
 #include "vm/stack/bytecode/builtin_table.h"
 #include "vm/stack/values/numbers.h"
 #include "vm/stack/values/string.h"

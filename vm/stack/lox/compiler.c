@@ -1,7 +1,5 @@
 #include "vm/stack/lox/compiler.h"
 
-#include <stdlib.h>
-
 #include "vm/stack/bytecode/verifier.h"
 #include "vm/stack/lox/state.h"
 

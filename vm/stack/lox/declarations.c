@@ -1,5 +1,4 @@
 /* Declarations of variables, functions and classes. */
-#include <string.h>
 
 #include "vm/stack/lox/state.h"
 

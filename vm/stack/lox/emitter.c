@@ -2,8 +2,6 @@
  *
  * Once memory has run out, the builder drops new instructions. Functions here that change earlier
  * code check for that first, since the code may be missing. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "vm/stack/lox/state.h"
 

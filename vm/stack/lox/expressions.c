@@ -1,6 +1,5 @@
 /* Compiles expressions with a Pratt parser: first an operand, then each operator that binds tightly
  * enough. */
-#include <stdlib.h>
 
 #include "vm/stack/bytecode/writer.h"
 #include "vm/stack/lox/state.h"

@@ -1,7 +1,5 @@
 /* Works out what the author of a syntax error probably meant. An error's message stays that of the
  * reference implementation, and only its hint and position are chosen here. */
-#include <inttypes.h>
-#include <stdlib.h>
 
 #include "vm/stack/bytecode/writer.h"
 #include "vm/stack/lox/mistakes.h"

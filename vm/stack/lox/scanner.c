@@ -1,7 +1,5 @@
 #include "vm/stack/lox/scanner.h"
 
-#include <string.h>
-
 #include "vm/support/slices.h"
 
 typedef struct {

@@ -2,7 +2,6 @@
  *
  * Resolving takes constant time. A table maps each name to the local that it means now, and each
  * local records the innermost function that has already captured it. */
-#include <stdlib.h>
 
 #include "vm/stack/lox/state.h"
 #include "vm/support/array.h"

@@ -1,6 +1,5 @@
 #include "vm/stack/values/arithmetic.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "vm/stack/values/numbers.h"

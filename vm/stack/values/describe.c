@@ -1,8 +1,5 @@
 #include "vm/stack/values/describe.h"
 
-#include <stdio.h>
-
-#include "vm/stack/values/numbers.h"
 #include "vm/stack/values/string.h"
 #include "vm/stack/values/text.h"
 

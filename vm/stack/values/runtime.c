@@ -1,8 +1,5 @@
 #include "vm/stack/values/runtime.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 sy_status sy_fail(sy_runtime *runtime, const char *format, ...) {
     SY_FORMAT_INTO(runtime->message, format);
     return SY_RUNTIME_ERROR;
