@@ -21,12 +21,10 @@ sy_options sy_test_options_with_argument(const char *const *argument) {
     return options;
 }
 
-sy_stats sy_test_expect_guest(const sy_module *module, const char *argument, const char *expected) {
+void sy_test_expect_guest(const sy_module *module, const char *argument, const char *expected) {
     sy_test_run run = sy_test_run_on_every_tier(module, sy_test_options_with_argument(&argument));
-    if (strncmp(run.transcript, expected, strlen(expected)) != 0) {
+    if (strcmp(run.transcript, expected) != 0) {
         fail_msg("%s gave:\n%s\nand not:\n%s", argument, run.transcript, expected);
     }
-    sy_stats stats = run.result.stats;
     sy_test_run_free(&run);
-    return stats;
 }

@@ -10,7 +10,7 @@ sy_test_run sy_test_run_on_every_tier(const sy_module *module, sy_options option
 /* The options for a guest whose one argument says what it is to do. They borrow *argument. */
 sy_options sy_test_options_with_argument(const char *const *argument);
 
-/* Runs a guest with that argument on every tier. Its transcript must start as expected. */
-sy_stats sy_test_expect_guest(const sy_module *module, const char *argument, const char *expected);
+/* Runs a guest with that argument on every tier. It must give that transcript. */
+void sy_test_expect_guest(const sy_module *module, const char *argument, const char *expected);
 
 #endif

@@ -355,6 +355,21 @@ static void add_float_chain(generator *self) {
     }
 }
 
+/* What a compiler makes of a comparison that must raise no flag, and sequences that are nearly it.
+ */
+static void add_quiet_comparison(generator *self) {
+    sy_riscv_instruction comparison = sy_random_instruction(
+        self, sy_opcode_between(self, SY_RISCV_DO_FLOAT_COMPARE, SY_RISCV_DO_FLOAT_COMPARE));
+    bool is_single = sy_riscv_definition_of(&comparison)->type == SY_IR_F32;
+    unsigned saved = sy_free_register(self, 0);
+    refill(self, comparison.rs1, is_single ? POOL_OF_SINGLES : POOL_OF_DOUBLES);
+    ADD(CSRRS, saved, ONE_IN(8) ? self->sum : 0, 0, SY_RISCV_CSR_FLAGS);
+    sy_code_add(&self->code, comparison);
+    ADD(CSRRW, ONE_IN(8) ? saved : 0, ONE_IN(8) ? self->sum : saved, 0, SY_RISCV_CSR_FLAGS);
+    observe_sometimes(self, saved);
+    sy_add_observation(self, comparison.rd);
+}
+
 /* A write may leave a rounding mode that is not valid, so a valid one follows it. */
 static void add_csr(generator *self) {
     sy_riscv_instruction access =
@@ -394,7 +409,8 @@ static void add_rarity(generator *self) {
 void sy_add_plain_statement(generator *self) {
     static void (*const with_floats[])(generator *) = {
         add_float_arithmetic, add_float_arithmetic, add_float_arithmetic, add_float_arithmetic,
-        add_float_arithmetic, add_float_chain,      add_float_chain,      add_csr};
+        add_float_arithmetic, add_float_chain,      add_float_chain,      add_csr,
+        add_quiet_comparison};
     static void (*const without[])(generator *) = {add_run_of_arithmetic,
                                                    add_run_of_arithmetic,
                                                    add_run_of_arithmetic,
