@@ -978,6 +978,25 @@ components:
       type: string
       contentEncoding: base64
       description: In place of source, for text that is not UTF-8.
+    Files:
+      type: array
+      description: >-
+        Files in the program's working directory, of at most 16 MiB in all. Only for a language
+        whose files_and_args is true in /v1/info.
+      maxItems: 256
+      items:
+        type: object
+        required: [name]
+        additionalProperties: false
+        properties:
+          name: {type: string, minLength: 1, maxLength: 255, description: "A relative path, such as data/in.txt."}
+          content: {type: string, description: Required unless content_base64 is given.}
+          content_base64: {type: string, contentEncoding: base64}
+    Args:
+      type: array
+      description: The program's arguments, of at most 64 KiB in all. Only for the same languages as files.
+      maxItems: 256
+      items: {type: string}
     Limits:
       type: object
       description: /v1/info gives this server's defaults and ceilings.
@@ -1023,6 +1042,8 @@ components:
         language: {$ref: "#/components/schemas/Language"}
         source: {$ref: "#/components/schemas/Source"}
         source_base64: {$ref: "#/components/schemas/SourceBase64"}
+        files: {$ref: "#/components/schemas/Files"}
+        args: {$ref: "#/components/schemas/Args"}
         stdin: {type: string}
         stdin_base64:
           type: string
@@ -1478,6 +1499,8 @@ components:
         language: {$ref: "#/components/schemas/Language"}
         source: {$ref: "#/components/schemas/Source"}
         source_base64: {$ref: "#/components/schemas/SourceBase64"}
+        files: {$ref: "#/components/schemas/Files"}
+        args: {$ref: "#/components/schemas/Args"}
         tests: {type: array, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/Test"}}
         groups: {type: array, items: {$ref: "#/components/schemas/TestGroup"}}
         seed: {$ref: "#/components/schemas/Count"}
@@ -1728,6 +1751,10 @@ components:
         groups: {type: array, items: {$ref: "#/components/schemas/TestGroup"}}
         seed: {$ref: "#/components/schemas/Count"}
         limits: {$ref: "#/components/schemas/Limits"}
+        language_limits:
+          type: object
+          description: For a student, the limits of each language whose defaults make them differ from limits.
+          additionalProperties: {$ref: "#/components/schemas/AllLimits"}
         checker: {$ref: "#/components/schemas/Checker"}
         cost: {$ref: "#/components/schemas/CostTiers"}
         hidden: {type: boolean}
@@ -1937,13 +1964,14 @@ components:
         ceiling_without_token: {$ref: "#/components/schemas/AllLimits"}
     LanguageDetails:
       type: object
-      required: [name, extensions, binary, source_bytes, cost_model, shows, limits]
+      required: [name, extensions, binary, files_and_args, source_bytes, cost_model, shows, limits]
       properties:
         name: {$ref: "#/components/schemas/Language"}
         extensions:
           type: array
           items: {type: string}
         binary: {type: boolean, description: Whether `source` is a compiled file in base64.}
+        files_and_args: {type: boolean, description: Whether a request may have `files` and `args`.}
         source_bytes: {$ref: "#/components/schemas/Count"}
         cost_model: {$ref: "#/components/schemas/Count"}
         shows:
@@ -1987,6 +2015,10 @@ components:
             body_bytes: {$ref: "#/components/schemas/Count"}
             json_values: {$ref: "#/components/schemas/Count"}
             tests: {$ref: "#/components/schemas/Count"}
+            files: {$ref: "#/components/schemas/Count"}
+            file_bytes: {$ref: "#/components/schemas/Count"}
+            args: {$ref: "#/components/schemas/Count"}
+            arg_bytes: {$ref: "#/components/schemas/Count"}
             nesting: {$ref: "#/components/schemas/Count"}
             gc_events: {$ref: "#/components/schemas/Count"}
     Problem:

@@ -25,8 +25,9 @@ static bool run_command(const sy_server_options *options) {
 }
 
 int main(int count, char **arguments) {
-    if (count == 3 && strcmp(arguments[1], SY_WORKER_ARGUMENT) == 0) {
-        sy_worker_main(arguments[2]);
+    bool is_dedicated = count == 3 && strcmp(arguments[1], SY_DEDICATED_WORKER_ARGUMENT) == 0;
+    if (is_dedicated || (count == 3 && strcmp(arguments[1], SY_WORKER_ARGUMENT) == 0)) {
+        sy_worker_main(is_dedicated, arguments[2]);
     }
     sy_server_options options;
     sy_options_outcome outcome = sy_server_options_read(count, arguments, &options);

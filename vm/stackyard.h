@@ -131,6 +131,7 @@ typedef struct {
     bool is_binary;            /* its source is a compiled file, not text */
     const char *magic;         /* the bytes that every source starts with, or NULL */
     size_t maximum_source_bytes;
+    bool takes_files_and_args; /* those of sy_options */
 
     const struct sy_engine *engine;
     sy_language module_language; /* that of the bytes which sy_module_encode gives */
@@ -146,6 +147,11 @@ typedef struct {
 
     /* What the service plans with. A source up to this size compiles in a millisecond or so. */
     size_t quick_source_bytes;
+    /* A run that passes this count is hot: it gains by starting again where it may have native
+     * code. It is 0 if the engine has none. */
+    uint64_t hot_instructions;
+    /* How many instructions' time starting a run takes, uncharged, for each byte of its source. */
+    uint32_t start_cost_per_source_byte;
     /* A run takes at most the sum of these three. */
     struct {
         size_t fixed_bytes;
@@ -261,6 +267,9 @@ typedef enum {
     SY_NATIVE_NEVER,
     SY_NATIVE_AT_ONCE, /* at its first execution; for tests */
 } sy_native_mode;
+
+/* Whether there is a back end for this processor. If not, all code is interpreted. */
+bool sy_native_is_usable(void);
 
 typedef struct {
     sy_limits limits;

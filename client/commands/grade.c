@@ -62,20 +62,10 @@ static bool choose_format(grade_job *job) {
                        job->output_path);
 }
 
-/* --language, or else the problem's own `languages`. */
-static bool choose_languages(grade_job *job) {
-    if (job->language != SY_LANGUAGE_FROM_NAME) {
-        job->rules.languages = sy_only_language(job->language);
-        return true;
-    }
-    sy_refusal refusal;
-    return sy_language_set_read(&(sy_fields){job->problem.rules, "", &refusal},
-                                &job->rules.languages) ||
-           SY_COMPLAIN(EX_DATAERR, "%s: %s", job->problem.root->path, refusal.detail);
-}
-
 /* Gradescope runs its autograder on one student's files at a time. */
-static bool find_submissions(const grade_job *job, sy_pointers *submissions) {
+static bool find_submissions(grade_job *job, sy_pointers *submissions) {
+    job->rules.languages = job->language == SY_LANGUAGE_FROM_NAME ? job->problem.languages
+                                                                  : sy_only_language(job->language);
     if (job->format != GRADESCOPE) {
         return sy_find_class(job->paths, job->path_count, &job->rules, submissions);
     }
@@ -144,8 +134,7 @@ int sy_command_grade(sy_arguments *arguments) {
     job.path_count = arguments->count - 1;
     sy_pointers submissions = {0};
     bool marked = sy_load_problem(arguments->words[0], &limits, &job.problem) &&
-                  check_kept_apart(&job) && choose_languages(&job) &&
-                  find_submissions(&job, &submissions) &&
+                  check_kept_apart(&job) && find_submissions(&job, &submissions) &&
                   sy_mark_submissions(&job.problem, submissions, &job.marks);
     int exit_code = marked ? report_marks(&job) : 0;
     sy_marks_free(&job.marks);

@@ -81,14 +81,27 @@ static uint64_t suggest(uint64_t cost, uint64_t least, uint64_t ceiling) {
     return MIN(roundup(limit, unit), ceiling);
 }
 
-static void write_suggestion(sy_buffer *out, const sy_stats *accepted) {
+/* Counts on one engine say nothing of another's. So if the problem takes languages whose engine ran
+ * none of the accepted solutions, this suggests leaving those out. */
+static void suggest_languages(sy_buffer *out, sy_language_set allowed, sy_language_set solved) {
+    sy_language_set measured = allowed & sy_languages_on_engines_of(solved);
+    const char *before = "# These limits were not measured for the other languages.\nlanguages: [";
+    for (sy_language each = 0; measured != allowed && each < SY_LANGUAGE_COUNT; each++) {
+        if (sy_has_language(measured, each)) {
+            sy_buffer_format(out, "%s%s%s", before, sy_language_name(each),
+                             measured >> each == 1 ? "]\n" : "");
+            before = ", ";
+        }
+    }
+}
+
+static void write_suggestion(sy_buffer *out, const sy_stats *accepted, const sy_limits *ceilings) {
     sy_buffer_format(
         out,
         "\nSuggested for stackyard.yaml, at %d times the accepted solutions' cost or more:\n"
         "limits:\n  instructions: %" PRIu64 "\n  heap_bytes: %" PRIu64 "\n",
-        HEADROOM,
-        suggest(accepted->instructions, LEAST_INSTRUCTIONS, sy_problem_ceilings().instructions),
-        suggest(accepted->peak_heap_bytes, LEAST_HEAP_BYTES, sy_problem_ceilings().heap_bytes));
+        HEADROOM, suggest(accepted->instructions, LEAST_INSTRUCTIONS, ceilings->instructions),
+        suggest(accepted->peak_heap_bytes, LEAST_HEAP_BYTES, ceilings->heap_bytes));
 }
 
 static void add_row(sy_grid *grid, const sy_report_row *row, bool met) {
@@ -111,7 +124,7 @@ static bool write_solutions(sy_buffer *out, const sy_marks *marks, sy_pointers e
         sy_grid_add(&grid, NULL, headings[index]);
     }
     bool all_met = true;
-    bool has_accepted = false;
+    sy_language_set solved = 0;
     sy_stats accepted = {0};
     for (size_t index = 0; index < marks->count; index++) {
         const sy_report_row *row = &marks->rows[index];
@@ -120,13 +133,14 @@ static bool write_solutions(sy_buffer *out, const sy_marks *marks, sy_pointers e
         all_met = all_met && met;
         add_row(&grid, row, met);
         if (met && sy_report_row_is_accepted(row)) {
-            has_accepted = true;
+            solved |= sy_only_language(row->submission->program.language);
             take_highest(&accepted, &row->result);
         }
     }
     sy_grid_write(out, &grid);
-    if (has_accepted) {
-        write_suggestion(out, &accepted);
+    if (solved != 0) {
+        write_suggestion(out, &accepted, &marks->problem->ceilings);
+        suggest_languages(out, marks->problem->languages, solved);
     }
     return all_met;
 }
@@ -141,9 +155,8 @@ static int report(const sy_marks *marks, sy_pointers expectations) {
     if (marks->count > 0) {
         all_met = write_solutions(&out, marks, expectations);
     } else {
-        sy_buffer_append_string(
-            &out,
-            "The answers are unchecked: submissions/accepted holds no Lox or assembly solution.\n");
+        sy_buffer_append_string(&out, "The answers are unchecked: submissions/accepted holds no "
+                                      "solution that Stackyard can run.\n");
     }
     sy_write_file("-", &out);
     sy_warn_of_lost_part_marks(marks->problem);

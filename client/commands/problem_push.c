@@ -6,26 +6,46 @@
 #include "client/course/upload.h"
 #include "client/problem/problem.h"
 
-static void lower_time_limit(sy_judge_settings *settings, uint64_t ceiling) {
-    if (settings->limits.time_ms == sy_problem_ceilings().time_ms &&
-        settings->limits.time_ms > ceiling) {
-        settings->limits.time_ms = ceiling;
+#include <sys/param.h>
+
+static void lower_time_limit(sy_judge_settings *settings, uint64_t ours, uint64_t theirs) {
+    if (settings->limits.time_ms == ours && ours > theirs) {
+        settings->limits.time_ms = theirs;
     }
 }
 
+static uint64_t time_ceiling_of(const json_t *owner) {
+    const json_t *ceilings = json_object_get(json_object_get(owner, "limits"), "ceiling");
+    return (uint64_t)json_integer_value(json_object_get(ceilings, "time_ms"));
+}
+
+/* A server that gives no details of its languages has one ceiling for them all. */
+static uint64_t lowest_time_ceiling(const json_t *info, sy_language_set languages) {
+    uint64_t lowest = SY_UNLIMITED;
+    const json_t *details = NULL;
+    SY_EACH_ITEM(details, json_object_get(info, "language_details")) {
+        sy_language language;
+        if (sy_language_find(sy_bytes_of(sy_text_at(details, "name")), &language) &&
+            sy_has_language(languages, language)) {
+            lowest = MIN(lowest, time_ceiling_of(details));
+        }
+    }
+    return lowest == SY_UNLIMITED ? time_ceiling_of(info) : lowest;
+}
+
 /* A problem that sets no time limit gets the highest, and this server's may be lower than ours. */
-static bool fit_time_limits(const sy_endpoint *server, sy_judge_problem *judge) {
+static bool fit_time_limits(const sy_endpoint *server, sy_loaded_problem *problem) {
     json_t *info = NULL;
     if (!sy_get(server, "/v1/info", &info)) {
         return false;
     }
-    const json_t *ceilings = json_object_get(json_object_get(info, "limits"), "ceiling");
-    uint64_t ceiling = (uint64_t)json_integer_value(json_object_get(ceilings, "time_ms"));
+    sy_judge_problem *judge = &problem->judge;
+    uint64_t ceiling = lowest_time_ceiling(info, problem->languages);
     for (size_t index = 0; index < judge->group_count; index++) {
-        lower_time_limit(&judge->groups[index].settings, ceiling);
+        lower_time_limit(&judge->groups[index].settings, problem->ceilings.time_ms, ceiling);
     }
     for (size_t index = 0; index < judge->test_count; index++) {
-        lower_time_limit(&judge->tests[index].settings, ceiling);
+        lower_time_limit(&judge->tests[index].settings, problem->ceilings.time_ms, ceiling);
     }
     return true;
 }
@@ -52,7 +72,7 @@ static bool push(const sy_endpoint *server, const char *slug, sy_loaded_problem 
     if (sy_upload_find_statement(problem->root) == NULL) {
         sy_notice("%s has no statement.md, so students will see no statement", problem->root->path);
     }
-    if (!fit_time_limits(server, &problem->judge) || !sy_upload_write(problem, &exchange.body) ||
+    if (!fit_time_limits(server, problem) || !sy_upload_write(problem, &exchange.body) ||
         !sy_call(server, &exchange, &summary)) {
         return false;
     }

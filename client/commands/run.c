@@ -1,6 +1,7 @@
 /* `stackyard run` runs one program, in this process or on a server, and prints its result. */
 #include "client/commands/commands.h"
 #include "client/net/run_events.h"
+#include "client/program/attachments.h"
 #include "client/program/diagnostics.h"
 #include "client/program/local.h"
 #include "client/program/observations.h"
@@ -173,9 +174,11 @@ int sy_command_run(sy_arguments *arguments) {
     int language = SY_LANGUAGE_FROM_NAME;
     uint64_t promote_age = 0;
     bool trace = false;
+    sy_buffer files = {0};
     const sy_option options[] = {
         SY_LANGUAGE_OPTION(&language),
         {"stdin", "FILE", "take the program's input from FILE", .text = &job.input_path},
+        {"file", "FILE", "let an executable open a copy of FILE; may be repeated", .each = &files},
         {"json", NULL, "print the whole result as JSON", .flag = &job.json},
         {"stats", NULL, "print a summary on standard error", .flag = &job.stats},
         {"profile", NULL, "report the cost of each function and line", .flag = &job.given.profile},
@@ -197,7 +200,9 @@ int sy_command_run(sy_arguments *arguments) {
         {0},
     };
     if (sy_arguments_parse(arguments, options) &&
-        sy_source_load(&job.source, arguments->words[0], language)) {
+        sy_source_load(&job.source, arguments->words[0], language) &&
+        sy_source_attach(&job.source, sy_buffer_bytes(&files), arguments->words + 1,
+                         arguments->count - 1)) {
         gc->promote_age = (uint32_t)promote_age;
         apply_trace_defaults(&job.given, trace);
         if (job.server.address != NULL ? sy_find_token(&job.server) && run_on_server(&job)
@@ -208,5 +213,6 @@ int sy_command_run(sy_arguments *arguments) {
     int exit_code = job.reply.result.exit_code;
     sy_run_reply_free(&job.reply);
     sy_buffer_free(&job.source.contents);
+    sy_buffer_free(&files);
     return exit_code;
 }

@@ -102,7 +102,7 @@ static bool receive_next(marking_run *run) {
 
 static bool judge_waiting(marking_run *run) {
     sy_private_server server;
-    bool judged = sy_private_server_start(&server, &run->marks->problem->judge) &&
+    bool judged = sy_private_server_start(&server, run->marks->problem) &&
                   sy_http_open(&server.endpoint, &run->http);
     while (judged && run->waiting.count + run->in_flight > 0) {
         show_progress(run);

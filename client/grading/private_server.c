@@ -72,10 +72,11 @@ static void describe_server(launch_plan *plan, const char *address) {
 }
 
 /* The problem goes into a file in memory, so that secret tests are never written to disk. */
-static bool write_problem(launch_plan *plan, const sy_judge_problem *problem) {
+static bool write_problem(launch_plan *plan, const sy_loaded_problem *problem) {
     sy_buffer text = {0};
     sy_json_open(&text, NULL, '{');
-    sy_judge_problem_write_json(&text, problem);
+    sy_language_set_write_json(&text, problem->languages);
+    sy_judge_problem_write_json(&text, &problem->judge);
     sy_json_close(&text, '}');
     plan->problem = memfd_create("problem", MFD_CLOEXEC);
     bool written = (plan->problem >= 0 || complain_of_starting()) &&
@@ -158,7 +159,7 @@ static bool await_ready(int descriptor) {
            SY_COMPLAIN(EX_UNAVAILABLE, "the private " SERVER_NAME " did not start");
 }
 
-bool sy_private_server_start(sy_private_server *server, const sy_judge_problem *problem) {
+bool sy_private_server_start(sy_private_server *server, const sy_loaded_problem *problem) {
     *server = (sy_private_server){0};
     launch_plan plan = {0};
     if (!write_problem(&plan, problem) || !make_folder(&plan)) {

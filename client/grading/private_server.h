@@ -4,7 +4,7 @@
 #define SY_CLIENT_PRIVATE_SERVER_H
 
 #include "client/net/http.h"
-#include "protocol/judge/problem.h"
+#include "client/problem/problem.h"
 
 #include <sys/types.h>
 
@@ -18,7 +18,7 @@ typedef struct {
 /* Returns once the server has read the problem and is ready to judge. The caller calls
  * sy_private_server_stop even after a failure. If this process ends first, even by SIGKILL, the
  * server is still stopped and its folder removed. */
-bool sy_private_server_start(sy_private_server *server, const sy_judge_problem *problem);
+bool sy_private_server_start(sy_private_server *server, const sy_loaded_problem *problem);
 /* Stops the server. If the command has failed, this also prints the log of the server. */
 void sy_private_server_stop(sy_private_server *server);
 

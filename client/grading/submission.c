@@ -4,6 +4,7 @@
 #include "client/support/files.h"
 #include "client/tree/program_file.h"
 
+#include <elf.h>
 #include <fnmatch.h>
 
 #define MAXIMUM_INNER_ARCHIVE_BYTES ((size_t)32 << 20)
@@ -18,9 +19,33 @@ typedef struct {
     sy_pointers others;
 } student_files;
 
+/* Compilers give executables such names. */
+static bool may_name_executable(const char *name) {
+    return *sy_extension(name) == '\0' || strcmp(name, "a.out") == 0;
+}
+
+/* An executable for another processor is only something that the student's own build left behind.
+ */
+static bool is_riscv_executable(const sy_node *file) {
+    Elf64_Ehdr header = {0};
+    if (file->on_disk) {
+        sy_peek_file(file->path, &header, sizeof header);
+    } else if (file->contents.length >= sizeof header) {
+        memcpy(&header, file->contents.bytes, sizeof header);
+    }
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == EM_RISCV;
+}
+
+static bool language_of(const sy_node *file, sy_language *language) {
+    *language = SY_LANGUAGE_ELF;
+    return sy_language_of_path(file->name, language) ||
+           (file->kind == SY_NODE_FILE && may_name_executable(file->name) &&
+            is_riscv_executable(file));
+}
+
 size_t sy_wanted_of_students(const char *name) {
-    sy_language language;
-    if (sy_language_of_path(name, &language)) {
+    sy_language language = SY_LANGUAGE_ELF;
+    if (sy_language_of_path(name, &language) || may_name_executable(name)) {
         return sy_language_describe(language)->maximum_source_bytes;
     }
     if (sy_is_blackboard_receipt(name)) {
@@ -36,8 +61,7 @@ sy_upload *sy_upload_of(sy_node *node, const char *name) {
 
 static sy_pointers *list_for(student_files *found, const sy_node *file) {
     sy_language language;
-    if (sy_language_of_path(file->name, &language) &&
-        sy_has_language(found->rules->languages, language)) {
+    if (language_of(file, &language) && sy_has_language(found->rules->languages, language)) {
         return sy_language_describe(language)->is_binary ? &found->modules : &found->sources;
     }
     bool is_archive = file->kind == SY_NODE_FILE && sy_has_extension(file->name, ".zip");
@@ -159,7 +183,7 @@ static bool read_program(sy_submission *submission, const sy_upload *upload) {
     const sy_node *file = upload->node;
     sy_program *program = &submission->program;
     submission->file = file->path;
-    sy_language_of_path(file->name, &program->language);
+    language_of(file, &program->language);
     if (!sy_node_read_program(file, program)) {
         return false;
     }

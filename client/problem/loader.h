@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     sy_node *root;
     const char *title;
+    sy_limits ceilings;
     json_t *settings; /* what stackyard.yaml holds */
     json_t *problem;
     json_t *groups;

@@ -95,18 +95,16 @@ bool sy_package_read_limits(const sy_package *package, const sy_package_file *fi
                                        "validation_output",
                                        "validation_passes",
                                        NULL};
+    const sy_limits *ceilings = &package->loader->ceilings;
     const limit_rule rules[] = {
-        {"time_limit", 0, INSTRUCTIONS_PER_SECOND, "instructions",
-         sy_problem_ceilings().instructions},
-        {"memory", DEFAULT_MEMORY_MIB, MEBIBYTE, "heap_bytes", sy_problem_ceilings().heap_bytes},
-        {"output", DEFAULT_OUTPUT_MIB, MEBIBYTE, "output_bytes",
-         sy_problem_ceilings().output_bytes},
+        {"time_limit", 0, INSTRUCTIONS_PER_SECOND, "instructions", ceilings->instructions},
+        {"memory", DEFAULT_MEMORY_MIB, MEBIBYTE, "heap_bytes", ceilings->heap_bytes},
+        {"output", DEFAULT_OUTPUT_MIB, MEBIBYTE, "output_bytes", ceilings->output_bytes},
     };
     sy_package_file limits;
     json_t *ours = json_object_get(package->loader->problem, "limits");
     /* Solutions to contest problems count on a stack as large as their memory. */
-    json_object_set_new(ours, "call_depth",
-                        json_integer((json_int_t)sy_problem_ceilings().call_depth));
+    json_object_set_new(ours, "call_depth", json_integer((json_int_t)ceilings->call_depth));
     bool read = sy_package_map(file, "limits", keys, &limits);
     if (read && json_object_get(limits.values, rules[0].key) == NULL) {
         read = read_domjudge_time(package, rules[0], ours);

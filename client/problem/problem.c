@@ -11,12 +11,9 @@
 
 #define MAXIMUM_DATA_BYTES ((size_t)512 << 20)
 
-static const sy_ceilings none_chosen;
-const sy_problem_bounds sy_local_problem_bounds = {&none_chosen, SY_ALL_LANGUAGES,
-                                                   SY_PRIVATE_MAXIMUM_TESTS};
-
-sy_limits sy_problem_ceilings(void) {
-    return sy_lowest_ceilings(sy_local_problem_bounds.ceilings, sy_local_problem_bounds.languages);
+sy_problem_bounds sy_local_problem_bounds(sy_language_set languages) {
+    static const sy_ceilings none_chosen;
+    return (sy_problem_bounds){&none_chosen, languages, SY_PRIVATE_MAXIMUM_TESTS};
 }
 
 /* ---- Finding the problem ---- */
@@ -80,24 +77,25 @@ static const char *name_the_subject(const sy_problem_loader *loader, const char 
     return detail;
 }
 
-static bool read_judge_problem(const sy_problem_loader *loader, sy_judge_problem *judge) {
+static bool read_judge_problem(const sy_problem_loader *loader, sy_loaded_problem *problem) {
     /* The course's rules have been taken out already. They are listed so that the message about a
      * misspelt one offers the right name. */
     static const char *const names[] = {SY_JUDGE_PROBLEM_FIELDS, SY_POLICY_FIELDS, NULL};
     sy_refusal refusal = {0};
     sy_fields fields = {loader->problem, "", &refusal};
     const sy_node *settings = sy_node_child(loader->root, SY_SETTINGS_FILE);
+    sy_problem_bounds bounds = sy_local_problem_bounds(problem->languages);
     return (sy_fields_allow(&fields, names) &&
-            sy_judge_problem_read(&fields, &sy_local_problem_bounds, judge)) ||
+            sy_judge_problem_read(&fields, &bounds, &problem->judge)) ||
            SY_COMPLAIN(EX_DATAERR, "%s: %s", (settings != NULL ? settings : loader->root)->path,
                        name_the_subject(loader, refusal.detail));
 }
 
-static bool check_given_limits(const sy_limits *given) {
+static bool check_given_limits(const sy_limits *given, const sy_limits *ceilings) {
 #define CHECK_LIMIT(key)                                                                      \
-    if (given->key != SY_UNLIMITED && given->key > sy_problem_ceilings().key) {               \
+    if (given->key != SY_UNLIMITED && given->key > ceilings->key) {                           \
         return SY_COMPLAIN(EX_USAGE, "the limit on " #key " is over the ceiling of %" PRIu64, \
-                           sy_problem_ceilings().key);                                        \
+                           ceilings->key);                                                    \
     }
     SY_LIMITS(CHECK_LIMIT)
     return true;
@@ -147,9 +145,8 @@ static bool read_case(const sy_test_files *files, sy_judge_test *test) {
 /* Sets a test's limits. An output limit that is only the default, `growing_limit`, is raised to fit
  * a long answer. */
 static bool fit_limits(const sy_test_files *files, const sy_limits *given, uint64_t growing_limit,
-                       sy_judge_test *test) {
+                       uint64_t ceiling, sy_judge_test *test) {
     sy_limits *limits = &test->settings.limits;
-    uint64_t ceiling = sy_problem_ceilings().output_bytes;
     if (growing_limit > 0 && limits->output_bytes == growing_limit) {
         limits->output_bytes = MIN(MAX(growing_limit, 2 * test->expected.length), ceiling);
     }
@@ -190,7 +187,8 @@ static bool read_data(const sy_problem_loader *loader, const sy_limits *given,
     for (size_t index = 0; read && index < judge->test_count; index++) {
         const sy_test_files *files = loader->cases.items[index];
         read = read_case(files, &judge->tests[index]) &&
-               fit_limits(files, given, growing_limit, &judge->tests[index]);
+               fit_limits(files, given, growing_limit, loader->ceilings.output_bytes,
+                          &judge->tests[index]);
     }
     return read;
 }
@@ -204,19 +202,32 @@ static bool take_rules(json_t *settings, json_t *rules) {
     return true;
 }
 
+/* Reads the rule `languages`, on which the ceilings depend. */
+static bool read_languages(sy_problem_loader *loader, sy_loaded_problem *problem) {
+    sy_refusal refusal;
+    if (!sy_language_set_read(&(sy_fields){problem->rules, "", &refusal}, &problem->languages)) {
+        return SY_COMPLAIN(EX_DATAERR, "%s/" SY_SETTINGS_FILE ": %s", loader->root->path,
+                           refusal.detail);
+    }
+    sy_problem_bounds bounds = sy_local_problem_bounds(problem->languages);
+    loader->ceilings = problem->ceilings = sy_lowest_ceilings(bounds.ceilings, bounds.languages);
+    /* Only the time limit depends on the machine, so it starts at its ceiling, where it should
+     * never decide a verdict. */
+    json_object_set_new(problem->document, "limits",
+                        json_pack("{sI}", "time_ms", (json_int_t)problem->ceilings.time_ms));
+    return true;
+}
+
 static void *must_allocate(size_t size) {
     return sy_must_have(malloc(size));
 }
 
 bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem *problem) {
     json_set_alloc_funcs(must_allocate, free);
-    if (!check_given_limits(given) || !open_root(path, &problem->root)) {
+    if (!open_root(path, &problem->root)) {
         return false;
     }
-    /* Only the time limit depends on the machine, so it starts at its ceiling, where it should
-     * never decide a verdict. */
-    problem->document = json_pack("{s[]s[]s{sI}}", "groups", "tests", "limits", "time_ms",
-                                  (json_int_t)sy_problem_ceilings().time_ms);
+    problem->document = json_pack("{s[]s[]}", "groups", "tests");
     problem->rules = json_object();
     problem->is_package = is_package(problem->root);
     sy_problem_loader loader = {.root = problem->root,
@@ -226,9 +237,10 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
                                 .tests = json_object_get(problem->document, "tests")};
     bool loaded =
         sy_yaml_read(sy_node_child(loader.root, SY_SETTINGS_FILE), &loader.settings) &&
-        take_rules(loader.settings, problem->rules) &&
+        take_rules(loader.settings, problem->rules) && read_languages(&loader, problem) &&
+        check_given_limits(given, &problem->ceilings) &&
         (problem->is_package ? sy_loader_package(&loader) : sy_loader_plain_folder(&loader)) &&
-        sy_loader_apply_settings(&loader) && read_judge_problem(&loader, &problem->judge) &&
+        sy_loader_apply_settings(&loader) && read_judge_problem(&loader, problem) &&
         read_data(&loader, given, &problem->judge);
     problem->title = loader.title;
     problem->has_legacy_rules = loader.has_legacy_rules;

@@ -6,15 +6,16 @@
 #include "client/tree/tree.h"
 #include "protocol/judge/problem.h"
 
-/* What a problem keeps within: the ceilings that a server has by default for every language. */
-extern const sy_problem_bounds sy_local_problem_bounds;
-sy_limits sy_problem_ceilings(void);
+/* What a problem keeps within: the ceilings that a server has by default for its languages. */
+sy_problem_bounds sy_local_problem_bounds(sy_language_set languages);
 
 typedef struct {
     const char *title;
     sy_node *root;
     bool is_package;
-    bool has_legacy_rules;  /* It is a package, and older rules than those of 2025-09 judge it. */
+    bool has_legacy_rules; /* It is a package, and older rules than those of 2025-09 judge it. */
+    sy_language_set languages;
+    sy_limits ceilings;     /* the lowest of those languages' */
     sy_judge_problem judge; /* ready to be judged against */
     json_t *rules;          /* the deadline and so on, which only a server reads */
     json_t *document;       /* the JSON that `judge` borrows from */

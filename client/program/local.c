@@ -35,7 +35,7 @@ sy_options sy_local_options(void) {
     return options;
 }
 
-void sy_run_locally(const sy_source *source, bool prints_warnings, sy_options *options,
+void sy_run_locally(const sy_source *source, bool prints_warnings, const sy_options *options,
                     sy_run_reply *reply) {
     const sy_program *program = &source->program;
     sy_result *result = &reply->result;
@@ -52,7 +52,10 @@ void sy_run_locally(const sy_source *source, bool prints_warnings, sy_options *o
     if (prints_warnings) {
         sy_print_warnings(source, sy_module_warnings(module));
     }
-    options->spent_us = reply->compile_us;
-    sy_run(module, options, result);
+    sy_attachment_lists lists;
+    sy_options own = *options;
+    sy_attachments_unpack(program->attachments, &lists, &own);
+    own.spent_us = reply->compile_us;
+    sy_run(module, &own, result);
     sy_module_free(module);
 }

@@ -16,7 +16,7 @@ bool sy_write_stream(void *context, sy_stream stream, const char *bytes, size_t 
 
 /* Compiles and runs, filling all of a zeroed reply but its output, which goes to the host. Warnings
  * are printed before the run, since it may never end. */
-void sy_run_locally(const sy_source *source, bool prints_warnings, sy_options *options,
+void sy_run_locally(const sy_source *source, bool prints_warnings, const sy_options *options,
                     sy_run_reply *reply);
 
 #endif

@@ -5,9 +5,6 @@
 #include "client/support/lasting.h"
 #include "client/support/text.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 bool sy_language_of_path(const char *path, sy_language *language) {
     for (sy_language each = 0; each < SY_LANGUAGE_COUNT; each++) {
         const char *const *extension = sy_language_describe(each)->extensions;
@@ -31,17 +28,9 @@ const char *sy_list_extensions(void) {
     return sy_lasting_bytes(&list).bytes;
 }
 
-/* Reads the file's first bytes without using them up. A pipe cannot be read in that way, so it is
- * never recognised. */
 static bool recognise_file(const char *path, sy_language *language) {
     char start[16];
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0) {
-        return false;
-    }
-    ssize_t length = pread(descriptor, start, sizeof start, 0);
-    close(descriptor);
-    return length > 0 && sy_language_of_bytes(start, (size_t)length, language);
+    return sy_language_of_bytes(start, sy_peek_file(path, start, sizeof start), language);
 }
 
 bool sy_source_load(sy_source *source, const char *path, int language) {

@@ -59,6 +59,16 @@ int sy_read_all(int descriptor, size_t maximum, sy_buffer *out) {
     }
 }
 
+size_t sy_peek_file(const char *path, void *start, size_t capacity) {
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return 0;
+    }
+    ssize_t length = pread(descriptor, start, capacity, 0);
+    close(descriptor);
+    return length < 0 ? 0 : (size_t)length;
+}
+
 bool sy_open_input(const char *path, int *descriptor) {
     *descriptor = sy_is_standard_stream(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     return *descriptor >= 0 || SY_COMPLAIN(EX_IOERR, "cannot open %s: %s", path, strerror(errno));

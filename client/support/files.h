@@ -21,6 +21,9 @@ bool sy_is_within(const char *path, const char *other);
  * maximum. */
 int sy_read_all(int descriptor, size_t maximum, sy_buffer *out);
 
+/* Reads a file's first bytes without using them up, and returns how many. That is 0, with no
+ * complaint, for a pipe or for a file that cannot be read. */
+size_t sy_peek_file(const char *path, void *start, size_t capacity);
 bool sy_open_input(const char *path, int *descriptor);
 /* Complains that a file is too large, and returns false. */
 bool sy_complain_of_size(const char *name, size_t maximum);

@@ -159,8 +159,9 @@ bool sy_judge_problem_read(const sy_fields *body, const sy_problem_bounds *bound
 
 bool sy_judge_request_read(const sy_fields *body, const sy_ceilings *ceilings, size_t maximum_tests,
                            sy_program *program, sy_judge_problem *problem) {
-    static const char *const names[] = {SY_PROGRAM_FIELDS, SY_JUDGE_PROBLEM_FIELDS, NULL};
-    if (!sy_fields_allow(body, names) || !sy_program_read(body, program)) {
+    static const char *const names[] = {SY_PROGRAM_FIELDS, SY_ATTACHMENT_FIELDS,
+                                        SY_JUDGE_PROBLEM_FIELDS, NULL};
+    if (!sy_fields_allow(body, names) || !sy_program_read_with_attachments(body, program)) {
         return false;
     }
     sy_problem_bounds bounds = {ceilings, sy_only_language(program->language), maximum_tests};

@@ -48,6 +48,11 @@ static bool read_program_options(const sy_fields *given, const sy_ceilings *ceil
     if (!keeps_program && !sy_program_read(given, &checker->program)) {
         return false;
     }
+    if (sy_language_describe(checker->program.language)->module_language != SY_LANGUAGE_BYTECODE) {
+        return sy_fields_refuse(given, "language",
+                                "cannot be %s; write the checker in Lox or assembly",
+                                sy_language_name(checker->program.language));
+    }
     sy_limits highest = sy_ceilings_for(ceilings, checker->program.language);
     checker->limits = is_inherited ? checker->limits : SY_LIMITS_NOT_GIVEN;
     sy_limits_complete(&checker->limits, ceilings, checker->program.language);

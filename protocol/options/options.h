@@ -10,8 +10,8 @@
 
 #include <stdint.h>
 
-/* Exactly one of flag, text, list, number and choice is set. An option that is not given, and has
- * no preset, leaves its variable as it was. An array of options ends with a NULL name. */
+/* Exactly one of flag, text, list, each, number and choice is set. An option that is not given, and
+ * has no preset, leaves its variable as it was. An array of options ends with a NULL name. */
 typedef struct {
     const char *name;
     const char *value_name; /* NULL for a flag. Shells complete FILE and DIR as paths. */
@@ -20,6 +20,7 @@ typedef struct {
     bool *flag;
     const char **text;
     sy_buffer *list; /* a string, to which each use of the option adds a comma and its value */
+    sy_buffer *each; /* each use adds its value, which may hold commas, and a NUL */
     uint64_t *number;
     uint64_t minimum;
     uint64_t maximum; /* 0 means INT64_MAX */

@@ -75,6 +75,10 @@ static bool set(const sy_usage *usage, const sy_option *option, const char *orig
         sy_buffer_format(option->list, ",%s", text);
         return sy_buffer_string(option->list) != NULL || FAIL(message, "out of memory");
     }
+    if (option->each != NULL) {
+        sy_buffer_append(option->each, text, strlen(text) + 1);
+        return !option->each->failed || FAIL(message, "out of memory");
+    }
     return (option->number != NULL ? set_number : set_choice)(option, origin, text, message);
 }
 

@@ -17,6 +17,19 @@ bool sy_language_find(sy_bytes name, sy_language *language) {
     return false;
 }
 
+sy_language_set sy_languages_on_engines_of(sy_language_set set) {
+    sy_language_set found = 0;
+    for (sy_language given = 0; given < SY_LANGUAGE_COUNT; given++) {
+        for (sy_language other = 0; sy_has_language(set, given) && other < SY_LANGUAGE_COUNT;
+             other++) {
+            if (sy_language_describe(other)->engine == sy_language_describe(given)->engine) {
+                found |= sy_only_language(other);
+            }
+        }
+    }
+    return found;
+}
+
 bool sy_language_set_read(const sy_fields *fields, sy_language_set *set) {
     static const char list[] = SY_LANGUAGES(LISTED_NAME);
     json_t *names = NULL;

@@ -34,6 +34,9 @@ static inline bool sy_has_language(sy_language_set set, sy_language language) {
     return (set & sy_only_language(language)) != 0;
 }
 
+/* Every language that has the same engine as one of these. */
+sy_language_set sy_languages_on_engines_of(sy_language_set set);
+
 /* Reads the field `languages`, a list of one or more names. Without it, the set has them all. */
 bool sy_language_set_read(const sy_fields *fields, sy_language_set *set);
 /* Writes that field, as a member of an open object. */

@@ -11,6 +11,7 @@ void sy_program_write_json(sy_buffer *out, const sy_program *program) {
     } else {
         sy_json_bytes(out, "source", "source_base64", program->source);
     }
+    sy_attachments_write_json(out, program->attachments);
 }
 
 static void write_trace(sy_buffer *out, const sy_trace_options *trace) {
@@ -82,6 +83,11 @@ bool sy_program_read(const sy_fields *fields, sy_program *program) {
     return program->source.bytes != NULL || sy_fields_require(fields, "source");
 }
 
+bool sy_program_read_with_attachments(const sy_fields *body, sy_program *program) {
+    return sy_program_read(body, program) &&
+           sy_attachments_read(body, program->language, &program->attachments);
+}
+
 static bool read_gc(const sy_fields *body, const sy_limits *ceilings, sy_gc_options *gc) {
     static const char *const names[] = {"young_bytes", "promote_age", "events", NULL};
     sy_fields given;
@@ -127,11 +133,20 @@ static bool read_trace(const sy_fields *body, sy_trace_options *trace) {
 
 bool sy_run_request_read(const sy_fields *body, const sy_ceilings *ceilings,
                          sy_run_request *request) {
-    static const char *const names[] = {
-        SY_PROGRAM_FIELDS, "stdin", "stdin_base64", "limits", "seed", "gc",
-        "profile",         "trace", "progress",     NULL};
+    static const char *const names[] = {SY_PROGRAM_FIELDS,
+                                        SY_ATTACHMENT_FIELDS,
+                                        "stdin",
+                                        "stdin_base64",
+                                        "limits",
+                                        "seed",
+                                        "gc",
+                                        "profile",
+                                        "trace",
+                                        "progress",
+                                        NULL};
     sy_run_settings *settings = &request->settings;
-    if (!sy_fields_allow(body, names) || !sy_program_read(body, &request->program)) {
+    if (!sy_fields_allow(body, names) ||
+        !sy_program_read_with_attachments(body, &request->program)) {
         return false;
     }
     sy_limits highest = sy_ceilings_for(ceilings, request->program.language);

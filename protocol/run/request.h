@@ -3,6 +3,7 @@
 #ifndef SY_PROTOCOL_RUN_REQUEST_H
 #define SY_PROTOCOL_RUN_REQUEST_H
 
+#include "protocol/run/attachments.h"
 #include "protocol/run/limits.h"
 
 #define SY_MAXIMUM_BODY_BYTES ((size_t)32 << 20)
@@ -11,7 +12,8 @@
 
 typedef struct {
     sy_language language;
-    sy_bytes source; /* for a binary language, the file's own bytes */
+    sy_bytes source;      /* for a binary language, the file's own bytes */
+    sy_bytes attachments; /* its files and arguments, packed */
 } sy_program;
 
 /* How to run a program once. */
@@ -31,7 +33,8 @@ typedef struct {
 } sy_run_request;
 
 static inline bool sy_same_program(const sy_program *left, const sy_program *right) {
-    return left->language == right->language && sy_bytes_same(left->source, right->source);
+    return left->language == right->language && sy_bytes_same(left->source, right->source) &&
+           sy_bytes_same(left->attachments, right->attachments);
 }
 
 /* Each appends a request body. A limit of SY_UNLIMITED, and a young_bytes or promote_age of 0, are
@@ -54,5 +57,7 @@ bool sy_compile_request_read(const sy_fields *body, sy_program *program);
 /* The fields that name a program, for every request that has one. */
 #define SY_PROGRAM_FIELDS "language", "source", "source_base64"
 bool sy_program_read(const sy_fields *fields, sy_program *program);
+/* Reads SY_ATTACHMENT_FIELDS as well. */
+bool sy_program_read_with_attachments(const sy_fields *body, sy_program *program);
 
 #endif

@@ -20,6 +20,10 @@ static void write_sizes(sy_buffer *out, const sy_api *api) {
     sy_json_number(out, "body_bytes", api->maximum_body_bytes);
     sy_json_number(out, "json_values", api->maximum_json_values);
     sy_json_number(out, "tests", api->maximum_tests);
+    sy_json_number(out, "files", SY_MAXIMUM_FILES);
+    sy_json_number(out, "file_bytes", SY_MAXIMUM_FILES_MIB << 20);
+    sy_json_number(out, "args", SY_MAXIMUM_ARGS);
+    sy_json_number(out, "arg_bytes", SY_MAXIMUM_ARGS_KIB << 10);
     sy_json_number(out, "nesting", SY_MAXIMUM_NESTING);
     sy_json_number(out, "gc_events", SY_MAXIMUM_GC_EVENTS);
     sy_json_close(out, '}');
@@ -46,6 +50,7 @@ static void write_language(sy_buffer *out, const sy_api *api, sy_language langua
     }
     sy_json_close(out, ']');
     sy_json_flag(out, "binary", info->is_binary);
+    sy_json_flag(out, "files_and_args", info->takes_files_and_args);
     sy_json_number(out, "source_bytes", info->maximum_source_bytes);
     sy_json_number(out, "cost_model", info->cost_model);
     sy_json_open(out, "shows", '{');

@@ -39,6 +39,8 @@ static sy_option_table declare(sy_server_options *options) {
          .text = &options->data_directory},
         {"workers", "N", "sandboxed processes (default: 2 for each processor, plus 2)",
          .number = &options->workers, 1, 1024},
+        {"no-native", NULL, "only interpret programs, and never compile them to machine code",
+         .flag = &options->no_native},
         {"max-instructions", "N",
          "ceiling of limits.instructions (default: by language; 20000000000 for Lox)",
          .number = &options->ceilings.chosen.instructions, 1, LARGEST_COUNT},

@@ -13,6 +13,7 @@ typedef struct {
     const char *listen;
     const char *data_directory;
     uint64_t workers;
+    bool no_native;
     sy_ceilings ceilings;
     uint64_t memory_budget;
     uint64_t queue_limit;

@@ -189,8 +189,11 @@ static void describe_api(service *self) {
 static bool open_http(service *self) {
     size_t descriptors = sy_host_descriptor_limit();
     size_t spare = MIN(MAX(descriptors / 128, FEWEST_SPARE_CONNECTIONS), MOST_SPARE_CONNECTIONS);
-    /* Two pipes for each worker, and at most as many again for each of two judges' checkers. */
-    size_t reserved = RESERVED_DESCRIPTORS + 6 * MAX(self->api.worker_count, 2) + spare;
+    /* Two pipes for each worker, and at most as many again for each of two judges' checkers, which
+     * are never hot. */
+    size_t workers =
+        3 * MAX(self->api.worker_count, 2) + sy_most_dedicated_workers(self->api.worker_count);
+    size_t reserved = RESERVED_DESCRIPTORS + 2 * workers + spare;
     sy_http_settings settings = {
         .routes = sy_api_routes,
         .context = &self->api,
@@ -259,6 +262,7 @@ static bool start_pool(service *self) {
         .watchdog_ms = self->options->watchdog_ms,
         .ceilings = self->api.ceilings,
         .budget = &self->budget,
+        .allows_native_code = !self->options->no_native,
         .on_started = on_pool_started,
         .context = self,
     };

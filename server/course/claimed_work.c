@@ -113,7 +113,7 @@ static bool start_job(sy_claimed_work *self, const sy_caller_key *caller) {
 
 static bool start_judging(sy_claimed_work *self, const sy_caller_key *caller) {
     self->judging = (sy_judging){
-        .program = {self->claim.language, sy_buffer_bytes(&self->source)},
+        .program = {.language = self->claim.language, .source = sy_buffer_bytes(&self->source)},
         .problem = &self->revision->problem,
         .caller = *caller,
         .instruction_budget = SY_UNLIMITED,

@@ -29,7 +29,7 @@ static int map_file(const char *path, sy_bytes *text) {
 
 bool sy_preloaded_problem_load(sy_preloaded_problem *preloaded, const char *path,
                                const sy_ceilings *ceilings) {
-    static const char *const names[] = {SY_JUDGE_PROBLEM_FIELDS, NULL};
+    static const char *const names[] = {SY_JUDGE_PROBLEM_FIELDS, "languages", NULL};
     sy_bytes text = {0};
     int error = map_file(path, &text);
     if (error != 0) {
@@ -37,12 +37,11 @@ bool sy_preloaded_problem_load(sy_preloaded_problem *preloaded, const char *path
     }
     sy_refusal refusal;
     sy_fields fields;
-    bool loaded =
-        sy_fields_parse(&fields, text, SY_PRIVATE_MAXIMUM_JSON_VALUES, &refusal) &&
-        sy_fields_allow(&fields, names) &&
-        sy_judge_problem_read(
-            &fields, &(sy_problem_bounds){ceilings, SY_ALL_LANGUAGES, SY_PRIVATE_MAXIMUM_TESTS},
-            &preloaded->problem);
+    sy_problem_bounds bounds = {ceilings, SY_ALL_LANGUAGES, SY_PRIVATE_MAXIMUM_TESTS};
+    bool loaded = sy_fields_parse(&fields, text, SY_PRIVATE_MAXIMUM_JSON_VALUES, &refusal) &&
+                  sy_fields_allow(&fields, names) &&
+                  sy_language_set_read(&fields, &bounds.languages) &&
+                  sy_judge_problem_read(&fields, &bounds, &preloaded->problem);
     preloaded->document = fields.object;
     preloaded->file_bytes = text.length;
     munmap((void *)text.bytes, text.length);

@@ -7,16 +7,14 @@
 #include "server/judge/tokens.h"
 #include "server/judge/visible.h"
 
-/* Starting a VM takes time in proportion to the program, which no instruction pays for. */
-enum { COST_PER_SOURCE_BYTE = 16 };
-
 /* What starting the program adds to the test's cost against the instruction budget. The first test
  * is free, so that it can use the whole budget, and so are later ones until they have together
  * started as much source as one plain run may. */
 static uint64_t cost_of_starting(const sy_running_test *running, const sy_program *program) {
     size_t length = program->source.length;
     bool is_free = running->index == 0 || (running->index + 1) * length <= SY_MAXIMUM_SOURCE_BYTES;
-    return is_free ? 0 : length * COST_PER_SOURCE_BYTE;
+    uint64_t rate = sy_language_describe(program->language)->start_cost_per_source_byte;
+    return is_free ? 0 : length * rate;
 }
 
 /* ---- Marking, on any thread ---- */

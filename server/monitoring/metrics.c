@@ -122,11 +122,15 @@ static void write_engine(sy_buffer *out, const sy_pool_statistics *pools) {
 }
 
 static void write_workers(sy_buffer *out, const sy_pool_statistics *pools) {
-    metric_family family = begin(out, "gauge", "workers", "Worker processes.");
+    metric_family family = begin(out, "gauge", "workers", "Shared worker processes.");
     FOR_EACH_POOL {
         write_count(family, "", pool, "state", "idle", pools[pool].idle_workers);
         write_count(family, "", pool, "state", "busy", pools[pool].busy_workers);
         write_count(family, "", pool, "state", "absent", pools[pool].absent_workers);
+    }
+    family = begin(out, "gauge", "dedicated_workers", "Processes for one hot program each.");
+    FOR_EACH_POOL {
+        write_count(family, "", pool, NULL, NULL, pools[pool].dedicated_workers);
     }
     family =
         begin(out, "counter", "worker_restarts_total", "Workers that died or had to be killed.");

@@ -55,8 +55,8 @@ static void keep_module(sy_compilation *self, sy_task *task) {
     self->charged_bytes = module->length;
     sy_budget_force(task->pool->settings.budget, self->charged_bytes);
     if (module->length > 0 && !module->failed) {
-        task->runnable = (sy_program){sy_language_describe(task->program.language)->module_language,
-                                      sy_buffer_bytes(module)};
+        task->runnable.language = sy_language_describe(task->program.language)->module_language;
+        task->runnable.source = sy_buffer_bytes(module);
         task->compile_us = self->build.reply.compile_us;
     }
 }

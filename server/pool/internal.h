@@ -18,6 +18,12 @@ enum {
 
 typedef enum { SY_WORKER_DOWN, SY_WORKER_STARTING, SY_WORKER_IDLE, SY_WORKER_BUSY } sy_worker_state;
 
+/* What one of a worker's slots is sure to hold. */
+typedef struct {
+    uint64_t id;
+    size_t bytes;
+} sy_kept_module;
+
 /* The server's record of one worker. Time is counted in timer ticks rather than by the clock, so
  * that a server which was itself paused does not conclude that its workers have hung. */
 typedef struct sy_worker {
@@ -27,7 +33,12 @@ typedef struct sy_worker {
     uint64_t quiet_ticks; /* since its last frame or change of state */
     uint64_t busy_ticks;
     bool has_freed_memory;
-    uint64_t module_ids[SY_MODULE_SLOTS]; /* what each slot is sure to hold */
+    size_t kept_bytes; /* of all its modules */
+
+    bool is_dedicated;
+    sy_task *task; /* the one that it is dedicated to, or NULL while it is a spare */
+    bool has_had_secret;
+    uint64_t turn_started_ns;
 
     /* These describe the batch of jobs that a busy worker has been sent. */
     sy_job *batch[SY_MAXIMUM_BATCH_JOBS];
@@ -39,6 +50,8 @@ typedef struct sy_worker {
     size_t quick_bytes; /* its part of the budget's `quick` */
     bool is_running;    /* it has reported the current job as running */
     bool is_stopping;   /* and has been told to stop it */
+
+    sy_kept_module modules[SY_MODULE_SLOTS];
 } sy_worker;
 
 struct sy_pool {
@@ -54,12 +67,22 @@ struct sy_pool {
     size_t admitted_jobs;
     size_t quick_bytes; /* its workers' together */
     uint64_t last_module_id;
+    size_t slot_users[SY_MODULE_SLOTS]; /* how many open tasks have each module slot */
     size_t batch_limit;
     bool medium_goes_first;
     bool has_started; /* on_started has been called */
     bool is_draining;
     bool is_closed;
-    sy_worker workers[]; /* two or more, since a lone worker may be given a second */
+
+    sy_worker *dedicated;        /* places for such workers, at the end of `workers` */
+    size_t dedicated_count;      /* 0 if there is to be no native code */
+    uint64_t dedicated_retry_at; /* by the loop's clock, after one has failed to start */
+    bool wants_spare;
+
+    size_t place_count;
+    /* The shared workers come first. They have two or more places, since a lone one may be given a
+     * second. */
+    sy_worker workers[];
 };
 
 /* pool.c */
@@ -69,6 +92,8 @@ void sy_pool_end_job(sy_pool *pool, sy_job *job);
 void sy_pool_fail_job(sy_pool *pool, sy_job *job, sy_status status, const char *message);
 /* Discards the results of the job's last attempt, and queues it in its lane again. */
 void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first);
+/* Marks the task as hot, and moves its queued jobs out of the quick lane. */
+void sy_pool_note_hot(sy_task *task);
 void sy_pool_note_start(sy_pool *pool, bool succeeded);
 
 /* compilation.c */
@@ -81,6 +106,33 @@ void sy_compilation_submit(sy_job *job);
 void sy_compilation_cancel_if_unwanted(sy_compilation *self);
 /* Gives a job that has run the source's warnings, which a module's bytes do not carry. */
 void sy_compilation_add_warnings(const sy_compilation *self, sy_job *job);
+
+/* dedicated.c */
+/* False if native code is off, or if a dedicated worker has lately failed to start. */
+bool sy_dedicated_are_usable(const sy_pool *pool);
+void sy_dedicated_note_failure(sy_pool *pool);
+/* Whether the worker is idle, is bound to the job's task, and may be given the job. */
+bool sy_dedicated_may_run(const sy_worker *worker, const sy_job *job);
+/* Returns such a worker or an idle spare. NULL if the job must wait, perhaps for a spare that this
+ * starts. */
+sy_worker *sy_dedicated_find(sy_pool *pool, const sy_job *job);
+/* Call this for each job that a dedicated worker is sent. */
+void sy_dedicated_bind(sy_worker *worker, const sy_job *job);
+void sy_dedicated_replace_spare(sy_pool *pool);
+void sy_dedicated_end_task(sy_task *task);
+void sy_dedicated_end_if_unused(sy_worker *worker, uint64_t idle_ms);
+
+/* module_slots.c */
+/* The most that a worker needs to hold the program. */
+size_t sy_program_memory(const sy_program *program);
+void sy_module_slot_open(sy_task *task);
+void sy_module_slot_close(sy_task *task);
+/* Says how the worker is to get the module for a job that it is about to be sent, and records that.
+ */
+sy_module_use sy_worker_use_module(sy_worker *worker, const sy_task *task);
+void sy_worker_forget_modules(sy_worker *worker);
+/* Whether the worker should free its modules before it is sent a job of that task. */
+bool sy_worker_keeps_too_much(const sy_worker *worker, const sy_task *next);
 
 /* results.c */
 /* Stores the payload of a data frame in the job. Returns false if the job may not send that data,
@@ -98,11 +150,13 @@ bool sy_pool_promote(sy_worker *worker, const sy_job *job);
 
 /* worker.c */
 void sy_worker_start(sy_worker *worker);
-/* Adds a job to the batch that is being written into pool->outgoing. Returns the job's source and
- * input, which the caller must send next. */
+/* Adds a job to the batch that is being written into pool->outgoing. Returns the job's tail,
+ * which the caller must send next. */
 sy_job_request_tail sy_worker_add_job(sy_worker *worker, sy_job *job);
 /* Tells the worker to stop its current job, if it has reported that job as running. */
 void sy_worker_stop_job(sy_worker *worker);
+/* Tells an idle worker to forget its modules and give memory back. */
+void sy_worker_free_memory(sy_worker *worker);
 void sy_worker_tick(sy_worker *worker);
 /* Kills the worker's process, and queues its jobs again or fails them. The reason completes a
  * sentence about the worker, as "died" does. */

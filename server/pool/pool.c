@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* This many bytes of files reach a worker in about a millisecond. */
+enum { QUICK_ATTACHMENT_BYTES = 1 << 20 };
+
 /* ---- Jobs ---- */
 
 void sy_pool_end_job(sy_pool *pool, sy_job *job) {
@@ -25,6 +28,10 @@ void sy_pool_fail_job(sy_pool *pool, sy_job *job, sy_status status, const char *
 }
 
 static void enqueue(sy_pool *pool, sy_job *job, bool goes_first) {
+    if (job->task->is_hot && job->lane == SY_LANE_QUICK) {
+        job->lane = SY_LANE_MEDIUM;
+        goes_first = false; /* Any turn that it is owed was in the other lane. */
+    }
     job->state = SY_JOB_QUEUED;
     sy_queue_add(&pool->queue, job, goes_first);
     if (job->cancelled || pool->is_closed) {
@@ -37,6 +44,14 @@ void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first) {
     enqueue(pool, job, goes_first);
 }
 
+void sy_pool_note_hot(sy_task *task) {
+    task->is_hot = true;
+    for (sy_job *job = NULL; (job = sy_queue_first_of(task, SY_LANE_QUICK)) != NULL;) {
+        sy_queue_remove(&task->pool->queue, job);
+        enqueue(task->pool, job, false);
+    }
+}
+
 /* Compiling cannot be interrupted, so a program that may be slow to compile is not quick. */
 static bool compiles_quickly(const sy_program *program) {
     return program->source.length <= sy_language_describe(program->language)->quick_source_bytes;
@@ -45,6 +60,7 @@ static bool compiles_quickly(const sy_program *program) {
 void sy_pool_enqueue(sy_job *job) {
     const sy_task *task = job->task;
     bool is_quick = (compiles_quickly(&task->program) || compiles_quickly(&task->runnable)) &&
+                    task->program.attachments.length <= QUICK_ATTACHMENT_BYTES &&
                     job->settings.input.length <= SY_QUICK_JOB_BYTES &&
                     job->settings.trace.steps <= SY_DEFAULT_TRACE_STEPS;
     job->lane = is_quick ? SY_LANE_QUICK : SY_LANE_MEDIUM;
@@ -116,7 +132,7 @@ bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const 
         sy_queue_leave(&pool->queue, task);
         return sy_refuse_for_memory(refusal);
     }
-    task->module_id = job_count > 1 ? ++pool->last_module_id : 0;
+    sy_module_slot_open(task);
     task->caller->admitted_jobs += job_count;
     pool->admitted_jobs += job_count;
     pool->task_count++;
@@ -128,6 +144,10 @@ void sy_task_close(sy_task *task) {
     task->caller->admitted_jobs -= task->job_count;
     pool->admitted_jobs -= task->job_count;
     pool->task_count--;
+    if (task->is_hot) {
+        sy_dedicated_end_task(task);
+    }
+    sy_module_slot_close(task);
     sy_compilation_close(task);
     sy_queue_leave(&pool->queue, task);
 }
@@ -149,25 +169,32 @@ static void before_waiting(uv_prepare_t *handle) {
         } while (!sy_link_is_alone(&pool->ended));
         sy_pool_dispatch(pool);
     }
+    if (pool->wants_spare) {
+        sy_dedicated_replace_spare(pool);
+    }
     if (pool->is_closed && pool->task_count == 0) {
         uv_close((uv_handle_t *)&pool->before_waiting, NULL);
         uv_close((uv_handle_t *)&pool->tick, NULL);
     }
 }
 
-static void for_each_worker(sy_pool *pool, void (*action)(sy_worker *)) {
+static void for_each_shared_worker(sy_pool *pool, void (*action)(sy_worker *)) {
     for (size_t index = 0; index < pool->settings.worker_count && !pool->is_closed; index++) {
         action(&pool->workers[index]);
     }
 }
 
 static void on_tick(uv_timer_t *timer) {
-    for_each_worker(timer->data, sy_worker_tick);
+    sy_pool *pool = timer->data;
+    for_each_shared_worker(pool, sy_worker_tick);
+    for (size_t index = 0; index < pool->dedicated_count; index++) {
+        sy_worker_tick(&pool->dedicated[index]);
+    }
 }
 
 static void on_first_tick(uv_timer_t *timer) {
     uv_timer_start(timer, on_tick, SY_POOL_TICK_MS, SY_POOL_TICK_MS);
-    for_each_worker(timer->data, sy_worker_start);
+    for_each_shared_worker(timer->data, sy_worker_start);
 }
 
 void sy_pool_note_start(sy_pool *pool, bool succeeded) {
@@ -183,7 +210,10 @@ void sy_pool_note_start(sy_pool *pool, bool succeeded) {
 }
 
 sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings) {
-    size_t places = MAX(settings->worker_count, 2);
+    bool has_native_code = settings->allows_native_code && sy_native_is_usable();
+    size_t shared = MAX(settings->worker_count, 2);
+    size_t places =
+        shared + (has_native_code ? sy_most_dedicated_workers(settings->worker_count) : 0);
     sy_pool *pool = calloc(1, sizeof *pool + places * sizeof(sy_worker));
     if (pool == NULL) {
         return NULL;
@@ -191,10 +221,14 @@ sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings) {
     pool->settings = *settings;
     pool->loop = loop;
     pool->batch_limit = SY_MAXIMUM_BATCH_JOBS;
+    pool->place_count = places;
+    pool->dedicated = &pool->workers[shared];
+    pool->dedicated_count = places - shared;
     sy_queue_init(&pool->queue);
     sy_link_init(&pool->ended);
     for (size_t index = 0; index < places; index++) {
         pool->workers[index].pool = pool;
+        pool->workers[index].is_dedicated = index >= shared;
     }
     uv_prepare_init(loop, &pool->before_waiting);
     uv_timer_init(loop, &pool->tick);
@@ -213,7 +247,7 @@ void sy_pool_drain(sy_pool *pool) {
 void sy_pool_close(sy_pool *pool) {
     pool->is_draining = true;
     pool->is_closed = true;
-    for (size_t index = 0; index < pool->settings.worker_count; index++) {
+    for (size_t index = 0; index < pool->place_count; index++) {
         sy_worker_discard(&pool->workers[index], "was stopped");
     }
     for (sy_lane lane = 0; lane < SY_LANE_COUNT; lane++) {

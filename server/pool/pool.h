@@ -4,7 +4,10 @@
  * A task is one program on behalf of one caller, and a job is one run of it. Whoever opens a task
  * or submits a job owns its memory. Callers take turns job by job, and so do the tasks of one
  * caller. Runs are deterministic, so the pool may stop a job and start it again later; the owner
- * sees only the last attempt. */
+ * sees only the last attempt.
+ *
+ * A job starts in a shared worker, which interprets. If it turns hot there, it starts again in a
+ * worker that is dedicated to its task and may run native code, as do the task's later jobs. */
 #ifndef SY_SERVER_POOL_H
 #define SY_SERVER_POOL_H
 
@@ -52,6 +55,8 @@ typedef struct {
     uint64_t compile_us; /* what making that module took */
     size_t job_count;
     uint64_t module_id; /* 0 if its module is not worth keeping */
+    uint32_t module_slot;
+    bool is_hot; /* one of its jobs has turned hot */
     sy_queue_node turns[SY_LANE_COUNT];
 } sy_task;
 
@@ -60,7 +65,9 @@ struct sy_job {
     sy_job_kind kind;
     sy_run_settings settings; /* its input is borrowed until the job ends */
     bool counted_clock;
-    bool is_secret; /* Its costs stay out of the statistics, which may be shown widely. */
+    /* A secret job's costs stay out of the statistics, which may be shown widely, and a dedicated
+     * worker that has run it runs only secret jobs afterwards. */
+    bool is_secret;
     bool keeps_arrivals;
     void (*on_ended)(sy_job *job);
     /* This may be NULL. It is called as output arrives, and at intervals, but only once the job is
@@ -90,6 +97,7 @@ struct sy_job {
     size_t received_bytes; /* of output, or of all that a compile job makes */
     unsigned lost_workers;
     bool cancelled;
+    bool may_turn_hot; /* its worker has been told to give it up if it does */
 };
 
 typedef struct {
@@ -103,7 +111,14 @@ typedef struct {
     /* Called once: when every worker is in its sandbox, or when one has said why it cannot be. */
     void (*on_started)(void *context, bool succeeded);
     void *context;
+    bool allows_native_code;
 } sy_pool_settings;
+
+/* The most dedicated workers that a pool has at once, beside its shared ones. Half of them can be
+ * busy, and the others wait for their tasks' next turns. */
+static inline size_t sy_most_dedicated_workers(size_t worker_count) {
+    return 2 * (worker_count + 1);
+}
 
 /* Starts the workers on the loop's next turn. Returns NULL when memory ran out. */
 sy_pool *sy_pool_start(uv_loop_t *loop, const sy_pool_settings *settings);

@@ -145,18 +145,18 @@ static int open_pipe(uv_pipe_t *ours, int our_end, uv_file *theirs) {
     return error;
 }
 
-static int spawn(sy_process *process, const char *executable, uint64_t address_space_bytes,
-                 const uv_file ends[2]) {
+static int spawn(sy_process *process, const sy_process_settings *settings, const uv_file ends[2]) {
     char size[24];
-    snprintf(size, sizeof size, "%" PRIu64, address_space_bytes);
+    snprintf(size, sizeof size, "%" PRIu64, settings->memory_bytes);
+    char *kind = settings->is_dedicated ? SY_DEDICATED_WORKER_ARGUMENT : SY_WORKER_ARGUMENT;
     uv_stdio_container_t descriptors[] = {
         {UV_INHERIT_FD, {.fd = ends[STDIN_FILENO]}},
         {UV_INHERIT_FD, {.fd = ends[STDOUT_FILENO]}},
         {SY_SANITIZED ? UV_INHERIT_FD : UV_IGNORE, {.fd = STDERR_FILENO}},
     };
     uv_process_options_t options = {
-        .file = executable,
-        .args = (char *[]){"stackyardd", SY_WORKER_ARGUMENT, size, NULL},
+        .file = settings->executable,
+        .args = (char *[]){"stackyardd", kind, size, NULL},
         .env = (char *[]){NULL},
         .stdio = descriptors,
         .stdio_count = 3,
@@ -172,15 +172,14 @@ static int spawn(sy_process *process, const char *executable, uint64_t address_s
     return error;
 }
 
-static int connect_child(sy_process *process, const char *executable,
-                         uint64_t address_space_bytes) {
+static int connect_child(sy_process *process, const sy_process_settings *settings) {
     uv_file ends[2] = {-1, -1};
     int error = open_pipe(&process->to_child, 1, &ends[STDIN_FILENO]);
     if (error == 0) {
         error = open_pipe(&process->from_child, 0, &ends[STDOUT_FILENO]);
     }
     if (error == 0) {
-        error = spawn(process, executable, address_space_bytes, ends);
+        error = spawn(process, settings, ends);
     }
     for (size_t index = 0; index < 2 && ends[index] >= 0; index++) {
         close(ends[index]);
@@ -189,7 +188,7 @@ static int connect_child(sy_process *process, const char *executable,
     return error != 0 ? error : uv_read_start(stream, sy_stream_lend_buffer, on_read);
 }
 
-int sy_process_start(uv_loop_t *loop, const char *executable, uint64_t address_space_bytes,
+int sy_process_start(uv_loop_t *loop, const sy_process_settings *settings,
                      const sy_process_events *events, sy_process **process) {
     sy_process *started = calloc(1, sizeof *started);
     if (started == NULL) {
@@ -201,7 +200,7 @@ int sy_process_start(uv_loop_t *loop, const char *executable, uint64_t address_s
     started->to_child.data = started;
     started->from_child.data = started;
     started->open_handles = 2;
-    int error = connect_child(started, executable, address_space_bytes);
+    int error = connect_child(started, settings);
     if (error != 0) {
         sy_process_destroy(started);
         return error;

@@ -18,8 +18,14 @@ typedef struct {
     void (*on_lost)(void *owner, const char *reason);
 } sy_process_events;
 
+typedef struct {
+    const char *executable;
+    bool is_dedicated;
+    uint64_t memory_bytes;
+} sy_process_settings;
+
 /* Returns a libuv error, or 0. */
-int sy_process_start(uv_loop_t *loop, const char *executable, uint64_t address_space_bytes,
+int sy_process_start(uv_loop_t *loop, const sy_process_settings *settings,
                      const sy_process_events *events, sy_process **process);
 
 int sy_process_id(const sy_process *process);

@@ -100,6 +100,23 @@ sy_job *sy_queue_next(const sy_queue *queue, sy_lane lane) {
     return SY_CONTAINER(first_member(first_member(round->next)), sy_job, link);
 }
 
+sy_job *sy_queue_first_of(const sy_task *task, sy_lane lane) {
+    const sy_link *jobs = &task->turns[lane].members;
+    return sy_link_is_alone(jobs) ? NULL : SY_CONTAINER(jobs->next, sy_job, link);
+}
+
+/* In a list of one, both of the member's neighbours are the list's head. */
+static bool is_only_member(const sy_link *link) {
+    return link->next == link->previous;
+}
+
+bool sy_queue_has_only_task(const sy_queue *queue, const sy_job *job) {
+    const sy_caller *caller = job->task->caller;
+    return is_only_member(&job->task->turns[job->lane].link) &&
+           is_only_member(&caller->turns[job->lane].link) &&
+           sy_link_is_alone(&queue->rounds[job->lane][!caller->key.has_token]);
+}
+
 void sy_queue_take(sy_queue *queue, sy_job *job) {
     sy_caller *caller = job->task->caller;
     sy_queue_node *caller_turn = &caller->turns[job->lane];

@@ -32,6 +32,10 @@ void sy_queue_remove(sy_queue *queue, sy_job *job);
 
 /* The job whose turn it is, or NULL. */
 sy_job *sy_queue_next(const sy_queue *queue, sy_lane lane);
+/* The task's first job in a lane, or NULL. */
+sy_job *sy_queue_first_of(const sy_task *task, sy_lane lane);
+/* Whether no other task has a job waiting in the lane of this queued job. */
+bool sy_queue_has_only_task(const sy_queue *queue, const sy_job *job);
 /* Removes the job that sy_queue_next returned, and sends its task and caller to the back. */
 void sy_queue_take(sy_queue *queue, sy_job *job);
 

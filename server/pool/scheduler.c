@@ -12,11 +12,15 @@ enum {
     BYTES_PER_TRACE_STEP = 16 << 10,
     /* The members of opened values, likewise. They can fill a trace in a few steps. */
     OPENED_TRACE_BYTES = 6 * SY_MAXIMUM_TRACE_BYTES,
+    /* A hot task's turn lasts for one job or this long, so that a dedicated worker is worth
+     * starting even for short jobs when many tasks take turns. */
+    HOT_TURN_NS = 50000000,
 };
 
 static size_t workers_in(const sy_pool *pool, sy_lane first_lane, sy_lane last_lane) {
     size_t count = 0;
-    for (size_t index = 0; index < pool->settings.worker_count; index++) {
+    size_t places = last_lane == SY_LANE_QUICK ? pool->settings.worker_count : pool->place_count;
+    for (size_t index = 0; index < places; index++) {
         const sy_worker *worker = &pool->workers[index];
         count += worker->state == SY_WORKER_BUSY && worker->lane >= first_lane &&
                  worker->lane <= last_lane &&
@@ -26,7 +30,7 @@ static size_t workers_in(const sy_pool *pool, sy_lane first_lane, sy_lane last_l
 }
 
 /* Whether one more worker can be in this lane or a later one, and still leave a worker for each
- * earlier lane. */
+ * earlier lane. Dedicated workers count too, so no more slow jobs run because of them. */
 static bool has_room_from(const sy_pool *pool, sy_lane lane) {
     size_t total = pool->settings.worker_count;
     return workers_in(pool, lane, SY_LANE_LONG) < (total > lane ? total - lane : 1);
@@ -35,7 +39,7 @@ static bool has_room_from(const sy_pool *pool, sy_lane lane) {
 static size_t memory_needed(const sy_job *job) {
     const sy_program *program = &job->task->runnable;
     const sy_language_info *language = sy_language_describe(program->language);
-    size_t module_bytes = program->source.length * language->memory.per_source_byte;
+    size_t module_bytes = sy_program_memory(program);
     if (job->kind != SY_JOB_RUN) {
         return 2 * module_bytes;
     }
@@ -124,34 +128,65 @@ static bool needs_own_batch(const sy_job *job) {
     return job->lane != SY_LANE_QUICK || job->lost_workers > 0;
 }
 
+/* Copies the tail into the batch. Returns false if it is too large, since copying megabytes would
+ * hold up the loop. */
+static bool copy_tail(sy_buffer *batch, const sy_job_request_tail *tail) {
+    if (tail->length > BATCH_BYTES) {
+        return false;
+    }
+    for (size_t part = 0; part < SY_TAIL_PARTS; part++) {
+        sy_buffer_append(batch, tail->parts[part].bytes, tail->parts[part].length);
+    }
+    return true;
+}
+
+/* Takes the next quick job out of the queue if it can join the worker's batch. */
+static sy_job *take_next_for_batch(sy_worker *worker) {
+    sy_pool *pool = worker->pool;
+    bool has_room = worker->batch_count < pool->batch_limit && pool->outgoing.length < BATCH_BYTES;
+    sy_job *job = has_room ? sy_queue_next(&pool->queue, SY_LANE_QUICK) : NULL;
+    if (job == NULL || needs_own_batch(job) || !grant_quick_memory(worker, job)) {
+        return NULL;
+    }
+    sy_queue_take(&pool->queue, job);
+    return job;
+}
+
+/* Sends a job that has left the queue, and any others that can go with it. */
 static void send_batch(sy_worker *worker, sy_job *job) {
     sy_pool *pool = worker->pool;
+    if (sy_worker_keeps_too_much(worker, job->task)) {
+        sy_worker_free_memory(worker);
+    }
     uint64_t now = uv_hrtime();
     size_t start = sy_frame_begin(&pool->outgoing, SY_FRAME_BATCH);
-    bool has_room = !needs_own_batch(job);
     sy_job_request_tail lent = {0};
-    do {
-        sy_queue_take(&pool->queue, job);
+    while (job != NULL) {
         job->sent_ns = now;
         sy_job_request_tail tail = sy_worker_add_job(worker, job);
-        if (job->lane == SY_LANE_QUICK) {
-            sy_buffer_append(&pool->outgoing, tail.source.bytes, tail.source.length);
-            sy_buffer_append(&pool->outgoing, tail.input.bytes, tail.input.length);
-        } else {
-            lent = tail; /* Copying megabytes would hold up the loop. */
+        if (!copy_tail(&pool->outgoing, &tail)) {
+            lent = tail;
         }
-        has_room &= worker->batch_count < pool->batch_limit && pool->outgoing.length < BATCH_BYTES;
-        job = has_room ? sy_queue_next(&pool->queue, SY_LANE_QUICK) : NULL;
-    } while (job != NULL && !needs_own_batch(job) && grant_quick_memory(worker, job));
-    sy_frame_end_before(&pool->outgoing, start, lent.source.length + lent.input.length);
+        job = lent.length > 0 || needs_own_batch(job) ? NULL : take_next_for_batch(worker);
+    }
+    sy_frame_end_before(&pool->outgoing, start, lent.length);
     sy_process_send(worker->process, &pool->outgoing, pool->settings.budget);
-    sy_process_lend(worker->process, lent.source);
-    sy_process_lend(worker->process, lent.input);
+    for (size_t part = 0; part < SY_TAIL_PARTS; part++) {
+        sy_process_lend(worker->process, lent.parts[part]);
+    }
+}
+
+/* A hot job is interpreted after all if no dedicated worker can be started. */
+static sy_worker *worker_for(sy_pool *pool, const sy_job *job) {
+    if (job->task->is_hot && sy_dedicated_are_usable(pool)) {
+        return sy_dedicated_find(pool, job);
+    }
+    return idle_worker(pool, job->lane);
 }
 
 static bool dispatch_from(sy_pool *pool, sy_lane lane) {
     sy_job *job = sy_queue_next(&pool->queue, lane);
-    sy_worker *worker = job == NULL ? NULL : idle_worker(pool, lane);
+    sy_worker *worker = job == NULL ? NULL : worker_for(pool, job);
     if (worker == NULL) {
         return false;
     }
@@ -160,9 +195,24 @@ static bool dispatch_from(sy_pool *pool, sy_lane lane) {
                                grant_quick_memory(worker, job)
                          : enter_lane(worker, job);
     if (may_start) {
+        sy_queue_take(&pool->queue, job);
         send_batch(worker, job);
+        worker->turn_started_ns = job->sent_ns;
     }
     return may_start;
+}
+
+/* Gives each idle dedicated worker the next job of its task, if that task's turn is not over. */
+static void continue_hot_turns(sy_pool *pool) {
+    for (size_t index = 0; index < pool->dedicated_count; index++) {
+        sy_worker *worker = &pool->dedicated[index];
+        sy_job *job = worker->task == NULL ? NULL : sy_queue_first_of(worker->task, SY_LANE_MEDIUM);
+        if (job != NULL && sy_dedicated_may_run(worker, job) &&
+            uv_hrtime() - worker->turn_started_ns < HOT_TURN_NS && enter_lane(worker, job)) {
+            sy_queue_remove(&pool->queue, job);
+            send_batch(worker, job);
+        }
+    }
 }
 
 static bool dispatch_slow_job(sy_pool *pool) {
@@ -188,6 +238,9 @@ static void start_second_worker_if_needed(sy_pool *pool) {
  * take theirs for ever. */
 void sy_pool_dispatch(sy_pool *pool) {
     const size_t *lengths = pool->queue.lengths;
+    if (lengths[SY_LANE_MEDIUM] > 0) {
+        continue_hot_turns(pool);
+    }
     while ((lengths[SY_LANE_MEDIUM] + lengths[SY_LANE_LONG] > 0 && dispatch_slow_job(pool)) ||
            (lengths[SY_LANE_QUICK] > 0 && dispatch_from(pool, SY_LANE_QUICK))) {
     }

@@ -27,5 +27,8 @@ sy_pool_statistics sy_pool_statistics_of(const sy_pool *pool) {
         statistics.busy_workers += state == SY_WORKER_BUSY;
         statistics.absent_workers += state < SY_WORKER_IDLE;
     }
+    for (size_t index = 0; index < pool->dedicated_count; index++) {
+        statistics.dedicated_workers += pool->dedicated[index].state != SY_WORKER_DOWN;
+    }
     return statistics;
 }

@@ -21,7 +21,8 @@ typedef struct {
     size_t queued_jobs[SY_LANE_COUNT];
     size_t idle_workers;
     size_t busy_workers;
-    size_t absent_workers; /* starting, or unable to */
+    size_t absent_workers;    /* starting, or unable to */
+    size_t dedicated_workers; /* in any state; the others are shared */
 } sy_pool_statistics;
 
 /* Returns a copy of the counters, which is all zero for a NULL pool. */

@@ -36,15 +36,12 @@ static void send_signal_frame(sy_worker *worker, sy_frame_type type) {
     sy_buffer_free(&frame);
 }
 
-/* ---- Sending jobs ---- */
-
-/* Large modules all share one slot, which bounds what a worker keeps. */
-static uint32_t module_slot(const sy_task *task) {
-    if (task->program.source.length > SY_QUICK_JOB_BYTES) {
-        return 0;
-    }
-    return 1 + (uint32_t)(task->module_id % (SY_MODULE_SLOTS - 1));
+void sy_worker_free_memory(sy_worker *worker) {
+    sy_worker_forget_modules(worker);
+    send_signal_frame(worker, SY_FRAME_FREE_MEMORY);
 }
+
+/* ---- Sending jobs ---- */
 
 static uint64_t allowed_time_ms(const sy_job *job) {
     sy_language language = job->task->program.language;
@@ -55,18 +52,20 @@ static uint64_t allowed_time_ms(const sy_job *job) {
 sy_job_request_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
     const sy_task *task = job->task;
     sy_job_request request = {.kind = job->kind,
+                              .module_use = sy_worker_use_module(worker, task),
+                              .module_slot = task->module_slot,
                               .counted_clock = job->counted_clock,
                               .reports_collections = job->on_progress != NULL,
                               .program = task->runnable,
                               .compile_us = task->compile_us,
                               .settings = job->settings};
     request.settings.limits.time_ms = allowed_time_ms(job);
-    if (task->module_id != 0) {
-        request.module_slot = module_slot(task);
-        uint64_t *kept = &worker->module_ids[request.module_slot];
-        request.module_use = *kept == task->module_id ? SY_MODULE_REUSE : SY_MODULE_KEEP;
-        *kept = task->module_id;
+    if (worker->is_dedicated) {
+        sy_dedicated_bind(worker, job);
+    } else if (job->kind == SY_JOB_RUN && sy_dedicated_are_usable(worker->pool)) {
+        request.hot_instructions = sy_language_describe(task->program.language)->hot_instructions;
     }
+    job->may_turn_hot = request.hot_instructions != 0;
     job->state = SY_JOB_SENT;
     job->worker = worker;
     worker->batch[worker->batch_count++] = job;
@@ -84,12 +83,12 @@ void sy_worker_stop_job(sy_worker *worker) {
     }
 }
 
-/* Queues all but the first `kept` jobs of the batch again, in their request. */
+/* Queues all but the first `kept` jobs of the batch again, in their order. */
 static void requeue_batch(sy_worker *worker, size_t kept) {
     while (worker->batch_count > kept) {
         sy_job *job = worker->batch[--worker->batch_count];
         if (worker->modules_sent[worker->batch_count]) {
-            worker->module_ids[module_slot(job->task)] = 0;
+            worker->modules[job->task->module_slot].id = 0;
         }
         sy_pool_requeue(worker->pool, job, true);
     }
@@ -97,10 +96,12 @@ static void requeue_batch(sy_worker *worker, size_t kept) {
 
 /* ---- Frames from a busy worker ---- */
 
-/* Only a job in the long lane is sure never to be started again. Output is kept from the owner
- * until then, since a program that reads the clock would not print the same a second time. */
+/* Only a job in the long lane that cannot turn hot is sure never to be started again. Output is
+ * kept from the owner until then, since a program that reads the clock would not print the same a
+ * second time. */
 static void report_progress(const sy_worker *worker, sy_job *job) {
-    if (job->on_progress != NULL && worker->is_running && worker->lane == SY_LANE_LONG) {
+    if (job->on_progress != NULL && worker->is_running && worker->lane == SY_LANE_LONG &&
+        !job->may_turn_hot) {
         job->on_progress(job);
     }
 }
@@ -132,7 +133,7 @@ static bool on_running(sy_worker *worker, sy_job *job, sy_bytes payload) {
     worker->is_running = true;
     requeue_batch(worker, worker->current + 1);
     job->lane = MAX(job->lane, cpu_us < LONG_JOB_US ? SY_LANE_MEDIUM : SY_LANE_LONG);
-    if (job->on_progress != NULL) {
+    if (job->on_progress != NULL && !job->may_turn_hot) {
         promote_early(worker, job);
     }
     if (job->cancelled ||
@@ -174,6 +175,19 @@ static bool on_yield(sy_worker *worker) {
     return true;
 }
 
+/* The job waits for a dedicated worker, and so do the other jobs of its task. */
+static bool on_hot(sy_worker *worker, sy_job *job) {
+    sy_task *task = job->task;
+    if (!job->may_turn_hot) {
+        return false;
+    }
+    requeue_batch(worker, worker->current + 1);
+    sy_pool_requeue(worker->pool, job, job->lane == SY_LANE_QUICK);
+    sy_pool_note_hot(task);
+    enter(worker, SY_WORKER_IDLE);
+    return true;
+}
+
 static bool on_batch_frame(sy_worker *worker, const sy_frame *frame) {
     sy_job *job = worker->batch[worker->current];
     switch (frame->type) {
@@ -185,6 +199,8 @@ static bool on_batch_frame(sy_worker *worker, const sy_frame *frame) {
         return on_result(worker, job, frame->payload);
     case SY_FRAME_YIELD:
         return !worker->is_running && on_yield(worker);
+    case SY_FRAME_HOT:
+        return on_hot(worker, job);
     default:
         return false;
     }
@@ -214,7 +230,18 @@ void sy_worker_discard(sy_worker *worker, const char *reason) {
             sy_pool_requeue(pool, job, true);
         }
     }
+    worker->task = NULL;
+    worker->has_had_secret = false;
     enter(worker, SY_WORKER_DOWN);
+}
+
+/* The server can do without dedicated workers, but not without shared ones. */
+static void note_start(sy_worker *worker, bool succeeded) {
+    if (!worker->is_dedicated) {
+        sy_pool_note_start(worker->pool, succeeded);
+    } else if (!succeeded) {
+        sy_dedicated_note_failure(worker->pool);
+    }
 }
 
 static void on_lost(void *owner, const char *reason) {
@@ -222,12 +249,14 @@ static void on_lost(void *owner, const char *reason) {
     bool had_started = worker->state != SY_WORKER_STARTING;
     worker->pool->statistics.lost_workers++;
     sy_complain("worker %d %s%s", sy_process_id(worker->process), reason,
-                had_started ? "; starting another" : " while starting");
+                !had_started           ? " while starting"
+                : worker->is_dedicated ? ""
+                                       : "; starting another");
     sy_worker_discard(worker, reason);
-    if (had_started) {
+    if (!had_started) {
+        note_start(worker, false);
+    } else if (!worker->is_dedicated) {
         sy_worker_start(worker);
-    } else {
-        sy_pool_note_start(worker->pool, false);
     }
 }
 
@@ -239,7 +268,7 @@ static bool on_frame(void *owner, const sy_frame *frame) {
     }
     if (worker->state == SY_WORKER_STARTING && frame->type == SY_FRAME_READY) {
         enter(worker, SY_WORKER_IDLE);
-        sy_pool_note_start(worker->pool, true);
+        note_start(worker, true);
         return true;
     }
     if (worker->state == SY_WORKER_STARTING && frame->type == SY_FRAME_SANDBOX_FAILED) {
@@ -247,15 +276,15 @@ static bool on_frame(void *owner, const sy_frame *frame) {
         sy_complain("a worker cannot enter its sandbox: %.*s", (int)frame->payload.length,
                     frame->payload.bytes);
         sy_worker_discard(worker, "could not start");
-        sy_pool_note_start(worker->pool, false);
+        note_start(worker, false);
         return true;
     }
     return false;
 }
 
-/* Twice what the largest job could use. Addresses are not memory, so this can be generous, and a
- * program then meets its heap limit rather than a failure of malloc. */
-static uint64_t address_space_needed(const sy_ceilings *ceilings) {
+/* Twice what the largest job could use. Memory that is mapped need not be touched, so this can be
+ * generous, and a program then meets its heap limit rather than a failure of malloc. */
+static uint64_t memory_allowed(const sy_ceilings *ceilings) {
     uint64_t most = 0;
     for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
         const sy_language_info *info = sy_language_describe(language);
@@ -269,16 +298,15 @@ static uint64_t address_space_needed(const sy_ceilings *ceilings) {
 
 void sy_worker_start(sy_worker *worker) {
     sy_pool *pool = worker->pool;
-    uint64_t address_space = address_space_needed(&pool->settings.ceilings);
+    sy_process_settings settings = {pool->settings.executable, worker->is_dedicated,
+                                    memory_allowed(&pool->settings.ceilings)};
     sy_process_events events = {worker, on_frame, on_lost};
-    int error = sy_process_start(pool->loop, pool->settings.executable, address_space, &events,
-                                 &worker->process);
-    memset(worker->module_ids, 0, sizeof worker->module_ids);
-    worker->has_freed_memory = true;
+    int error = sy_process_start(pool->loop, &settings, &events, &worker->process);
+    sy_worker_forget_modules(worker);
     enter(worker, error == 0 ? SY_WORKER_STARTING : SY_WORKER_DOWN);
     if (error != 0) {
         sy_complain("cannot start a worker: %s", uv_strerror(error));
-        sy_pool_note_start(pool, false);
+        note_start(worker, false);
     }
 }
 
@@ -300,7 +328,7 @@ void sy_worker_tick(sy_worker *worker) {
     uint64_t quiet_ms = ++worker->quiet_ticks * SY_POOL_TICK_MS;
     switch (worker->state) {
     case SY_WORKER_DOWN:
-        if (quiet_ms >= RETRY_START_AFTER_MS) {
+        if (!worker->is_dedicated && quiet_ms >= RETRY_START_AFTER_MS) {
             sy_worker_start(worker);
         }
         break;
@@ -310,10 +338,10 @@ void sy_worker_tick(sy_worker *worker) {
         }
         break;
     case SY_WORKER_IDLE:
-        if (!worker->has_freed_memory && quiet_ms >= FREE_MEMORY_AFTER_MS) {
-            worker->has_freed_memory = true;
-            memset(worker->module_ids, 0, sizeof worker->module_ids);
-            send_signal_frame(worker, SY_FRAME_FREE_MEMORY);
+        if (worker->is_dedicated) {
+            sy_dedicated_end_if_unused(worker, quiet_ms);
+        } else if (!worker->has_freed_memory && quiet_ms >= FREE_MEMORY_AFTER_MS) {
+            sy_worker_free_memory(worker);
         }
         break;
     case SY_WORKER_BUSY:

@@ -109,6 +109,7 @@ static void *take_array(payload_reader *in, size_t maximum, size_t item_size, si
     X(module_slot, SY_MODULE_SLOTS - 1)                \
     X(counted_clock, 1)                                \
     X(reports_collections, 1)                          \
+    X(hot_instructions, UINT64_MAX)                    \
     X(settings.progress, 1)                            \
     X(settings.profile, 1)                             \
     X(settings.trace.from, UINT64_MAX)                 \
@@ -129,13 +130,16 @@ sy_job_request_tail sy_job_request_write_head(sy_buffer *out, const sy_job_reque
     REQUEST_FIELDS(PUT_REQUEST_FIELD)
     SY_LIMITS(PUT_LIMIT)
     put_bytes(out, (sy_bytes){request->settings.trace.open, request->settings.trace.open_length});
-    sy_job_request_tail tail = {.input = request->settings.input};
+    sy_job_request_tail tail = {.parts[SY_TAIL_INPUT] = request->settings.input};
     if (request->module_use != SY_MODULE_REUSE) {
-        tail.source = request->program.source;
+        tail.parts[SY_TAIL_SOURCE] = request->program.source;
+        tail.parts[SY_TAIL_ATTACHMENTS] = request->program.attachments;
     }
-    put(out, tail.source.length);
-    put(out, tail.input.length);
-    sy_frame_end_before(out, start, tail.source.length + tail.input.length);
+    for (size_t part = 0; part < SY_TAIL_PARTS; part++) {
+        put(out, tail.parts[part].length);
+        tail.length += tail.parts[part].length;
+    }
+    sy_frame_end_before(out, start, tail.length);
     return tail;
 }
 
@@ -150,8 +154,10 @@ bool sy_job_request_read_frame(sy_bytes payload, sy_job_request *request) {
     trace->open_length = take(&in, SY_MAXIMUM_OPEN_BYTES);
     trace->open = take_bytes(&in, trace->open_length).bytes;
     size_t source_length = take(&in, SIZE_MAX);
+    size_t attachments_length = take(&in, SIZE_MAX);
     size_t input_length = take(&in, SIZE_MAX);
     request->program.source = take_bytes(&in, source_length);
+    request->program.attachments = take_bytes(&in, attachments_length);
     request->settings.input = take_bytes(&in, input_length);
     return !in.damaged && in.rest.length == 0;
 }

@@ -21,6 +21,7 @@ typedef enum {
     SY_FRAME_RUNNING,        /* the job is slow, so the rest are dropped; its CPU time */
     SY_FRAME_RESULT,         /* this job is over */
     SY_FRAME_YIELD,          /* the batch's time is up, and the rest are dropped */
+    SY_FRAME_HOT,            /* the job reached hot_instructions; it and the rest are dropped */
 } sy_frame_type;
 
 /* A job's bulky results, sent in pieces so that no frame from a worker is large. */
@@ -42,7 +43,7 @@ typedef enum {
 #define SY_MAXIMUM_COMPILED_BYTES ((size_t)256 << 20)
 
 /* A worker keeps this many modules for jobs that share one. The server chooses the slots. */
-#define SY_MODULE_SLOTS 8
+#define SY_MODULE_SLOTS 128
 
 typedef enum {
     SY_JOB_RUN,
@@ -53,7 +54,7 @@ typedef enum {
 typedef enum {
     SY_MODULE_ONCE,  /* compile the source for this job alone */
     SY_MODULE_KEEP,  /* compile it into the slot */
-    SY_MODULE_REUSE, /* no source is sent: the slot holds the module */
+    SY_MODULE_REUSE, /* the slot holds the module and its attachments, so neither is sent */
 } sy_module_use;
 
 typedef struct {
@@ -62,6 +63,7 @@ typedef struct {
     uint32_t module_slot;
     bool counted_clock;
     bool reports_collections;
+    uint64_t hot_instructions; /* if not 0, give the job up at about this count */
     sy_program program;
     uint64_t compile_us; /* what the compile stage spent on it */
     sy_run_settings settings;
@@ -90,9 +92,10 @@ static inline void sy_frame_end(sy_buffer *out, size_t start) {
 void sy_frame_write(sy_buffer *out, sy_frame_type type, sy_bytes payload);
 
 /* The end of a job request's frame, which may be too large to copy. */
+enum { SY_TAIL_SOURCE, SY_TAIL_ATTACHMENTS, SY_TAIL_INPUT, SY_TAIL_PARTS };
 typedef struct {
-    sy_bytes source;
-    sy_bytes input;
+    sy_bytes parts[SY_TAIL_PARTS];
+    size_t length; /* of them all */
 } sy_job_request_tail;
 
 /* Appends the frame up to its tail, which must be sent next. */

@@ -16,6 +16,9 @@
 
 enum { NOBODY = 65534, STACK_BYTES = 8 << 20 };
 
+/* The RISC-V machine reserves about half of this many addresses, with no memory behind them. */
+#define RESERVED_ADDRESS_BYTES ((uint64_t)64 << 30)
+
 /* Each step returns 0 or an errno. */
 static int outcome_of(long result) {
     return result == 0 ? 0 : errno;
@@ -43,7 +46,7 @@ static int drop_privileges(void) {
     return outcome_of(syscall(SYS_capset, &header, none));
 }
 
-static int set_limits(uint64_t address_space_bytes) {
+static int set_limits(uint64_t memory_bytes) {
     const struct {
         int resource;
         rlim_t value;
@@ -53,7 +56,8 @@ static int set_limits(uint64_t address_space_bytes) {
         {RLIMIT_NOFILE, 1}, /* poll needs a limit of 1, and descriptor 0 is in use. */
         {RLIMIT_STACK, STACK_BYTES},
         {RLIMIT_FSIZE, SY_SANITIZED ? RLIM_INFINITY : 0},
-        {RLIMIT_AS, SY_SANITIZED ? RLIM_INFINITY : address_space_bytes},
+        {RLIMIT_DATA, SY_SANITIZED ? RLIM_INFINITY : memory_bytes},
+        {RLIMIT_AS, SY_SANITIZED ? RLIM_INFINITY : memory_bytes + RESERVED_ADDRESS_BYTES},
     };
     for (size_t index = 0; index < sizeof limits / sizeof *limits; index++) {
         struct rlimit limit;
@@ -85,6 +89,7 @@ static const syscall_rule allowed_calls[] = {
      2,
      {{2, SCMP_CMP_MASKED_EQ, PROT_EXEC, 0},
       {3, SCMP_CMP_MASKED_EQ, MAP_ANONYMOUS, MAP_ANONYMOUS}}},
+    {SCMP_SYS(mprotect), 1, {{2, SCMP_CMP_MASKED_EQ, PROT_EXEC, 0}}},
     {.call = SCMP_SYS(brk)},
     {.call = SCMP_SYS(mremap)},
     {.call = SCMP_SYS(munmap)},
@@ -126,7 +131,20 @@ static const syscall_rule fatal_calls[] = {
     {.call = SCMP_SYS(tgkill)},
     {.call = SCMP_SYS(ptrace)},
     {SCMP_SYS(mmap), 1, {{2, SCMP_CMP_MASKED_EQ, PROT_EXEC, PROT_EXEC}}},
-    {SCMP_SYS(mprotect), 1, {{2, SCMP_CMP_MASKED_EQ, PROT_EXEC, PROT_EXEC}}},
+    {SCMP_SYS(mprotect),
+     1,
+     {{2, SCMP_CMP_MASKED_EQ, PROT_WRITE | PROT_EXEC, PROT_WRITE | PROT_EXEC}}},
+};
+
+/* Native code is written first and made executable afterwards. This is fatal in other workers. */
+static const syscall_rule making_code_executable = {
+    SCMP_SYS(mprotect), 1, {{2, SCMP_CMP_MASKED_EQ, PROT_WRITE | PROT_EXEC, PROT_EXEC}}};
+
+/* Native code learns from SIGSEGV that its program has touched new memory, or memory that it may
+ * not. */
+static const syscall_rule catching_faults[] = {
+    {SCMP_SYS(rt_sigaction), 1, {{0, SCMP_CMP_EQ, SIGSEGV, 0}}},
+    {.call = SCMP_SYS(rt_sigreturn)},
 };
 
 static int add_rules(scmp_filter_ctx filter, uint32_t action, const syscall_rule *rules,
@@ -141,7 +159,7 @@ static int add_rules(scmp_filter_ctx filter, uint32_t action, const syscall_rule
 
 /* A call that is in neither list fails as it would on an older kernel. Each release of libc finds
  * new advice to give and questions to ask, and copes with that answer. */
-static int load_filter(void) {
+static int load_filter(bool allows_native_code) {
     /* A sanitizer's report tries many calls on its way out, and copes when they fail. */
     uint32_t fatal = SY_SANITIZED ? SCMP_ACT_ERRNO(EPERM) : SCMP_ACT_KILL_PROCESS;
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
@@ -160,6 +178,14 @@ static int load_filter(void) {
         result = add_rules(filter, fatal, fatal_calls, sizeof fatal_calls / sizeof(syscall_rule));
     }
     if (result == 0) {
+        result = add_rules(filter, allows_native_code ? SCMP_ACT_ALLOW : fatal,
+                           &making_code_executable, 1);
+    }
+    if (result == 0 && allows_native_code) {
+        result = add_rules(filter, SCMP_ACT_ALLOW, catching_faults,
+                           sizeof catching_faults / sizeof(syscall_rule));
+    }
+    if (result == 0) {
         result = seccomp_load(filter); /* This also sets no_new_privs. */
     }
     seccomp_release(filter);
@@ -173,7 +199,7 @@ static bool succeeded(const char *step, int error, sy_buffer *reason) {
     return error == 0;
 }
 
-bool sy_sandbox_enter(uint64_t address_space_bytes, sy_buffer *reason) {
+bool sy_sandbox_enter(uint64_t memory_bytes, bool allows_native_code, sy_buffer *reason) {
     closefrom(STDERR_FILENO + 1);
     raise_oom_score();
     /* A change of user clears the parent-death signal, so that comes after it. If the parent has
@@ -182,6 +208,6 @@ bool sy_sandbox_enter(uint64_t address_space_bytes, sy_buffer *reason) {
            succeeded("dropping privileges", drop_privileges(), reason) &&
            succeeded("following the server", outcome_of(prctl(PR_SET_PDEATHSIG, SIGKILL)),
                      reason) &&
-           succeeded("setting resource limits", set_limits(address_space_bytes), reason) &&
-           succeeded("loading the seccomp filter", load_filter(), reason);
+           succeeded("setting resource limits", set_limits(memory_bytes), reason) &&
+           succeeded("loading the seccomp filter", load_filter(allows_native_code), reason);
 }

@@ -27,19 +27,23 @@ typedef struct {
     sy_module *module;
     sy_errors errors;
     uint64_t compile_us;
+    sy_buffer attachments;
 } compiled_program;
 
 typedef struct {
     sy_pipes pipes;
+    bool is_dedicated;
     compiled_program slots[SY_MODULE_SLOTS];
     bool used_much_memory;
 
     /* The current job. */
+    const sy_job_request *request;
     bool is_slow; /* the server has been told so */
+    bool is_hot;  /* it has been given up, to start again in a dedicated worker */
     uint64_t cpu_when_slow;
     uint64_t next_report;
     uint64_t next_cancel_check;
-    uint64_t instructions; /* its count so far, or 0 if it did not ask for progress */
+    uint64_t instructions; /* its count so far */
 } worker_process;
 
 static uint64_t microseconds(clockid_t clock) {
@@ -72,7 +76,7 @@ static void report_running(worker_process *self) {
         self->is_slow = true;
         self->cpu_when_slow = cpu;
     }
-    if (self->instructions > 0) {
+    if (self->request->settings.progress && self->instructions > 0) {
         sy_pipes_send_data(&self->pipes, SY_CHANNEL_PROGRESS,
                            (sy_bytes){(char *)&self->instructions, sizeof self->instructions});
     }
@@ -86,6 +90,11 @@ static void report_running(worker_process *self) {
  * The main loop will read it later, and ignore it. */
 static bool on_poll(void *context) {
     worker_process *self = context;
+    uint64_t hot_instructions = self->request->hot_instructions;
+    if (hot_instructions != 0 && self->instructions >= hot_instructions) {
+        self->is_hot = true;
+        return false;
+    }
     uint64_t now = microseconds(CLOCK_MONOTONIC);
     if (now >= self->next_report) {
         self->next_report = now + REPORT_INTERVAL_US;
@@ -105,20 +114,29 @@ static void free_compiled(compiled_program *compiled) {
         sy_module_free(compiled->module);
     }
     sy_errors_free(&compiled->errors);
+    sy_buffer_free(&compiled->attachments);
     *compiled = (compiled_program){.status = SY_INTERNAL_ERROR};
 }
 
 static void compile(const sy_job_request *request, uint64_t started, compiled_program *compiled) {
     const sy_program *program = &request->program;
     free_compiled(compiled);
+    sy_buffer_append(&compiled->attachments, program->attachments.bytes,
+                     program->attachments.length);
+    if (compiled->attachments.failed) {
+        _exit(EXIT_FAILURE);
+    }
     compiled->status = sy_compile(program->language, program->source.bytes, program->source.length,
                                   &compiled->module, &compiled->errors);
     compiled->compile_us = request->compile_us + microseconds(CLOCK_MONOTONIC) - started;
 }
 
-static void run(worker_process *self, const sy_job_request *request, const sy_module *module,
-                sy_run_reply *reply) {
+static void run(worker_process *self, const sy_job_request *request,
+                const compiled_program *compiled, sy_run_reply *reply) {
+    sy_attachment_lists lists;
     sy_options options = sy_default_options();
+    sy_attachments_unpack(sy_buffer_bytes(&compiled->attachments), &lists, &options);
+    options.native = self->is_dedicated ? SY_NATIVE_WHEN_HOT : SY_NATIVE_NEVER;
     options.limits = request->settings.limits;
     options.gc = request->settings.gc;
     options.seed = request->settings.seed;
@@ -128,10 +146,10 @@ static void run(worker_process *self, const sy_job_request *request, const sy_mo
     options.spent_us = reply->compile_us;
     options.host = (sy_host){.context = self, .write = on_write, .poll = on_poll};
     options.host.collected = request->reports_collections ? on_collected : NULL;
-    options.host.progressed = request->settings.progress ? on_progressed : NULL;
+    options.host.progressed = on_progressed;
     options.profile = request->settings.profile;
     options.trace = request->settings.trace;
-    sy_run(module, &options, &reply->result);
+    sy_run(compiled->module, &options, &reply->result);
     self->used_much_memory |= reply->result.stats.peak_heap_bytes > RETAINED_BYTES / 2;
 }
 
@@ -178,6 +196,10 @@ static void send_observations(worker_process *self, const sy_job_request *reques
 }
 
 static void send_reply(worker_process *self, const sy_job_request *request, sy_run_reply *reply) {
+    if (self->is_hot) {
+        sy_frame_write(&self->pipes.output, SY_FRAME_HOT, (sy_bytes){0});
+        return;
+    }
     if (request->settings.profile || request->settings.trace.steps > 0) {
         send_observations(self, request, reply);
     }
@@ -195,7 +217,7 @@ static void answer(worker_process *self, const sy_job_request *request,
         return;
     }
     if (request->kind == SY_JOB_RUN) {
-        run(self, request, compiled->module, &reply);
+        run(self, request, compiled, &reply);
     } else {
         if (request->kind == SY_JOB_BUILD) {
             send_module(self, compiled->module);
@@ -212,10 +234,12 @@ static void do_job(worker_process *self, const sy_job_request *request, uint64_t
     compiled_program once = {0};
     compiled_program *compiled =
         request->module_use == SY_MODULE_ONCE ? &once : &self->slots[request->module_slot];
-    self->is_slow = false;
+    self->request = request;
+    self->is_slow = self->is_hot = false;
     self->instructions = 0;
     self->next_report = started + SLICE_US;
-    self->used_much_memory |= request->program.source.length > LARGE_SOURCE_BYTES;
+    self->used_much_memory |=
+        request->program.source.length + request->program.attachments.length > LARGE_SOURCE_BYTES;
     if (request->module_use != SY_MODULE_REUSE) {
         compile(request, started, compiled);
     }
@@ -237,7 +261,7 @@ static void do_batch(worker_process *self, sy_bytes jobs) {
             _exit(EXIT_FAILURE);
         }
         do_job(self, &request, now);
-        if (self->is_slow) {
+        if (self->is_slow || self->is_hot) {
             break;
         }
         now = microseconds(CLOCK_MONOTONIC);
@@ -260,8 +284,9 @@ static void free_kept_modules(worker_process *self) {
     give_memory_back(self);
 }
 
-static void start(worker_process *self, uint64_t address_space_bytes) {
-    prctl(PR_SET_NAME, "stackyardd-work"); /* Otherwise ps would list it as "exe". */
+static void start(worker_process *self, uint64_t memory_bytes) {
+    /* Otherwise ps would list it as "exe". */
+    prctl(PR_SET_NAME, self->is_dedicated ? "stackyardd-hot" : "stackyardd-work");
     /* A terminal or a service manager signals the whole group, but a stopping server still needs
      * its workers. libuv has reset the signals that the server ignores, so they are ignored
      * again. */
@@ -270,7 +295,7 @@ static void start(worker_process *self, uint64_t address_space_bytes) {
     signal(SIGTERM, SIG_IGN);
     sy_keep_freed_memory();
     sy_buffer reason = {0};
-    bool entered = sy_sandbox_enter(address_space_bytes, &reason);
+    bool entered = sy_sandbox_enter(memory_bytes, self->is_dedicated, &reason);
     sy_frame_write(&self->pipes.output, entered ? SY_FRAME_READY : SY_FRAME_SANDBOX_FAILED,
                    sy_buffer_bytes(&reason));
     sy_pipes_flush(&self->pipes);
@@ -280,9 +305,9 @@ static void start(worker_process *self, uint64_t address_space_bytes) {
     free_kept_modules(self);
 }
 
-void sy_worker_main(const char *address_space_bytes) {
-    worker_process self = {0};
-    start(&self, strtoull(address_space_bytes, NULL, 10));
+void sy_worker_main(bool is_dedicated, const char *memory_bytes) {
+    worker_process self = {.is_dedicated = is_dedicated};
+    start(&self, strtoull(memory_bytes, NULL, 10));
     for (;;) {
         sy_frame frame = sy_pipes_receive(&self.pipes);
         if (frame.type == SY_FRAME_BATCH) {

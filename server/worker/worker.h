@@ -3,10 +3,14 @@
 #ifndef SY_SERVER_WORKER_H
 #define SY_SERVER_WORKER_H
 
-/* The first argument of a worker. The second is its bytes of address space. */
+#include <stdbool.h>
+
+/* The first argument of a shared worker, and of a dedicated one, which may run native code. The
+ * second is the most memory that it may map, in bytes. */
 #define SY_WORKER_ARGUMENT "--internal-worker"
+#define SY_DEDICATED_WORKER_ARGUMENT "--internal-dedicated-worker"
 
 /* Serves frames on standard input and output until the input ends. */
-_Noreturn void sy_worker_main(const char *address_space_bytes);
+_Noreturn void sy_worker_main(bool is_dedicated, const char *memory_bytes);
 
 #endif

@@ -25,7 +25,7 @@ static void test_mistaken_usage_is_named(void **state) {
     assert_refused("stackyard", 64, "usage:");
     assert_refused("stackyard walk", 64, "unknown command 'walk'");
     assert_refused("stackyard run", 64, "run needs FILE");
-    assert_refused("stackyard run a.lox b.lox", 64, "unexpected 'b.lox'");
+    assert_refused("touch e.lox && stackyard run e.lox b.lox", 64, "unexpected 'b.lox'");
     assert_refused("stackyard run a.lox --fast", 64, "unknown option --fast");
     assert_refused("stackyard run a.lox --seed", 64, "--seed needs a value");
     assert_refused("stackyard run a.lox --json=1", 64, "--json takes no value");

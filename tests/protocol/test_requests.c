@@ -71,7 +71,7 @@ static void test_a_written_request_reads_back_whatever_its_bytes(void **state) {
     (void)state;
     static const sy_bytes texts[] = {{"a\0\"\n", 4}, {"\xE9\0\xFF", 3}};
     for (size_t index = 0; index < 6; index++) {
-        sy_run_request sent = {{(sy_language)(index / 2), texts[index % 2]},
+        sy_run_request sent = {{.language = (sy_language)(index / 2), .source = texts[index % 2]},
                                {.input = texts[1 - index % 2],
                                 .limits = {1, SY_UNLIMITED, 3, 4, 5},
                                 .gc = {.young_bytes = 2048, .promote_age = 7, .events = true},

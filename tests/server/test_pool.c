@@ -35,15 +35,15 @@ static void start_pool(const char *executable, size_t workers, size_t queue_limi
     rig.budget.limit = (size_t)1 << 30;
     rig.language = SY_LANGUAGE_LOX;
     uv_loop_init(&rig.loop);
-    sy_pool_settings settings = {executable,  workers,    2,
-                                 queue_limit, 10000,      {.chosen.heap_bytes = 64 << 20},
-                                 &rig.budget, on_started, NULL};
+    sy_pool_settings settings = {
+        executable,  workers,    2,    queue_limit, 10000, {.chosen.heap_bytes = 64 << 20},
+        &rig.budget, on_started, NULL, true};
     rig.pool = sy_pool_start(&rig.loop, &settings);
     uv_run(&rig.loop, UV_RUN_DEFAULT);
 }
 
 static int open_task(char letter, sy_caller_key caller, const char *source, size_t job_count) {
-    sy_program program = {rig.language, sy_bytes_of(source)};
+    sy_program program = {.language = rig.language, .source = sy_bytes_of(source)};
     sy_refusal refusal = {0};
     sy_task_open(&rig.tasks[letter - 'a'], rig.pool, &caller, &program, job_count, &refusal);
     return refusal.status;
@@ -228,7 +228,7 @@ static void test_quick_batches_go_only_as_far_as_their_heaps_would_fit(void **st
 static sy_lane first_lane(size_t source_bytes, size_t input_bytes, uint64_t steps) {
     static const char blanks[SY_QUICK_JOB_BYTES + 1];
     sy_task task;
-    sy_program program = {SY_LANGUAGE_LOX, {blanks, source_bytes}};
+    sy_program program = {.language = SY_LANGUAGE_LOX, .source = {blanks, source_bytes}};
     assert_true(sy_task_open(&task, rig.pool, &ann, &program, 1, &(sy_refusal){0}));
     sy_job job = {.settings = {.input = {blanks, input_bytes}, .trace.steps = steps}};
     sy_job_submit(&job, &task);

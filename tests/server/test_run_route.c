@@ -119,7 +119,7 @@ static void test_large_input_and_output_pass_whole(void **state) {
 }
 
 static sy_test_reply run_bytecode(const sy_test_server *server, sy_bytes module) {
-    sy_run_request request = {{SY_LANGUAGE_BYTECODE, module},
+    sy_run_request request = {{.language = SY_LANGUAGE_BYTECODE, .source = module},
                               {.limits = {100000, 1 << 20, 100, 1000, 10000}}};
     sy_buffer body = {0};
     sy_run_request_write_json(&body, &request);

@@ -17,18 +17,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WORKED = 0, FAILED = 1, NOT_ENTERED = 2, ADDRESS_SPACE_BYTES = 1 << 30 };
+enum { WORKED = 0, FAILED = 1, NOT_ENTERED = 2, MEMORY_BYTES = 1 << 30 };
+
+typedef enum { UNCONFINED, SHARED, DEDICATED } confinement;
 
 static pid_t test_pid;
 
-static int wait_status_of(bool (*attempt)(void), bool sandboxed) {
+static int wait_status_of(bool (*attempt)(void), confinement kind) {
     test_pid = getpid();
     pid_t child = fork();
     assert_true(child >= 0);
     if (child == 0) {
         sy_buffer reason = {0};
         signal(SIGSYS, SIG_DFL);
-        if (sandboxed && !sy_sandbox_enter(ADDRESS_SPACE_BYTES, &reason)) {
+        if (kind != UNCONFINED && !sy_sandbox_enter(MEMORY_BYTES, kind == DEDICATED, &reason)) {
             _exit(NOT_ENTERED);
         }
         _exit(attempt() ? WORKED : FAILED);
@@ -38,14 +40,19 @@ static int wait_status_of(bool (*attempt)(void), bool sandboxed) {
     return status;
 }
 
-static void assert_forbidden(bool (*attempt)(void)) {
-    assert_int_equal(wait_status_of(attempt, false), W_EXITCODE(WORKED, 0));
-    int status = wait_status_of(attempt, true);
+static void assert_forbidden_in(bool (*attempt)(void), confinement kind) {
+    assert_int_equal(wait_status_of(attempt, UNCONFINED), W_EXITCODE(WORKED, 0));
+    int status = wait_status_of(attempt, kind);
     if (SY_SANITIZED) {
         assert_int_equal(status, W_EXITCODE(FAILED, 0));
     } else {
         assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS);
     }
+}
+
+static void assert_forbidden(bool (*attempt)(void)) {
+    assert_forbidden_in(attempt, SHARED);
+    assert_forbidden_in(attempt, DEDICATED);
 }
 
 static bool open_a_file(void) {
@@ -91,6 +98,11 @@ static bool make_memory_executable(void) {
     return mprotect(page, 4096, PROT_READ | PROT_EXEC) == 0;
 }
 
+static bool make_memory_writable_and_executable(void) {
+    void *page = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return mprotect(page, 4096, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+}
+
 static void test_files_are_forbidden(void **state) {
     (void)state;
     assert_forbidden(open_a_file);
@@ -114,10 +126,13 @@ static void test_signals_are_forbidden(void **state) {
     assert_forbidden(signal_the_parents_thread);
 }
 
-static void test_new_code_is_forbidden(void **state) {
+static void
+test_only_a_dedicated_worker_may_make_code_and_never_while_it_is_writable(void **state) {
     (void)state;
     assert_forbidden(map_executable_memory);
-    assert_forbidden(make_memory_executable);
+    assert_forbidden(make_memory_writable_and_executable);
+    assert_forbidden_in(make_memory_executable, SHARED);
+    assert_int_equal(wait_status_of(make_memory_executable, DEDICATED), W_EXITCODE(WORKED, 0));
 }
 
 /* Each of these is the kind of call that a C library makes unasked. */
@@ -128,7 +143,6 @@ static bool give_advice_and_ask_questions(void) {
     const long calls[][4] = {
         {SYS_madvise, (long)page, 4096, MADV_HUGEPAGE},
         {SYS_madvise, (long)page, 4096, MADV_FREE},
-        {SYS_mprotect, (long)page, 4096, PROT_NONE},
         {SYS_prctl, SET_VMA, 0, (long)page},
         {SYS_sched_getaffinity, 0, sizeof mask, (long)mask},
         {SYS_rt_sigprocmask, SIG_BLOCK, (long)mask, 0},
@@ -152,9 +166,10 @@ static bool initialise_once(void) {
 
 static void test_a_harmless_call_fails_and_does_not_kill(void **state) {
     (void)state;
-    assert_int_equal(wait_status_of(give_advice_and_ask_questions, true), W_EXITCODE(WORKED, 0));
-    assert_int_equal(wait_status_of(give_advice_and_ask_questions, false), W_EXITCODE(FAILED, 0));
-    assert_int_equal(wait_status_of(initialise_once, true), W_EXITCODE(WORKED, 0));
+    assert_int_equal(wait_status_of(give_advice_and_ask_questions, SHARED), W_EXITCODE(WORKED, 0));
+    assert_int_equal(wait_status_of(give_advice_and_ask_questions, UNCONFINED),
+                     W_EXITCODE(FAILED, 0));
+    assert_int_equal(wait_status_of(initialise_once, SHARED), W_EXITCODE(WORKED, 0));
 }
 
 /* An allowed call, by its number in the x32 ABI, which the kernel reports as this architecture. */
@@ -169,8 +184,8 @@ static void test_another_abi_is_forbidden(void **state) {
     if (seccomp_arch_native() != SCMP_ARCH_X86_64) {
         skip();
     }
-    assert_int_equal(wait_status_of(call_through_another_abi, false), W_EXITCODE(WORKED, 0));
-    int status = wait_status_of(call_through_another_abi, true);
+    assert_int_equal(wait_status_of(call_through_another_abi, UNCONFINED), W_EXITCODE(WORKED, 0));
+    int status = wait_status_of(call_through_another_abi, SHARED);
     assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS);
 }
 
@@ -185,13 +200,16 @@ static bool use_memory(void) {
     }
     qsort(block, 10000, 8, compare_bytes);
     free(block);
-    void *too_much = mmap(NULL, ADDRESS_SPACE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return SY_SANITIZED || too_much == MAP_FAILED;
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void *reserved = mmap(NULL, (size_t)32 << 30, PROT_NONE, flags, -1, 0);
+    return reserved != MAP_FAILED &&
+           (SY_SANITIZED || (mprotect(reserved, MEMORY_BYTES, PROT_READ | PROT_WRITE) != 0 &&
+                             mmap(NULL, MEMORY_BYTES, PROT_WRITE, flags, -1, 0) == MAP_FAILED));
 }
 
 static void test_memory_is_allowed_up_to_its_limit(void **state) {
     (void)state;
-    assert_int_equal(wait_status_of(use_memory, true), W_EXITCODE(WORKED, 0));
+    assert_int_equal(wait_status_of(use_memory, SHARED), W_EXITCODE(WORKED, 0));
 }
 
 /* As on a host whose own policy allows no filters. */
@@ -208,7 +226,7 @@ static bool start_a_server_without_seccomp(void) {
 
 static void test_a_server_without_a_sandbox_does_not_start(void **state) {
     (void)state;
-    assert_int_equal(wait_status_of(start_a_server_without_seccomp, false), W_EXITCODE(1, 0));
+    assert_int_equal(wait_status_of(start_a_server_without_seccomp, UNCONFINED), W_EXITCODE(1, 0));
     assert_contains(sy_shell("cat errors").out, "cannot enter its sandbox: loading the seccomp");
     assert_shell("cat out", 0, "", "");
 }
@@ -219,7 +237,7 @@ int main(void) {
         cmocka_unit_test(test_sockets_are_forbidden),
         cmocka_unit_test(test_processes_are_forbidden),
         cmocka_unit_test(test_signals_are_forbidden),
-        cmocka_unit_test(test_new_code_is_forbidden),
+        cmocka_unit_test(test_only_a_dedicated_worker_may_make_code_and_never_while_it_is_writable),
         cmocka_unit_test(test_a_harmless_call_fails_and_does_not_kill),
         cmocka_unit_test(test_another_abi_is_forbidden),
         cmocka_unit_test(test_memory_is_allowed_up_to_its_limit),

@@ -1,10 +1,16 @@
 #include "tests/support/guests.h"
 
+#include "protocol/json/writer.h"
+#include "tests/support/judge_forms.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 
 sy_buffer sy_test_guest_file(const char *name) {
-    char path[256];
-    snprintf(path, sizeof path, SY_GUEST_DIRECTORY "/%s.elf", name);
+    const char *root = getenv("REPOSITORY"); /* It is set for a test in a scratch folder. */
+    char path[4096];
+    snprintf(path, sizeof path, "%s/" SY_GUEST_DIRECTORY "/%s.elf", root == NULL ? "." : root,
+             name);
     FILE *file = fopen(path, "rb");
     assert_non_null(file);
     sy_buffer contents = {0};
@@ -23,6 +29,23 @@ sy_module *sy_test_guest(const char *name) {
     assert_int_equal(sy_compile(SY_LANGUAGE_ELF, file.bytes, file.length, &module, &errors), SY_OK);
     sy_buffer_free(&file);
     return module;
+}
+
+const char *sy_test_guest_body(const char *name, const char *members) {
+    static sy_buffer body;
+    sy_buffer file = sy_test_guest_file(name);
+    sy_buffer quoted = sy_test_quoted(members);
+    sy_buffer_clear(&body);
+    sy_json_open(&body, NULL, '{');
+    sy_json_string(&body, "language", "elf");
+    sy_json_base64(&body, "source", sy_buffer_bytes(&file));
+    if (quoted.length > 0) {
+        sy_json_raw(&body, NULL, sy_buffer_bytes(&quoted));
+    }
+    sy_json_close(&body, '}');
+    sy_buffer_free(&quoted);
+    sy_buffer_free(&file);
+    return sy_buffer_string(&body);
 }
 
 sy_options sy_test_guest_options(void) {

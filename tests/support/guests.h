@@ -12,6 +12,9 @@
 sy_buffer sy_test_guest_file(const char *name);
 /* Fails the test unless the guest loads. The caller frees the module. */
 sy_module *sy_test_guest(const char *name);
+/* A request body for the guest, with more members or "". In those, an apostrophe stands for a
+ * quotation mark. Valid until the next call. */
+const char *sy_test_guest_body(const char *name, const char *members);
 
 /* The default options, with the default limits of executables. */
 sy_options sy_test_guest_options(void);

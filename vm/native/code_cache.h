@@ -10,6 +10,7 @@
 #define SY_NATIVE_CODE_CACHE_H
 
 #include "vm/native/state.h"
+#include "vm/stackyard.h"
 
 enum {
     SY_MAXIMUM_CODE_BYTES = 32 << 20,
@@ -18,9 +19,6 @@ enum {
 };
 
 typedef struct sy_code_cache sy_code_cache;
-
-/* Whether there is a back end for this processor. */
-bool sy_native_is_usable(void);
 
 /* The convention must outlive the cache. Returns NULL if the host refuses the memory. */
 sy_code_cache *sy_code_cache_create(const sy_native_convention *convention);

@@ -1,5 +1,6 @@
 // Small pieces that the course's pages share.
 import { explain, send } from "../api/client";
+import type { Language } from "../api/types";
 import {
   badge,
   button,
@@ -20,9 +21,16 @@ const points = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 export const isStaff = (person: Person) => person.role !== "student";
 export const formatPercent = (share: number) => `${points.format(100 * share)}%`;
 
+/** Whether the editor can hold a program in this language. */
+export function isEditable(language: string): language is Language {
+  return language === "lox" || language === "assembly";
+}
+
 /** As in "Lox or Assembly". */
 export function languageNames(languages: string[]): string {
-  const names = languages.map((name) => name.charAt(0).toUpperCase() + name.slice(1));
+  const names = languages.map((name) =>
+    name === "elf" ? "RISC-V executable" : name.charAt(0).toUpperCase() + name.slice(1),
+  );
   return new Intl.ListFormat("en", { type: "disjunction" }).format(names);
 }
 

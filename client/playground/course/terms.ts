@@ -1,6 +1,6 @@
 // What submitting now would mean for a student, in words.
 import { formatTime, plural } from "../support/format";
-import { formatPercent, isStaff, languageNames } from "./parts";
+import { formatPercent, isEditable, isStaff, languageNames } from "./parts";
 import type { Standing } from "./standing";
 import type { Code } from "./types";
 
@@ -16,6 +16,8 @@ export function findObstacle({ person, problem }: Standing): string | undefined 
 
 /** Why this code should not be sent, if it should not. */
 export function findFault({ problem }: Standing, { language, source }: Code): string | undefined {
+  if (problem.languages?.some(isEditable) === false)
+    return `This problem takes only ${languageNames(problem.languages)}, which this page cannot edit. Hand it in with "stackyard submit".`;
   if (source.trim() === "") return "The editor is empty.";
   if (problem.languages?.includes(language) === false)
     return `This problem takes only ${languageNames(problem.languages)}.`;

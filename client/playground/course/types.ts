@@ -102,7 +102,7 @@ export interface Submission {
   id: string;
   state: "queued" | "running" | "done";
   student: string;
-  language: Language | "bytecode";
+  language: Language | "bytecode" | "elf";
   submitted_at: string;
   attempt: number;
   late: boolean;

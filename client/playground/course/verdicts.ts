@@ -2,7 +2,14 @@
 import { errorList, type GoTo } from "../panels/errors";
 import { badge, button, type Child, element, notice, table } from "../support/dom";
 import { formatCount, formatTime, plural } from "../support/format";
-import { formatPercent, formatScore, outcomeBadge, outOfDateBadge, scoreOf } from "./parts";
+import {
+  formatPercent,
+  formatScore,
+  isEditable,
+  outcomeBadge,
+  outOfDateBadge,
+  scoreOf,
+} from "./parts";
 import { samplesOf } from "./samples";
 import { excerpt, sampleTexts } from "./statement";
 import type { Code, JudgeResult, Mark, Problem, Submission, Test, TestResult } from "./types";
@@ -117,7 +124,7 @@ export function drawSamples(
 }
 
 function submittedSource({ language, source }: Submission, actions: ResultActions): Child {
-  if (language === "bytecode" || source === undefined) return undefined;
+  if (!isEditable(language) || source === undefined) return undefined;
   const restore = element(
     "div.row",
     {},

@@ -22,21 +22,38 @@ static void write_open_settings(sy_buffer *out, const sy_judge_settings *setting
     sy_judge_settings_write_json(out, settings, &unsaid);
 }
 
-/* Where the problem's languages have different defaults, students are shown those of the first. */
-static void complete_limits(sy_problem_upload *upload, const sy_ceilings *ceilings) {
+/* The problem's languages may have different defaults. Its `limits` are completed with those of the
+ * first, and `language_limits` is written for each language that gets others. */
+static void complete_limits(sy_buffer *out, sy_problem_upload *upload,
+                            const sy_ceilings *ceilings) {
     sy_judge_problem *problem = &upload->tests;
+    sy_limits *shown = &problem->groups[SY_ROOT_GROUP].settings.limits;
+    sy_limits given = *shown;
     sy_language first = (sy_language)__builtin_ctz(upload->policy.languages);
-    sy_limits_complete(&problem->groups[SY_ROOT_GROUP].settings.limits, ceilings, first);
+    sy_limits_complete(shown, ceilings, first);
+    sy_json_open(out, "language_limits", '{');
+    for (sy_language language = first; language < SY_LANGUAGE_COUNT; language++) {
+        sy_limits own = given;
+        sy_limits_complete(&own, ceilings, language);
+        if (sy_has_language(upload->policy.languages, language) &&
+            memcmp(&own, shown, sizeof own) != 0) {
+            sy_limits_write_json(out, sy_language_name(language), &own);
+        }
+    }
+    sy_json_close(out, '}');
     for (size_t index = 0; index < problem->test_count; index++) {
         sy_limits_complete(&problem->tests[index].settings.limits, ceilings, first);
     }
 }
 
 /* Writes what a student may see of the tests, and returns how many it leaves out as hidden. */
-static int64_t write_student_view(sy_buffer *out, const sy_judge_problem *problem) {
+static int64_t write_student_view(sy_buffer *out, sy_problem_upload *upload,
+                                  const sy_ceilings *ceilings) {
+    const sy_judge_problem *problem = &upload->tests;
     const sy_judge_settings *settings = &problem->groups[SY_ROOT_GROUP].settings;
     int64_t hidden_count = 0;
     sy_json_open(out, NULL, '{');
+    complete_limits(out, upload, ceilings);
     write_open_settings(out, settings, NULL);
     sy_json_open(out, "tests", '[');
     for (size_t index = 0; index < problem->test_count; index++) {
@@ -86,8 +103,8 @@ static bool read_upload(sy_course_request *request) {
     sy_judge_problem_write_json(&self->definition, &self->upload.tests);
     sy_json_close(&self->definition, '}');
     self->digest = sy_digest_of(sy_buffer_bytes(&self->definition));
-    complete_limits(&self->upload, &request->api->ceilings);
-    self->hidden_test_count = write_student_view(&self->student_view, &self->upload.tests);
+    self->hidden_test_count =
+        write_student_view(&self->student_view, &self->upload, &request->api->ceilings);
     return !(self->definition.failed || self->student_view.failed) ||
            sy_refuse_for_memory(&request->refusal);
 }
