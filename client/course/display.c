@@ -3,7 +3,6 @@
 #include "client/reports/grid.h"
 #include "client/support/files.h"
 #include "client/support/terminal.h"
-#include "client/support/text.h"
 
 static bool is_blank(const json_t *rows, const sy_column *column) {
     const json_t *row = NULL;

@@ -1,7 +1,5 @@
 #include "client/net/run_events.h"
 
-#include "client/support/complaint.h"
-
 typedef struct {
     const sy_host *host;
     sy_run_reply *reply;

@@ -1,6 +1,5 @@
 #include "client/support/editor.h"
 
-#include "client/support/complaint.h"
 #include "client/support/files.h"
 #include "client/support/interrupt.h"
 #include "client/support/lasting.h"

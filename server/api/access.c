@@ -1,5 +1,4 @@
 /* Decides who may use which route. Every request passes through here on the way to its handler. */
-#include "protocol/course/times.h"
 #include "server/api/api.h"
 #include "server/store/queries.h"
 

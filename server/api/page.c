@@ -2,7 +2,6 @@
 #include "server/api/api.h"
 
 #include <sodium.h>
-#include <stdint.h>
 
 #define EMBED(name, path)                             \
     __asm__(".pushsection .rodata\n"                  \

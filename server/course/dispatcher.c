@@ -1,7 +1,6 @@
 #include "server/course/dispatcher.h"
 
 #include "server/course/claimed_work.h"
-#include "server/course/revision.h"
 
 enum {
     LONGEST_TICK_MS = 1000,

@@ -6,22 +6,13 @@
 /* ---- Students ---- */
 
 static bool take_names(sy_database *database, sy_grade *grade) {
-    static const char *const columns[] = {"name", "full_name", "email"};
-    sy_buffer names = {0};
-    size_t starts[3];
-    for (size_t index = 0; index < 3; index++) {
-        sy_bytes text = sy_row_bytes(database, columns[index]);
-        starts[index] = names.length;
-        sy_buffer_append(&names, text.bytes, text.length);
-        sy_buffer_append(&names, "", 1);
-    }
-    if (names.failed) {
-        sy_buffer_free(&names);
+    if (asprintf(&grade->name, "%s%c%s%c%s", sy_row_name(database, "name").text, '\0',
+                 sy_row_name(database, "full_name").text, '\0',
+                 sy_row_name(database, "email").text) < 0) {
         return false;
     }
-    grade->name = names.bytes;
-    grade->full_name = names.bytes + starts[1];
-    grade->email = names.bytes + starts[2];
+    grade->full_name = grade->name + strlen(grade->name) + 1;
+    grade->email = grade->full_name + strlen(grade->full_name) + 1;
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "server/course/score_notes.h"
 
 #include "protocol/json/writer.h"
-#include "protocol/judge/scoring.h"
 #include "server/judge/cost_share.h"
 
 #define NAME_OF(mark) (int)(mark)->name.length, (mark)->name.bytes

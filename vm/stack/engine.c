@@ -4,8 +4,6 @@
 #include "vm/stack/bytecode/format.h"
 #include "vm/stack/exec/vm.h"
 #include "vm/stack/lox/compiler.h"
-#include "vm/support/errors.h"
-#include "vm/support/slices.h"
 
 /* Drops a byte-order mark, and refuses what would only give a page of baffling errors. */
 static sy_status prepare_source(sy_text *source, sy_errors *errors) {

@@ -36,6 +36,9 @@
         }                                  \
     } while (0)
 
+/* Returns SY_INTERNAL_ERROR from the calling function unless malloc gave the memory needed. */
+#define SY_TRY_MEMORY(was_given) SY_TRY((was_given) ? SY_OK : SY_INTERNAL_ERROR)
+
 /* Fills an array from the enclosing function's printf format and the arguments that follow it. */
 #define SY_FORMAT_INTO(array, format)                       \
     do {                                                    \

@@ -1,5 +1,4 @@
 /* GET /v1/jobs and GET /v1/submissions. */
-#include "protocol/judge/result.h"
 #include "server/api/course/entries.h"
 #include "server/api/course/handlers.h"
 

@@ -1,6 +1,5 @@
 /* The gradebooks: of one problem as JSON or CSV, and of the whole course. */
 #include "protocol/base/spreadsheet.h"
-#include "protocol/judge/result.h"
 #include "server/api/course/handlers.h"
 #include "server/api/course/request.h"
 #include "server/course/grades.h"

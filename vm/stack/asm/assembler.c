@@ -54,9 +54,8 @@ static bool report_fault(void *context, const sy_fault *fault) {
     sy_asm_function *function = &self->functions.items[fault->function];
     sy_place place = function->place;
     if (fault->instruction != SY_WHOLE_FUNCTION) {
-        const sy_instruction *instruction =
-            &self->builder.module->functions[fault->function].code[fault->instruction];
-        place = sy_place_of(instruction);
+        const sy_function *faulty = &self->builder.module->functions[fault->function];
+        place = sy_place_of(&faulty->code[fault->instruction]);
     }
     if (!fault->about_depth || !function->lacks_code ||
         fault->instruction < function->reliable_length) {

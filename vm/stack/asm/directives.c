@@ -118,8 +118,7 @@ void sy_asm_directive(sy_assembler *self, sy_asm_token word) {
     sy_guess guess = {.word = word.text};
     size_t candidates = sy_asm_guesses_allowed(self, word.text, SY_COUNT_OF(directives));
     for (size_t index = 0; index < candidates; index++) {
-        const char *name = directives[index].name;
-        sy_guess_consider(&guess, (sy_text){name, strlen(name)});
+        sy_guess_consider(&guess, sy_text_of(directives[index].name));
     }
     sy_asm_unknown(self, word.place, "Unknown directive", word.text, guess.best);
     sy_asm_note_missing_code(self);

@@ -102,8 +102,7 @@ static bool read_builtin(sy_assembler *self, parsed_line *line) {
     }
     size_t candidates = sy_asm_guesses_allowed(self, guess.word, SY_BUILTIN_COUNT);
     for (size_t index = 0; index < candidates; index++) {
-        const sy_builtin_info *builtin = &sy_builtins[index];
-        sy_guess_consider(&guess, (sy_text){builtin->name, builtin->name_length});
+        sy_guess_consider(&guess, sy_text_of(sy_builtins[index].name));
     }
     return sy_asm_unknown(self, place, "Unknown builtin", guess.word, guess.best);
 }

@@ -1,7 +1,6 @@
 /* The builtins for lists, stacks, vectors and maps. */
 #include "vm/stack/builtins/call.h"
 #include "vm/stack/values/clone.h"
-#include "vm/stack/values/indexing.h"
 #include "vm/stack/values/list.h"
 #include "vm/stack/values/map.h"
 #include "vm/stack/values/sequences.h"

@@ -87,11 +87,10 @@ SY_DEFINE_BUILTIN(split) {
     sy_list *pieces;
     SY_TRY(sy_list_make(runtime, SY_TYPE_LIST, 0, &pieces));
     sy_value rooted = sy_tagged(pieces, SY_TAG_LIST);
-    sy_heap_protect(&runtime->heap, &rooted);
-    sy_status status = sy_is_given(call, 1) ? split_at(runtime, pieces, text, separator)
-                                            : split_into_words(runtime, pieces, text);
-    sy_heap_unprotect(&runtime->heap, 1);
-    return status == SY_OK ? sy_return(call, rooted) : status;
+    SY_TRY_ROOTED(&runtime->heap, rooted,
+                  sy_is_given(call, 1) ? split_at(runtime, pieces, text, separator)
+                                       : split_into_words(runtime, pieces, text));
+    return sy_return(call, rooted);
 }
 
 SY_DEFINE_BUILTIN(substr) {

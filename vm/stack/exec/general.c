@@ -6,6 +6,7 @@
 #include "vm/stack/values/class.h"
 #include "vm/stack/values/list.h"
 #include "vm/stack/values/numbers.h"
+#include "vm/stack/values/vector.h"
 
 static sy_status check_defined(sy_vm *vm, sy_value global) {
     if (global == SY_UNDEFINED) {

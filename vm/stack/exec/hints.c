@@ -4,7 +4,6 @@
 #include "vm/stack/values/advice.h"
 #include "vm/stack/values/class.h"
 #include "vm/support/guess.h"
-#include "vm/support/slices.h"
 
 enum { MOST_CANDIDATES = 2000 };
 

@@ -31,22 +31,16 @@ sy_status sy_observer_start(sy_vm *vm) {
     const sy_options *options = sy_vm_options(vm);
     const sy_bytecode *module = vm->newest_unit->module;
     sy_observer *observer = vm->observer = calloc(1, sizeof *observer);
-    if (observer == NULL) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(observer != NULL);
     observer->storage = calloc(1, sizeof *observer->storage);
     observer->first_instructions = calloc(module->function_count, sizeof(size_t));
-    if (observer->storage == NULL || observer->first_instructions == NULL) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(observer->storage != NULL && observer->first_instructions != NULL);
     measure_module(observer, module);
     observer->wanted_steps = SY_MIN(options->trace.steps, (uint64_t)SY_MAXIMUM_TRACE_STEPS);
     SY_TRY(sy_search_start(vm));
     if (options->profile) {
         observer->calls = calloc(module->function_count, sizeof(uint64_t));
-        if (observer->calls == NULL) {
-            return SY_INTERNAL_ERROR;
-        }
+        SY_TRY_MEMORY(observer->calls != NULL);
         observer->calls[SY_MAIN_FUNCTION] = 1;
         observer->costs = calloc(observer->instruction_count + 1, sizeof(uint64_t));
     }

@@ -37,9 +37,7 @@ static sy_status add_function(sy_observer *observer, sy_profile *profile,
         .line = function->length == 0 ? 0 : function->code[0].line,
         .calls = observer->calls[routine->function],
     };
-    if (total.name == NULL) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(total.name != NULL);
     SY_TRY(sy_observer_copy_class(observer, routine, &total.class_name));
     for (uint32_t index = 0; index < function->length; index++) {
         if (costs[index] > 0) {
@@ -58,9 +56,7 @@ sy_status sy_profile_summarize(sy_vm *vm, sy_profile *profile) {
         sy_arena_allocate(observer->storage, observer->instruction_count * sizeof(sy_line_cost));
     profile->functions = sy_arena_allocate(observer->storage,
                                            unit->module->function_count * sizeof(sy_function_cost));
-    if (profile->lines == NULL || profile->functions == NULL) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(profile->lines != NULL && profile->functions != NULL);
     for (uint32_t index = 0; index < unit->module->function_count; index++) {
         if (observer->calls[index] > 0) {
             SY_TRY(add_function(observer, profile, &unit->routines[index]));

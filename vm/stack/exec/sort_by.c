@@ -5,7 +5,6 @@
  * last instruction, the sort itself, is in C. A VM assembles and links it at its first use. */
 #include "vm/stack/asm/assembler.h"
 #include "vm/stack/exec/stack.h"
-#include "vm/support/slices.h"
 
 /* What these instructions cost is published in docs/student/limits.md, and is part of the cost
  * model. */
@@ -41,9 +40,7 @@ sy_status sy_link_sort_by(sy_vm *vm) {
     SY_TRY(vm->sort_by.module == NULL ? assemble(vm) : SY_OK);
     assert(sy_statics_needed(vm->sort_by.module) <= SY_SORT_BY_STATICS);
     sy_unit *unit = sy_unit_create(vm->sort_by.module, &vm->statics);
-    if (unit == NULL) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(unit != NULL);
     /* The newest unit must stay that of the program. */
     unit->older = vm->newest_unit->older;
     vm->newest_unit->older = unit;

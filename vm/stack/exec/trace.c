@@ -2,7 +2,6 @@
  * heap nor the count, so a traced run is the same run as a plain one. */
 
 #include "vm/stack/exec/trace_values.h"
-#include "vm/support/slices.h"
 
 enum { MOST_VALUES = 32, MOST_FRAMES = 16, MOST_NAMES_SEARCHED = 4096 };
 
@@ -23,9 +22,7 @@ static void extend_scopes(const sy_variable *variables, uint32_t *innermost, uin
 /* Finds the innermost variable at each instruction. The rest that are in scope follow from it. */
 static sy_status find_scopes(sy_observer *observer, const sy_bytecode *module) {
     uint32_t *innermost = malloc(observer->instruction_count * sizeof *innermost);
-    if (innermost == NULL) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(innermost != NULL);
     observer->innermost_variables = innermost;
     for (size_t index = 0; index < observer->instruction_count; index++) {
         innermost[index] = SY_NO_VARIABLE;
@@ -146,13 +143,13 @@ static sy_status record_frames(sy_vm *vm, sy_trace_step *step) {
     step->frame_count = SY_MIN(count, (size_t)MOST_FRAMES);
     step->frames_omitted = count - step->frame_count;
     step->frames = sy_arena_allocate(observer->storage, step->frame_count * sizeof *step->frames);
-    SY_TRY(step->frames == NULL ? SY_INTERNAL_ERROR : SY_OK);
+    SY_TRY_MEMORY(step->frames != NULL);
     for (size_t index = 0; index < step->frame_count; index++) {
         const sy_call_frame *frame = vm->frame - index;
         sy_backtrace_frame *described = &step->frames[index];
         *described = sy_frame_place(vm, frame);
         described->function = sy_observer_copy_excerpt(observer, frame->closure->routine->name);
-        SY_TRY(described->function == NULL ? SY_INTERNAL_ERROR : SY_OK);
+        SY_TRY_MEMORY(described->function != NULL);
         SY_TRY(sy_observer_copy_class(observer, frame->closure->routine, &described->class_name));
     }
     return SY_OK;
@@ -201,7 +198,7 @@ sy_status sy_trace_record(sy_vm *vm, size_t instruction, uint64_t count) {
         .column = place.column,
         .stdout_bytes = vm->world.execution.output.stdout_bytes,
     };
-    SY_TRY(step.instruction == NULL ? SY_INTERNAL_ERROR : SY_OK);
+    SY_TRY_MEMORY(step.instruction != NULL);
     sy_traced_values_begin_step(observer);
     SY_TRY(record_stack(vm, &step.stack));
     SY_TRY(record_locals(vm, NULL, &step.locals));

@@ -29,9 +29,7 @@ sy_status sy_search_start(sy_vm *vm) {
         return SY_OK;
     }
     observer->begins_line = calloc(observer->instruction_count + 1, sizeof(bool));
-    if (observer->begins_line == NULL) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(observer->begins_line != NULL);
     for (uint32_t index = 0; index < module->function_count; index++) {
         mark_line_starts(&module->functions[index], line,
                          observer->begins_line + observer->first_instructions[index]);

@@ -78,10 +78,6 @@ static value_text text_of_value(sy_observer *observer, sy_value value) {
     return shown;
 }
 
-static sy_text text_of_string(const char *string) {
-    return (sy_text){string, strlen(string)};
-}
-
 /* ---- A value's members ---- */
 
 /* How many positions its members take. Some of a map's may be those of removed entries. */
@@ -124,13 +120,13 @@ static sy_status add_member(const sy_value_list *list, sy_value owner, size_t po
             return SY_OK;
         }
         value_text key = text_of_value(list->vm->observer, entry[0]);
-        return sy_value_list_add(list, text_of_string(key.text), position, entry[1]);
+        return sy_value_list_add(list, sy_text_of(key.text), position, entry[1]);
     }
     char index[LABEL_BYTES];
     snprintf(index, sizeof index, "%zu", position);
     sy_value item = sy_is_vector(owner) ? sy_float(((const sy_vector *)object)->items[position])
                                         : ((const sy_list *)object)->items[position];
-    return sy_value_list_add(list, text_of_string(index), position, item);
+    return sy_value_list_add(list, sy_text_of(index), position, item);
 }
 
 static sy_status describe_contents(sy_vm *vm, const char *path, member_range range,
@@ -161,7 +157,7 @@ static sy_status add_range(const sy_value_list *list, member_range range) {
     }
     char path[PATH_BYTES + LABEL_BYTES];
     snprintf(path, sizeof path, "%s/%zu", list->path, list->traced->count);
-    SY_TRY(add_row(list, text_of_string(name), "...") ? SY_OK : SY_INTERNAL_ERROR);
+    SY_TRY_MEMORY(add_row(list, sy_text_of(name), "..."));
     return describe_contents(list->vm, path, range,
                              &list->traced->contents[list->traced->count - 1]);
 }
@@ -197,8 +193,8 @@ static sy_status describe_contents(sy_vm *vm, const char *path, member_range ran
         return SY_OK;
     }
     contents->path = sy_observer_copy(observer, path);
-    SY_TRY(contents->path == NULL ? SY_INTERNAL_ERROR : SY_OK);
-    if (sy_names_find(&observer->open_paths, text_of_string(path)) == SY_NO_NAME) {
+    SY_TRY_MEMORY(contents->path != NULL);
+    if (sy_names_find(&observer->open_paths, sy_text_of(path)) == SY_NO_NAME) {
         return SY_OK;
     }
     sy_traced_values *members = sy_arena_allocate(observer->storage, sizeof *members);
@@ -229,8 +225,7 @@ sy_status sy_value_list_begin(const sy_value_list *list, size_t count, size_t mo
 static bool is_short_identifier(sy_text name) {
     for (size_t index = 0; index < name.length; index++) {
         char byte = name.bytes[index];
-        bool is_letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
-        if (!is_letter && byte != '_' && (index == 0 || byte < '0' || byte > '9')) {
+        if (!sy_is_letter(byte) && byte != '_' && (index == 0 || !sy_is_digit(byte))) {
             return false;
         }
     }
@@ -239,9 +234,7 @@ static bool is_short_identifier(sy_text name) {
 
 sy_status sy_value_list_add(const sy_value_list *list, sy_text name, size_t position,
                             sy_value value) {
-    if (!add_row(list, name, text_of_value(list->vm->observer, value).text)) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(add_row(list, name, text_of_value(list->vm->observer, value).text));
     size_t positions = list->path == NULL ? 0 : count_positions(value);
     if (positions == 0) {
         return SY_OK;
@@ -260,7 +253,7 @@ sy_status sy_value_list_add_numbered(const sy_value_list *list, const char *kind
                                      sy_value value) {
     char name[LABEL_BYTES];
     snprintf(name, sizeof name, "%s %zu", kind, number);
-    return sy_value_list_add(list, text_of_string(name), number, value);
+    return sy_value_list_add(list, sy_text_of(name), number, value);
 }
 
 sy_status sy_value_list_add_captured(const sy_value_list *list, const sy_closure *closure,

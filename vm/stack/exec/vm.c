@@ -89,9 +89,7 @@ sy_status sy_vm_lower(sy_vm *vm, sy_routine *routine) {
 
 static sy_status link_and_interpret(sy_vm *vm) {
     sy_unit *unit = sy_unit_create(vm->module, &vm->statics);
-    if (unit == NULL) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(unit != NULL);
     unit->older = vm->newest_unit;
     vm->newest_unit = unit;
     SY_TRY(sy_unit_link(unit, sy_vm_runtime(vm)));

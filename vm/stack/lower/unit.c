@@ -69,13 +69,10 @@ static sy_status find_slot(sy_statics *statics, sy_text name, uint32_t *slot) {
         return SY_OK;
     }
     uint32_t known = statics->names.count;
-    if (!SY_ARRAY_RESERVE(statics->name_slots, statics->name_slot_capacity, (size_t)known + 1)) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(
+        SY_ARRAY_RESERVE(statics->name_slots, statics->name_slot_capacity, (size_t)known + 1));
     uint32_t number = sy_names_add(&statics->names, name, NULL);
-    if (number == SY_NO_NAME) {
-        return SY_INTERNAL_ERROR;
-    }
+    SY_TRY_MEMORY(number != SY_NO_NAME);
     if (number == known) {
         statics->name_slots[number] = sy_statics_add(statics, SY_UNDEFINED);
     }

@@ -4,7 +4,6 @@
  * local records the innermost function that has already captured it. */
 
 #include "vm/stack/lox/state.h"
-#include "vm/support/array.h"
 
 void sy_lox_begin_scope(sy_lox *self) {
     self->scope_depth++;

@@ -1,6 +1,5 @@
 /* Warns of valid Lox that does not do what it would in another language. */
 #include "vm/stack/lox/state.h"
-#include "vm/support/errors.h"
 
 void sy_lox_check_escapes(sy_lox *self, const sy_lox_token *string) {
     if (self->warned_of_escape || memchr(string->text.bytes, '\\', string->text.length) == NULL) {

@@ -1,9 +1,10 @@
-#include "vm/stack/values/indexing.h"
+/* Reads and writes the items of containers and strings, and reads their lengths. */
 
 #include "vm/stack/values/describe.h"
 #include "vm/stack/values/list.h"
 #include "vm/stack/values/map.h"
 #include "vm/stack/values/numbers.h"
+#include "vm/stack/values/operators.h"
 #include "vm/stack/values/string.h"
 #include "vm/stack/values/vector.h"
 

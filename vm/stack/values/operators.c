@@ -5,7 +5,6 @@
 #include "vm/stack/values/arithmetic.h"
 #include "vm/stack/values/comparison.h"
 #include "vm/stack/values/describe.h"
-#include "vm/stack/values/indexing.h"
 #include "vm/stack/values/list.h"
 #include "vm/stack/values/numbers.h"
 #include "vm/stack/values/sequences.h"

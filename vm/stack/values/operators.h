@@ -14,10 +14,13 @@ sy_status sy_binary(sy_runtime *runtime, sy_opcode opcode, sy_value left, sy_val
 /* Applies NEG, TO_INT, TO_FLOAT, BIT_NOT, WRAP32 or LEN. */
 sy_status sy_unary(sy_runtime *runtime, sy_opcode opcode, sy_value operand, sy_value *result);
 
+sy_status sy_get_index(sy_runtime *runtime, sy_value container, sy_value index, sy_value *result);
 sy_status sy_set_index(sy_runtime *runtime, sy_value container, sy_value index, sy_value value);
 
-/* Makes a vector of the items, and fails unless they are all numbers. It charges nothing. */
-sy_status sy_vector_make_from(sy_runtime *runtime, const sy_value *items, size_t count,
-                              sy_value *result);
+/* The types that have a length, as error messages list them. */
+#define SY_TYPES_WITH_LENGTH "a list, stack, vector, string or map"
+
+/* Returns false if the value has no length. */
+bool sy_length(const sy_runtime *runtime, sy_value value, sy_value *result);
 
 #endif

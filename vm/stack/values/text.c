@@ -6,7 +6,6 @@
 #include "vm/stack/values/list.h"
 #include "vm/stack/values/map.h"
 #include "vm/stack/values/string.h"
-#include "vm/stack/values/vector.h"
 #include "vm/support/slices.h"
 
 enum { VECTOR_DECIMALS = 6 };
