@@ -48,7 +48,7 @@ void sy_session_run(sy_session *session, sy_module *module, sy_result *result) {
 }
 
 bool sy_session_exited(const sy_session *session) {
-    return session->vm->world.execution.status == SY_EXITED;
+    return session->vm->context.execution.status == SY_EXITED;
 }
 
 void sy_session_free(sy_session *session) {

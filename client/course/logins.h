@@ -10,10 +10,9 @@ bool sy_private_path(const char *name, const char **path);
 
 /* Returns the value of STACKYARD_TOKEN, or NULL. */
 const char *sy_environment_token(void);
-/* If the server has no address, gives it that of the last login. */
+/* If server->address is NULL, sets it to that of the last login. */
 bool sy_find_server(sy_endpoint *server);
-/* Gives the server the environment's token, or else the one that is saved for its address, if
- * any. */
+/* Sets server->token from the environment, or else from the saved logins. It may stay NULL. */
 bool sy_find_token(sy_endpoint *server);
 
 /* Saves the server's token, and makes this the last login. */

@@ -1,5 +1,4 @@
-/* Turns untrusted text into a jansson document, in bounded time and memory. Any thread may parse.
- */
+/* Turns untrusted text into a jansson document, in bounded time and memory, on any thread. */
 #ifndef SY_PROTOCOL_JSON_PARSER_H
 #define SY_PROTOCOL_JSON_PARSER_H
 

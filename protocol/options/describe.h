@@ -5,7 +5,8 @@
 
 #include "protocol/options/options.h"
 
-/* The help of the arguments' command, whose options these then are, or else of the program. */
+/* Writes the help of `arguments->command`, or the program's if that is NULL. `options` is the table
+ * of whichever it describes. */
 void sy_write_help(sy_buffer *out, const sy_arguments *arguments, const sy_option *options);
 
 /* The OPTIONS and COMMANDS sections of the manual page. */
@@ -18,7 +19,8 @@ void sy_write_fish_completion(sy_buffer *out, const sy_usage *usage, const sy_op
 /* As in "a, b or c". */
 void sy_write_choices(sy_buffer *out, const char *const *choices);
 
-/* A command declares its options beside their variables, so this runs it as far as its parsing. */
+/* Returns a command's options. They are declared inside its function, so this calls the function
+ * with `listing` set, which makes it copy them out and return without doing its work. */
 static inline sy_option_table sy_options_of(const sy_usage *usage, const sy_command *command) {
     sy_option_table table = {0};
     if (command->run != NULL) {

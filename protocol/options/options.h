@@ -31,8 +31,7 @@ typedef struct {
 
 enum { SY_MAXIMUM_OPTIONS = 64 };
 
-/* A copy of an array of options, followed by those that the parser answers itself, such as --help.
- */
+/* A copy of an array of options, followed by the parser's own, such as --help. */
 typedef struct {
     sy_option items[SY_MAXIMUM_OPTIONS + 1];
 } sy_option_table;

@@ -1,8 +1,8 @@
 /* The stored queue of jobs and submissions. Each function runs in a transaction, on a store thread.
  *
- * Only the first few entries of each account have a turn, and the next gets one when one of them
- * ends. Servers claim entries in order of turn, so a long backlog does not hold up other
- * accounts. */
+ * An entry's turn is its place in the order in which servers take work. Only the first few entries
+ * of each account have one, and the next gets one when one of them ends. Servers claim entries in
+ * order of turn, so a long backlog does not hold up other accounts. */
 #ifndef SY_SERVER_BACKLOG_H
 #define SY_SERVER_BACKLOG_H
 

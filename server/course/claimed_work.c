@@ -259,7 +259,7 @@ void sy_work_keep_lease(sy_claimed_work *work) {
     }
 }
 
-/* ---- Its life ---- */
+/* ---- Adding, advancing and stopping work ---- */
 
 static void stop_running(sy_claimed_work *self) {
     if (self->state == SY_WORK_RUNNING && is_job(self)) {

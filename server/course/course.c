@@ -5,7 +5,7 @@
 #include "server/course/maintenance.h"
 #include "server/store/queries.h"
 
-/* ---- News ---- */
+/* ---- Events ---- */
 
 static sy_link *waiters_for(sy_course *course, sy_store_event event) {
     return &course->waiters[(uint64_t)event.id % SY_WAITER_LISTS];

@@ -181,7 +181,7 @@ sy_grade sy_grade_load(sy_database *database, const sy_stored_problem *problem, 
     return grade;
 }
 
-/* ---- Standing ---- */
+/* ---- A grade's status ---- */
 
 bool sy_attempt_is_out_of_date(const sy_attempt *attempt, int64_t current_revision) {
     return attempt->verdict[0] != '\0' && attempt->revision != current_revision;

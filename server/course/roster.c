@@ -224,7 +224,7 @@ const char *sy_roster_heading(const sy_roster *roster, sy_column_kind kind) {
     return roster->header.columns[kind] != 0 ? roster->header.titles[kind].text : "name";
 }
 
-bool sy_roster_has_lasting_names(const sy_roster *roster) {
+bool sy_roster_has_stable_names(const sy_roster *roster) {
     const size_t *columns = roster->header.columns;
     size_t naming = columns[roster->naming_kind];
     return naming != 0 && naming != columns[SY_COLUMN_ID] && naming != columns[SY_COLUMN_NAME];

@@ -32,7 +32,7 @@ size_t sy_roster_student(const sy_roster *roster, size_t index, sy_person *stude
 const char *sy_roster_heading(const sy_roster *roster, sy_column_kind kind);
 /* Whether the students' names are logins or student numbers. A row's number or a full name can be
  * someone else's in the next roster. */
-bool sy_roster_has_lasting_names(const sy_roster *roster);
+bool sy_roster_has_stable_names(const sy_roster *roster);
 void sy_roster_free(sy_roster *roster);
 
 #endif

@@ -47,17 +47,17 @@ static bool has_details(const sy_person *person) {
     return person->full_name.text[0] != '\0' || person->email.text[0] != '\0';
 }
 
-bool sy_is_same_person(const sy_person *stored, const sy_person *given, bool is_name_lasting) {
+bool sy_is_same_person(const sy_person *stored, const sy_person *given, bool is_name_stable) {
     comparison names = compare_full_names(&stored->full_name, &given->full_name);
     comparison addresses = compare_addresses(&stored->email, &given->email);
     if (addresses == SAME) { /* A login that is given out again often brings its address along. */
         return names != DIFFERENT;
     }
     if (addresses == DIFFERENT) {
-        return names == SAME && is_name_lasting;
+        return names == SAME && is_name_stable;
     }
     if (names != UNKNOWN) {
         return names == SAME;
     }
-    return is_name_lasting || !has_details(stored) || !has_details(given);
+    return is_name_stable || !has_details(stored) || !has_details(given);
 }

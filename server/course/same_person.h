@@ -5,8 +5,8 @@
 
 #include "server/course/people.h"
 
-/* Compares full names and addresses. A lasting name is one that is seldom given out twice, such as
+/* Compares full names and addresses. A stable name is one that is seldom given out twice, such as
  * a login, and so is itself some evidence. Without one, a doubtful case counts as someone else. */
-bool sy_is_same_person(const sy_person *stored, const sy_person *given, bool is_name_lasting);
+bool sy_is_same_person(const sy_person *stored, const sy_person *given, bool is_name_stable);
 
 #endif

@@ -1,6 +1,5 @@
 /* Keeps each person's submissions within their storage limit, by trimming old results. Sources and
- * marks are never trimmed. It runs in a transaction, on a
- * store thread. */
+ * marks are never trimmed. It runs in a transaction, on a store thread. */
 #ifndef SY_SERVER_STORAGE_H
 #define SY_SERVER_STORAGE_H
 
@@ -13,8 +12,8 @@ typedef enum {
     SY_DETAIL_TOTAL = 2,    /* There are no rows for tests or groups. */
 } sy_result_detail;
 
-/* Trims the locked account's results until that frees the given number of bytes, and returns
- * whether it did. The result of the spared entry, if there is one, is left whole. */
+/* Trims the account's results until that frees `bytes`, and returns whether it did. Call
+ * sy_account_lock first. The result of the entry `spared_entry` is left whole; pass 0 for none. */
 bool sy_storage_free(sy_database *database, int64_t account, int64_t bytes, int64_t spared_entry);
 
 #endif

@@ -3,7 +3,7 @@
 #include "server/base/log.h"
 #include "server/http/header_text.h"
 
-/* Without the port, and without the dot that may end a full name. */
+/* Returns the host's name, without its port or the dot that may end a full name. */
 static sy_bytes name_of(sy_bytes host) {
     sy_bytes name = sy_take_until(&host, ':');
     return sy_without_suffix(name, ".");
@@ -19,7 +19,8 @@ static unsigned port_of(sy_bytes host) {
     return port;
 }
 
-/* Whether no name server has a say in where it leads. Browsers resolve localhost themselves. */
+/* Whether the host is an address or localhost, which DNS cannot redirect. Browsers resolve
+ * localhost themselves. */
 static bool is_fixed(sy_bytes host) {
     sy_bytes name = name_of(host);
     return name.length == 0 || name.bytes[0] == '[' || sy_consists_of(name, "0123456789.") ||

@@ -63,8 +63,9 @@ static bool is_plain_form_post(const sy_exchange *exchange) {
            !sy_is_word(type, "application/json");
 }
 
-/* For a browser that has sent no Sec-Fetch-Site, as none does over plain HTTP beyond loopback. A
- * page of another site cannot add the two X-Forwarded headers, so they need no trusted proxy. */
+/* Compares the origin with our own host. Browsers send Sec-Fetch-Site only over HTTPS and to
+ * loopback, so this decides elsewhere. A page of another site cannot add the two X-Forwarded
+ * headers, so they need no trusted proxy. */
 static bool is_own_origin(const sy_exchange *exchange, sy_bytes origin) {
     sy_bytes forwarded = sy_http_header(exchange, "x-forwarded-host");
     sy_bytes host = {0};

@@ -1,6 +1,6 @@
-/* Counts the connections and the memory that each address holds, so that no address can take them
- * all. Each connection is a member of one address's share: its peer's, or that of the last caller
- * for whom a trusted proxy used it.
+/* A share counts the connections and the memory that one address holds, so that no address can take
+ * them all. Each connection is a member of one address's share: its peer's, or that of the last
+ * caller for whom a trusted proxy used it.
  *
  * A share is freed with its last member. This header is private to its folder, and only the event
  * loop's thread uses it. */

@@ -5,8 +5,9 @@
 
 #include "server/store/database.h"
 
-/* Checks the database and migrates it, unless it is opened as a source. One that is damaged, newer
- * or not Stackyard's is left untouched, and gives NULL. The caller frees the result. */
+/* Opens a database, checks it, and migrates it unless the mode is SY_OPEN_SOURCE. One that is
+ * damaged, newer or not Stackyard's is left untouched, and gives NULL. Free it with
+ * sy_database_free. */
 sy_database *sy_schema_open(const sy_database_settings *settings);
 
 /* Copies a snapshot of a course into a database that has no course, in one transaction. */

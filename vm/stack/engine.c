@@ -62,7 +62,7 @@ static sy_status disassemble(const sy_module *module, sy_listing *listing) {
 }
 
 static sy_vm *vm_of(sy_execution *execution) {
-    return (sy_vm *)((char *)execution - offsetof(sy_vm, world.execution));
+    return (sy_vm *)((char *)execution - offsetof(sy_vm, context.execution));
 }
 
 static sy_execution *start(const sy_module *module, const sy_options *options) {
@@ -71,7 +71,7 @@ static sy_execution *start(const sy_module *module, const sy_options *options) {
         return NULL;
     }
     sy_vm_begin(vm, sy_bytecode_of(module));
-    return &vm->world.execution;
+    return &vm->context.execution;
 }
 
 static sy_status resume(sy_execution *execution) {
@@ -84,7 +84,7 @@ static void finish(sy_execution *execution, sy_result *result) {
 }
 
 void sy_stack_run_in(sy_vm *vm, const sy_module *module, sy_result *result) {
-    sy_execution *execution = &vm->world.execution;
+    sy_execution *execution = &vm->context.execution;
     execution->engine = &sy_stack_engine;
     sy_execution_restart(execution);
     sy_vm_begin(vm, sy_bytecode_of(module));

@@ -1,5 +1,4 @@
-/* Guesses which of several known words a misspelt one was meant to be. A guess borrows its texts.
- */
+/* Guesses which known word a misspelt one was meant to be. A guess borrows its texts. */
 #ifndef SY_SUPPORT_GUESS_H
 #define SY_SUPPORT_GUESS_H
 

@@ -106,7 +106,7 @@ static bool check_same_person(roster_request *self, size_t row, const sy_person 
                          sy_role_name(stored->role));
     }
     return self->updates ||
-           sy_is_same_person(stored, given, sy_roster_has_lasting_names(&self->roster)) ||
+           sy_is_same_person(stored, given, sy_roster_has_stable_names(&self->roster)) ||
            sy_refuse(
                &self->request.refusal, 409,
                "Row %zu would give the account \"%.30s\" of %s to %s. If that is someone else, "

@@ -1,5 +1,6 @@
 /* Reads a line that holds a directive, such as .func or .line. */
 #include "vm/stack/asm/state.h"
+#include "vm/support/slices.h"
 
 static bool inside_function(const sy_assembler *self) {
     return self->scope == &self->inner;

@@ -1,6 +1,7 @@
 /* Reads a line that holds an instruction. */
 #include "vm/stack/asm/state.h"
 #include "vm/stack/bytecode/builtin_table.h"
+#include "vm/support/slices.h"
 
 /* What has been read of one instruction's line. */
 typedef struct {

@@ -3,12 +3,12 @@
 #ifndef SY_STACK_BUILTINS_CALL_H
 #define SY_STACK_BUILTINS_CALL_H
 
-#include "vm/stack/builtins/world.h"
+#include "vm/stack/builtins/context.h"
 #include "vm/stack/values/numbers.h"
 #include "vm/stack/values/string.h"
 
 typedef struct {
-    sy_world *world;
+    sy_context *context;
     sy_runtime *runtime;
     const sy_value *arguments;
     sy_value *result;
@@ -21,13 +21,13 @@ SY_BUILTINS(SY_DECLARE_BUILTIN)
 
 /* Begins the definition of the builtin in that row of the table. Its body has one parameter,
  * `call`. */
-#define SY_DEFINE_BUILTIN(identifier)                                                          \
-    SY_INLINE sy_status identifier##_body(const sy_builtin_call *call);                        \
-    sy_status sy_builtin_##identifier(sy_world *world, const sy_value *arguments,              \
-                                      sy_value *result) {                                      \
-        return identifier##_body(&(sy_builtin_call){world, &world->runtime, arguments, result, \
-                                                    SY_BUILTIN_##identifier});                 \
-    }                                                                                          \
+#define SY_DEFINE_BUILTIN(identifier)                                                              \
+    SY_INLINE sy_status identifier##_body(const sy_builtin_call *call);                            \
+    sy_status sy_builtin_##identifier(sy_context *context, const sy_value *arguments,              \
+                                      sy_value *result) {                                          \
+        return identifier##_body(&(sy_builtin_call){context, &context->runtime, arguments, result, \
+                                                    SY_BUILTIN_##identifier});                     \
+    }                                                                                              \
     SY_INLINE sy_status identifier##_body(const sy_builtin_call *call)
 
 SY_INLINE sy_status sy_return(const sy_builtin_call *call, sy_value value) {

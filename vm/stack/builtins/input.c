@@ -1,35 +1,35 @@
 /* The builtins that read. A read that runs out of input returns SY_WAITING, and is called again
- * when there is more. world->read records how far it got, so nothing is charged twice. */
+ * when there is more. context->read records how far it got, so nothing is charged twice. */
 #include "vm/stack/builtins/call.h"
 #include "vm/stack/builtins/words.h"
 
 typedef enum { WORD, LINE } token_kind;
 
 /* Charges for the groups of bytes that `length` more bytes complete. */
-SY_INLINE sy_status charge_scan(sy_world *world, size_t length, uint64_t rate) {
-    size_t unpaid = world->read.scanned % SY_BYTES_PER_CHARGE + length;
-    world->read.scanned += length;
-    return sy_charge_bytes_at(&world->runtime, unpaid, rate);
+SY_INLINE sy_status charge_scan(sy_context *context, size_t length, uint64_t rate) {
+    size_t unpaid = context->read.scanned % SY_BYTES_PER_CHARGE + length;
+    context->read.scanned += length;
+    return sy_charge_bytes_at(&context->runtime, unpaid, rate);
 }
 
 /* White space is dropped as it arrives, so any amount of it takes no memory. */
-SY_INLINE sy_status skip_space(sy_world *world) {
-    sy_input *input = &world->execution.input;
+SY_INLINE sy_status skip_space(sy_context *context) {
+    sy_input *input = &context->execution.input;
     size_t length = sy_input_take(input, sy_span(input->unread, true)).length;
-    world->has_read |= length > 0;
-    SY_TRY(charge_scan(world, length, SY_RATE_SCANNED_BYTES));
+    context->has_read |= length > 0;
+    SY_TRY(charge_scan(context, length, SY_RATE_SCANNED_BYTES));
     SY_TRY(sy_input_need(input, 1));
-    world->read = (sy_read_state){.is_past_space = true};
+    context->read = (sy_read_state){.is_past_space = true};
     return SY_OK;
 }
 
 /* Scans on to the end of a word, or past the newline that ends a line. It looks no further than
  * the longest string that the heap could hold, which bounds the input that is kept waiting. */
-SY_INLINE sy_status scan_token(sy_world *world, token_kind kind) {
-    const sy_input *input = &world->execution.input;
-    size_t longest = SY_MIN(world->runtime.heap.limit, SY_MAXIMUM_LENGTH);
+SY_INLINE sy_status scan_token(sy_context *context, token_kind kind) {
+    const sy_input *input = &context->execution.input;
+    size_t longest = SY_MIN(context->runtime.heap.limit, SY_MAXIMUM_LENGTH);
     sy_text within_reach = {input->unread.bytes, SY_MIN(input->unread.length, longest + 1)};
-    sy_text rest = sy_text_after(within_reach, world->read.scanned);
+    sy_text rest = sy_text_after(within_reach, context->read.scanned);
     size_t length;
     bool is_complete;
     if (kind == LINE) {
@@ -40,31 +40,31 @@ SY_INLINE sy_status scan_token(sy_world *world, token_kind kind) {
         length = sy_span(rest, false);
         is_complete = length < rest.length;
     }
-    SY_TRY(charge_scan(world, length, kind == LINE ? 1 : SY_RATE_SCANNED_BYTES));
-    if (SY_UNLIKELY(world->read.scanned > longest)) {
-        sy_input_take(&world->execution.input,
-                      world->read.scanned); /* a session goes on after it */
+    SY_TRY(charge_scan(context, length, kind == LINE ? 1 : SY_RATE_SCANNED_BYTES));
+    if (SY_UNLIKELY(context->read.scanned > longest)) {
+        sy_input_take(&context->execution.input,
+                      context->read.scanned); /* a session goes on after it */
         return SY_HEAP_LIMIT;
     }
     return is_complete || input->ended ? SY_OK : SY_WAITING;
 }
 
 /* Takes a word or a line, without any byte-order mark that starts the input. */
-SY_INLINE sy_status take_token(sy_world *world, token_kind kind, sy_text *token) {
+SY_INLINE sy_status take_token(sy_context *context, token_kind kind, sy_text *token) {
     bool was_only_mark;
     do {
-        if (kind == WORD && !world->read.is_past_space) {
-            SY_TRY(skip_space(world));
+        if (kind == WORD && !context->read.is_past_space) {
+            SY_TRY(skip_space(context));
         }
-        SY_TRY(scan_token(world, kind));
-        *token = sy_input_take(&world->execution.input, world->read.scanned);
+        SY_TRY(scan_token(context, kind));
+        *token = sy_input_take(&context->execution.input, context->read.scanned);
         was_only_mark = false;
-        if (SY_UNLIKELY(!world->has_read) && sy_text_starts_with(*token, SY_UTF8_MARK)) {
+        if (SY_UNLIKELY(!context->has_read) && sy_text_starts_with(*token, SY_UTF8_MARK)) {
             *token = sy_text_after(*token, SY_UTF8_MARK.length);
             was_only_mark = token->length == 0;
-            world->read = (sy_read_state){0};
+            context->read = (sy_read_state){0};
         }
-        world->has_read = true;
+        context->has_read = true;
     } while (was_only_mark);
     return SY_OK;
 }
@@ -92,19 +92,19 @@ static sy_status return_number(const sy_builtin_call *call, sy_text word) {
 
 /* Passes on the status of a read, and remembers the builtin if it must be called again. */
 SY_INLINE sy_status note_waiting(const sy_builtin_call *call, sy_status status) {
-    call->world->waiting_builtin =
+    call->context->waiting_builtin =
         status == SY_WAITING ? sy_builtin_functions[call->builtin] : NULL;
     return status;
 }
 
 SY_INLINE sy_status read_token(const sy_builtin_call *call, token_kind kind,
                                sy_status (*convert)(const sy_builtin_call *call, sy_text token)) {
-    if (SY_LIKELY(call->world->waiting_builtin == NULL)) {
-        call->world->read = (sy_read_state){0};
+    if (SY_LIKELY(call->context->waiting_builtin == NULL)) {
+        call->context->read = (sy_read_state){0};
         SY_TRY(sy_charge(call->runtime, SY_COST_READ));
     }
     sy_text token = {0};
-    SY_TRY(note_waiting(call, take_token(call->world, kind, &token)));
+    SY_TRY(note_waiting(call, take_token(call->context, kind, &token)));
     return token.length == 0 ? sy_return(call, SY_NIL) : convert(call, token);
 }
 
@@ -121,10 +121,10 @@ SY_DEFINE_BUILTIN(read_number) {
 }
 
 SY_DEFINE_BUILTIN(read_byte) {
-    sy_input *input = &call->world->execution.input;
+    sy_input *input = &call->context->execution.input;
     SY_TRY(note_waiting(call, sy_input_need(input, 1)));
     sy_text taken = sy_input_take(input, 1);
-    call->world->has_read |= taken.length > 0;
+    call->context->has_read |= taken.length > 0;
     int byte = taken.length > 0 ? (uint8_t)taken.bytes[0] : -1;
     return sy_return(call, sy_small_whole(call->runtime, byte));
 }

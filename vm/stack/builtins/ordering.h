@@ -12,6 +12,6 @@ sy_status sy_order_values(const sy_builtin_call *call, sy_value left, sy_value r
                           sy_order *order);
 
 /* Checks the arguments of a call of sortBy, before the interpreter runs its key function. */
-sy_status sy_check_sort_by(sy_world *world, const sy_value *arguments);
+sy_status sy_check_sort_by(sy_context *context, const sy_value *arguments);
 
 #endif

@@ -225,8 +225,8 @@ SY_DEFINE_BUILTIN(sort) {
     return sort_into(call, list, list->items, list->items);
 }
 
-sy_status sy_check_sort_by(sy_world *world, const sy_value *arguments) {
-    const sy_builtin_call call = {world, &world->runtime, arguments, NULL, SY_BUILTIN_sort_by};
+sy_status sy_check_sort_by(sy_context *context, const sy_value *arguments) {
+    const sy_builtin_call call = {context, &context->runtime, arguments, NULL, SY_BUILTIN_sort_by};
     sy_value key = arguments[1];
     sy_list *list;
     SY_TRY(sy_list_argument(&call, &list));

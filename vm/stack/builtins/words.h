@@ -1,5 +1,5 @@
 /* Finds words in text and reads them as numbers, for the input builtins and the string builtins
- * alike. The rules in values/runtime.h apply. */
+ * alike. See values/runtime.h for ownership and threads. */
 #ifndef SY_STACK_BUILTINS_WORDS_H
 #define SY_STACK_BUILTINS_WORDS_H
 

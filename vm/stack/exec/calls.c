@@ -44,7 +44,7 @@ static sy_status finish_with(sy_vm *vm, sy_value result) {
 }
 
 static sy_status call_sort_by(sy_vm *vm, size_t first) {
-    SY_TRY(sy_check_sort_by(&vm->world, sy_register_at(vm->base, first)));
+    SY_TRY(sy_check_sort_by(&vm->context, sy_register_at(vm->base, first)));
     SY_TRY(sy_link_sort_by(vm));
     SY_TRY(prepare(vm, vm->sort_by.closure, false));
     return enter(vm, vm->sort_by.closure, first, SY_UNDEFINED);
@@ -68,7 +68,7 @@ static sy_status call_builtin(sy_vm *vm, sy_builtin builtin, size_t first) {
         arguments[index] = index < count ? sy_register_at(vm->base, first)[index] : SY_UNDEFINED;
     }
     sy_value result;
-    SY_TRY(sy_builtin_functions[builtin](&vm->world, arguments, &result));
+    SY_TRY(sy_builtin_functions[builtin](&vm->context, arguments, &result));
     return finish_with(vm, result);
 }
 

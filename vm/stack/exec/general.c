@@ -146,7 +146,7 @@ static sy_status perform(sy_vm *vm) {
     case SY_ACTION_SET_INDEX:
         return sy_set_index(sy_vm_runtime(vm), SY_A(vm), SY_B(vm), SY_C(vm));
     case SY_ACTION_PRINT:
-        return sy_print_line(&vm->world, SY_B(vm));
+        return sy_print_line(&vm->context, SY_B(vm));
     case SY_ACTION_BUILTIN:
         return sy_execute_builtin(vm);
     case SY_ACTION_CLOSE:

@@ -43,7 +43,7 @@ SY_INLINE sy_status sy_execute_binary(sy_vm *vm) {
 SY_INLINE sy_status sy_execute_builtin(sy_vm *vm) {
     const sy_value arguments[] = {SY_B(vm), SY_C(vm), SY_D(vm)};
     sy_value result;
-    SY_TRY(sy_builtin_functions[vm->step->detail](&vm->world, arguments, &result));
+    SY_TRY(sy_builtin_functions[vm->step->detail](&vm->context, arguments, &result));
     SY_A(vm) = result;
     return SY_OK;
 }

@@ -21,14 +21,14 @@ static sy_status take_pause(sy_vm *vm) {
     plan_pause(vm);
     /* The meter already includes the current step, which has not run yet. */
     uint64_t count = sy_meter_count(&sy_vm_runtime(vm)->meter) - 1;
-    return sy_execution_end_slice(&vm->world.execution, count);
+    return sy_execution_end_slice(&vm->context.execution, count);
 }
 
 /* Completes the step whose builtin was waiting for input. Executing the step again instead would
  * repeat whatever it did, and was charged for, before it called the builtin. */
 static sy_status finish_read(sy_vm *vm) {
     sy_value result;
-    SY_TRY(vm->world.waiting_builtin(&vm->world, NULL, &result));
+    SY_TRY(vm->context.waiting_builtin(&vm->context, NULL, &result));
     SY_A(vm) = result;
     sy_go_to(vm, vm->step + 1, 0);
     return SY_OK;
@@ -37,7 +37,7 @@ static sy_status finish_read(sy_vm *vm) {
 sy_status sy_interpret(sy_vm *vm) {
     const sy_meter *meter = &sy_vm_runtime(vm)->meter;
     sy_exit exit = SY_EXIT_PAUSED;
-    if (vm->world.waiting_builtin != NULL) {
+    if (vm->context.waiting_builtin != NULL) {
         SY_TRY(finish_read(vm));
     } else {
         plan_pause(vm);

@@ -4,7 +4,7 @@
 
 /* Explains a heap limit that was met although the new object would have fitted. */
 static sy_error *add_heap_message(const sy_vm *vm, sy_errors *errors) {
-    const sy_heap *heap = &vm->world.runtime.heap;
+    const sy_heap *heap = &vm->context.runtime.heap;
     const char *cause = heap->shortage == SY_HEAP_THRASHING
                             ? "which leaves so little free that the collector was thrashing"
                             : "scattered over so many pages that no more can be added";
@@ -14,12 +14,12 @@ static sy_error *add_heap_message(const sy_vm *vm, sy_errors *errors) {
 
 static sy_error *add_message(const sy_vm *vm, sy_status status, sy_errors *errors) {
     if (status == SY_RUNTIME_ERROR) {
-        return sy_errors_add(errors, 0, 0, "%s", vm->world.runtime.message);
+        return sy_errors_add(errors, 0, 0, "%s", vm->context.runtime.message);
     }
-    if (status == SY_HEAP_LIMIT && vm->world.runtime.heap.shortage != SY_HEAP_FULL) {
+    if (status == SY_HEAP_LIMIT && vm->context.runtime.heap.shortage != SY_HEAP_FULL) {
         return add_heap_message(vm, errors);
     }
-    return sy_execution_add_error(&vm->world.execution, status, errors);
+    return sy_execution_add_error(&vm->context.execution, status, errors);
 }
 
 sy_backtrace_frame sy_frame_place(const sy_vm *vm, const sy_call_frame *frame) {

@@ -174,7 +174,7 @@ static sy_status end_window(sy_vm *vm, uint64_t count) {
     if (!sy_vm_options(vm)->trace.stop) {
         return SY_OK;
     }
-    vm->world.execution.options.limits.instructions = count;
+    vm->context.execution.options.limits.instructions = count;
     sy_vm_runtime(vm)->meter = (sy_meter){.limit = (int64_t)count, .left = -1};
     return SY_INSTRUCTION_LIMIT;
 }
@@ -196,7 +196,7 @@ sy_status sy_trace_record(sy_vm *vm, size_t instruction, uint64_t count) {
         .listing_line = listed->line,
         .line = place.line,
         .column = place.column,
-        .stdout_bytes = vm->world.execution.output.stdout_bytes,
+        .stdout_bytes = vm->context.execution.output.stdout_bytes,
     };
     SY_TRY_MEMORY(step.instruction != NULL);
     sy_traced_values_begin_step(observer);

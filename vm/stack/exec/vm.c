@@ -12,7 +12,7 @@
 #define LARGEST_INSTRUCTION_LIMIT ((uint64_t)1 << 62)
 
 static sy_vm *vm_of(sy_heap *heap) {
-    return (sy_vm *)((char *)heap - offsetof(sy_vm, world.runtime.heap));
+    return (sy_vm *)((char *)heap - offsetof(sy_vm, context.runtime.heap));
 }
 
 static void clear_weak_roots(sy_heap *heap) {
@@ -38,8 +38,8 @@ sy_vm *sy_vm_create(const sy_options *options, size_t static_capacity, bool shar
     if (vm == NULL) {
         return NULL;
     }
-    memset(vm, 0, offsetof(sy_vm, world.execution));
-    sy_execution_init(&vm->world.execution, options);
+    memset(vm, 0, offsetof(sy_vm, context.execution));
+    sy_execution_init(&vm->context.execution, options);
     vm->lowers_plainly = !options->optimize || sy_is_observed(options);
     sy_heap_start(sy_vm_heap(vm), sy_vm_options(vm), &sy_vm_runtime(vm)->meter, mark_roots);
     sy_vm_heap(vm)->clear_weak_roots = options->trace.steps > 0 ? clear_weak_roots : NULL;
@@ -54,7 +54,7 @@ void sy_vm_free(sy_vm *vm) {
         vm->newest_unit = unit->older;
         sy_unit_free(unit);
     }
-    sy_execution_destroy(&vm->world.execution);
+    sy_execution_destroy(&vm->context.execution);
     sy_bytecode_free(vm->sort_by.module);
     sy_statics_free(&vm->statics);
     sy_heap_free(sy_vm_heap(vm));
@@ -108,7 +108,7 @@ static void conclude(sy_vm *vm, sy_status status, sy_result *result) {
         status = SY_INTERNAL_ERROR;
     }
     /* A runtime error with no message would pass for a call of exit(). */
-    if (sy_execution_conclude(&vm->world.execution, status, result) &&
+    if (sy_execution_conclude(&vm->context.execution, status, result) &&
         !sy_report_error(vm, result->status, &result->errors)) {
         sy_result_set_out_of_memory(result);
     }
@@ -122,11 +122,11 @@ void sy_vm_begin(sy_vm *vm, const sy_bytecode *module) {
     runtime->float_numbers = module->float_numbers;
     vm->halted = vm->stopped_between_steps = false;
     vm->module = module;
-    vm->world.waiting_builtin = NULL;
+    vm->context.waiting_builtin = NULL;
 }
 
 sy_status sy_vm_resume(sy_vm *vm) {
-    return vm->world.waiting_builtin != NULL ? sy_interpret(vm) : link_and_interpret(vm);
+    return vm->context.waiting_builtin != NULL ? sy_interpret(vm) : link_and_interpret(vm);
 }
 
 void sy_vm_finish(sy_vm *vm, sy_status status, sy_result *result) {

@@ -3,7 +3,7 @@
 #ifndef SY_STACK_EXEC_VM_H
 #define SY_STACK_EXEC_VM_H
 
-#include "vm/stack/builtins/world.h"
+#include "vm/stack/builtins/context.h"
 #include "vm/stack/lower/unit.h"
 
 typedef struct sy_call_frame {
@@ -71,7 +71,7 @@ typedef struct sy_vm {
     } sort_by;               /* both are NULL until sortBy is first called */
     sy_unit *newest_unit;
     sy_statics statics;
-    sy_world world;
+    sy_context context;
     sy_value static_values[];
 } sy_vm;
 
@@ -109,15 +109,15 @@ sy_status sy_link_sort_by(sy_vm *vm);
 void sy_add_runtime_hint(sy_vm *vm, sy_error *error);
 
 SY_INLINE sy_runtime *sy_vm_runtime(sy_vm *vm) {
-    return &vm->world.runtime;
+    return &vm->context.runtime;
 }
 
 SY_INLINE const sy_options *sy_vm_options(const sy_vm *vm) {
-    return &vm->world.execution.options;
+    return &vm->context.execution.options;
 }
 
 SY_INLINE sy_heap *sy_vm_heap(sy_vm *vm) {
-    return &vm->world.runtime.heap;
+    return &vm->context.runtime.heap;
 }
 
 SY_INLINE sy_value *sy_register_at(char *base, size_t offset) {

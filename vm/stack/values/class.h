@@ -1,6 +1,6 @@
 /* Classes, instances and shapes. A shape says which fields an instance has, and in what order.
- * Fields and methods are named by the number that the VM gave to their text. The rules in runtime.h
- * apply. */
+ * Fields and methods are named by the number that the VM gave to their text. See runtime.h for
+ * ownership and threads. */
 #ifndef SY_STACK_VALUES_CLASS_H
 #define SY_STACK_VALUES_CLASS_H
 
@@ -27,6 +27,7 @@ SY_INLINE size_t sy_instance_size(size_t field_count) {
     return sizeof(sy_instance) + field_count * sizeof(sy_value);
 }
 
+/* Whether that many fields fit in the instance's own cell, with no separate array. */
 SY_INLINE bool sy_instance_holds_inline(const sy_instance *instance, size_t field_count) {
     return sy_instance_size(field_count) <= (size_t)instance->object.size_class * SY_CELL_UNIT;
 }

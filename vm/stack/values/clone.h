@@ -1,4 +1,4 @@
-/* Makes deep copies of values, for clone(). The rules in runtime.h apply. */
+/* Makes deep copies of values, for clone(). See runtime.h for ownership and threads. */
 #ifndef SY_STACK_VALUES_CLONE_H
 #define SY_STACK_VALUES_CLONE_H
 

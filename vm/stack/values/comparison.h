@@ -1,4 +1,4 @@
-/* Compares values for order and for equality. The rules in runtime.h apply. */
+/* Compares values for order and for equality. See runtime.h for ownership and threads. */
 #ifndef SY_STACK_VALUES_COMPARISON_H
 #define SY_STACK_VALUES_COMPARISON_H
 

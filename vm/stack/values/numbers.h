@@ -1,5 +1,5 @@
 /* Tests and converts numbers. A number is a float, a small int that fits in a value, or a wide int
- * on the heap. The rules in runtime.h apply. */
+ * on the heap. See runtime.h for ownership and threads. */
 #ifndef SY_STACK_VALUES_NUMBERS_H
 #define SY_STACK_VALUES_NUMBERS_H
 

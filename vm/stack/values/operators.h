@@ -1,5 +1,5 @@
 /* The complete definition of each operator, for any operands. The interpreter's fast paths handle
- * the commonest operands, and call these for the rest. The rules in runtime.h apply. */
+ * the commonest operands, and call these for the rest. See runtime.h for ownership and threads. */
 #ifndef SY_STACK_VALUES_OPERATORS_H
 #define SY_STACK_VALUES_OPERATORS_H
 

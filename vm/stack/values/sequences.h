@@ -1,5 +1,5 @@
 /* Joins, repeats and slices lists and strings. Each operation is charged by its result's size, and
- * gives a stack if its first operand is one. The rules in runtime.h apply. */
+ * gives a stack if its first operand is one. See runtime.h for ownership and threads. */
 #ifndef SY_STACK_VALUES_SEQUENCES_H
 #define SY_STACK_VALUES_SEQUENCES_H
 

@@ -1,5 +1,5 @@
 /* Makes, joins and hashes strings. Short strings are interned, so two of them are equal only if
- * they are the same object. The rules in runtime.h apply. */
+ * they are the same object. See runtime.h for ownership and threads. */
 #ifndef SY_STACK_VALUES_STRING_H
 #define SY_STACK_VALUES_STRING_H
 

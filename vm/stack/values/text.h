@@ -1,4 +1,4 @@
-/* Turns values into text, for printing, str() and join(). The rules in runtime.h apply. */
+/* Turns values into text, for print, str() and join(). See runtime.h for ownership and threads. */
 #ifndef SY_STACK_VALUES_TEXT_H
 #define SY_STACK_VALUES_TEXT_H
 

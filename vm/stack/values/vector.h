@@ -1,4 +1,4 @@
-/* Vectors, which are arrays of floats with a fixed length. The rules in runtime.h apply. */
+/* Vectors: arrays of floats with a fixed length. See runtime.h for ownership and threads. */
 #ifndef SY_STACK_VALUES_VECTOR_H
 #define SY_STACK_VALUES_VECTOR_H
 
