@@ -20,8 +20,11 @@ endif
 SERVER_PACKAGES := libuv jansson libseccomp libsodium sqlite3 libpq $(LLHTTP_PACKAGE)
 CLIENT_PACKAGES := jansson libsodium libcurl libedit libarchive yaml-0.1
 TEST_PACKAGES := $(SERVER_PACKAGES) $(CLIENT_PACKAGES) cmocka yaml-0.1
+# These read executables' symbols. They are linked statically, since loading them would add a third
+# to the start of a small program, and a worker may load nothing later.
+SYMBOL_LIBRARIES := -Wl,-Bstatic -liberty -ldw $(shell pkg-config --static --libs libelf) -Wl,-Bdynamic
 # libcsv has no pkg-config file.
-libraries = -Wl,--as-needed $(shell pkg-config --libs $(1)) -lcsv -lm
+libraries = $(SYMBOL_LIBRARIES) -Wl,--as-needed $(shell pkg-config --libs $(1)) -lcsv -lm
 
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(SERVER_PACKAGES) $(CLIENT_PACKAGES)))
 # Contracting a*b+c into one rounding would make results depend on the processor.

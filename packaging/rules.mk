@@ -53,10 +53,11 @@ uninstall:
 # So that it can be part of a shared object.
 $(BUILD)/objects/vm/%.o: SOURCE_FLAGS += -fPIC -fno-semantic-interposition
 
-# One object, in which only the functions that the header declares stay global.
+# One object, in which only the functions that the header declares stay global. It takes in
+# the demangler, but not libdw, whose static form cannot be part of a shared object.
 $(PACKAGING)/stackyard.o: $(BUILD)/libstackyard.a vm/stackyard.h
 	@mkdir -p $(@D)
-	@$(CC) -r -nostdlib -o $@ -Wl,--whole-archive $< -Wl,--no-whole-archive
+	@$(CC) -r -nostdlib -o $@ -Wl,--whole-archive $< -Wl,--no-whole-archive -liberty
 	@$(OBJCOPY) --strip-debug $$(grep -oE 'sy_[a-z_]+\(' vm/stackyard.h | sed 's/^/-G/; s/($$//') $@
 
 $(PACKAGING)/libstackyard.a: $(PACKAGING)/stackyard.o

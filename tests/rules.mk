@@ -22,6 +22,19 @@ build/guests/%.elf: tests/riscv/guests/%.S
 build/guests/random_calls.elf: GUEST_FLAGS += -nostdlib -ffreestanding -mno-relax -fno-pie
 build/guests/dynamic.elf: GUEST_FLAGS = -O2
 
+# NAME-FORM.elf is the same guest as other people would build it.
+GUEST_FORMS := plain stripped unoptimised compressed
+FORM_FLAGS_plain := -g0
+FORM_FLAGS_stripped := -g0 -s
+FORM_FLAGS_unoptimised := -O0 -gdwarf-4
+FORM_FLAGS_compressed := -gz
+define guest_form
+build/guests/%-$(1).elf: tests/riscv/guests/%.c
+	@$$(call cross_compile,gcc) $(FORM_FLAGS_$(1)) -lm
+endef
+$(foreach form,$(GUEST_FORMS),$(eval $(call guest_form,$(form))))
+GUESTS += $(GUEST_FORMS:%=build/guests/crashes-%.elf)
+
 guests: $(GUESTS)
 $(TEST_PROGRAMS): | $(GUESTS)
 

@@ -25,6 +25,7 @@
  * native code, the table of pages, and reading the executable's symbols. */
 #define ON_THE_RISCV_MACHINE                                                                      \
     .engine = &sy_riscv_engine, .module_language = SY_LANGUAGE_ELF,                               \
+    .shows = SY_SHOWS_LISTING | SY_SHOWS_PROFILE | SY_SHOWS_TRACE,                                \
     .default_limits = {10000000000, 256 * MEBIBYTE, 100000, MEBIBYTE, 30000},                     \
     .ceilings = {40000000000, 2048 * MEBIBYTE, 1000000, 16 * MEBIBYTE, 400000},                   \
     .open_ceilings = {10000000000, 256 * MEBIBYTE, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED},     \

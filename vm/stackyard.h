@@ -1,7 +1,14 @@
-/* libstackyard: compile assembly, Lox or bytecode to a module, and run it counted and bounded.
+/* libstackyard: make a module of assembly, Lox, bytecode or a RISC-V executable, and run it counted
+ * and bounded.
  *
- * The library does no I/O and keeps no global state. A module never changes once it is made, so
- * any number of threads may run the same one. */
+ * The library does no I/O. A module never changes once it is made, so any number of threads may run
+ * the same one.
+ *
+ * Native code needs a handler for SIGSEGV, which is the library's only global state. A run installs
+ * it for the whole process when it first compiles code, and it is never removed, so do not unload
+ * the library after that. It passes each fault that is not native code's to the handler that was
+ * there before. A thread that runs programs must not block the signal, and the host must not
+ * replace the handler during a run. With SY_NATIVE_NEVER, none is installed. */
 #ifndef STACKYARD_H
 #define STACKYARD_H
 
@@ -192,9 +199,12 @@ typedef struct {
 } sy_listed_instruction;
 
 typedef struct {
-    char *text; /* assembles back to the same module; ends with a NUL that length leaves out */
+    /* It ends with a NUL that length leaves out. That of the stack VM assembles back to the same
+     * module. That of an executable is for reading, and may leave functions out. */
+    char *text;
     size_t length;
-    uint32_t *source_lines; /* for each line of text, its instruction's source line, or 0 */
+    uint32_t
+        *source_lines; /* for each line of text, its instruction's line in the main source, or 0 */
     size_t line_count;
     sy_listed_instruction *instructions; /* of the main program, then of each function */
     size_t instruction_count;

@@ -169,7 +169,7 @@ static void run_command(repl *state, const char *line) {
         list_entry(state, (size_t)(name - line) + length);
         return;
     } else if (strncmp(name, "stats", length) == 0) {
-        sy_print_stats(&state->last);
+        sy_print_stats(SY_LANGUAGE_LOX, &state->last);
     } else if (strncmp(name, "quit", length) == 0) {
         state->finished = true;
     } else {

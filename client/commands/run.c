@@ -20,6 +20,7 @@ typedef struct {
     int input_descriptor;
     bool input_failed;
     bool no_optimize;
+    bool no_native;
     bool json;
     bool stats;
     sy_run_reply reply;
@@ -64,6 +65,8 @@ static bool run_here(run_job *job) {
     options.profile = job->given.profile;
     options.trace = job->given.trace;
     options.optimize = !job->no_optimize;
+    options.native = job->no_native ? SY_NATIVE_NEVER : SY_NATIVE_WHEN_HOT;
+    options.terminal = isatty(job->input_descriptor);
     options.host = (sy_host){.context = job,
                              .write = job->json ? keep_output : sy_write_stream,
                              .read = read_input,
@@ -122,9 +125,11 @@ static bool post_run(run_job *job, sy_bytes input) {
 }
 
 static bool run_on_server(run_job *job) {
-    if (job->no_optimize || job->given.gc.stress) {
+    if (job->no_optimize || job->no_native || job->given.gc.stress) {
         return SY_COMPLAIN(EX_USAGE, "--%s does not work with --server",
-                           job->no_optimize ? "no-optimize" : "gc-stress");
+                           job->no_optimize ? "no-optimize"
+                           : job->no_native ? "no-native"
+                                            : "gc-stress");
     }
     sy_buffer input = {0};
     bool ran = load_input(job, &input) && post_run(job, sy_buffer_bytes(&input));
@@ -150,7 +155,7 @@ static void print_result(const run_job *job) {
         sy_print_observations(&job->source, &job->reply);
     }
     if (job->stats || (job->given.gc.events && !job->json)) {
-        sy_print_stats(&job->reply);
+        sy_print_stats(job->source.program.language, &job->reply);
     }
 }
 
@@ -197,6 +202,8 @@ int sy_command_run(sy_arguments *arguments) {
         {"gc-events", NULL, "report each collection", .flag = &gc->events},
         {"gc-stress", NULL, "collect at every allocation, and check the heap", .flag = &gc->stress},
         {"no-optimize", NULL, "take one step for each instruction", .flag = &job.no_optimize},
+        {"no-native", NULL, "interpret everything, and compile no machine code",
+         .flag = &job.no_native},
         {0},
     };
     if (sy_arguments_parse(arguments, options) &&

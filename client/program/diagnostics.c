@@ -154,25 +154,34 @@ static void append_events(sy_buffer *out, const sy_gc_report *gc) {
     }
 }
 
-void sy_print_stats(const sy_run_reply *reply) {
-    const sy_stats *stats = &reply->result.stats;
-    const sy_gc_report *gc = &reply->result.gc;
-    sy_buffer out = {0};
-    append_events(&out, gc);
-    sy_buffer_format(&out, "status        %s\n", sy_status_name(reply->result.status));
-    sy_buffer_format(&out, "instructions  %" PRIu64 "\n", stats->instructions);
-    sy_buffer_format(&out, "time          %.3f ms to compile, %.3f ms to run\n",
-                     milliseconds(reply->compile_us), milliseconds(stats->run_us));
-    sy_buffer_format(&out, "call depth    %" PRIu64 "\n", stats->max_call_depth);
-    sy_buffer_format(&out, "peak heap     %" PRIu64 " bytes\n", stats->peak_heap_bytes);
-    sy_buffer_format(&out, "allocated     %" PRIu64 " objects, %" PRIu64 " bytes\n",
+static void append_heap_stats(sy_buffer *out, const sy_stats *stats, const sy_gc_report *gc) {
+    sy_buffer_format(out, "call depth    %" PRIu64 "\n", stats->max_call_depth);
+    sy_buffer_format(out, "peak heap     %" PRIu64 " bytes\n", stats->peak_heap_bytes);
+    sy_buffer_format(out, "allocated     %" PRIu64 " objects, %" PRIu64 " bytes\n",
                      gc->allocated_objects, gc->allocated_bytes);
-    sy_buffer_format(&out, "freed         %" PRIu64 " objects, %" PRIu64 " bytes\n",
+    sy_buffer_format(out, "freed         %" PRIu64 " objects, %" PRIu64 " bytes\n",
                      gc->freed_objects, gc->freed_bytes);
     sy_buffer_format(
-        &out, "collections   %" PRIu64 " minor, %" PRIu64 " major, %" PRIu64 " objects promoted\n",
+        out, "collections   %" PRIu64 " minor, %" PRIu64 " major, %" PRIu64 " objects promoted\n",
         gc->minor_collections, gc->major_collections, gc->promoted_objects);
-    sy_buffer_format(&out, "pauses        %.3f ms in all, %.3f ms the longest\n",
+    sy_buffer_format(out, "pauses        %.3f ms in all, %.3f ms the longest\n",
                      milliseconds(gc->total_pause_us), milliseconds(gc->max_pause_us));
+}
+
+void sy_print_stats(sy_language language, const sy_run_reply *reply) {
+    const sy_language_info *info = sy_language_describe(language);
+    const sy_stats *stats = &reply->result.stats;
+    sy_buffer out = {0};
+    append_events(&out, &reply->result.gc);
+    sy_buffer_format(&out, "status        %s\n", sy_status_name(reply->result.status));
+    sy_buffer_format(&out, "instructions  %" PRIu64 "\n", stats->instructions);
+    sy_buffer_format(&out, "time          %.3f ms to %s, %.3f ms to run\n",
+                     milliseconds(reply->compile_us),
+                     language == SY_LANGUAGE_ELF ? "load" : "compile", milliseconds(stats->run_us));
+    if (info->shows & SY_SHOWS_COLLECTIONS) {
+        append_heap_stats(&out, stats, &reply->result.gc);
+    } else {
+        sy_buffer_format(&out, "peak memory   %" PRIu64 " bytes\n", stats->peak_heap_bytes);
+    }
     print_and_free(&out);
 }

@@ -15,6 +15,6 @@ void sy_print_warnings(const sy_source *source, const sy_errors *warnings);
 void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t number,
                            size_t characters);
 
-void sy_print_stats(const sy_run_reply *reply);
+void sy_print_stats(sy_language language, const sy_run_reply *reply);
 
 #endif

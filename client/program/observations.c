@@ -29,6 +29,15 @@ static void append_function(sy_buffer *out, const json_t *function, const char *
     append_text(out, json_object_get(function, name_key));
 }
 
+/* Appends "file:line" if the object has a file, and otherwise the line alone. */
+static void append_place(sy_buffer *out, const json_t *object) {
+    const json_t *file = json_object_get(object, "file");
+    if (file != NULL) {
+        append_text(out, file);
+    }
+    sy_buffer_format(out, "%s%lld", file != NULL ? ":" : "", number_at(object, "line"));
+}
+
 /* ---- Traces ---- */
 
 static bool contains(const json_t *list, const json_t *item) {
@@ -65,6 +74,38 @@ static void append_stack(sy_buffer *out, const json_t *step) {
     sy_buffer_append_string(out, "]");
 }
 
+/* The first step has those that are not 0. A float register that is absent holds 0. */
+static void append_registers(sy_buffer *out, json_t *registers, json_t *previous) {
+    const char *name;
+    json_t *value;
+    json_object_foreach(registers, name, value) {
+        const json_t *old = json_object_get(previous, name);
+        const char *text = json_string_value(value);
+        if (old != NULL ? !json_equal(old, value) : text != NULL && strcmp(text, "0") != 0) {
+            sy_buffer_append_string(out, "  ");
+            sy_append_escaped(out, sy_bytes_of(name));
+            sy_buffer_append_string(out, " = ");
+            append_text(out, value);
+        }
+    }
+    json_object_foreach(previous, name, value) {
+        if (json_object_get(registers, name) == NULL) {
+            sy_buffer_append_string(out, "  ");
+            sy_append_escaped(out, sy_bytes_of(name));
+            sy_buffer_append_string(out, " = 0");
+        }
+    }
+}
+
+static const json_t *call_of(const json_t *step) {
+    return json_array_get(json_object_get(step, "frames"), 0);
+}
+
+static bool have_same(const json_t *left, const json_t *right, const char *key) {
+    const json_t *value = json_object_get(left, key);
+    return value == json_object_get(right, key) || json_equal(value, json_object_get(right, key));
+}
+
 static long long depth_of(const json_t *step) {
     return (long long)json_array_size(json_object_get(step, "frames")) - 1 +
            number_at(step, "frames_omitted");
@@ -73,10 +114,16 @@ static long long depth_of(const json_t *step) {
 /* Variables are shown when they change. When a call begins or ends, so are the function's name and
  * all of its variables. */
 static void append_step(sy_buffer *out, const json_t *step, const json_t *previous) {
-    bool in_other_call = previous == NULL || depth_of(step) != depth_of(previous);
+    bool in_other_call = previous == NULL || depth_of(step) != depth_of(previous) ||
+                         !have_same(call_of(step), call_of(previous), "function") ||
+                         !have_same(call_of(step), call_of(previous), "file");
     if (in_other_call) {
         sy_buffer_append_string(out, "in ");
-        append_function(out, json_array_get(json_object_get(step, "frames"), 0), "function");
+        append_function(out, call_of(step), "function");
+        if (json_object_get(call_of(step), "file") != NULL) {
+            sy_buffer_append_string(out, " of ");
+            append_text(out, json_object_get(call_of(step), "file"));
+        }
         sy_buffer_format(out, ", depth %lld\n", depth_of(step));
     }
     sy_buffer_format(out, "%12lld %5lld  ", number_at(step, "step"), number_at(step, "line"));
@@ -84,10 +131,18 @@ static void append_step(sy_buffer *out, const json_t *step, const json_t *previo
     append_text(out, json_object_get(step, "instruction"));
     size_t width = sy_display_width(sy_bytes_after(sy_buffer_bytes(out), start));
     sy_buffer_format(out, "%*s", (int)(INSTRUCTION_COLUMNS - MIN(width, INSTRUCTION_COLUMNS)), "");
-    append_stack(out, step);
+    json_t *registers = json_object_get(step, "registers");
+    if (registers != NULL) {
+        append_registers(out, registers, json_object_get(previous, "registers"));
+    } else {
+        append_stack(out, step);
+    }
     append_changes(out, "variables", step, in_other_call ? NULL : previous);
     append_changes(out, "captured", step, in_other_call ? NULL : previous);
     append_changes(out, "globals", step, previous);
+    while (!out->failed && out->bytes[out->length - 1] == ' ') {
+        out->length--;
+    }
     sy_buffer_append_string(out, "\n");
 }
 
@@ -100,7 +155,9 @@ static void append_trace(sy_buffer *out, const json_t *trace, const sy_source *s
         return;
     }
     sy_buffer_format(out, "%12s %5s  %-*s %s\n", "step", "line", INSTRUCTION_COLUMNS, "instruction",
-                     "stack before it");
+                     json_object_get(json_array_get(steps, 0), "registers") != NULL
+                         ? " registers that changed before it"
+                         : "stack before it");
     for (size_t index = 0; index < json_array_size(steps); index++) {
         append_step(out, json_array_get(steps, index), previous);
         previous = json_array_get(steps, index);
@@ -114,7 +171,8 @@ static void append_trace(sy_buffer *out, const json_t *trace, const sy_source *s
 /* ---- Profiles ---- */
 
 typedef struct {
-    long long line;
+    const json_t *place;
+    size_t order;
     long long instructions;
 } line_cost;
 
@@ -124,7 +182,7 @@ static int costliest_first(const void *left_item, const void *right_item) {
     if (left->instructions != right->instructions) {
         return left->instructions > right->instructions ? -1 : 1;
     }
-    return (left->line > right->line) - (left->line < right->line);
+    return (left->order > right->order) - (left->order < right->order);
 }
 
 static void append_cost(sy_buffer *out, long long instructions, double total) {
@@ -144,9 +202,30 @@ static void append_functions(sy_buffer *out, const json_t *functions, double tot
         append_cost(out, number_at(function, "instructions"), total);
         sy_buffer_format(out, " %12lld  ", number_at(function, "calls"));
         append_function(out, function, "name");
-        sy_buffer_format(out, " (line %lld)\n", number_at(function, "line"));
+        if (number_at(function, "line") > 0) {
+            sy_buffer_append_string(out,
+                                    json_object_get(function, "file") != NULL ? " (" : " (line ");
+            append_place(out, function);
+            sy_buffer_append_string(out, ")");
+        }
+        sy_buffer_append_string(out, "\n");
     }
     append_remainder(out, json_array_size(functions));
+}
+
+static void append_line(sy_buffer *out, const json_t *place, const sy_source *source) {
+    const json_t *file = json_object_get(place, "file");
+    long long line = number_at(place, "line");
+    if (line == 0) {
+        sy_buffer_format(out, " %12s  (code with no line)", "-");
+        return;
+    }
+    sy_buffer_format(out, " %12lld  ", line);
+    if (file != NULL) {
+        append_text(out, file);
+    } else {
+        sy_append_source_line(out, source, (uint32_t)line, SOURCE_CHARACTERS);
+    }
 }
 
 static void append_profile(sy_buffer *out, const json_t *profile, const sy_source *source) {
@@ -160,7 +239,7 @@ static void append_profile(sy_buffer *out, const json_t *profile, const sy_sourc
     double total = 0;
     for (size_t index = 0; index < count; index++) {
         const json_t *line = json_array_get(lines, index);
-        costs[index] = (line_cost){number_at(line, "line"), number_at(line, "instructions")};
+        costs[index] = (line_cost){line, index, number_at(line, "instructions")};
         total += (double)costs[index].instructions;
     }
     qsort(costs, count, sizeof *costs, costliest_first);
@@ -168,8 +247,7 @@ static void append_profile(sy_buffer *out, const json_t *profile, const sy_sourc
     sy_buffer_format(out, "\n%14s %6s %12s\n", "instructions", "share", "line");
     for (size_t index = 0; index < MIN(count, MOST_ROWS); index++) {
         append_cost(out, costs[index].instructions, total);
-        sy_buffer_format(out, " %12lld  ", costs[index].line);
-        sy_append_source_line(out, source, (uint32_t)costs[index].line, SOURCE_CHARACTERS);
+        append_line(out, costs[index].place, source);
         sy_buffer_append_string(out, "\n");
     }
     append_remainder(out, count);

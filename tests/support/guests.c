@@ -1,10 +1,12 @@
 #include "tests/support/guests.h"
 
 #include "protocol/json/writer.h"
+#include "tests/support/expect.h"
 #include "tests/support/judge_forms.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 sy_buffer sy_test_guest_file(const char *name) {
     const char *root = getenv("REPOSITORY"); /* It is set for a test in a scratch folder. */
@@ -46,6 +48,24 @@ const char *sy_test_guest_body(const char *name, const char *members) {
     sy_buffer_free(&quoted);
     sy_buffer_free(&file);
     return sy_buffer_string(&body);
+}
+
+uint32_t sy_test_guest_line(const char *source_name, const char *comment) {
+    FILE *file = fopen(sy_test_format("tests/riscv/guests/%s", source_name), "r");
+    assert_non_null(file);
+    const char *ending =
+        sy_test_format(strstr(source_name, ".S") != NULL ? "# %s\n" : "/* %s */\n", comment);
+    uint32_t found = 0;
+    char line[256];
+    for (uint32_t number = 1; fgets(line, sizeof line, file) != NULL; number++) {
+        if (strstr(line, ending) != NULL) {
+            assert_int_equal(found, 0);
+            found = number;
+        }
+    }
+    fclose(file);
+    assert_int_not_equal(found, 0);
+    return found;
 }
 
 sy_options sy_test_guest_options(void) {

@@ -16,6 +16,10 @@ sy_module *sy_test_guest(const char *name);
  * quotation mark. Valid until the next call. */
 const char *sy_test_guest_body(const char *name, const char *members);
 
+/* The number of the one line of a guest's source, such as "hello.c", that ends with that comment.
+ */
+uint32_t sy_test_guest_line(const char *source_name, const char *comment);
+
 /* The default options, with the default limits of executables. */
 sy_options sy_test_guest_options(void);
 /* `options` may be NULL for those. */

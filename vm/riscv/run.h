@@ -14,6 +14,10 @@ typedef struct {
     bool is_in_call;    /* the system call at the pc has still to be done */
     uint64_t slice_end; /* the count at which the host is next polled */
     void *owner;        /* for the engine's own use */
+    /* These three are the engine's. Each pointer is NULL until a report needs it. */
+    struct sy_inspector *inspector;
+    struct sy_tracer *tracer;
+    bool has_used_limit; /* exactly, so the instruction at the pc did not run */
     sy_execution execution;
 } sy_riscv_run;
 

@@ -116,6 +116,10 @@ sy_tier *sy_tier_create(sy_riscv_machine *machine, const sy_options *options) {
                       .compiles_at_once = options->native == SY_NATIVE_AT_ONCE,
                       .is_reusable = is_reusable,
                       .convention = convention_for(machine->executable)};
+    if (options->trace.steps > 0) { /* A trace shows every register. */
+        tier->convention.always_exact |=
+            sy_set_of(SY_RISCV_REGISTER_COUNT) - sy_set_of(SY_RISCV_RA);
+    }
     tier->heat =
         mmap(NULL, heat_bytes(tier), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (tier->heat == MAP_FAILED) {

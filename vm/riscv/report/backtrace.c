@@ -1,0 +1,165 @@
+/* The trace of calls in an error. It has a frame for each inlined call too. Where the line tables
+ * tell the user's code from a library's, a library is shown only by the call that entered it. */
+#include <stdlib.h>
+
+#include "vm/riscv/report/reports.h"
+#include "vm/support/slices.h"
+
+enum { REMEMBERED_SITES = 31, FRAMES_SEARCHED_FOR_HINT = 16 };
+
+typedef struct {
+    uint64_t address;
+    size_t count; /* 0 until it is filled */
+    sy_source_place places[SY_MOST_INLINED_PLACES];
+} site_places;
+
+typedef struct {
+    sy_call_site site;
+    sy_source_place place;
+} found_frame;
+
+typedef struct {
+    sy_inspector *inspector;
+    const sy_riscv_machine *machine;
+    /* Once these are full, each further frame replaces the last. */
+    found_frame frames[SY_MAXIMUM_BACKTRACE_FRAMES];
+    size_t count;
+    bool has_users_frame;
+    site_places remembered[REMEMBERED_SITES]; /* since a deep stack has the same few many times */
+} frame_search;
+
+static const site_places *places_at(frame_search *search, uint64_t address) {
+    site_places *site = &search->remembered[address % REMEMBERED_SITES];
+    if (site->count == 0 || site->address != address) {
+        site->address = address;
+        site->count = sy_source_map_find(search->inspector->source, address, site->places);
+    }
+    return site;
+}
+
+static void add_frame(frame_search *search, const found_frame *frame) {
+    search->frames[SY_MIN(search->count, SY_MAXIMUM_BACKTRACE_FRAMES - 1U)] = *frame;
+    search->count++;
+}
+
+/* Adds every frame until it meets one of the user's. It then starts again with the user's frames,
+ * each after the library's frame that it called. */
+static void find_frames(frame_search *search) {
+    found_frame inner = {0};
+    bool has_inner = false;
+    sy_guest_call call = sy_innermost_call(search->inspector, search->machine);
+    do {
+        const site_places *site = places_at(search, call.site.address);
+        for (size_t index = 0; index < site->count; index++) {
+            found_frame frame = {call.site, site->places[index]};
+            if (frame.place.is_users && !search->has_users_frame) {
+                search->has_users_frame = true;
+                search->count = 0;
+            }
+            if (frame.place.is_users && has_inner && !inner.place.is_users) {
+                add_frame(search, &inner);
+            }
+            if (frame.place.is_users || !search->has_users_frame) {
+                add_frame(search, &frame);
+            }
+            inner = frame;
+            has_inner = true;
+        }
+    } while (sy_move_to_caller(search->inspector, search->machine, &call));
+}
+
+static char *copy_of(sy_inspector *inspector, const char *text) {
+    char *copy = text == NULL ? NULL : strdup(text);
+    inspector->failed |= text != NULL && copy == NULL;
+    return copy;
+}
+
+static void describe_frames(const frame_search *search, sy_error *error) {
+    sy_inspector *inspector = search->inspector;
+    error->trace_count = SY_MIN(search->count, (size_t)SY_MAXIMUM_BACKTRACE_FRAMES);
+    error->trace_omitted = search->count - error->trace_count;
+    for (size_t index = 0; index < error->trace_count; index++) {
+        const found_frame *frame = &search->frames[index];
+        const sy_source_place *place = &frame->place;
+        error->trace[index] = (sy_backtrace_frame){
+            .function =
+                copy_of(inspector, sy_inspector_name_at(inspector, frame->site.function, place)),
+            .file = copy_of(inspector, place->file),
+            .line = place->line,
+            .column = place->column,
+            /* A wild jump may have gone anywhere, and not every number can be written in JSON. */
+            .address = frame->site.address < SY_GUEST_BYTES ? frame->site.address : 0,
+        };
+        if (place->is_users && error->file == NULL) {
+            error->file = copy_of(inspector, place->file);
+            error->line = place->line;
+            error->column = place->column;
+        }
+    }
+}
+
+/* ---- Hints ---- */
+
+/* The functions through which the C and C++ libraries abort a program. */
+static const struct {
+    const char *functions;
+    const char *hint;
+} abort_hints[] = {
+    {"__assert_fail|std::__glibcxx_assert_fail", "An assertion failed. Standard error says which."},
+    {"__cxa_throw|__cxa_rethrow",
+     "An exception was thrown and not caught. Standard error says which."},
+    {"malloc_printerr|__malloc_assert",
+     "The heap is damaged. Before this point, the program wrote outside a block of memory, or "
+     "freed one twice."},
+    {"__stack_chk_fail|__chk_fail", "The program wrote past the end of an array."},
+};
+
+static const char *hint_for_abort(sy_inspector *inspector, const sy_riscv_machine *machine) {
+    sy_guest_call call = sy_innermost_call(inspector, machine);
+    for (size_t depth = 0;
+         depth < FRAMES_SEARCHED_FOR_HINT && sy_move_to_caller(inspector, machine, &call);
+         depth++) {
+        sy_text name = sy_text_of(sy_inspector_name(inspector, call.site.function));
+        for (size_t index = 0; index < SY_COUNT_OF(abort_hints); index++) {
+            if (sy_is_one_of(name, sy_text_of(abort_hints[index].functions))) {
+                return abort_hints[index].hint;
+            }
+        }
+    }
+    return NULL;
+}
+
+static const char *hint_for(sy_inspector *inspector, const sy_riscv_machine *machine,
+                            sy_status status) {
+    if (status == SY_STACK_LIMIT) {
+        return "The stack counts towards the limit on memory. Look for recursion that never ends, "
+               "or a huge local array.";
+    }
+    if (status != SY_RUNTIME_ERROR) {
+        return NULL;
+    }
+    sy_call_site site = sy_innermost_call(inspector, machine).site;
+    if (site.function == NULL && site.layout == NULL) {
+        return "A function returned to this address, so its return address had been overwritten. "
+               "Look for a write past the end of a local array.";
+    }
+    bool is_signal = sy_decode_at(inspector->executable, machine->pc).opcode == SY_RISCV_ECALL;
+    return is_signal ? hint_for_abort(inspector, machine) : NULL;
+}
+
+sy_status sy_riscv_locate_error(sy_inspector *inspector, const sy_riscv_machine *machine,
+                                sy_status status, sy_error *error) {
+    frame_search *search = calloc(1, sizeof *search);
+    error->trace = calloc(SY_MAXIMUM_BACKTRACE_FRAMES, sizeof *error->trace);
+    inspector->failed |= search == NULL || error->trace == NULL;
+    if (search != NULL && error->trace != NULL) {
+        search->inspector = inspector;
+        search->machine = machine;
+        find_frames(search);
+        describe_frames(search, error);
+    }
+    free(search);
+    const char *hint = hint_for(inspector, machine, status);
+    error->hint = copy_of(inspector, hint);
+    return sy_inspector_status(inspector);
+}

@@ -1,0 +1,26 @@
+/* Describes the machine's state as the steps of a trace. The steps are in the inspector's storage.
+ */
+#ifndef SY_RISCV_REPORT_TRACE_STEPS_H
+#define SY_RISCV_REPORT_TRACE_STEPS_H
+
+#include "vm/riscv/report/reports.h"
+
+enum { SY_TRACED_CALLS = 16 };
+
+/* What one step leaves for the next. It starts zeroed. */
+typedef struct {
+    size_t text_bytes; /* of all the steps so far */
+    uint64_t values[SY_RISCV_REGISTER_COUNT];
+    const char *texts[SY_RISCV_REGISTER_COUNT]; /* of those values */
+    sy_guest_call calls[SY_TRACED_CALLS];
+    size_t call_count;
+    size_t depth;
+    size_t calls_walked; /* by the last step, which is a measure of its time */
+} sy_step_writer;
+
+/* Fills in the step's registers and frames, and its line and column. Call it before each of a run
+ * of instructions, with none left out. */
+sy_status sy_describe_step(sy_step_writer *writer, sy_inspector *inspector,
+                           const sy_riscv_machine *machine, sy_trace_step *step);
+
+#endif
