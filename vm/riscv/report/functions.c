@@ -20,7 +20,7 @@ typedef struct {
     size_t capacity;
     bool failed;
     sy_address_range code; /* without the constants that share its segment, if that is known */
-    uint8_t *starts;       /* a bit for each two bytes of code, set where a function starts */
+    uint8_t *marks;        /* for each two bytes of the code that is searched */
 } table_reader;
 
 static void add(table_reader *reader, sy_code_symbol symbol) {
@@ -139,11 +139,35 @@ uint64_t sy_paired_address(const sy_riscv_instruction *before, const sy_riscv_in
            (uint64_t)decoded->immediate;
 }
 
+enum { IS_START = 1, IS_INSIDE_FUNCTION };
+
+/* NULL if the address is not in the code that is searched. */
+static uint8_t *mark_at(const table_reader *reader, uint64_t address) {
+    uint64_t offset = address - reader->code.start;
+    return is_code(reader, address) && offset < MOST_SEARCHED_BYTES ? &reader->marks[offset / 2]
+                                                                    : NULL;
+}
+
 static void add_start(table_reader *reader, uint64_t address) {
-    uint64_t bit = (address - reader->code.start) / 2;
-    if (is_code(reader, address) && !(reader->starts[bit / 8] >> bit % 8 & 1)) {
-        reader->starts[bit / 8] |= (uint8_t)(1 << bit % 8);
+    uint8_t *mark = mark_at(reader, address);
+    if (mark != NULL && *mark == 0) {
+        *mark = IS_START;
         add(reader, (sy_code_symbol){.range = {address, address}, .is_function = true});
+    }
+}
+
+/* A compiler's branches stay within a function, so none starts between a branch and its target. */
+static void mark_branches(table_reader *reader) {
+    sy_riscv_instruction decoded;
+    for (uint64_t address = reader->code.start; mark_at(reader, address) != NULL;
+         address += decoded.length) {
+        decoded = sy_decode_at(reader->table->executable, address);
+        uint64_t target = address + (uint64_t)decoded.immediate;
+        if (sy_riscv_definition_of(&decoded)->action == SY_RISCV_DO_BRANCH &&
+            mark_at(reader, target) != NULL) {
+            memset(mark_at(reader, SY_MIN(address, target)) + 1, IS_INSIDE_FUNCTION,
+                   (size_t)abs(decoded.immediate) / 2);
+        }
     }
 }
 
@@ -196,6 +220,7 @@ static void search_stripped_code(table_reader *reader) {
     const sy_executable *executable = reader->table->executable;
     add_start(reader, reader->code.start);
     search_code(reader, reader->code, CALLED_OR_POINTED_TO);
+    mark_branches(reader);
     for (size_t index = 0; index < executable->segment_count; index++) {
         if (executable->segments[index].access & SY_MAY_WRITE) {
             search_data(reader, &executable->segments[index]);
@@ -253,11 +278,13 @@ static void fill_table(table_reader *reader, sy_function_table *table) {
 
 static bool find_functions(table_reader *reader) {
     bool has_symbols = reader->count > 0;
-    reader->starts = calloc((reader->code.end - reader->code.start) / 16 + 1, 1);
-    if (reader->starts == NULL) {
+    reader->marks = calloc(
+        SY_MIN(reader->code.end - reader->code.start, (uint64_t)MOST_SEARCHED_BYTES) / 2 + 1, 1);
+    if (reader->marks == NULL) {
         return false;
     }
-    add_start(reader, reader->table->executable->entry);
+    uint64_t entry = reader->table->executable->entry;
+    add(reader, (sy_code_symbol){.range = {entry, entry}, .is_function = true});
     if (reader->failed) {
         return false;
     }
@@ -278,7 +305,7 @@ bool sy_function_table_read(sy_function_table *table, const sy_executable *execu
     read_symbols(&reader, elf);
     elf_end(elf);
     bool is_found = find_functions(&reader);
-    free(reader.starts);
+    free(reader.marks);
     table->labels = is_found ? malloc((reader.count + 1) * sizeof *table->labels) : NULL;
     if (table->labels == NULL) {
         free(reader.symbols);
