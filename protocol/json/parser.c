@@ -92,20 +92,27 @@ static json_t *load(sy_bytes text, json_error_t *error) {
 
 /* ---- Parsing ---- */
 
+/* Returns what follows the string whose opening quotation mark has just been taken off. */
+static sy_bytes skip_string(sy_bytes text) {
+    for (bool is_escaped = true; is_escaped && text.length > 0;) {
+        sy_bytes piece = sy_take_until(&text, '"');
+        is_escaped = false;
+        while (piece.length > 0 && piece.bytes[--piece.length] == '\\') {
+            is_escaped = !is_escaped;
+        }
+    }
+    return text;
+}
+
 /* Every value but the outermost follows a comma or an opening bracket that is outside a string. An
  * empty array or object therefore counts twice. */
 static size_t count_values(sy_bytes text) {
     size_t count = 1;
-    bool is_in_string = false;
-    for (size_t index = 0; index < text.length; index++) {
-        char byte = text.bytes[index];
-        if (byte == '"') {
-            is_in_string = !is_in_string;
-        } else if (is_in_string) {
-            index += byte == '\\';
-        } else {
-            count += byte == ',' || byte == '[' || byte == '{';
-        }
+    while (text.length > 0) {
+        char byte = text.bytes[0];
+        text = sy_bytes_after(text, 1);
+        text = byte == '"' ? skip_string(text) : text;
+        count += byte == ',' || byte == '[' || byte == '{';
     }
     return count;
 }

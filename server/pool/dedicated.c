@@ -47,7 +47,7 @@ static sy_worker *place_for_spare(sy_pool *pool) {
             return worker;
         }
         if (worker->state == SY_WORKER_IDLE &&
-            (oldest == NULL || worker->turn_started_ns < oldest->turn_started_ns)) {
+            (oldest == NULL || worker->turn.started_ns < oldest->turn.started_ns)) {
             oldest = worker;
         }
     }

@@ -24,6 +24,13 @@ typedef struct {
     size_t bytes;
 } sy_kept_module;
 
+/* What a dedicated worker has run since its task last came to the front of the queue. */
+typedef struct {
+    uint64_t started_ns;
+    size_t jobs;
+    uint64_t instructions;
+} sy_turn;
+
 /* The server's record of one worker. Time is counted in timer ticks rather than by the clock, so
  * that a server which was itself paused does not conclude that its workers have hung. */
 typedef struct sy_worker {
@@ -38,7 +45,7 @@ typedef struct sy_worker {
     bool is_dedicated;
     sy_task *task; /* the one that it is dedicated to, or NULL while it is a spare */
     bool has_had_secret;
-    uint64_t turn_started_ns;
+    sy_turn turn;
 
     /* These describe the batch of jobs that a busy worker has been sent. */
     sy_job *batch[SY_MAXIMUM_BATCH_JOBS];

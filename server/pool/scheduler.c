@@ -12,9 +12,10 @@ enum {
     BYTES_PER_TRACE_STEP = 16 << 10,
     /* The members of opened values, likewise. They can fill a trace in a few steps. */
     OPENED_TRACE_BYTES = 6 * SY_MAXIMUM_TRACE_BYTES,
-    /* A hot task's turn lasts for one job or this long, so that a dedicated worker is worth
-     * starting even for short jobs when many tasks take turns. */
-    HOT_TURN_NS = 50000000,
+    /* A hot task's turn goes on until its jobs reach either of these, so that a dedicated worker is
+     * worth starting even for short jobs when many tasks take turns. */
+    HOT_TURN_JOBS = 32,
+    HOT_TURN_INSTRUCTIONS = 100000000,
 };
 
 static size_t workers_in(const sy_pool *pool, sy_lane first_lane, sy_lane last_lane) {
@@ -197,7 +198,7 @@ static bool dispatch_from(sy_pool *pool, sy_lane lane) {
     if (may_start) {
         sy_queue_take(&pool->queue, job);
         send_batch(worker, job);
-        worker->turn_started_ns = job->sent_ns;
+        worker->turn = (sy_turn){.started_ns = job->sent_ns};
     }
     return may_start;
 }
@@ -207,8 +208,8 @@ static void continue_hot_turns(sy_pool *pool) {
     for (size_t index = 0; index < pool->dedicated_count; index++) {
         sy_worker *worker = &pool->dedicated[index];
         sy_job *job = worker->task == NULL ? NULL : sy_queue_first_of(worker->task, SY_LANE_MEDIUM);
-        if (job != NULL && sy_dedicated_may_run(worker, job) &&
-            uv_hrtime() - worker->turn_started_ns < HOT_TURN_NS && enter_lane(worker, job)) {
+        if (job != NULL && sy_dedicated_may_run(worker, job) && worker->turn.jobs < HOT_TURN_JOBS &&
+            worker->turn.instructions < HOT_TURN_INSTRUCTIONS && enter_lane(worker, job)) {
             sy_queue_remove(&pool->queue, job);
             send_batch(worker, job);
         }

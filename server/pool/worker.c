@@ -149,6 +149,8 @@ static bool on_result(sy_worker *worker, sy_job *job, sy_bytes payload) {
     if (!sy_run_reply_read_frame(payload, &job->reply)) {
         return false;
     }
+    worker->turn.jobs++;
+    worker->turn.instructions += job->reply.result.stats.instructions;
     if (job->reply.result.status == SY_CANCELLED && worker->is_stopping && !job->cancelled) {
         sy_pool_requeue(pool, job, false);
     } else {

@@ -210,6 +210,20 @@ static void test_tasks_that_take_turns_send_each_shared_worker_their_program_onc
     }
 }
 
+static void test_a_hot_task_keeps_its_worker_for_a_turn_of_short_jobs(void **state) {
+    (void)state;
+    need_native_code();
+    for (size_t job = 0; job < (size_t)TASKS * JOBS; job++) {
+        submit(job / JOBS, job % JOBS, "hot", false);
+    }
+    run_all();
+    size_t processes = 0;
+    for (size_t job = 0; job < (size_t)TASKS * JOBS; job++) {
+        processes += place_of(job / JOBS, job % JOBS).earlier_jobs == 0;
+    }
+    assert_in_range(processes, TASKS, TASKS * WORKERS);
+}
+
 static void test_a_hot_job_is_interpreted_if_no_dedicated_worker_starts(void **state) {
     (void)state;
     sy_scratch_write("no-dedicated-workers", "");
@@ -248,6 +262,7 @@ int main(int count, char **arguments) {
         POOL_TEST(test_a_dedicated_worker_gets_no_other_program_nor_an_open_job_after_a_secret),
         POOL_TEST(test_a_hot_tasks_later_jobs_go_straight_to_its_worker_which_ends_with_it),
         POOL_TEST(test_tasks_that_take_turns_send_each_shared_worker_their_program_once),
+        POOL_TEST(test_a_hot_task_keeps_its_worker_for_a_turn_of_short_jobs),
         POOL_TEST(test_a_hot_job_is_interpreted_if_no_dedicated_worker_starts),
         POOL_TEST(test_a_worker_cannot_keep_a_job_starting_again),
         POOL_TEST(test_hot_jobs_can_be_cancelled_while_they_wait_for_a_worker),
