@@ -82,6 +82,8 @@ $(BUILD)/tests/native/test_encoder: private LDFLAGS += -Wl,--no-as-needed -lZydi
 
 $(BUILD)/tests/%/test_out_of_memory: private LDFLAGS += \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray,--wrap=strdup
+# libdw does not check all of its own allocations, and as a shared library it escapes those failures.
+$(BUILD)/tests/%/test_out_of_memory: private SYMBOL_LIBRARIES := -liberty -ldw -lelf
 
 # The handlers end in tail calls, which gcc makes only when it optimises. A sanitized build goes
 # without them. A square root that may set errno would not be a single instruction.

@@ -31,8 +31,12 @@ static void append_count(sy_buffer *out, uint64_t count, const char *after) {
 
 /* ---- Endings ---- */
 
-static void explain_line(sy_buffer *out, uint32_t line, uint32_t assembly_line) {
+static void explain_line(sy_buffer *out, const char *file, uint32_t line, uint32_t assembly_line) {
     sy_buffer_format(out, "line %" PRIu32, line);
+    if (file != NULL) {
+        sy_buffer_append_string(out, " of ");
+        sy_append_message(out, sy_bytes_of(file), NAME_BYTES);
+    }
     if (assembly_line != 0) {
         sy_buffer_format(out, " (assembly line %" PRIu32 ")", assembly_line);
     }
@@ -47,8 +51,10 @@ static void explain_hint(sy_buffer *out, const sy_error *error) {
 static void explain_frame(sy_buffer *out, const sy_backtrace_frame *frame) {
     sy_buffer_append_string(out, "  in ");
     sy_append_message(out, sy_bytes_of(frame->function), NAME_BYTES);
-    sy_buffer_append_string(out, ", ");
-    explain_line(out, frame->line, frame->assembly_line);
+    if (frame->line != 0) {
+        sy_buffer_append_string(out, ", ");
+        explain_line(out, frame->file, frame->line, frame->assembly_line);
+    }
     sy_buffer_append_string(out, "\n");
 }
 
@@ -88,7 +94,12 @@ static void explain_status(sy_buffer *out, const sy_result *result, const sy_lim
         explain_limit(out, limits->heap_bytes, " bytes of heap");
         break;
     case SY_STACK_LIMIT:
-        explain_limit(out, limits->call_depth, " nested calls");
+        if (result->stats.max_call_depth == 0 &&
+            limits->call_depth > 0) { /* No calls were counted. */
+            sy_buffer_append_string(out, "overflowed its stack");
+        } else {
+            explain_limit(out, limits->call_depth, " nested calls");
+        }
         break;
     case SY_OUTPUT_LIMIT:
         explain_limit(out, limits->output_bytes, " bytes of output");
@@ -116,7 +127,7 @@ void sy_explain_ending(sy_buffer *out, const char *subject, const sy_result *res
     const sy_error *error = result->errors.count > 0 ? &result->errors.items[0] : NULL;
     if (error != NULL && error->line != 0) {
         sy_buffer_append_string(out, " at ");
-        explain_line(out, error->line, error->assembly_line);
+        explain_line(out, error->file, error->line, error->assembly_line);
     }
     sy_buffer_append_string(out, ".\n");
     if (error == NULL) {

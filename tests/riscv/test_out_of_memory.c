@@ -57,10 +57,37 @@ static void test_a_profiled_run_that_compiles_everything(void **state) {
     sweep(options, 1);
 }
 
+static void test_a_report_is_whole_or_an_internal_error(void **state) {
+    (void)state;
+    sy_module *module = sy_test_guest("crashes-compressed");
+    sy_options options = sy_test_guest_options();
+    options.input = "n";
+    options.input_length = 1;
+    options.profile = true;
+    options.trace = (sy_trace_options){.line = sy_test_guest_line("crashes.c", "load"), .steps = 1};
+    uint32_t line = (uint32_t)options.trace.line;
+    bool failed = true;
+    for (size_t spared = 0; failed; spared++) {
+        sy_result result;
+        sy_test_fail_allocations(spared, 1);
+        sy_run(module, &options, &result);
+        failed = sy_test_restore_allocations();
+        if (!failed || result.status != SY_INTERNAL_ERROR) {
+            assert_int_equal(result.errors.items->line, line);
+            assert_int_equal(result.errors.items->trace_count, 3);
+            assert_string_equal(result.errors.items->trace[0].function, "load");
+            assert_int_equal(result.trace.step_count, 1);
+        }
+        sy_result_free(&result);
+    }
+    sy_module_free(module);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_run),
         cmocka_unit_test(test_a_profiled_run_that_compiles_everything),
+        cmocka_unit_test(test_a_report_is_whole_or_an_internal_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -191,6 +191,46 @@ static void test_an_executable_cannot_be_a_checker(void **state) {
                    "`checker.language` cannot be elf");
 }
 
+/* A worker that tried to open a file or load a library for these would be killed. */
+static void test_a_worker_lists_profiles_traces_and_places_an_error(void **state) {
+    sy_test_reply reply = sy_test_request(
+        *state, "POST", "/v1/run",
+        sy_test_guest_body("throws",
+                           "'stdin': 'c', 'profile': true, 'trace': {'line': 18, 'steps': 2}"));
+    assert_int_equal(sy_test_guest_line("throws.cpp", "checked"), 18);
+    assert_string_equal(sy_test_text(reply, "errors.0.file"), "tests/riscv/guests/throws.cpp");
+    assert_int_equal(sy_test_number(reply, "errors.0.line"), 18);
+    assert_string_equal(sy_test_text(reply, "errors.0.trace.0.function"), "std::vector::at");
+    assert_contains(sy_test_text(reply, "errors.0.trace.0.file"), "bits/stl_vector.h");
+    assert_in_range(sy_test_number(reply, "errors.0.trace.0.address"), 0x10000, 0x100000);
+    assert_non_null(sy_test_json(reply, "profile.lines.1.file"));
+    assert_string_equal(sy_test_text(reply, "trace.steps.0.registers.a1"), "5");
+    assert_string_equal(sy_test_text(reply, "trace.steps.0.frames.1.function"), "main");
+    long long listed = sy_test_number(reply, "trace.steps.0.assembly_line");
+
+    reply = sy_test_request(*state, "POST", "/v1/compile", sy_test_guest_body("throws", ""));
+    assert_contains(sy_test_text(reply, "assembly"), "\nmain:\n");
+    assert_int_equal(sy_test_number(reply, sy_test_format("source_lines.%lld", listed - 1)), 18);
+
+    reply = sy_test_request(*state, "POST", "/v1/run",
+                            sy_test_guest_body("crashes-compressed", "'stdin': 'n'"));
+    assert_int_equal(sy_test_number(reply, "errors.0.line"),
+                     sy_test_guest_line("crashes.c", "load"));
+}
+
+static void test_feedback_names_the_file(void **state) {
+    sy_test_reply reply = sy_test_request(
+        *state, "POST", "/v1/judge",
+        sy_test_guest_body("crashes",
+                           "'limits': {'heap_bytes': 4000000}, 'tests': "
+                           "[{'stdin': 'l', 'expected': ''}, {'stdin': 'e', 'expected': ''}]"));
+    assert_contains(
+        sy_test_text(reply, "tests.0.feedback"),
+        sy_test_format("  in strlen\n  in measure_null, line %u of tests/riscv/guests/crashes.c\n",
+                       sy_test_guest_line("crashes.c", "measure_null")));
+    assert_contains(sy_test_text(reply, "tests.1.feedback"), "overflowed its stack at line ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SERVER_TEST(test_every_ending_is_the_same_as_in_process),
@@ -203,6 +243,8 @@ int main(void) {
         SY_SERVER_TEST(test_each_test_starts_with_the_files_as_they_were_sent),
         SY_SERVER_TEST(test_an_executable_has_its_own_limits_unless_the_operator_sets_one),
         SY_SERVER_TEST(test_an_executable_cannot_be_a_checker),
+        SY_SERVER_TEST(test_a_worker_lists_profiles_traces_and_places_an_error),
+        SY_SERVER_TEST(test_feedback_names_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
