@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "tests/support/riscv_generator/internal.h"
+#include "vm/native/state.h"
 
 enum { SYSTEM_WRITE = 64, SYSTEM_EXIT = 94, PAGE_BYTES = 4096, A1 = 11, A2 = 12 };
 
@@ -124,6 +125,28 @@ static void add_runaway(generator *self, uint64_t start) {
     sy_end_loop(self, top);
 }
 
+/* Goes from a valid address to where native code keeps its own state, which the host may read. Many
+ * small steps take it there if they can, and otherwise one large one. */
+static void add_trespass(generator *self) {
+    uint64_t distance = self->code.origin + SY_NATIVE_MEMORY_OFFSET;
+    sy_label access = sy_code_new_label(&self->code);
+    sy_label top = sy_begin_loop(self, 60);
+    LOAD_CONSTANT(SY_RISCV_A0, self->code.origin);
+    ADD(LD, A1, SY_RISCV_A0, 0, 0);
+    if (distance > POWER(20)) {
+        go_astray(self, -distance);
+    } else {
+        ADD(SLTIU, A2, self->counters[0], 0, 2);
+        ADD_TOWARDS(access, BEQ, 0, A2, 0, 0);
+        for (; distance > 0; distance -= 2048) {
+            ADD(ADDI, SY_RISCV_A0, SY_RISCV_A0, 0, -2048);
+        }
+    }
+    sy_code_place(&self->code, access);
+    sy_add_access(self, false, SY_RISCV_A0, 0);
+    sy_end_loop(self, top);
+}
+
 /* Takes turns with each instruction that traps, so that a short series of seeds has them all. */
 static int add_trap(generator *self, uint64_t turn) {
     size_t rows[16];
@@ -168,6 +191,9 @@ static sy_generated_executable add_ending(generator *self, uint64_t seed) {
         break;
     case 3:
         ending.signal = add_trap(self, seed / 8);
+        break;
+    case 4:
+        add_trespass(self);
         break;
     default:
         ending.signal = 0;

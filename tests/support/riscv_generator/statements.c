@@ -127,9 +127,22 @@ void sy_add_observation(generator *self, unsigned variable) {
     ADD(XOR, self->sum, self->sum, spare, 0);
 }
 
+/* Overwrites the register afterwards, so that nothing ever reads its high half. */
+static void observe_low_half(generator *self, unsigned variable) {
+    bool is_float = sy_riscv_is_float((sy_ir_variable)variable);
+    unsigned half = sy_free_register(self, variable);
+    sy_code_add(&self->code, is_float ? SY_INSTRUCTION(FMV_X_W, half, variable, 0, 0)
+                                      : SY_INSTRUCTION(ADDIW, half, variable, 0, 0));
+    sy_code_add(&self->code, is_float ? SY_INSTRUCTION(FMV_D_X, variable, half, 0, 0)
+                                      : SY_INSTRUCTION(ADDI, variable, half, 0, 1));
+    sy_add_observation(self, half);
+}
+
 static void observe_sometimes(generator *self, unsigned variable) {
     if (ONE_IN(3)) {
         sy_add_observation(self, variable);
+    } else if (ONE_IN(5) && !is_reserved(self, variable)) {
+        observe_low_half(self, variable);
     }
 }
 
@@ -323,9 +336,17 @@ static void add_float_arithmetic(generator *self) {
             refill(self, operands[index], sy_riscv_is_float(operands[index]) ? pool : POOL_OF_INTS);
         }
     }
+    if (ONE_IN(4) && instruction.rs2 != SY_RISCV_ZERO) { /* The operands are opposites. */
+        sy_riscv_instruction negation =
+            SY_INSTRUCTION(FSGNJN_D, instruction.rs2, instruction.rs1, instruction.rs1, 0);
+        negation.opcode = pool == POOL_OF_SINGLES ? SY_RISCV_FSGNJN_S : SY_RISCV_FSGNJN_D;
+        sy_code_add(&self->code, negation);
+    }
     sy_code_add(&self->code, instruction);
     if (ONE_IN(2)) {
         sy_add_observation(self, instruction.rd);
+    } else if (ONE_IN(2) && sy_riscv_is_float(instruction.rd)) {
+        observe_low_half(self, instruction.rd);
     }
     if (ONE_IN(2)) {
         unsigned flags = sy_free_register(self, 0);

@@ -52,8 +52,11 @@ static uint64_t awkward_float(generator *self, unsigned fraction_bits, unsigned 
                            31,    63,    23,       52,   127, -126, -149, bias / 2, -bias / 2};
     int exponent = bias + AMONG(centres) + (ONE_IN(2) ? 0 : (int)BELOW(3) - 1);
     uint64_t field = (uint64_t)SY_MAX(0, SY_MIN(top, exponent));
-    return (BELOW(2) << exponent_bits | field) << fraction_bits |
-           awkward_fraction(self, fraction_bits);
+    uint64_t magnitude = field << fraction_bits | awkward_fraction(self, fraction_bits);
+    if (ONE_IN(6)) { /* Zero or infinity. */
+        magnitude = ONE_IN(3) ? (uint64_t)top << fraction_bits : 0;
+    }
+    return BELOW(2) << (exponent_bits + fraction_bits) | magnitude;
 }
 
 uint64_t sy_awkward_value(generator *self, unsigned pool) {
