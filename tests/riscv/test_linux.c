@@ -83,6 +83,18 @@ static void test_memory_counts_by_the_chunks_touched_and_the_files_held(void **s
     sy_module_free(module);
 }
 
+static void
+test_scattered_memory_meets_the_limit_before_the_host_runs_out_of_mappings(void **state) {
+    (void)state;
+    const char *way = "scatter";
+    sy_options options = sy_test_options_with_argument(&way);
+    options.limits.heap_bytes = SY_UNLIMITED;
+    sy_test_run run = sy_test_run_guest("accounts", &options);
+    assert_int_equal(run.result.status, SY_HEAP_LIMIT);
+    assert_true(run.result.stats.peak_heap_bytes >= (uint64_t)1536 * MEBIBYTE);
+    sy_test_run_free(&run);
+}
+
 static void test_a_file_whose_name_cannot_be_used_is_refused(void **state) {
     (void)state;
     char long_name[257] = "";
@@ -197,6 +209,8 @@ int main(void) {
         cmocka_unit_test(test_what_is_forbidden_or_used_up_fails_with_an_errno),
         cmocka_unit_test(test_calls_with_random_arguments_harm_nothing),
         cmocka_unit_test(test_memory_counts_by_the_chunks_touched_and_the_files_held),
+        cmocka_unit_test(
+            test_scattered_memory_meets_the_limit_before_the_host_runs_out_of_mappings),
         cmocka_unit_test(test_a_file_whose_name_cannot_be_used_is_refused),
         cmocka_unit_test(test_input_gives_the_same_run_however_it_is_split),
         cmocka_unit_test(test_a_terminal_gives_a_line_at_a_time),

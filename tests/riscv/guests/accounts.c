@@ -50,6 +50,10 @@ int main(int count, char **arguments) {
         return lseek(open("given", O_RDONLY), 0, SEEK_END) != SIZE;
     case 'c':
         return write(open("given", O_WRONLY), "x", 1) != 1;
+    case 's':
+        for (;;) {
+            *(volatile char *)map(2 * CHUNK) = 1;
+        }
     default:
         return 0;
     }

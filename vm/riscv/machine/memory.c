@@ -103,6 +103,16 @@ sy_status sy_memory_count(sy_guest_memory *memory, uint64_t size) {
     return SY_OK;
 }
 
+/* Flips a chunk's flag. Each run of touched chunks is two of the host's mappings, of which Linux
+ * gives a process 65,530, so too many runs are treated as too much memory. */
+static sy_status set_touched(sy_guest_memory *memory, uint64_t chunk, bool is_touched) {
+    uint8_t *flag = &memory->touched[chunk / SY_CHUNK_BYTES];
+    int new_runs = 1 - (chunk > 0 && flag[-1]) - flag[1];
+    memory->touched_runs += is_touched ? new_runs : -new_runs;
+    *flag = is_touched;
+    return memory->touched_runs > SY_MAXIMUM_TOUCHED_RUNS ? SY_HEAP_LIMIT : SY_OK;
+}
+
 static sy_status touch_chunk(sy_guest_memory *memory, uint64_t chunk) {
     bool is_stack = chunk >= SY_STACK_BOTTOM;
     SY_TRY(sy_meter_charge(memory->meter, SY_CHUNK_SURCHARGE));
@@ -112,7 +122,7 @@ static sy_status touch_chunk(sy_guest_memory *memory, uint64_t chunk) {
                                                                     : SY_HEAP_LIMIT;
     }
     memory->used_by_stack += is_stack ? SY_CHUNK_BYTES : 0;
-    memory->touched[chunk / SY_CHUNK_BYTES] = true;
+    SY_TRY(set_touched(memory, chunk, true));
     for (uint64_t page = chunk; page < chunk + SY_CHUNK_BYTES; page += SY_GUEST_PAGE_BYTES) {
         if (copy_image(memory, page, SY_GUEST_PAGE_BYTES, NULL)) {
             memory->pages[page / SY_GUEST_PAGE_BYTES] = UNCOPIED;
@@ -124,7 +134,7 @@ static sy_status touch_chunk(sy_guest_memory *memory, uint64_t chunk) {
 
 static sy_status release_chunk(sy_guest_memory *memory, uint64_t chunk) {
     memory->used -= SY_CHUNK_BYTES;
-    memory->touched[chunk / SY_CHUNK_BYTES] = false;
+    SY_TRY(set_touched(memory, chunk, false));
     memset(&memory->pages[chunk / SY_GUEST_PAGE_BYTES], 0, PAGES_PER_CHUNK);
     return host_outcome(mmap(memory->bytes + chunk, SY_CHUNK_BYTES, PROT_NONE, RESERVED | MAP_FIXED,
                              -1, 0) != MAP_FAILED);
@@ -143,7 +153,7 @@ static sy_status check_range(sy_guest_memory *memory, uint64_t address, uint64_t
             memory->refused_access = access;
             return SY_RUNTIME_ERROR;
         }
-        SY_TRY(sy_meter_charge(memory->meter, at != address));
+        SY_TRY(sy_meter_charge(memory->meter, at == address ? 0 : SY_MAPPING_SURCHARGE));
         at = mapping->end;
     }
     return SY_OK;

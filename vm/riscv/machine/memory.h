@@ -14,7 +14,7 @@
 #include "vm/riscv/machine/mappings.h"
 #include "vm/support/meter.h"
 
-enum { SY_CHUNK_BYTES = 64 << 10 };
+enum { SY_CHUNK_BYTES = 64 << 10, SY_MAXIMUM_TOUCHED_RUNS = 24576 };
 
 #define SY_GUEST_BYTES ((uint64_t)32 << 30)
 #define SY_MMAP_START SY_IMAGE_END
@@ -36,6 +36,7 @@ typedef struct {
     uint64_t used;
     uint64_t used_by_stack;
     uint64_t peak;
+    int touched_runs; /* of neighbouring chunks */
 
     /* The access that was last refused with SY_RUNTIME_ERROR. */
     uint64_t refused_address;
