@@ -34,7 +34,8 @@ static bool opcodes_run[SY_RISCV_OPCODE_COUNT];
 static bool forms_run[64];
 
 static uint64_t setting(const char *name, uint64_t usual) {
-    return getenv(name) == NULL ? usual : strtoull(getenv(name), NULL, 10);
+    const char *text = getenv(name);
+    return text == NULL ? usual : strtoull(text, NULL, 10);
 }
 
 static bool collect(void *context, sy_stream stream, const char *bytes, size_t length) {

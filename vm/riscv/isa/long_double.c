@@ -40,7 +40,8 @@ static bool write_quad(uint64_t *registers, quad number) {
         registers[SY_RISCV_FLAGS] |= rest != 0 ? SY_FLOAT_INEXACT : 0;
     }
     registers[SY_RISCV_A0] = (uint64_t)bits;
-    registers[SY_RISCV_A0 + 1] = (uint64_t)(bits >> 64) | (uint64_t)number.is_negative << 63;
+    registers[SY_RISCV_A0 + 1] =
+        (uint64_t)(bits >> 64) | (number.is_negative ? (uint64_t)1 << 63 : 0);
     return true;
 }
 

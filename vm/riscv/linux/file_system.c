@@ -126,7 +126,7 @@ sy_status sy_file_resize(sy_file_system *files, sy_inode *file, uint64_t length)
     files->memory->used -= counted - SY_MIN(length, counted);
     uint64_t moved = length < file->capacity ? 0 : counted;
     SY_TRY(sy_meter_charge(files->memory->meter, (added + moved) / SY_BYTES_PER_INSTRUCTION));
-    if (!SY_ARRAY_RESERVE(file->storage, file->capacity, length + 1)) {
+    if (!SY_ARRAY_RESERVE(file->storage, file->capacity, length + 1) || file->storage == NULL) {
         return SY_INTERNAL_ERROR;
     }
     if (is_borrowed) {
