@@ -18,8 +18,9 @@ $(PYTHON_PACKER): $(call objects,packaging/python/pack.c) $(BUILD)/libprotocol.a
 	@$(LINK) -o $@ $^ $(call libraries,$(CLIENT_PACKAGES))
 
 # The packer holds the whole library, but a change to that leaves the image as it is.
-$(PYTHON_IMAGE): $(CPYTHON)/launcher packaging/python/support.py packaging/python/pack.c vm/python/image.h | $(PYTHON_PACKER)
+$(PYTHON_IMAGE): $(CPYTHON)/launcher $(wildcard packaging/python/*.py) packaging/python/pack.c vm/python/image.h | $(PYTHON_PACKER)
 	@echo "  snapshot $@"
-	@for library in $(CPYTHON)/root/usr/lib/python3*; do cp packaging/python/support.py $$library/_stackyard.py; done
+	@library=$$(echo $(CPYTHON)/root/usr/lib/python3*) && cp packaging/python/support.py $$library/_stackyard.py && \
+		cp packaging/python/unix_events.py $$library/asyncio && rm -f $$library/asyncio/__pycache__/unix_events.*
 	@$(PYTHON_PACKER) "$$(cat $(CPYTHON)/version)" $(CPYTHON)/root $(CPYTHON)/launcher $@.new
 	@mv $@.new $@
