@@ -25,8 +25,7 @@ bool sy_token_output_open(sy_token_output *output) {
                            "file",
                            output->path);
     }
-    return output->descriptor >= 0 ||
-           SY_COMPLAIN(EX_IOERR, "cannot make %s: %s", output->path, strerror(errno));
+    return output->descriptor >= 0 || sy_complain_of_errno("make", output->path);
 }
 
 static void rescue(sy_bytes text) {
@@ -43,7 +42,7 @@ static void rescue(sy_bytes text) {
 /* A full disk may show only on flushing. Pipes and terminals have nothing to flush. */
 static bool flush(int descriptor, const char *name) {
     return fsync(descriptor) == 0 || errno == EINVAL || errno == EROFS ||
-           SY_COMPLAIN(EX_IOERR, "cannot write %s: %s", name, strerror(errno));
+           sy_complain_of_errno("write", name);
 }
 
 bool sy_token_output_finish(sy_token_output *output, sy_bytes text) {

@@ -68,9 +68,13 @@ size_t sy_peek_file(const char *path, void *start, size_t capacity) {
     return length < 0 ? 0 : (size_t)length;
 }
 
+bool sy_complain_of_errno(const char *action, const char *name) {
+    return SY_COMPLAIN(EX_IOERR, "cannot %s %s: %s", action, name, strerror(errno));
+}
+
 bool sy_open_input(const char *path, int *descriptor) {
     *descriptor = sy_is_standard_stream(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    return *descriptor >= 0 || SY_COMPLAIN(EX_IOERR, "cannot open %s: %s", path, strerror(errno));
+    return *descriptor >= 0 || sy_complain_of_errno("open", path);
 }
 
 bool sy_complain_of_size(const char *name, size_t maximum) {
@@ -94,15 +98,11 @@ bool sy_read_file(const char *path, size_t maximum, sy_buffer *out) {
     return error == 0 || SY_COMPLAIN(EX_IOERR, "cannot read %s: %s", name, strerror(error));
 }
 
-static bool complain_of_writing(const char *name) {
-    return SY_COMPLAIN(EX_IOERR, "cannot write %s: %s", name, strerror(errno));
-}
-
 bool sy_write_all(int descriptor, const char *name, sy_bytes bytes) {
     for (size_t done = 0; done < bytes.length;) {
         ssize_t count = write(descriptor, bytes.bytes + done, bytes.length - done);
         if (count < 0 && errno != EINTR) {
-            return complain_of_writing(name);
+            return sy_complain_of_errno("write", name);
         }
         done += count < 0 ? 0 : (size_t)count;
     }
@@ -111,10 +111,10 @@ bool sy_write_all(int descriptor, const char *name, sy_bytes bytes) {
 
 static bool write_and_close(int descriptor, const char *name, sy_bytes bytes) {
     if (descriptor < 0) {
-        return complain_of_writing(name);
+        return sy_complain_of_errno("write", name);
     }
     bool written = sy_write_all(descriptor, name, bytes);
-    return close(descriptor) == 0 ? written : written && complain_of_writing(name);
+    return close(descriptor) == 0 ? written : written && sy_complain_of_errno("write", name);
 }
 
 static bool replace_file(const char *path, mode_t mode, sy_bytes bytes) {
@@ -123,7 +123,7 @@ static bool replace_file(const char *path, mode_t mode, sy_bytes bytes) {
              path, getpid());
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     bool replaced = write_and_close(descriptor, path, bytes) &&
-                    (rename(temporary, path) == 0 || complain_of_writing(path));
+                    (rename(temporary, path) == 0 || sy_complain_of_errno("write", path));
     if (!replaced && descriptor >= 0) {
         unlink(temporary);
     }

@@ -25,6 +25,8 @@ int sy_read_all(int descriptor, size_t maximum, sy_buffer *out);
  * complaint, for a pipe or for a file that cannot be read. */
 size_t sy_peek_file(const char *path, void *start, size_t capacity);
 bool sy_open_input(const char *path, int *descriptor);
+/* Complains "cannot ACTION NAME" with errno's reason, and returns false. */
+bool sy_complain_of_errno(const char *action, const char *name);
 /* Complains that a file is too large, and returns false. */
 bool sy_complain_of_size(const char *name, size_t maximum);
 bool sy_read_file(const char *path, size_t maximum, sy_buffer *out);

@@ -4,7 +4,6 @@
 #include "client/support/text.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <limits.h>
 #include <sys/stat.h>
 
@@ -53,14 +52,10 @@ static sy_node_kind kind_of(mode_t mode) {
     return S_ISDIR(mode) ? SY_NODE_FOLDER : S_ISLNK(mode) ? SY_NODE_LINK : SY_NODE_OTHER;
 }
 
-static bool complain_of_opening(const char *path) {
-    return SY_COMPLAIN(EX_IOERR, "cannot open %s: %s", path, strerror(errno));
-}
-
 bool sy_tree_open(const char *path, sy_node **root) {
     struct stat status;
     if (stat(path, &status) != 0) {
-        return complain_of_opening(path);
+        return sy_complain_of_errno("open", path);
     }
     char *trimmed = sy_lasting_format("%s", path);
     for (size_t length = strlen(trimmed); length > 1 && trimmed[length - 1] == '/'; length--) {
@@ -86,7 +81,7 @@ static bool add_entry(sy_node *folder, const struct dirent *entry) {
     struct stat status;
     if (entry->d_type == DT_UNKNOWN) {
         if (lstat(node->path, &status) != 0) {
-            return complain_of_opening(node->path);
+            return sy_complain_of_errno("open", node->path);
         }
         node->kind = kind_of(status.st_mode);
     }
@@ -99,7 +94,7 @@ bool sy_node_list(sy_node *folder) {
     }
     struct dirent **entries = NULL;
     int count = scandir(folder->path, &entries, NULL, NULL);
-    folder->listed = count >= 0 || complain_of_opening(folder->path);
+    folder->listed = count >= 0 || sy_complain_of_errno("open", folder->path);
     for (int index = 0; index < count; index++) {
         if (folder->listed && !sy_is_clutter(entries[index]->d_name)) {
             folder->listed = add_entry(folder, entries[index]);
@@ -140,7 +135,7 @@ static bool find_target_on_disk(const sy_node *link, sy_node **start, const char
     char root[PATH_MAX];
     char whole[PATH_MAX];
     if (realpath((*start)->path, root) == NULL || realpath(link->path, whole) == NULL) {
-        return complain_of_opening(link->path);
+        return sy_complain_of_errno("open", link->path);
     }
     if (!sy_is_within(whole, root)) {
         return complain_of_escape(link, *start);

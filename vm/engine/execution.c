@@ -1,7 +1,5 @@
 #include "vm/engine/execution.h"
 
-#include <inttypes.h>
-
 #include "vm/support/clock.h"
 #include "vm/support/errors.h"
 

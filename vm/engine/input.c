@@ -1,7 +1,5 @@
 #include "vm/engine/input.h"
 
-#include <stdlib.h>
-
 char *sy_input_reserve(sy_input *input, size_t count) {
     sy_text unread = input->unread;
     size_t start = input->buffer == NULL ? 0 : (size_t)(unread.bytes - input->buffer);

@@ -3,7 +3,7 @@
 
 #include "vm/stack/exec/trace_values.h"
 
-enum { MOST_VALUES = 32, MOST_FRAMES = 16, MOST_NAMES_SEARCHED = 4096 };
+enum { MOST_VALUES = 32, MOST_FRAMES = 16, MOST_MEMBERS = 2000, MOST_NAMES_SEARCHED = 4096 };
 
 /* ---- Which variables are in scope ---- */
 
@@ -199,7 +199,7 @@ sy_status sy_trace_record(sy_vm *vm, size_t instruction, uint64_t count) {
         .stdout_bytes = vm->context.execution.output.stdout_bytes,
     };
     SY_TRY_MEMORY(step.instruction != NULL);
-    sy_traced_values_begin_step(observer);
+    observer->members_left = MOST_MEMBERS;
     SY_TRY(record_stack(vm, &step.stack));
     SY_TRY(record_locals(vm, NULL, &step.locals));
     SY_TRY(record_variables(vm, instruction, &step.variables));

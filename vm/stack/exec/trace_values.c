@@ -12,7 +12,6 @@ enum {
     LONGEST_SHOWN_MAP = 256,
     /* A value with more members is split into at most this many ranges, which open in turn. */
     MOST_ROWS = 100,
-    MOST_MEMBERS_IN_A_STEP = 2000,
     /* What a member takes beside its texts, so that the trace's size limit bounds it too. */
     MEMBER_BYTES = 48,
     /* A value whose path is longer cannot be opened. That bounds the recursion in this file. */
@@ -43,10 +42,6 @@ sy_status sy_traced_values_start(sy_vm *vm) {
         start += length + 1;
     }
     return SY_OK;
-}
-
-void sy_traced_values_begin_step(sy_observer *observer) {
-    observer->members_left = MOST_MEMBERS_IN_A_STEP;
 }
 
 /* ---- A value's text ---- */

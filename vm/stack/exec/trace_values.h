@@ -15,9 +15,8 @@ typedef struct {
     const char *path; /* that its values' paths start with; NULL if they cannot be opened */
 } sy_value_list;
 
-/* Call these before a trace's first step, and before each step. */
+/* Call it before a trace's first step. */
 sy_status sy_traced_values_start(sy_vm *vm);
-void sy_traced_values_begin_step(sy_observer *observer);
 
 /* Makes room for the first `most` of `count` values, and counts the rest as omitted. */
 sy_status sy_value_list_begin(const sy_value_list *list, size_t count, size_t most, bool has_names);

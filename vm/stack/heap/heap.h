@@ -157,6 +157,11 @@ SY_INLINE void sy_heap_unprotect(sy_heap *heap, size_t count) {
 void sy_heap_remember(sy_heap *heap, sy_object *holder);
 void sy_heap_remember_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to);
 
+SY_INLINE void sy_clear_dirty_range(sy_container *container) {
+    container->dirty_from = UINT32_MAX;
+    container->dirty_to = 0;
+}
+
 SY_INLINE void sy_widen_dirty_range(sy_container *container, uint32_t from, uint32_t to) {
     container->dirty_from = SY_MIN(container->dirty_from, from);
     container->dirty_to = SY_MAX(container->dirty_to, to);

@@ -29,11 +29,6 @@ void sy_heap_remember(sy_heap *heap, sy_object *holder) {
     append(heap, &heap->remembered, holder);
 }
 
-SY_INLINE void clear_dirty_range(sy_container *container) {
-    container->dirty_from = UINT32_MAX;
-    container->dirty_to = 0;
-}
-
 void sy_heap_remember_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to) {
     if (container->object.age == SY_AGE_OLD) {
         sy_heap_remember(heap, &container->object);
@@ -73,7 +68,7 @@ SY_INLINE bool shade(void *context, sy_object *object) {
 /* Shades the items in [from, to), and narrows the container's dirty range to those that are still
  * young. Returns whether there are any. */
 static bool shade_items(sy_heap *heap, sy_container *container, uint32_t from, uint32_t to) {
-    clear_dirty_range(container);
+    sy_clear_dirty_range(container);
     const sy_value *items = container->items;
     uint64_t references = 0;
     for (uint32_t index = from; index < to; index++) {

@@ -26,8 +26,7 @@ SY_INLINE void sy_container_start(sy_container *container, size_t capacity) {
     container->items = container->first_items;
     container->capacity = (uint32_t)capacity;
     container->key_count = 0;
-    container->dirty_from = UINT32_MAX;
-    container->dirty_to = 0;
+    sy_clear_dirty_range(container);
 }
 
 /* Makes an empty, young list or stack with room for `capacity` items. Until the next allocation,

@@ -8,9 +8,8 @@ sy_status sy_scratch_grow(sy_heap *heap, sy_scratch *scratch, size_t size) {
     size_t capacity =
         SY_MAX(size, scratch->capacity + sy_heap_growth_step(heap, scratch->capacity, step, 1));
     bool is_first = scratch->memory == scratch->first;
-    void *memory = is_first
-                       ? sy_heap_grow_block(heap, NULL, 0, capacity)
-                       : sy_heap_grow_block(heap, scratch->memory, scratch->capacity, capacity);
+    void *memory = sy_heap_grow_block(heap, is_first ? NULL : scratch->memory,
+                                      is_first ? 0 : scratch->capacity, capacity);
     if (memory == NULL) {
         return SY_HEAP_LIMIT;
     }
