@@ -2,8 +2,8 @@
  * work in this process, or on a server with --server. */
 #include "client/commands/commands.h"
 #include "client/program/diagnostics.h"
+#include "client/support/arena.h"
 #include "client/support/files.h"
-#include "client/support/lasting.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -89,9 +89,8 @@ static bool choose_output_path(compile_job *job, const char *input_path) {
     if (job->output_path == NULL && (job->wants_listing || sy_is_standard_stream(input_path))) {
         job->output_path = "-";
     } else if (job->output_path == NULL) {
-        job->output_path =
-            sy_lasting_format("%s%s", sy_lasting_range(input_path, sy_extension(input_path)),
-                              sy_language_describe(module_language(job))->extensions[0]);
+        job->output_path = sy_sprintf("%s%s", sy_substring(input_path, sy_extension(input_path)),
+                                      sy_language_describe(module_language(job))->extensions[0]);
     }
     return check_output_path(job, input_path);
 }

@@ -34,8 +34,8 @@ typedef struct {
 static bool check_kept_apart(const grade_job *job) {
     const sy_judge_problem *judge = &job->problem.judge;
     for (size_t index = SY_ROOT_GROUP + 1; index < judge->group_count; index++) {
-        const char *folder = sy_lasting_format("%s/%.*s", job->problem.root->path,
-                                               SY_SPREAD(judge->groups[index].name));
+        const char *folder =
+            sy_sprintf("%s/%.*s", job->problem.root->path, SY_SPREAD(judge->groups[index].name));
         for (size_t path = 0;
              judge->groups[index].parent == SY_ROOT_GROUP && path < job->path_count; path++) {
             if (sy_is_within(job->paths[path], folder)) {

@@ -97,11 +97,10 @@ static bool print_changes(const json_t *rejudge) {
     const json_t *students = json_object_get(rejudge, "students");
     double results = (double)json_array_size(json_object_get(rejudge, "changes"));
     sy_buffer out = {0};
-    sy_append_line(&out,
-                   sy_lasting_format("rejudged %s at revision %s: %s and %s changed",
-                                     sy_counted(sy_number_at(rejudge, "submissions"), "submission"),
-                                     sy_text_at(rejudge, "revision"), sy_counted(results, "result"),
-                                     sy_counted((double)json_array_size(students), "grade")));
+    sy_append_line(&out, sy_sprintf("rejudged %s at revision %s: %s and %s changed",
+                                    sy_counted(sy_number_at(rejudge, "submissions"), "submission"),
+                                    sy_text_at(rejudge, "revision"), sy_counted(results, "result"),
+                                    sy_counted((double)json_array_size(students), "grade")));
     sy_append_rows(&out, students, columns);
     return sy_print_text(&out);
 }
@@ -113,9 +112,8 @@ int sy_command_rejudge(sy_arguments *arguments) {
     json_t *rejudge = NULL;
     if (sy_start_course_command(arguments, options, &server) &&
         sy_send(&server, "POST", sy_problem_path(arguments->words[0], "/rejudge"),
-                sy_lasting_json(json_object()), &rejudge) &&
-        sy_await(&server,
-                 sy_lasting_format("/v1/rejudges/%s", sy_url_part(sy_text_at(rejudge, "id"))),
+                sy_keep_json(json_object()), &rejudge) &&
+        sy_await(&server, sy_sprintf("/v1/rejudges/%s", sy_url_part(sy_text_at(rejudge, "id"))),
                  &rejudge)) {
         (json ? sy_print_json : print_changes)(rejudge);
     }

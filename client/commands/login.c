@@ -24,7 +24,7 @@ static bool read_token(const char **token) {
     while (text.length > 0 && isspace((unsigned char)text.bytes[text.length - 1])) {
         text.length--;
     }
-    const char *whole = sy_lasting_bytes(&text).bytes;
+    const char *whole = sy_keep_bytes(&text).bytes;
     *token = whole + strspn(whole, " \t\r\n");
     return read;
 }
@@ -61,8 +61,8 @@ static bool identify(const sy_endpoint *server, json_t **person) {
 }
 
 static const char *describe(const sy_endpoint *server, const json_t *person) {
-    return sy_lasting_format("%s (%s) at %s", sy_text_at(person, "name"),
-                             sy_text_at(person, "role"), sy_full_address(server->address));
+    return sy_sprintf("%s (%s) at %s", sy_text_at(person, "name"), sy_text_at(person, "role"),
+                      sy_full_address(server->address));
 }
 
 int sy_command_login(sy_arguments *arguments) {
@@ -88,7 +88,7 @@ int sy_command_login(sy_arguments *arguments) {
     warn_if_in_the_clear(server.address);
     json_t *person = NULL;
     if (choose_token(&server) && identify(&server, &person) && sy_save_login(&server)) {
-        sy_say(sy_lasting_format("logged in as %s", describe(&server, person)));
+        sy_say(sy_sprintf("logged in as %s", describe(&server, person)));
     }
     return 0;
 }
@@ -98,7 +98,7 @@ int sy_command_logout(sy_arguments *arguments) {
     const sy_option options[] = {SY_COURSE_OPTION(&server), {0}};
     if (sy_arguments_parse(arguments, options) && sy_find_server(&server) &&
         sy_forget_login(server.address)) {
-        sy_say(sy_lasting_format("logged out of %s", sy_full_address(server.address)));
+        sy_say(sy_sprintf("logged out of %s", sy_full_address(server.address)));
     }
     return 0;
 }

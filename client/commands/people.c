@@ -19,7 +19,7 @@ static bool ask_for_tokens(const sy_endpoint *server, sy_http_request *exchange,
     if (!sy_token_output_open(output)) {
         return false;
     }
-    if (sy_call(server, exchange, reply)) {
+    if (sy_call_json(server, exchange, reply)) {
         return true;
     }
     sy_token_output_cancel(output);
@@ -45,7 +45,7 @@ static sy_bytes tabulate(const json_t *students) {
         sy_buffer_format(&out, "%s\r\n", sy_text_at(student, "token"));
     }
     sy_spreadsheet_finish(&out);
-    return sy_lasting_bytes(&out);
+    return sy_keep_bytes(&out);
 }
 
 static void point_out_change(const json_t *student, const char *before, const char *after) {
@@ -98,11 +98,11 @@ int sy_command_roster_import(sy_arguments *arguments) {
     bool read = sy_start_course_command(arguments, options, &server) &&
                 sy_read_file(arguments->words[0], SY_MAXIMUM_BODY_BYTES, &roster);
     sy_http_request exchange = {
-        .method = "POST", .body = sy_lasting_bytes(&roster), .content_type = "text/csv"};
+        .method = "POST", .body = sy_keep_bytes(&roster), .content_type = "text/csv"};
     if (!read) {
         return 0;
     }
-    exchange.path = sy_lasting_format(
+    exchange.path = sy_sprintf(
         "/v1/roster?replace=%s%s%s%s%s", replace ? "true" : "false",
         sy_query_part("update", update ? "true" : NULL), sy_query_part("column", column),
         sy_query_part("name_column", name_column), sy_query_part("email_column", email_column));
@@ -135,11 +135,11 @@ static bool issue_token(const sy_endpoint *server, const enrolment *person,
     sy_json_flag(&body, "replace", person->replaces);
     sy_json_close(&body, '}');
     sy_http_request exchange = {
-        .method = "POST", .path = "/v1/tokens", .body = sy_lasting_bytes(&body)};
+        .method = "POST", .path = "/v1/tokens", .body = sy_keep_bytes(&body)};
     json_t *reply = NULL;
     return ask_for_tokens(server, &exchange, output, &reply) &&
-           sy_token_output_finish(
-               output, sy_bytes_of(sy_lasting_format("%s\n", sy_text_at(reply, "token"))));
+           sy_token_output_finish(output,
+                                  sy_bytes_of(sy_sprintf("%s\n", sy_text_at(reply, "token"))));
 }
 
 static bool find_person(const sy_endpoint *server, const char *name, const json_t **person) {
@@ -155,8 +155,7 @@ static bool find_person(const sy_endpoint *server, const char *name, const json_
 }
 
 static const char *path_of(const char *collection, const json_t *person, const char *query) {
-    return sy_lasting_format("/v1/%s/%s%s", collection, sy_url_part(sy_text_at(person, "id")),
-                             query);
+    return sy_sprintf("/v1/%s/%s%s", collection, sy_url_part(sy_text_at(person, "id")), query);
 }
 
 int sy_command_token_create(sy_arguments *arguments) {
@@ -207,7 +206,7 @@ int sy_command_token_revoke(sy_arguments *arguments) {
     if (sy_start_course_command(arguments, options, &server) &&
         find_person(&server, arguments->words[0], &person) &&
         sy_send(&server, "DELETE", path_of("tokens", person, ""), NULL, &reply)) {
-        sy_say(sy_lasting_format("revoked the token of %s", sy_text_at(person, "name")));
+        sy_say(sy_sprintf("revoked the token of %s", sy_text_at(person, "name")));
     }
     return 0;
 }
@@ -242,7 +241,7 @@ static sy_bytes write_correction(const enrolment *given) {
         }
     }
     sy_json_close(&body, '}');
-    return sy_lasting_bytes(&body);
+    return sy_keep_bytes(&body);
 }
 
 int sy_command_person_edit(sy_arguments *arguments) {
@@ -265,9 +264,9 @@ int sy_command_person_edit(sy_arguments *arguments) {
     sy_http_request exchange = {
         .method = "PATCH", .path = path_of("people", person, ""), .body = write_correction(&given)};
     json_t *corrected = NULL;
-    if (sy_call(&server, &exchange, &corrected)) {
+    if (sy_call_json(&server, &exchange, &corrected)) {
         sy_buffer out = {0};
-        sy_append_rows(&out, sy_lasting_json(json_pack("[O]", corrected)), person_columns);
+        sy_append_rows(&out, sy_keep_json(json_pack("[O]", corrected)), person_columns);
         sy_print_text(&out);
     }
     return 0;
@@ -287,7 +286,7 @@ int sy_command_person_remove(sy_arguments *arguments) {
         find_person(&server, arguments->words[0], &person) &&
         sy_send(&server, "DELETE", path_of("people", person, erases ? "?erase=true" : ""), NULL,
                 &reply)) {
-        sy_say(sy_lasting_format("removed %s", sy_text_at(person, "name")));
+        sy_say(sy_sprintf("removed %s", sy_text_at(person, "name")));
     }
     return 0;
 }

@@ -34,8 +34,8 @@ static bool add_folder(references *found, sy_node *folder) {
         if (solution->fault != NULL && strcmp(solution->fault, SY_WRONG_LANGUAGE) == 0) {
             continue;
         }
-        solution->owner.student = sy_lasting_format("%s/%s", folder->name, node->name);
-        sy_pointers *expectations = sy_lasting(sizeof *expectations);
+        solution->owner.student = sy_sprintf("%s/%s", folder->name, node->name);
+        sy_pointers *expectations = sy_allocate(sizeof *expectations);
         *expectations = sy_expectations_of(&found->stated, solution->owner.student);
         if (expectations->count == 0) {
             sy_notice("%s is passed over: its folder's name is not a verdict", node->path);
@@ -109,10 +109,10 @@ static void add_row(sy_grid *grid, const sy_report_row *row, bool met) {
     take_highest(&cost, &row->result);
     sy_grid_add(grid, NULL, row->submission->owner.student);
     sy_grid_add(grid, NULL, sy_report_row_verdict(row));
-    sy_grid_add(grid, NULL, sy_lasting_format("%g", row->result.score));
-    sy_grid_add(grid, NULL, sy_lasting_format("%" PRIu64, cost.instructions));
+    sy_grid_add(grid, NULL, sy_sprintf("%g", row->result.score));
+    sy_grid_add(grid, NULL, sy_sprintf("%" PRIu64, cost.instructions));
     sy_grid_add(grid, !met && sy_wants_colour(STDOUT_FILENO) ? SY_STYLE_RED : NULL,
-                met ? "yes" : sy_lasting_format("NO  %s", sy_report_row_note(row)));
+                met ? "yes" : sy_sprintf("NO  %s", sy_report_row_note(row)));
 }
 
 /* Returns whether every solution did as expected. */

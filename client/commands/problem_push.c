@@ -73,7 +73,7 @@ static bool push(const sy_endpoint *server, const char *slug, sy_loaded_problem 
         sy_notice("%s has no statement.md, so students will see no statement", problem->root->path);
     }
     if (!fit_time_limits(server, problem) || !sy_upload_write(problem, &exchange.body) ||
-        !sy_call(server, &exchange, &summary)) {
+        !sy_call_json(server, &exchange, &summary)) {
         return false;
     }
     sy_buffer out = {0};

@@ -10,10 +10,9 @@
 enum { SHOWN_TEST_BYTES = 2000 };
 
 static const char *attempts_at(const json_t *problem, const char *name) {
-    return sy_has(problem, "max_attempts")
-               ? sy_lasting_format("%s of %s", sy_text_at(problem, name),
-                                   sy_text_at(problem, "max_attempts"))
-               : sy_text_at(problem, name);
+    return sy_has(problem, "max_attempts") ? sy_sprintf("%s of %s", sy_text_at(problem, name),
+                                                        sy_text_at(problem, "max_attempts"))
+                                           : sy_text_at(problem, name);
 }
 
 static const char *grade_at(const json_t *problem, const char *name) {
@@ -57,7 +56,7 @@ static void append_test_part(sy_buffer *out, const json_t *test, const char *nam
     const json_t *value = json_object_get(test, name);
     sy_bytes text = {json_string_value(value), json_string_length(value)};
     sy_buffer_format(out, "  %s\n", label);
-    if (text.length > SHOWN_TEST_BYTES || sy_has(test, sy_lasting_format("%s_base64", name))) {
+    if (text.length > SHOWN_TEST_BYTES || sy_has(test, sy_sprintf("%s_base64", name))) {
         sy_buffer_append_string(out, "    (too long to show, or not text: see --json)\n");
     } else {
         sy_append_lines(out, "    ", text);
@@ -104,7 +103,7 @@ int sy_command_problem_remove(sy_arguments *arguments) {
     json_t *reply = NULL;
     if (sy_start_course_command(arguments, options, &server) &&
         sy_send(&server, "DELETE", sy_problem_path(arguments->words[0], ""), NULL, &reply)) {
-        sy_say(sy_lasting_format("removed %s", arguments->words[0]));
+        sy_say(sy_sprintf("removed %s", arguments->words[0]));
     }
     return 0;
 }
@@ -151,7 +150,7 @@ static sy_bytes merge(extension wanted, const json_t *problem) {
     }
     sy_json_number(&body, "extra_attempts", wanted.extra_attempts);
     sy_json_close(&body, '}');
-    return sy_lasting_bytes(&body);
+    return sy_keep_bytes(&body);
 }
 
 static bool grant(const sy_endpoint *server, const extension *wanted) {
@@ -163,11 +162,11 @@ static bool grant(const sy_endpoint *server, const extension *wanted) {
     }
     sy_http_request exchange = {
         .method = "PUT", .path = wanted->path, .body = merge(*wanted, problem)};
-    if (!sy_call(server, &exchange, &granted)) {
+    if (!sy_call_json(server, &exchange, &granted)) {
         return false;
     }
     sy_buffer out = {0};
-    append_extensions(&out, sy_lasting_json(json_pack("[O]", granted)));
+    append_extensions(&out, sy_keep_json(json_pack("[O]", granted)));
     return sy_print_text(&out);
 }
 
@@ -189,15 +188,15 @@ int sy_command_extend(sy_arguments *arguments) {
     }
     wanted.slug = arguments->words[0];
     wanted.student = arguments->words[1];
-    wanted.path = sy_problem_path(wanted.slug,
-                                  sy_lasting_format("/extensions/%s", sy_url_part(wanted.student)));
+    wanted.path =
+        sy_problem_path(wanted.slug, sy_sprintf("/extensions/%s", sy_url_part(wanted.student)));
     json_t *reply = NULL;
     if (removes == (wanted.due_at != NULL || wanted.extra_attempts != SY_UNLIMITED)) {
         sy_record_complaint(EX_USAGE, "give --due-at or --attempts or both, or else --remove");
     } else if (!removes) {
         grant(&server, &wanted);
     } else if (sy_send(&server, "DELETE", wanted.path, NULL, &reply)) {
-        sy_say(sy_lasting_format("removed the extension for %s", wanted.student));
+        sy_say(sy_sprintf("removed the extension for %s", wanted.student));
     }
     return 0;
 }

@@ -13,14 +13,14 @@
 enum { DEFAULT_LISTED = 100 };
 
 static const char *submission_path(const char *id) {
-    return sy_lasting_format("/v1/submissions/%s", sy_url_part(id));
+    return sy_sprintf("/v1/submissions/%s", sy_url_part(id));
 }
 
 static bool print_receipt(const json_t *submission) {
-    return sy_say(sy_lasting_format(
-        "submission %s: attempt %s at %s by %s, received %s", sy_text_at(submission, "id"),
-        sy_text_at(submission, "attempt"), sy_text_at(submission, "problem"),
-        sy_text_at(submission, "student"), sy_time_at(submission, "submitted_at")));
+    return sy_say(sy_sprintf("submission %s: attempt %s at %s by %s, received %s",
+                             sy_text_at(submission, "id"), sy_text_at(submission, "attempt"),
+                             sy_text_at(submission, "problem"), sy_text_at(submission, "student"),
+                             sy_time_at(submission, "submitted_at")));
 }
 
 /* ---- submit ---- */
@@ -30,7 +30,7 @@ static bool make_retry_key(const char **key) {
     if (getentropy(random, sizeof random) != 0) {
         return SY_COMPLAIN(EX_SOFTWARE, "cannot get random bytes: %s", strerror(errno));
     }
-    *key = sy_lasting_format("%016" PRIx64 "%016" PRIx64, random[0], random[1]);
+    *key = sy_sprintf("%016" PRIx64 "%016" PRIx64, random[0], random[1]);
     return true;
 }
 
@@ -44,7 +44,7 @@ static bool hand_in(const sy_endpoint *server, const char *slug, const sy_source
     sy_compile_request_write_json(&body, &source->program);
     sy_http_request exchange = {.method = "POST",
                                 .path = sy_problem_path(slug, "/submissions"),
-                                .body = sy_lasting_bytes(&body)};
+                                .body = sy_keep_bytes(&body)};
     if (!make_retry_key(&exchange.retry_key)) {
         return false;
     }
@@ -130,7 +130,7 @@ int sy_command_submissions(sy_arguments *arguments) {
     if (!sy_start_course_command(arguments, options, &server)) {
         return 0;
     }
-    const char *filters = sy_lasting_format(
+    const char *filters = sy_sprintf(
         "%s%s%s",
         sy_query_part("problem",
                       arguments->count > 0 ? sy_slug_as_typed(arguments->words[0]) : NULL),

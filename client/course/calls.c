@@ -23,15 +23,15 @@ bool sy_start_course_command(sy_arguments *arguments, const sy_option *options,
 
 const char *sy_slug_as_typed(const char *word) {
     size_t length = strlen(word);
-    return length > 1 && word[length - 1] == '/' ? sy_lasting_range(word, word + length - 1) : word;
+    return length > 1 && word[length - 1] == '/' ? sy_substring(word, word + length - 1) : word;
 }
 
 const char *sy_query_part(const char *name, const char *value) {
-    return value == NULL ? "" : sy_lasting_format("&%s=%s", name, sy_url_part(value));
+    return value == NULL ? "" : sy_sprintf("&%s=%s", name, sy_url_part(value));
 }
 
 const char *sy_problem_path(const char *slug, const char *rest) {
-    return sy_lasting_format("/v1/problems/%s%s", sy_url_part(sy_slug_as_typed(slug)), rest);
+    return sy_sprintf("/v1/problems/%s%s", sy_url_part(sy_slug_as_typed(slug)), rest);
 }
 
 bool sy_call_for_bytes(const sy_endpoint *server, sy_http_request *exchange) {
@@ -46,11 +46,11 @@ static bool parse_reply(const sy_http_request *exchange, json_t **reply) {
     if (!sy_fields_parse(&fields, text, SIZE_MAX, &refusal)) {
         return sy_complain_of_reply(&refusal);
     }
-    *reply = sy_lasting_json(fields.object);
+    *reply = sy_keep_json(fields.object);
     return true;
 }
 
-bool sy_call(const sy_endpoint *server, sy_http_request *exchange, json_t **reply) {
+bool sy_call_json(const sy_endpoint *server, sy_http_request *exchange, json_t **reply) {
     bool answered = sy_call_for_bytes(server, exchange) && parse_reply(exchange, reply);
     sy_buffer_free(&exchange->reply);
     return answered;
@@ -72,19 +72,18 @@ bool sy_call_with_retries(const sy_endpoint *server, sy_http_request *exchange, 
         *exchange = fresh;
         sy_complaint trouble = {0};
         sy_divert_complaints(&trouble);
-        bool answered = sy_call(server, exchange, reply);
+        bool answered = sy_call_json(server, exchange, reply);
         sy_divert_complaints(NULL);
         if (answered) {
             return true;
         }
-        const char *message = sy_lasting_bytes(&trouble.message).bytes;
+        const char *message = sy_keep_bytes(&trouble.message).bytes;
         int64_t pause = exchange->retry_after > 0 ? exchange->retry_after : backoff;
         if (!may_be_temporary(exchange) || pause > seconds_left) {
-            return SY_COMPLAIN(
-                trouble.exit_code, "%s%s", message,
-                exchange->retry_after > 0
-                    ? sy_lasting_format(" (it asks for a wait of %" PRId64 " s)", pause)
-                    : "");
+            return SY_COMPLAIN(trouble.exit_code, "%s%s", message,
+                               exchange->retry_after > 0
+                                   ? sy_sprintf(" (it asks for a wait of %" PRId64 " s)", pause)
+                                   : "");
         }
         sy_notice("%s (trying again in %" PRId64 " s)", message, pause);
         sleep((unsigned)pause);
@@ -104,30 +103,29 @@ bool sy_send(const sy_endpoint *server, const char *method, const char *path, co
     if (body != NULL) {
         exchange.body = sy_json_bytes_of(body);
     }
-    return sy_call(server, &exchange, reply);
+    return sy_call_json(server, &exchange, reply);
 }
 
 bool sy_get_list(const sy_endpoint *server, const char *name, const char *filters, uint64_t most,
                  json_t **reply) {
-    json_t *rows = sy_lasting_json(json_array());
+    json_t *rows = sy_keep_json(json_array());
     const char *after = "";
     do {
         uint64_t limit = MIN(most - json_array_size(rows), PAGE_ROWS);
-        const char *path =
-            sy_lasting_format("/v1/%s?limit=%" PRIu64 "%s%s", name, limit, filters, after);
+        const char *path = sy_sprintf("/v1/%s?limit=%" PRIu64 "%s%s", name, limit, filters, after);
         if (!sy_get(server, path, reply)) {
             return false;
         }
         if (json_array_extend(rows, json_object_get(*reply, name)) != 0) {
             return sy_complain_of_reply(&(sy_refusal){.detail = "it holds no list"});
         }
-        after = sy_lasting_format("&after=%s", sy_url_part(sy_text_at(*reply, "next")));
+        after = sy_sprintf("&after=%s", sy_url_part(sy_text_at(*reply, "next")));
     } while (sy_has(*reply, "next") && json_array_size(rows) < most);
     return json_object_set(*reply, name, rows) == 0 || SY_OUT_OF_MEMORY();
 }
 
 bool sy_await(const sy_endpoint *server, const char *path, json_t **reply) {
-    const char *poll = sy_lasting_format("%s?wait=%d", path, LONG_POLL_SECONDS);
+    const char *poll = sy_sprintf("%s?wait=%d", path, LONG_POLL_SECONDS);
     while (sy_call_with_retries(server, &(sy_http_request){.method = "GET", .path = poll}, reply)) {
         if (strcmp(sy_text_at(*reply, "state"), "done") == 0) {
             return true;

@@ -20,11 +20,11 @@ const char *sy_problem_path(const char *slug, const char *rest);
 const char *sy_query_part(const char *name, const char *value);
 
 /* Sends one request, and fails unless its status is a success. An empty reply reads as {}. */
-bool sy_call(const sy_endpoint *server, sy_http_request *exchange, json_t **reply);
-/* Like sy_call, but leaves the reply's bytes in the exchange, for the caller to free. */
+bool sy_call_json(const sy_endpoint *server, sy_http_request *exchange, json_t **reply);
+/* Like sy_call_json, but leaves the reply's bytes in the exchange, for the caller to free. */
 bool sy_call_for_bytes(const sy_endpoint *server, sy_http_request *exchange);
-/* Like sy_call, but tries again if the server is busy or the connection is lost. The request must
- * be safe to repeat. */
+/* Like sy_call_json, but tries again if the server is busy or the connection is lost. The request
+ * must be safe to repeat. */
 bool sy_call_with_retries(const sy_endpoint *server, sy_http_request *exchange, json_t **reply);
 
 bool sy_get(const sy_endpoint *server, const char *path, json_t **reply);

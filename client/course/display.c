@@ -25,7 +25,7 @@ void sy_append_rows(sy_buffer *out, const json_t *rows, const sy_column *columns
             sy_grid_add(&grid, NULL, column->heading);
         }
     }
-    grid.alignments = sy_lasting_bytes(&alignments).bytes;
+    grid.alignments = sy_keep_bytes(&alignments).bytes;
     const json_t *row = NULL;
     const sy_column *column = NULL;
     SY_EACH_ITEM(row, rows) {

@@ -10,27 +10,27 @@
 
 bool sy_submission_source(json_t *submission, sy_source *source) {
     sy_refusal refusal;
-    source->name = sy_lasting_format("submission %s", sy_text_at(submission, "id"));
+    source->name = sy_sprintf("submission %s", sy_text_at(submission, "id"));
     /* The reader decodes base64 in place, so it is given a copy. */
-    sy_fields fields = {sy_lasting_json(json_copy(submission)), "", &refusal};
+    sy_fields fields = {sy_keep_json(json_copy(submission)), "", &refusal};
     return sy_program_read(&fields, &source->program) || sy_complain_of_reply(&refusal);
 }
 
 const char *sy_score_at(const json_t *row, const char *name) {
-    return sy_lasting_format("%s%s%s", sy_text_at(row, name),
-                             sy_has(row, name) && sy_has(row, "max_score") ? "/" : "",
-                             sy_has(row, name) ? sy_text_at(row, "max_score") : "");
+    return sy_sprintf("%s%s%s", sy_text_at(row, name),
+                      sy_has(row, name) && sy_has(row, "max_score") ? "/" : "",
+                      sy_has(row, name) ? sy_text_at(row, "max_score") : "");
 }
 
 const char *sy_dated_score_at(const json_t *row, const char *name) {
     return json_is_true(json_object_get(row, "out_of_date"))
-               ? sy_lasting_format("%s (out of date)", sy_score_at(row, name))
+               ? sy_sprintf("%s (out of date)", sy_score_at(row, name))
                : sy_score_at(row, name);
 }
 
 const char *sy_lateness_at(const json_t *row, const char *name) {
     double penalty = sy_number_at(row, "penalty");
-    return penalty > 0 ? sy_lasting_format("-%g%%", 100 * penalty) : sy_text_at(row, name);
+    return penalty > 0 ? sy_sprintf("-%g%%", 100 * penalty) : sy_text_at(row, name);
 }
 
 static const char *hidden_at(const json_t *test, const char *name) {
@@ -42,7 +42,7 @@ static void append_outcome(sy_buffer *out, const json_t *submission, const sy_ju
     sy_append_styled(out, sy_verdict_style(style, result->verdict == SY_ACCEPTED),
                      sy_bytes_of(sy_verdict_name(result->verdict)));
     if (!result->graded) {
-        sy_append_line(out, sy_lasting_format(". %.*s", SY_SPREAD(result->not_graded)));
+        sy_append_line(out, sy_sprintf(". %.*s", SY_SPREAD(result->not_graded)));
         return;
     }
     sy_buffer_append_string(out, ", score ");

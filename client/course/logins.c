@@ -11,7 +11,7 @@
 
 /* Returns the path of a file in the user's configuration, or NULL if they have no home. */
 static const char *locate(const char *name) {
-    return sy_user_path("XDG_CONFIG_HOME", ".config", sy_lasting_format("stackyard/%s", name));
+    return sy_user_path("XDG_CONFIG_HOME", ".config", sy_sprintf("stackyard/%s", name));
 }
 
 bool sy_private_path(const char *name, const char **path) {
@@ -28,13 +28,13 @@ bool sy_private_path(const char *name, const char **path) {
 static bool load(json_t **logins) {
     const char *path = locate(LOGINS_FILE);
     if (path == NULL || access(path, F_OK) != 0) {
-        *logins = sy_lasting_json(json_pack("{s{}}", "tokens"));
+        *logins = sy_keep_json(json_pack("{s{}}", "tokens"));
         return true;
     }
     sy_buffer text = {0};
     bool read = sy_read_file(path, MAXIMUM_FILE_BYTES, &text);
-    json_t *parsed = json_loads(sy_lasting_bytes(&text).bytes, 0, NULL);
-    *logins = parsed != NULL ? sy_lasting_json(parsed) : NULL;
+    json_t *parsed = json_loads(sy_keep_bytes(&text).bytes, 0, NULL);
+    *logins = parsed != NULL ? sy_keep_json(parsed) : NULL;
     return read && (json_is_object(json_object_get(*logins, "tokens")) ||
                     SY_COMPLAIN(EX_DATAERR, "%s is damaged; remove it, and log in again", path));
 }

@@ -13,10 +13,10 @@ static const char *describe_penalty(const json_t *late) {
     double flat = 100 * sy_number_at(late, "penalty");
     double daily = 100 * sy_number_at(late, "penalty_per_day");
     if (daily == 0) {
-        return flat == 0 ? "loses nothing" : sy_lasting_format("loses %g%%", flat);
+        return flat == 0 ? "loses nothing" : sy_sprintf("loses %g%%", flat);
     }
-    return sy_lasting_format("loses %s%g%% for each day begun",
-                             flat == 0 ? "" : sy_lasting_format("%g%%, and ", flat), daily);
+    return sy_sprintf("loses %s%g%% for each day begun",
+                      flat == 0 ? "" : sy_sprintf("%g%%, and ", flat), daily);
 }
 
 static const char *describe_late_work(const json_t *problem) {
@@ -24,17 +24,16 @@ static const char *describe_late_work(const json_t *problem) {
     if (late == NULL) {
         return sy_has(problem, "due_at") ? "is refused" : "";
     }
-    return sy_has(problem, "closes_at") ? sy_lasting_format("%s, until %s", describe_penalty(late),
-                                                            sy_time_at(problem, "closes_at"))
+    return sy_has(problem, "closes_at") ? sy_sprintf("%s, until %s", describe_penalty(late),
+                                                     sy_time_at(problem, "closes_at"))
                                         : describe_penalty(late);
 }
 
 static const char *describe_limits(const json_t *limits) {
     return limits == NULL
                ? ""
-               : sy_lasting_format(
-                     "%s instructions and %s bytes of heap, unless a test has its own",
-                     sy_text_at(limits, "instructions"), sy_text_at(limits, "heap_bytes"));
+               : sy_sprintf("%s instructions and %s bytes of heap, unless a test has its own",
+                            sy_text_at(limits, "instructions"), sy_text_at(limits, "heap_bytes"));
 }
 
 static const char *describe_ranking(const json_t *problem) {
@@ -47,24 +46,22 @@ static const char *describe_ranking(const json_t *problem) {
 }
 
 void sy_append_rules(sy_buffer *out, const json_t *problem) {
-    sy_append_line(out,
-                   sy_lasting_format("%s: %s (revision %s, %s)", sy_text_at(problem, "slug"),
-                                     sy_text_at(problem, "title"), sy_text_at(problem, "revision"),
-                                     sy_text_at(problem, "state")));
+    sy_append_line(out, sy_sprintf("%s: %s (revision %s, %s)", sy_text_at(problem, "slug"),
+                                   sy_text_at(problem, "title"), sy_text_at(problem, "revision"),
+                                   sy_text_at(problem, "state")));
     append_rule(out, "tests",
-                sy_lasting_format("%s (%s hidden), worth %s", sy_text_at(problem, "test_count"),
-                                  sy_text_at(problem, "hidden_test_count"),
-                                  sy_text_at(problem, "max_score")));
+                sy_sprintf("%s (%s hidden), worth %s", sy_text_at(problem, "test_count"),
+                           sy_text_at(problem, "hidden_test_count"),
+                           sy_text_at(problem, "max_score")));
     append_rule(out, "limits", describe_limits(json_object_get(problem, "limits")));
     append_rule(out, "languages", sy_text_at(problem, "languages"));
     append_rule(out, "opens", sy_time_at(problem, "opens_at"));
     append_rule(out, "due", sy_has(problem, "due_at") ? sy_time_at(problem, "due_at") : "never");
     append_rule(out, "late work", describe_late_work(problem));
     append_rule(out, "attempts",
-                sy_lasting_format("%s; the %s counts",
-                                  sy_has(problem, "max_attempts")
-                                      ? sy_text_at(problem, "max_attempts")
-                                      : "any number",
-                                  sy_text_at(problem, "counting")));
+                sy_sprintf("%s; the %s counts",
+                           sy_has(problem, "max_attempts") ? sy_text_at(problem, "max_attempts")
+                                                           : "any number",
+                           sy_text_at(problem, "counting")));
     append_rule(out, "ranking", describe_ranking(problem));
 }

@@ -1,8 +1,8 @@
 #include "client/course/token_output.h"
 
 #include "client/course/logins.h"
+#include "client/support/arena.h"
 #include "client/support/files.h"
-#include "client/support/lasting.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +29,7 @@ bool sy_token_output_open(sy_token_output *output) {
 }
 
 static void rescue(sy_bytes text) {
-    const char *name = sy_lasting_format("tokens-%lld-%d", (long long)time(NULL), getpid());
+    const char *name = sy_sprintf("tokens-%lld-%d", (long long)time(NULL), getpid());
     const char *path = NULL;
     if (sy_private_path(name, &path) && sy_write_private_file(path, text)) {
         sy_notice("what was to be written is kept in %s", path);

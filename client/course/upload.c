@@ -10,7 +10,7 @@
 
 const char *sy_upload_slug(const char *path, const sy_node *root) {
     char *full = realpath(path, NULL);
-    char *name = sy_lasting_format("%s", sy_base_name(full != NULL ? full : path));
+    char *name = sy_sprintf("%s", sy_base_name(full != NULL ? full : path));
     free(full);
     if (!root->on_disk) {
         name[sy_extension(name) - name] = '\0';
@@ -43,7 +43,7 @@ static bool write_statement(sy_buffer *body, sy_node *root) {
     bool read = sy_node_follow(&file) && sy_node_read(file, MAXIMUM_STATEMENT_BYTES, &text) &&
                 sy_text_decode(&text, file->path);
     sy_text_tidy_lines(&text);
-    sy_bytes statement = sy_lasting_bytes(&text);
+    sy_bytes statement = sy_keep_bytes(&text);
     return read && (sy_json_text(body, "statement", statement) ||
                     SY_COMPLAIN(EX_DATAERR, "%s is not UTF-8; save it as that", file->path));
 }
@@ -56,7 +56,7 @@ bool sy_upload_write(const sy_loaded_problem *problem, sy_bytes *body) {
     bool written = write_statement(&out, problem->root);
     sy_judge_problem_write_json(&out, &problem->judge);
     sy_json_close(&out, '}');
-    *body = sy_lasting_bytes(&out);
+    *body = sy_keep_bytes(&out);
     return written;
 }
 

@@ -1,5 +1,5 @@
 /* Turns a problem on disk into what `problem push` sends, and tells `problem check` whether a
- * server would take that. What these return is in lasting memory. */
+ * server would take that. What these return is in the arena. */
 #ifndef SY_CLIENT_UPLOAD_H
 #define SY_CLIENT_UPLOAD_H
 

@@ -2,15 +2,14 @@
 
 #include <time.h>
 
-json_t *sy_lasting_json(json_t *value) {
+json_t *sy_keep_json(json_t *value) {
     static sy_pointers kept;
     sy_pointers_add(&kept, sy_must_have(value));
     return value;
 }
 
 sy_bytes sy_json_bytes_of(const json_t *value) {
-    return sy_bytes_of(
-        sy_lasting_adopt(json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15)), free));
+    return sy_bytes_of(sy_keep(json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(15)), free));
 }
 
 bool sy_has(const json_t *object, const char *name) {
@@ -23,7 +22,7 @@ double sy_number_at(const json_t *object, const char *name) {
 
 static const char *text_of(const json_t *value) {
     if (json_is_number(value)) {
-        return sy_lasting_format("%.15g", json_number_value(value));
+        return sy_sprintf("%.15g", json_number_value(value));
     }
     if (json_is_string(value)) {
         return json_string_value(value);
@@ -41,7 +40,7 @@ const char *sy_text_at(const json_t *object, const char *name) {
     SY_EACH_ITEM(item, value) {
         sy_buffer_format(&list, "%s%s", list.length > 0 ? ", " : "", text_of(item));
     }
-    return sy_lasting_bytes(&list).bytes;
+    return sy_keep_bytes(&list).bytes;
 }
 
 const char *sy_time_at(const json_t *object, const char *name) {
@@ -53,9 +52,9 @@ const char *sy_time_at(const json_t *object, const char *name) {
     time_t moment = timegm(&parts);
     char local[64];
     strftime(local, sizeof local, "%Y-%m-%d %H:%M:%S %z", localtime_r(&moment, &parts));
-    return sy_lasting_format("%s", local);
+    return sy_sprintf("%s", local);
 }
 
 const char *sy_counted(double count, const char *noun) {
-    return sy_lasting_format("%.10g %s%s", count, noun, count == 1 ? "" : "s");
+    return sy_sprintf("%.10g %s%s", count, noun, count == 1 ? "" : "s");
 }

@@ -3,12 +3,12 @@
 #ifndef SY_CLIENT_VALUES_H
 #define SY_CLIENT_VALUES_H
 
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 
 #include <jansson.h>
 
 /* Takes the reference, and keeps it until the command ends. */
-json_t *sy_lasting_json(json_t *value) __attribute__((returns_nonnull));
+json_t *sy_keep_json(json_t *value) __attribute__((returns_nonnull));
 /* Returns the value written as JSON. */
 sy_bytes sy_json_bytes_of(const json_t *value);
 

@@ -22,8 +22,8 @@ static bool split(const char *name, blackboard_name *parts) {
         const char *time = mark + strlen(MARK);
         if (memchr(name, '_', (size_t)(mark - name)) != NULL &&
             fnmatch(TIME_PATTERN, time, 0) == 0) {
-            parts->prefix = sy_lasting_range(name, mark);
-            parts->time = sy_lasting_range(time, time + TIME_LENGTH);
+            parts->prefix = sy_substring(name, mark);
+            parts->time = sy_substring(time, time + TIME_LENGTH);
             parts->rest = time + TIME_LENGTH;
             return true;
         }
@@ -50,10 +50,10 @@ static size_t title_length_in_receipt(const sy_node *receipt, const char *prefix
     sy_node_read(receipt, SY_MAXIMUM_RECEIPT_BYTES, &contents);
     sy_divert_complaints(outer);
     sy_buffer_free(&ignored.message);
-    const char *text = sy_lasting_bytes(&contents).bytes;
-    const char *line = sy_lasting_range(text, text + strcspn(text, "\r\n"));
+    const char *text = sy_keep_bytes(&contents).bytes;
+    const char *line = sy_substring(text, text + strcspn(text, "\r\n"));
     for (const char *user = strchr(prefix, '_'); user != NULL; user = strchr(user, '_')) {
-        if (strstr(line, sy_lasting_format("(%s)", ++user)) != NULL) {
+        if (strstr(line, sy_sprintf("(%s)", ++user)) != NULL) {
             return (size_t)(user - prefix);
         }
     }
@@ -85,7 +85,7 @@ void sy_read_blackboard_names(sy_pointers nodes, sy_owner *owners) {
         const sy_node *node = nodes.items[index];
         blackboard_name parts = {.index = index};
         if (!owners[index].from_platform && split(node->name, &parts)) {
-            sy_pointers_add(&names, SY_LASTING_COPY(parts));
+            sy_pointers_add(&names, SY_COPY_OF(parts));
         }
     }
     size_t title_length = names.count > 0 ? find_title_length(names, nodes) : 0;

@@ -40,7 +40,7 @@ static bool read_anonymous(const char *name, sy_owner *owner) {
     if (rest == NULL || file_name_in(rest) == NULL) {
         return false;
     }
-    *owner = (sy_owner){sy_lasting_range(name, rest), "", file_name_in(rest), .late = late,
+    *owner = (sy_owner){sy_substring(name, rest), "", file_name_in(rest), .late = late,
                         .from_platform = true};
     return true;
 }
@@ -62,12 +62,12 @@ static sy_owner read_user(const char *name, const char *start, const char *end) 
     }
     if (id != quiz) {
         bool has_name = name + strspn(name, "_") < id;
-        return (sy_owner){sy_lasting_range(name, has_name ? id : name), sy_lasting_range(id, quiz),
-                          .question = sy_lasting_range(quiz + 1, end)};
+        return (sy_owner){sy_substring(name, has_name ? id : name), sy_substring(id, quiz),
+                          .question = sy_substring(quiz + 1, end)};
     }
     const char *late = find_mark_before(name, start, LATE_MARK);
-    return (sy_owner){sy_lasting_range(name, late != NULL ? late : start),
-                      sy_lasting_range(start + 1, end), .late = late != NULL};
+    return (sy_owner){sy_substring(name, late != NULL ? late : start), sy_substring(start + 1, end),
+                      .late = late != NULL};
 }
 
 static canvas_name *read_name(const char *name, size_t index) {
@@ -75,11 +75,10 @@ static canvas_name *read_name(const char *name, size_t index) {
         const char *rest = sy_after_number(start);
         if (rest != NULL && file_name_in(rest - 1) != NULL) {
             canvas_name read = {read_user(name, start, rest - 1),
-                                sy_lasting_range(rest, rest + strspn(rest, SY_DIGITS)),
-                                .index = index};
+                                sy_substring(rest, rest + strspn(rest, SY_DIGITS)), .index = index};
             read.owner.file_name = file_name_in(rest - 1);
             read.owner.from_platform = true;
-            return SY_LASTING_COPY(read);
+            return SY_COPY_OF(read);
         }
     }
     return NULL;

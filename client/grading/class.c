@@ -16,9 +16,9 @@ typedef struct {
 } owned_node;
 
 static void add_item(sy_pointers *items, sy_owner owner, sy_node *node) {
-    owned_node added = {owner, sy_lasting_range(node->path, sy_base_name(node->path)), node};
+    owned_node added = {owner, sy_substring(node->path, sy_base_name(node->path)), node};
     if (!owner.is_index) {
-        sy_pointers_add(items, SY_LASTING_COPY(added));
+        sy_pointers_add(items, SY_COPY_OF(added));
     }
 }
 
@@ -115,8 +115,8 @@ static size_t count_work(sy_node *node, int depth) {
  * program each are taken for students. So is any other that holds no more programs than there are
  * such folders. */
 static const bool *find_classes(sy_pointers roots, const sy_owner *owners) {
-    bool *is_class = sy_lasting(roots.count * sizeof *is_class);
-    size_t *work = sy_lasting(roots.count * sizeof *work);
+    bool *is_class = sy_allocate(roots.count * sizeof *is_class);
+    size_t *work = sy_allocate(roots.count * sizeof *work);
     size_t small_folders = 0;
     sy_complaint ignored = {0}; /* A fault is reported later, when add_paths reads the root. */
     sy_complaint *outer = sy_divert_complaints(&ignored);
@@ -201,10 +201,10 @@ static void tell_apart(sy_owner *owner, const owned_node *own, const owned_node 
         }
     }
     if (shares_name && *owner->id != '\0') {
-        owner->student = sy_lasting_format("%s (%s)", owner->student, owner->id);
+        owner->student = sy_sprintf("%s (%s)", owner->student, owner->id);
     }
     if (shares_id) {
-        owner->student = sy_lasting_format("%s%s", own->place, owner->student);
+        owner->student = sy_sprintf("%s%s", own->place, owner->student);
     }
 }
 

@@ -130,7 +130,7 @@ static bool score_zero(sy_report_row *row, const sy_judge_problem *problem) {
 
 bool sy_mark_submissions(const sy_loaded_problem *problem, sy_pointers submissions,
                          sy_marks *marks) {
-    *marks = (sy_marks){problem, sy_lasting(submissions.count * sizeof(sy_report_row)),
+    *marks = (sy_marks){problem, sy_allocate(submissions.count * sizeof(sy_report_row)),
                         submissions.count};
     marking_run run = {.marks = marks,
                        .window = MIN(REQUESTS_PER_PROCESSOR * get_nprocs(), MAXIMUM_REQUESTS),
@@ -176,20 +176,20 @@ const char *sy_report_row_note(const sy_report_row *row) {
         return row->submission->explanation;
     }
     if (!result->graded) {
-        return sy_lasting_format("%.*s", SY_SPREAD(result->not_graded));
+        return sy_sprintf("%.*s", SY_SPREAD(result->not_graded));
     }
     if (result->errors.count > 0) {
         const sy_error *error = &result->errors.items[0];
         const char *text = error->hint == NULL
                                ? error->message
-                               : sy_lasting_format("%s Hint: %s", error->message, error->hint);
-        return error->line > 0 ? sy_lasting_format("line %u: %s", error->line, text) : text;
+                               : sy_sprintf("%s Hint: %s", error->message, error->hint);
+        return error->line > 0 ? sy_sprintf("line %u: %s", error->line, text) : text;
     }
     for (size_t index = 0; index < result->test_count; index++) {
         const sy_test_result *test = &result->tests[index];
         if (test->mark.verdict != SY_ACCEPTED) {
-            char *note = sy_lasting_format("test %.*s: %.*s", SY_SPREAD(test->mark.name),
-                                           SY_SPREAD(test->feedback));
+            char *note = sy_sprintf("test %.*s: %.*s", SY_SPREAD(test->mark.name),
+                                    SY_SPREAD(test->feedback));
             *strchrnul(note, '\n') = '\0';
             return note;
         }

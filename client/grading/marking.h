@@ -28,7 +28,7 @@ void sy_marks_free(sy_marks *marks);
 const char *sy_report_row_verdict(const sy_report_row *row);
 bool sy_report_row_is_accepted(const sy_report_row *row);
 size_t sy_report_row_passed_count(const sy_report_row *row);
-/* Returns one line, in lasting memory, on the first thing that went wrong, or "". */
+/* Returns one line, in the arena, on the first thing that went wrong, or "". */
 const char *sy_report_row_note(const sy_report_row *row);
 
 #endif

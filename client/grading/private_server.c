@@ -2,8 +2,8 @@
  * closes, for whatever reason, the supervisor stops the server and removes its folder. */
 #include "client/grading/private_server.h"
 
+#include "client/support/arena.h"
 #include "client/support/files.h"
-#include "client/support/lasting.h"
 #include "protocol/json/writer.h"
 
 #include <errno.h>
@@ -45,7 +45,7 @@ static bool complain_of_starting(void) {
 static char *find_server(void) {
     char own[PATH_MAX];
     if (realpath("/proc/self/exe", own) != NULL) {
-        char *beside = sy_lasting_format("%.*s" SERVER_NAME, (int)(sy_base_name(own) - own), own);
+        char *beside = sy_sprintf("%.*s" SERVER_NAME, (int)(sy_base_name(own) - own), own);
         if (access(beside, X_OK) == 0) {
             return beside;
         }
@@ -58,8 +58,8 @@ static void describe_server(launch_plan *plan, const char *address) {
     sy_pointers_add(&plan->command, "--private");
     sy_pointers_add(&plan->command, "--drain-ms=0");
     sy_pointers_add(&plan->command, "--problem=/proc/self/fd/0");
-    sy_pointers_add(&plan->command, sy_lasting_format("--listen=%s", address));
-    sy_pointers_add(&plan->command, sy_lasting_format("--data-dir=%s", plan->folder));
+    sy_pointers_add(&plan->command, sy_sprintf("--listen=%s", address));
+    sy_pointers_add(&plan->command, sy_sprintf("--data-dir=%s", plan->folder));
     sy_pointers_add(&plan->command, NULL);
 
     /* Settings meant for the user's real server, such as its database, must not reach this one. */
@@ -90,7 +90,7 @@ static bool make_folder(launch_plan *plan) {
     const char *base = getenv("TMPDIR");
     size_t room = sizeof((struct sockaddr_un){0}.sun_path) - sizeof(FOLDER_PATTERN SOCKET_NAME);
     base = base != NULL && *base != '\0' && strlen(base) <= room ? base : P_tmpdir;
-    plan->folder = mkdtemp(sy_lasting_format("%s" FOLDER_PATTERN, base));
+    plan->folder = mkdtemp(sy_sprintf("%s" FOLDER_PATTERN, base));
     return plan->folder != NULL ||
            SY_COMPLAIN(EX_IOERR, "cannot make a folder in %s: %s", base, strerror(errno));
 }
@@ -165,7 +165,7 @@ bool sy_private_server_start(sy_private_server *server, const sy_loaded_problem 
     if (!write_problem(&plan, problem) || !make_folder(&plan)) {
         return false;
     }
-    server->endpoint.address = sy_lasting_format("unix:%s" SOCKET_NAME, plan.folder);
+    server->endpoint.address = sy_sprintf("unix:%s" SOCKET_NAME, plan.folder);
     describe_server(&plan, server->endpoint.address);
     if ((plan.log = memfd_create("log", MFD_CLOEXEC)) < 0 ||
         pipe2(plan.stop_pipe, O_CLOEXEC) != 0 || pipe2(plan.ready_pipe, O_CLOEXEC) != 0 ||

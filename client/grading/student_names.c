@@ -19,8 +19,8 @@ static bool read_moodle(const char *name, sy_owner *owner) {
     const char *separator = memrchr(name, '_', (size_t)(mark - name));
     bool has_id = separator != NULL && sy_after_number(separator) == mark + 1;
     const char *file_name = strchr(mark + strlen(SY_MOODLE_MARK), '_');
-    owner->student = sy_lasting_range(name, has_id ? separator : mark);
-    owner->id = has_id ? sy_lasting_range(separator + 1, mark) : "";
+    owner->student = sy_substring(name, has_id ? separator : mark);
+    owner->id = has_id ? sy_substring(separator + 1, mark) : "";
     owner->file_name = file_name != NULL ? file_name + 1 : "";
     return true;
 }
@@ -38,8 +38,8 @@ static const char *read_brightspace_time(const char *text) {
     }
     long time = strtol(clock, NULL, 10);
     time = *half == '\0' ? time : time % 1200 + (strcasecmp(half, "PM") == 0 ? 1200 : 0);
-    return sy_lasting_format("%d-%02d-%02d-%02ld-%02ld", day.tm_year + 1900, day.tm_mon + 1,
-                             day.tm_mday, time / 100, time % 100);
+    return sy_sprintf("%d-%02d-%02d-%02ld-%02ld", day.tm_year + 1900, day.tm_mon + 1, day.tm_mday,
+                      time / 100, time % 100);
 }
 
 /* Brightspace names a folder "ID-ASSIGNMENT - Ada Lovelace - TIME", and a file has " - FILE" after
@@ -54,10 +54,10 @@ static bool read_brightspace(const char *name, sy_owner *owner) {
     const char *student = dash + 1 + digits + gap;
     for (const char *end = strstr(student, BRIGHTSPACE_SEPARATOR); end != NULL;) {
         const char *next = strstr(end + gap, BRIGHTSPACE_SEPARATOR);
-        const char *time = sy_lasting_range(end + gap, next != NULL ? next : strchr(end, '\0'));
+        const char *time = sy_substring(end + gap, next != NULL ? next : strchr(end, '\0'));
         if (fnmatch("*20[0-9][0-9]* *[0-9]*", time, 0) == 0) {
             *owner =
-                (sy_owner){sy_lasting_range(student, end), sy_lasting_range(name, dash),
+                (sy_owner){sy_substring(student, end), sy_substring(name, dash),
                            next != NULL ? next + gap : "", .attempt = read_brightspace_time(time)};
             return true;
         }
@@ -73,14 +73,14 @@ bool sy_names_one_student(const char *name) {
 }
 
 const sy_owner *sy_owners_of(sy_pointers nodes) {
-    sy_owner *owners = sy_lasting(nodes.count * sizeof *owners);
+    sy_owner *owners = sy_allocate(nodes.count * sizeof *owners);
     bool is_brightspace = false;
     for (size_t index = 0; index < nodes.count; index++) {
         const sy_node *node = nodes.items[index];
         const char *name = node->name;
         sy_owner *owner = &owners[index];
         owner->student =
-            node->kind == SY_NODE_FOLDER ? name : sy_lasting_range(name, sy_extension(name));
+            node->kind == SY_NODE_FOLDER ? name : sy_substring(name, sy_extension(name));
         owner->id = "";
         owner->file_name = name;
         bool has_brightspace_name = read_brightspace(name, owner);

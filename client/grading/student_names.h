@@ -1,5 +1,5 @@
 /* Works out which student a file or folder belongs to, from the name that a learning platform or a
- * lecturer gave it. Everything returned is in lasting memory. */
+ * lecturer gave it. Everything returned is in the arena. */
 #ifndef SY_CLIENT_STUDENT_NAMES_H
 #define SY_CLIENT_STUDENT_NAMES_H
 

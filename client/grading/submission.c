@@ -56,7 +56,7 @@ size_t sy_wanted_of_students(const char *name) {
 
 sy_upload *sy_upload_of(sy_node *node, const char *name) {
     sy_upload upload = {node, name};
-    return SY_LASTING_COPY(upload);
+    return SY_COPY_OF(upload);
 }
 
 static sy_pointers *list_for(student_files *found, const sy_node *file) {
@@ -115,7 +115,7 @@ static const char *list_names(sy_pointers files) {
     if (files.count > NAMES_LISTED) {
         sy_buffer_format(&names, " and %zu more", files.count - NAMES_LISTED);
     }
-    return sy_lasting_bytes(&names).bytes;
+    return sy_keep_bytes(&names).bytes;
 }
 
 /* Returns what follows one suffix that tells a file from an earlier one of its name, or NULL.
@@ -168,7 +168,7 @@ static const char *list_languages(sy_language_set languages) {
     for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
         if (sy_has_language(languages, language)) {
             const char *name = sy_language_name(language);
-            list = list == NULL ? name : sy_lasting_format("%s or %s", list, name);
+            list = list == NULL ? name : sy_sprintf("%s or %s", list, name);
         }
     }
     return list;
@@ -188,7 +188,7 @@ static bool read_program(sy_submission *submission, const sy_upload *upload) {
         return false;
     }
     if (strspn(program->source.bytes, " \t\r\n") == program->source.length) {
-        set_fault(submission, "empty", sy_lasting_format("%s is empty", upload->name));
+        set_fault(submission, "empty", sy_sprintf("%s is empty", upload->name));
     }
     return true;
 }
@@ -199,15 +199,14 @@ static bool choose_program(sy_submission *submission, const student_files *found
         return read_program(submission, candidates.items[0]);
     }
     if (candidates.count > 1 || found->archives.count > 1) {
-        set_fault(
-            submission, "ambiguous",
-            sy_lasting_format("more than one file could be the program: %s",
-                              list_names(candidates.count > 1 ? candidates : found->archives)));
+        set_fault(submission, "ambiguous",
+                  sy_sprintf("more than one file could be the program: %s",
+                             list_names(candidates.count > 1 ? candidates : found->archives)));
     } else if (found->others.count + found->archives.count > 0) {
-        set_fault(submission, SY_WRONG_LANGUAGE,
-                  sy_lasting_format(
-                      "no %s program, only %s", list_languages(found->rules->languages),
-                      list_names(found->others.count > 0 ? found->others : found->archives)));
+        set_fault(
+            submission, SY_WRONG_LANGUAGE,
+            sy_sprintf("no %s program, only %s", list_languages(found->rules->languages),
+                       list_names(found->others.count > 0 ? found->others : found->archives)));
     } else {
         set_fault(submission, SY_MISSING, "no file was handed in");
     }
@@ -216,13 +215,13 @@ static bool choose_program(sy_submission *submission, const student_files *found
 
 sy_submission *sy_submission_of(sy_owner owner, sy_pointers uploads,
                                 const sy_submission_rules *rules) {
-    sy_submission *submission = sy_lasting(sizeof *submission);
+    sy_submission *submission = sy_allocate(sizeof *submission);
     *submission = (sy_submission){.owner = owner, .file = ""};
     student_files found = {.rules = rules};
     sy_complaint complaint = {0};
     sy_complaint *outer = sy_divert_complaints(&complaint);
     if (!gather_all(&found, uploads) || !choose_program(submission, &found)) {
-        set_fault(submission, "unreadable", sy_lasting_bytes(&complaint.message).bytes);
+        set_fault(submission, "unreadable", sy_keep_bytes(&complaint.message).bytes);
         submission->is_fault_ours = complaint.exit_code != EX_DATAERR;
     }
     sy_divert_complaints(outer);

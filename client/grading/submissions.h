@@ -1,6 +1,6 @@
 /* Finds each student's program among files, folders and archives. class.c divides the files among
- * students, and submission.c picks the program out of one student's. All results are in lasting
- * memory. */
+ * students, and submission.c picks the program out of one student's. All results are in the
+ * arena. */
 #ifndef SY_CLIENT_SUBMISSIONS_H
 #define SY_CLIENT_SUBMISSIONS_H
 

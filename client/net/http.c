@@ -1,6 +1,6 @@
 #include "client/net/http.h"
 
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 #include "client/support/library.h"
 #include "protocol/json/reader.h"
 #include "vm/stackyard.h"
@@ -80,7 +80,7 @@ const char *sy_full_address(const char *address) {
     const char *socket = socket_path(&(sy_endpoint){.address = address});
     if (socket != NULL) {
         char *folder = *socket == '/' ? NULL : getcwd(NULL, 0);
-        address = folder == NULL ? address : sy_lasting_format(UNIX_SCHEME "%s/%s", folder, socket);
+        address = folder == NULL ? address : sy_sprintf(UNIX_SCHEME "%s/%s", folder, socket);
         free(folder);
         return address;
     }
@@ -89,15 +89,15 @@ const char *sy_full_address(const char *address) {
         length--;
     }
     /* Left to itself, libcurl would guess a scheme from the host's name. */
-    return sy_lasting_format("%s%.*s", strstr(address, "://") != NULL ? "" : "http://", (int)length,
-                             address);
+    return sy_sprintf("%s%.*s", strstr(address, "://") != NULL ? "" : "http://", (int)length,
+                      address);
 }
 
 const char *sy_url_part(const char *text) {
     if (!load_curl()) {
         exit(sy_exit_code(EX_UNAVAILABLE));
     }
-    return sy_lasting_adopt(curl.easy_escape(NULL, text, 0), curl.free);
+    return sy_keep(curl.easy_escape(NULL, text, 0), curl.free);
 }
 
 /* Adds nothing if the value is NULL. */
@@ -106,7 +106,7 @@ static bool add_header(sy_http_request *request, const char *start, const char *
         return true;
     }
     struct curl_slist *longer =
-        curl.slist_append(request->headers, sy_lasting_format("%s%s", start, value));
+        curl.slist_append(request->headers, sy_sprintf("%s%s", start, value));
     request->headers = longer != NULL ? longer : request->headers;
     return longer != NULL;
 }
@@ -202,7 +202,7 @@ void sy_http_drop(sy_http *http, sy_http_request *request) {
 }
 
 bool sy_http_start(sy_http *http, sy_http_request *request) {
-    const char *url = sy_lasting_format("%s%s", http->base, request->path);
+    const char *url = sy_sprintf("%s%s", http->base, request->path);
     request->transfer = curl.easy_init();
     bool started = request->transfer != NULL && add_headers(http, request) &&
                    configure(http, request, url) &&

@@ -35,10 +35,10 @@ typedef struct {
     bool is_abandoned; /* take_events has complained */
 } sy_http_request;
 
-/* Returns the address in lasting memory, with its scheme and no query or final slash. A Unix socket
+/* Returns the address in the arena, with its scheme and no query or final slash. A Unix socket
  * gets its full path. */
 const char *sy_full_address(const char *address);
-/* Percent-encodes the text as one part of a path or a query, in lasting memory. */
+/* Percent-encodes the text as one part of a path or a query, in the arena. */
 const char *sy_url_part(const char *text);
 
 /* A client that keeps its connections open between requests. */

@@ -42,11 +42,11 @@ static const char *pattern_of(const char *glob) {
             sy_buffer_format(&pattern, "%s%c", strchr("()|[?\\", *glob) != NULL ? "\\" : "", *glob);
         }
     }
-    return sy_lasting_bytes(&pattern).bytes;
+    return sy_keep_bytes(&pattern).bytes;
 }
 
 static expectation *add_expectation(sy_expectations *expectations, expectation expected) {
-    expectation *added = SY_LASTING_COPY(expected);
+    expectation *added = SY_COPY_OF(expected);
     sy_pointers_add(&expectations->all, added);
     return added;
 }
@@ -180,7 +180,7 @@ static unsigned kind_of(sy_verdict verdict) {
 }
 
 static const char *name_of(const sy_mark *mark) {
-    return sy_lasting_format("%.*s", (int)mark->name.length, mark->name.bytes);
+    return sy_sprintf("%.*s", (int)mark->name.length, mark->name.bytes);
 }
 
 static bool meets_verdicts(const expectation *expected, const sy_judge_result *result) {

@@ -1,6 +1,6 @@
 /* The verdicts and scores that a problem's reference solutions are expected to get. They come from
  * the names of the solutions' folders, and from a Kattis package's submissions.yaml. Everything
- * here is in lasting memory. */
+ * here is in the arena. */
 #ifndef SY_CLIENT_EXPECTATIONS_H
 #define SY_CLIENT_EXPECTATIONS_H
 

@@ -56,10 +56,10 @@ static bool add_entry(sy_pointers *entries, sy_node *node, sy_layout layout) {
         return false;
     }
     if (has_role) {
-        found.stem = sy_lasting_range(name, sy_extension(name));
+        found.stem = sy_substring(name, sy_extension(name));
     }
     if (has_role || found.node->kind == SY_NODE_FOLDER) {
-        sy_pointers_add(entries, SY_LASTING_COPY(found));
+        sy_pointers_add(entries, SY_COPY_OF(found));
     }
     return true;
 }
@@ -83,7 +83,7 @@ static const char *join_names(const char *folder, const char *stem) {
     sy_buffer name = {0};
     sy_buffer_format(&name, "%s%s", folder, *folder != '\0' ? "/" : "");
     sy_utf8_repair(&name, sy_bytes_of(stem));
-    return sy_lasting_bytes(&name).bytes;
+    return sy_keep_bytes(&name).bytes;
 }
 
 static bool keep_case(sy_pointers *cases, sy_test_files *files, const char *stem,
@@ -112,7 +112,7 @@ static bool pair_entries(sy_pointers entries, const char *name, sy_layout layout
     for (size_t index = 0; index < entries.count; index++) {
         const test_entry *item = entries.items[index];
         if (files == NULL) {
-            files = sy_lasting(sizeof *files);
+            files = sy_allocate(sizeof *files);
             files->name = join_names(name, item->stem);
         }
         sy_node **place = (sy_node **)((char *)files + item->role);

@@ -12,7 +12,7 @@ static const char *advice_on(const sy_node *file, bool is_at_top, sy_layout layo
     static const char *const of_problems[] = {SY_SETTINGS_FILE, "problem.yaml", NULL};
     static const char *const of_packages[] = {"testdata.yaml", "test_group.yaml",
                                               "domjudge-problem.ini", SY_TIME_LIMIT_FILE, NULL};
-    char *name = sy_lasting_format("%s", file->name);
+    char *name = sy_sprintf("%s", file->name);
     for (char *letter = name; *letter != '\0'; letter++) {
         *letter = (char)tolower((unsigned char)*letter);
     }
@@ -20,12 +20,12 @@ static const char *advice_on(const sy_node *file, bool is_at_top, sy_layout layo
     name[strlen(name) - (has_extra ? strlen(".txt") : 0)] = '\0';
     bool is_short = sy_has_extension(name, ".yml");
     const char *meant =
-        is_short ? sy_lasting_format("%.*s.yaml", (int)(sy_extension(name) - name), name) : name;
+        is_short ? sy_sprintf("%.*s.yaml", (int)(sy_extension(name) - name), name) : name;
     bool is_test = sy_has_extension(name, ".in") || sy_has_extension(name, ".ans") ||
                    sy_has_extension(name, ".out");
     bool is_settings = sy_is_among(meant, of_problems) || sy_is_among(meant, of_packages);
     if ((is_test || is_settings) && (has_extra || is_short)) {
-        return is_settings ? sy_lasting_format("name it %s", meant) : "take .txt off its name";
+        return is_settings ? sy_sprintf("name it %s", meant) : "take .txt off its name";
     }
     if (sy_is_among(name, of_problems)) {
         return is_at_top ? NULL

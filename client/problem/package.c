@@ -37,7 +37,7 @@ static bool read_kind(sy_package *package, const sy_package_file *file, const ch
     const char *word = NULL;
     SY_EACH(word, words) {
         if (sy_is_among(word, refused)) {
-            return SY_PACKAGE_UNSUPPORTED(file, sy_lasting_format("%s problems", word));
+            return SY_PACKAGE_UNSUPPORTED(file, sy_sprintf("%s problems", word));
         }
         if (!sy_is_among(word, known)) {
             return SY_PACKAGE_FAULT(file, "unknown `%s`: %s", key, sy_package_text(file, key, ""));

@@ -1,5 +1,5 @@
 /* What the parts of the Kattis package reader share. package.c reads problem.yaml and then calls
- * the others. Everything here is in lasting memory, or belongs to the loader. */
+ * the others. Everything here is in the arena, or belongs to the loader. */
 #ifndef SY_CLIENT_PACKAGE_H
 #define SY_CLIENT_PACKAGE_H
 

@@ -73,7 +73,7 @@ static bool read_group_file(const sy_package *package, sy_node *folder, sy_packa
         sy_notice("%s is not applied, because %s is", stray.path, file->path);
     }
     /* A message about a missing setting names the file that should hold it. */
-    group->file.path = file != NULL ? file->path : sy_lasting_format("%s/%s", folder->path, name);
+    group->file.path = file != NULL ? file->path : sy_sprintf("%s/%s", folder->path, name);
     return apply_case_keys(package, &group->file, group->object);
 }
 
@@ -95,7 +95,7 @@ static bool add_group(const sy_package *package, sy_package_group *parent,
     if (group.tests.count + group.groups.count == 0) {
         sy_loader_drop_group(loader);
     } else {
-        sy_pointers_add(&parent->groups, SY_LASTING_COPY(group));
+        sy_pointers_add(&parent->groups, SY_COPY_OF(group));
     }
     return true;
 }

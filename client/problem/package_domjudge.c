@@ -9,7 +9,7 @@ static const char *trim(const char *start, const char *end) {
     while (end > start && strchr(BLANKS, end[-1]) != NULL) {
         end--;
     }
-    return sy_lasting_range(start, end);
+    return sy_substring(start, end);
 }
 
 /* Returns the value that starts at `*text` and moves past it, or NULL if its quotes never close. */

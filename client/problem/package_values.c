@@ -15,7 +15,7 @@ static bool check_keys(const sy_package_file *file, const char *const *keys) {
                 sy_buffer_format(&known, "%s%s", known.length > 0 ? ", " : "", *keys);
             }
             return SY_PACKAGE_FAULT(file, "unknown key `%s`; the keys here are %s", key,
-                                    sy_lasting_bytes(&known).bytes);
+                                    sy_keep_bytes(&known).bytes);
         }
     }
     return true;
@@ -76,7 +76,7 @@ bool sy_package_read_text(sy_node *file, sy_bytes *text) {
     sy_buffer contents = {0};
     bool read = sy_node_follow(&file) && sy_node_read(file, SY_MAXIMUM_YAML_BYTES, &contents) &&
                 sy_text_decode(&contents, file->path);
-    *text = sy_lasting_bytes(&contents);
+    *text = sy_keep_bytes(&contents);
     return read;
 }
 
@@ -118,7 +118,7 @@ const char *sy_package_text(const sy_package_file *file, const char *key, const 
     }
     sy_buffer text = {0};
     append_value(&text, value);
-    return sy_lasting_bytes(&text).bytes;
+    return sy_keep_bytes(&text).bytes;
 }
 
 static bool parse_number(const char *text, double *number) {
@@ -175,8 +175,7 @@ bool sy_package_set_flags(const sy_package *package, const sy_package_file *file
         return false;
     }
     bool has_both = *package->common_flags != '\0' && *flags != '\0';
-    const char *all =
-        sy_lasting_format("%s%s%s", package->common_flags, has_both ? " " : "", flags);
+    const char *all = sy_sprintf("%s%s%s", package->common_flags, has_both ? " " : "", flags);
     if (package->flag_use == SY_FLAGS_FOR_PROGRAM) {
         json_t *change = json_pack("{s{so}}", "checker", "args", json_string_nocheck(all));
         json_object_update_recursive(target, change);

@@ -9,7 +9,7 @@ typedef struct {
 } group_contents;
 
 static const group_contents *find_contents(const sy_judge_problem *judge) {
-    group_contents *contents = sy_lasting(judge->group_count * sizeof *contents);
+    group_contents *contents = sy_allocate(judge->group_count * sizeof *contents);
     for (size_t index = judge->group_count - 1; index > SY_ROOT_GROUP; index--) {
         const sy_judge_group *group = &judge->groups[index];
         contents[index].can_pass_in_part |= group->pass != SY_PASS_ALL;

@@ -63,15 +63,15 @@ static bool is_package(const sy_node *root) {
 static const char *name_the_subject(const sy_problem_loader *loader, const char *detail) {
     static const char *const kinds[] = {"tests", "groups"};
     for (size_t index = 0; index < 2; index++) {
-        const char *start = strstr(detail, sy_lasting_format("`%s[", kinds[index]));
+        const char *start = strstr(detail, sy_sprintf("`%s[", kinds[index]));
         if (start != NULL) {
             char *end = NULL;
             size_t position = strtoul(strchr(start, '[') + 1, &end, 10);
             json_t *member =
                 json_array_get(json_object_get(loader->problem, kinds[index]), position);
             const char *name = json_string_value(json_object_get(member, "name"));
-            return sy_lasting_format("%.*s`%s.%s%s", (int)(start - detail), detail, kinds[index],
-                                     name != NULL ? name : "", end + (*end == ']'));
+            return sy_sprintf("%.*s`%s.%s%s", (int)(start - detail), detail, kinds[index],
+                              name != NULL ? name : "", end + (*end == ']'));
         }
     }
     return detail;
@@ -109,7 +109,7 @@ static bool read_text(const sy_node *file, size_t maximum, bool tidies, sy_bytes
     if (tidies) {
         sy_text_tidy_lines(&contents);
     }
-    *text = sy_lasting_bytes(&contents);
+    *text = sy_keep_bytes(&contents);
     return read;
 }
 
@@ -120,7 +120,7 @@ static bool read_hint(const sy_node *file, sy_bytes *hint) {
     }
     sy_buffer repaired = {0};
     sy_utf8_repair(&repaired, *hint);
-    *hint = sy_lasting_bytes(&repaired);
+    *hint = sy_keep_bytes(&repaired);
     if (hint->length > SY_MAXIMUM_HINT_BYTES) {
         hint->length = SY_MAXIMUM_HINT_BYTES;
         hint->length -= sy_utf8_unfinished_length(*hint);
@@ -155,8 +155,8 @@ static bool fit_limits(const sy_test_files *files, const sy_limits *given, uint6
         test->settings.checker.mode == SY_CHECK_PROGRAM) {
         return true;
     }
-    const char *fault = sy_lasting_format("%s is longer than the output limit of %" PRIu64 " bytes",
-                                          files->answer->path, limits->output_bytes);
+    const char *fault = sy_sprintf("%s is longer than the output limit of %" PRIu64 " bytes",
+                                   files->answer->path, limits->output_bytes);
     if (test->expected.length > ceiling) {
         return SY_COMPLAIN(EX_DATAERR, "%s, and no limit lets a program print it", fault);
     }

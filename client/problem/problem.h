@@ -1,5 +1,5 @@
 /* Loads a problem from disk: a plain folder of tests or a Kattis package, either of which may be
- * zipped. The caller owns the loaded problem, whose texts are in lasting memory. */
+ * zipped. The caller owns the loaded problem, whose texts are in the arena. */
 #ifndef SY_CLIENT_PROBLEM_H
 #define SY_CLIENT_PROBLEM_H
 

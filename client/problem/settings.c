@@ -34,7 +34,7 @@ bool sy_loader_program_checker(json_t *checker, sy_node *file) {
     json_object_update_missing_new(checker,
                                    json_pack("{ssssss}", "mode", "program", "language",
                                              sy_language_name(program->language), "source_base64",
-                                             sy_lasting_bytes(&encoded).bytes));
+                                             sy_keep_bytes(&encoded).bytes));
     return true;
 }
 
@@ -43,7 +43,7 @@ static bool complain(const sy_problem_loader *loader, const char *reason) {
 }
 
 static sy_node *find_file(sy_node *node, const char *path) {
-    char *rest = sy_lasting_format("%s", path);
+    char *rest = sy_sprintf("%s", path);
     for (const char *part = NULL; node != NULL && (part = strsep(&rest, "/")) != NULL;) {
         if (strcmp(part, ".") != 0) {
             node = node->kind == SY_NODE_FOLDER && sy_node_list(node) ? sy_node_child(node, part)
@@ -65,7 +65,7 @@ static bool expand_checker(const sy_problem_loader *loader, json_t *settings) {
     }
     sy_node *file = find_file(loader->root, path);
     if (file == NULL) {
-        return complain(loader, sy_lasting_format("the checker %s is not in the problem", path));
+        return complain(loader, sy_sprintf("the checker %s is not in the problem", path));
     }
     json_object_del(checker, "file");
     return sy_loader_program_checker(checker, file);
@@ -76,7 +76,7 @@ static bool apply_settings(const sy_problem_loader *loader, json_t *target, json
                                              "stdin_base64", "expected", "expected_base64"};
     for (size_t index = 0; index < sizeof from_files / sizeof *from_files; index++) {
         if (json_object_get(settings, from_files[index]) != NULL) {
-            return complain(loader, sy_lasting_format("`%s` is not a setting", from_files[index]));
+            return complain(loader, sy_sprintf("`%s` is not a setting", from_files[index]));
         }
     }
     if (!expand_checker(loader, settings)) {
@@ -97,8 +97,7 @@ static bool apply_settings(const sy_problem_loader *loader, json_t *target, json
 static bool apply_to_members(const sy_problem_loader *loader, const char *kind) {
     json_t *named = json_object_get(loader->settings, kind);
     if (named != NULL && !json_is_object(named)) {
-        return complain(loader,
-                        sy_lasting_format("`%s` must hold lines like 'NAME: {points: 2}'", kind));
+        return complain(loader, sy_sprintf("`%s` must hold lines like 'NAME: {points: 2}'", kind));
     }
     size_t index = 0;
     json_t *member = NULL;
@@ -106,8 +105,7 @@ static bool apply_to_members(const sy_problem_loader *loader, const char *kind) 
         const char *name = json_string_value(json_object_get(member, "name"));
         json_t *settings = json_object_get(named, name);
         if (settings != NULL && !json_is_object(settings)) {
-            return complain(loader,
-                            sy_lasting_format("%s needs settings, as in {points: 2}", name));
+            return complain(loader, sy_sprintf("%s needs settings, as in {points: 2}", name));
         }
         if (settings != NULL && !apply_settings(loader, member, settings)) {
             return false;
@@ -115,8 +113,8 @@ static bool apply_to_members(const sy_problem_loader *loader, const char *kind) 
         json_object_del(named, name);
     }
     if (json_object_size(named) > 0) {
-        return complain(loader, sy_lasting_format("none of the %s is named %s", kind,
-                                                  json_object_iter_key(json_object_iter(named))));
+        return complain(loader, sy_sprintf("none of the %s is named %s", kind,
+                                           json_object_iter_key(json_object_iter(named))));
     }
     json_object_del(loader->settings, kind);
     return true;
@@ -124,9 +122,9 @@ static bool apply_to_members(const sy_problem_loader *loader, const char *kind) 
 
 bool sy_loader_apply_settings(sy_problem_loader *loader) {
     const json_t *given = json_object_get(loader->settings, "title");
-    const char *title = json_is_number(given) ? sy_lasting_format("%.15g", json_number_value(given))
+    const char *title = json_is_number(given) ? sy_sprintf("%.15g", json_number_value(given))
                                               : json_string_value(given);
-    loader->title = title != NULL ? sy_lasting_format("%s", title) : loader->title;
+    loader->title = title != NULL ? sy_sprintf("%s", title) : loader->title;
     json_object_del(loader->settings, "title");
     return apply_to_members(loader, "groups") && apply_to_members(loader, "tests") &&
            apply_settings(loader, loader->problem, loader->settings);

@@ -32,9 +32,9 @@ static void release(void *value) {
     json_decref(value);
 }
 
-/* Puts a value in lasting memory, so that no error path has to release it. */
-static json_t *lasting(json_t *value) {
-    return sy_lasting_adopt(value, release);
+/* Puts a value in the arena, so that no error path has to release it. */
+static json_t *keep(json_t *value) {
+    return sy_keep(value, release);
 }
 
 /* Returns a hint about the usual causes of a syntax error, which are invisible in an editor. */
@@ -124,10 +124,10 @@ static bool read_entry(yaml_reader *in, int depth, bool is_in_braces, json_t *ob
         memchr(in->event.data.scalar.value, '\0', in->event.data.scalar.length) != NULL) {
         return complain(in, "a key must be plain text");
     }
-    const char *key = sy_lasting_format("%s", (const char *)in->event.data.scalar.value);
+    const char *key = sy_sprintf("%s", (const char *)in->event.data.scalar.value);
     in->weight += strlen(key);
     if (json_object_get(object, key) != NULL) {
-        return complain(in, sy_lasting_format("%s is given twice", key));
+        return complain(in, sy_sprintf("%s is given twice", key));
     }
     json_t *value = NULL;
     if (!advance(in) || !read_value(in, depth, &value)) {
@@ -136,9 +136,9 @@ static bool read_entry(yaml_reader *in, int depth, bool is_in_braces, json_t *ob
     if (!json_is_null(value)) {
         json_object_set(object, key, value);
     } else if (is_in_braces && in->event.start_mark.index == in->event.end_mark.index) {
-        return complain(in, sy_lasting_format("`%s` has no value; put a space after each colon, "
-                                              "and no comma in a number",
-                                              key));
+        return complain(in, sy_sprintf("`%s` has no value; put a space after each colon, "
+                                       "and no comma in a number",
+                                       key));
     }
     return true;
 }
@@ -190,7 +190,7 @@ static const char *anchor_of(const yaml_event_t *event) {
                               : event->type == YAML_SEQUENCE_START_EVENT
                                   ? event->data.sequence_start.anchor
                                   : event->data.mapping_start.anchor;
-    return name != NULL ? sy_lasting_format("%s", (const char *)name) : NULL;
+    return name != NULL ? sy_sprintf("%s", (const char *)name) : NULL;
 }
 
 /* Reads the value that the current event starts. */
@@ -208,11 +208,11 @@ static bool read_value(yaml_reader *in, int depth, json_t **value) {
     bool read = true;
     if (in->event.type == YAML_SCALAR_EVENT) {
         in->weight += in->event.data.scalar.length;
-        *value = lasting(scalar_of(&in->event));
+        *value = keep(scalar_of(&in->event));
     } else if (in->event.type == YAML_SEQUENCE_START_EVENT) {
-        read = read_sequence(in, depth + 1, *value = lasting(json_array()));
+        read = read_sequence(in, depth + 1, *value = keep(json_array()));
     } else {
-        read = read_mapping(in, depth + 1, *value = lasting(json_object()));
+        read = read_mapping(in, depth + 1, *value = keep(json_object()));
     }
     if (anchor != NULL) {
         json_object_set_new(in->anchors, anchor,
@@ -241,17 +241,17 @@ static bool read_document(yaml_reader *in, json_t *settings) {
 }
 
 bool sy_yaml_read(sy_node *file, json_t **settings) {
-    *settings = lasting(json_object());
+    *settings = keep(json_object());
     if (file == NULL) {
         return true;
     }
-    yaml_reader in = {.path = file->path, .anchors = lasting(json_object())};
+    yaml_reader in = {.path = file->path, .anchors = keep(json_object())};
     sy_buffer text = {0}; /* decoded first, because hint_for searches UTF-8 */
     bool read = load_yaml() && sy_node_follow(&file) &&
                 sy_node_read(file, SY_MAXIMUM_YAML_BYTES, &text) &&
                 sy_text_decode(&text, file->path) &&
                 (yaml.parser_initialize(&in.parser) || SY_OUT_OF_MEMORY());
-    in.text = sy_lasting_bytes(&text);
+    in.text = sy_keep_bytes(&text);
     if (read) {
         yaml.parser_set_input_string(&in.parser, (const unsigned char *)in.text.bytes,
                                      in.text.length);

@@ -1,5 +1,5 @@
-/* Reads a YAML settings file into jansson's values, with libyaml. The values are in lasting
- * memory. */
+/* Reads a YAML settings file into jansson's values, with libyaml. The values are in the
+ * arena. */
 #ifndef SY_CLIENT_YAML_H
 #define SY_CLIENT_YAML_H
 

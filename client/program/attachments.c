@@ -1,8 +1,8 @@
 #include "client/program/attachments.h"
 
+#include "client/support/arena.h"
 #include "client/support/complaint.h"
 #include "client/support/files.h"
-#include "client/support/lasting.h"
 
 /* The program finds a file under the path that was typed, unless that leaves the working directory.
  * Then it has only its base name. */
@@ -14,8 +14,8 @@ static const char *name_for_program(const char *path) {
             return sy_base_name(path);
         }
         if (part.length > 0 && !sy_bytes_equal(part, ".")) {
-            name = sy_lasting_format("%s%s%.*s", name == NULL ? "" : name, name == NULL ? "" : "/",
-                                     (int)part.length, part.bytes);
+            name = sy_sprintf("%s%s%.*s", name == NULL ? "" : name, name == NULL ? "" : "/",
+                              (int)part.length, part.bytes);
         }
     }
     return name == NULL ? "" : name;
@@ -48,6 +48,6 @@ bool sy_source_attach(sy_source *source, sy_bytes paths, char *const *args, size
         const char *fault = sy_attach_arg(&packer, sy_bytes_of(args[index]));
         attached = fault == NULL || SY_COMPLAIN(EX_USAGE, "argument %zu %s", index + 1, fault);
     }
-    source->program.attachments = sy_lasting_bytes(&packer.packed);
+    source->program.attachments = sy_keep_bytes(&packer.packed);
     return attached;
 }

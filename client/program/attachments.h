@@ -5,7 +5,7 @@
 
 #include "client/program/source.h"
 
-/* `paths` has a NUL after each path. What the program is given is in lasting memory. */
+/* `paths` has a NUL after each path. What the program is given is in the arena. */
 bool sy_source_attach(sy_source *source, sy_bytes paths, char *const *args, size_t arg_count);
 
 #endif

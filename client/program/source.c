@@ -1,8 +1,8 @@
 #include "client/program/source.h"
 
+#include "client/support/arena.h"
 #include "client/support/complaint.h"
 #include "client/support/files.h"
-#include "client/support/lasting.h"
 #include "client/support/text.h"
 
 bool sy_language_of_path(const char *path, sy_language *language) {
@@ -25,7 +25,7 @@ const char *sy_list_extensions(void) {
         sy_buffer_format(&list, "%s%s", place == 0 ? "" : separator,
                          sy_language_describe(sy_listed_language(place))->extensions[0]);
     }
-    return sy_lasting_bytes(&list).bytes;
+    return sy_keep_bytes(&list).bytes;
 }
 
 static bool recognise_file(const char *path, sy_language *language) {

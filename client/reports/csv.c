@@ -36,15 +36,14 @@ void sy_report_csv(sy_buffer *out, const sy_marks *marks, const sy_report_style 
     sy_buffer rows = {0};
     sy_buffer_append_string(&rows, "student,verdict,score,max_score,id,late,note");
     for (size_t index = 0; index < problem->test_count; index++) {
-        write_text(
-            &rows, ",",
-            sy_bytes_of(sy_lasting_format("test %.*s", SY_SPREAD(problem->tests[index].name))));
+        write_text(&rows, ",",
+                   sy_bytes_of(sy_sprintf("test %.*s", SY_SPREAD(problem->tests[index].name))));
     }
     sy_buffer_append_string(&rows, "\r\n");
     for (size_t index = 0; index < marks->count; index++) {
         write_row(&rows, &marks->rows[index]);
     }
     sy_spreadsheet_finish(&rows);
-    sy_bytes text = sy_lasting_bytes(&rows);
+    sy_bytes text = sy_keep_bytes(&rows);
     sy_buffer_append(out, text.bytes, text.length);
 }

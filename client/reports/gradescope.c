@@ -19,9 +19,9 @@ static void write_test(sy_buffer *out, const sy_test_result *test, const sy_repo
     write_score(out, "max_score", mark->max_score);
     sy_json_string(out, "status", mark->verdict == SY_ACCEPTED ? "passed" : "failed");
     sy_json_string(out, "visibility", test->hidden ? style->secret_visibility : "visible");
-    sy_json_string(
-        out, "output",
-        test->hidden ? verdict : sy_lasting_format("%s\n%.*s", verdict, SY_SPREAD(test->feedback)));
+    sy_json_string(out, "output",
+                   test->hidden ? verdict
+                                : sy_sprintf("%s\n%.*s", verdict, SY_SPREAD(test->feedback)));
     sy_json_close(out, '}');
 }
 
@@ -29,7 +29,7 @@ static void write_test(sy_buffer *out, const sy_test_result *test, const sy_repo
 static const char *summarise(const sy_marks *marks) {
     const sy_report_row *row = &marks->rows[0];
     if (row->submission->fault != NULL || row->result.errors.count > 0) {
-        return sy_lasting_format("%s: %s", sy_report_row_verdict(row), sy_report_row_note(row));
+        return sy_sprintf("%s: %s", sy_report_row_verdict(row), sy_report_row_note(row));
     }
     const sy_judge_problem *problem = &marks->problem->judge;
     for (size_t index = 0; index < problem->group_count; index++) {

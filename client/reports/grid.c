@@ -12,7 +12,7 @@ typedef struct {
 } grid_cell;
 
 void sy_grid_add(sy_grid *grid, const char *style, const char *text) {
-    grid_cell *added = sy_lasting(sizeof *added);
+    grid_cell *added = sy_allocate(sizeof *added);
     added->text = sy_escaped(sy_bytes_of(text));
     added->width = sy_display_width(added->text);
     added->style = style;
@@ -39,7 +39,7 @@ static void write_row(sy_buffer *out, const char *alignments, const size_t *widt
 
 void sy_grid_write(sy_buffer *out, const sy_grid *grid) {
     size_t columns = strlen(grid->alignments);
-    size_t *widths = sy_lasting(columns * sizeof *widths);
+    size_t *widths = sy_allocate(columns * sizeof *widths);
     for (size_t index = 0; index < grid->cells.count; index++) {
         const grid_cell *item = grid->cells.items[index];
         size_t *width = &widths[index % columns];

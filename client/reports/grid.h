@@ -1,8 +1,8 @@
-/* Lines up columns of text for a terminal. The cells are copied into lasting memory. */
+/* Lines up columns of text for a terminal. The cells are copied into the arena. */
 #ifndef SY_CLIENT_GRID_H
 #define SY_CLIENT_GRID_H
 
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 
 typedef struct {
     const char *alignments; /* 'l' or 'r' for each column */

@@ -10,15 +10,13 @@ const char *sy_verdict_style(const sy_report_style *style, bool is_accepted) {
 static void add_row(sy_grid *grid, const sy_report_row *row, const sy_report_style *style) {
     const sy_judge_result *result = &row->result;
     const sy_owner *owner = &row->submission->owner;
-    sy_grid_add(grid, NULL,
-                sy_lasting_format("%s%s", owner->student, owner->late ? " (late)" : ""));
+    sy_grid_add(grid, NULL, sy_sprintf("%s%s", owner->student, owner->late ? " (late)" : ""));
     sy_grid_add(grid, sy_verdict_style(style, sy_report_row_is_accepted(row)),
                 sy_report_row_verdict(row));
     sy_grid_add(grid, NULL,
-                result->graded ? sy_lasting_format("%g/%g", result->score, result->max_score)
-                               : "-");
+                result->graded ? sy_sprintf("%g/%g", result->score, result->max_score) : "-");
     sy_grid_add(grid, NULL,
-                sy_lasting_format("%zu/%zu", sy_report_row_passed_count(row), result->test_count));
+                sy_sprintf("%zu/%zu", sy_report_row_passed_count(row), result->test_count));
     sy_grid_add(grid, NULL, sy_report_row_note(row));
 }
 
@@ -32,8 +30,8 @@ void sy_write_feedback(sy_buffer *out, const char *subject, const sy_judge_resul
             continue;
         }
         sy_buffer_append_string(out, "\n");
-        sy_append_escaped(
-            out, sy_bytes_of(sy_lasting_format("%stest %.*s: ", subject, SY_SPREAD(mark->name))));
+        sy_append_escaped(out,
+                          sy_bytes_of(sy_sprintf("%stest %.*s: ", subject, SY_SPREAD(mark->name))));
         sy_append_styled(out, sy_verdict_style(style, mark->verdict == SY_ACCEPTED),
                          sy_bytes_of(sy_verdict_name(mark->verdict)));
         sy_buffer_append_string(out, "\n");
@@ -62,8 +60,8 @@ void sy_report_table(sy_buffer *out, const sy_marks *marks, const sy_report_styl
     sy_grid_write(out, &grid);
     for (size_t index = 0; style->feedback && index < marks->count; index++) {
         const sy_report_row *row = &marks->rows[index];
-        sy_write_feedback(out, sy_lasting_format("%s, ", row->submission->owner.student),
-                          &row->result, style);
+        sy_write_feedback(out, sy_sprintf("%s, ", row->submission->owner.student), &row->result,
+                          style);
     }
     if (marks->count > 1) {
         sy_buffer_format(out, "\n%zu of %zu accepted\n", accepted, marks->count);

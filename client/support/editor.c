@@ -1,8 +1,8 @@
 #include "client/support/editor.h"
 
+#include "client/support/arena.h"
 #include "client/support/files.h"
 #include "client/support/interrupt.h"
-#include "client/support/lasting.h"
 #include "client/support/library.h"
 
 #include <histedit.h>
@@ -134,7 +134,7 @@ bool sy_editor_open(sy_editor **opened) {
     }
     /* Source is UTF-8 whatever the user's locale, and libedit drops what it cannot decode. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    sy_editor *editor = sy_lasting(sizeof *editor);
+    sy_editor *editor = sy_allocate(sizeof *editor);
     if (!watch_signals(editor)) {
         return SY_OUT_OF_MEMORY();
     }

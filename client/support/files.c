@@ -1,6 +1,6 @@
 #include "client/support/files.h"
 
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -156,15 +156,14 @@ const char *sy_user_path(const char *variable, const char *usual_folder, const c
     const char *folder = getenv(variable);
     const char *home = getenv("HOME");
     if (folder != NULL && *folder == '/') {
-        return sy_lasting_format("%s/%s", folder, name);
+        return sy_sprintf("%s/%s", folder, name);
     }
-    return home != NULL && *home != '\0' ? sy_lasting_format("%s/%s/%s", home, usual_folder, name)
-                                         : NULL;
+    return home != NULL && *home != '\0' ? sy_sprintf("%s/%s/%s", home, usual_folder, name) : NULL;
 }
 
 int sy_make_parents(const char *path, mode_t mode) {
     for (const char *end = path + strspn(path, "/"); (end = strchr(end, '/')) != NULL; end++) {
-        if (mkdir(sy_lasting_range(path, end), mode) != 0 && errno != EEXIST) {
+        if (mkdir(sy_substring(path, end), mode) != 0 && errno != EEXIST) {
             return errno;
         }
     }

@@ -1,6 +1,6 @@
 #include "client/support/terminal.h"
 
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 #include "protocol/base/encoding.h"
 
 #include <locale.h>
@@ -45,7 +45,7 @@ void sy_append_escaped(sy_buffer *out, sy_bytes text) {
 sy_bytes sy_escaped(sy_bytes text) {
     sy_buffer shown = {0};
     sy_append_escaped(&shown, text);
-    return sy_lasting_bytes(&shown);
+    return sy_keep_bytes(&shown);
 }
 
 size_t sy_display_width(sy_bytes text) {

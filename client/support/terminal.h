@@ -15,7 +15,7 @@
  * stray bytes are spelt out, as in \x1B and \u202E; a tab becomes a space. */
 void sy_append_escaped(sy_buffer *out, sy_bytes text);
 
-/* Returns the text escaped in that way, in lasting memory. */
+/* Returns the text escaped in that way, in the arena. */
 sy_bytes sy_escaped(sy_bytes text);
 
 /* Returns how many columns an escaped text takes. */

@@ -48,7 +48,7 @@ void sy_text_tidy_lines(sy_buffer *text) {
 
 sy_pointers sy_split(const char *text, const char *separators) {
     sy_pointers pieces = {0};
-    char *rest = sy_lasting_format("%s", text);
+    char *rest = sy_sprintf("%s", text);
     for (char *piece = NULL; (piece = strtok_r(rest, separators, &rest)) != NULL;) {
         sy_pointers_add(&pieces, piece);
     }

@@ -3,7 +3,7 @@
 #ifndef SY_CLIENT_TEXT_H
 #define SY_CLIENT_TEXT_H
 
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 
 /* Drops a byte-order mark, and turns the text into UTF-8 if the mark says that it is UTF-16. */
 bool sy_text_decode(sy_buffer *text, const char *name);
@@ -15,7 +15,7 @@ void sy_utf8_repair(sy_buffer *out, sy_bytes text);
  * alone. */
 void sy_text_tidy_lines(sy_buffer *text);
 
-/* Returns the pieces between any of the separators, in lasting memory, without empty ones. */
+/* Returns the pieces between any of the separators, in the arena, without empty ones. */
 sy_pointers sy_split(const char *text, const char *separators);
 
 #endif

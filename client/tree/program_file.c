@@ -16,6 +16,6 @@ bool sy_node_read_program(const sy_node *file, sy_program *program) {
         sy_buffer_free(&contents);
         return read && sy_complain_of_size(file->path, maximum);
     }
-    program->source = sy_lasting_bytes(&contents);
+    program->source = sy_keep_bytes(&contents);
     return true;
 }

@@ -33,8 +33,8 @@ bool sy_is_clutter(const char *name) {
 }
 
 sy_node *sy_node_add(sy_node *folder, const char *name, sy_node_kind kind) {
-    sy_node *node = sy_lasting(sizeof *node);
-    const char *path = sy_lasting_format("%s/%s", folder->path, name);
+    sy_node *node = sy_allocate(sizeof *node);
+    const char *path = sy_sprintf("%s/%s", folder->path, name);
     *node = (sy_node){.kind = kind,
                       .name = sy_base_name(path),
                       .path = path,
@@ -57,16 +57,16 @@ bool sy_tree_open(const char *path, sy_node **root) {
     if (stat(path, &status) != 0) {
         return sy_complain_of_errno("open", path);
     }
-    char *trimmed = sy_lasting_format("%s", path);
+    char *trimmed = sy_sprintf("%s", path);
     for (size_t length = strlen(trimmed); length > 1 && trimmed[length - 1] == '/'; length--) {
         trimmed[length - 1] = '\0';
     }
     const char *name = sy_base_name(trimmed);
     char whole[PATH_MAX];
     if (name[strspn(name, ".")] == '\0' && realpath(path, whole) != NULL) {
-        name = sy_lasting_format("%s", sy_base_name(whole));
+        name = sy_sprintf("%s", sy_base_name(whole));
     }
-    *root = sy_lasting(sizeof **root);
+    *root = sy_allocate(sizeof **root);
     **root =
         (sy_node){.kind = kind_of(status.st_mode), .name = name, .path = trimmed, .on_disk = true};
     return true;
@@ -140,7 +140,7 @@ static bool find_target_on_disk(const sy_node *link, sy_node **start, const char
     if (!sy_is_within(whole, root)) {
         return complain_of_escape(link, *start);
     }
-    *target = sy_lasting_format("%s", whole + strlen(root));
+    *target = sy_sprintf("%s", whole + strlen(root));
     return true;
 }
 

@@ -1,10 +1,10 @@
 /* Presents a folder or a zip archive as one kind of tree, so that problems and submissions are read
- * the same way from both. Nothing is unpacked to disk, and nodes are in lasting memory. Clutter,
+ * the same way from both. Nothing is unpacked to disk, and nodes are in the arena. Clutter,
  * which means hidden files, __MACOSX and editors' backups, is left out. */
 #ifndef SY_CLIENT_TREE_H
 #define SY_CLIENT_TREE_H
 
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 
 #define SY_MAXIMUM_TREE_DEPTH 32
 /* DOMjudge's file is the one hidden file that is kept. */

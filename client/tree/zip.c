@@ -82,13 +82,13 @@ static const char *decode_name(const char *name) {
         sy_buffer_free(&text);
         sy_buffer_append_string(&text, name);
     }
-    return sy_lasting_bytes(&text).bytes;
+    return sy_keep_bytes(&text).bytes;
 }
 
 /* Backslashes separate the parts too, because some Windows tools write them. */
 static sy_pointers split_path(const char *path) {
     sy_pointers parts = {0};
-    char *rest = sy_lasting_format("%s", path);
+    char *rest = sy_sprintf("%s", path);
     for (char *part = NULL; (part = strsep(&rest, "/\\")) != NULL;) {
         if (*part != '\0' && strcmp(part, ".") != 0) {
             sy_pointers_add(&parts, part);
@@ -144,10 +144,9 @@ static bool list_file(zip_reader *zip, struct archive_entry *entry, zip_member *
     file->kind = SY_NODE_FILE;
     file->size = (size_t)archive.entry_size(entry);
     if (file->size > zip->expansion_limit - zip->expanded) {
-        return refuse(
-            zip, file->path,
-            sy_lasting_format("expands it past %zu MiB, too much for an archive of its size",
-                              zip->expansion_limit >> 20));
+        return refuse(zip, file->path,
+                      sy_sprintf("expands it past %zu MiB, too much for an archive of its size",
+                                 zip->expansion_limit >> 20));
     }
     zip->expanded += file->size;
     size_t most = zip->wanted(file->parts.items[file->parts.count - 1]);
@@ -171,7 +170,7 @@ static bool list_member(zip_reader *zip, struct archive_entry *entry, size_t ind
     if (index == MAXIMUM_ENTRIES) {
         return refuse(zip, path, "is past the limit of 100,000 entries");
     }
-    zip_member *added = sy_lasting(sizeof *added);
+    zip_member *added = sy_allocate(sizeof *added);
     *added = (zip_member){.path = path, .parts = split_path(path), .kind = SY_NODE_FOLDER};
     sy_pointers_add(&zip->members, added);
     if (!check_path(zip, path, added->parts)) {
@@ -196,10 +195,10 @@ static bool unpack_member(zip_reader *zip, struct archive_entry *entry, size_t i
     if (!file->is_wanted) {
         return true;
     }
-    char *bytes = sy_lasting(file->size + 1);
+    char *bytes = sy_allocate(file->size + 1);
     la_ssize_t count = archive.read_data(zip->reader, bytes, file->size + 1);
     if (count < 0) {
-        return refuse(zip, file->path, sy_lasting_format("cannot be unpacked: %s", reason_of(zip)));
+        return refuse(zip, file->path, sy_sprintf("cannot be unpacked: %s", reason_of(zip)));
     }
     file->contents = (sy_bytes){bytes, file->size};
     return (size_t)count == file->size ||
@@ -286,7 +285,7 @@ bool sy_tree_unzip(const sy_node *file, sy_node_filter *wanted, sy_node **root) 
     if (!read) {
         return false;
     }
-    sy_node *top = sy_lasting(sizeof *top);
+    sy_node *top = sy_allocate(sizeof *top);
     *top =
         (sy_node){.kind = SY_NODE_FOLDER, .name = file->name, .path = file->path, .listed = true};
     sy_pointers_sort(&zip.members, compare_paths);

@@ -18,7 +18,7 @@ static void write_problem(void) {
 static void test_settings_may_be_a_mebibyte(void **state) {
     (void)state;
     write_problem();
-    sy_scratch_write("p/stackyard.yaml", sy_lasting_format("%-*s", 1 << 20, "seed: 1 #"));
+    sy_scratch_write("p/stackyard.yaml", sy_sprintf("%-*s", 1 << 20, "seed: 1 #"));
     assert_marks("p c", RIGHT);
     assert_refused("echo >> p/stackyard.yaml; stackyard grade p c", 65, "limit of 1048576 bytes");
 }
@@ -124,7 +124,7 @@ static void test_tests_may_hold_half_a_gibibyte(void **state) {
     assert_true(sy_load_problem("p", &SY_LIMITS_NOT_GIVEN, &problem));
     assert_int_equal(problem.judge.tests[1].input.length, (512 << 20) - 6);
     sy_loaded_problem_free(&problem);
-    sy_lasting_end();
+    sy_free_kept();
     assert_refused("echo > p/2.out; stackyard grade p c", 65, "over the limit of 512 MiB in all");
     assert_refused("truncate -s 100G p/2.in; stackyard grade p c", 65, "512 MiB in all");
 }
@@ -140,7 +140,7 @@ static void test_an_answer_may_be_as_long_as_the_highest_output_limit(void **sta
 static void test_a_program_may_be_four_mebibytes(void **state) {
     (void)state;
     write_problem();
-    sy_scratch_write("c/ada.lox", sy_lasting_format("%*s", 4 << 20, SY_DOUBLER));
+    sy_scratch_write("c/ada.lox", sy_sprintf("%*s", 4 << 20, SY_DOUBLER));
     assert_marks("p c", RIGHT);
     assert_done("echo >> c/ada.lox");
     assert_marks("p c", "ada,unreadable,0,1\n");

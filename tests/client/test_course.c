@@ -7,7 +7,7 @@
 static void push_with(const char *rules) {
     sy_scratch_write(
         "sum/stackyard.yaml",
-        sy_lasting_format("groups: {sample: {scored: false}, secret: {points: 10}}\n%s", rules));
+        sy_sprintf("groups: {sample: {scored: false}, secret: {points: 10}}\n%s", rules));
     assert_says("stackyard problem push sum", "worth 10");
 }
 
@@ -127,9 +127,9 @@ static void test_a_lower_ceiling_on_time_does_not_refuse_a_problem(void **state)
     (void)state;
     unsetenv("STACKYARD_DATABASE"); /* It has a course of its own. */
     sy_test_server *server = sy_test_server_start("--data-dir low --workers 1 --max-time-ms 5000");
-    assert_says(sy_lasting_format("stackyard login %s < low/admin-token && stackyard problem push "
-                                  "sum && stackyard submit sum right.lox",
-                                  server->address),
+    assert_says(sy_sprintf("stackyard login %s < low/admin-token && stackyard problem push "
+                           "sum && stackyard submit sum right.lox",
+                           server->address),
                 "accepted, score 10/10");
     sy_test_server_stop(server);
 }

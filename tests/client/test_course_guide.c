@@ -19,7 +19,7 @@ static const char *replace_all(const char *text, const char *pattern, const char
     }
     regfree(&compiled);
     sy_buffer_append_string(&out, text);
-    return sy_lasting_bytes(&out).bytes;
+    return sy_keep_bytes(&out).bytes;
 }
 
 /* The port, the tokens and the present time differ from run to run. Deadlines must match. */
@@ -34,8 +34,8 @@ static const char *as_on_the_page(const char *output) {
 static const char *command_of(const char *line) {
     line = replace_all(line, ADDRESS, getenv("SERVER"));
     if (strncmp(line, "ada$ ", strlen("ada$ ")) == 0) {
-        return sy_lasting_format(ADA "grep ada@ tokens.csv | cut -d, -f5 | { %s; }",
-                                 line + strlen("ada$ "));
+        return sy_sprintf(ADA "grep ada@ tokens.csv | cut -d, -f5 | { %s; }",
+                          line + strlen("ada$ "));
     }
     return strncmp(line, "$ ", 2) == 0 ? line + 2 : NULL;
 }
@@ -48,10 +48,10 @@ static void test_from_a_roster_and_a_problem_to_a_gradebook(void **state) {
     sy_buffer transcript = {0};
     for (sy_bytes rest = shown; rest.length > 0;) {
         sy_bytes taken = sy_take_line(&rest);
-        const char *line = sy_lasting_format("%.*s", SY_SPREAD(taken));
+        const char *line = sy_sprintf("%.*s", SY_SPREAD(taken));
         const char *command = command_of(line);
         if (command != NULL) {
-            sy_outcome outcome = sy_shell(sy_lasting_format("exec 2>&1; %s", command));
+            sy_outcome outcome = sy_shell(sy_sprintf("exec 2>&1; %s", command));
             if (outcome.exit_code != 0) {
                 fail_msg("%s\n%s", line, outcome.out);
             }
@@ -61,7 +61,7 @@ static void test_from_a_roster_and_a_problem_to_a_gradebook(void **state) {
             }
         }
     }
-    assert_string_equal(sy_lasting_bytes(&transcript).bytes, shown.bytes);
+    assert_string_equal(sy_keep_bytes(&transcript).bytes, shown.bytes);
     assert_says("cat sum.csv", "\"ada@example.org\",10,10,\"graded\",\"accepted\"");
     assert_says("head -c 15 week-1.db", "SQLite format 3");
 }

@@ -173,7 +173,7 @@ static void test_a_server_with_little_room_is_asked_again(void **state) {
     sy_write_doubling_test("p/1", 1);
     sy_write_doubling_test("p/2", 2);
     for (int student = 0; student < 6; student++) {
-        sy_scratch_write(sy_lasting_format("c/%d.lox", student),
+        sy_scratch_write(sy_sprintf("c/%d.lox", student),
                          "for (var i = 0; i < 5000000; i = i + 1) {} " SY_DOUBLER);
     }
     assert_done("stackyard grade p c -f csv > roomy; cp \"$(command -v stackyard)\" .");

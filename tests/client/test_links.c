@@ -1,7 +1,7 @@
 /* Every relative link in the manual leads to a file, and every anchor to a heading. So does every
  * mention of a page in the code. */
+#include "client/support/arena.h"
 #include "client/support/files.h"
-#include "client/support/lasting.h"
 #include "client/support/text.h"
 #include "tests/support/scratch.h"
 #include "tests/support/shell.h"
@@ -15,7 +15,7 @@ static const char *read_prose(const char *page) {
     sy_buffer prose = {0};
     assert_true(sy_read_file(page, SIZE_MAX, &text));
     bool is_fenced = false;
-    for (sy_bytes rest = sy_lasting_bytes(&text); rest.length > 0;) {
+    for (sy_bytes rest = sy_keep_bytes(&text); rest.length > 0;) {
         sy_bytes line = sy_take_line(&rest);
         if (sy_bytes_start_with(line, "```")) {
             is_fenced = !is_fenced;
@@ -23,7 +23,7 @@ static const char *read_prose(const char *page) {
             sy_buffer_format(&prose, "%.*s\n", SY_SPREAD(line));
         }
     }
-    return sy_lasting_bytes(&prose).bytes;
+    return sy_keep_bytes(&prose).bytes;
 }
 
 /* GitHub's rule: lower case, a hyphen for each space, and no punctuation but "-" and "_". */
@@ -35,7 +35,7 @@ static const char *anchor_of(const char *heading) {
             sy_buffer_append(&anchor, &letter, 1);
         }
     }
-    return sy_lasting_bytes(&anchor).bytes;
+    return sy_keep_bytes(&anchor).bytes;
 }
 
 static bool has_heading(const char *page, const char *anchor) {
@@ -53,28 +53,28 @@ static bool resolves(const char *page, const char *link) {
     const char *anchor = link + strcspn(link, "#");
     const char *target = page;
     if (anchor != link) {
-        target = sy_lasting_format("%s%s", sy_lasting_range(page, sy_base_name(page)),
-                                   sy_lasting_range(link, anchor));
+        target =
+            sy_sprintf("%s%s", sy_substring(page, sy_base_name(page)), sy_substring(link, anchor));
     }
     return access(target, F_OK) == 0 && (*anchor == '\0' || has_heading(target, anchor + 1));
 }
 
 /* Returns a line for each broken link in the pages that the shell pattern matches. */
 static const char *broken_links(const char *pattern) {
-    sy_outcome listed = sy_shell(sy_lasting_format("ls %s", pattern));
+    sy_outcome listed = sy_shell(sy_sprintf("ls %s", pattern));
     assert_int_equal(listed.exit_code, 0);
     sy_pointers pages = sy_split(listed.out, "\n");
     sy_buffer broken = {0};
     const char *page = NULL;
     SY_EACH(page, pages) {
         for (const char *at = read_prose(page); (at = strstr(at, "](")) != NULL; at++) {
-            const char *link = sy_lasting_range(at + 2, at + strcspn(at, ")"));
+            const char *link = sy_substring(at + 2, at + strcspn(at, ")"));
             if (strstr(link, "://") == NULL && !resolves(page, link)) {
                 sy_buffer_format(&broken, "%s: %s\n", page, link);
             }
         }
     }
-    return sy_lasting_bytes(&broken).bytes;
+    return sy_keep_bytes(&broken).bytes;
 }
 
 static void test_a_missing_file_or_heading_is_found(void **state) {

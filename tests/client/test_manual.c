@@ -1,5 +1,5 @@
 /* The manual's examples, and the example problems. */
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 #include "client/support/text.h"
 #include "tests/support/manual.h"
 #include "tests/support/scratch.h"
@@ -11,13 +11,13 @@ static void replay(const char *page) {
     sy_buffer transcript = {0};
     for (sy_bytes rest = shown; rest.length > 0;) {
         sy_bytes taken = sy_take_line(&rest);
-        const char *line = sy_lasting_format("%.*s", SY_SPREAD(taken));
+        const char *line = sy_sprintf("%.*s", SY_SPREAD(taken));
         if (strncmp(line, "$ ", 2) == 0) {
-            sy_outcome outcome = sy_shell(sy_lasting_format("exec 2>&1; %s", line + 2));
+            sy_outcome outcome = sy_shell(sy_sprintf("exec 2>&1; %s", line + 2));
             sy_buffer_format(&transcript, "%s\n%s", line, outcome.out);
         }
     }
-    assert_string_equal(sy_lasting_bytes(&transcript).bytes, shown.bytes);
+    assert_string_equal(sy_keep_bytes(&transcript).bytes, shown.bytes);
 }
 
 static void test_the_command_line_page(void **state) {
@@ -49,7 +49,7 @@ static void test_each_example_has_right_wrong_and_slow_solutions(void **state) {
     (void)state;
     static const char *const names[] = {"triangle", "primes", "pair"};
     for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
-        sy_outcome checked = sy_shell(sy_lasting_format(
+        sy_outcome checked = sy_shell(sy_sprintf(
             "stackyard problem check \"$REPOSITORY/examples/problems/%s\"", names[index]));
         assert_string_equal(checked.err, "");
         assert_contains(checked.out, " accepted ");

@@ -188,10 +188,10 @@ static void test_no_test_or_setting_is_passed_over(void **state) {
         {".timelimit", "belongs in a Kattis package"},
     };
     for (size_t index = 0; index < sizeof strays / sizeof *strays; index++) {
-        const char *path = sy_lasting_format("p/%s", strays[index][0]);
+        const char *path = sy_sprintf("p/%s", strays[index][0]);
         sy_scratch_write(path, "");
         assert_refused("stackyard grade p c", 65, strays[index][1]);
-        assert_done(sy_lasting_format("rm %s", path));
+        assert_done(sy_sprintf("rm %s", path));
     }
     assert_done("touch p/notes.txt p/ci.yml");
     assert_marks("p c/right.lox", "right,accepted,3,3\n");

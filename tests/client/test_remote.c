@@ -1,5 +1,5 @@
 /* run, compile and disasm with --server. */
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 #include "tests/support/pseudo_terminal.h"
 #include "tests/support/scratch.h"
 #include "tests/support/shell.h"
@@ -14,13 +14,12 @@
 /* Starts a server, and puts its address in the variable SERVER. */
 static sy_pseudo_terminal start_server(const char *listen) {
     sy_pseudo_terminal server = sy_pseudo_terminal_start(
-        sy_lasting_format("exec stackyardd --listen %s --data-dir data --workers 2", listen));
+        sy_sprintf("exec stackyardd --listen %s --data-dir data --workers 2", listen));
     sy_pseudo_terminal_expect(&server, "listening on ");
     size_t start = server.seen;
     sy_pseudo_terminal_expect(&server, "\n");
     setenv("SERVER",
-           sy_lasting_format("%.*s", (int)(server.seen - start - 1), server.screen.bytes + start),
-           1);
+           sy_sprintf("%.*s", (int)(server.seen - start - 1), server.screen.bytes + start), 1);
     return server;
 }
 
@@ -32,9 +31,9 @@ static void stop_server(sy_pseudo_terminal *server) {
 static void assert_same_as_here(const char *command, int exit_code) {
     sy_outcome here = sy_shell(command);
     assert_int_equal(here.exit_code, exit_code);
-    const char *out = sy_lasting_format("%s", here.out);
-    const char *err = sy_lasting_format("%s", here.err);
-    assert_shell(sy_lasting_format("%s --server $SERVER", command), exit_code, out, err);
+    const char *out = sy_sprintf("%s", here.out);
+    const char *err = sy_sprintf("%s", here.err);
+    assert_shell(sy_sprintf("%s --server $SERVER", command), exit_code, out, err);
 }
 
 static void test_a_server_gives_the_same_results(void **state) {
@@ -86,7 +85,7 @@ static pid_t answer_once(const char *reply) {
     assert_int_equal(
         getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}), 0);
     assert_int_equal(listen(listener, 1), 0);
-    setenv("SERVER", sy_lasting_format("http://127.0.0.1:%d", ntohs(address.sin_port)), 1);
+    setenv("SERVER", sy_sprintf("http://127.0.0.1:%d", ntohs(address.sin_port)), 1);
     pid_t child = fork();
     if (child == 0) {
         alarm(60);
@@ -117,7 +116,7 @@ static void test_a_token_goes_only_to_the_named_server(void **state) {
                    "http:// or https://");
     static const char *const hostless[] = {"''", "/", "http://", "http:", "https:///", "unix:"};
     for (size_t index = 0; index < sizeof hostless / sizeof *hostless; index++) {
-        assert_refused(sy_lasting_format("stackyard run one.lox --server %s", hostless[index]), 64,
+        assert_refused(sy_sprintf("stackyard run one.lox --server %s", hostless[index]), 64,
                        "http:// or https://");
     }
 }
@@ -172,10 +171,9 @@ static void test_no_proxy_stands_before_a_socket(void **state) {
 
 static void assert_reply_refused(const char *head, const char *body, const char *options,
                                  const char *complaint) {
-    pid_t server = answer_once(sy_lasting_format("HTTP/1.1 %s\r\nContent-Length: %zu\r\n\r\n%s",
-                                                 head, strlen(body), body));
-    assert_refused(sy_lasting_format("echo | stackyard %s - --server $SERVER", options), 74,
-                   complaint);
+    pid_t server = answer_once(
+        sy_sprintf("HTTP/1.1 %s\r\nContent-Length: %zu\r\n\r\n%s", head, strlen(body), body));
+    assert_refused(sy_sprintf("echo | stackyard %s - --server $SERVER", options), 74, complaint);
     waitpid(server, NULL, 0);
 }
 

@@ -23,7 +23,7 @@ static void write_archive_of(const char *path) {
 static void hand_in(const char *const *paths) {
     sy_write_doubling_test("p/1", 21);
     for (; *paths != NULL; paths++) {
-        sy_scratch_write(sy_lasting_format("c/%s", *paths), SY_DOUBLER);
+        sy_scratch_write(sy_sprintf("c/%s", *paths), SY_DOUBLER);
     }
 }
 

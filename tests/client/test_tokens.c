@@ -20,7 +20,7 @@ static void test_a_saved_token_is_private(void **state) {
 
 static void test_a_typed_token_is_not_shown(void **state) {
     (void)state;
-    const char *token = sy_lasting_format("%s", sy_shell("cat course/admin-token").out);
+    const char *token = sy_sprintf("%s", sy_shell("cat course/admin-token").out);
     sy_pseudo_terminal terminal = sy_pseudo_terminal_start(ADA "stackyard login $SERVER");
     sy_pseudo_terminal_expect(&terminal, "Token: ");
     sy_pseudo_terminal_type(&terminal, token);
@@ -34,7 +34,7 @@ static void test_no_error_quotes_a_token(void **state) {
     static const char *const mistakes[] = {
         "stackyard login $SERVER $T", "stackyard login $T", "stackyard whoami --token=$T",
         "stackyard submit sum $T.lox", ("echo \"{$T\" > " LOGINS "; stackyard whoami")};
-    const char *token = sy_lasting_format("%.46s", sy_shell("cat course/admin-token").out);
+    const char *token = sy_sprintf("%.46s", sy_shell("cat course/admin-token").out);
     setenv("T", token, 1);
     for (size_t index = 0; index < sizeof mistakes / sizeof *mistakes; index++) {
         sy_outcome outcome = sy_shell(mistakes[index]);

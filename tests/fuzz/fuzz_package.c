@@ -57,7 +57,7 @@ static char *cut_at(char *text, const char *separator) {
 static sy_pointers list_files(char *text) {
     sy_pointers files = {0};
     for (char *contents = NULL; text != NULL && (contents = cut_at(text, " <==\n")) != NULL;) {
-        listed_file *file = sy_lasting(sizeof *file);
+        listed_file *file = sy_allocate(sizeof *file);
         *file = (listed_file){text, cut_at(text, " -> "), contents};
         sy_pointers_add(&files, file);
         text = cut_at(contents, "\n" FILE_MARK);
@@ -90,7 +90,7 @@ static void write_folder(const char *folder, sy_pointers files) {
     sy_pointers links = {0};
     listed_file *file = NULL;
     SY_EACH(file, files) {
-        const char *path = sy_lasting_format("%s/%s", folder, file->path);
+        const char *path = sy_sprintf("%s/%s", folder, file->path);
         if (strstr(file->path, "..") != NULL || strlen(path) > LONGEST_PATH ||
             sy_make_parents(path, 0700) != 0) {
             continue;
@@ -104,7 +104,7 @@ static void write_folder(const char *folder, sy_pointers files) {
         }
     }
     SY_EACH(file, links) {
-        (void)!symlink(file->target, sy_lasting_format("%s/%s", folder, file->path));
+        (void)!symlink(file->target, sy_sprintf("%s/%s", folder, file->path));
     }
 }
 
@@ -170,12 +170,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
         has_scratch = mkdtemp(scratch) != NULL && atexit(remove_scratch) == 0;
         assert_true(has_scratch);
     }
-    char *archive = sy_lasting_format("%s/p.zip", scratch);
-    char *folder = sy_lasting_format("%s/p", scratch);
+    char *archive = sy_sprintf("%s/p.zip", scratch);
+    char *folder = sy_sprintf("%s/p", scratch);
     size_t mark = strlen(FILE_MARK);
     if (length >= mark && memcmp(bytes, FILE_MARK, mark) == 0) {
         sy_pointers files =
-            list_files(sy_lasting_format("%.*s", (int)(length - mark), (const char *)bytes + mark));
+            list_files(sy_sprintf("%.*s", (int)(length - mark), (const char *)bytes + mark));
         write_archive(archive, files);
         write_folder(folder, files);
         try_both(folder);
@@ -185,6 +185,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     }
     try_both(archive);
     unlink(archive);
-    sy_lasting_end();
+    sy_free_kept();
     return 0;
 }

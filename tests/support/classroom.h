@@ -2,7 +2,7 @@
 #ifndef SY_TESTS_CLASSROOM_H
 #define SY_TESTS_CLASSROOM_H
 
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 #include "tests/support/course.h"
 
 /* Starts a command line that a student types, in a home of their own. */

@@ -2,7 +2,7 @@
 #ifndef SY_TESTS_GRADING_H
 #define SY_TESTS_GRADING_H
 
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 #include "tests/support/scratch.h"
 #include "tests/support/shell.h"
 
@@ -11,8 +11,8 @@
 
 /* Writes STEM.in with the number, and STEM.ans with twice that. */
 static inline void sy_write_doubling_test(const char *stem, int number) {
-    sy_scratch_write(sy_lasting_format("%s.in", stem), sy_lasting_format("%d\n", number));
-    sy_scratch_write(sy_lasting_format("%s.ans", stem), sy_lasting_format("%d\n", 2 * number));
+    sy_scratch_write(sy_sprintf("%s.in", stem), sy_sprintf("%d\n", number));
+    sy_scratch_write(sy_sprintf("%s.ans", stem), sy_sprintf("%d\n", 2 * number));
 }
 
 /* Grading succeeds, and these are each row's student, verdict, score and maximum. */

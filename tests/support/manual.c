@@ -1,7 +1,7 @@
 #include "tests/support/manual.h"
 
+#include "client/support/arena.h"
 #include "client/support/files.h"
-#include "client/support/lasting.h"
 #include "client/support/text.h"
 #include "tests/support/shell.h"
 
@@ -10,10 +10,9 @@
 sy_bytes sy_manual_blocks(const char *page, const char *fence) {
     sy_buffer text = {0};
     sy_buffer blocks = {0};
-    assert_true(
-        sy_read_file(sy_lasting_format("%s/%s", getenv("REPOSITORY"), page), SIZE_MAX, &text));
+    assert_true(sy_read_file(sy_sprintf("%s/%s", getenv("REPOSITORY"), page), SIZE_MAX, &text));
     bool is_inside = false;
-    for (sy_bytes rest = sy_lasting_bytes(&text); rest.length > 0;) {
+    for (sy_bytes rest = sy_keep_bytes(&text); rest.length > 0;) {
         sy_bytes line = sy_take_line(&rest);
         is_inside = is_inside && !sy_bytes_equal(line, "```");
         if (is_inside) {
@@ -22,5 +21,5 @@ sy_bytes sy_manual_blocks(const char *page, const char *fence) {
         is_inside = is_inside || sy_bytes_equal(line, fence);
     }
     assert_int_not_equal(blocks.length, 0);
-    return sy_lasting_bytes(&blocks);
+    return sy_keep_bytes(&blocks);
 }

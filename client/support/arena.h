@@ -1,8 +1,8 @@
-/* An arena for the whole command, called lasting memory. A command loads its files once and needs
+/* The client's arena, which lasts for the whole command. A command loads its files once and needs
  * them until it ends, so callers never free what they get here. Nothing here returns NULL: when
  * memory runs out, the command says so and exits. It is for the client's one thread. */
-#ifndef SY_CLIENT_LASTING_H
-#define SY_CLIENT_LASTING_H
+#ifndef SY_CLIENT_ARENA_H
+#define SY_CLIENT_ARENA_H
 
 #include "client/support/complaint.h"
 
@@ -10,21 +10,20 @@
 void *sy_must_have(void *pointer) __attribute__((returns_nonnull));
 
 /* Allocates zeroed bytes. */
-void *sy_lasting(size_t size) __attribute__((returns_nonnull));
-char *sy_lasting_format(const char *format, ...) SY_PRINTF(1) __attribute__((returns_nonnull));
+void *sy_allocate(size_t size) __attribute__((returns_nonnull));
+char *sy_sprintf(const char *format, ...) SY_PRINTF(1) __attribute__((returns_nonnull));
 /* Copies the text from `start` up to `end`, and adds a NUL. */
-char *sy_lasting_range(const char *start, const char *end) __attribute__((returns_nonnull));
+char *sy_substring(const char *start, const char *end) __attribute__((returns_nonnull));
 /* Returns a pointer to a copy of the variable. */
-#define SY_LASTING_COPY(variable) \
-    memcpy(sy_lasting(sizeof(variable)), &(variable), sizeof(variable))
+#define SY_COPY_OF(variable) memcpy(sy_allocate(sizeof(variable)), &(variable), sizeof(variable))
 /* Takes over the buffer's storage, and leaves the buffer zeroed. A NUL follows the bytes. */
-sy_bytes sy_lasting_bytes(sy_buffer *buffer);
+sy_bytes sy_keep_bytes(sy_buffer *buffer);
 /* Takes over a block that was allocated elsewhere, and the function that frees it. */
-void *sy_lasting_adopt(void *block, void (*release)(void *block)) __attribute__((returns_nonnull));
+void *sy_keep(void *block, void (*release)(void *block)) __attribute__((returns_nonnull));
 /* Frees the arena. Only a process that runs many commands, such as the fuzzer, needs to. */
-void sy_lasting_end(void);
+void sy_free_kept(void);
 
-/* A growing list of pointers in lasting memory. A zeroed one is empty. */
+/* A growing list of pointers in the arena. A zeroed one is empty. */
 typedef struct {
     void **items;
     size_t count;

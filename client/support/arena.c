@@ -1,4 +1,4 @@
-#include "client/support/lasting.h"
+#include "client/support/arena.h"
 
 typedef struct {
     void *block;
@@ -16,16 +16,16 @@ void *sy_must_have(void *pointer) {
     return pointer;
 }
 
-void *sy_lasting_adopt(void *block, void (*release)(void *block)) {
+void *sy_keep(void *block, void (*release)(void *block)) {
     sy_buffer_append(&blocks, &(kept_block){sy_must_have(block), release}, sizeof(kept_block));
     return block;
 }
 
 static void *keep(void *block) {
-    return sy_lasting_adopt(block, free);
+    return sy_keep(block, free);
 }
 
-void sy_lasting_end(void) {
+void sy_free_kept(void) {
     for (size_t index = 0; index < blocks.length / sizeof(kept_block); index++) {
         const kept_block *kept = (const kept_block *)(void *)blocks.bytes + index;
         kept->release(kept->block);
@@ -33,11 +33,11 @@ void sy_lasting_end(void) {
     sy_buffer_free(&blocks);
 }
 
-void *sy_lasting(size_t size) {
+void *sy_allocate(size_t size) {
     return keep(calloc(1, size > 0 ? size : 1));
 }
 
-char *sy_lasting_format(const char *format, ...) {
+char *sy_sprintf(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *text = NULL;
@@ -46,11 +46,11 @@ char *sy_lasting_format(const char *format, ...) {
     return keep(length >= 0 ? text : NULL);
 }
 
-char *sy_lasting_range(const char *start, const char *end) {
-    return sy_lasting_format("%.*s", (int)(end - start), start);
+char *sy_substring(const char *start, const char *end) {
+    return sy_sprintf("%.*s", (int)(end - start), start);
 }
 
-sy_bytes sy_lasting_bytes(sy_buffer *buffer) {
+sy_bytes sy_keep_bytes(sy_buffer *buffer) {
     sy_must_have((void *)sy_buffer_string(buffer));
     sy_bytes bytes = {keep(realloc(buffer->bytes, buffer->length + 1)), buffer->length};
     *buffer = (sy_buffer){0};
@@ -60,7 +60,7 @@ sy_bytes sy_lasting_bytes(sy_buffer *buffer) {
 void sy_pointers_add(sy_pointers *list, void *item) {
     if (list->count == list->capacity) {
         list->capacity = 2 * list->capacity + 2;
-        void **items = sy_lasting(list->capacity * sizeof *items);
+        void **items = sy_allocate(list->capacity * sizeof *items);
         list->items =
             list->count == 0 ? items : memcpy(items, list->items, list->count * sizeof *items);
     }
