@@ -2,8 +2,7 @@
  * several of them share. Each function parses its own options, does its work on the client's one
  * thread, and returns an exit code. If it has complained, main uses the complaint's code
  * instead. */
-#ifndef SY_CLIENT_COMMANDS_H
-#define SY_CLIENT_COMMANDS_H
+#pragma once
 
 #include "client/course/logins.h"
 #include "client/support/arguments.h"
@@ -61,5 +60,3 @@ enum { SY_EXIT_UNMET = 1 };
     {"output-bytes", "N", "limit on output", .number = &(limits)->output_bytes}, \
     {"time-ms", "N", "limit on CPU time", .number = &(limits)->time_ms}
 /* clang-format on */
-
-#endif

@@ -1,7 +1,6 @@
 /* Sends requests to a course's server, for the course commands. Replies and paths last until the
  * command ends, and nobody frees them. A function that returns false has printed why. */
-#ifndef SY_CLIENT_CALLS_H
-#define SY_CLIENT_CALLS_H
+#pragma once
 
 #include "client/course/logins.h"
 #include "client/course/values.h"
@@ -37,5 +36,3 @@ bool sy_get_list(const sy_endpoint *server, const char *name, const char *filter
                  json_t **reply);
 /* Polls the path until the reply's `state` is "done". */
 bool sy_await(const sy_endpoint *server, const char *path, json_t **reply);
-
-#endif

@@ -1,7 +1,6 @@
 /* Prints a server's replies as tables and lines. Their text may come from a student, so control
  * characters are escaped before they reach the terminal. */
-#ifndef SY_CLIENT_DISPLAY_H
-#define SY_CLIENT_DISPLAY_H
+#pragma once
 
 #include "client/course/values.h"
 
@@ -25,5 +24,3 @@ bool sy_say(const char *line);
 bool sy_print_json(const json_t *value);
 /* Prints the reply's array of that name as a table, or else the whole reply as JSON. */
 bool sy_print_list(const json_t *reply, const char *name, const sy_column *columns, bool as_json);
-
-#endif

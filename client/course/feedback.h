@@ -1,6 +1,5 @@
 /* Prints a stored submission's result. Strings that these return last until the command ends. */
-#ifndef SY_CLIENT_FEEDBACK_H
-#define SY_CLIENT_FEEDBACK_H
+#pragma once
 
 #include "client/course/values.h"
 #include "client/program/source.h"
@@ -17,5 +16,3 @@ const char *sy_score_at(const json_t *row, const char *name);
 const char *sy_dated_score_at(const json_t *row, const char *name);
 /* Returns "" for work that was on time, and otherwise the penalty, such as "-10%", or "yes". */
 const char *sy_lateness_at(const json_t *row, const char *name);
-
-#endif

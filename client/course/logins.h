@@ -1,7 +1,6 @@
 /* Keeps the user's tokens in a private file, one for each server. A saved token is never sent to
  * another server. Strings that these return last until the command ends. */
-#ifndef SY_CLIENT_LOGINS_H
-#define SY_CLIENT_LOGINS_H
+#pragma once
 
 #include "client/net/http.h"
 
@@ -18,5 +17,3 @@ bool sy_find_token(sy_endpoint *server);
 /* Saves the server's token, and makes this the last login. */
 bool sy_save_login(const sy_endpoint *server);
 bool sy_forget_login(const char *address);
-
-#endif

@@ -1,7 +1,6 @@
 /* Writes new tokens to a file or to standard output. The server shows a token only once, so these
  * functions take care that none is lost. */
-#ifndef SY_CLIENT_TOKEN_OUTPUT_H
-#define SY_CLIENT_TOKEN_OUTPUT_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -16,5 +15,3 @@ bool sy_token_output_open(sy_token_output *output);
 bool sy_token_output_finish(sy_token_output *output, sy_bytes text);
 /* Removes the file again, when there turned out to be no tokens. */
 void sy_token_output_cancel(sy_token_output *output);
-
-#endif

@@ -1,7 +1,6 @@
 /* Turns a problem on disk into what `problem push` sends, and tells `problem check` whether a
  * server would take that. What these return is in the arena. */
-#ifndef SY_CLIENT_UPLOAD_H
-#define SY_CLIENT_UPLOAD_H
+#pragma once
 
 #include "client/problem/problem.h"
 
@@ -16,5 +15,3 @@ bool sy_upload_write(const sy_loaded_problem *problem, sy_bytes *body);
  * looks only at the deadline and the other rules. */
 bool sy_upload_check_policy(const sy_loaded_problem *problem);
 bool sy_upload_check(const char *path, const sy_loaded_problem *problem);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads fields of a server's JSON for display. A field that is absent or of another type reads as
  * empty. What these return lasts until the command ends, and nobody frees it. */
-#ifndef SY_CLIENT_VALUES_H
-#define SY_CLIENT_VALUES_H
+#pragma once
 
 #include "client/support/arena.h"
 
@@ -25,5 +24,3 @@ const char *sy_counted(double count, const char *noun);
 #define SY_EACH_ITEM(variable, array) \
     for (size_t each_##variable = 0;  \
          ((variable) = json_array_get(array, each_##variable)) != NULL; each_##variable++)
-
-#endif

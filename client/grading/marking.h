@@ -1,7 +1,6 @@
 /* Judges a class's submissions on a private server, and keeps a row of results for each. The rows
  * borrow the problem and the submissions, which must outlive them. */
-#ifndef SY_CLIENT_MARKING_H
-#define SY_CLIENT_MARKING_H
+#pragma once
 
 #include "client/grading/submissions.h"
 #include "client/problem/problem.h"
@@ -30,5 +29,3 @@ bool sy_report_row_is_accepted(const sy_report_row *row);
 size_t sy_report_row_passed_count(const sy_report_row *row);
 /* Returns one line, in the arena, on the first thing that went wrong, or "". */
 const char *sy_report_row_note(const sy_report_row *row);
-
-#endif

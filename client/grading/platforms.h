@@ -1,8 +1,7 @@
 /* The readers of each learning platform's file names, for student_names.c alone. Each sy_read_
  * function fills in the owners of the nodes that its platform named, and skips any node whose owner
  * another platform has already given. */
-#ifndef SY_CLIENT_PLATFORMS_H
-#define SY_CLIENT_PLATFORMS_H
+#pragma once
 
 #include "client/grading/student_names.h"
 
@@ -18,5 +17,3 @@ static inline const char *sy_after_number(const char *text) {
     size_t digits = *text == '_' ? strspn(text + 1, SY_DIGITS) : 0;
     return digits > 0 && text[digits + 1] == '_' ? text + digits + 2 : NULL;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Starts a stackyardd for this command alone, on a Unix socket in a private temporary folder.
  * Grading goes through it so that each test runs in a sandboxed worker. */
-#ifndef SY_CLIENT_PRIVATE_SERVER_H
-#define SY_CLIENT_PRIVATE_SERVER_H
+#pragma once
 
 #include "client/net/http.h"
 #include "client/problem/problem.h"
@@ -21,5 +20,3 @@ typedef struct {
 bool sy_private_server_start(sy_private_server *server, const sy_loaded_problem *problem);
 /* Stops the server. If the command has failed, this also prints the log of the server. */
 void sy_private_server_stop(sy_private_server *server);
-
-#endif

@@ -1,7 +1,6 @@
 /* Works out which student a file or folder belongs to, from the name that a learning platform or a
  * lecturer gave it. Everything returned is in the arena. */
-#ifndef SY_CLIENT_STUDENT_NAMES_H
-#define SY_CLIENT_STUDENT_NAMES_H
+#pragma once
 
 #include "client/tree/tree.h"
 
@@ -28,5 +27,3 @@ bool sy_names_one_student(const char *name);
  * an archive's receipts are kept, up to this size. */
 bool sy_is_blackboard_receipt(const char *name);
 #define SY_MAXIMUM_RECEIPT_BYTES ((size_t)64 << 10)
-
-#endif

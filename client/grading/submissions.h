@@ -1,8 +1,7 @@
 /* Finds each student's program among files, folders and archives. class.c divides the files among
  * students, and submission.c picks the program out of one student's. All results are in the
  * arena. */
-#ifndef SY_CLIENT_SUBMISSIONS_H
-#define SY_CLIENT_SUBMISSIONS_H
+#pragma once
 
 #include "client/grading/student_names.h"
 #include "client/program/source.h"
@@ -46,5 +45,3 @@ sy_submission *sy_submission_at(sy_node *node, const sy_submission_rules *rules)
 
 /* The sy_node_filter that keeps what is needed from an archive of submissions. */
 size_t sy_wanted_of_students(const char *name);
-
-#endif

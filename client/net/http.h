@@ -1,8 +1,7 @@
 /* Sends requests to a Stackyard server, with libcurl. Several may be in flight at once, but all the
  * work happens on the caller's thread, inside sy_http_wait. The caller owns each request and its
  * reply. */
-#ifndef SY_CLIENT_HTTP_H
-#define SY_CLIENT_HTTP_H
+#pragma once
 
 #include "protocol/json/refusal.h"
 
@@ -70,5 +69,3 @@ bool sy_http_perform(const sy_endpoint *endpoint, sy_http_request *request, cons
 /* Does the same for a JSON reply. The caller frees *reply whatever the outcome. */
 bool sy_http_call(const sy_endpoint *endpoint, const char *method, const char *path,
                   const sy_buffer *body, sy_buffer *reply);
-
-#endif

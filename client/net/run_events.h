@@ -1,7 +1,6 @@
 /* Runs a program on a server, and reads the event stream so that its output appears as it is
  * made. */
-#ifndef SY_CLIENT_RUN_EVENTS_H
-#define SY_CLIENT_RUN_EVENTS_H
+#pragma once
 
 #include "client/net/http.h"
 #include "protocol/run/reply.h"
@@ -10,5 +9,3 @@
  * rest. The caller frees the reply whatever the outcome. */
 bool sy_stream_run(const sy_endpoint *server, const sy_buffer *request, const sy_host *host,
                    sy_run_reply *reply);
-
-#endif

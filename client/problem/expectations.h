@@ -1,8 +1,7 @@
 /* The verdicts and scores that a problem's reference solutions are expected to get. They come from
  * the names of the solutions' folders, and from a Kattis package's submissions.yaml. Everything
  * here is in the arena. */
-#ifndef SY_CLIENT_EXPECTATIONS_H
-#define SY_CLIENT_EXPECTATIONS_H
+#pragma once
 
 #include "client/problem/problem.h"
 #include "protocol/judge/result.h"
@@ -19,5 +18,3 @@ bool sy_expectations_read(const sy_loaded_problem *problem, sy_node *file,
  * "accepted/add.lox". */
 sy_pointers sy_expectations_of(const sy_expectations *expectations, const char *solution);
 bool sy_expectations_are_met(sy_pointers expectations, const sy_judge_result *result);
-
-#endif

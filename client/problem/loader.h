@@ -3,8 +3,7 @@
  * form, without their data. stackyard.yaml then overrides fields of that JSON. The judge's reader
  * checks the result. The tests' data is read last, because the checker decides whether line ends
  * may be changed. */
-#ifndef SY_CLIENT_LOADER_H
-#define SY_CLIENT_LOADER_H
+#pragma once
 
 #include "client/problem/problem.h"
 #include "client/problem/yaml.h"
@@ -58,5 +57,3 @@ bool sy_loader_apply_settings(sy_problem_loader *loader);
 
 /* Makes the checker run this program, which must compile. */
 bool sy_loader_program_checker(json_t *checker, sy_node *file);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the parts of the Kattis package reader share. package.c reads problem.yaml and then calls
  * the others. Everything here is in the arena, or belongs to the loader. */
-#ifndef SY_CLIENT_PACKAGE_H
-#define SY_CLIENT_PACKAGE_H
+#pragma once
 
 #include "client/problem/loader.h"
 #include "client/support/text.h"
@@ -106,5 +105,3 @@ bool sy_package_add_scores(const sy_package *package, sy_package_group *data);
 #define SY_SCORE_TOLERANCE 1e-6
 
 #define SY_NEEDS_SCORING "has no effect unless problem.yaml says `type: scoring`"
-
-#endif

@@ -1,7 +1,6 @@
 /* Loads a problem from disk: a plain folder of tests or a Kattis package, either of which may be
  * zipped. The caller owns the loaded problem, whose texts are in the arena. */
-#ifndef SY_CLIENT_PROBLEM_H
-#define SY_CLIENT_PROBLEM_H
+#pragma once
 
 #include "client/tree/tree.h"
 #include "protocol/judge/problem.h"
@@ -28,5 +27,3 @@ void sy_loaded_problem_free(sy_loaded_problem *problem);
 
 /* Says so, and how to change it, if a package's subtasks can never earn part marks. */
 void sy_warn_of_lost_part_marks(const sy_loaded_problem *problem);
-
-#endif

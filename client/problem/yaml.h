@@ -1,7 +1,6 @@
 /* Reads a YAML settings file into jansson's values, with libyaml. The values are in the
  * arena. */
-#ifndef SY_CLIENT_YAML_H
-#define SY_CLIENT_YAML_H
+#pragma once
 
 #include "client/tree/tree.h"
 
@@ -12,5 +11,3 @@
 /* Sets *settings to an object, which is empty if the file is NULL or blank. Keys with no value are
  * left out. */
 bool sy_yaml_read(sy_node *file, json_t **settings);
-
-#endif

@@ -1,11 +1,8 @@
 /* Gives a program the files and arguments that the command line names. Only the client's main
  * thread calls this. */
-#ifndef SY_CLIENT_ATTACHMENTS_H
-#define SY_CLIENT_ATTACHMENTS_H
+#pragma once
 
 #include "client/program/source.h"
 
 /* `paths` has a NUL after each path. What the program is given is in the arena. */
 bool sy_source_attach(sy_source *source, sy_bytes paths, char *const *args, size_t arg_count);
-
-#endif

@@ -1,7 +1,6 @@
 /* Prints a program's errors and statistics on standard error, for people to read. The command
  * line's main thread calls it, and it keeps nothing that it is given. */
-#ifndef SY_CLIENT_DIAGNOSTICS_H
-#define SY_CLIENT_DIAGNOSTICS_H
+#pragma once
 
 #include "client/program/source.h"
 #include "protocol/run/reply.h"
@@ -16,5 +15,3 @@ void sy_append_source_line(sy_buffer *out, const sy_source *source, uint32_t num
                            size_t characters);
 
 void sy_print_stats(sy_language language, const sy_run_reply *reply);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs programs inside the client's own process, on its main thread, with no server or sandbox. */
-#ifndef SY_CLIENT_LOCAL_H
-#define SY_CLIENT_LOCAL_H
+#pragma once
 
 #include "client/program/source.h"
 #include "protocol/run/reply.h"
@@ -18,5 +17,3 @@ bool sy_write_stream(void *context, sy_stream stream, const char *bytes, size_t 
  * are printed before the run, since it may never end. */
 void sy_run_locally(const sy_source *source, bool prints_warnings, const sy_options *options,
                     sy_run_reply *reply);
-
-#endif

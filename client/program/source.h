@@ -1,7 +1,6 @@
 /* Loads a program from a file, and works out its language from the file's name or first bytes. Only
  * the client's main thread calls this. */
-#ifndef SY_CLIENT_SOURCE_H
-#define SY_CLIENT_SOURCE_H
+#pragma once
 
 #include "protocol/run/request.h"
 
@@ -21,5 +20,3 @@ const char *sy_list_extensions(void);
 /* `language` is a sy_language or SY_LANGUAGE_FROM_NAME. The caller frees the contents of the zeroed
  * source whatever the outcome. */
 bool sy_source_load(sy_source *source, const char *path, int language);
-
-#endif

@@ -1,6 +1,5 @@
 /* Lines up columns of text for a terminal. The cells are copied into the arena. */
-#ifndef SY_CLIENT_GRID_H
-#define SY_CLIENT_GRID_H
+#pragma once
 
 #include "client/support/arena.h"
 
@@ -12,5 +11,3 @@ typedef struct {
 /* Adds the next cell, row by row from left to right. The text is escaped. The style may be NULL. */
 void sy_grid_add(sy_grid *grid, const char *style, const char *text);
 void sy_grid_write(sy_buffer *out, const sy_grid *grid);
-
-#endif

@@ -1,7 +1,6 @@
 /* Writes a class's marks into the caller's buffer, as a table, JSON, CSV, JUnit XML or Gradescope's
  * results. Each format escapes students' names and output in its own way. */
-#ifndef SY_CLIENT_REPORTS_H
-#define SY_CLIENT_REPORTS_H
+#pragma once
 
 #include "client/grading/marking.h"
 
@@ -28,5 +27,3 @@ sy_report sy_report_csv;
 sy_report sy_report_junit;
 /* Gradescope grades one student at a time, so this reports only the first row. */
 sy_report sy_report_gradescope;
-
-#endif

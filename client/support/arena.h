@@ -1,8 +1,7 @@
 /* The client's arena, which lasts for the whole command. A command loads its files once and needs
  * them until it ends, so callers never free what they get here. Nothing here returns NULL: when
  * memory runs out, the command says so and exits. It is for the client's one thread. */
-#ifndef SY_CLIENT_ARENA_H
-#define SY_CLIENT_ARENA_H
+#pragma once
 
 #include "client/support/complaint.h"
 
@@ -39,5 +38,3 @@ void sy_pointers_sort(sy_pointers *list, int (*compare)(const void *, const void
     for (size_t each_##variable = 0;                                                           \
          each_##variable < (list).count && ((variable) = (list).items[each_##variable], true); \
          each_##variable++)
-
-#endif

@@ -1,8 +1,7 @@
 /* Error messages for the user, and the command's exit code. The client has one thread. A function
  * that fails prints its own message, called a complaint, and returns false. Its callers only pass
  * the failure on, and main exits with the code of the first complaint. */
-#ifndef SY_CLIENT_COMPLAINT_H
-#define SY_CLIENT_COMPLAINT_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -35,5 +34,3 @@ sy_complaint *sy_divert_complaints(sy_complaint *into);
 
 /* Returns the first complaint's exit code, or `otherwise` if there was none. */
 int sy_exit_code(int otherwise);
-
-#endif

@@ -1,7 +1,6 @@
 /* The REPL's line editor, built on libedit. It saves its history in the user's home. The caller
  * owns the editor, and closes it. */
-#ifndef SY_CLIENT_EDITOR_H
-#define SY_CLIENT_EDITOR_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -13,5 +12,3 @@ bool sy_editor_open(sy_editor **editor);
 bool sy_editor_read(sy_editor *editor, const char *prompt, sy_buffer *line);
 /* Does nothing if the editor is NULL. */
 void sy_editor_close(sy_editor *editor);
-
-#endif

@@ -1,7 +1,6 @@
 /* Paths, and reading and writing whole files. The path "-" means standard input or output. A
  * function that returns bool complains if it fails. Buffers belong to the caller. */
-#ifndef SY_CLIENT_FILES_H
-#define SY_CLIENT_FILES_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -42,5 +41,3 @@ const char *sy_user_path(const char *variable, const char *usual_folder, const c
 
 /* Makes the folders that lead to the path. Returns 0 or an errno value. */
 int sy_make_parents(const char *path, mode_t mode);
-
-#endif

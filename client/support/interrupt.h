@@ -1,7 +1,6 @@
 /* Lets Ctrl-C stop the work in hand without ending the command. The signal handler only sets a
  * flag, which the command checks and clears. */
-#ifndef SY_CLIENT_INTERRUPT_H
-#define SY_CLIENT_INTERRUPT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -12,5 +11,3 @@ void sy_forget_interrupt(void);
 /* Waits until standard input or the other descriptor, which may be -1, can be read. Returns false
  * if the flag is set before or during the wait. */
 bool sy_await_input(int other);
-
-#endif

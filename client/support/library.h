@@ -1,7 +1,6 @@
 /* Loads a shared library when a command first needs it. Linking libcurl and its dependencies in the
  * usual way would slow every start by several times what a small program takes to run. */
-#ifndef SY_CLIENT_LIBRARY_H
-#define SY_CLIENT_LIBRARY_H
+#pragma once
 
 #include "client/support/complaint.h"
 #include "protocol/base/library.h"
@@ -15,5 +14,3 @@
         return missing == NULL || SY_COMPLAIN(EX_UNAVAILABLE, "this command needs %s: %s", \
                                               SY_SONAME_##library, missing);               \
     }
-
-#endif

@@ -1,7 +1,6 @@
 /* Writes text for a terminal into the caller's buffer. Untrusted text, such as a student's name or
  * output, is escaped so that it cannot move the cursor or change colours. */
-#ifndef SY_CLIENT_TERMINAL_H
-#define SY_CLIENT_TERMINAL_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -26,5 +25,3 @@ bool sy_wants_colour(int descriptor);
 
 /* Escapes the text, and appends it in the style, which may be NULL. */
 void sy_append_styled(sy_buffer *out, const char *style, sy_bytes text);
-
-#endif

@@ -1,7 +1,6 @@
 /* Turns text files, however an editor saved them, into UTF-8 with LF line ends, in the caller's
  * buffer. It also splits text into words. */
-#ifndef SY_CLIENT_TEXT_H
-#define SY_CLIENT_TEXT_H
+#pragma once
 
 #include "client/support/arena.h"
 
@@ -17,5 +16,3 @@ void sy_text_tidy_lines(sy_buffer *text);
 
 /* Returns the pieces between any of the separators, in the arena, without empty ones. */
 sy_pointers sy_split(const char *text, const char *separators);
-
-#endif

@@ -1,8 +1,7 @@
 /* Presents a folder or a zip archive as one kind of tree, so that problems and submissions are read
  * the same way from both. Nothing is unpacked to disk, and nodes are in the arena. Clutter,
  * which means hidden files, __MACOSX and editors' backups, is left out. */
-#ifndef SY_CLIENT_TREE_H
-#define SY_CLIENT_TREE_H
+#pragma once
 
 #include "client/support/arena.h"
 
@@ -49,5 +48,3 @@ bool sy_node_read(const sy_node *file, size_t maximum, sy_buffer *contents);
 /* Only tree.c and zip.c call these. */
 bool sy_is_clutter(const char *name);
 sy_node *sy_node_add(sy_node *folder, const char *name, sy_node_kind kind);
-
-#endif

@@ -1,6 +1,5 @@
 /* The standard headers and the macros that both programs use throughout. */
-#ifndef SY_PROTOCOL_BASE_BASE_H
-#define SY_PROTOCOL_BASE_BASE_H
+#pragma once
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -34,5 +33,3 @@ static inline size_t sy_index_of(const char *word, const char *const *words) {
 static inline bool sy_is_among(const char *word, const char *const *words) {
     return words[sy_index_of(word, words)] != NULL;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The two kinds of byte string that everything uses: sy_bytes borrows, and sy_buffer owns its
  * memory and grows. Neither has a lock, so one thread uses a buffer at a time. */
-#ifndef SY_PROTOCOL_BASE_BUFFER_H
-#define SY_PROTOCOL_BASE_BUFFER_H
+#pragma once
 
 #include "protocol/base/base.h"
 
@@ -94,5 +93,3 @@ void sy_buffer_consume(sy_buffer *buffer, size_t count);
 void sy_buffer_clear(sy_buffer *buffer);
 /* Leaves the buffer zeroed. */
 void sy_buffer_free(sy_buffer *buffer);
-
-#endif

@@ -1,7 +1,6 @@
 /* Checks, decodes and converts text: UTF-8, byte-order marks, other encodings and base64. It keeps
  * no state, so any thread may call it. */
-#ifndef SY_PROTOCOL_BASE_ENCODING_H
-#define SY_PROTOCOL_BASE_ENCODING_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -31,5 +30,3 @@ void sy_base64_encode(sy_buffer *out, sy_bytes bytes);
 /* Appends the decoded bytes, passing over white space. False if the text is not base64, or if the
  * buffer failed. */
 bool sy_base64_decode(sy_buffer *out, sy_bytes text);
-
-#endif

@@ -1,7 +1,6 @@
 /* Loads a shared library on first use, so that a process which does not need it starts faster. A
  * library stays loaded until the process ends. The build defines SY_SONAME_x for each library x. */
-#ifndef SY_PROTOCOL_BASE_LIBRARY_H
-#define SY_PROTOCOL_BASE_LIBRARY_H
+#pragma once
 
 #include <stddef.h>
 
@@ -29,5 +28,3 @@ const char *sy_library_import(const char *file, const sy_import *imports);
         }                                                                   \
         return missing;                                                     \
     }
-
-#endif

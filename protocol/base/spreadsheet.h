@@ -1,7 +1,6 @@
 /* Writes CSV that a spreadsheet opens without running or changing its text. Any thread may call
  * it. */
-#ifndef SY_PROTOCOL_BASE_SPREADSHEET_H
-#define SY_PROTOCOL_BASE_SPREADSHEET_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -11,5 +10,3 @@ void sy_spreadsheet_text(sy_buffer *out, const char *text);
 /* Gives a finished file a byte-order mark unless it is all ASCII. Excel would garble it
  * otherwise. */
 void sy_spreadsheet_finish(sy_buffer *file);
-
-#endif

@@ -1,6 +1,5 @@
 /* Short texts that name things: people, addresses and problems. Any thread may call these. */
-#ifndef SY_PROTOCOL_COURSE_NAMES_H
-#define SY_PROTOCOL_COURSE_NAMES_H
+#pragma once
 
 #include "protocol/json/reader.h"
 
@@ -21,5 +20,3 @@ sy_name sy_name_key(const char *name);
 /* The text with a plain space for each no-break space and curly apostrophe, which word processors
  * and spreadsheets put in. It is for comparing words. */
 sy_name sy_name_plain(const char *text);
-
-#endif

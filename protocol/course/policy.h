@@ -1,7 +1,6 @@
 /* A course problem's policy: when it takes submissions, how many, and what lateness costs. Any
  * thread may call these. */
-#ifndef SY_PROTOCOL_COURSE_POLICY_H
-#define SY_PROTOCOL_COURSE_POLICY_H
+#pragma once
 
 #include "protocol/course/times.h"
 #include "protocol/judge/problem.h"
@@ -38,5 +37,3 @@ sy_phase sy_policy_phase(const sy_policy *policy, int64_t moment);
 /* Returns the share of its score that a submission loses if it arrives at that moment. */
 double sy_policy_penalty(const sy_policy *policy, int64_t moment);
 double sy_score_after(double score, double penalty);
-
-#endif

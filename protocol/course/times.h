@@ -1,7 +1,6 @@
 /* Reads and writes times, such as deadlines. A moment is a count of milliseconds since 1970, in
  * which 0 stands for none. Any thread may call these. */
-#ifndef SY_PROTOCOL_COURSE_TIMES_H
-#define SY_PROTOCOL_COURSE_TIMES_H
+#pragma once
 
 #include "protocol/json/reader.h"
 
@@ -22,5 +21,3 @@ bool sy_fields_time(const sy_fields *fields, const char *name, int64_t *moment);
 
 /* Reads a long poll's seconds. More than 60 count as 60. */
 bool sy_wait_read(const char *text, uint64_t *milliseconds);
-
-#endif

@@ -1,8 +1,7 @@
 /* What a course takes as a problem: the body of PUT /v1/problems/{slug}. The server and
  * `stackyard problem check` both use this reader, so they refuse the same problems. Any thread may
  * call it. */
-#ifndef SY_PROTOCOL_COURSE_UPLOAD_H
-#define SY_PROTOCOL_COURSE_UPLOAD_H
+#pragma once
 
 #include "protocol/course/names.h"
 #include "protocol/course/policy.h"
@@ -21,5 +20,3 @@ bool sy_slug_check(const char *slug, sy_refusal *refusal);
 bool sy_problem_upload_read(sy_bytes body, const sy_ceilings *ceilings, sy_problem_upload *upload,
                             sy_refusal *refusal);
 void sy_problem_upload_free(sy_problem_upload *upload);
-
-#endif

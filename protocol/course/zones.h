@@ -1,7 +1,6 @@
 /* Named time zones, such as Europe/London, from the system's time zone database. Any thread may ask
  * for an offset, once sy_zones_prepare_for_threads has been called. */
-#ifndef SY_PROTOCOL_COURSE_ZONES_H
-#define SY_PROTOCOL_COURSE_ZONES_H
+#pragma once
 
 #include <stdbool.h>
 #include <time.h>
@@ -19,5 +18,3 @@ bool sy_zones_prepare_for_threads(void);
 /* Finds how many seconds the zone is ahead of UTC when its clocks show the given time, which is
  * counted as timegm counts it. The name may be in any letter case. */
 sy_zone_answer sy_zone_offset(const char *name, time_t clock_time, long *offset);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns untrusted text into a jansson document, in bounded time and memory, on any thread. */
-#ifndef SY_PROTOCOL_JSON_PARSER_H
-#define SY_PROTOCOL_JSON_PARSER_H
+#pragma once
 
 #include "protocol/json/refusal.h"
 
@@ -14,5 +13,3 @@ void sy_json_prepare(void);
 
 /* The caller releases the result with json_decref. If it is NULL, the refusal says why. */
 json_t *sy_json_parse(sy_bytes text, size_t maximum_values, sy_refusal *refusal);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads typed fields of a JSON object. A function that returns false has filled the refusal with a
  * message that names the field. Any thread may read a document that it owns. */
-#ifndef SY_PROTOCOL_JSON_READER_H
-#define SY_PROTOCOL_JSON_READER_H
+#pragma once
 
 #include "protocol/json/parser.h"
 
@@ -54,5 +53,3 @@ bool sy_fields_object(const sy_fields *fields, const char *name, const char *pat
 #define SY_ITEM_PATH_BYTES 64
 bool sy_fields_item(const sy_fields *fields, const char *name, size_t index,
                     char path[SY_ITEM_PATH_BYTES], sy_fields *inner);
-
-#endif

@@ -1,7 +1,6 @@
 /* The reason that a request was refused. It owns no memory, so it can be copied freely. The server
  * sends it as an RFC 9457 problem document. */
-#ifndef SY_PROTOCOL_JSON_REFUSAL_H
-#define SY_PROTOCOL_JSON_REFUSAL_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -14,5 +13,3 @@ typedef struct {
 /* Fills the refusal and returns false, so that a reader can end with `return sy_refuse(...)`. */
 bool sy_refuse(sy_refusal *refusal, int status, const char *format, ...) SY_PRINTF(3);
 bool sy_refuse_for_memory(sy_refusal *refusal);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * Each function takes the member's name, which must need no escaping, or NULL for an item of an
  * array or the outermost value. Commas are added where they belong. */
-#ifndef SY_PROTOCOL_JSON_WRITER_H
-#define SY_PROTOCOL_JSON_WRITER_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -72,5 +71,3 @@ void sy_json_format(sy_buffer *out, const char *name, const char *format, ...) S
 void sy_json_base64(sy_buffer *out, const char *name, sy_bytes bytes);
 /* Writes the bytes as text under one name if they are UTF-8, or else as base64 under the other. */
 void sy_json_bytes(sy_buffer *out, const char *text_name, const char *base64_name, sy_bytes bytes);
-
-#endif

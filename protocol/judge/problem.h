@@ -1,8 +1,7 @@
 /* A problem: the tests that a submission is judged against, their groups and their settings. The
  * manual's page on the judge gives the JSON form and the meaning of each field. One thread builds a
  * problem, and any number may then read it. */
-#ifndef SY_PROTOCOL_JUDGE_PROBLEM_H
-#define SY_PROTOCOL_JUDGE_PROBLEM_H
+#pragma once
 
 #include "protocol/run/request.h"
 
@@ -164,5 +163,3 @@ void sy_judge_settings_write_json(sy_buffer *out, const sy_judge_settings *setti
 /* Reads a whole body of POST /v1/judge. It treats the problem as sy_judge_problem_read does. */
 bool sy_judge_request_read(const sy_fields *body, const sy_ceilings *ceilings, size_t maximum_tests,
                            sy_program *program, sy_judge_problem *problem);
-
-#endif

@@ -1,7 +1,6 @@
 /* The result of judging a submission, and its JSON form. The server writes it and the client reads
  * it. Any thread may call these functions. */
-#ifndef SY_PROTOCOL_JUDGE_RESULT_H
-#define SY_PROTOCOL_JUDGE_RESULT_H
+#pragma once
 
 #include "protocol/judge/problem.h"
 #include "protocol/run/reply.h"
@@ -101,5 +100,3 @@ void sy_judge_result_write_members(sy_buffer *out, const sy_judge_result *result
 /* Each fills a zeroed result, in either view, which the caller frees whatever the outcome. */
 bool sy_judge_result_read_json(sy_bytes text, sy_judge_result *result, sy_refusal *refusal);
 bool sy_judge_result_read(const sy_fields *body, sy_judge_result *result);
-
-#endif

@@ -1,7 +1,6 @@
 /* The rules that turn tests' verdicts into skips and scores. They depend only on the order in which
  * the tests are listed. The caller owns the scorer, and any thread may use one. */
-#ifndef SY_PROTOCOL_JUDGE_SCORING_H
-#define SY_PROTOCOL_JUDGE_SCORING_H
+#pragma once
 
 #include "protocol/judge/result.h"
 
@@ -44,5 +43,3 @@ typedef struct {
 sy_skip sy_scorer_skip(const sy_scorer *scorer, size_t test);
 /* Counts the next test, whose row holds its verdict and score. The last completes the result. */
 void sy_scorer_count(sy_scorer *scorer);
-
-#endif

@@ -1,7 +1,6 @@
 /* Writes a program's options out for people and for shells. Each function appends to the caller's
  * buffer, and takes the table of the program's own options unless it says otherwise. */
-#ifndef SY_PROTOCOL_OPTIONS_DESCRIBE_H
-#define SY_PROTOCOL_OPTIONS_DESCRIBE_H
+#pragma once
 
 #include "protocol/options/options.h"
 
@@ -28,5 +27,3 @@ static inline sy_option_table sy_options_of(const sy_usage *usage, const sy_comm
     }
     return table;
 }
-
-#endif

@@ -3,8 +3,7 @@
  *
  * Everything here is borrowed from the caller or from the process's arguments and environment. It
  * is for the main thread, and parses once in a process, since it uses getopt. */
-#ifndef SY_PROTOCOL_OPTIONS_H
-#define SY_PROTOCOL_OPTIONS_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -87,5 +86,3 @@ bool sy_arguments_check_operands(const sy_arguments *arguments, sy_buffer *messa
 
 /* Whether the variable, given as NAME=VALUE, sets one of the options. */
 bool sy_variable_is_option(const sy_usage *usage, const sy_option *options, const char *variable);
-
-#endif

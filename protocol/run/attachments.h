@@ -2,8 +2,7 @@
  *
  * They are packed into one run of bytes, so that a request can borrow them, and a worker be sent
  * them, just as it is its source. Any thread may call these functions. */
-#ifndef SY_PROTOCOL_RUN_ATTACHMENTS_H
-#define SY_PROTOCOL_RUN_ATTACHMENTS_H
+#pragma once
 
 #include "protocol/json/reader.h"
 #include "vm/stackyard.h"
@@ -49,5 +48,3 @@ void sy_attachments_unpack(sy_bytes packed, sy_attachment_lists *lists, sy_optio
 bool sy_attachments_read(const sy_fields *body, sy_language language, sy_bytes *packed);
 /* Writes each field that is not empty, as a member of an open object. */
 void sy_attachments_write_json(sy_buffer *out, sy_bytes packed);
-
-#endif

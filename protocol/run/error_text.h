@@ -1,7 +1,6 @@
 /* Writes a program's errors and warnings as lines of text, into the caller's buffer. Those of Lox
  * read as its reference implementation's do. Any thread may call it. */
-#ifndef SY_PROTOCOL_RUN_ERROR_TEXT_H
-#define SY_PROTOCOL_RUN_ERROR_TEXT_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 #include "vm/stackyard.h"
@@ -21,5 +20,3 @@ struct sy_error_style {
 void sy_errors_write_text(sy_buffer *out, const sy_error_style *style, sy_status status,
                           const sy_errors *errors);
 void sy_warnings_write_text(sy_buffer *out, const sy_error_style *style, const sy_errors *warnings);
-
-#endif

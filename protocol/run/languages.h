@@ -1,7 +1,6 @@
 /* Languages by name, and sets of them. The table itself is in the library: see
  * sy_language_describe. Any thread may call these functions. */
-#ifndef SY_PROTOCOL_RUN_LANGUAGES_H
-#define SY_PROTOCOL_RUN_LANGUAGES_H
+#pragma once
 
 #include "protocol/json/reader.h"
 #include "vm/stackyard.h"
@@ -41,5 +40,3 @@ sy_language_set sy_languages_on_engines_of(sy_language_set set);
 bool sy_language_set_read(const sy_fields *fields, sy_language_set *set);
 /* Writes that field, as a member of an open object. */
 void sy_language_set_write_json(sy_buffer *out, sy_language_set set);
-
-#endif

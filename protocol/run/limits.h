@@ -1,7 +1,6 @@
 /* A run's five limits: their JSON form, and the defaults and ceilings that each language gets.
  * These functions keep no state, so any thread may call them. */
-#ifndef SY_PROTOCOL_RUN_LIMITS_H
-#define SY_PROTOCOL_RUN_LIMITS_H
+#pragma once
 
 #include "protocol/run/languages.h"
 
@@ -41,5 +40,3 @@ void sy_apply_given_limits(sy_limits *limits, const sy_limits *given);
 bool sy_limits_read(const sy_fields *fields, const sy_limits *ceilings, sy_limits *limits);
 /* Writes those that are given, as a member of an open object. */
 void sy_limits_write_json(sy_buffer *out, const char *name, const sy_limits *limits);
-
-#endif

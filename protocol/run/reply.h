@@ -1,7 +1,6 @@
 /* The replies to running and to compiling a program, and their JSON form. The server writes them
  * and the client reads them. Any thread may call these functions. */
-#ifndef SY_PROTOCOL_RUN_REPLY_H
-#define SY_PROTOCOL_RUN_REPLY_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 #include "protocol/json/reader.h"
@@ -60,5 +59,3 @@ void sy_gc_event_write_json(sy_buffer *out, const sy_gc_event *event);
 
 /* Gives the reply this status and one error, as when the service ends a run. Its output is kept. */
 void sy_run_reply_fail(sy_run_reply *reply, sy_status status, const char *message);
-
-#endif

@@ -1,6 +1,5 @@
 /* The counters in a reply, listed once for its JSON writer, its JSON reader and its frame. */
-#ifndef SY_PROTOCOL_RUN_REPLY_FIELDS_H
-#define SY_PROTOCOL_RUN_REPLY_FIELDS_H
+#pragma once
 
 /* The key under "stats", and the member of sy_run_reply. */
 #define SY_STATS_FIELDS(X)                           \
@@ -35,5 +34,3 @@
     X(freed_objects)          \
     X(promoted_objects)       \
     X(pause_us)
-
-#endif

@@ -1,7 +1,6 @@
 /* Requests to run or compile a program, and their JSON form. The client writes them and the server
  * reads them. A request only borrows its source and input. Any thread may call these functions. */
-#ifndef SY_PROTOCOL_RUN_REQUEST_H
-#define SY_PROTOCOL_RUN_REQUEST_H
+#pragma once
 
 #include "protocol/run/attachments.h"
 #include "protocol/run/limits.h"
@@ -59,5 +58,3 @@ bool sy_compile_request_read(const sy_fields *body, sy_program *program);
 bool sy_program_read(const sy_fields *fields, sy_program *program);
 /* Reads SY_ATTACHMENT_FIELDS as well. */
 bool sy_program_read_with_attachments(const sy_fields *body, sy_program *program);
-
-#endif

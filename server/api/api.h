@@ -1,7 +1,6 @@
 /* The table of routes, and the state that their handlers share. The service owns that state and all
  * that it points to. Handlers are called on the event loop's thread. */
-#ifndef SY_SERVER_API_H
-#define SY_SERVER_API_H
+#pragma once
 
 #include "protocol/judge/problem.h"
 #include "server/course/course.h"
@@ -59,5 +58,3 @@ sy_handler sy_handle_piston_execute;
 /* These two are callbacks for sy_http_settings. */
 void sy_api_record_reply(const sy_exchange *exchange);
 bool sy_api_write_refusal(sy_exchange *exchange, const sy_refusal *refusal);
-
-#endif

@@ -1,8 +1,7 @@
 /* A call is a request with a JSON body and a JSON reply. This module reads the body, starts the
  * route's work and writes the outcome. Large bodies and replies are handled on libuv's thread pool,
  * and all else on the event loop's thread. A call frees itself when it ends. */
-#ifndef SY_SERVER_CALL_H
-#define SY_SERVER_CALL_H
+#pragma once
 
 #include "protocol/json/reader.h"
 #include "server/api/api.h"
@@ -44,5 +43,3 @@ void sy_call_refuse(sy_call *call);
 /* Frees the call, for a route that ends the exchange in its own way. The route must end it
  * afterwards and not before, since a reply may start the connection's next request. */
 sy_exchange *sy_call_release(sy_call *call);
-
-#endif

@@ -1,8 +1,7 @@
 /* A call whose work is a single job. The routes that run or compile one program share it, and
  * differ only in how they read the request and write the reply. call.h says which thread runs each
  * step. */
-#ifndef SY_SERVER_JOB_CALL_H
-#define SY_SERVER_JOB_CALL_H
+#pragma once
 
 #include "server/api/call.h"
 
@@ -26,5 +25,3 @@ bool sy_job_call_submit(sy_job_call *self);
 
 /* POST /v1/run, answered with server-sent events. */
 sy_handler sy_handle_streamed_run;
-
-#endif

@@ -1,7 +1,6 @@
 /* Prepares the process and its data directory. The main thread calls this at start-up, before any
  * other thread exists. */
-#ifndef SY_SERVER_HOST_H
-#define SY_SERVER_HOST_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -14,5 +13,3 @@ size_t sy_host_descriptor_limit(void);
 
 /* Sets up signals, malloc and libraries for the whole process. */
 bool sy_host_prepare_process(void);
-
-#endif

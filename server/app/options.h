@@ -1,7 +1,6 @@
 /* Declares the server's options and commands, and reads them from the command line and the
  * environment. The main thread does that once, and afterwards any thread may read the result. */
-#ifndef SY_SERVER_OPTIONS_H
-#define SY_SERVER_OPTIONS_H
+#pragma once
 
 #include "protocol/options/options.h"
 #include "protocol/run/limits.h"
@@ -44,5 +43,3 @@ typedef struct {
 /* Prints any answer or complaint. The caller frees the options whatever the outcome. */
 sy_options_outcome sy_server_options_read(int count, char **words, sy_server_options *options);
 void sy_server_options_free(sy_server_options *options);
-
-#endif

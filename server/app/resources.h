@@ -1,7 +1,6 @@
 /* Finds how much memory and how many processors this process may use: the host's, or its control
  * group's if that is less. The main thread calls this at start-up. */
-#ifndef SY_SERVER_RESOURCES_H
-#define SY_SERVER_RESOURCES_H
+#pragma once
 
 #include <stdint.h>
 
@@ -16,5 +15,3 @@ uint64_t sy_default_worker_count(const sy_resources *resources);
 /* Lowers the resources to the limits of each control group, of either version, and of its
  * ancestors. The listing is a file like /proc/self/cgroup. */
 void sy_resources_lower(sy_resources *resources, const char *listing, const char *mount_point);
-
-#endif

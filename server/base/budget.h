@@ -1,7 +1,6 @@
 /* Counts all the memory that is held for callers: uploads, queued jobs, running heaps and unsent
  * replies. The service owns the one budget, and only the event loop's thread uses it. */
-#ifndef SY_SERVER_BUDGET_H
-#define SY_SERVER_BUDGET_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -35,5 +34,3 @@ static inline bool sy_budget_take(sy_budget *budget, size_t bytes) {
 static inline void sy_budget_return(sy_budget *budget, size_t bytes) {
     budget->used -= bytes;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Counts durations in fixed buckets, for the metrics. It has no lock, and owns no memory. */
-#ifndef SY_SERVER_HISTOGRAM_H
-#define SY_SERVER_HISTOGRAM_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -24,5 +23,3 @@ static inline void sy_histogram_add(sy_histogram *histogram, uint64_t microsecon
     histogram->counts[bucket]++;
     histogram->total_us += microseconds;
 }
-
-#endif

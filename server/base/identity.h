@@ -1,6 +1,5 @@
 /* A caller's role and account, as their token shows them. These are plain values. */
-#ifndef SY_SERVER_IDENTITY_H
-#define SY_SERVER_IDENTITY_H
+#pragma once
 
 #include <stdint.h>
 
@@ -18,5 +17,3 @@ typedef struct {
     sy_role role;
     int64_t account; /* 0 for a guest */
 } sy_identity;
-
-#endif

@@ -1,8 +1,7 @@
 /* A circular, doubly linked list whose links are inside its members, so it owns no memory and has
  * no lock. A link that is in no list is zeroed or points to itself. A list's head must be
  * given to sy_link_init first. */
-#ifndef SY_SERVER_LIST_H
-#define SY_SERVER_LIST_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -51,5 +50,3 @@ static inline void sy_list_put_last(sy_link *list, sy_link *link) {
     sy_link_remove(link);
     sy_list_put_first(list->previous, link);
 }
-
-#endif

@@ -3,8 +3,7 @@
  * Until the log is opened they are plain lines, for the person who typed the command. From then on
  * each is a line of JSON, and the log's own thread writes them out. If the log's reader stops
  * reading, lines are dropped and the server is not held up. */
-#ifndef SY_SERVER_LOG_H
-#define SY_SERVER_LOG_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -26,5 +25,3 @@ uint64_t sy_log_dropped_lines(void);
 
 /* Reports a fault. Returns false, so that a step can end with it. */
 bool sy_complain(const char *format, ...) SY_PRINTF(1);
-
-#endif

@@ -1,8 +1,7 @@
 /* Runs work at once if it is small, and on libuv's thread pool if it is large, so that it never
  * holds up the event loop for long. The loop's thread calls this, and the caller owns the
  * sy_offload. */
-#ifndef SY_SERVER_OFFLOAD_H
-#define SY_SERVER_OFFLOAD_H
+#pragma once
 
 #include <uv.h>
 
@@ -25,5 +24,3 @@ void sy_offload_start_threads(uv_loop_t *loop);
 /* Calls work, perhaps on another thread, and then `then` on the loop's, which may free *offload. */
 void sy_offload_run(uv_loop_t *loop, sy_offload *offload, size_t bytes, sy_offload_step *work,
                     sy_offload_step *then);
-
-#endif

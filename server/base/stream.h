@@ -1,7 +1,6 @@
 /* Reads and writes libuv streams, without allocating in the usual case. Only the event loop's
  * thread calls this. */
-#ifndef SY_SERVER_STREAM_H
-#define SY_SERVER_STREAM_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 #include "server/base/budget.h"
@@ -18,5 +17,3 @@ typedef void sy_stream_sent(uv_stream_t *stream, int status);
  * Returns a libuv error, or 0. */
 int sy_stream_send(uv_stream_t *stream, sy_buffer *first, sy_buffer *second, sy_budget *budget,
                    sy_stream_sent *on_sent);
-
-#endif

@@ -3,8 +3,7 @@
  * An entry's turn is its place in the order in which servers take work. Only the first few entries
  * of each account have one, and the next gets one when one of them ends. Servers claim entries in
  * order of turn, so a long backlog does not hold up other accounts. */
-#ifndef SY_SERVER_BACKLOG_H
-#define SY_SERVER_BACKLOG_H
+#pragma once
 
 #include "server/course/record.h"
 #include "server/course/stored_problem.h"
@@ -54,5 +53,3 @@ void sy_backlog_finish(sy_operation *operation, sy_database *database, const sy_
 bool sy_job_remove(sy_database *database, int64_t account, int64_t entry);
 /* Removes a batch of expired jobs, and returns whether there were any. */
 bool sy_jobs_expire(sy_database *database);
-
-#endif

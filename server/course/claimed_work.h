@@ -1,8 +1,7 @@
 /* Takes one stored job or submission from this server's claim to its stored result: it loads the
  * request, runs or judges it, and renews the lease meanwhile. The dispatcher owns the work, and
  * calls these functions on the event loop. */
-#ifndef SY_SERVER_CLAIMED_WORK_H
-#define SY_SERVER_CLAIMED_WORK_H
+#pragma once
 
 #include "server/course/revision.h"
 #include "server/judge/judging.h"
@@ -51,5 +50,3 @@ void sy_work_keep_lease(sy_claimed_work *work);
 void sy_work_drop(sy_claimed_work *work);
 /* Stops a job, and stores what it has printed and counted so far. */
 void sy_work_cancel(sy_claimed_work *work);
-
-#endif

@@ -1,7 +1,6 @@
 /* A server's course, which owns the store, the token cache and the dispatcher of stored work. Call
  * these functions on the event loop's thread. */
-#ifndef SY_SERVER_COURSE_H
-#define SY_SERVER_COURSE_H
+#pragma once
 
 #include "server/course/dispatcher.h"
 #include "server/course/token_cache.h"
@@ -47,5 +46,3 @@ void sy_course_free(sy_course *course);
 
 /* Wakes the waiter at each matching event, until the caller removes the waiter's link. */
 void sy_course_await(sy_course *course, sy_waiter *waiter);
-
-#endif

@@ -1,7 +1,6 @@
 /* Claims work from the stored queue, has it run or judged, and stores the results. The course owns
  * the dispatcher, and calls it on the event loop. */
-#ifndef SY_SERVER_DISPATCHER_H
-#define SY_SERVER_DISPATCHER_H
+#pragma once
 
 #include "server/course/backlog.h"
 #include "server/judge/judge.h"
@@ -58,5 +57,3 @@ void sy_dispatcher_start_ready_work(sy_dispatcher *dispatcher);
 void sy_dispatcher_close(sy_dispatcher *dispatcher);
 /* Call it once the loop has ended. */
 void sy_dispatcher_free(sy_dispatcher *dispatcher);
-
-#endif

@@ -1,7 +1,6 @@
 /* Works out which of each student's submissions counts, and for how much. Grades are not stored,
  * but computed on a store thread whenever they are asked for. */
-#ifndef SY_SERVER_GRADES_H
-#define SY_SERVER_GRADES_H
+#pragma once
 
 #include "server/course/stored_problem.h"
 
@@ -79,5 +78,3 @@ bool sy_grade_has_score(const sy_grade *grade);
 double sy_grade_max_score(const sy_stored_problem *problem, const sy_grade *grade);
 /* Whether the attempt has a result, and it comes from an earlier revision of the problem. */
 bool sy_attempt_is_out_of_date(const sy_attempt *attempt, int64_t current_revision);
-
-#endif

@@ -1,8 +1,7 @@
 /* Looks after a data directory: opening its database, the admin's token, backups and restores.
  * These functions block, so they run before the event loop starts or in a command. Each prints why
  * it failed. The URL is that of --database, or NULL for the directory's SQLite file. */
-#ifndef SY_SERVER_MAINTENANCE_H
-#define SY_SERVER_MAINTENANCE_H
+#pragma once
 
 #include "server/store/database.h"
 
@@ -19,5 +18,3 @@ bool sy_course_make_admin(sy_database *database, const char *directory);
 bool sy_course_back_up(const char *directory, const char *url, const char *file);
 bool sy_course_restore(const char *directory, const char *url, const char *file);
 bool sy_course_reset_admin_token(const char *directory, const char *url);
-
-#endif

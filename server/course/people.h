@@ -1,7 +1,6 @@
 /* People's accounts, roles and tokens. Functions that take a database run in a transaction, on a
  * store thread, and any thread may call the others. */
-#ifndef SY_SERVER_PEOPLE_H
-#define SY_SERVER_PEOPLE_H
+#pragma once
 
 #include "protocol/course/names.h"
 #include "server/base/identity.h"
@@ -84,5 +83,3 @@ typedef enum { SY_CREATED, SY_REPLACED, SY_KEPT, SY_HAS_OTHER_ROLE } sy_enrolmen
  * it may replace an earlier token. Afterwards *person is as stored, with any new details. */
 sy_enrolment sy_person_enrol(sy_database *database, sy_person *person, const sy_token *token,
                              sy_replace_rule rule);
-
-#endif

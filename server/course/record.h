@@ -1,7 +1,6 @@
 /* Turns a finished job or submission into the form in which it is stored. It runs on a store
  * thread. */
-#ifndef SY_SERVER_RECORD_H
-#define SY_SERVER_RECORD_H
+#pragma once
 
 #include "protocol/judge/result.h"
 #include "protocol/run/reply.h"
@@ -28,5 +27,3 @@ void sy_record_failed_job(sy_record *record, sy_language language, sy_status sta
                           const char *message, int64_t keep_ms);
 void sy_record_job(sy_record *record, const sy_run_reply *reply, int64_t keep_ms);
 void sy_record_free(sy_record *record);
-
-#endif

@@ -1,7 +1,6 @@
 /* Holds one revision of a problem's tests in memory, for all the submissions that are being judged
  * on it. The dispatcher owns each revision, and calls these functions on the event loop. */
-#ifndef SY_SERVER_REVISION_H
-#define SY_SERVER_REVISION_H
+#pragma once
 
 #include "protocol/judge/problem.h"
 #include "server/course/dispatcher.h"
@@ -26,5 +25,3 @@ sy_revision *sy_revision_use(sy_dispatcher *dispatcher, int64_t problem, int64_t
  * start ready work when that is done. */
 bool sy_revision_prepare(sy_revision *revision);
 void sy_revisions_drop_unused(sy_dispatcher *dispatcher);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads a class list, as a spreadsheet saves it. It does not use the store, and any thread may call
  * it. */
-#ifndef SY_SERVER_ROSTER_H
-#define SY_SERVER_ROSTER_H
+#pragma once
 
 #include "server/course/roster_header.h"
 
@@ -34,5 +33,3 @@ const char *sy_roster_heading(const sy_roster *roster, sy_column_kind kind);
  * someone else's in the next roster. */
 bool sy_roster_has_stable_names(const sy_roster *roster);
 void sy_roster_free(sy_roster *roster);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds a class list's header row, and works out what each column holds. Any thread may call it. */
-#ifndef SY_SERVER_ROSTER_HEADER_H
-#define SY_SERVER_ROSTER_HEADER_H
+#pragma once
 
 #include "server/course/people.h"
 
@@ -44,5 +43,3 @@ bool sy_roster_header_find(sy_bytes text, const sy_roster_choices *choices,
                            sy_roster_header *header, sy_refusal *refusal);
 /* Returns the heading's letters and digits, in lower case. */
 sy_name sy_heading_key(const char *heading);
-
-#endif

@@ -1,12 +1,9 @@
 /* Decides whether newly given details describe the person who already has an account, so that no
  * account silently passes to someone else, with its work and its token. Any thread may call it. */
-#ifndef SY_SERVER_SAME_PERSON_H
-#define SY_SERVER_SAME_PERSON_H
+#pragma once
 
 #include "server/course/people.h"
 
 /* Compares full names and addresses. A stable name is one that is seldom given out twice, such as
  * a login, and so is itself some evidence. Without one, a doubtful case counts as someone else. */
 bool sy_is_same_person(const sy_person *stored, const sy_person *given, bool is_name_stable);
-
-#endif

@@ -2,13 +2,10 @@
  * nothing, and points lost to cost tiers. A student gets no feedback from a hidden test, so the
  * notes use only what they can see anyway: names, verdicts, scores and the problem's rules.
  * Any thread may call it. */
-#ifndef SY_SERVER_SCORE_NOTES_H
-#define SY_SERVER_SCORE_NOTES_H
+#pragma once
 
 #include "protocol/judge/result.h"
 
 /* Writes `notes`, an array of sentences, as a member of an open object. */
 void sy_score_notes_write_json(sy_buffer *out, const sy_judge_problem *problem,
                                const sy_judge_result *result);
-
-#endif

@@ -1,7 +1,6 @@
 /* Keeps each person's submissions within their storage limit, by trimming old results. Sources and
  * marks are never trimmed. It runs in a transaction, on a store thread. */
-#ifndef SY_SERVER_STORAGE_H
-#define SY_SERVER_STORAGE_H
+#pragma once
 
 #include "server/store/database.h"
 
@@ -15,5 +14,3 @@ typedef enum {
 /* Trims the account's results until that frees `bytes`, and returns whether it did. Call
  * sy_account_lock first. The result of the entry `spared_entry` is left whole; pass 0 for none. */
 bool sy_storage_free(sy_database *database, int64_t account, int64_t bytes, int64_t spared_entry);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads problems from the store. Each function is part of a transaction, on a store thread. */
-#ifndef SY_SERVER_STORED_PROBLEM_H
-#define SY_SERVER_STORED_PROBLEM_H
+#pragma once
 
 #include "protocol/course/policy.h"
 #include "server/course/people.h"
@@ -29,5 +28,3 @@ bool sy_stored_problem_find(sy_database *database, const char *slug, int64_t acc
                             sy_stored_problem *problem);
 /* Replaces the problem with the one that was set after it. A zeroed one leads to the first. */
 bool sy_stored_problem_next(sy_database *database, int64_t account, sy_stored_problem *problem);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads CSV text with libcsv, and hands each cell and row to the caller. Any thread may call it. */
-#ifndef SY_SERVER_TABLE_H
-#define SY_SERVER_TABLE_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 #include "protocol/json/refusal.h"
@@ -19,5 +18,3 @@ struct sy_table_reader {
 
 /* A stray quote is taken as text, unless it would join several rows into one. */
 bool sy_table_read(sy_table_reader *reader, sy_bytes text, char separator);
-
-#endif

@@ -1,7 +1,6 @@
 /* Remembers tokens that the store has recently confirmed, so that a run with a token need not wait
  * for the database. The course owns the cache, and only the event loop uses it. */
-#ifndef SY_SERVER_TOKEN_CACHE_H
-#define SY_SERVER_TOKEN_CACHE_H
+#pragma once
 
 #include "server/course/people.h"
 
@@ -35,5 +34,3 @@ sy_token_tag sy_token_cache_tag(const sy_token_cache *cache, sy_bytes token);
 const sy_cached_token *sy_token_cache_find(const sy_token_cache *cache, sy_token_tag tag,
                                            uint64_t now);
 void sy_token_cache_add(sy_token_cache *cache, const sy_cached_token *cached);
-
-#endif

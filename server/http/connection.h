@@ -3,8 +3,7 @@
  *
  * A connection frees itself once its socket has closed and its handler has finished. This header is
  * private to its folder, and only the event loop's thread uses it. */
-#ifndef SY_SERVER_CONNECTION_H
-#define SY_SERVER_CONNECTION_H
+#pragma once
 
 #include "server/http/server.h"
 
@@ -121,5 +120,3 @@ bool sy_router_find(sy_exchange *exchange, const sy_route *routes, sy_refusal *r
 
 /* deadlines.c */
 void sy_connection_check_deadlines(sy_connection *connection);
-
-#endif

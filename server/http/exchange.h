@@ -4,8 +4,7 @@
  *
  * A handler ends its exchange exactly once, at once or later, with sy_http_respond, sy_http_refuse
  * or sy_http_stream_end. The exchange stays valid until then, even if the caller has gone. */
-#ifndef SY_SERVER_EXCHANGE_H
-#define SY_SERVER_EXCHANGE_H
+#pragma once
 
 #include "protocol/json/refusal.h"
 #include "server/base/identity.h"
@@ -94,5 +93,3 @@ void sy_http_stream_begin(sy_exchange *exchange, int status, const char *content
 void sy_http_stream_flush(sy_exchange *exchange);
 void sy_http_stream_end(sy_exchange *exchange);
 size_t sy_http_unsent_bytes(const sy_exchange *exchange);
-
-#endif

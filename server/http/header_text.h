@@ -1,7 +1,6 @@
 /* Compares and splits the text of HTTP headers. Every result borrows from the text that is
  * given. */
-#ifndef SY_SERVER_HEADER_TEXT_H
-#define SY_SERVER_HEADER_TEXT_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -55,5 +54,3 @@ static inline bool sy_take_list_item(sy_bytes *list, sy_bytes *item) {
     } while (item->length == 0 && list->length > 0);
     return item->length > 0;
 }
-
-#endif

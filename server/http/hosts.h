@@ -2,8 +2,7 @@
  *
  * A web page can point its own name at 127.0.0.1 (DNS rebinding). The browser then takes a server
  * on loopback for part of that page's site, and only the Host header gives the page away. */
-#ifndef SY_SERVER_HOSTS_H
-#define SY_SERVER_HOSTS_H
+#pragma once
 
 #include "server/http/server.h"
 
@@ -17,5 +16,3 @@ bool sy_hosts_admit(const sy_http_server *server, const sy_exchange *exchange,
 /* Whether a Host header's value can only be known inside a private network: it is an IP address,
  * localhost, or a name without a dot. */
 bool sy_host_is_internal(sy_bytes host);
-
-#endif

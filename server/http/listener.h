@@ -1,7 +1,6 @@
 /* Binds and describes the listening socket, whose address is HOST:PORT, [IPv6]:PORT or unix:PATH.
  * The caller owns the socket. Only the event loop's thread uses it. */
-#ifndef SY_SERVER_LISTENER_H
-#define SY_SERVER_LISTENER_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -22,5 +21,3 @@ unsigned sy_listener_port(const sy_socket *listener, bool *is_on_loopback);
 
 /* Appends where the listener really is: "http://HOST:PORT" or "unix:PATH". */
 void sy_listener_describe(const sy_socket *listener, sy_buffer *out);
-
-#endif

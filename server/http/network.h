@@ -1,6 +1,5 @@
 /* Reduces a peer's address to the network that counts as one caller. It keeps no state. */
-#ifndef SY_SERVER_NETWORK_H
-#define SY_SERVER_NETWORK_H
+#pragma once
 
 #include <netinet/in.h>
 #include <string.h>
@@ -23,5 +22,3 @@ static inline sy_network sy_network_of(const struct sockaddr_storage *peer) {
     }
     return network;
 }
-
-#endif

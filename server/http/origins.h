@@ -1,8 +1,7 @@
 /* Which other sites' pages may call the server from a browser, and read its replies (CORS). Tokens
  * travel in a header and never in a cookie, so no reply allows credentials. Only the loop's thread
  * calls this. */
-#ifndef SY_SERVER_ORIGINS_H
-#define SY_SERVER_ORIGINS_H
+#pragma once
 
 #include "server/http/exchange.h"
 
@@ -18,5 +17,3 @@ void sy_origins_write_headers(const char *list, const sy_exchange *exchange, sy_
 
 /* Answers the exchange if it is a browser's preflight request, and otherwise returns false. */
 bool sy_origins_answer_preflight(const char *list, sy_exchange *exchange);
-
-#endif

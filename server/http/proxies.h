@@ -1,7 +1,6 @@
 /* The list of trusted proxies, whose X-Forwarded-For header is believed. The HTTP server owns it.
  * Only the event loop's thread uses it. */
-#ifndef SY_SERVER_PROXIES_H
-#define SY_SERVER_PROXIES_H
+#pragma once
 
 #include "server/http/exchange.h"
 
@@ -28,5 +27,3 @@ bool sy_proxies_trust(const sy_proxies *proxies, const struct sockaddr_storage *
 /* If *address is a trusted proxy's, replaces it with that of the caller that the proxy names. */
 void sy_proxies_find_caller(const sy_proxies *proxies, const sy_exchange *exchange,
                             struct sockaddr_storage *address);
-
-#endif

@@ -1,7 +1,6 @@
 /* An HTTP/1.1 server on libuv and llhttp. It owns its listener and connections, and borrows all
  * that its settings point to. Only the event loop's thread calls it. */
-#ifndef SY_SERVER_HTTP_SERVER_H
-#define SY_SERVER_HTTP_SERVER_H
+#pragma once
 
 #include "server/base/budget.h"
 #include "server/base/list.h"
@@ -70,5 +69,3 @@ void sy_http_server_abandon(sy_http_server *server);
 void sy_http_server_close(sy_http_server *server);
 /* Call this once the loop has ended. */
 void sy_http_server_free(sy_http_server *server);
-
-#endif

@@ -4,8 +4,7 @@
  *
  * A share is freed with its last member. This header is private to its folder, and only the event
  * loop's thread uses it. */
-#ifndef SY_SERVER_SHARES_H
-#define SY_SERVER_SHARES_H
+#pragma once
 
 #include "server/base/budget.h"
 #include "server/base/list.h"
@@ -57,5 +56,3 @@ bool sy_member_has_room(const sy_shares *shares, const sy_member *member, size_t
 void sy_shares_update_largest(sy_shares *shares, sy_share *share);
 /* Chooses the connection to evict when a new one is over the limit. It may be the new one. */
 sy_member *sy_shares_choose_victim(const sy_shares *shares, sy_member *newcomer);
-
-#endif

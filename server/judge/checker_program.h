@@ -1,7 +1,6 @@
 /* Writes a checker program's input, and reads its answer, in the forms that the manual's page on
  * the judge gives. These functions keep no state, so any thread may call them. */
-#ifndef SY_SERVER_JUDGE_CHECKER_PROGRAM_H
-#define SY_SERVER_JUDGE_CHECKER_PROGRAM_H
+#pragma once
 
 #include "protocol/judge/result.h"
 
@@ -16,5 +15,3 @@ void sy_checker_write_input(sy_buffer *out, const sy_judge_test *test, sy_bytes 
 /* Returns false if what the checker printed is not a valid answer. The message borrows from that
  * text. */
 bool sy_checker_read_answer(sy_bytes printed, sy_checker_answer *answer);
-
-#endif

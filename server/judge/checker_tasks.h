@@ -1,8 +1,7 @@
 /* Opens a task in the checkers' pool for each of a problem's checker programs. Tests that inherit a
  * checker share its source, and so its task and its compiled module. A judging owns its tasks, and
  * only the event loop's thread uses them. */
-#ifndef SY_SERVER_JUDGE_CHECKER_TASKS_H
-#define SY_SERVER_JUDGE_CHECKER_TASKS_H
+#pragma once
 
 #include "protocol/judge/problem.h"
 #include "server/judge/judge.h"
@@ -17,5 +16,3 @@ bool sy_checker_tasks_open(sy_checker_tasks *tasks, sy_judge *judge,
 /* Returns NULL for a built-in checker. */
 sy_task *sy_checker_tasks_find(sy_checker_tasks tasks, const sy_checker *checker);
 void sy_checker_tasks_close(sy_checker_tasks tasks);
-
-#endif

@@ -1,7 +1,6 @@
 /* The built-in checkers, which compare a program's output with the expected text by lines, by
  * tokens or exactly. They take time linear in the two texts, and may run on any thread. */
-#ifndef SY_SERVER_JUDGE_COMPARE_H
-#define SY_SERVER_JUDGE_COMPARE_H
+#pragma once
 
 #include "protocol/judge/result.h"
 
@@ -9,5 +8,3 @@
  * answer it fills *difference, which must start zeroed and which the caller owns. */
 sy_verdict sy_compare(const sy_checker *checker, sy_bytes expected, sy_bytes output,
                       sy_difference *difference);
-
-#endif

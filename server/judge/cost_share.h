@@ -1,6 +1,5 @@
 /* Marks by cost: a problem's tiers say what share of the points a run of a given cost earns. */
-#ifndef SY_SERVER_JUDGE_COST_SHARE_H
-#define SY_SERVER_JUDGE_COST_SHARE_H
+#pragma once
 
 #include "protocol/judge/problem.h"
 
@@ -18,5 +17,3 @@ static inline double sy_cost_share(const sy_judge_settings *settings, const sy_s
     }
     return share;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Writes the feedback that a student gets about a test. Each function appends whole lines to the
  * caller's buffer, and may run on any thread. */
-#ifndef SY_SERVER_JUDGE_FEEDBACK_H
-#define SY_SERVER_JUDGE_FEEDBACK_H
+#pragma once
 
 #include "protocol/judge/scoring.h"
 
@@ -19,5 +18,3 @@ void sy_explain_cost(sy_buffer *out, const sy_stats *stats, const sy_limits *lim
 /* Says what share of its points an accepted run lost through its cost, if any. */
 void sy_explain_cost_share(sy_buffer *out, const sy_judge_settings *settings, double share);
 void sy_explain_skip(sy_buffer *out, const sy_judge_problem *problem, sy_skip skip);
-
-#endif

@@ -4,8 +4,7 @@
  * Checkers see expected outputs, so they never share a worker with a submission. A caller who may
  * supply a checker can run code in the same workers as the judge's other checkers. Problems whose
  * expected outputs are secret from such callers therefore need a judge of their own. */
-#ifndef SY_SERVER_JUDGE_JUDGE_H
-#define SY_SERVER_JUDGE_JUDGE_H
+#pragma once
 
 #include "server/pool/pool.h"
 
@@ -34,5 +33,3 @@ sy_pool *sy_judge_checker_pool(sy_judge *judge);
 /* A pool dispatches its jobs just before the loop waits, so it can miss a job that the other pool's
  * callback submits after that. This makes the loop take one more turn without waiting. */
 void sy_judge_wake_pools(sy_judge *judge);
-
-#endif

@@ -1,7 +1,6 @@
 /* Judges one submission on one problem. Every route that marks anything comes through here. The
  * caller owns the sy_judging, and only the event loop's thread calls these functions. */
-#ifndef SY_SERVER_JUDGE_JUDGING_H
-#define SY_SERVER_JUDGE_JUDGING_H
+#pragma once
 
 #include "protocol/judge/result.h"
 #include "server/judge/judge.h"
@@ -33,5 +32,3 @@ struct sy_judging {
 bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_refusal *refusal);
 /* Ends the judging soon, and marks the remaining tests as cancelled. It must not have ended yet. */
 void sy_judging_cancel(sy_judging *judging);
-
-#endif

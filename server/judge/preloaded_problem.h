@@ -1,7 +1,6 @@
 /* A problem that a private server reads once, as it starts, and judges every submission on. The
  * service owns it. It never changes once it is loaded, so any thread may read it. */
-#ifndef SY_SERVER_JUDGE_PRELOADED_PROBLEM_H
-#define SY_SERVER_JUDGE_PRELOADED_PROBLEM_H
+#pragma once
 
 #include "protocol/judge/problem.h"
 
@@ -17,5 +16,3 @@ typedef struct {
 bool sy_preloaded_problem_load(sy_preloaded_problem *preloaded, const char *path,
                                const sy_ceilings *ceilings);
 void sy_preloaded_problem_free(sy_preloaded_problem *preloaded);
-
-#endif

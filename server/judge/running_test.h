@@ -1,8 +1,7 @@
 /* One test of one submission: it runs the program, checks its output, and fills the test's row. The
  * judging owns it. The event loop's thread calls these functions, and large outputs are compared on
  * another thread. */
-#ifndef SY_SERVER_JUDGE_RUNNING_TEST_H
-#define SY_SERVER_JUDGE_RUNNING_TEST_H
+#pragma once
 
 #include "protocol/judge/result.h"
 #include "server/base/offload.h"
@@ -40,5 +39,3 @@ struct sy_running_test {
 /* on_ended is called exactly once, and never from inside one of these. */
 void sy_running_test_start(sy_running_test *running);
 void sy_running_test_cancel(sy_running_test *running);
-
-#endif

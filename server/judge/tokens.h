@@ -1,7 +1,6 @@
 /* Splits text into tokens and white space, as the checkers do. White space is the bytes 0x09 to
  * 0x0D and 0x20. The results point into the text, and any thread may call these functions. */
-#ifndef SY_SERVER_JUDGE_TOKENS_H
-#define SY_SERVER_JUDGE_TOKENS_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -13,5 +12,3 @@ sy_bytes sy_take_space(sy_bytes *text);
 sy_bytes sy_take_token(sy_bytes *text);
 /* Whether all of the token is a finite number. Sets scratch->failed when memory ran out. */
 bool sy_token_number(sy_bytes token, sy_buffer *scratch, double *number);
-
-#endif

@@ -1,7 +1,6 @@
 /* Turns untrusted bytes into short text for feedback, in which nothing is invisible and nothing can
  * control a terminal. Any thread may call these functions. */
-#ifndef SY_SERVER_JUDGE_VISIBLE_H
-#define SY_SERVER_JUDGE_VISIBLE_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -18,5 +17,3 @@ void sy_append_excerpt(sy_buffer *out, sy_bytes text, size_t offset);
 
 /* Appends a message for people to read, which keeps its newlines and backslashes. */
 void sy_append_message(sy_buffer *out, sy_bytes text, size_t maximum);
-
-#endif

@@ -1,8 +1,7 @@
 /* Writes a snapshot of the server's figures in Prometheus's text format, version 0.0.4, on the
  * event loop's thread. Every label's value is one of our own constants, so the number of series is
  * bounded and nothing needs escaping. */
-#ifndef SY_SERVER_MONITORING_METRICS_H
-#define SY_SERVER_MONITORING_METRICS_H
+#pragma once
 
 #include "server/monitoring/requests.h"
 #include "server/pool/statistics.h"
@@ -22,5 +21,3 @@ typedef struct {
 } sy_metrics;
 
 void sy_metrics_write(sy_buffer *out, const sy_metrics *metrics);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * A line names the route's pattern. It never holds the path, a header, the body or a refusal's
  * message, since any of those may contain a token or source code. */
-#ifndef SY_SERVER_MONITORING_REQUESTS_H
-#define SY_SERVER_MONITORING_REQUESTS_H
+#pragma once
 
 #include "server/http/exchange.h"
 
@@ -32,5 +31,3 @@ void sy_request_monitor_record(sy_request_monitor *monitor, const sy_exchange *e
 void sy_request_monitor_close(sy_request_monitor *monitor);
 /* Call this once the loop has ended. */
 void sy_request_monitor_free(sy_request_monitor *monitor);
-
-#endif

@@ -1,7 +1,6 @@
 /* Translates version 2 of Piston's API to and from our own runs. It keeps no state, so any thread
  * may call it. */
-#ifndef SY_SERVER_PISTON_H
-#define SY_SERVER_PISTON_H
+#pragma once
 
 #include "server/pool/pool.h"
 
@@ -26,5 +25,3 @@ void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request, sy_
                            const sy_job *job);
 void sy_piston_write_runtimes(sy_buffer *out);
 void sy_piston_write_refusal(sy_buffer *out, const sy_refusal *refusal);
-
-#endif

@@ -1,7 +1,6 @@
 /* The pool's own state, and the functions that its files call in one another. Nothing outside
  * server/pool/ uses this, and only the event loop's thread does. */
-#ifndef SY_SERVER_POOL_INTERNAL_H
-#define SY_SERVER_POOL_INTERNAL_H
+#pragma once
 
 #include "server/pool/process.h"
 #include "server/pool/queue.h"
@@ -168,5 +167,3 @@ void sy_worker_tick(sy_worker *worker);
 /* Kills the worker's process, and queues its jobs again or fails them. The reason completes a
  * sentence about the worker, as "died" does. */
 void sy_worker_discard(sy_worker *worker, const char *reason);
-
-#endif

@@ -8,8 +8,7 @@
  *
  * A job starts in a shared worker, which interprets. If it turns hot there, it starts again in a
  * worker that is dedicated to its task and may run native code, as do the task's later jobs. */
-#ifndef SY_SERVER_POOL_H
-#define SY_SERVER_POOL_H
+#pragma once
 
 #include "server/base/budget.h"
 #include "server/base/list.h"
@@ -156,5 +155,3 @@ static inline const sy_buffer *sy_job_compiled(const sy_job *job, sy_channel cha
 }
 /* A compile job's results as a reply. The job still owns all that the reply points to. */
 sy_compile_reply sy_job_compile_reply(const sy_job *job);
-
-#endif

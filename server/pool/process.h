@@ -1,7 +1,6 @@
 /* Starts a worker process, and exchanges frames with it over two pipes. The pool owns each process,
  * and only the event loop's thread calls these functions. */
-#ifndef SY_SERVER_PROCESS_H
-#define SY_SERVER_PROCESS_H
+#pragma once
 
 #include "server/base/budget.h"
 #include "server/worker/frames.h"
@@ -38,5 +37,3 @@ void sy_process_lend(sy_process *process, sy_bytes bytes);
 
 /* Kills the process. No event follows, and its memory is freed once it has been reaped. */
 void sy_process_destroy(sy_process *process);
-
-#endif

@@ -1,8 +1,7 @@
 /* The fair queue of jobs that wait for a worker. In each lane, callers are served in round-robin
  * order, and so are each caller's tasks; a task's jobs are served first come, first served. The
  * pool owns the queue, and only the event loop's thread uses it. */
-#ifndef SY_SERVER_QUEUE_H
-#define SY_SERVER_QUEUE_H
+#pragma once
 
 #include "server/pool/pool.h"
 
@@ -38,5 +37,3 @@ sy_job *sy_queue_first_of(const sy_task *task, sy_lane lane);
 bool sy_queue_has_only_task(const sy_queue *queue, const sy_job *job);
 /* Removes the job that sy_queue_next returned, and sends its task and caller to the back. */
 void sy_queue_take(sy_queue *queue, sy_job *job);
-
-#endif

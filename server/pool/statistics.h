@@ -1,7 +1,6 @@
 /* A pool's counters, for the metrics. The pool owns them, and only the event loop's thread uses
  * them. */
-#ifndef SY_SERVER_POOL_STATISTICS_H
-#define SY_SERVER_POOL_STATISTICS_H
+#pragma once
 
 #include "server/base/histogram.h"
 #include "server/pool/pool.h"
@@ -30,5 +29,3 @@ sy_pool_statistics sy_pool_statistics_of(const sy_pool *pool);
 
 /* The pool calls this as each job ends. */
 void sy_pool_count_job(sy_pool_statistics *statistics, const sy_job *job);
-
-#endif

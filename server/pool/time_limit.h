@@ -1,6 +1,5 @@
 /* The rule by which the time limit stays a backstop. It keeps no state. */
-#ifndef SY_SERVER_POOL_TIME_LIMIT_H
-#define SY_SERVER_POOL_TIME_LIMIT_H
+#pragma once
 
 #include "protocol/run/request.h"
 
@@ -11,5 +10,3 @@
  * raised all the way, for a run within the default instruction limit. */
 uint64_t sy_allowed_time_ms(const sy_run_settings *settings, sy_language language,
                             uint64_t ceiling);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * After a failure, later statements do nothing and give no rows, and the commit fails. So a
  * transaction can be written without checks, and its outcome checked once at the end. */
-#ifndef SY_SERVER_DATABASE_H
-#define SY_SERVER_DATABASE_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -151,5 +150,3 @@ void sy_row_string(sy_database *database, const char *column, char *string, size
 
 /* Runs a statement that has no parameters and gives one number, and returns that number. */
 int64_t sy_database_read_number(sy_database *database, const char *sql);
-
-#endif

@@ -1,7 +1,6 @@
 /* The interface that the SQLite and PostgreSQL drivers implement, and the connection state that
  * they share with database.c. Only the thread that is using a connection calls its driver. */
-#ifndef SY_SERVER_DRIVER_H
-#define SY_SERVER_DRIVER_H
+#pragma once
 
 #include "server/store/database.h"
 
@@ -67,5 +66,3 @@ extern const sy_driver sy_postgres_driver;
 /* Forgets any failure, and connects if need be. */
 bool sy_database_connect(sy_database *database);
 void sy_database_disconnect(sy_database *database);
-
-#endif

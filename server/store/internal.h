@@ -1,6 +1,5 @@
 /* The state that the store's threads (threads.c) share with the event loop (store.c). */
-#ifndef SY_SERVER_STORE_INTERNAL_H
-#define SY_SERVER_STORE_INTERNAL_H
+#pragma once
 
 #include "server/store/driver.h"
 #include "server/store/store.h"
@@ -62,5 +61,3 @@ struct sy_store {
 /* The threads' main functions. The first takes its sy_store_thread, and the second the store. */
 void sy_store_work(void *argument);
 void sy_store_listen(void *argument);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * A transaction that changes an account's entries or queue locks that account first, and several
  * accounts are locked in order of id. That enforces the limits across servers without deadlock. */
-#ifndef SY_SERVER_QUERIES_H
-#define SY_SERVER_QUERIES_H
+#pragma once
 
 #include <stddef.h>
 
@@ -257,5 +256,3 @@ SY_SQL(list_rejudged) =
     " old_revision, new_verdict, new_graded, new_score, new_max_score"
     " FROM rejudged JOIN entries ON entries.id = entry"
     " JOIN accounts ON accounts.id = account WHERE rejudge = $1 ORDER BY entry";
-
-#endif

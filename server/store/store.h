@@ -1,8 +1,7 @@
 /* Lets the event loop use the database without blocking. An operation is one transaction, which
  * runs on one of the store's threads. Events tell of what it changed, on this server and on others.
  * The caller owns each operation. Call these on the loop, except sy_operation_announce. */
-#ifndef SY_SERVER_STORE_H
-#define SY_SERVER_STORE_H
+#pragma once
 
 #include "protocol/json/refusal.h"
 #include "server/base/list.h"
@@ -77,5 +76,3 @@ bool sy_store_is_shared(const sy_store *store);
 bool sy_store_is_ready(const sy_store *store, sy_refusal *refusal);
 /* Fills in the 503 for an operation that failed. The cause itself goes only to the log. */
 bool sy_refuse_for_store(sy_refusal *refusal);
-
-#endif

@@ -1,6 +1,5 @@
 /* How a worker sets up the C library's allocator. */
-#ifndef SY_SERVER_WORKER_ALLOCATOR_H
-#define SY_SERVER_WORKER_ALLOCATOR_H
+#pragma once
 
 #include <malloc.h>
 
@@ -12,5 +11,3 @@ static inline void sy_keep_freed_memory(void) {
     mallopt(M_TRIM_THRESHOLD, -1);
     mallopt(M_TOP_PAD, 1 << 20);
 }
-
-#endif

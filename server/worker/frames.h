@@ -1,8 +1,7 @@
 /* The frames that the server and a worker exchange over their pipes. Both are the same executable,
  * so numbers are in the machine's own byte order. A worker runs untrusted programs, so the server
  * checks every byte that it reads. These functions keep no state. */
-#ifndef SY_SERVER_WORKER_FRAMES_H
-#define SY_SERVER_WORKER_FRAMES_H
+#pragma once
 
 #include "protocol/run/reply.h"
 #include "protocol/run/request.h"
@@ -112,5 +111,3 @@ bool sy_collection_read(sy_bytes data, sy_gc_event *event);
 void sy_run_reply_write_frame(sy_buffer *out, const sy_run_reply *reply);
 /* False if the payload is malformed or memory ran out. The caller frees the reply either way. */
 bool sy_run_reply_read_frame(sy_bytes payload, sy_run_reply *reply);
-
-#endif

@@ -1,7 +1,6 @@
 /* A worker's side of its pipes, which are its standard input and output. The worker's only thread
  * owns them. Any failure here ends the process, and the server replaces it. */
-#ifndef SY_SERVER_PIPES_H
-#define SY_SERVER_PIPES_H
+#pragma once
 
 #include "server/worker/frames.h"
 
@@ -22,5 +21,3 @@ void sy_pipes_send_data(sy_pipes *pipes, sy_channel channel, sy_bytes bytes);
 
 /* Frees the buffers' spare memory. The last frame that was received is then no longer valid. */
 void sy_pipes_shrink(sy_pipes *pipes);
-
-#endif

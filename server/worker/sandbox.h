@@ -1,7 +1,6 @@
 /* Confines a worker process. The worker calls this once, on its only thread, before it reads its
  * first job. */
-#ifndef SY_SERVER_SANDBOX_H
-#define SY_SERVER_SANDBOX_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -21,5 +20,3 @@
  * With `allows_native_code` it may make memory executable, though never writable too. On false,
  * appends the reason. */
 bool sy_sandbox_enter(uint64_t memory_bytes, bool allows_native_code, sy_buffer *reason);
-
-#endif

@@ -1,7 +1,6 @@
 /* The worker: the sandboxed process that compiles and runs programs. It is stackyardd itself, which
  * the pool starts again with a special argument. It has one thread. */
-#ifndef SY_SERVER_WORKER_H
-#define SY_SERVER_WORKER_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -12,5 +11,3 @@
 
 /* Serves frames on standard input and output until the input ends. */
 _Noreturn void sy_worker_main(bool is_dedicated, const char *memory_bytes);
-
-#endif

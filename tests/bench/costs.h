@@ -1,6 +1,5 @@
 /* The inputs on which bench_costs.c looks for work that is not charged for. */
-#ifndef SY_TESTS_BENCH_COSTS_H
-#define SY_TESTS_BENCH_COSTS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -158,5 +157,3 @@ static const sy_cost_scene sy_cost_scenes[] = {
      "3 NIL\nTRUE\nJUMP_IF_NOT more\nNIL\nmore:\n16 SWAP/JUMP l#/l#:\nJUMP more"},
 };
 /* clang-format on */
-
-#endif

@@ -1,6 +1,5 @@
 /* Timing programs for the benchmarks. Any failure ends the benchmark with its cause. */
-#ifndef SY_TESTS_BENCH_MEASURE_H
-#define SY_TESTS_BENCH_MEASURE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -27,5 +26,3 @@ const char *sy_start_server(void);
 
 /* A folder that is removed when the benchmark ends. */
 const char *sy_work_folder(void);
-
-#endif

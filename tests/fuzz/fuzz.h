@@ -1,7 +1,6 @@
 /* Each fuzz_NAME.c here defines libFuzzer's entry point, and is linked as a test program is. A
  * failed cmocka assertion is a finding. */
-#ifndef SY_TESTS_FUZZ_FUZZ_H
-#define SY_TESTS_FUZZ_FUZZ_H
+#pragma once
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,5 +16,3 @@ static inline void sy_fuzz_save_seed(size_t number, const void *bytes, size_t le
     assert_int_equal(fwrite(bytes, 1, length, file), length);
     fclose(file);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The soak's actors. Each is a process that repeats one step until the time is up, and aborts if
  * the server lets it down. */
-#ifndef SY_TESTS_SOAK_H
-#define SY_TESTS_SOAK_H
+#pragma once
 
 #include "tests/support/course.h"
 
@@ -41,5 +40,3 @@ sy_soak_step sy_soak_run, sy_soak_judge, sy_soak_store, sy_soak_send_largest_bod
 sy_soak_step sy_soak_harm_worker, sy_soak_send_slowly, sy_soak_never_read, sy_soak_crowd;
 /* Notes the kernel's high-water mark of its memory. */
 void sy_soak_measure_worker(sy_soak_counts *counts, pid_t worker);
-
-#endif

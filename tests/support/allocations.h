@@ -1,7 +1,6 @@
 /* Making the C library's allocations fail. The linker sends them through here in any test program
  * that is called test_out_of_memory. */
-#ifndef SY_TESTS_SUPPORT_ALLOCATIONS_H
-#define SY_TESTS_SUPPORT_ALLOCATIONS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,5 +9,3 @@
 void sy_test_fail_allocations(size_t spared, size_t count);
 /* Returns whether any did fail. */
 bool sy_test_restore_allocations(void);
-
-#endif

@@ -7,8 +7,7 @@
  *     c  something to call with an n, which returns an n
  *
  * Strings and lists are never empty, and vectors have two items. */
-#ifndef SY_TESTS_SUPPORT_ASSEMBLY_RULES_H
-#define SY_TESTS_SUPPORT_ASSEMBLY_RULES_H
+#pragma once
 
 /* Each is what it pops, what it pushes, and its code, in which a choice is written {one|other}. */
 /* clang-format off */
@@ -146,5 +145,3 @@ static const char sy_assembly_prelude[] =
     ".func changer 0/.capture local 2/LOAD tick/STORE_UPVALUE 0/.end/"
     ".func second 2/LOAD_LOCAL 1/RET/.end";
 /* clang-format on */
-
-#endif

@@ -1,6 +1,5 @@
 /* Seeded choices, for tests that generate their input. */
-#ifndef SY_TESTS_SUPPORT_CHANCE_H
-#define SY_TESTS_SUPPORT_CHANCE_H
+#pragma once
 
 #include "vm/support/hash.h"
 
@@ -15,5 +14,3 @@ static inline bool sy_chance_one_in(uint64_t *state, size_t odds) {
 }
 
 #define SY_CHANCE_AMONG(state, array) ((array)[sy_chance_below(state, SY_COUNT_OF(array))])
-
-#endif

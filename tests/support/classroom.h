@@ -1,6 +1,5 @@
 /* A course to try the commands on, in a scratch folder. */
-#ifndef SY_TESTS_CLASSROOM_H
-#define SY_TESTS_CLASSROOM_H
+#pragma once
 
 #include "client/support/arena.h"
 #include "tests/support/course.h"
@@ -22,5 +21,3 @@ int sy_classroom_close(void **state);
 
 /* The command succeeds, and prints this among other things. */
 void assert_says(const char *line, const char *part);
-
-#endif

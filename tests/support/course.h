@@ -1,7 +1,6 @@
 /* A real server with a course on it, in either store. In bodies and expected JSON, an apostrophe
  * stands for a quotation mark. */
-#ifndef SY_TESTS_COURSE_H
-#define SY_TESTS_COURSE_H
+#pragma once
 
 #include "tests/support/expect.h"
 #include "tests/support/http.h"
@@ -97,5 +96,3 @@ const char *sy_reply_mismatch(sy_test_reply reply, int status, const char *expec
         }                                                                  \
     } while (0)
 #define assert_status(reply, status) assert_reply(reply, status, NULL)
-
-#endif

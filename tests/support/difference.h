@@ -1,7 +1,6 @@
 /* Comparing runs of one program. A request has one outcome in every mode, so nothing but times is
  * left out of a comparison. */
-#ifndef SY_TESTS_SUPPORT_DIFFERENCE_H
-#define SY_TESTS_SUPPORT_DIFFERENCE_H
+#pragma once
 
 #include "tests/support/run.h"
 
@@ -22,5 +21,3 @@ sy_test_run sy_test_run_in_every_mode(const sy_module *module, sy_options option
 /* Fails the test unless the bytes are refused with an error, or make a module that survives being
  * written out and runs the same in every mode. */
 void sy_test_any_program(sy_language language, const char *bytes, size_t length);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs whose replies are server-sent events. */
-#ifndef SY_TESTS_EVENTS_H
-#define SY_TESTS_EVENTS_H
+#pragma once
 
 #include "tests/support/http.h"
 
@@ -22,5 +21,3 @@ typedef struct {
 
 /* Receives the reply, holds each event to openapi.yaml and closes the connection. */
 sy_test_events sy_test_finish_stream(int connection);
-
-#endif

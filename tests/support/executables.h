@@ -1,6 +1,5 @@
 /* Writes RISC-V code and ELF files in memory, for tests that need exact control of either. */
-#ifndef SY_TESTS_SUPPORT_EXECUTABLES_H
-#define SY_TESTS_SUPPORT_EXECUTABLES_H
+#pragma once
 
 #include "vm/riscv/isa/instructions.h"
 
@@ -69,5 +68,3 @@ typedef struct {
 
 /* A static executable that starts at its first segment. The caller frees its bytes. */
 sy_text sy_test_link(const sy_test_segment *segments, size_t count);
-
-#endif

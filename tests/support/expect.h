@@ -1,6 +1,5 @@
 /* Small programs, held to what they print and how they end. */
-#ifndef SY_TESTS_SUPPORT_EXPECT_H
-#define SY_TESTS_SUPPORT_EXPECT_H
+#pragma once
 
 #include "tests/support/run.h"
 #include "vm/support/base.h"
@@ -27,5 +26,3 @@ void sy_expect_value(const char *expression, const char *expected);
 
 /* The last eight results stay valid. */
 const char *sy_test_format(const char *format, ...) SY_PRINTF(1);
-
-#endif

@@ -2,12 +2,9 @@
  * by its first execution, so the programs loop, mostly run to their end, and change their values'
  * types late. They allocate objects of every kind, with short and long lives. The caller frees the
  * source. */
-#ifndef SY_TESTS_SUPPORT_GENERATORS_H
-#define SY_TESTS_SUPPORT_GENERATORS_H
+#pragma once
 
 #include <stdint.h>
 
 char *sy_generate_assembly(uint64_t seed);
 char *sy_generate_lox(uint64_t seed);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the tests of stackyard grade share. */
-#ifndef SY_TESTS_GRADING_H
-#define SY_TESTS_GRADING_H
+#pragma once
 
 #include "client/support/arena.h"
 #include "tests/support/scratch.h"
@@ -22,5 +21,3 @@ static inline void sy_write_doubling_test(const char *stem, int number) {
                  0, rows, "")
 
 #define assert_done(line) assert_shell(line, 0, "", "")
-
-#endif

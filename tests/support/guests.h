@@ -1,6 +1,5 @@
 /* The RISC-V executables that tests/rules.mk builds from tests/riscv/guests. */
-#ifndef SY_TESTS_SUPPORT_GUESTS_H
-#define SY_TESTS_SUPPORT_GUESTS_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 #include "tests/support/run.h"
@@ -24,5 +23,3 @@ uint32_t sy_test_guest_line(const char *source_name, const char *comment);
 sy_options sy_test_guest_options(void);
 /* `options` may be NULL for those. */
 sy_test_run sy_test_run_guest(const char *name, const sy_options *options);
-
-#endif

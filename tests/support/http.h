@@ -1,6 +1,5 @@
 /* An HTTP client that sends exactly the bytes that it is given. */
-#ifndef SY_TESTS_HTTP_H
-#define SY_TESTS_HTTP_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 #include "tests/support/server.h"
@@ -89,5 +88,3 @@ long long sy_test_number(sy_test_reply reply, const char *path);
 int sy_test_begin_run(const sy_test_server *server, const char *body);
 /* Receives the reply, holds it to openapi.yaml and closes the connection. */
 sy_test_reply sy_test_finish_run(int connection);
-
-#endif

@@ -1,6 +1,5 @@
 /* Problems and results, written briefly. In this JSON an apostrophe stands for a quotation mark. */
-#ifndef SY_TESTS_SUPPORT_JUDGE_FORMS_H
-#define SY_TESTS_SUPPORT_JUDGE_FORMS_H
+#pragma once
 
 #include "protocol/judge/result.h"
 
@@ -18,5 +17,3 @@ void sy_test_problem_free(sy_test_problem *read);
 
 /* As "accepted wrong_answer = 1/2", which stays valid until the next call. */
 const char *sy_test_marks(const sy_judge_result *result);
-
-#endif

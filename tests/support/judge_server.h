@@ -1,6 +1,5 @@
 /* A real server for one test to judge on. */
-#ifndef SY_TESTS_SUPPORT_JUDGE_SERVER_H
-#define SY_TESTS_SUPPORT_JUDGE_SERVER_H
+#pragma once
 
 #include "tests/support/judge_forms.h"
 #include "tests/support/scratch.h"
@@ -27,5 +26,3 @@ const sy_judge_result *sy_judge_ask(const char *format, ...) __attribute__((form
 const char *sy_judge_feedback(const sy_judge_result *result, size_t test);
 
 #define assert_marks(result, marks) assert_string_equal(sy_test_marks(result), marks)
-
-#endif

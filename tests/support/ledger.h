@@ -1,7 +1,6 @@
 /* Many submissions to a course whose servers come and go, and a record of which were acknowledged.
  * Each has its own source and idempotency key, and is sent again until it gets a 202. */
-#ifndef SY_TESTS_LEDGER_H
-#define SY_TESTS_LEDGER_H
+#pragma once
 
 #include "tests/support/course.h"
 
@@ -29,5 +28,3 @@ void sy_ledger_collect(sy_ledger *ledger);
 /* Waits for the queue to empty. Then every acknowledged submission must be there with its own
  * source and score, and no result may have been written twice. */
 void sy_ledger_audit(const sy_ledger *ledger);
-
-#endif

@@ -1,6 +1,5 @@
 /* Making and comparing modules in tests. Each function fails the test if it cannot do its job. */
-#ifndef SY_TESTS_SUPPORT_MODULES_H
-#define SY_TESTS_SUPPORT_MODULES_H
+#pragma once
 
 #include "vm/stackyard.h"
 
@@ -26,5 +25,3 @@ typedef struct {
 
 char *sy_test_generate(const sy_test_piece *pieces);
 #define SY_TEST_GENERATE(...) sy_test_generate((const sy_test_piece[]){__VA_ARGS__, {NULL, 0}})
-
-#endif

@@ -1,7 +1,6 @@
 /* A PostgreSQL server of the test program's own, on a free port of the loopback address. It dies
  * with the program. Under root it runs as nobody, since PostgreSQL refuses to be root. */
-#ifndef SY_TESTS_POSTGRES_H
-#define SY_TESTS_POSTGRES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -21,5 +20,3 @@ void sy_test_postgres_limit_files(const char *bytes);
 const char *sy_test_postgres_new_database(void);
 /* Outside any transaction, as the superuser. */
 void sy_test_postgres_execute(const char *sql);
-
-#endif

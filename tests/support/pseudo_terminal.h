@@ -1,6 +1,5 @@
 /* A command at a terminal, with the test as its user. */
-#ifndef SY_TESTS_PSEUDO_TERMINAL_H
-#define SY_TESTS_PSEUDO_TERMINAL_H
+#pragma once
 
 #include "protocol/base/buffer.h"
 
@@ -20,5 +19,3 @@ void sy_pseudo_terminal_type(sy_pseudo_terminal *terminal, const char *keys);
 void sy_pseudo_terminal_expect(sy_pseudo_terminal *terminal, const char *text);
 /* Waits for the command to end, and returns its exit code. */
 int sy_pseudo_terminal_finish(sy_pseudo_terminal *terminal);
-
-#endif

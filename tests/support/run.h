@@ -1,6 +1,5 @@
 /* Running a program through the library, for tests. */
-#ifndef SY_TESTS_SUPPORT_RUN_H
-#define SY_TESTS_SUPPORT_RUN_H
+#pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -32,5 +31,3 @@ const char *sy_test_message(const sy_test_run *run);
 
 /* Fails the test unless the source compiles. */
 sy_module *sy_test_compile(sy_language language, const char *source);
-
-#endif

@@ -1,6 +1,5 @@
 /* A temporary folder for each test. */
-#ifndef SY_TESTS_SCRATCH_H
-#define SY_TESTS_SCRATCH_H
+#pragma once
 
 #include <stddef.h>
 
@@ -15,5 +14,3 @@ int sy_scratch_leave(void **state);
 
 /* Also makes the folders that lead to the file. */
 void sy_scratch_write(const char *path, const char *text);
-
-#endif

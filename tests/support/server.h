@@ -1,6 +1,5 @@
 /* A real stackyardd for a test, on a free port and with a data directory of its own. */
-#ifndef SY_TESTS_SERVER_H
-#define SY_TESTS_SERVER_H
+#pragma once
 
 #include "tests/support/shell.h"
 
@@ -65,5 +64,3 @@ void sy_test_sleep_ms(unsigned milliseconds);
         }                                                     \
         sy_test_sleep_ms(10);                                 \
     }
-
-#endif

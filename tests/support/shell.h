@@ -1,6 +1,5 @@
 /* Running a command line as a user would type it. */
-#ifndef SY_TESTS_SHELL_H
-#define SY_TESTS_SHELL_H
+#pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -45,5 +44,3 @@ sy_outcome sy_shell(const char *line);
         assert_string_equal(ended.out, "");      \
         assert_int_equal(ended.exit_code, code); \
     } while (0)
-
-#endif

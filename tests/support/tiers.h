@@ -1,6 +1,5 @@
 /* Holds an executable's runs in native code to its run in the interpreter. */
-#ifndef SY_TESTS_SUPPORT_TIERS_H
-#define SY_TESTS_SUPPORT_TIERS_H
+#pragma once
 
 #include "tests/support/guests.h"
 
@@ -12,5 +11,3 @@ sy_options sy_test_options_with_argument(const char *const *argument);
 
 /* Runs a guest with that argument on every tier. It must give that transcript. */
 void sy_test_expect_guest(const sy_module *module, const char *argument, const char *expected);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a server says about itself: its log and its metrics. */
-#ifndef SY_TESTS_WATCHING_H
-#define SY_TESTS_WATCHING_H
+#pragma once
 
 #include "tests/support/http.h"
 
@@ -12,5 +11,3 @@ sy_test_reply sy_test_logged(const sy_test_server *server, sy_test_reply reply);
 const char *sy_test_metrics(const sy_test_server *server);
 /* The series is a name, without its prefix, and its labels. */
 long long sy_test_metric(const sy_test_server *server, const char *series);
-
-#endif

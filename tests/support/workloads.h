@@ -1,7 +1,6 @@
 /* Short programs that between them take every kind of memory, for tests that run a program once for
  * each way in which it can be cut short. */
-#ifndef SY_TESTS_SUPPORT_WORKLOADS_H
-#define SY_TESTS_SUPPORT_WORKLOADS_H
+#pragma once
 
 #include "vm/stackyard.h"
 
@@ -39,5 +38,3 @@ static const struct {
      "more: DUP\nICONST 1\nIADD\nLOAD n\nICONST 1\nISUB\nDUP\nSTORE n\nJUMPIFNONZERO more\n"
      "DUP\nPRINT\nBUILD_COLLECTION 41\nLEN\nPRINT\n"},
 };
-
-#endif

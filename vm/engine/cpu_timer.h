@@ -1,8 +1,7 @@
 /* Measures the CPU time of one run. Reading a thread's CPU clock is a system call, so the time
  * until the timer is first read is taken from the wall clock, and short runs never make that call.
  */
-#ifndef SY_ENGINE_CPU_TIMER_H
-#define SY_ENGINE_CPU_TIMER_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -26,5 +25,3 @@ SY_INLINE void sy_cpu_timer_expect_wait(sy_cpu_timer *timer) {
         sy_cpu_timer_read(timer);
     }
 }
-
-#endif

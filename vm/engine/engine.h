@@ -1,7 +1,6 @@
 /* The interface between the library's public functions and an engine, which is a machine that runs
  * one kind of module. An engine keeps no global state, so any thread may call it. */
-#ifndef SY_ENGINE_ENGINE_H
-#define SY_ENGINE_ENGINE_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -34,5 +33,3 @@ struct sy_engine {
      * the run's state. It may be called at any time after start, even before any resume. */
     void (*finish)(sy_execution *execution, sy_result *result);
 };
-
-#endif

@@ -1,7 +1,6 @@
 /* What a run has whichever engine does it: its options, streams, clock and random numbers, and the
  * way that it ends. The engine embeds this in its own state. One thread uses it at a time. */
-#ifndef SY_ENGINE_EXECUTION_H
-#define SY_ENGINE_EXECUTION_H
+#pragma once
 
 #include "vm/engine/cpu_timer.h"
 #include "vm/engine/engine.h"
@@ -70,5 +69,3 @@ sy_error *sy_execution_add_error(const sy_execution *execution, sy_status status
 
 /* Replaces the result's status and errors with those that say that the host ran out of memory. */
 void sy_result_set_out_of_memory(sy_result *result);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * An engine takes bytes only once all that a read needs has arrived. What the read gives and costs
  * therefore depends on the bytes alone, and not on how they were split. */
-#ifndef SY_ENGINE_INPUT_H
-#define SY_ENGINE_INPUT_H
+#pragma once
 
 #include "vm/support/slices.h"
 
@@ -35,5 +34,3 @@ SY_INLINE sy_text sy_input_take(sy_input *input, size_t count) {
 char *sy_input_reserve(sy_input *input, size_t count);
 
 void sy_input_free(sy_input *input);
-
-#endif

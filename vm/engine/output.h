@@ -1,6 +1,5 @@
 /* A program's two output streams. They share one limit and one buffer, which keeps their order. */
-#ifndef SY_ENGINE_OUTPUT_H
-#define SY_ENGINE_OUTPUT_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -20,5 +19,3 @@ sy_status sy_output_write(sy_execution *execution, sy_stream stream, sy_text tex
 
 /* Hands what is buffered to the host. Returns SY_CANCELLED if the host refuses it. */
 sy_status sy_output_flush(sy_execution *execution);
-
-#endif

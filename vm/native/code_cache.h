@@ -6,8 +6,7 @@
  *
  * Faults in guest memory arrive as SIGSEGV, so creating a cache installs a handler for the whole
  * process. It passes every other fault to the handler that was there before. */
-#ifndef SY_NATIVE_CODE_CACHE_H
-#define SY_NATIVE_CODE_CACHE_H
+#pragma once
 
 #include "vm/native/state.h"
 #include "vm/stackyard.h"
@@ -44,5 +43,3 @@ typedef struct {
 /* Runs from a key until the code exits, reaches a key that has no code, or has used its fuel. */
 sy_native_stop sy_code_cache_run(sy_code_cache *cache, sy_native_state *state, uint64_t key,
                                  uint64_t fuel, sy_ir_rounding rounding);
-
-#endif

@@ -1,8 +1,7 @@
 /* Turns a fault of native code in guest memory into that instruction's exit. The interpreter then
  * repeats the access, and decides whether it is a first touch or an error. This is the library's
  * only process-wide state; any thread may call these functions. */
-#ifndef SY_NATIVE_FAULTS_H
-#define SY_NATIVE_FAULTS_H
+#pragma once
 
 #include "vm/native/target.h"
 
@@ -18,5 +17,3 @@ bool sy_catch_guest_faults(void);
 
 /* Tells the handler which code this thread is about to run, or with NULL that it has stopped. */
 void sy_set_running_code(const sy_running_code *running);
-
-#endif

@@ -8,8 +8,7 @@
  * nothing, and the engine's interpreter carries on at that instruction's key.
  *
  * The engine builds and owns a region, on the thread that runs the program. */
-#ifndef SY_NATIVE_IR_H
-#define SY_NATIVE_IR_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -235,5 +234,3 @@ SY_INLINE sy_ir_instruction *sy_ir_terminator(const sy_ir_region *region,
                                               const sy_ir_block *block) {
     return &region->instructions[block->first + block->count - 1];
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* What the back end works out about a region before it emits code: which variables are live, where
  * the loops are, which variables each loop keeps in registers, and which addresses need no check.
  * None of it depends on the processor. A plan lasts for one compilation, and lives in its arena. */
-#ifndef SY_NATIVE_PLAN_H
-#define SY_NATIVE_PLAN_H
+#pragma once
 
 #include "vm/native/state.h"
 #include "vm/support/arena.h"
@@ -84,5 +83,3 @@ typedef struct {
 
 sy_transfer sy_transfer_between(const sy_assignment *from, const sy_assignment *to,
                                 sy_variable_set live);
-
-#endif

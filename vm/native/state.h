@@ -5,8 +5,7 @@
  * They lie in one reservation, so that one host register reaches both. Guest memory starts out
  * inaccessible, and the engine opens the parts that a program may use. The guards are never opened:
  * they catch an access whose address is only a little outside. One run owns a state. */
-#ifndef SY_NATIVE_STATE_H
-#define SY_NATIVE_STATE_H
+#pragma once
 
 #include "vm/native/ir.h"
 
@@ -53,5 +52,3 @@ typedef struct {
     uint64_t first_key;
     uint32_t key_count;
 } sy_native_convention;
-
-#endif

@@ -1,7 +1,6 @@
 /* What the back end needs from a processor. Each processor has a folder that defines these
  * functions, and nothing outside that folder knows its instructions or registers. */
-#ifndef SY_NATIVE_TARGET_H
-#define SY_NATIVE_TARGET_H
+#pragma once
 
 #include "vm/native/plan.h"
 
@@ -83,5 +82,3 @@ uint32_t sy_target_run(const void *enter, sy_native_state *state, void *stack_to
 /* These two take the ucontext_t of a signal handler. */
 uintptr_t sy_target_interrupted_at(const void *context);
 void sy_target_divert_to_exit(void *context, const void *write_back, uint32_t exit_number);
-
-#endif

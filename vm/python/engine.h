@@ -1,10 +1,7 @@
 /* Python as an engine: CPython itself, run from a snapshot on the RISC-V machine. Its modules are
  * scripts that CPython has compiled. */
-#ifndef SY_PYTHON_ENGINE_H
-#define SY_PYTHON_ENGINE_H
+#pragma once
 
 #include "vm/engine/engine.h"
 
 extern const sy_engine sy_python_engine;
-
-#endif

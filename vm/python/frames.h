@@ -1,7 +1,6 @@
 /* Reads CPython's call stack out of a machine's memory, without running or charging anything. The
  * memory belongs to the program, so nothing in it is trusted. */
-#ifndef SY_PYTHON_FRAMES_H
-#define SY_PYTHON_FRAMES_H
+#pragma once
 
 #include "vm/python/interface.h"
 #include "vm/riscv/machine/memory.h"
@@ -32,5 +31,3 @@ bool sy_python_stack_next(sy_python_stack *stack, sy_python_frame *frame);
 
 /* Copies text that ends with a NUL, as far as it fits and can be read. */
 void sy_peek_text(const sy_guest_memory *memory, uint64_t address, char *text, size_t capacity);
-
-#endif

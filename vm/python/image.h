@@ -1,8 +1,7 @@
 /* The file that `make python` writes: a header, a library of read-only files, and the executable
  * that is a snapshot of CPython. A sy_python borrows those bytes, and may be shared between
  * threads. */
-#ifndef SY_PYTHON_IMAGE_H
-#define SY_PYTHON_IMAGE_H
+#pragma once
 
 #include "vm/riscv/image/executable.h"
 #include "vm/riscv/linux/library.h"
@@ -22,5 +21,3 @@ struct sy_python {
     const sy_library_entry *library;
     sy_executable executable;
 };
-
-#endif

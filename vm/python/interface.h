@@ -3,8 +3,7 @@
  *
  * The launcher's first argument is a task, and the rest are the script's. It speaks to the host
  * with system call SY_PYTHON_HOST_CALL, whose first argument is a sy_python_request. */
-#ifndef SY_PYTHON_INTERFACE_H
-#define SY_PYTHON_INTERFACE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -39,5 +38,3 @@ typedef struct {
     uint64_t bytes_length, bytes_content;
     uint64_t string_length, string_state, ascii_content, compact_content;
 } sy_python_layout;
-
-#endif

@@ -1,8 +1,7 @@
 /* A Python program's profile. Counting each line from inside would change the program's cost, so
  * the run is stopped at fixed counts instead, and each stretch is put down to the line that it
  * ended in. The same request therefore always has the same profile. One run owns its samples. */
-#ifndef SY_PYTHON_SAMPLES_H
-#define SY_PYTHON_SAMPLES_H
+#pragma once
 
 #include "vm/python/task.h"
 
@@ -16,5 +15,3 @@ void sy_python_samples_free(sy_python_samples *samples);
 sy_status sy_python_advance_sampling(sy_python_task *task);
 /* Fills in the result's profile, which sums to its count. */
 sy_status sy_python_summarize_samples(sy_python_task *task, sy_result *result);
-
-#endif

@@ -1,8 +1,7 @@
 /* One run of the snapshot of CPython, which compiles, lists or runs a script. It answers the
  * launcher's requests, and gathers the error that the task ends with. One thread uses it at a time.
  */
-#ifndef SY_PYTHON_TASK_H
-#define SY_PYTHON_TASK_H
+#pragma once
 
 #include "vm/python/frames.h"
 #include "vm/python/image.h"
@@ -40,5 +39,3 @@ sy_status sy_python_task_advance(sy_python_task *task, uint64_t count);
 
 /* Fills the zeroed result, but for its profile, from how the task ended. */
 void sy_python_task_report(sy_python_task *task, sy_status status, sy_result *result);
-
-#endif

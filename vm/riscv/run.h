@@ -1,7 +1,6 @@
 /* One run of an executable: the machine, its Linux and its native tier, and the loop that takes
  * turns among them. One thread uses it at a time. */
-#ifndef SY_RISCV_RUN_H
-#define SY_RISCV_RUN_H
+#pragma once
 
 #include "vm/riscv/linux/process.h"
 #include "vm/riscv/translator/tier.h"
@@ -44,5 +43,3 @@ void sy_riscv_run_restart_count(sy_riscv_run *run, uint64_t limit);
 /* Runs whole instructions until the count is at least `count`, and then returns SY_OK with the
  * machine just before the next one. Any other status is how the run ended, or SY_WAITING. */
 sy_status sy_riscv_run_advance(sy_riscv_run *run, uint64_t count);
-
-#endif

@@ -1,8 +1,7 @@
 /* Takes a run through the window of a trace. The run gets to the count `from` at full speed, and
  * goes one instruction at a time from there until the window is over. Tracing changes neither the
  * memory nor the count, so a traced run is the same run as a plain one. One run owns a tracer. */
-#ifndef SY_RISCV_TRACER_H
-#define SY_RISCV_TRACER_H
+#pragma once
 
 #include "vm/riscv/report/inspector.h"
 #include "vm/riscv/run.h"
@@ -19,5 +18,3 @@ sy_status sy_tracer_advance(sy_tracer *tracer);
 
 /* The steps so far, which are in the inspector's storage. */
 sy_trace sy_tracer_result(const sy_tracer *tracer);
-
-#endif

@@ -1,6 +1,5 @@
 /* The stack VM as an engine. It runs assembly, Lox and bytecode. */
-#ifndef SY_STACK_ENGINE_H
-#define SY_STACK_ENGINE_H
+#pragma once
 
 #include "vm/engine/engine.h"
 
@@ -13,5 +12,3 @@ sy_status sy_stack_compile_entry(sy_text source, sy_module **module, sy_errors *
 /* As sy_run, but in a VM that the caller keeps. The module must outlive that VM. */
 struct sy_vm;
 void sy_stack_run_in(struct sy_vm *vm, const sy_module *module, sy_result *result);
-
-#endif

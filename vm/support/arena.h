@@ -1,7 +1,6 @@
 /* An arena, for many small allocations that are all freed together. One thread uses it at a
  * time. */
-#ifndef SY_SUPPORT_ARENA_H
-#define SY_SUPPORT_ARENA_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -15,5 +14,3 @@ typedef struct sy_arena {
 void *sy_arena_allocate(sy_arena *arena, size_t size);
 void *sy_arena_copy(sy_arena *arena, const void *bytes, size_t size);
 void sy_arena_free(sy_arena *arena);
-
-#endif

@@ -1,6 +1,5 @@
 /* Grows arrays that were allocated with malloc. The caller owns the array and frees it. */
-#ifndef SY_SUPPORT_ARRAY_H
-#define SY_SUPPORT_ARRAY_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -15,5 +14,3 @@ bool sy_array_grow(void *items, size_t *capacity, size_t needed, size_t item_siz
 /* Adds an item after the first `count`, and counts it; false when memory ran out. */
 #define SY_ARRAY_APPEND(items, count, capacity, item) \
     (SY_ARRAY_RESERVE(items, capacity, (count) + 1) && ((items)[(count)++] = (item), true))
-
-#endif

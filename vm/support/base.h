@@ -1,6 +1,5 @@
 /* The standard headers, the macros and the text type that every part of the library uses. */
-#ifndef SY_SUPPORT_BASE_H
-#define SY_SUPPORT_BASE_H
+#pragma once
 
 #include "vm/stackyard.h"
 
@@ -55,5 +54,3 @@ typedef struct {
     const char *bytes;
     size_t length;
 } sy_text;
-
-#endif

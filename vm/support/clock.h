@@ -1,6 +1,5 @@
 /* Reads the wall clock, and the processor time of the calling thread. */
-#ifndef SY_SUPPORT_CLOCK_H
-#define SY_SUPPORT_CLOCK_H
+#pragma once
 
 #include <stdint.h>
 #include <time.h>
@@ -19,5 +18,3 @@ static inline uint64_t sy_wall_nanoseconds(void) {
 static inline uint64_t sy_cpu_nanoseconds(void) {
     return sy_clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Builds the error lists that the public interface hands out. A list owns its errors' strings, and
  * sy_errors_free releases them. */
-#ifndef SY_SUPPORT_ERRORS_H
-#define SY_SUPPORT_ERRORS_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -28,5 +27,3 @@ typedef struct {
  * between characters and ends with "...". Use it as sy_excerpt_of(name).text within one
  * expression. */
 sy_excerpt sy_excerpt_of(sy_text text);
-
-#endif

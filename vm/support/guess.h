@@ -1,6 +1,5 @@
 /* Guesses which known word a misspelt one was meant to be. A guess borrows its texts. */
-#ifndef SY_SUPPORT_GUESS_H
-#define SY_SUPPORT_GUESS_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -15,5 +14,3 @@ void sy_guess_consider(sy_guess *guess, sy_text candidate);
 
 /* The most work that one candidate can take, in cells of the edit-distance table. */
 size_t sy_guess_work(sy_text word);
-
-#endif

@@ -1,7 +1,6 @@
 /* Seeded hash functions, which keep no state. No program can see the order of a hash table, so the
  * seed changes no output or count. It only keeps a program from choosing keys that collide. */
-#ifndef SY_SUPPORT_HASH_H
-#define SY_SUPPORT_HASH_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -20,5 +19,3 @@ uint64_t sy_hash_bytes(uint64_t seed, const char *bytes, size_t length);
 
 /* A seed that a program cannot predict, from the clock and the address space's layout. */
 uint64_t sy_hash_seed(void);
-
-#endif

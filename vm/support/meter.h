@@ -1,7 +1,6 @@
 /* Counts a run's instructions against its limit. Each VM owns one meter. The interpreter keeps part
  * of the count in a register, and adds that here before it calls any other code. */
-#ifndef SY_SUPPORT_METER_H
-#define SY_SUPPORT_METER_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -22,5 +21,3 @@ SY_INLINE sy_status sy_meter_charge(sy_meter *meter, uint64_t cost) {
     meter->left -= (int64_t)cost;
     return SY_OK;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A set of byte strings, numbered in the order they were added. Many threads may look names up at
  * once, as long as none adds any. */
-#ifndef SY_SUPPORT_NAMES_H
-#define SY_SUPPORT_NAMES_H
+#pragma once
 
 #include "vm/support/arena.h"
 
@@ -24,5 +23,3 @@ uint32_t sy_names_find(const sy_names *names, sy_text name);
 uint32_t sy_names_add(sy_names *names, sy_text name, sy_arena *arena);
 
 void sy_names_free(sy_names *names);
-
-#endif

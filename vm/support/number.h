@@ -1,7 +1,6 @@
 /* Converts numbers to text and back, in the same way in every locale. These functions keep no
  * state, and write only to the caller's array. */
-#ifndef SY_SUPPORT_NUMBER_H
-#define SY_SUPPORT_NUMBER_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -25,5 +24,3 @@ bool sy_parse_int(sy_text text, int64_t *value);
 /* All of the text must be an optional sign, digits with an optional point, and an optional
  * exponent. Gives the nearest float, in time linear in the text. */
 bool sy_parse_float(sy_text text, double *value);
-
-#endif

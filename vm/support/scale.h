@@ -1,7 +1,6 @@
 /* Multiplies a whole number exactly by powers of two and five. Conversions between floats and
  * decimal text are built on this. It keeps no state. */
-#ifndef SY_SUPPORT_SCALE_H
-#define SY_SUPPORT_SCALE_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -31,5 +30,3 @@ SY_INLINE sy_scaled sy_scale(uint64_t number, int twos, int fives) {
     unsigned __int128 kept = product >> -twos;
     return (sy_scaled){(uint64_t)kept, kept << -twos == product};
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Small tests on bytes and on borrowed text. None of them allocates or copies. */
-#ifndef SY_SUPPORT_SLICES_H
-#define SY_SUPPORT_SLICES_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -54,5 +53,3 @@ static inline bool sy_is_one_of(sy_text word, sy_text choices) {
 SY_INLINE bool sy_continues_character(char byte) {
     return (byte & 0xC0) == 0x80;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads one UTF-8 character, for the compilers' names and messages. */
-#ifndef SY_SUPPORT_UTF8_H
-#define SY_SUPPORT_UTF8_H
+#pragma once
 
 #include "vm/support/slices.h"
 
@@ -23,5 +22,3 @@ static inline size_t sy_decode_wide_character(sy_text text, uint32_t *code) {
     bool surrogate = *code >= 0xD800 && *code <= 0xDFFF;
     return *code >= smallest[length] && *code <= 0x10FFFF && !surrogate ? length : 0;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* An entry is a stored job or submission. The routes that take, show and list entries share these
  * functions, which run on a store thread. */
-#ifndef SY_SERVER_COURSE_ENTRIES_H
-#define SY_SERVER_COURSE_ENTRIES_H
+#pragma once
 
 #include "server/api/course/request.h"
 #include "server/course/grades.h"
@@ -28,5 +27,3 @@ void sy_entry_write_summary(sy_buffer *out, const sy_entry *self, int64_t now);
 /* Replies with a 202 that has the summary of one of the caller's entries, and its Location. */
 bool sy_request_acknowledge(sy_course_request *request, sy_database *database, int64_t id,
                             bool is_job);
-
-#endif

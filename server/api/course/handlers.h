@@ -1,7 +1,6 @@
 /* The handlers of the routes that use the store, which docs/integrator/course-api.md describes. The
  * HTTP server calls them on the event loop, once the caller's token has been checked. */
-#ifndef SY_SERVER_COURSE_HANDLERS_H
-#define SY_SERVER_COURSE_HANDLERS_H
+#pragma once
 
 #include "server/http/exchange.h"
 
@@ -38,5 +37,3 @@ sy_handler sy_handle_course_gradebook_csv;
 sy_handler sy_handle_leaderboard;
 sy_handler sy_handle_new_rejudge;
 sy_handler sy_handle_rejudge;
-
-#endif

@@ -1,7 +1,6 @@
 /* Writes problems and extensions as JSON, for the routes that read them and those that change them.
  * These functions run on a store thread. */
-#ifndef SY_SERVER_COURSE_PROBLEMS_H
-#define SY_SERVER_COURSE_PROBLEMS_H
+#pragma once
 
 #include "server/api/course/request.h"
 
@@ -11,5 +10,3 @@ void sy_problem_write_summary(sy_course_request *request, sy_database *database,
 /* Writes the extension as one whole object. */
 void sy_extension_write_json(sy_buffer *out, sy_bytes student, int64_t due_at,
                              int64_t extra_attempts);
-
-#endif

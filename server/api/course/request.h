@@ -1,8 +1,7 @@
 /* Answers a request to a course's route with one transaction. A route supplies up to three steps,
  * and this module runs each on the right thread, repeats the transaction for a long poll, sends the
  * reply from the event loop, and frees the request. */
-#ifndef SY_SERVER_COURSE_REQUEST_H
-#define SY_SERVER_COURSE_REQUEST_H
+#pragma once
 
 #include "protocol/json/writer.h"
 #include "server/api/api.h"
@@ -109,5 +108,3 @@ bool sy_pagination_open(sy_pagination *page, sy_course_request *request, const c
 /* Counts a row into the page. Returns false if the page is already full. */
 bool sy_pagination_admit(sy_pagination *page, int64_t id);
 void sy_pagination_close(const sy_pagination *page, sy_buffer *out);
-
-#endif

@@ -1,7 +1,6 @@
 /* Makes a RISC-V executable of random instructions from a seed. The program always ends. It prints
  * its registers and memory, and some seeds then make it fail on purpose. */
-#ifndef SY_TESTS_SUPPORT_RISCV_GENERATOR_GENERATOR_H
-#define SY_TESTS_SUPPORT_RISCV_GENERATOR_GENERATOR_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -14,5 +13,3 @@ typedef struct {
 } sy_generated_executable;
 
 sy_generated_executable sy_generate_executable(uint64_t seed);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the generator's files share. A program is made of statements, each of a few instructions
  * that leave the reserved registers fit for the next. */
-#ifndef SY_TESTS_SUPPORT_RISCV_GENERATOR_INTERNAL_H
-#define SY_TESTS_SUPPORT_RISCV_GENERATOR_INTERNAL_H
+#pragma once
 
 #include "tests/support/chance.h"
 #include "tests/support/executables.h"
@@ -85,5 +84,3 @@ void sy_add_function(generator *self, size_t number);
 /* A loop counts its register down to 0. */
 sy_label sy_begin_loop(generator *self, unsigned turns);
 void sy_end_loop(generator *self, sy_label top);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * RBP points into the state and R15 holds the fuel. RAX, RDX, XMM14 and XMM15 hold nothing between
  * one IR instruction and the next. All other registers but RSP belong to the allocator. */
-#ifndef SY_NATIVE_X86_64_EMITTER_H
-#define SY_NATIVE_X86_64_EMITTER_H
+#pragma once
 
 #include "vm/native/x86_64/encoder.h"
 
@@ -105,5 +104,3 @@ void sy_x86_emit_terminator(sy_x86_emitter *emitter, const sy_ir_instruction *in
 void sy_x86_dispatch(sy_x86_emitter *emitter, sy_x86_opcode jump_or_call);
 /* The two bits by which the processor names a rounding mode. */
 unsigned sy_x86_rounding_bits(sy_ir_rounding rounding);
-
-#endif

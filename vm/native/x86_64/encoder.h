@@ -1,7 +1,6 @@
 /* Turns x86-64 instructions into bytes. It knows only the forms that the emitter uses, and the
  * tests hold each of them to an independent decoder. */
-#ifndef SY_NATIVE_X86_64_ENCODER_H
-#define SY_NATIVE_X86_64_ENCODER_H
+#pragma once
 
 #include "vm/native/target.h"
 
@@ -196,5 +195,3 @@ void sy_x86_jump_to(sy_machine_code *code, sy_x86_condition condition, uint32_t 
 /* Jumps to a place that is not yet known, and returns the place of the field to patch. */
 uint32_t sy_x86_jump(sy_machine_code *code, sy_x86_condition condition);
 void sy_x86_patch(sy_machine_code *code, uint32_t field, uint32_t destination);
-
-#endif

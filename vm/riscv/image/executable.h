@@ -2,8 +2,7 @@
  *
  * It owns a copy of the file, and never changes once it is loaded, so any number of threads may run
  * it. Loading reads only the file's header and segments, and trusts nothing in them. */
-#ifndef SY_RISCV_IMAGE_EXECUTABLE_H
-#define SY_RISCV_IMAGE_EXECUTABLE_H
+#pragma once
 
 #include "vm/engine/engine.h"
 
@@ -69,5 +68,3 @@ SY_INLINE uint64_t sy_page_floor(uint64_t address) {
 SY_INLINE uint64_t sy_page_ceiling(uint64_t address) {
     return sy_page_floor(address + SY_GUEST_PAGE_BYTES - 1);
 }
-
-#endif

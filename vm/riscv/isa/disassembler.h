@@ -1,7 +1,6 @@
 /* Writes instructions as the GNU tools do: with the ABI's names for registers, and as the usual
  * pseudo-instructions where one fits. It keeps no state, so any thread may call it. */
-#ifndef SY_RISCV_ISA_DISASSEMBLER_H
-#define SY_RISCV_ISA_DISASSEMBLER_H
+#pragma once
 
 #include "vm/riscv/isa/instructions.h"
 
@@ -18,5 +17,3 @@ sy_riscv_disassembly sy_riscv_disassemble(sy_text bytes, uint64_t address);
 
 /* The name of an integer or a float register. */
 const char *sy_riscv_register_name(sy_ir_variable variable);
-
-#endif

@@ -1,7 +1,6 @@
 /* The instructions of RV64GC, listed once for the decoder, the disassembler, the interpreter and
  * the translator. Everything here is constant, so any thread may use it. */
-#ifndef SY_RISCV_ISA_INSTRUCTIONS_H
-#define SY_RISCV_ISA_INSTRUCTIONS_H
+#pragma once
 
 #include "vm/native/ir.h"
 
@@ -388,5 +387,3 @@ SY_INLINE bool sy_riscv_is_call(const sy_riscv_instruction *decoded) {
     return (decoded->opcode == SY_RISCV_JAL || decoded->opcode == SY_RISCV_JALR) &&
            decoded->rd == SY_RISCV_RA;
 }
-
-#endif

@@ -6,8 +6,7 @@
  * operation N on a1:a0 and a3:a2, leaves the routine's result and flags, and clears t1. It
  * declines, and changes nothing, unless the numbers are normal or zero and the rounding is to
  * nearest. */
-#ifndef SY_RISCV_ISA_LONG_DOUBLE_H
-#define SY_RISCV_ISA_LONG_DOUBLE_H
+#pragma once
 
 #include "vm/riscv/isa/instructions.h"
 
@@ -25,5 +24,3 @@ typedef enum {
 
 /* Takes the machine's variables. It uses no floating point of the host's. */
 void sy_long_double_hint(uint64_t *registers, int32_t operation);
-
-#endif

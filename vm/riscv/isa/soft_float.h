@@ -1,8 +1,7 @@
 /* IEEE 754 arithmetic in integers, so that results and flags are RISC-V's on any host. A number is
  * its bits, with a single in the low half. Every NaN that is returned is the canonical one, and
  * underflow is detected after rounding. These functions keep no state. */
-#ifndef SY_RISCV_ISA_SOFT_FLOAT_H
-#define SY_RISCV_ISA_SOFT_FLOAT_H
+#pragma once
 
 #include "vm/riscv/isa/instructions.h"
 
@@ -65,5 +64,3 @@ unsigned sy_float_classify(sy_float_format format, uint64_t value);
  * bits is sign-extended. */
 uint64_t sy_float_to_int(sy_float_context *context, uint64_t value, sy_riscv_int type);
 uint64_t sy_float_from_int(sy_float_context *context, uint64_t value, sy_riscv_int type);
-
-#endif

@@ -1,6 +1,5 @@
 /* The system calls, listed once, and what their definitions share. */
-#ifndef SY_RISCV_LINUX_CALLS_H
-#define SY_RISCV_LINUX_CALLS_H
+#pragma once
 
 #include <errno.h>
 
@@ -106,5 +105,3 @@ sy_status sy_check_regular_file(sy_linux_process *process, sy_inode *node, bool 
 sy_status sy_deliver_signals(sy_linux_process *process, uint64_t resume_address);
 /* Restores what the handler interrupted, and acts on any signal that it had kept blocked. */
 sy_status sy_leave_handler(sy_linux_process *process);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * The request's files lie in the working directory, and are borrowed until they are first changed.
  * What the program writes counts against its memory limit. One run owns a file system. */
-#ifndef SY_RISCV_LINUX_FILE_SYSTEM_H
-#define SY_RISCV_LINUX_FILE_SYSTEM_H
+#pragma once
 
 #include "vm/riscv/linux/library.h"
 #include "vm/riscv/machine/memory.h"
@@ -78,5 +77,3 @@ void sy_inode_release(sy_file_system *files, sy_inode *node);
 
 /* Gives a file storage of its own and that length, with any new bytes zero. */
 sy_status sy_file_resize(sy_file_system *files, sy_inode *file, uint64_t length);
-
-#endif

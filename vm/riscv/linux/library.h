@@ -1,8 +1,7 @@
 /* A tree of read-only files that a language brings with it, such as Python's standard library. It
  * lies in a file that we built ourselves, and is only borrowed, so any number of runs may share it.
  */
-#ifndef SY_RISCV_LINUX_LIBRARY_H
-#define SY_RISCV_LINUX_LIBRARY_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -13,5 +12,3 @@ typedef struct {
     uint32_t content; /* a file's bytes, or an array of a directory's entries */
     uint32_t count;   /* of those */
 } sy_library_entry;
-
-#endif

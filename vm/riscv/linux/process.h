@@ -1,7 +1,6 @@
 /* The Linux that a program sees: its start, its system calls and its signals. No call reaches the
  * host, and each answer depends only on the request. One run owns a process. */
-#ifndef SY_RISCV_LINUX_PROCESS_H
-#define SY_RISCV_LINUX_PROCESS_H
+#pragma once
 
 #include "vm/engine/execution.h"
 #include "vm/riscv/linux/file_system.h"
@@ -65,5 +64,3 @@ sy_status sy_linux_call(sy_linux_process *process);
 
 /* Call this when the pc is SY_SIGNAL_RETURN_ADDRESS. */
 sy_status sy_linux_return_from_signal(sy_linux_process *process);
-
-#endif

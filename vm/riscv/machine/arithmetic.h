@@ -1,7 +1,6 @@
 /* What the integer operations and conditions give. The interpreter calls these with constants, so
  * each call folds down to one case. */
-#ifndef SY_RISCV_MACHINE_ARITHMETIC_H
-#define SY_RISCV_MACHINE_ARITHMETIC_H
+#pragma once
 
 #include "vm/native/ir.h"
 
@@ -100,5 +99,3 @@ SY_INLINE unsigned sy_size_of(sy_ir_type type) {
         [SY_IR_I8] = 1,  [SY_IR_U8] = 1,  [SY_IR_F64] = 8, [SY_IR_F32] = 4};
     return sizes[type];
 }
-
-#endif

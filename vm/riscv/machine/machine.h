@@ -1,7 +1,6 @@
 /* One RISC-V processor with its memory, and the interpreter that defines what each instruction
  * does. It knows nothing of Linux or of native code. One run owns a machine. */
-#ifndef SY_RISCV_MACHINE_MACHINE_H
-#define SY_RISCV_MACHINE_MACHINE_H
+#pragma once
 
 #include "vm/riscv/isa/instructions.h"
 #include "vm/riscv/machine/memory.h"
@@ -61,5 +60,3 @@ sy_status sy_machine_interpret(sy_riscv_machine *machine, uint64_t count, bool s
 /* The parts of the interpreter that have files of their own. */
 sy_status sy_execute_float(sy_riscv_machine *machine, const sy_riscv_instruction *instruction);
 sy_status sy_execute_csr(sy_riscv_machine *machine, const sy_riscv_instruction *instruction);
-
-#endif

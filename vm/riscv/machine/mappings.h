@@ -1,7 +1,6 @@
 /* Which addresses a program has mapped, and what it may do there. This is only the list: memory.h
  * has the memory itself. One run owns it. */
-#ifndef SY_RISCV_MACHINE_MAPPINGS_H
-#define SY_RISCV_MACHINE_MAPPINGS_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -33,5 +32,3 @@ uint64_t sy_mappings_find_gap(const sy_mappings *mappings, uint64_t low, uint64_
 /* Each of these replaces whatever was in its range, and returns false if memory ran out. */
 bool sy_mappings_set(sy_mappings *mappings, sy_mapping mapping);
 bool sy_mappings_remove(sy_mappings *mappings, uint64_t start, uint64_t end);
-
-#endif

@@ -6,8 +6,7 @@
  * against the limit, and pays a surcharge. The interpreter looks every access up in a table of
  * pages. Native code relies on the host's page protection instead, which is kept the same as that
  * table. One run owns a memory. */
-#ifndef SY_RISCV_MACHINE_MEMORY_H
-#define SY_RISCV_MACHINE_MEMORY_H
+#pragma once
 
 #include "vm/native/state.h"
 #include "vm/riscv/image/executable.h"
@@ -77,5 +76,3 @@ sy_status sy_memory_protect(sy_guest_memory *memory, uint64_t start, uint64_t en
 /* Reads a word without touching or charging. Returns false unless it is the executable's, or has
  * been touched, and may be read. */
 bool sy_memory_peek(const sy_guest_memory *memory, uint64_t address, uint64_t *word);
-
-#endif

@@ -1,7 +1,6 @@
 /* What a RISC-V program pays, on top of 1 for each instruction, for work that the host does for it.
  * Changing any of these changes programs' counts, and so the language's cost model. */
-#ifndef SY_RISCV_MACHINE_SURCHARGES_H
-#define SY_RISCV_MACHINE_SURCHARGES_H
+#pragma once
 
 enum {
     SY_SYSTEM_CALL_SURCHARGE = 200,
@@ -13,5 +12,3 @@ enum {
     /* For each mapping after the first that a buffer lies in. */
     SY_MAPPING_SURCHARGE = 16,
 };
-
-#endif

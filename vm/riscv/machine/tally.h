@@ -1,6 +1,5 @@
 /* How often each instruction has run, for a profile. One run owns a tally. */
-#ifndef SY_RISCV_MACHINE_TALLY_H
-#define SY_RISCV_MACHINE_TALLY_H
+#pragma once
 
 #include "vm/riscv/image/executable.h"
 
@@ -31,5 +30,3 @@ sy_instruction_tally *sy_code_tally_at(sy_code_tally *tally, uint64_t address);
 /* Moves *address on to the first instruction from there that has run, and returns its counts.
  * Returns NULL if there is none. */
 const sy_instruction_tally *sy_code_tally_next(const sy_code_tally *tally, uint64_t *address);
-
-#endif

@@ -3,8 +3,7 @@
  * Given a whole executable, libdw would decompress sections of any size, write to the file's
  * headers as it did so, and open any other file that a section names. Whoever opens an image owns
  * it, and one thread uses it at a time. */
-#ifndef SY_RISCV_REPORT_DEBUG_IMAGE_H
-#define SY_RISCV_REPORT_DEBUG_IMAGE_H
+#pragma once
 
 #include "vm/riscv/report/sections.h"
 
@@ -21,5 +20,3 @@ typedef struct {
 /* Returns false when memory ran out. The caller closes the image in either case. */
 bool sy_debug_image_open(sy_debug_image *image, const sy_executable *executable);
 void sy_debug_image_close(sy_debug_image *image);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the files that make up the source map share: its compilation units, and its allowance of
  * time and memory. libdw sets no bounds of its own, so each use of it is checked against those. */
-#ifndef SY_RISCV_REPORT_DEBUG_UNITS_H
-#define SY_RISCV_REPORT_DEBUG_UNITS_H
+#pragma once
 
 #include <elfutils/libdw.h>
 
@@ -70,5 +69,3 @@ void sy_debug_units_list(sy_source_map *map);
 void sy_debug_unit_read(sy_source_map *map, sy_debug_unit *unit);
 /* Whether the time for reading is not yet used up. */
 bool sy_debug_units_have_time(sy_source_map *map);
-
-#endif

@@ -4,8 +4,7 @@
  * them, `abort` and `assert` included, and hand-written assembly seldom has any. So this follows
  * every path through the function, and tracks what happens to ra, sp and s0, which are the
  * registers that native code keeps exact. It keeps no state. */
-#ifndef SY_RISCV_REPORT_FRAME_LAYOUT_H
-#define SY_RISCV_REPORT_FRAME_LAYOUT_H
+#pragma once
 
 #include "vm/riscv/report/functions.h"
 
@@ -28,5 +27,3 @@ extern const sy_frame_layout sy_layout_at_entry;
 /* Returns a layout for each two bytes of the function, which the caller frees, or NULL when memory
  * ran out. It takes time in proportion to the function's size. */
 sy_frame_layout *sy_find_frame_layouts(sy_function_table *table, sy_address_range function);
-
-#endif

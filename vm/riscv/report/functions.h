@@ -1,7 +1,6 @@
 /* The functions of an executable. They come from its symbols, and from the code itself wherever the
  * symbols do not say. The table borrows the executable, and one thread uses it at a time. */
-#ifndef SY_RISCV_REPORT_FUNCTIONS_H
-#define SY_RISCV_REPORT_FUNCTIONS_H
+#pragma once
 
 #include "vm/riscv/image/executable.h"
 #include "vm/riscv/isa/instructions.h"
@@ -51,5 +50,3 @@ SY_INLINE sy_riscv_instruction sy_decode_at(const sy_executable *executable, uin
  * `la` do, returns that address. Otherwise it returns 0. */
 uint64_t sy_paired_address(const sy_riscv_instruction *before, const sy_riscv_instruction *decoded,
                            uint64_t address);
-
-#endif

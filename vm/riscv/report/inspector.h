@@ -1,8 +1,7 @@
 /* All that is read of an executable in order to report on it: its functions, their frames and their
  * places in the source. A run makes an inspector only once it has something to report, so the
  * shared executable never changes. One thread uses an inspector at a time. */
-#ifndef SY_RISCV_REPORT_INSPECTOR_H
-#define SY_RISCV_REPORT_INSPECTOR_H
+#pragma once
 
 #include "vm/riscv/report/frame_layout.h"
 #include "vm/riscv/report/source_map.h"
@@ -61,5 +60,3 @@ sy_source_place sy_inspector_place_of(sy_inspector *inspector, const sy_code_sym
 sy_call_site sy_inspector_site_at(sy_inspector *inspector, uint64_t address);
 /* The call that returns to an address. The site's address is 0 if no call does. */
 sy_call_site sy_inspector_call_before(sy_inspector *inspector, uint64_t return_address);
-
-#endif

@@ -1,6 +1,5 @@
 /* Makes the names that compilers give to functions short enough to read. It keeps no state. */
-#ifndef SY_RISCV_REPORT_NAMES_H
-#define SY_RISCV_REPORT_NAMES_H
+#pragma once
 
 #include "vm/support/errors.h"
 
@@ -12,5 +11,3 @@ bool sy_shorten_symbol(const char *symbol, sy_excerpt *name);
 
 /* The same for a name in the source's own words, such as "max<int>". */
 sy_excerpt sy_shorten_source_name(const char *name);
-
-#endif

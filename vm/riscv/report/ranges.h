@@ -1,6 +1,5 @@
 /* Sorting and searching arrays whose items each begin with a range of addresses. */
-#ifndef SY_RISCV_REPORT_RANGES_H
-#define SY_RISCV_REPORT_RANGES_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -38,5 +37,3 @@ static inline size_t sy_count_starts(const void *items, size_t count, size_t ite
 
 #define SY_COUNT_STARTS(items, count, address) \
     sy_count_starts(items, count, sizeof *(items), address)
-
-#endif

@@ -1,8 +1,7 @@
 /* What the engine reports of an executable and its runs. Each function that is given an inspector
  * leaves its answer in that inspector's storage, unless it says otherwise, and returns
  * SY_INTERNAL_ERROR if memory ran out. */
-#ifndef SY_RISCV_REPORT_REPORTS_H
-#define SY_RISCV_REPORT_REPORTS_H
+#pragma once
 
 #include "vm/riscv/report/unwinder.h"
 
@@ -33,5 +32,3 @@ typedef struct {
 
 /* The caller frees both members, even if this fails. */
 sy_status sy_riscv_make_listing(sy_inspector *inspector, sy_riscv_listing *listing);
-
-#endif

@@ -1,7 +1,6 @@
 /* An executable's sections, by way of libelf. Loading an executable never looks at them, so they
  * may be missing or damaged. Whoever opens them owns them, and one thread uses them at a time. */
-#ifndef SY_RISCV_REPORT_SECTIONS_H
-#define SY_RISCV_REPORT_SECTIONS_H
+#pragma once
 
 #include <libelf.h>
 
@@ -19,5 +18,3 @@ const char *sy_string_in_table(sy_text table, uint64_t offset);
 
 /* The first section with that name, or NULL. */
 Elf_Scn *sy_section_named(Elf *elf, const char *name);
-
-#endif

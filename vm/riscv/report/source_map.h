@@ -2,8 +2,7 @@
  *
  * Each compilation unit is read when it is first asked about. Information that is damaged, or would
  * take too much time or memory to read, counts as missing. One thread uses a map at a time. */
-#ifndef SY_RISCV_REPORT_SOURCE_MAP_H
-#define SY_RISCV_REPORT_SOURCE_MAP_H
+#pragma once
 
 #include "vm/riscv/image/executable.h"
 #include "vm/support/errors.h"
@@ -39,5 +38,3 @@ sy_source_place sy_source_map_find_users(sy_source_map *map, uint64_t address);
 
 /* The name of the function that was inlined. The map owns it. */
 const char *sy_inlined_function_name(sy_source_map *map, sy_inlined_call *call);
-
-#endif

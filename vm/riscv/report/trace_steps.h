@@ -1,7 +1,6 @@
 /* Describes the machine's state as the steps of a trace. The steps are in the inspector's storage.
  */
-#ifndef SY_RISCV_REPORT_TRACE_STEPS_H
-#define SY_RISCV_REPORT_TRACE_STEPS_H
+#pragma once
 
 #include "vm/riscv/report/reports.h"
 
@@ -22,5 +21,3 @@ typedef struct {
  * of instructions, with none left out. */
 sy_status sy_describe_step(sy_step_writer *writer, sy_inspector *inspector,
                            const sy_riscv_machine *machine, sy_trace_step *step);
-
-#endif

@@ -1,7 +1,6 @@
 /* Walks the calls in progress of a machine that has stopped, from the innermost outwards. It reads
  * only ra, sp, s0 and memory that has been touched, and changes nothing. */
-#ifndef SY_RISCV_REPORT_UNWINDER_H
-#define SY_RISCV_REPORT_UNWINDER_H
+#pragma once
 
 #include "vm/riscv/machine/machine.h"
 #include "vm/riscv/report/inspector.h"
@@ -20,5 +19,3 @@ sy_guest_call sy_innermost_call(sy_inspector *inspector, const sy_riscv_machine 
  * or the code does not show where the caller is. Each step moves up the stack, so a walk ends. */
 bool sy_move_to_caller(sy_inspector *inspector, const sy_riscv_machine *machine,
                        sy_guest_call *call);
-
-#endif

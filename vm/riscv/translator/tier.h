@@ -3,8 +3,7 @@
  * Native code never meets a limit or an error. It stops short of the instruction limit, and exits
  * on a first touch, a fault or a system call, so the interpreter decides all of those. That is why
  * an outcome cannot depend on what was compiled. One run owns a tier. */
-#ifndef SY_RISCV_TRANSLATOR_TIER_H
-#define SY_RISCV_TRANSLATOR_TIER_H
+#pragma once
 
 #include "vm/riscv/machine/machine.h"
 
@@ -35,5 +34,3 @@ typedef enum {
  * the pc, or now should be, it runs about `wanted` instructions of it, and always fewer than
  * `bound`. */
 sy_tier_outcome sy_tier_run(sy_tier *tier, uint64_t wanted, uint64_t bound);
-
-#endif

@@ -1,7 +1,6 @@
 /* Translates hot RISC-V code into the back end's IR, one region at a time. These are the parts that
  * the translator's own files share; tier.h is what the rest of the engine sees. */
-#ifndef SY_RISCV_TRANSLATOR_TRANSLATOR_H
-#define SY_RISCV_TRANSLATOR_TRANSLATOR_H
+#pragma once
 
 #include "vm/native/code_cache.h"
 #include "vm/riscv/machine/machine.h"
@@ -144,5 +143,3 @@ SY_INLINE void sy_add_exit_if(sy_translator *translator, sy_ir_type type, sy_ir_
 
 /* The block's last IR instruction, or NULL if it has none yet. */
 sy_ir_instruction *sy_last_ir(sy_translator *translator);
-
-#endif

@@ -1,7 +1,6 @@
 /* The spellings of instructions beyond the opcodes' own names. The assembler and the playground's
  * editor both read these lists. */
-#ifndef SY_STACK_ASM_MNEMONIC_TABLE_H
-#define SY_STACK_ASM_MNEMONIC_TABLE_H
+#pragma once
 
 /* clang-format off */
 /* The other names of opcodes. */
@@ -25,5 +24,3 @@
     X(PUSH_STRING, LOADCONST, STRING, "a string")                                      \
     X(PUSH,        LOADCONST, ANY,    "any literal, nil, true or false")
 /* clang-format on */
-
-#endif

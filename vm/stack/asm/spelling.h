@@ -1,7 +1,6 @@
 /* The table of every spelling of an instruction, and guesses at what a misspelt word meant. The
  * table is constant, so any thread may use it. */
-#ifndef SY_STACK_ASM_SPELLING_H
-#define SY_STACK_ASM_SPELLING_H
+#pragma once
 
 #include "vm/stack/bytecode/opcodes.h"
 #include "vm/support/guess.h"
@@ -41,5 +40,3 @@ bool sy_spelled_as(sy_text word, const char *keyword);
 const char *sy_advice_for_mnemonic(sy_text word);
 /* Returns the spelling that is closest to a misspelt mnemonic. */
 sy_guess sy_guess_mnemonic(sy_text word);
-
-#endif

@@ -4,8 +4,7 @@
  * The first pass reads each line once and emits its instruction, noting operands that may be
  * defined further down. The second pass fills those in. Instructions carry their positions in the
  * assembly until they are verified, and only then take the positions that .line gives them. */
-#ifndef SY_STACK_ASM_STATE_H
-#define SY_STACK_ASM_STATE_H
+#pragma once
 
 #include "vm/stack/asm/spelling.h"
 #include "vm/stack/asm/tokens.h"
@@ -162,5 +161,3 @@ static inline void sy_asm_end_reliable_code(sy_assembler *self, uint32_t functio
 static inline void sy_asm_note_missing_code(sy_assembler *self) {
     sy_asm_end_reliable_code(self, self->scope->function, self->scope->body.length, true);
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* The assembly scanner, which cuts a source into lines and tokens, and the rules for names and
  * literals, which the disassembler uses too. Tokens point into the source, which must outlive
  * them. */
-#ifndef SY_STACK_ASM_TOKENS_H
-#define SY_STACK_ASM_TOKENS_H
+#pragma once
 
 #include "vm/stack/bytecode/builder.h"
 #include "vm/stack/bytecode/writer.h"
@@ -51,5 +50,3 @@ static inline bool sy_asm_is_plain(char byte) {
 
 /* Writes the bytes as a string token, which is valid UTF-8 with no control characters. */
 void sy_asm_quote(sy_text bytes, sy_writer *token);
-
-#endif

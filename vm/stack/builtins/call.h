@@ -1,7 +1,6 @@
 /* The macro that defines a builtin, and the helpers that check its arguments and set its result.
  * Builtins run on the VM's thread, and follow the rules in values/runtime.h. */
-#ifndef SY_STACK_BUILTINS_CALL_H
-#define SY_STACK_BUILTINS_CALL_H
+#pragma once
 
 #include "vm/stack/builtins/context.h"
 #include "vm/stack/values/numbers.h"
@@ -122,5 +121,3 @@ sy_status sy_return_rewritten(const sy_builtin_call *call,
 /* Reports that one item of the list in the first argument is of the wrong kind. */
 sy_status sy_refuse_item(const sy_builtin_call *call, const char *needed, size_t index)
     __attribute__((cold));
-
-#endif

@@ -1,8 +1,7 @@
 /* A builtin's context is all that it can reach: the runtime, with its heap and meter, and the
  * execution, with its streams, clock and random numbers. The VM owns one, and one thread uses it at
  * a time. */
-#ifndef SY_STACK_BUILTINS_CONTEXT_H
-#define SY_STACK_BUILTINS_CONTEXT_H
+#pragma once
 
 #include "vm/engine/execution.h"
 #include "vm/stack/bytecode/builtin_table.h"
@@ -34,5 +33,3 @@ extern sy_builtin_function *const sy_builtin_functions[SY_BUILTIN_COUNT];
 
 /* The PRINT instruction. */
 sy_status sy_print_line(sy_context *context, sy_value value);
-
-#endif

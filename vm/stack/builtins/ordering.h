@@ -1,7 +1,6 @@
 /* The order that sort, sortBy, compare and the heap builtins share. Numbers are ordered by value,
  * strings by their bytes, and lists item by item. Nothing here allocates. */
-#ifndef SY_STACK_BUILTINS_ORDERING_H
-#define SY_STACK_BUILTINS_ORDERING_H
+#pragma once
 
 #include "vm/stack/builtins/call.h"
 #include "vm/stack/values/comparison.h"
@@ -13,5 +12,3 @@ sy_status sy_order_values(const sy_builtin_call *call, sy_value left, sy_value r
 
 /* Checks the arguments of a call of sortBy, before the interpreter runs its key function. */
 sy_status sy_check_sort_by(sy_context *context, const sy_value *arguments);
-
-#endif

@@ -1,7 +1,6 @@
 /* Finds words in text and reads them as numbers, for the input builtins and the string builtins
  * alike. See values/runtime.h for ownership and threads. */
-#ifndef SY_STACK_BUILTINS_WORDS_H
-#define SY_STACK_BUILTINS_WORDS_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 #include "vm/support/slices.h"
@@ -22,5 +21,3 @@ SY_INLINE size_t sy_span(sy_text text, bool of_space) {
 
 /* Sets *result to the number that the word spells, or to nil, and charges for reading it. */
 sy_status sy_number_from_word(sy_runtime *runtime, sy_text word, sy_value *result);
-
-#endif

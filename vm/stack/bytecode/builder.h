@@ -3,8 +3,7 @@
  *
  * Callers need not check for failure. When memory runs out, the builder remembers that, returns 0
  * for numbers and drops what it is given, and sy_builder_finish reports the error. */
-#ifndef SY_STACK_BYTECODE_BUILDER_H
-#define SY_STACK_BYTECODE_BUILDER_H
+#pragma once
 
 #include "vm/stack/bytecode/module.h"
 #include "vm/support/array.h"
@@ -75,5 +74,3 @@ static inline bool sy_builder_allocated(sy_builder *builder, bool allocated) {
 
 /* Appends to one of the caller's own arrays, and tells the builder if memory ran out. */
 #define SY_BUILDER_APPEND(builder, ...) sy_builder_allocated(builder, SY_ARRAY_APPEND(__VA_ARGS__))
-
-#endif

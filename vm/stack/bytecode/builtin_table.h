@@ -1,7 +1,6 @@
 /* The constant table of builtin functions, with their names and argument counts. A row's position
  * is its number in the module format, so new rows go at the end. */
-#ifndef SY_STACK_BYTECODE_BUILTIN_TABLE_H
-#define SY_STACK_BYTECODE_BUILTIN_TABLE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -101,5 +100,3 @@ extern const sy_builtin_info sy_builtins[SY_BUILTIN_COUNT];
 
 /* SY_BUILTIN_COUNT when no builtin has that name. */
 sy_builtin sy_builtin_find(const char *name, size_t length);
-
-#endif

@@ -1,7 +1,6 @@
 /* The constants and the loader of the .syb file format, which docs/integrator/module-format.md
  * describes byte by byte. Any thread may load a module. */
-#ifndef SY_STACK_BYTECODE_FORMAT_H
-#define SY_STACK_BYTECODE_FORMAT_H
+#pragma once
 
 #include "vm/stack/bytecode/module.h"
 
@@ -26,5 +25,3 @@ sy_status sy_load(sy_text bytes, sy_bytecode **module, sy_errors *errors);
 
 /* The caller frees the result, which is NULL when memory ran out. */
 char *sy_bytecode_encode(const sy_bytecode *module, size_t *length);
-
-#endif

@@ -1,8 +1,7 @@
 /* A module in memory. The compilers and the loader build it, the verifier checks it, and the engine
  * lowers it. It owns all that it points to, and never changes once it is verified, so any number of
  * threads may share it. */
-#ifndef SY_STACK_BYTECODE_MODULE_H
-#define SY_STACK_BYTECODE_MODULE_H
+#pragma once
 
 #include "vm/engine/engine.h"
 #include "vm/stack/bytecode/opcodes.h"
@@ -109,5 +108,3 @@ static inline uint32_t sy_instruction_pops(const sy_bytecode *module,
     }
     return (uint32_t)info->pops + instruction->argument_count;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The public instruction set. The assembler, disassembler, loader, verifier and reference page
  * all read this one table. The numbers are part of the module format. */
-#ifndef SY_STACK_BYTECODE_OPCODES_H
-#define SY_STACK_BYTECODE_OPCODES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -143,5 +142,3 @@ static inline bool sy_is_conditional_jump(int opcode) {
 static inline bool sy_jumps_on_true(int opcode) {
     return opcode == SY_OP_JUMP_IF || opcode == SY_OP_JUMPIFNONZERO;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The verifier, which checks every operand and stack depth of a module, so that the engine need
  * not. It runs on the thread that is building the module. */
-#ifndef SY_STACK_BYTECODE_VERIFIER_H
-#define SY_STACK_BYTECODE_VERIFIER_H
+#pragma once
 
 #include "vm/stack/bytecode/builder.h"
 
@@ -25,5 +24,3 @@ bool sy_verify(sy_builder *builder, sy_fault_handler *handler, void *context);
 
 /* A handler for modules with no source to point at. Its context is a sy_errors. */
 bool sy_report_fault_by_number(void *errors, const sy_fault *fault);
-
-#endif

@@ -1,6 +1,5 @@
 /* A growable array of bytes, into which modules are encoded and disassembled. */
-#ifndef SY_STACK_BYTECODE_WRITER_H
-#define SY_STACK_BYTECODE_WRITER_H
+#pragma once
 
 #include "vm/support/array.h"
 
@@ -29,5 +28,3 @@ static inline void sy_write_bytes(sy_writer *writer, const void *bytes, size_t l
 static inline void sy_write_byte(sy_writer *writer, uint8_t byte) {
     sy_write_bytes(writer, &byte, 1);
 }
-
-#endif

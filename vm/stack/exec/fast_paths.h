@@ -2,8 +2,7 @@
  * declines: it changes nothing, and leaves the step to the general path. The first time a step
  * runs, it takes the fast path that suits its operands, and it may change to another a few times.
  * This header holds only constants. */
-#ifndef SY_STACK_EXEC_FAST_PATHS_H
-#define SY_STACK_EXEC_FAST_PATHS_H
+#pragma once
 
 /* Each test has three fast paths. One gives a bool, one jumps if the test holds, and one jumps
  * unless it holds. */
@@ -58,5 +57,3 @@ typedef enum {
     SY_FAST_PATHS(SY_FAST_PATH_CONSTANT) SY_FAST_PATH_COUNT
 } sy_fast_path;
 #undef SY_FAST_PATH_CONSTANT
-
-#endif

@@ -1,8 +1,7 @@
 /* The general path executes any step with any operands, in plain functions. It defines what a step
  * means, and is all that runs when optimisation is off. The meter is exact throughout. It works on
  * the VM's state, and only the VM's thread calls it. */
-#ifndef SY_STACK_EXEC_GENERAL_H
-#define SY_STACK_EXEC_GENERAL_H
+#pragma once
 
 #include "vm/stack/exec/vm.h"
 #include "vm/stack/values/operators.h"
@@ -47,5 +46,3 @@ SY_INLINE sy_status sy_execute_builtin(sy_vm *vm) {
     SY_A(vm) = result;
     return SY_OK;
 }
-
-#endif

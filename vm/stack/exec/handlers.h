@@ -1,8 +1,7 @@
 /* Handlers are the fast paths compiled into functions, each of which ends by jumping to the next
  * step's handler. They own nothing, and only the interpreter's outer loop starts them, on the VM's
  * thread. */
-#ifndef SY_STACK_EXEC_HANDLERS_H
-#define SY_STACK_EXEC_HANDLERS_H
+#pragma once
 
 #include "vm/stack/exec/fast_paths.h"
 #include "vm/stack/exec/vm.h"
@@ -25,5 +24,3 @@ void sy_choose_handler(sy_step *step, const sy_step *end);
 /* A handler runs up to this many steps after its own. So when a step's fast path changes, that many
  * earlier steps must choose their handlers again. */
 #define SY_HANDLER_REACH 2
-
-#endif

@@ -4,8 +4,7 @@
  * An observed run is lowered with one step for each instruction. It takes the general path for as
  * long as the observer must see every instruction: throughout a profile, and in the window of a
  * trace. Elsewhere it runs on the fast paths. */
-#ifndef SY_STACK_EXEC_OBSERVER_H
-#define SY_STACK_EXEC_OBSERVER_H
+#pragma once
 
 #include "vm/stack/exec/vm.h"
 
@@ -101,5 +100,3 @@ sy_status sy_trace_record(sy_vm *vm, size_t instruction, uint64_t count);
 sy_status sy_search_start(sy_vm *vm);
 void sy_search_begin(sy_vm *vm, size_t instruction);
 void sy_search_check(sy_vm *vm, size_t instruction);
-
-#endif

@@ -7,8 +7,7 @@
  *
  * Any other register may hold a pointer to a freed object, and is never read. The heap calls
  * these functions during a collection, on the VM's thread. */
-#ifndef SY_STACK_EXEC_ROOTS_H
-#define SY_STACK_EXEC_ROOTS_H
+#pragma once
 
 #include "vm/stack/exec/vm.h"
 
@@ -17,5 +16,3 @@ void sy_mark_calls(sy_vm *vm);
 /* A trace shows dead locals too. Called after marking, this replaces each one whose object is about
  * to be freed by SY_UNDEFINED. It needs plain lowering, which clears every local on entry. */
 void sy_clear_collected_locals(sy_vm *vm);
-
-#endif

@@ -1,8 +1,7 @@
 /* Chooses each step's fast path, and fills its inline cache. Nothing here changes what a program
  * does, and none of it happens when optimisation is off. The general path calls it, on the VM's
  * thread. The VM owns the shared member cache. */
-#ifndef SY_STACK_EXEC_SPECIALIZE_H
-#define SY_STACK_EXEC_SPECIALIZE_H
+#pragma once
 
 #include "vm/stack/exec/fast_paths.h"
 #include "vm/stack/exec/vm.h"
@@ -59,5 +58,3 @@ SY_INLINE uint64_t sy_member_key(uint32_t shape_id, uint32_t code, sy_member_kin
 SY_INLINE sy_member_entry *sy_member_entry_for(const sy_vm *vm, uint32_t shape_id, uint32_t code) {
     return &vm->member_cache[(shape_id + code / 4) % SY_MEMBER_CACHE_ENTRIES];
 }
-
-#endif

@@ -5,8 +5,7 @@
  * A frame has a register for each local and for each slot of the public operand stack, and a
  * callee's frame starts at the slot of its first argument. So the stacks grow at the same calls,
  * and by the same amounts, however the code was lowered. */
-#ifndef SY_STACK_EXEC_STACK_H
-#define SY_STACK_EXEC_STACK_H
+#pragma once
 
 #include "vm/stack/exec/vm.h"
 
@@ -37,5 +36,3 @@ SY_INLINE void sy_close_highest_upvalue(sy_vm *vm) {
     upvalue->location = &upvalue->closed;
     vm->open_upvalues = upvalue->next_open;
 }
-
-#endif

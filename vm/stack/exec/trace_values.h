@@ -3,8 +3,7 @@
  *
  * A value is known by its path, such as "globals.tree.left". The trace gives the path of each value
  * that has members, and a caller opens the value by sending that path back. */
-#ifndef SY_STACK_EXEC_TRACE_VALUES_H
-#define SY_STACK_EXEC_TRACE_VALUES_H
+#pragma once
 
 #include "vm/stack/exec/observer.h"
 
@@ -32,5 +31,3 @@ sy_status sy_value_list_add_numbered(const sy_value_list *list, const char *kind
 /* Adds the closure's captured variable of that index. */
 sy_status sy_value_list_add_captured(const sy_value_list *list, const sy_closure *closure,
                                      size_t index);
-
-#endif

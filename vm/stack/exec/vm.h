@@ -1,7 +1,6 @@
 /* The state of one stack VM. It owns its heap, stacks, statics and units, and borrows the modules
  * that it runs. One thread at a time may use it, and VMs share nothing that changes. */
-#ifndef SY_STACK_EXEC_VM_H
-#define SY_STACK_EXEC_VM_H
+#pragma once
 
 #include "vm/stack/builtins/context.h"
 #include "vm/stack/lower/unit.h"
@@ -167,5 +166,3 @@ SY_INLINE void sy_go_to(sy_vm *vm, sy_step *target, int64_t cost) {
     sy_vm_runtime(vm)->meter.left += vm->step->position - cost - target->position;
     vm->step = target;
 }
-
-#endif

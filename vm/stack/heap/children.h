@@ -1,7 +1,6 @@
 /* Lists the objects that each type of object refers to, once for both the marker and the heap
  * checker. It owns nothing, and runs on the VM's thread. */
-#ifndef SY_STACK_HEAP_CHILDREN_H
-#define SY_STACK_HEAP_CHILDREN_H
+#pragma once
 
 #include "vm/stack/heap/object.h"
 
@@ -67,5 +66,3 @@ SY_INLINE bool sy_visit_children(sy_child_visitor *visit, void *context, sy_obje
         return false;
     }
 }
-
-#endif

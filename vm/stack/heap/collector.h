@@ -1,8 +1,7 @@
 /* The interface between the files of the collector, and the functions with which a VM marks its
  * roots. They own nothing beyond the heap that they are given. Only the thread that runs the VM
  * calls them. */
-#ifndef SY_STACK_HEAP_COLLECTOR_H
-#define SY_STACK_HEAP_COLLECTOR_H
+#pragma once
 
 #include "vm/stack/heap/heap.h"
 
@@ -40,5 +39,3 @@ SY_INLINE void sy_size_class_add_page(sy_size_class *size_class, sy_page *page) 
 
 /* Describes what is wrong with the heap, or returns NULL. No cells may be reserved. */
 const char *sy_heap_check(const sy_heap *heap);
-
-#endif

@@ -4,8 +4,7 @@
  *
  * Any function here that takes memory may collect first. Whatever the caller still needs must then
  * be reachable from a root, and every object must be initialised far enough to be traced. */
-#ifndef SY_STACK_HEAP_HEAP_H
-#define SY_STACK_HEAP_HEAP_H
+#pragma once
 
 #include "vm/stack/heap/intern.h"
 #include "vm/stack/heap/page.h"
@@ -193,5 +192,3 @@ SY_INLINE void sy_container_set(sy_heap *heap, sy_container *container, uint32_t
         sy_heap_remember_items(heap, container, index, index + 1);
     }
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* The weak tables of interned short strings. The heap owns one for each generation, and only the
  * thread that runs the VM uses them. A collection empties a table and puts back the strings that it
  * marks, so dead strings are never visited and leave no tombstones. */
-#ifndef SY_STACK_HEAP_INTERN_H
-#define SY_STACK_HEAP_INTERN_H
+#pragma once
 
 #include "vm/stack/heap/object.h"
 
@@ -37,5 +36,3 @@ SY_INLINE sy_string *sy_intern_find(const sy_intern_table *table, uint64_t hash,
 /* Returns false when memory ran out. */
 bool sy_intern_add(sy_intern_table *table, sy_string *string);
 void sy_intern_clear(sy_intern_table *table);
-
-#endif

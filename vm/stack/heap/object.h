@@ -1,8 +1,7 @@
 /* The layout of every object that the collector manages. An object belongs to one VM's heap, and
  * only the thread that runs that VM touches it. No object owns memory outside the heap, so the
  * collector can free one without reading it. */
-#ifndef SY_STACK_HEAP_OBJECT_H
-#define SY_STACK_HEAP_OBJECT_H
+#pragma once
 
 #include "vm/stack/heap/value.h"
 
@@ -188,5 +187,3 @@ SY_INLINE sy_value sy_object_value(const void *object) {
         return sy_tagged(object, SY_TAG_OTHER);
     }
 }
-
-#endif

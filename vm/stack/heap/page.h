@@ -1,8 +1,7 @@
 /* Pages are the blocks of memory that hold objects. A page is 64 cells of one size, so each of its
  * bitmaps is one word, and sweeping it takes a few bit operations. A large object is a page of one
  * cell. The heap owns its pages, and only the thread that runs the VM touches them. */
-#ifndef SY_STACK_HEAP_PAGE_H
-#define SY_STACK_HEAP_PAGE_H
+#pragma once
 
 #include "vm/stack/heap/object.h"
 
@@ -79,5 +78,3 @@ SY_INLINE void sy_page_poison(sy_page *page, uint64_t cells, bool poisoned) {
     (void)page, (void)cells, (void)poisoned;
 #endif
 }
-
-#endif

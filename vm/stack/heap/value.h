@@ -9,8 +9,7 @@
  * Everything but a float is thus a NaN to the processor, so float arithmetic can run first and
  * test only its result. The bias keeps ints in order, and makes a sum that leaves their range
  * stop looking like an int. */
-#ifndef SY_STACK_HEAP_VALUE_H
-#define SY_STACK_HEAP_VALUE_H
+#pragma once
 
 #include "vm/support/base.h"
 
@@ -101,5 +100,3 @@ SY_INLINE void *sy_as_pointer(sy_value value) {
 SY_INLINE sy_value sy_tagged(const void *pointer, sy_tag tag) {
     return (uintptr_t)pointer | (sy_value)tag << SY_TAG_SHIFT;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The analysis of a function's control flow that comes before its lowering. One lowering owns it
  * from start to end, on the VM's thread. */
-#ifndef SY_STACK_LOWER_FLOW_H
-#define SY_STACK_LOWER_FLOW_H
+#pragma once
 
 #include "vm/stack/lower/liveness.h"
 
@@ -42,5 +41,3 @@ sy_edge sy_flow_edge(const sy_flow *flow, uint32_t jump);
  * decides a later jump, the three can be one jump straight to the outcome. This returns whether
  * such a short circuit starts at `index`, and sets the edge to its outcome. */
 bool sy_flow_short_circuit(const sy_flow *flow, uint32_t index, sy_edge *edge);
-
-#endif

@@ -3,8 +3,7 @@
  * A local is live if some path from that point reads it before storing it. Only live locals are
  * roots for the collector. The answer is worked out from the public bytecode alone, so it is the
  * same however the function is lowered or run. The caller owns it, and any thread may ask. */
-#ifndef SY_STACK_LOWER_LIVENESS_H
-#define SY_STACK_LOWER_LIVENESS_H
+#pragma once
 
 #include "vm/stack/bytecode/module.h"
 
@@ -37,5 +36,3 @@ uint64_t sy_captured_locals(const sy_function *function, uint32_t word);
  * CLOSURE sets the variable to nil before it captures it. */
 uint32_t sy_store_after_capture(const sy_bytecode *module, const sy_function *function,
                                 uint32_t closure);
-
-#endif

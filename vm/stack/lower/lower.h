@@ -1,7 +1,6 @@
 /* Lowering turns a verified function into steps, in time linear in the function's length. The
  * routine owns the steps, and its unit frees them. Only the thread that runs the VM calls it. */
-#ifndef SY_STACK_LOWER_LOWER_H
-#define SY_STACK_LOWER_LOWER_H
+#pragma once
 
 #include "vm/stack/lower/unit.h"
 
@@ -9,5 +8,3 @@
  * first call, when most of the globals that it uses are defined and so need no check. It never
  * collects, and fails only if malloc does. */
 sy_status sy_lower(sy_routine *routine, bool optimize, sy_step_handler *handler);
-
-#endif

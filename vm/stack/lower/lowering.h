@@ -5,8 +5,7 @@
  * the entry only says where the value is, and the step that pops it reads it from there. An entry
  * is materialized, by a move into its own register, when its source may change or when paths
  * meet. */
-#ifndef SY_STACK_LOWER_LOWERING_H
-#define SY_STACK_LOWER_LOWERING_H
+#pragma once
 
 #include "vm/stack/lower/flow.h"
 #include "vm/stack/lower/unit.h"
@@ -125,5 +124,3 @@ void sy_emit_spill_mark(sy_lowering *lowering, sy_action action);
 void sy_lower_test(sy_lowering *lowering);
 void sy_lower_jump(sy_lowering *lowering);
 void sy_resolve_jumps(sy_lowering *lowering);
-
-#endif

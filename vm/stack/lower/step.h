@@ -7,8 +7,7 @@
  * A step's position is how many public instructions lie before it in its function, its own
  * included, so the exact count is always a running total plus the current position. Straight code
  * therefore costs nothing to count, and only a jump, call or return adjusts the total. */
-#ifndef SY_STACK_LOWER_STEP_H
-#define SY_STACK_LOWER_STEP_H
+#pragma once
 
 #include "vm/stack/heap/object.h"
 
@@ -121,5 +120,3 @@ typedef struct sy_step_origin {
 SY_INLINE bool sy_is_call(const sy_step *step) {
     return step->action >= SY_ACTION_CALL && step->action <= SY_ACTION_INVOKE_SUPER;
 }
-
-#endif

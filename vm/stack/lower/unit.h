@@ -1,8 +1,7 @@
 /* A unit is a module linked into one VM. Its names and constants have slots among the statics, and
  * each of its functions has a routine, which is lowered at its first call. The VM owns its units
  * and statics, and only its thread uses them. A unit borrows its module. */
-#ifndef SY_STACK_LOWER_UNIT_H
-#define SY_STACK_LOWER_UNIT_H
+#pragma once
 
 #include "vm/stack/bytecode/module.h"
 #include "vm/stack/lower/step.h"
@@ -72,5 +71,3 @@ void sy_unit_free(sy_unit *unit);
 SY_INLINE const sy_function *sy_routine_function(const sy_routine *routine) {
     return &routine->unit->module->functions[routine->function];
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The table of syntax that beginners bring from other languages, with the hint for each. */
-#ifndef SY_STACK_LOX_MISTAKES_H
-#define SY_STACK_LOX_MISTAKES_H
+#pragma once
 
 /* A pattern is a run of tokens on one line, which must include the token that has the error. Its
  * elements are separated by spaces, and each is one of these:
@@ -21,5 +20,3 @@ typedef struct {
 
 /* The first row that matches is used. A row with no pattern ends the table. */
 extern const sy_lox_mistake sy_lox_mistakes[];
-
-#endif

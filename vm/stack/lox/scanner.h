@@ -1,7 +1,6 @@
 /* The Lox scanner, which hands out one token at a time. A scanner and its tokens point into the
  * source, which must outlive them. A scanner may be copied in order to look ahead. */
-#ifndef SY_STACK_LOX_SCANNER_H
-#define SY_STACK_LOX_SCANNER_H
+#pragma once
 
 #include "vm/stack/bytecode/builder.h"
 
@@ -50,5 +49,3 @@ sy_lox_token sy_scan(sy_scanner *scanner);
 static inline bool sy_token_begins_statement(sy_token_kind kind) {
     return kind >= SY_TOKEN_BREAK;
 }
-
-#endif

@@ -3,8 +3,7 @@
  *
  * The compiler parses and emits in one pass, and leaves optimisation to the lowering. After an
  * error it carries on in order to find more, and its code is thrown away at the end. */
-#ifndef SY_STACK_LOX_STATE_H
-#define SY_STACK_LOX_STATE_H
+#pragma once
 
 #include "vm/stack/lox/scanner.h"
 #include "vm/support/slices.h"
@@ -205,5 +204,3 @@ void sy_lox_statement(sy_lox *self);
 void sy_lox_block_contents(sy_lox *self);
 void sy_lox_variable_declaration(sy_lox *self);
 void sy_lox_declaration(sy_lox *self);
-
-#endif

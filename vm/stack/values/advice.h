@@ -1,7 +1,6 @@
 /* What to write in Lox in place of the names, methods and operations that other languages have.
  * Each function returns constant text for an error's hint, or NULL if it has no advice. */
-#ifndef SY_STACK_VALUES_ADVICE_H
-#define SY_STACK_VALUES_ADVICE_H
+#pragma once
 
 #include "vm/stack/bytecode/opcodes.h"
 #include "vm/stack/values/runtime.h"
@@ -21,5 +20,3 @@ const char *sy_advice_for_key_function(sy_value callee);
 
 /* For operands that an instruction on ints has refused. This advice is in assembly. */
 const char *sy_advice_for_int_operands(sy_opcode opcode, sy_value left, sy_value right);
-
-#endif

@@ -1,7 +1,6 @@
 /* Arithmetic on ints and floats whose types the caller has already checked. The operators and the
  * interpreter's fast paths share it. */
-#ifndef SY_STACK_VALUES_ARITHMETIC_H
-#define SY_STACK_VALUES_ARITHMETIC_H
+#pragma once
 
 #include "vm/stack/values/operators.h"
 
@@ -94,5 +93,3 @@ sy_status sy_int_arithmetic(sy_runtime *runtime, sy_opcode opcode, int64_t left,
 /* Applies ADD, SUB, MUL, DIV or MOD to two numbers of either type. */
 sy_status sy_number_arithmetic(sy_runtime *runtime, sy_opcode opcode, sy_value left, sy_value right,
                                sy_value *result);
-
-#endif

@@ -1,8 +1,7 @@
 /* Classes, instances and shapes. A shape says which fields an instance has, and in what order.
  * Fields and methods are named by the number that the VM gave to their text. See runtime.h for
  * ownership and threads. */
-#ifndef SY_STACK_VALUES_CLASS_H
-#define SY_STACK_VALUES_CLASS_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 
@@ -48,5 +47,3 @@ uint32_t sy_shape_find_field(const sy_runtime *runtime, const sy_shape *shape, u
 /* The instance must not have the field yet. */
 sy_status sy_instance_add_field(sy_runtime *runtime, sy_instance *instance, uint32_t name,
                                 sy_value value);
-
-#endif

@@ -1,6 +1,5 @@
 /* Makes deep copies of values, for clone(). See runtime.h for ownership and threads. */
-#ifndef SY_STACK_VALUES_CLONE_H
-#define SY_STACK_VALUES_CLONE_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 
@@ -8,5 +7,3 @@
  * values and fields, each once, so sharing and cycles keep their shape. Map keys are not copied,
  * since a key that can change is found by its identity. */
 sy_status sy_clone(sy_runtime *runtime, sy_value original, sy_value *result);
-
-#endif

@@ -1,6 +1,5 @@
 /* Compares values for order and for equality. See runtime.h for ownership and threads. */
-#ifndef SY_STACK_VALUES_COMPARISON_H
-#define SY_STACK_VALUES_COMPARISON_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 
@@ -22,5 +21,3 @@ sy_status sy_equal(sy_runtime *runtime, sy_value left, sy_value right, bool *equ
 /* Compares two arrays of items, one by one. The containers that hold them must be rooted. */
 sy_status sy_items_equal(sy_runtime *runtime, const sy_value *left, const sy_value *right,
                          size_t count, bool *equal);
-
-#endif

@@ -1,6 +1,5 @@
 /* Describes a value in a few words, for an error message. It never allocates or charges. */
-#ifndef SY_STACK_VALUES_DESCRIBE_H
-#define SY_STACK_VALUES_DESCRIBE_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 
@@ -11,5 +10,3 @@ typedef struct {
 /* Gives nil, a bool or a number as it prints, a string as `the string "abc"`, and anything else by
  * its type, as in "a list". Use it as sy_describe(runtime, value).text within one expression. */
 sy_description sy_describe(const sy_runtime *runtime, sy_value value);
-
-#endif

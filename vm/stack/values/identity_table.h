@@ -1,8 +1,7 @@
 /* A hash table from an object's address to one word, for operations that walk shared or cyclic
  * data. Its memory counts against the heap limit, so adding to it may collect. It does not keep its
  * objects alive. */
-#ifndef SY_STACK_VALUES_IDENTITY_TABLE_H
-#define SY_STACK_VALUES_IDENTITY_TABLE_H
+#pragma once
 
 #include "vm/stack/heap/heap.h"
 
@@ -18,5 +17,3 @@ typedef struct {
 uint64_t *sy_identity_find(const sy_identity_table *table, sy_value object);
 sy_status sy_identity_set(sy_heap *heap, sy_identity_table *table, sy_value object, uint64_t note);
 void sy_identity_free(sy_heap *heap, sy_identity_table *table);
-
-#endif

@@ -1,7 +1,6 @@
 /* Makes and grows lists and stacks. The heap owns them, and only the VM's thread calls this.
  * Nothing here charges instructions; the callers do. */
-#ifndef SY_STACK_VALUES_LIST_H
-#define SY_STACK_VALUES_LIST_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 
@@ -49,5 +48,3 @@ SY_INLINE sy_status sy_list_push(sy_runtime *runtime, sy_list *list, sy_value it
     sy_container_set(&runtime->heap, list, list->object.count++, item);
     return SY_OK;
 }
-
-#endif

@@ -9,8 +9,7 @@
  * A whole number is its own hash, so a map that stands in for an array is as compact as one and has
  * no collisions. After a collision the stride depends on the VM's seed, so no choice of keys makes
  * probing slow. */
-#ifndef SY_STACK_VALUES_MAP_H
-#define SY_STACK_VALUES_MAP_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 #include "vm/support/hash.h"
@@ -91,5 +90,3 @@ sy_value sy_map_remove(sy_heap *heap, sy_map *map, sy_value key);
 
 /* Makes a shallow copy, and charges for its size. */
 sy_status sy_map_copy(sy_runtime *runtime, const sy_map *map, sy_value *result);
-
-#endif

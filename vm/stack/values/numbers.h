@@ -1,7 +1,6 @@
 /* Tests and converts numbers. A number is a float, a small int that fits in a value, or a wide int
  * on the heap. See runtime.h for ownership and threads. */
-#ifndef SY_STACK_VALUES_NUMBERS_H
-#define SY_STACK_VALUES_NUMBERS_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 
@@ -67,5 +66,3 @@ SY_INLINE sy_status sy_make_int(sy_runtime *runtime, int64_t integer, sy_value *
 SY_INLINE sy_value sy_small_whole(const sy_runtime *runtime, int64_t whole) {
     return runtime->float_numbers ? sy_ordered_float((double)whole) : sy_small_int(whole);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The complete definition of each operator, for any operands. The interpreter's fast paths handle
  * the commonest operands, and call these for the rest. See runtime.h for ownership and threads. */
-#ifndef SY_STACK_VALUES_OPERATORS_H
-#define SY_STACK_VALUES_OPERATORS_H
+#pragma once
 
 #include "vm/stack/bytecode/opcodes.h"
 #include "vm/stack/values/runtime.h"
@@ -22,5 +21,3 @@ sy_status sy_set_index(sy_runtime *runtime, sy_value container, sy_value index, 
 
 /* Returns false if the value has no length. */
 bool sy_length(const sy_runtime *runtime, sy_value value, sy_value *result);
-
-#endif

@@ -5,8 +5,7 @@
  * status may run the collector, so its caller must keep the operands rooted, as the VM's registers
  * and a builtin's arguments already are. Such a function checks its operands, checks the size of
  * its result, charges, does the work, and writes its result last. */
-#ifndef SY_STACK_VALUES_RUNTIME_H
-#define SY_STACK_VALUES_RUNTIME_H
+#pragma once
 
 #include "vm/stack/heap/heap.h"
 #include "vm/stack/values/surcharges.h"
@@ -79,5 +78,3 @@ SY_INLINE sy_status sy_check_size(const sy_runtime *runtime, uint64_t count, siz
 /* Returns "nil", "bool", "int", "float" ("number" with float_numbers), "string", "list", "stack",
  * "vector", "map", "function", "class" or "instance". */
 const char *sy_type_name(const sy_runtime *runtime, sy_value value);
-
-#endif

@@ -1,8 +1,7 @@
 /* Temporary memory for one operation, which frees it before it returns. The first bytes lie on the
  * C stack. More than that counts against the heap limit, so growing it may collect. It does not
  * keep alive any values that are stored in it. */
-#ifndef SY_STACK_VALUES_SCRATCH_H
-#define SY_STACK_VALUES_SCRATCH_H
+#pragma once
 
 #include "vm/stack/heap/heap.h"
 
@@ -31,5 +30,3 @@ SY_INLINE void sy_scratch_free(sy_heap *heap, sy_scratch *scratch) {
         sy_heap_free_block(heap, scratch->memory, scratch->capacity);
     }
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Joins, repeats and slices lists and strings. Each operation is charged by its result's size, and
  * gives a stack if its first operand is one. See runtime.h for ownership and threads. */
-#ifndef SY_STACK_VALUES_SEQUENCES_H
-#define SY_STACK_VALUES_SEQUENCES_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 
@@ -18,5 +17,3 @@ sy_status sy_repeat(sy_runtime *runtime, sy_value sequence, uint64_t times, sy_v
 /* The sequence is a string, list, stack or vector, and the range must lie within it. */
 sy_status sy_slice(sy_runtime *runtime, sy_value sequence, size_t start, size_t count,
                    sy_value *result);
-
-#endif

@@ -1,7 +1,6 @@
 /* Makes, joins and hashes strings. Short strings are interned, so two of them are equal only if
  * they are the same object. See runtime.h for ownership and threads. */
-#ifndef SY_STACK_VALUES_STRING_H
-#define SY_STACK_VALUES_STRING_H
+#pragma once
 
 #include "vm/stack/values/runtime.h"
 
@@ -40,5 +39,3 @@ SY_INLINE bool sy_strings_equal(sy_value left, sy_value right) {
            (first.length == second.length && first.length > SY_SHORT_STRING_BYTES &&
             memcmp(first.bytes, second.bytes, first.length) == 0);
 }
-
-#endif

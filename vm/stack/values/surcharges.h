@@ -1,8 +1,7 @@
 /* The surcharges, which are what instructions and builtins cost beyond their count of one. They are
  * set so that each charged instruction stands for a similar amount of time. A change to one needs a
  * new cost model, and a change to docs/student/limits.md. */
-#ifndef SY_STACK_VALUES_SURCHARGES_H
-#define SY_STACK_VALUES_SURCHARGES_H
+#pragma once
 
 /* Work that grows with size is charged by the full group, at a rate of 1 unless one is given. */
 #define SY_BYTES_PER_CHARGE 64
@@ -74,5 +73,3 @@ enum {
     SY_COST_CLASS = 8,
     SY_COST_SHAPE = 8, /* a new order of fields */
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns values into text, for print, str() and join(). See runtime.h for ownership and threads. */
-#ifndef SY_STACK_VALUES_TEXT_H
-#define SY_STACK_VALUES_TEXT_H
+#pragma once
 
 #include "vm/stack/values/numbers.h"
 #include "vm/stack/values/scratch.h"
@@ -44,5 +43,3 @@ SY_INLINE sy_text sy_text_so_far(const sy_text_builder *builder) {
 /* Frees the builder. If `status`, that of adding the text, is SY_OK, it first pays what is still
  * owed and makes the string. A text that passed the builder's limit gives SY_HEAP_LIMIT. */
 sy_status sy_text_finish(sy_text_builder *builder, sy_status status, sy_value *result);
-
-#endif

@@ -1,6 +1,5 @@
 /* Vectors: arrays of floats with a fixed length. See runtime.h for ownership and threads. */
-#ifndef SY_STACK_VALUES_VECTOR_H
-#define SY_STACK_VALUES_VECTOR_H
+#pragma once
 
 #include "vm/stack/values/operators.h"
 
@@ -20,5 +19,3 @@ sy_status sy_vector_arithmetic(sy_runtime *runtime, sy_opcode opcode, const sy_v
                                sy_value right, sy_value *result);
 
 sy_status sy_vector_refuse_item(sy_runtime *runtime, sy_value item);
-
-#endif

@@ -1,6 +1,5 @@
 /* The fast paths for arithmetic. They are inline functions that own nothing; see machine.h. */
-#ifndef SY_STACK_EXEC_FAST_ARITHMETIC_H
-#define SY_STACK_EXEC_FAST_ARITHMETIC_H
+#pragma once
 
 #include "vm/stack/exec/fast/machine.h"
 #include "vm/stack/exec/specialize.h"
@@ -253,5 +252,3 @@ SY_FAST_PATH(int_divide_cached) {
 SY_FAST_PATH(int_modulo_cached) {
     return sy_divide_by_cached(machine, places, true);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* The fast paths for calls and returns. They are inline functions that own nothing; see
  * machine.h. */
-#ifndef SY_STACK_EXEC_FAST_CALLS_H
-#define SY_STACK_EXEC_FAST_CALLS_H
+#pragma once
 
 #include "vm/stack/exec/fast/variables.h"
 
@@ -144,5 +143,3 @@ SY_FAST_PATH(return ) {
     machine->step = call + 1;
     return SY_JUMPED;
 }
-
-#endif

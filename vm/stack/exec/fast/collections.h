@@ -1,7 +1,6 @@
 /* The fast paths for lists, strings, maps and builtins. They are inline functions that own nothing;
  * see machine.h. */
-#ifndef SY_STACK_EXEC_FAST_COLLECTIONS_H
-#define SY_STACK_EXEC_FAST_COLLECTIONS_H
+#pragma once
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -268,5 +267,3 @@ SY_CALLING_PATH(builtin, true, sy_execute_builtin(vm))
 SY_CALLING_PATH(any_unary, true, sy_execute_unary(vm))
 SY_CALLING_PATH(any_binary, true, sy_execute_binary(vm))
 SY_CALLING_PATH(any_set, true, sy_set_index(sy_vm_runtime(vm), SY_A(vm), SY_B(vm), SY_C(vm)))
-
-#endif

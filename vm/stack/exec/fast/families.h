@@ -1,8 +1,7 @@
 /* Chooses fused handlers, which run two or three steps at once. There is one family for floats and
  * one for ints, since programs seldom mix the two. The tables are constant, so any thread may call
  * this. */
-#ifndef SY_STACK_EXEC_FAST_FAMILIES_H
-#define SY_STACK_EXEC_FAST_FAMILIES_H
+#pragma once
 
 #include "vm/stack/exec/handlers.h"
 
@@ -17,5 +16,3 @@ sy_fusion sy_fuse_ints(const sy_step *step, ptrdiff_t available);
 
 /* Returns the step's SY_STATIC bits, for the operands whose places its handlers have built in. */
 int sy_places_of(const sy_step *step);
-
-#endif

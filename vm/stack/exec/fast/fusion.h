@@ -13,8 +13,7 @@
  *
  * A form is a fast path and the places of operands a, b and c: F for the frame, S for the statics,
  * L for the last result, and _ for none. */
-#ifndef SY_STACK_EXEC_FAST_FUSION_H
-#define SY_STACK_EXEC_FAST_FUSION_H
+#pragma once
 
 #include "vm/stack/exec/fast/calls.h"
 #include "vm/stack/exec/fast/families.h"
@@ -124,5 +123,3 @@ static sy_fusion fuse(const sy_step *step, ptrdiff_t available) {
     int second = consumer_form(step + 1);
     return (sy_fusion){pairs[first][second == NO_FORM ? plain_form(step + 1) : second], 2};
 }
-
-#endif

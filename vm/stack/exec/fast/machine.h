@@ -5,8 +5,7 @@
  * which are constants in most handlers. Once everything is inlined, the machine never has its
  * address taken. So it stays in the processor's registers, and passes from handler to handler as
  * the arguments of a tail call. */
-#ifndef SY_STACK_EXEC_FAST_MACHINE_H
-#define SY_STACK_EXEC_FAST_MACHINE_H
+#pragma once
 
 #include "vm/stack/exec/handlers.h"
 
@@ -148,5 +147,3 @@ SY_INLINE sy_outcome sy_reload_state(sy_machine *machine, sy_status status) {
     case SY_FAILED:                             \
         return SY_EXIT_FAILED;                  \
     }
-
-#endif

@@ -1,7 +1,6 @@
 /* The fast paths for comparisons and branches. They are inline functions that own nothing; see
  * machine.h. */
-#ifndef SY_STACK_EXEC_FAST_TESTS_H
-#define SY_STACK_EXEC_FAST_TESTS_H
+#pragma once
 
 #include "vm/stack/exec/fast/arithmetic.h"
 #include "vm/stack/exec/specialize.h"
@@ -117,5 +116,3 @@ SY_BRANCH_TEST(zero) {
 SY_FAST_PATH(jump) {
     return sy_take_jump(machine);
 }
-
-#endif

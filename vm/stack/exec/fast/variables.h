@@ -1,7 +1,6 @@
 /* The fast paths for registers, upvalues and fields. They are inline functions that own nothing;
  * see machine.h. */
-#ifndef SY_STACK_EXEC_FAST_VARIABLES_H
-#define SY_STACK_EXEC_FAST_VARIABLES_H
+#pragma once
 
 #include "vm/stack/exec/fast/collections.h"
 #include "vm/stack/exec/specialize.h"
@@ -154,5 +153,3 @@ SY_FAST_PATH(set_any_field) {
     SY_DECLINE_UNLESS(entry != NULL);
     return sy_append_field(instance, entry->next_shape, sy_read_b(machine, places));
 }
-
-#endif
