@@ -5,7 +5,9 @@
 #include "vm/riscv/report/reports.h"
 #include "vm/support/slices.h"
 
-enum { REMEMBERED_SITES = 31, FRAMES_SEARCHED_FOR_HINT = 16 };
+/* A deep stack has the same few calls many times, so their places are remembered. The walk stops
+ * after MOST_LOOKUPS that were not, which bounds its time on a stack that was made to be slow. */
+enum { MOST_LOOKUPS = 4 << 20, FRAMES_SEARCHED_FOR_HINT = 16 };
 
 typedef struct {
     uint64_t address;
@@ -25,12 +27,14 @@ typedef struct {
     found_frame frames[SY_MAXIMUM_BACKTRACE_FRAMES];
     size_t count;
     bool has_users_frame;
-    site_places remembered[REMEMBERED_SITES]; /* since a deep stack has the same few many times */
+    site_places remembered[SY_REMEMBERED_CALLS];
+    size_t lookups;
 } frame_search;
 
 static const site_places *places_at(frame_search *search, uint64_t address) {
-    site_places *site = &search->remembered[address % REMEMBERED_SITES];
+    site_places *site = &search->remembered[address % SY_REMEMBERED_CALLS];
     if (site->count == 0 || site->address != address) {
+        search->lookups++;
         site->address = address;
         site->count = sy_source_map_find(search->inspector->source, address, site->places);
     }
@@ -47,6 +51,7 @@ static void add_frame(frame_search *search, const found_frame *frame) {
 static void find_frames(frame_search *search) {
     found_frame inner = {0};
     bool has_inner = false;
+    search->inspector->calls_looked_up = 0;
     sy_guest_call call = sy_innermost_call(search->inspector, search->machine);
     do {
         const site_places *site = places_at(search, call.site.address);
@@ -65,7 +70,8 @@ static void find_frames(frame_search *search) {
             inner = frame;
             has_inner = true;
         }
-    } while (sy_move_to_caller(search->inspector, search->machine, &call));
+    } while (search->lookups + search->inspector->calls_looked_up < MOST_LOOKUPS &&
+             sy_move_to_caller(search->inspector, search->machine, &call));
 }
 
 static char *copy_of(sy_inspector *inspector, const char *text) {
@@ -159,7 +165,6 @@ sy_status sy_riscv_locate_error(sy_inspector *inspector, const sy_riscv_machine 
         describe_frames(search, error);
     }
     free(search);
-    const char *hint = hint_for(inspector, machine, status);
-    error->hint = copy_of(inspector, hint);
+    error->hint = copy_of(inspector, hint_for(inspector, machine, status));
     return sy_inspector_status(inspector);
 }

@@ -111,7 +111,7 @@ static bool prepare_sections(sy_debug_image *image) {
 
 bool sy_debug_image_open(sy_debug_image *image, const sy_executable *executable) {
     image_start start = {0};
-    sy_text contents[SECTION_COUNT];
+    sy_text contents[SECTION_COUNT] = {0};
     Elf *whole = sy_sections_open(executable->file);
     size_t size = plan(whole, &start, contents);
     *image = (sy_debug_image){.bytes = size == 0 ? NULL : calloc(size, 1)};

@@ -132,6 +132,7 @@ static sy_call_site find_call_before(sy_inspector *inspector, uint64_t return_ad
 sy_call_site sy_inspector_call_before(sy_inspector *inspector, uint64_t return_address) {
     size_t slot = return_address % SY_REMEMBERED_CALLS;
     if (inspector->calls[slot].return_address != return_address) {
+        inspector->calls_looked_up++;
         inspector->calls[slot].return_address = return_address;
         inspector->calls[slot].site = find_call_before(inspector, return_address);
     }

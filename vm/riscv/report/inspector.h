@@ -32,6 +32,7 @@ typedef struct sy_inspector {
         uint64_t return_address;
         sy_call_site site;
     } calls[SY_REMEMBERED_CALLS];
+    size_t calls_looked_up; /* because they were not remembered */
 
     sy_arena *storage; /* for what a result keeps; whoever takes it sets this to NULL */
     sy_names kept;

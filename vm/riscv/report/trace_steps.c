@@ -43,7 +43,7 @@ static sy_status describe_registers(sy_step_writer *writer, sy_inspector *inspec
                                     const uint64_t *registers, sy_traced_values *traced) {
     const char *names[SY_RISCV_REGISTER_COUNT];
     const char *values[SY_RISCV_REGISTER_COUNT];
-    for (sy_ir_variable each = SY_RISCV_RA; each < SY_RISCV_REGISTER_COUNT; each++) {
+    for (sy_ir_variable each = SY_RISCV_RA; each != SY_RISCV_REGISTER_COUNT; each++) {
         bool is_float = sy_riscv_is_float(each);
         if (is_float && registers[each] == 0) {
             continue;
