@@ -1,7 +1,6 @@
 /* The functions and labels that have been found so far, while a table of functions is being read.
  */
-#ifndef SY_RISCV_REPORT_SYMBOL_LIST_H
-#define SY_RISCV_REPORT_SYMBOL_LIST_H
+#pragma once
 
 #include "vm/riscv/report/functions.h"
 
@@ -25,5 +24,3 @@ void sy_symbol_list_sort(sy_symbol_list *list);
 /* Adds the functions that the code shows and the symbols do not, and sorts the list. Returns false
  * when memory ran out. It is in function_search.c. */
 bool sy_find_unnamed_functions(sy_symbol_list *list);
-
-#endif

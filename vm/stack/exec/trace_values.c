@@ -58,15 +58,15 @@ static sy_status write_value(sy_text_builder *builder, sy_value value) {
 
 typedef struct {
     char text[sizeof(sy_excerpt) + sizeof "..."];
-} value_text;
+} shown_value;
 
 /* The value as print shows it, cut short. The work is done on the observer's own runtime. */
-static value_text text_of_value(sy_observer *observer, sy_value value) {
+static shown_value text_of_value(sy_observer *observer, sy_value value) {
     sy_text_builder builder;
     sy_text_start(&builder, &observer->spare_runtime, SHOWN_BYTES);
     builder.longest_map = LONGEST_SHOWN_MAP;
     sy_status status = write_value(&builder, value);
-    value_text shown;
+    shown_value shown;
     snprintf(shown.text, sizeof shown.text, "%s%s", sy_excerpt_of(sy_text_so_far(&builder)).text,
              status == SY_OK ? "" : "...");
     sy_text_free(&builder);
@@ -114,7 +114,7 @@ static sy_status add_member(const sy_value_list *list, sy_value owner, size_t po
         if (entry[0] == SY_UNDEFINED) {
             return SY_OK;
         }
-        value_text key = text_of_value(list->vm->observer, entry[0]);
+        shown_value key = text_of_value(list->vm->observer, entry[0]);
         return sy_value_list_add(list, sy_text_of(key.text), position, entry[1]);
     }
     char index[LABEL_BYTES];
