@@ -18,7 +18,7 @@ LLHTTP_OBJECTS := $(patsubst /usr/share/%.c,$(BUILD)/objects/%.o,$(wildcard /usr
 endif
 
 SERVER_PACKAGES := libuv jansson libseccomp libsodium sqlite3 libpq $(LLHTTP_PACKAGE)
-CLIENT_PACKAGES := jansson libsodium libcurl libedit libarchive yaml-0.1
+CLIENT_PACKAGES := jansson libseccomp libsodium libcurl libedit libarchive yaml-0.1
 TEST_PACKAGES := $(SERVER_PACKAGES) $(CLIENT_PACKAGES) cmocka yaml-0.1
 # These read executables' symbols. They are linked statically, since loading them would add a third
 # to the start of a small program, and a worker may load nothing later.
@@ -96,6 +96,7 @@ $(BUILD)/objects/vm/stack/exec/fast/fused_%.o: FILE_FLAGS = $(HANDLER_FLAGS) \
 	$(if $(VARIANT),-g0 -fno-sanitize=undefined -fno-sanitize-address-use-after-scope)
 $(BUILD)/objects/tests/%.o: FILE_FLAGS = $(TEST_FLAGS)
 $(BUILD)/objects/server/api/info.o: openapi.yaml
+$(BUILD)/objects/protocol/toolchain/recipe.o: protocol/toolchain/runtime.S
 $(BUILD)/objects/server/store/postgres.o: FILE_FLAGS = $(SONAME_FLAGS)
 $(BUILD)/objects/client/%.o: FILE_FLAGS = $(SONAME_FLAGS)
 

@@ -601,7 +601,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: {$ref: "#/components/schemas/CompileRequest"}
+            schema: {$ref: "#/components/schemas/SubmissionRequest"}
       responses:
         "202":
           description: It is stored durably.
@@ -954,7 +954,12 @@ components:
       minimum: 0
     Language:
       type: string
-      enum: [assembly, lox, bytecode, elf]
+      enum: [assembly, lox, bytecode, elf, riscv, c, cpp]
+    Toolchain:
+      type: string
+      description: >-
+        The compiler that built the program, such as `gcc 12.2.0`. It decides the count together with
+        the cost model. It is absent for a language that Stackyard compiles itself.
     Status:
       type: string
       enum:
@@ -1087,6 +1092,16 @@ components:
         language: {$ref: "#/components/schemas/Language"}
         source: {$ref: "#/components/schemas/Source"}
         source_base64: {$ref: "#/components/schemas/SourceBase64"}
+        files: {$ref: "#/components/schemas/Files"}
+        args: {$ref: "#/components/schemas/Args"}
+    SubmissionRequest:
+      type: object
+      required: [language]
+      additionalProperties: false
+      properties:
+        language: {$ref: "#/components/schemas/Language"}
+        source: {$ref: "#/components/schemas/Source"}
+        source_base64: {$ref: "#/components/schemas/SourceBase64"}
     Call:
       type: object
       required: [function, line, column]
@@ -1146,6 +1161,7 @@ components:
       properties:
         instructions: {$ref: "#/components/schemas/Count"}
         cost_model: {$ref: "#/components/schemas/Count"}
+        toolchain: {$ref: "#/components/schemas/Toolchain"}
         peak_heap_bytes: {$ref: "#/components/schemas/Count"}
         max_call_depth: {$ref: "#/components/schemas/Count"}
         compile_us: {$ref: "#/components/schemas/Count"}
@@ -1364,7 +1380,7 @@ components:
         version: {type: string, description: "A range, such as *."}
         files:
           type: array
-          description: The first that is in utf8 is the program.
+          description: The first that is in utf8 is the program, and the others lie beside it.
           items:
             type: object
             required: [content]
@@ -1386,20 +1402,22 @@ components:
       properties:
         language: {type: string}
         version: {type: string}
-        run:
-          type: object
-          required: [stdout, stderr, output, code, signal, message, status, cpu_time, wall_time, memory]
-          properties:
-            stdout: {type: string}
-            stderr: {type: string}
-            output: {type: string}
-            code: {oneOf: [{type: integer}, {type: "null"}]}
-            signal: {oneOf: [{type: string}, {type: "null"}]}
-            message: {oneOf: [{type: string}, {type: "null"}]}
-            status: {oneOf: [{type: string, enum: [RE, SG, TO, OL, EL, XX]}, {type: "null"}]}
-            cpu_time: {$ref: "#/components/schemas/Count"}
-            wall_time: {$ref: "#/components/schemas/Count"}
-            memory: {$ref: "#/components/schemas/Count"}
+        run: {$ref: "#/components/schemas/PistonStage"}
+        compile: {$ref: "#/components/schemas/PistonStage"}
+    PistonStage:
+      type: object
+      required: [stdout, stderr, output, code, signal, message, status, cpu_time, wall_time, memory]
+      properties:
+        stdout: {type: string}
+        stderr: {type: string}
+        output: {type: string}
+        code: {oneOf: [{type: integer}, {type: "null"}]}
+        signal: {oneOf: [{type: string}, {type: "null"}]}
+        message: {oneOf: [{type: string}, {type: "null"}]}
+        status: {oneOf: [{type: string, enum: [RE, SG, TO, OL, EL, XX]}, {type: "null"}]}
+        cpu_time: {$ref: "#/components/schemas/Count"}
+        wall_time: {$ref: "#/components/schemas/Count"}
+        memory: {$ref: "#/components/schemas/Count"}
     CompileResult:
       type: object
       description: The last three fields are empty unless the status is ok.
@@ -1583,6 +1601,7 @@ components:
         graded: {type: boolean, description: "If false, the score is no mark."}
         not_graded: {type: string, description: Why not.}
         cost_model: {$ref: "#/components/schemas/Count"}
+        toolchain: {$ref: "#/components/schemas/Toolchain"}
         errors: {type: array, items: {$ref: "#/components/schemas/ProgramError"}}
         errors_omitted: {$ref: "#/components/schemas/Count"}
         warnings: {$ref: "#/components/schemas/Warnings"}
@@ -1964,9 +1983,10 @@ components:
         ceiling_without_token: {$ref: "#/components/schemas/AllLimits"}
     LanguageDetails:
       type: object
-      required: [name, extensions, binary, files_and_args, source_bytes, cost_model, shows, limits]
+      required: [name, version, extensions, binary, files_and_args, source_bytes, cost_model, shows, limits]
       properties:
         name: {$ref: "#/components/schemas/Language"}
+        version: {type: string, description: "That of its compiler, or else Stackyard's own."}
         extensions:
           type: array
           items: {type: string}
@@ -1974,6 +1994,7 @@ components:
         files_and_args: {type: boolean, description: Whether a request may have `files` and `args`.}
         source_bytes: {$ref: "#/components/schemas/Count"}
         cost_model: {$ref: "#/components/schemas/Count"}
+        toolchain: {$ref: "#/components/schemas/Toolchain"}
         shows:
           type: object
           description: What can be shown of a program in this language.
@@ -1994,6 +2015,7 @@ components:
         cost_model: {$ref: "#/components/schemas/Count"}
         languages:
           type: array
+          description: Those that this server can really run.
           items: {$ref: "#/components/schemas/Language"}
         language_details:
           type: array

@@ -33,6 +33,11 @@ sy_status sy_compile_with(const sy_compile_options *options, sy_language languag
                           const char *source, size_t length, sy_module **module,
                           sy_errors *errors) {
     const sy_engine *engine = sy_language_describe(language)->engine;
+    if (sy_language_describe(language)->needs_toolchain) {
+        sy_errors_add(errors, 0, 0, "The library cannot compile %s. Load its executable instead.",
+                      sy_language_name(language));
+        return SY_COMPILE_ERROR;
+    }
     SY_TRY(check_size(language, length, errors));
     SY_TRY(engine->compile(options, language, text_of(source, length), module, errors));
     (*module)->engine = engine;

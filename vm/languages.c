@@ -32,11 +32,18 @@
     .takes_files_and_args = true, .hot_instructions = 1000000, .backstop_ns_per_instruction = 10, \
     .memory.fixed_bytes = 64 * MEBIBYTE, .memory.per_heap_byte = 1
 
+/* The same for the languages that the cross compiler builds. Their cost model also changes with
+ * protocol/toolchain/recipe.c. Runs are planned by the size of the executable. */
+#define THROUGH_THE_TOOLCHAIN                                              \
+    ON_THE_RISCV_MACHINE, .needs_toolchain = true, .cost_model = 1,        \
+                          .maximum_source_bytes = SY_MAXIMUM_SOURCE_BYTES, \
+                          .memory.per_source_byte = 4
+
 static const sy_language_info languages[SY_LANGUAGE_COUNT] = {
     [SY_LANGUAGE_ASSEMBLY] =
         {
             ON_THE_STACK_VM,
-            .alias = "asm",
+            .aliases = {"asm"},
             .extensions = {".asm"},
             .maximum_source_bytes = SY_MAXIMUM_SOURCE_BYTES,
             .memory.per_source_byte = 64,
@@ -44,7 +51,7 @@ static const sy_language_info languages[SY_LANGUAGE_COUNT] = {
     [SY_LANGUAGE_LOX] =
         {
             ON_THE_STACK_VM,
-            .alias = "clox",
+            .aliases = {"clox"},
             .extensions = {".lox"},
             .maximum_source_bytes = SY_MAXIMUM_SOURCE_BYTES,
             /* Lox can have an instruction for every byte. */
@@ -69,6 +76,24 @@ static const sy_language_info languages[SY_LANGUAGE_COUNT] = {
             .cost_model = 1,
             .quick_source_bytes = 4 * MEBIBYTE,
             .memory.per_source_byte = 4,
+        },
+    [SY_LANGUAGE_RISCV] =
+        {
+            THROUGH_THE_TOOLCHAIN,
+            .aliases = {"riscv64", "rv64"},
+            .extensions = {".s", ".S"},
+        },
+    [SY_LANGUAGE_C] =
+        {
+            THROUGH_THE_TOOLCHAIN,
+            .aliases = {"gcc"},
+            .extensions = {".c"},
+        },
+    [SY_LANGUAGE_CPP] =
+        {
+            THROUGH_THE_TOOLCHAIN,
+            .aliases = {"c++", "g++"},
+            .extensions = {".cpp", ".cc", ".cxx"},
         },
 };
 

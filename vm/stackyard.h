@@ -108,7 +108,10 @@ void sy_errors_free(sy_errors *errors);
     X(SY_LANGUAGE_ASSEMBLY, "assembly") \
     X(SY_LANGUAGE_LOX, "lox")           \
     X(SY_LANGUAGE_BYTECODE, "bytecode") \
-    X(SY_LANGUAGE_ELF, "elf")
+    X(SY_LANGUAGE_ELF, "elf")           \
+    X(SY_LANGUAGE_RISCV, "riscv")       \
+    X(SY_LANGUAGE_C, "c")               \
+    X(SY_LANGUAGE_CPP, "cpp")
 
 #define SY_LANGUAGE_CONSTANT(constant, name) constant,
 typedef enum { SY_LANGUAGES(SY_LANGUAGE_CONSTANT) SY_LANGUAGE_COUNT } sy_language;
@@ -133,13 +136,15 @@ enum {
 
 /* One row of the table of languages. */
 typedef struct {
-    const char *alias;         /* its other name in Piston's API; NULL if it is not offered there */
+    const char *aliases[4]; /* in Piston's API, and then a NULL; none if it is not offered there */
     const char *extensions[4]; /* each with its dot, the usual one first, and then a NULL */
     bool is_binary;            /* its source is a compiled file, not text */
     const char *magic;         /* the bytes that every source starts with, or NULL */
     size_t maximum_source_bytes;
     bool takes_files_and_args; /* those of sy_options */
 
+    /* The cross compiler makes its module, which is an executable. sy_compile refuses it. */
+    bool needs_toolchain;
     const struct sy_engine *engine;
     sy_language module_language; /* that of the bytes which sy_module_encode gives */
     uint32_t cost_model;         /* changes whenever the count of an existing program does */

@@ -1,6 +1,8 @@
 /* `stackyard compile` turns a program into a module, and `stackyard disasm` into a listing. Both
  * work in this process, or on a server with --server. */
 #include "client/commands/commands.h"
+#include "client/program/attachments.h"
+#include "client/program/building.h"
 #include "client/program/diagnostics.h"
 #include "client/support/arena.h"
 #include "client/support/files.h"
@@ -20,12 +22,16 @@ static bool compile_here(compile_job *job) {
     const sy_program *program = &job->source.program;
     sy_compile_reply *reply = &job->reply;
     sy_module *module = NULL;
-    reply->status = sy_compile(program->language, program->source.bytes, program->source.length,
-                               &module, &reply->errors);
+    sy_run_reply compiled = {0};
+    if (!sy_compile_locally(program, &module, &compiled)) {
+        return false;
+    }
+    *reply = (sy_compile_reply){.status = compiled.result.status,
+                                .errors = compiled.result.errors,
+                                .warnings = compiled.result.warnings};
     if (reply->status != SY_OK) {
         return true;
     }
-    sy_errors_copy(&reply->warnings, sy_module_warnings(module));
     bool made = false;
     if (job->wants_listing) {
         made = sy_module_disassemble(module, &reply->listing) == SY_OK;
@@ -77,8 +83,8 @@ static bool check_output_path(const compile_job *job, const char *input_path) {
 static void write_result(const compile_job *job) {
     const sy_compile_reply *reply = &job->reply;
     sy_buffer listing = {.bytes = reply->listing.text, .length = reply->listing.length};
+    sy_print_warnings(&job->source, &reply->warnings);
     if (reply->status == SY_OK) {
-        sy_print_warnings(&job->source, &reply->warnings);
         sy_write_file(job->output_path, job->wants_listing ? &listing : &reply->bytecode);
     } else {
         sy_print_errors(&job->source, reply->status, &reply->errors);
@@ -98,16 +104,20 @@ static bool choose_output_path(compile_job *job, const char *input_path) {
 static int translate(sy_arguments *arguments, bool wants_listing) {
     compile_job job = {.wants_listing = wants_listing};
     int language = SY_LANGUAGE_FROM_NAME;
+    sy_buffer files = {0};
     const sy_option options[] = {
         {"output", "FILE",
          wants_listing ? "write here, not to standard output" : "write here, not beside the source",
          'o', .text = &job.output_path},
+        {"file", "FILE", "compile and link this further source; may be repeated", .each = &files},
         SY_LANGUAGE_OPTION(&language),
         SY_SERVER_OPTION(&job.server),
+        SY_UNCONFINED_OPTION,
         {0},
     };
     if (sy_arguments_parse(arguments, options) &&
         sy_source_load(&job.source, arguments->words[0], language) &&
+        sy_source_attach(&job.source, sy_buffer_bytes(&files), NULL, 0) &&
         choose_output_path(&job, arguments->words[0]) &&
         (job.server.address != NULL ? sy_find_token(&job.server) && compile_on_server(&job)
                                     : compile_here(&job))) {
@@ -116,6 +126,7 @@ static int translate(sy_arguments *arguments, bool wants_listing) {
     int exit_code = sy_status_exit_code(job.reply.status);
     sy_compile_reply_free(&job.reply);
     sy_buffer_free(&job.source.contents);
+    sy_buffer_free(&files);
     return exit_code;
 }
 

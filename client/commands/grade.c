@@ -1,6 +1,7 @@
 /* `stackyard grade` loads a problem, finds each student's program, has them judged, and writes a
  * report. */
 #include "client/commands/commands.h"
+#include "client/program/building.h"
 #include "client/reports/reports.h"
 #include "client/support/files.h"
 #include "client/support/terminal.h"
@@ -125,6 +126,7 @@ int sy_command_grade(sy_arguments *arguments) {
         {"secret", "WHEN", "when Gradescope shows secret tests' verdicts",
          .choice = &job.visibility, .choices = visibilities},
         SY_LIMIT_OPTIONS(&limits),
+        SY_UNCONFINED_OPTION,
         {0},
     };
     if (!sy_arguments_parse(arguments, options) || !choose_format(&job)) {

@@ -4,6 +4,7 @@
 #include "client/course/upload.h"
 #include "client/grading/marking.h"
 #include "client/problem/expectations.h"
+#include "client/program/building.h"
 #include "client/reports/grid.h"
 #include "client/support/files.h"
 #include "client/support/terminal.h"
@@ -166,7 +167,7 @@ static int report(const sy_marks *marks, sy_pointers expectations) {
 
 int sy_command_problem_check(sy_arguments *arguments) {
     sy_limits limits = SY_LIMITS_NOT_GIVEN;
-    const sy_option options[] = {SY_LIMIT_OPTIONS(&limits), {0}};
+    const sy_option options[] = {SY_LIMIT_OPTIONS(&limits), SY_UNCONFINED_OPTION, {0}};
     sy_loaded_problem problem = {0};
     references found = {0};
     sy_marks marks = {0};

@@ -2,6 +2,7 @@
 #include "client/commands/commands.h"
 #include "client/net/run_events.h"
 #include "client/program/attachments.h"
+#include "client/program/building.h"
 #include "client/program/diagnostics.h"
 #include "client/program/local.h"
 #include "client/program/observations.h"
@@ -183,7 +184,8 @@ int sy_command_run(sy_arguments *arguments) {
     const sy_option options[] = {
         SY_LANGUAGE_OPTION(&language),
         {"stdin", "FILE", "take the program's input from FILE", .text = &job.input_path},
-        {"file", "FILE", "let an executable open a copy of FILE; may be repeated", .each = &files},
+        {"file", "FILE", "add a further source, or a file to open; may be repeated",
+         .each = &files},
         {"json", NULL, "print the whole result as JSON", .flag = &job.json},
         {"stats", NULL, "print a summary on standard error", .flag = &job.stats},
         {"profile", NULL, "report the cost of each function and line", .flag = &job.given.profile},
@@ -204,6 +206,7 @@ int sy_command_run(sy_arguments *arguments) {
         {"no-optimize", NULL, "take one step for each instruction", .flag = &job.no_optimize},
         {"no-native", NULL, "interpret everything, and compile no machine code",
          .flag = &job.no_native},
+        SY_UNCONFINED_OPTION,
         {0},
     };
     if (sy_arguments_parse(arguments, options) &&

@@ -2,6 +2,7 @@
  * closes, for whatever reason, the supervisor stops the server and removes its folder. */
 #include "client/grading/private_server.h"
 
+#include "client/program/building.h"
 #include "client/support/arena.h"
 #include "client/support/files.h"
 #include "protocol/json/writer.h"
@@ -60,6 +61,9 @@ static void describe_server(launch_plan *plan, const char *address) {
     sy_pointers_add(&plan->command, "--problem=/proc/self/fd/0");
     sy_pointers_add(&plan->command, sy_sprintf("--listen=%s", address));
     sy_pointers_add(&plan->command, sy_sprintf("--data-dir=%s", plan->folder));
+    if (sy_wants_unconfined_compiler()) {
+        sy_pointers_add(&plan->command, "--unconfined-compiler");
+    }
     sy_pointers_add(&plan->command, NULL);
 
     /* Settings meant for the user's real server, such as its database, must not reach this one. */

@@ -163,7 +163,8 @@ static bool read_validator(sy_package *package, const sy_package_file *file, boo
     }
     validator = only_file(validator);
     sy_language language;
-    if (validator->kind == SY_NODE_FOLDER || !sy_language_of_path(validator->name, &language)) {
+    if (validator->kind == SY_NODE_FOLDER || !sy_language_of_path(validator->name, &language) ||
+        sy_language_describe(language)->needs_toolchain) {
         return SY_COMPLAIN(
             EX_DATAERR,
             "Stackyard cannot run the custom output validator %s; write it as one Lox "

@@ -2,18 +2,20 @@
  * package gave. */
 #include "client/problem/loader.h"
 
+#include "client/program/building.h"
 #include "client/program/diagnostics.h"
 #include "client/tree/program_file.h"
 #include "protocol/base/encoding.h"
 
 static bool compiles(const sy_source *source) {
-    const sy_program *program = &source->program;
     sy_module *module = NULL;
-    sy_errors errors = {0};
-    sy_status status = sy_compile(program->language, program->source.bytes, program->source.length,
-                                  &module, &errors);
-    sy_print_errors(source, status, &errors);
-    sy_errors_free(&errors);
+    sy_run_reply reply = {0};
+    if (!sy_compile_locally(&source->program, &module, &reply)) {
+        return false;
+    }
+    sy_status status = reply.result.status;
+    sy_print_errors(source, status, &reply.result.errors);
+    sy_run_reply_free(&reply);
     sy_module_free(module);
     return status == SY_OK ||
            SY_COMPLAIN(EX_DATAERR, "the checker %s does not compile", source->name);

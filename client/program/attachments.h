@@ -1,5 +1,5 @@
-/* Gives a program the files and arguments that the command line names. Only the client's main
- * thread calls this. */
+/* Gives a program the files and arguments that the command line names, and the headers that it
+ * includes from its own folder. Only the client's main thread calls this. */
 #pragma once
 
 #include "client/program/source.h"

@@ -2,7 +2,7 @@
 
 #include "client/support/terminal.h"
 #include "protocol/base/encoding.h"
-#include "protocol/run/error_text.h"
+#include "protocol/toolchain/sources.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,6 +38,17 @@ static sy_bytes find_line(sy_bytes text, uint32_t number) {
     return text;
 }
 
+/* Returns the text of the file that an error names, which is empty if it is not at hand. */
+static sy_bytes find_text(const sy_program *program, const char *name) {
+    if (name == NULL || !sy_language_describe(program->language)->needs_toolchain) {
+        return program->source;
+    }
+    sy_sources sources;
+    sy_sources_list(&sources, program);
+    const sy_file *file = sy_sources_find(&sources, sy_bytes_of(name));
+    return file != NULL ? sy_source_text(file) : (sy_bytes){0};
+}
+
 static sy_bytes take_characters(sy_bytes *text, size_t count) {
     sy_bytes taken = {text->bytes, 0};
     for (bool valid = false; count > 0 && text->length > 0; count--) {
@@ -70,7 +81,7 @@ static void append_excerpt(sy_buffer *text, const sy_error_style *style, const s
     /* Under .line, the position is in another file, and only the assembly's line is at hand. */
     uint32_t number = error->assembly_line != 0 ? error->assembly_line : error->line;
     uint32_t column = error->assembly_line != 0 ? 0 : error->column;
-    sy_bytes line = find_line(program->source, number);
+    sy_bytes line = find_line(find_text(program, error->file), number);
     if (line.length == 0) {
         return;
     }
@@ -105,6 +116,7 @@ static terminal_style style_for(const sy_source *source, const char *colour) {
     terminal_style style = {{.language = source->program.language, .file_name = source->name},
                             &source->program,
                             sy_wants_colour(STDERR_FILENO) ? colour : NULL};
+    sy_name_main_source(&source->program, style.base.main_name);
     bool at_terminal = isatty(STDERR_FILENO);
     style.base.gives_advice = at_terminal || source->program.language != SY_LANGUAGE_LOX;
     if (at_terminal) {

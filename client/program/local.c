@@ -1,10 +1,10 @@
 #include "client/program/local.h"
 
+#include "client/program/building.h"
 #include "client/program/diagnostics.h"
 #include "client/support/files.h"
 
 #include <malloc.h>
-#include <time.h>
 #include <unistd.h>
 
 #define LOCAL_HEAP_BYTES ((uint64_t)2 << 30)
@@ -40,22 +40,23 @@ void sy_run_locally(const sy_source *source, bool prints_warnings, const sy_opti
     const sy_program *program = &source->program;
     sy_result *result = &reply->result;
     sy_module *module = NULL;
-    clock_t start = clock();
-    result->status = sy_compile(program->language, program->source.bytes, program->source.length,
-                                &module, &result->errors);
-    reply->compile_us = (uint64_t)(clock() - start) * 1000000 / CLOCKS_PER_SEC;
     reply->cost_model = sy_language_describe(program->language)->cost_model;
-    if (result->status != SY_OK) {
-        result->exit_code = sy_status_exit_code(result->status);
+    if (!sy_compile_locally(program, &module, reply)) {
         return;
     }
     if (prints_warnings) {
-        sy_print_warnings(source, sy_module_warnings(module));
+        sy_print_warnings(source, &result->warnings);
     }
+    if (result->status != SY_OK) {
+        return;
+    }
+    sy_errors warnings = result->warnings;
     sy_attachment_lists lists;
     sy_options own = *options;
     sy_attachments_unpack(program->attachments, &lists, &own);
-    own.spent_us = reply->compile_us;
+    own.spent_us = sy_language_describe(program->language)->needs_toolchain ? 0 : reply->compile_us;
     sy_run(module, &own, result);
+    sy_errors_free(&result->warnings);
+    result->warnings = warnings;
     sy_module_free(module);
 }

@@ -5,19 +5,6 @@
 #include "client/support/files.h"
 #include "client/support/text.h"
 
-bool sy_language_of_path(const char *path, sy_language *language) {
-    for (sy_language each = 0; each < SY_LANGUAGE_COUNT; each++) {
-        const char *const *extension = sy_language_describe(each)->extensions;
-        for (; *extension != NULL; extension++) {
-            if (sy_has_extension(path, *extension)) {
-                *language = each;
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 const char *sy_list_extensions(void) {
     sy_buffer list = {0};
     for (size_t place = 0; place < SY_LANGUAGE_COUNT; place++) {

@@ -12,8 +12,6 @@ typedef struct {
     sy_buffer contents;
 } sy_source;
 
-/* Returns false, and reports nothing, if the extension is no language's. */
-bool sy_language_of_path(const char *path, sy_language *language);
 /* The usual extension of each language, for a message: ".lox, .asm or .syb". */
 const char *sy_list_extensions(void);
 

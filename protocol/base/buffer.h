@@ -54,6 +54,27 @@ static inline bool sy_bytes_start_with(sy_bytes bytes, const char *prefix) {
     return bytes.length >= length && sy_bytes_equal((sy_bytes){bytes.bytes, length}, prefix);
 }
 
+/* Takes the prefix off the front, if it is there. */
+static inline bool sy_take_prefix(sy_bytes *text, const char *prefix) {
+    bool is_there = sy_bytes_start_with(*text, prefix);
+    *text = sy_bytes_after(*text, is_there ? strlen(prefix) : 0);
+    return is_there;
+}
+
+/* Takes all up to the end of the first occurrence, if there is one. */
+static inline bool sy_take_through(sy_bytes *text, const char *wanted) {
+    const char *found =
+        text->length == 0 ? NULL : memmem(text->bytes, text->length, wanted, strlen(wanted));
+    if (found != NULL) {
+        *text = sy_bytes_after(*text, (size_t)(found - text->bytes) + strlen(wanted));
+    }
+    return found != NULL;
+}
+
+static inline bool sy_bytes_contain(sy_bytes text, const char *wanted) {
+    return sy_take_through(&text, wanted);
+}
+
 static inline sy_bytes sy_buffer_bytes(const sy_buffer *buffer) {
     return (sy_bytes){buffer->bytes, buffer->length};
 }

@@ -128,6 +128,7 @@ void sy_judge_result_write_members(sy_buffer *out, const sy_judge_result *result
     sy_json_flag(out, "graded", result->graded);
     sy_json_text_unless_empty(out, "not_graded", text_of(out, &result->not_graded));
     sy_json_number(out, "cost_model", result->cost_model);
+    sy_json_text_unless_empty(out, "toolchain", sy_bytes_of(result->toolchain));
     sy_errors_write_json(out, &result->errors, &result->warnings);
     sy_json_open(out, "groups", '[');
     for (size_t index = 0; index < result->group_count; index++) {
@@ -223,6 +224,7 @@ bool sy_judge_result_read(const sy_fields *body, sy_judge_result *result) {
                 sy_fields_flag(body, "graded", &result->graded) &&
                 copy_text(body, "not_graded", &result->not_graded) &&
                 sy_fields_number(body, "cost_model", 0, INT64_MAX, &result->cost_model) &&
+                sy_toolchain_name_read(body, result->toolchain) &&
                 sy_errors_read(body, &result->errors, &result->warnings) &&
                 sy_fields_items(body, "groups", sizeof(sy_mark), read_mark, &groups,
                                 &result->group_count) &&

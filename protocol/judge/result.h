@@ -73,6 +73,7 @@ typedef struct {
     bool graded;          /* if not, the scores are no mark, and must not be recorded as one */
     sy_buffer not_graded; /* why; says nothing of any test's contents */
     uint64_t cost_model;
+    char toolchain[SY_TOOLCHAIN_NAME_BYTES];
     sy_errors errors;   /* why the submission does not compile */
     sy_errors warnings; /* about its source; the tests' rows do not repeat them */
     sy_test_result *tests;

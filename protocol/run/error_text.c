@@ -11,6 +11,10 @@ static void append_text(sy_buffer *out, const sy_error_style *style, const char 
     }
 }
 
+static const char *shown_name(const sy_error_style *style, const char *file) {
+    return file == NULL || strcmp(file, style->main_name) == 0 ? style->file_name : file;
+}
+
 static void append_lox_place(sy_buffer *out, uint32_t line) {
     if (line > 0) {
         sy_buffer_format(out, "[line %" PRIu32 "] ", line);
@@ -23,7 +27,7 @@ static void append_compile_place(sy_buffer *out, const sy_error_style *style,
         append_lox_place(out, error->reference_line != 0 ? error->reference_line : error->line);
         return;
     }
-    append_text(out, style, error->file != NULL ? error->file : style->file_name, false);
+    append_text(out, style, shown_name(style, error->file), false);
     if (error->line > 0) {
         sy_buffer_format(out, ":%" PRIu32 ":%" PRIu32, error->line, error->column);
     }
@@ -34,7 +38,7 @@ static void append_call_place(sy_buffer *out, const sy_error_style *style,
                               const sy_backtrace_frame *call) {
     if (call->file != NULL) {
         sy_buffer_append_string(out, "[");
-        append_text(out, style, call->file, false);
+        append_text(out, style, shown_name(style, call->file), false);
         sy_buffer_format(out, ":%" PRIu32 "] ", call->line);
     } else if (call->address != 0) {
         sy_buffer_format(out, "[0x%" PRIx64 "] ", call->address);

@@ -5,6 +5,8 @@
 #include "protocol/base/buffer.h"
 #include "vm/stackyard.h"
 
+enum { SY_MAIN_NAME_BYTES = 24 };
+
 typedef struct sy_error_style sy_error_style;
 
 struct sy_error_style {
@@ -15,6 +17,8 @@ struct sy_error_style {
     void (*append_text)(sy_buffer *out, const sy_error_style *style, const char *text,
                         bool is_message);
     void (*append_excerpt)(sy_buffer *out, const sy_error_style *style, const sy_error *error);
+    /* The name that errors give to the main source, if any. It is shown as file_name. */
+    char main_name[SY_MAIN_NAME_BYTES];
 };
 
 void sy_errors_write_text(sy_buffer *out, const sy_error_style *style, sy_status status,

@@ -30,6 +30,20 @@ sy_language_set sy_languages_on_engines_of(sy_language_set set) {
     return found;
 }
 
+bool sy_language_of_path(const char *path, sy_language *language) {
+    const char *dot = strrchr(path, '.');
+    for (sy_language each = 0; dot != NULL && each < SY_LANGUAGE_COUNT; each++) {
+        const char *const *extension = sy_language_describe(each)->extensions;
+        for (; *extension != NULL; extension++) {
+            if (strcasecmp(dot, *extension) == 0) {
+                *language = each;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool sy_language_set_read(const sy_fields *fields, sy_language_set *set) {
     static const char list[] = SY_LANGUAGES(LISTED_NAME);
     json_t *names = NULL;

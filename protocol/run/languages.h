@@ -14,6 +14,9 @@ extern const char *const sy_language_names[SY_LANGUAGE_COUNT + 1];
 /* False if no language has that name. */
 bool sy_language_find(sy_bytes name, sy_language *language);
 
+/* False if the extension, in either letter case, is no language's. */
+bool sy_language_of_path(const char *path, sy_language *language);
+
 /* The language at this place in a list that has the default one first. */
 static inline sy_language sy_listed_language(size_t place) {
     return place == 0 ? SY_DEFAULT_LANGUAGE : (sy_language)(place - (place <= SY_DEFAULT_LANGUAGE));

@@ -86,6 +86,7 @@ void sy_stats_write_json(sy_buffer *out, const sy_run_reply *reply) {
     sy_json_open(out, "stats", '{');
 #define WRITE_STAT(key, member) sy_json_number(out, #key, reply->member);
     SY_STATS_FIELDS(WRITE_STAT)
+    sy_json_text_unless_empty(out, "toolchain", sy_bytes_of(reply->toolchain));
     sy_json_close(out, '}');
 }
 

@@ -4,7 +4,7 @@
 
 #include "protocol/base/buffer.h"
 #include "protocol/json/reader.h"
-#include "vm/stackyard.h"
+#include "protocol/run/availability.h"
 
 /* Starts zeroed, and owns all that it points to. */
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
     sy_buffer profile;   /* these two are JSON, and empty unless they were asked for */
     sy_buffer trace;
     uint64_t cost_model;
+    char toolchain[SY_TOOLCHAIN_NAME_BYTES];
     uint64_t compile_us;
     uint64_t queue_us;
 } sy_run_reply;

@@ -121,7 +121,8 @@ static bool read_gc(const sy_fields *body, sy_gc_report *report) {
 static bool read_stats(const sy_fields *body, sy_run_reply *reply) {
     sy_fields stats;
 #define READ_STAT(key, member) &&read_count(&stats, #key, &reply->member)
-    return sy_fields_object(body, "stats", "stats.", &stats) SY_STATS_FIELDS(READ_STAT);
+    return sy_fields_object(body, "stats", "stats.", &stats) &&
+           sy_toolchain_name_read(&stats, reply->toolchain) SY_STATS_FIELDS(READ_STAT);
 }
 
 static bool read_stream(const sy_fields *body, const char *text_name, const char *base64_name,

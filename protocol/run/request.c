@@ -161,6 +161,6 @@ bool sy_run_request_read(const sy_fields *body, const sy_ceilings *ceilings,
 }
 
 bool sy_compile_request_read(const sy_fields *body, sy_program *program) {
-    static const char *const names[] = {SY_PROGRAM_FIELDS, NULL};
-    return sy_fields_allow(body, names) && sy_program_read(body, program);
+    static const char *const names[] = {SY_PROGRAM_FIELDS, SY_ATTACHMENT_FIELDS, NULL};
+    return sy_fields_allow(body, names) && sy_program_read_with_attachments(body, program);
 }

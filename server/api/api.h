@@ -13,6 +13,8 @@
 typedef struct {
     uv_loop_t *loop;
     sy_pool *pool;
+    sy_builds *builds;
+    sy_availability languages;
     sy_judge *judge;
     const sy_judge_problem *preloaded_problem; /* NULL if each request brings its own */
     sy_course *course;                         /* NULL in a private server */

@@ -44,6 +44,9 @@ static void write_language(sy_buffer *out, const sy_api *api, sy_language langua
     const sy_language_info *info = sy_language_describe(language);
     sy_json_open(out, NULL, '{');
     sy_json_string(out, "name", sy_language_name(language));
+    sy_json_string(out, "version", api->languages.rows[language].version);
+    sy_json_text_unless_empty(out, "toolchain",
+                              sy_bytes_of(api->languages.rows[language].toolchain));
     sy_json_open(out, "extensions", '[');
     for (const char *const *extension = info->extensions; *extension != NULL; extension++) {
         sy_json_string(out, NULL, *extension);
@@ -71,10 +74,12 @@ void sy_handle_info(sy_exchange *exchange) {
     sy_json_string(out, "name", "stackyard");
     sy_json_string(out, "version", SY_VERSION);
     sy_json_number(out, "cost_model", SY_COST_MODEL);
-    sy_language_set_write_json(out, SY_ALL_LANGUAGES);
+    sy_language_set_write_json(out, sy_available_languages(&api->languages));
     sy_json_open(out, "language_details", '[');
     for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
-        write_language(out, api, language);
+        if (sy_is_available(&api->languages, language)) {
+            write_language(out, api, language);
+        }
     }
     sy_json_close(out, ']');
     sy_json_number(out, "workers", api->worker_count);

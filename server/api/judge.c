@@ -11,10 +11,8 @@ typedef struct {
 static bool read_request(sy_call *call) {
     judge_call *self = (judge_call *)call;
     if (call->api->preloaded_problem != NULL) {
-        static const char *const names[] = {SY_PROGRAM_FIELDS, SY_ATTACHMENT_FIELDS, NULL};
         self->judging.problem = call->api->preloaded_problem;
-        return sy_fields_allow(&call->body, names) &&
-               sy_program_read_with_attachments(&call->body, &self->judging.program);
+        return sy_compile_request_read(&call->body, &self->judging.program);
     }
     self->judging.problem = &self->problem;
     return sy_judge_request_read(&call->body, sy_api_ceilings(call->exchange),

@@ -25,6 +25,8 @@ static void answer(sy_exchange *exchange, int64_t stored_work) {
         .requests = api->requests,
         .pools = {sy_pool_statistics_of(api->pool), sy_pool_statistics_of(api->judge->checker_pool),
                   sy_pool_statistics_of(api->course->dispatcher.judge.checker_pool)},
+        .builds = sy_builds_statistics(api->builds),
+        .languages = &api->languages,
         .budget = *api->http->settings.budget,
         .connections = api->http->connection_count,
         .stored_work = stored_work,

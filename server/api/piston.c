@@ -10,7 +10,8 @@ typedef struct {
 static bool read_request(sy_call *call) {
     piston_call *self = (piston_call *)call;
     sy_run_request run = {0};
-    bool read = sy_piston_read(&call->body, sy_api_ceilings(call->exchange), &self->request, &run);
+    bool read = sy_piston_read(&call->body, &call->api->languages, sy_api_ceilings(call->exchange),
+                               &self->request, &run);
     self->base.program = run.program;
     self->base.job = (sy_job){.kind = SY_JOB_RUN, .settings = run.settings, .keeps_arrivals = true};
     /* Unknown fields are allowed, and their tree can be far larger than the body's charge. */
@@ -21,7 +22,7 @@ static bool read_request(sy_call *call) {
 
 static void write_reply(const sy_call *call, sy_buffer *out) {
     const piston_call *self = (const piston_call *)call;
-    sy_piston_write_reply(out, &self->request, self->base.program.language, &self->base.job);
+    sy_piston_write_reply(out, &self->request, &self->base.program, &self->base.job);
 }
 
 static void release(sy_call *call) {
@@ -40,7 +41,8 @@ void sy_handle_piston_execute(sy_exchange *exchange) {
 }
 
 void sy_handle_piston_runtimes(sy_exchange *exchange) {
-    sy_piston_write_runtimes(&exchange->reply);
+    const sy_api *api = exchange->context;
+    sy_piston_write_runtimes(&exchange->reply, &api->languages);
     sy_buffer_append_string(&exchange->reply, "\n");
     sy_http_respond(exchange, 200, "application/json");
 }

@@ -73,6 +73,12 @@ static sy_option_table declare(sy_server_options *options) {
          .number = &options->idle_timeout_ms, 1, DAY_MS, .preset = "75000"},
         {"watchdog-ms", "MS", "silence after which a busy worker is killed",
          .number = &options->watchdog_ms, 200, DAY_MS, .preset = "10000"},
+        {"cross-compiler", "FILE", "the gcc that builds C, C++ and RISC-V assembly",
+         .text = &options->toolchain.cross_compiler, .preset = SY_DEFAULT_CROSS_COMPILER},
+        {"compile-time-ms", "MS", "processor time for building one such program (default: 10000)",
+         .number = &options->toolchain.compile_time_ms, 1000, DAY_MS},
+        {"unconfined-compiler", NULL, "compile without Landlock; only in a disposable container",
+         .flag = &options->toolchain.is_unconfined},
         {"drain-ms", "MS", "time that requests get to finish when the server is told to stop",
          .number = &options->drain_ms, 0, DAY_MS, .preset = "3000"},
         {"log-rate", "N", "requests logged each second, and as many failed ones; 0 logs none",
@@ -156,7 +162,7 @@ static bool check_together(const sy_server_options *options) {
 }
 
 sy_options_outcome sy_server_options_read(int count, char **words, sy_server_options *options) {
-    *options = (sy_server_options){0};
+    *options = (sy_server_options){.toolchain.compile_time_ms = SY_DEFAULT_COMPILE_TIME_MS};
     sy_option_table table = declare(options);
     sy_arguments arguments = {.usage = &usage, .words = words + 1, .count = (size_t)count - 1};
     sy_buffer message = {0};

@@ -4,6 +4,7 @@
 
 #include "protocol/options/options.h"
 #include "protocol/run/limits.h"
+#include "protocol/toolchain/toolchain.h"
 
 typedef enum { SY_SERVE, SY_BACK_UP, SY_RESTORE, SY_RESET_ADMIN_TOKEN } sy_server_command;
 
@@ -24,6 +25,7 @@ typedef struct {
     sy_buffer allowed_origins; /* these three are strings: lists with commas */
     sy_buffer allowed_hosts;
     sy_buffer trusted_proxies;
+    sy_toolchain_settings toolchain; /* without its folders */
     bool is_private;
     const char *problem;
 

@@ -2,11 +2,13 @@
 
 #include "server/api/api.h"
 #include "server/app/host.h"
+#include "server/app/languages.h"
 #include "server/app/resources.h"
 #include "server/base/log.h"
 #include "server/base/offload.h"
 #include "server/http/server.h"
 #include "server/judge/preloaded_problem.h"
+#include "server/pool/builds.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -30,6 +32,7 @@ typedef struct {
     const sy_server_options *options;
     uv_loop_t loop;
     sy_buffer data_directory;
+    sy_buffer cache_folder;
     sy_resources resources;
     sy_budget budget;
     sy_judge judge;
@@ -56,6 +59,7 @@ static void close_everything(service *self) {
     if (self->api.pool != NULL) {
         sy_pool_close(self->api.pool);
     }
+    sy_builds_close(self->api.builds);
     uv_close((uv_handle_t *)&self->stop_timer, NULL);
     for (size_t index = 0; index < SIGNAL_COUNT; index++) {
         uv_close((uv_handle_t *)&self->signals[index], NULL);
@@ -156,6 +160,7 @@ static void on_pool_started(void *context, bool succeeded) {
     sy_listener_describe(&self->http.listener, &address);
     if (succeeded && sy_buffer_string(&address) != NULL && sy_http_server_listen(&self->http) &&
         sy_log_open()) {
+        sy_languages_log(&self->api.languages, self->options);
         announce(self, address.bytes);
     } else {
         fail_to_start(self);
@@ -266,6 +271,13 @@ static bool start_pool(service *self) {
         .on_started = on_pool_started,
         .context = self,
     };
+    sy_toolchain_settings toolchain = sy_languages_probe(
+        &self->api.languages, self->options, self->data_directory.bytes, &self->cache_folder);
+    settings.languages = &self->api.languages;
+    settings.builds = self->api.builds = sy_builds_open(&self->loop, &settings, &toolchain);
+    if (settings.builds == NULL) {
+        return sy_complain("out of memory");
+    }
     self->api.pool = sy_pool_start(&self->loop, &settings);
     sy_judge_open(&self->judge, &self->loop, self->api.pool, &settings);
     if (self->api.pool != NULL && self->api.course != NULL) {
@@ -293,6 +305,7 @@ bool sy_service_run(const sy_server_options *options) {
     }
     uv_run(&self.loop, UV_RUN_DEFAULT);
     sy_course_free(self.api.course);
+    sy_builds_free(self.api.builds);
     bool is_clean = uv_loop_close(&self.loop) == 0 && self.budget.used + self.budget.quick == 0;
     sy_judge_free(&self.judge);
     sy_preloaded_problem_free(&self.preloaded);
@@ -300,5 +313,6 @@ bool sy_service_run(const sy_server_options *options) {
     sy_http_server_free(&self.http);
     sy_request_monitor_free(&self.requests);
     sy_buffer_free(&self.data_directory);
+    sy_buffer_free(&self.cache_folder);
     return (is_clean || sy_complain("something was still held at the end")) && !self.failed;
 }

@@ -98,10 +98,9 @@ static void on_judged(sy_judging *judging) {
     end_run(SY_CONTAINER(judging, sy_claimed_work, judging), judging->result_bytes);
 }
 
-static bool start_job(sy_claimed_work *self, const sy_caller_key *caller) {
-    sy_refusal ignored;
+static bool start_job(sy_claimed_work *self, const sy_caller_key *caller, sy_refusal *refusal) {
     if (!sy_task_open(&self->task, self->dispatcher->judge.pool, caller, &self->program, 1,
-                      &ignored)) {
+                      refusal)) {
         return false;
     }
     self->job.kind = SY_JOB_RUN;
@@ -111,7 +110,7 @@ static bool start_job(sy_claimed_work *self, const sy_caller_key *caller) {
     return true;
 }
 
-static bool start_judging(sy_claimed_work *self, const sy_caller_key *caller) {
+static bool start_judging(sy_claimed_work *self, const sy_caller_key *caller, sy_refusal *refusal) {
     self->judging = (sy_judging){
         .program = {.language = self->claim.language, .source = sy_buffer_bytes(&self->source)},
         .problem = &self->revision->problem,
@@ -119,8 +118,7 @@ static bool start_judging(sy_claimed_work *self, const sy_caller_key *caller) {
         .instruction_budget = SY_UNLIMITED,
         .on_ended = on_judged,
     };
-    sy_refusal ignored;
-    bool started = sy_judging_start(&self->judging, &self->dispatcher->judge, &ignored);
+    bool started = sy_judging_start(&self->judging, &self->dispatcher->judge, refusal);
     if (!started) {
         sy_judge_result_free(&self->judging.result);
     }
@@ -155,10 +153,14 @@ static void start_running(sy_claimed_work *self) {
     const sy_refusal *refusal =
         is_job(self) || self->refusal.status != 0 ? &self->refusal : &self->revision->refusal;
     sy_caller_key caller = sy_caller_key_of_account(self->claim.account);
+    sy_refusal given = {0};
     if (refusal->status != 0) {
         fail_without_running(self, refusal);
-    } else if (is_job(self) ? start_job(self, &caller) : start_judging(self, &caller)) {
+    } else if (is_job(self) ? start_job(self, &caller, &given)
+                            : start_judging(self, &caller, &given)) {
         self->state = SY_WORK_RUNNING;
+    } else if (given.status == 400) { /* Its language is off here, so waiting would not help. */
+        fail_without_running(self, &given);
     }
 }
 

@@ -247,6 +247,11 @@ static void take_outcome(judging_state *self, sy_running_test *running) {
         self->fatal = (sy_status)verdict;
         result->errors = running->row.run.result.errors;
         running->row.run.result.errors = (sy_errors){0};
+        if (sy_task_compile_ran_out_of_time(&self->task) && withhold_grade(result)) {
+            sy_buffer_append_string(&result->not_graded,
+                                    "The submission was not graded: compiling it ran out of time, "
+                                    "which depends on the server.");
+        }
     } else {
         self->tests[test].state = DONE;
         self->tests[test].cost = running->cost;
@@ -297,6 +302,7 @@ static bool allocate(judging_state *self) {
     }
     sy_language language = judging->program.language;
     result->cost_model = sy_language_describe(language)->cost_model;
+    sy_record_toolchain(result->toolchain, self->judge->checker_settings.languages, language);
     for (size_t test = 0; test < result->test_count; test++) {
         sy_limits_complete(&result->tests[test].limits, &self->judge->checker_settings.ceilings,
                            language);

@@ -139,6 +139,30 @@ static void write_workers(sy_buffer *out, const sy_pool_statistics *pools) {
     }
 }
 
+static void write_languages(sy_buffer *out, const sy_availability *languages) {
+    metric_family family =
+        begin(out, "gauge", "language_available", "Whether this server can run the language.");
+    for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
+        sy_buffer_format(out, "stackyard_%s{language=\"%s\"} %d\n", family.name,
+                         sy_language_name(language), sy_is_available(languages, language));
+    }
+}
+
+static void write_builds(sy_buffer *out, const sy_build_statistics *builds) {
+    write_single(out, "counter", "builds_total", "Builds by the cross compiler that were started.",
+                 builds->started);
+    write_single(out, "counter", "builds_shared_total",
+                 "Programs that were served by the cache or by another's build.", builds->shared);
+    write_single(out, "gauge", "builds_waiting", "Programs that wait for the cross compiler.",
+                 builds->waiting);
+    write_single(out, "gauge", "builds_running", "Builds in progress.", builds->running);
+    write_single(out, "gauge", "builds_cached_bytes", "Builds that are kept though not in use.",
+                 builds->cached_bytes);
+    metric_family family =
+        begin(out, "counter", "builds_cpu_seconds_total", "Processor time of finished builds.");
+    sy_buffer_format(out, "stackyard_%s %.6f\n", family.name, (double)builds->processor_us / 1e6);
+}
+
 void sy_metrics_write(sy_buffer *out, const sy_metrics *metrics) {
     metric_family family =
         begin(out, "gauge", "build_info", "The version and cost model, as labels.");
@@ -155,6 +179,8 @@ void sy_metrics_write(sy_buffer *out, const sy_metrics *metrics) {
     }
     write_engine(out, metrics->pools);
     write_workers(out, metrics->pools);
+    write_languages(out, metrics->languages);
+    write_builds(out, &metrics->builds);
     write_single(out, "gauge", "memory_budget_bytes", "The memory budget.", metrics->budget.limit);
     write_single(out, "gauge", "memory_budget_used_bytes", "What is held or reserved of it.",
                  metrics->budget.used);

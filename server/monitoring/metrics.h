@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/monitoring/requests.h"
+#include "server/pool/builds.h"
 #include "server/pool/statistics.h"
 
 #define SY_METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
@@ -14,6 +15,8 @@ typedef struct {
     const sy_request_monitor *requests;
     /* for programs, /v1/judge's checkers and the course's checkers */
     sy_pool_statistics pools[SY_MONITORED_POOLS];
+    sy_build_statistics builds;
+    const sy_availability *languages;
     sy_budget budget;
     size_t connections;
     int64_t stored_work; /* -1 if the store cannot say */

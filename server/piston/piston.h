@@ -11,17 +11,24 @@
 /* Starts zeroed. */
 typedef struct {
     char file_name[NAME_MAX + 1];
+    const char *version;
     sy_buffer source;
+    sy_attachment_packer packer;
     sy_buffer input;
 } sy_piston_request;
 
+/* Piston calls C++ by what is an alias here. */
+static inline const char *sy_piston_language_name(sy_language language) {
+    return language == SY_LANGUAGE_CPP ? "c++" : sy_language_name(language);
+}
+
 /* Refuses in Piston's words. The run borrows only from *request, which is freed either way. */
-bool sy_piston_read(const sy_fields *body, const sy_ceilings *ceilings, sy_piston_request *request,
-                    sy_run_request *run);
+bool sy_piston_read(const sy_fields *body, const sy_availability *languages,
+                    const sy_ceilings *ceilings, sy_piston_request *request, sy_run_request *run);
 void sy_piston_request_free(sy_piston_request *request);
 
 /* The job must have kept its arrivals. */
-void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request, sy_language language,
-                           const sy_job *job);
-void sy_piston_write_runtimes(sy_buffer *out);
+void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request,
+                           const sy_program *program, const sy_job *job);
+void sy_piston_write_runtimes(sy_buffer *out, const sy_availability *languages);
 void sy_piston_write_refusal(sy_buffer *out, const sy_refusal *refusal);

@@ -1,5 +1,6 @@
 #include "protocol/json/writer.h"
 #include "protocol/run/error_text.h"
+#include "protocol/toolchain/sources.h"
 #include "server/piston/piston.h"
 
 #include <stdio.h>
@@ -65,9 +66,34 @@ static void write_exit(sy_buffer *out, int exit_code) {
     write_text_or_null(out, "status", exit_code != 0 ? "RE" : NULL);
 }
 
+static void write_usage(sy_buffer *out, uint64_t microseconds, uint64_t memory_bytes) {
+    sy_json_number(out, "cpu_time", microseconds / 1000);
+    sy_json_number(out, "wall_time", microseconds / 1000);
+    sy_json_number(out, "memory", memory_bytes);
+}
+
+static void write_compile_stage(sy_buffer *out, const sy_error_style *style,
+                                const sy_run_reply *reply) {
+    const sy_result *result = &reply->result;
+    bool failed = result->status == SY_COMPILE_ERROR;
+    sy_buffer messages = {0};
+    sy_warnings_write_text(&messages, style, &result->warnings);
+    if (failed) {
+        sy_errors_write_text(&messages, style, result->status, &result->errors);
+    }
+    out->failed |= messages.failed;
+    sy_json_string(out, "stdout", "");
+    sy_json_text(out, "stderr", sy_buffer_bytes(&messages));
+    sy_json_text(out, "output", sy_buffer_bytes(&messages));
+    sy_buffer_free(&messages);
+    write_exit(out, failed);
+    write_usage(out, reply->compile_us, 0);
+}
+
 /* Errors are printed on standard error, as the command line prints them. Warnings come only with
  * an error, since clients take any text there for a failure. */
-static void write_stage(sy_buffer *out, const sy_error_style *style, const sy_job *job) {
+static void write_run_stage(sy_buffer *out, const sy_error_style *style, const sy_job *job,
+                            bool follows_compile) {
     const sy_run_reply *reply = &job->reply;
     const sy_result *result = &reply->result;
     sy_buffer both = {0};
@@ -76,7 +102,8 @@ static void write_stage(sy_buffer *out, const sy_error_style *style, const sy_jo
     size_t printed = reply->output[SY_STDERR].length;
     sy_buffer_append(&errors, reply->output[SY_STDERR].bytes, printed);
     if (reason == NULL && result->errors.count > 0) {
-        sy_warnings_write_text(&errors, style, &result->warnings);
+        sy_warnings_write_text(&errors, style,
+                               follows_compile ? &(sy_errors){0} : &result->warnings);
         sy_errors_write_text(&errors, style, result->status, &result->errors);
     }
     out->failed |= errors.failed;
@@ -94,23 +121,31 @@ static void write_stage(sy_buffer *out, const sy_error_style *style, const sy_jo
     } else {
         write_exit(out, result->exit_code);
     }
-    uint64_t milliseconds = (reply->compile_us + result->stats.run_us) / 1000;
-    sy_json_number(out, "cpu_time", milliseconds);
-    sy_json_number(out, "wall_time", milliseconds);
-    sy_json_number(out, "memory", result->stats.peak_heap_bytes);
+    write_usage(out, (follows_compile ? 0 : reply->compile_us) + result->stats.run_us,
+                result->stats.peak_heap_bytes);
 }
 
-void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request, sy_language language,
-                           const sy_job *job) {
+void sy_piston_write_reply(sy_buffer *out, const sy_piston_request *request,
+                           const sy_program *program, const sy_job *job) {
+    bool compiles = sy_language_describe(program->language)->needs_toolchain;
+    sy_error_style style = {
+        .language = program->language, .file_name = request->file_name, .gives_advice = true};
+    sy_name_main_source(program, style.main_name);
     sy_json_open(out, NULL, '{');
-    sy_json_string(out, "language", sy_language_name(language));
-    sy_json_string(out, "version", SY_VERSION);
+    sy_json_string(out, "language", sy_piston_language_name(program->language));
+    sy_json_string(out, "version", request->version);
     sy_json_open(out, "run", '{');
-    write_stage(out,
-                &(sy_error_style){
-                    .language = language, .file_name = request->file_name, .gives_advice = true},
-                job);
+    if (compiles && job->reply.result.status == SY_COMPILE_ERROR) { /* Piston repeats it here. */
+        write_compile_stage(out, &style, &job->reply);
+    } else {
+        write_run_stage(out, &style, job, compiles);
+    }
     sy_json_close(out, '}');
+    if (compiles) {
+        sy_json_open(out, "compile", '{');
+        write_compile_stage(out, &style, &job->reply);
+        sy_json_close(out, '}');
+    }
     sy_json_close(out, '}');
 }
 

@@ -110,8 +110,8 @@ void sy_compilation_close(sy_task *task);
 void sy_compilation_submit(sy_job *job);
 /* Stops the stage if every job that waits for it is cancelled. Those jobs end when it has. */
 void sy_compilation_cancel_if_unwanted(sy_compilation *self);
-/* Gives a job that has run the source's warnings, which a module's bytes do not carry. */
-void sy_compilation_add_warnings(const sy_compilation *self, sy_job *job);
+/* Gives a job that has run what a module's bytes do not carry, such as the source's warnings. */
+void sy_compilation_complete_reply(const sy_compilation *self, sy_job *job);
 
 /* dedicated.c */
 /* False if native code is off, or if a dedicated worker has lately failed to start. */

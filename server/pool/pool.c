@@ -12,8 +12,10 @@ void sy_pool_end_job(sy_pool *pool, sy_job *job) {
     uint64_t left_queue = job->state == SY_JOB_SENT ? job->sent_ns : uv_hrtime();
     job->reply.queue_us = (left_queue - job->submitted_ns) / 1000;
     job->reply.cost_model = sy_language_describe(job->task->program.language)->cost_model;
+    sy_record_toolchain(job->reply.toolchain, pool->settings.languages,
+                        job->task->program.language);
     if (job->task->compilation != NULL) {
-        sy_compilation_add_warnings(job->task->compilation, job);
+        sy_compilation_complete_reply(job->task->compilation, job);
     }
     job->state = SY_JOB_ENDED;
     if (job->kind != SY_JOB_BUILD) {
@@ -114,7 +116,9 @@ bool sy_pool_is_ready(const sy_pool *pool, sy_refusal *refusal) {
 bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const sy_program *program,
                   size_t job_count, sy_refusal *refusal) {
     size_t limit = pool->settings.queue_limit;
-    if (!sy_pool_is_ready(pool, refusal)) {
+    const sy_availability *languages = pool->settings.languages;
+    if ((languages != NULL && !sy_require_available(languages, program->language, refusal)) ||
+        !sy_pool_is_ready(pool, refusal)) {
         return false;
     }
     if (pool->admitted_jobs + job_count > limit) {

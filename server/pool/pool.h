@@ -10,6 +10,7 @@
  * worker that is dedicated to its task and may run native code, as do the task's later jobs. */
 #pragma once
 
+#include "protocol/run/availability.h"
 #include "server/base/budget.h"
 #include "server/base/list.h"
 #include "server/worker/frames.h"
@@ -20,6 +21,7 @@ typedef struct sy_pool sy_pool;
 typedef struct sy_caller sy_caller;
 typedef struct sy_job sy_job;
 typedef struct sy_compilation sy_compilation;
+typedef struct sy_builds sy_builds;
 
 /* Jobs are queued in lanes, by how long they are known to take. A slower lane always leaves one
  * worker free for each quicker one. */
@@ -111,6 +113,8 @@ typedef struct {
     void (*on_started)(void *context, bool succeeded);
     void *context;
     bool allows_native_code;
+    const sy_availability *languages; /* NULL to refuse none */
+    sy_builds *builds;                /* for the languages that need the toolchain */
 } sy_pool_settings;
 
 /* The most dedicated workers that a pool has at once, beside its shared ones. Half of them can be
@@ -130,10 +134,12 @@ void sy_pool_close(sy_pool *pool);
 /* Call this once the loop has ended. */
 void sy_pool_free(sy_pool *pool);
 
-/* Admits a task with room for job_count jobs at a time, or fills the refusal with a 429 or 503. The
+/* Admits a task with room for job_count jobs at a time, or fills the refusal. The
  * source is borrowed until the task is closed. It is compiled only once for all the jobs. */
 bool sy_task_open(sy_task *task, sy_pool *pool, const sy_caller_key *key, const sy_program *program,
                   size_t job_count, sy_refusal *refusal);
+/* Whether the task's compile error came of the clock, so that it must not be given a mark. */
+bool sy_task_compile_ran_out_of_time(const sy_task *task);
 /* Every job of the task must have ended first. */
 void sy_task_close(sy_task *task);
 

@@ -20,6 +20,7 @@ struct sy_process {
     sy_buffer partial; /* the start of a frame */
     bool is_alive;     /* not yet reaped, so its id is still ours to signal */
     bool is_destroyed;
+    bool is_worker;
 };
 
 static void on_closed(uv_handle_t *handle) {
@@ -34,7 +35,7 @@ static void on_closed(uv_handle_t *handle) {
 static void on_child_exit(uv_process_t *child, int64_t status, int signal_number) {
     sy_process *process = child->data;
     process->is_alive = false;
-    if (signal_number != SIGKILL) {
+    if (signal_number != SIGKILL && process->is_worker) {
         sy_complain("worker %d ended with %s %d", child->pid,
                     signal_number != 0 ? "signal" : "status",
                     signal_number != 0 ? signal_number : (int)status);
@@ -53,8 +54,12 @@ static void kill_child(sy_process *process) {
 }
 
 void sy_process_destroy(sy_process *process) {
-    process->is_destroyed = true;
     kill_child(process);
+    sy_process_dismiss(process);
+}
+
+void sy_process_dismiss(sy_process *process) {
+    process->is_destroyed = true;
     uv_close((uv_handle_t *)&process->to_child, on_closed);
     uv_close((uv_handle_t *)&process->from_child, on_closed);
 }
@@ -156,7 +161,8 @@ static int spawn(sy_process *process, const sy_process_settings *settings, const
     };
     uv_process_options_t options = {
         .file = settings->executable,
-        .args = (char *[]){"stackyardd", kind, size, NULL},
+        .args = process->is_worker ? (char *[]){"stackyardd", kind, size, NULL}
+                                   : (char **)settings->arguments,
         .env = (char *[]){NULL},
         .stdio = descriptors,
         .stdio_count = 3,
@@ -195,6 +201,7 @@ int sy_process_start(uv_loop_t *loop, const sy_process_settings *settings,
         return UV_ENOMEM;
     }
     started->events = *events;
+    started->is_worker = settings->arguments == NULL;
     uv_pipe_init(loop, &started->to_child, 0);
     uv_pipe_init(loop, &started->from_child, 0);
     started->to_child.data = started;

@@ -21,6 +21,7 @@ typedef struct {
     const char *executable;
     bool is_dedicated;
     uint64_t memory_bytes;
+    const char *const *arguments; /* those of a process that is not a worker; otherwise NULL */
 } sy_process_settings;
 
 /* Returns a libuv error, or 0. */
@@ -37,3 +38,5 @@ void sy_process_lend(sy_process *process, sy_bytes bytes);
 
 /* Kills the process. No event follows, and its memory is freed once it has been reaped. */
 void sy_process_destroy(sy_process *process);
+/* The same, for a process that ends by itself once its pipes are closed. */
+void sy_process_dismiss(sy_process *process);

@@ -3,9 +3,6 @@
 #include <search.h>
 #include <stdlib.h>
 
-/* Callers without a token get one turn in this many, so that a rush cannot shut them out. */
-enum { OPEN_TURN_PERIOD = 4 };
-
 static void init_turns(sy_queue_node turns[SY_LANE_COUNT]) {
     for (size_t lane = 0; lane < SY_LANE_COUNT; lane++) {
         sy_link_init(&turns[lane].link);
@@ -89,7 +86,7 @@ static sy_link *first_member(const sy_link *turn_link) {
 }
 
 sy_job *sy_queue_next(const sy_queue *queue, sy_lane lane) {
-    bool is_token_turn = (queue->turns_taken[lane] + 1) % OPEN_TURN_PERIOD != 0;
+    bool is_token_turn = (queue->turns_taken[lane] + 1) % SY_OPEN_TURN_PERIOD != 0;
     const sy_link *round = &queue->rounds[lane][is_token_turn];
     if (sy_link_is_alone(round)) {
         round = &queue->rounds[lane][!is_token_turn];
@@ -117,11 +114,15 @@ bool sy_queue_has_only_task(const sy_queue *queue, const sy_job *job) {
            sy_link_is_alone(&queue->rounds[job->lane][!caller->key.has_token]);
 }
 
-void sy_queue_take(sy_queue *queue, sy_job *job) {
+void sy_queue_pass_turn(sy_queue *queue, sy_job *job) {
     sy_caller *caller = job->task->caller;
     sy_queue_node *caller_turn = &caller->turns[job->lane];
     sy_list_put_last(&caller_turn->members, &job->task->turns[job->lane].link);
     sy_list_put_last(&queue->rounds[job->lane][caller->key.has_token], &caller_turn->link);
     queue->turns_taken[job->lane]++;
+}
+
+void sy_queue_take(sy_queue *queue, sy_job *job) {
+    sy_queue_pass_turn(queue, job);
     sy_queue_remove(queue, job);
 }

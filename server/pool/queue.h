@@ -5,6 +5,9 @@
 
 #include "server/pool/pool.h"
 
+/* Callers without a token get one turn in this many, so that a rush cannot shut them out. */
+enum { SY_OPEN_TURN_PERIOD = 4 };
+
 struct sy_caller {
     sy_caller_key key; /* first, since the tree compares callers as keys */
     size_t task_count;
@@ -35,5 +38,7 @@ sy_job *sy_queue_next(const sy_queue *queue, sy_lane lane);
 sy_job *sy_queue_first_of(const sy_task *task, sy_lane lane);
 /* Whether no other task has a job waiting in the lane of this queued job. */
 bool sy_queue_has_only_task(const sy_queue *queue, const sy_job *job);
-/* Removes the job that sy_queue_next returned, and sends its task and caller to the back. */
+/* Sends the task and the caller of the job that sy_queue_next returned to the back. */
+void sy_queue_pass_turn(sy_queue *queue, sy_job *job);
+/* Does that, and removes the job. */
 void sy_queue_take(sy_queue *queue, sy_job *job);

@@ -301,7 +301,7 @@ static uint64_t memory_allowed(const sy_ceilings *ceilings) {
 void sy_worker_start(sy_worker *worker) {
     sy_pool *pool = worker->pool;
     sy_process_settings settings = {pool->settings.executable, worker->is_dedicated,
-                                    memory_allowed(&pool->settings.ceilings)};
+                                    memory_allowed(&pool->settings.ceilings), NULL};
     sy_process_events events = {worker, on_frame, on_lost};
     int error = sy_process_start(pool->loop, &settings, &events, &worker->process);
     sy_worker_forget_modules(worker);

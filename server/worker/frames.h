@@ -21,6 +21,9 @@ typedef enum {
     SY_FRAME_RESULT,         /* this job is over */
     SY_FRAME_YIELD,          /* the batch's time is up, and the rest are dropped */
     SY_FRAME_HOT,            /* the job reached hot_instructions; it and the rest are dropped */
+
+    /* This comes from a builder: see server/worker/builder.h. */
+    SY_FRAME_BUILT,
 } sy_frame_type;
 
 /* A job's bulky results, sent in pieces so that no frame from a worker is large. */

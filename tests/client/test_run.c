@@ -32,7 +32,7 @@ static void test_mistaken_usage_is_named(void **state) {
     assert_refused("stackyard run a.lox --seed -1", 64, "whole number");
     assert_refused("stackyard run a.lox --seed 99999999999999999999", 64, "must be from 0 to");
     assert_refused("stackyard run a.lox --promote-age 101", 64, "from 1 to 100");
-    assert_refused("stackyard run a.lox --language c", 64, "assembly, lox, bytecode or elf");
+    assert_refused("stackyard run a.lox --language ada", 64, "assembly, lox, bytecode, elf, ");
     assert_refused("stackyard run \"$(printf 'a\\033[2J.lox')\"", 74, "open a\\x1B[2J.lox");
     assert_refused("mkdir d.lox && stackyard run d.lox", 74, "Is a directory");
 }

@@ -164,7 +164,7 @@ static void test_which_of_several_files_is_judged(void **state) {
     assert_contains(
         sy_shell("stackyard grade p c").out,
         "no assembly or bytecode program, only 1.py, 2.py, 3.py, 4.py, 5.py and 1 more");
-    assert_refused("echo 'languages: [lox, c]' > p/stackyard.yaml; stackyard grade p c", 65,
+    assert_refused("echo 'languages: [lox, ada]' > p/stackyard.yaml; stackyard grade p c", 65,
                    "`languages` must list");
 }
 

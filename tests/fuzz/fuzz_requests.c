@@ -89,7 +89,9 @@ static bool rewrite_problem(const sy_fields *body, sy_buffer *out) {
 static bool rewrite_piston_as_run(const sy_fields *body, sy_buffer *out) {
     sy_piston_request request = {0};
     sy_run_request run = {0};
-    bool read = sy_piston_read(body, &ceilings, &request, &run);
+    sy_availability languages;
+    sy_availability_init(&languages);
+    bool read = sy_piston_read(body, &languages, &ceilings, &request, &run);
     if (read) {
         check_limits(&run.settings.limits);
         sy_run_request_write_json(out, &run);

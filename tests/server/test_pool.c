@@ -37,7 +37,7 @@ static void start_pool(const char *executable, size_t workers, size_t queue_limi
     uv_loop_init(&rig.loop);
     sy_pool_settings settings = {
         executable,  workers,    2,    queue_limit, 10000, {.chosen.heap_bytes = 64 << 20},
-        &rig.budget, on_started, NULL, true};
+        &rig.budget, on_started, NULL, true,        NULL,  NULL};
     rig.pool = sy_pool_start(&rig.loop, &settings);
     uv_run(&rig.loop, UV_RUN_DEFAULT);
 }

@@ -42,6 +42,11 @@ static bool read_retry_key(new_entry *self) {
                      LONGEST_RETRY_KEY);
 }
 
+static bool check_language(new_entry *self) {
+    return sy_require_available(&self->request.api->languages, self->language,
+                                &self->request.refusal);
+}
+
 static bool read_job(sy_course_request *request) {
     new_entry *self = (new_entry *)request;
     sy_run_request job = {0};
@@ -52,17 +57,18 @@ static bool read_job(sy_course_request *request) {
     self->is_job = true;
     self->language = job.program.language;
     self->content = sy_buffer_bytes(&request->exchange->body);
-    return read && read_retry_key(self);
+    return read && check_language(self) && read_retry_key(self);
 }
 
 static bool read_submission(sy_course_request *request) {
     new_entry *self = (new_entry *)request;
     sy_program program = {0};
-    bool read =
-        sy_request_parse(request, NULL) && sy_compile_request_read(&request->body, &program);
+    static const char *const names[] = {SY_PROGRAM_FIELDS, NULL};
+    bool read = sy_request_parse(request, NULL) && sy_fields_allow(&request->body, names) &&
+                sy_program_read(&request->body, &program);
     self->language = program.language;
     self->content = program.source;
-    return read && read_retry_key(self);
+    return read && check_language(self) && read_retry_key(self);
 }
 
 /* ---- Checks ---- */

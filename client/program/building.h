@@ -1,0 +1,25 @@
+/* Compiles a program of any language inside the client's own process, through the toolchain if it
+ * needs one. Only the main thread calls this. */
+#pragma once
+
+#include "protocol/run/reply.h"
+#include "protocol/run/request.h"
+
+/* Setting this in the environment does what the option does. */
+#define SY_UNCONFINED_VARIABLE "STACKYARD_UNCONFINED_COMPILER"
+
+/* Holds the value of --unconfined-compiler. */
+extern bool sy_compiler_is_unconfined;
+
+#define SY_UNCONFINED_OPTION                                                                 \
+    {                                                                                        \
+        "unconfined-compiler", NULL, "compile C without Landlock, in a throwaway container", \
+            .flag = &sy_compiler_is_unconfined                                               \
+    }
+
+/* Whether the option or its variable was given. */
+bool sy_wants_unconfined_compiler(void);
+
+/* Fills the status, exit code, errors, warnings and compile_us of a zeroed reply, and sets *module
+ * if the status is SY_OK. Returns false, with a complaint, if the language cannot be used here. */
+bool sy_compile_locally(const sy_program *program, sy_module **module, sy_run_reply *reply);

@@ -1,0 +1,181 @@
+#include "protocol/confine/restrictions.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <linux/capability.h>
+#include <linux/landlock.h>
+#include <seccomp.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static int outcome_of(long result) {
+    return result >= 0 ? 0 : errno;
+}
+
+int sy_lower_limit(int resource, uint64_t soft, uint64_t hard) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0) {
+        return errno;
+    }
+    limit.rlim_max = MIN(limit.rlim_max, hard);
+    limit.rlim_cur = MIN(limit.rlim_max, soft);
+    return outcome_of(setrlimit(resource, &limit));
+}
+
+int sy_drop_capabilities(void) {
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+    int error = outcome_of(syscall(SYS_capset, &header, none));
+    return error != 0 ? error : outcome_of(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+}
+
+void sy_raise_oom_score(void) {
+    int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    if (file >= 0) {
+        dprintf(file, "1000");
+        close(file);
+    }
+}
+
+/* ---- Files ---- */
+
+/* Landlock forbids only the rights that a ruleset names, and refuses a name that the kernel does
+ * not know, so only those of its first version (Linux 5.13) are named. What later versions add is
+ * closed in other ways. Moving a file between folders is then always refused, and the system-call
+ * filter has no truncate, ioctl, socket or kill. */
+#define FIRST_VERSION_RIGHTS ((LANDLOCK_ACCESS_FS_MAKE_SYM << 1) - 1)
+#define READ_RIGHTS (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR)
+#define RUN_RIGHTS (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_EXECUTE)
+#define WRITE_RIGHTS (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE)
+
+/* Where the dynamic loader and the shared libraries are. */
+#define LIBRARY_FOLDERS "{,/usr}/{lib64,lib/*-linux-gnu*}"
+
+static int allow_path(int ruleset, const char *path, uint64_t rights) {
+    int file = open(path, O_PATH | O_CLOEXEC);
+    if (file < 0) {
+        return errno == ENOENT ? 0 : errno;
+    }
+    struct stat status;
+    if (fstat(file, &status) == 0 && !S_ISDIR(status.st_mode)) {
+        rights &= ~LANDLOCK_ACCESS_FS_READ_DIR;
+    }
+    struct landlock_path_beneath_attr rule = {.allowed_access = rights, .parent_fd = file};
+    int error =
+        outcome_of(syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0));
+    close(file);
+    return error;
+}
+
+static int allow_libraries(int ruleset) {
+    glob_t found = {0};
+    int error = glob(LIBRARY_FOLDERS, GLOB_BRACE, NULL, &found) == 0 ? 0 : ENOENT;
+    for (size_t index = 0; error == 0 && index < found.gl_pathc; index++) {
+        error = allow_path(ruleset, found.gl_pathv[index], RUN_RIGHTS);
+    }
+    globfree(&found);
+    return error;
+}
+
+int sy_restrict_files(const sy_confined_command *command) {
+    struct landlock_ruleset_attr handled = {.handled_access_fs = FIRST_VERSION_RIGHTS};
+    int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+    if (ruleset < 0) {
+        return errno;
+    }
+    int error = allow_libraries(ruleset);
+    error = error != 0 ? error : allow_path(ruleset, command->program, RUN_RIGHTS);
+    if (error == 0 && command->output != NULL) {
+        error = allow_path(ruleset, command->output, WRITE_RIGHTS);
+    }
+    for (const char *const *path = command->readable; error == 0 && *path != NULL; path++) {
+        error = allow_path(ruleset, *path, READ_RIGHTS);
+    }
+    error = error != 0 ? error : outcome_of(syscall(SYS_landlock_restrict_self, ruleset, 0));
+    close(ruleset);
+    return error;
+}
+
+/* ---- System calls ---- */
+
+/* libseccomp passes over those that this processor lacks. */
+static const int allowed_calls[] = {
+    SCMP_SYS(lseek),
+    SCMP_SYS(read),
+    SCMP_SYS(readlink),
+    SCMP_SYS(readlinkat),
+    SCMP_SYS(write),
+    SCMP_SYS(writev),
+    SCMP_SYS(pread64),
+    SCMP_SYS(close),
+    SCMP_SYS(newfstatat),
+    SCMP_SYS(fstat),
+    SCMP_SYS(statx),
+    SCMP_SYS(access),
+    SCMP_SYS(faccessat),
+    SCMP_SYS(faccessat2),
+    SCMP_SYS(getdents64),
+    SCMP_SYS(getcwd),
+    SCMP_SYS(brk),
+    SCMP_SYS(mmap),
+    SCMP_SYS(mremap),
+    SCMP_SYS(munmap),
+    SCMP_SYS(mprotect),
+    SCMP_SYS(madvise),
+    SCMP_SYS(futex),
+    SCMP_SYS(rt_sigaction),
+    SCMP_SYS(rt_sigreturn),
+    SCMP_SYS(rt_sigprocmask),
+    SCMP_SYS(sigaltstack),
+    SCMP_SYS(sysinfo),
+    SCMP_SYS(getrusage),
+    SCMP_SYS(clock_gettime),
+    SCMP_SYS(getrandom),
+    SCMP_SYS(getpid),
+    SCMP_SYS(gettid),
+    SCMP_SYS(umask),
+    SCMP_SYS(arch_prctl),
+    SCMP_SYS(set_tid_address),
+    SCMP_SYS(execve),
+    SCMP_SYS(exit_group),
+    SCMP_SYS(restart_syscall),
+};
+
+static const struct {
+    int call;
+    struct scmp_arg_cmp condition;
+} conditional_calls[] = {
+    /* A file is emptied only if it is opened for writing, which Landlock checks. */
+    {SCMP_SYS(openat), {2, SCMP_CMP_MASKED_EQ, O_TRUNC, 0}},
+    {SCMP_SYS(openat), {2, SCMP_CMP_MASKED_EQ, O_ACCMODE, O_WRONLY}},
+    {SCMP_SYS(openat), {2, SCMP_CMP_MASKED_EQ, O_ACCMODE, O_RDWR}},
+    /* Its other commands can send signals, and lock or lease files. */
+    {SCMP_SYS(fcntl), {1, SCMP_CMP_LE, F_GETFL, 0}},
+    {SCMP_SYS(prlimit64), {0, SCMP_CMP_EQ, 0, 0}},
+};
+
+/* Any other call fails as it would on an older kernel. */
+int sy_restrict_system_calls(void) {
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
+    if (filter == NULL) {
+        return ENOSYS;
+    }
+    int result = seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1);
+    for (size_t index = 0; result == 0 && index < sizeof allowed_calls / sizeof(int); index++) {
+        result = seccomp_rule_add(filter, SCMP_ACT_ALLOW, allowed_calls[index], 0);
+    }
+    size_t count = sizeof conditional_calls / sizeof *conditional_calls;
+    for (size_t index = 0; result == 0 && index < count; index++) {
+        result = seccomp_rule_add_array(filter, SCMP_ACT_ALLOW, conditional_calls[index].call, 1,
+                                        &conditional_calls[index].condition);
+    }
+    result = result != 0 ? result : seccomp_load(filter);
+    seccomp_release(filter);
+    return -result;
+}

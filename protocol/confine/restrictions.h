@@ -1,0 +1,17 @@
+/* The steps that a new process takes to confine itself before it becomes a tool. They cannot be
+ * undone. Each returns 0 or an errno. */
+#pragma once
+
+#include "protocol/confine/command.h"
+
+/* Sets a resource's limits, unless they are lower already. */
+int sy_lower_limit(int resource, uint64_t soft, uint64_t hard);
+/* Gives up every capability, and the means to gain any by running a program. */
+int sy_drop_capabilities(void);
+/* Asks the kernel to kill this process before others if memory runs out. That is no part of the
+ * confinement, so a failure is ignored. */
+void sy_raise_oom_score(void);
+
+/* Both of these need sy_drop_capabilities first. */
+int sy_restrict_files(const sy_confined_command *command);
+int sy_restrict_system_calls(void);

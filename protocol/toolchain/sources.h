@@ -1,0 +1,37 @@
+/* The files of a program that is being built, and what can be told from their names and text. */
+#pragma once
+
+#include "protocol/run/error_text.h"
+#include "protocol/run/request.h"
+
+/* It borrows from the program. */
+typedef struct {
+    sy_language language;
+    char main_name[SY_MAIN_NAME_BYTES];
+    sy_file files[1 + SY_MAXIMUM_FILES]; /* the main source first */
+    size_t count;
+} sy_sources;
+
+/* The main source is main.c, main.cpp or main.s, whatever its sender called it, so that its name
+ * cannot change the executable. If a further file has that name, it is main1.c, and so on. A
+ * language that does not need the toolchain gets an empty name. */
+void sy_name_main_source(const sy_program *program, char name[SY_MAIN_NAME_BYTES]);
+
+void sy_sources_list(sy_sources *sources, const sy_program *program);
+/* Returns NULL if no file has that name. */
+const sy_file *sy_sources_find(const sy_sources *sources, sy_bytes name);
+/* A file's text, less any byte-order mark. */
+sy_bytes sy_source_text(const sy_file *file);
+
+/* Whether a file is to be compiled, and in which language. It is not if another file includes it.
+ */
+bool sy_sources_compile(const sy_sources *sources, const sy_file *file, sy_language *language);
+/* Whether any file has this text in it. */
+bool sy_sources_mention(const sy_sources *sources, const char *text);
+
+/* Finds the next line that includes a file by a name in quotes, and takes the text up to there. */
+bool sy_take_quoted_include(sy_bytes *text, sy_bytes *name);
+/* Whether assembly is meant for the preprocessor, which would misread comments such as "# if". */
+bool sy_needs_preprocessor(const sy_file *assembly);
+/* Whether only comments and blank lines come before an #include of <bits/stdc++.h>. */
+bool sy_starts_with_whole_library(const sy_file *source);

@@ -1,0 +1,124 @@
+#include "server/pool/build_cache.h"
+
+#include <search.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { MOST_BYTES = 256 << 20, BUDGET_SHARE = 16, BYTES_PER_ERROR = 1 << 10 };
+
+static void hash_piece(crypto_generichash_state *state, sy_bytes piece) {
+    crypto_generichash_update(state, (const unsigned char *)&piece.length, sizeof piece.length);
+    crypto_generichash_update(state, (const unsigned char *)piece.bytes, piece.length);
+}
+
+sy_build_hash sy_build_hash_of(const sy_program *program) {
+    sy_attachment_lists lists;
+    sy_options given;
+    sy_attachments_unpack(program->attachments, &lists, &given);
+    sy_build_hash hash;
+    crypto_generichash_state state;
+    crypto_generichash_init(&state, NULL, 0, sizeof hash.bytes);
+    hash_piece(&state, sy_bytes_of(sy_language_name(program->language)));
+    hash_piece(&state, program->source);
+    for (const sy_file *file = given.files; file < given.files + given.file_count; file++) {
+        hash_piece(&state, sy_bytes_of(file->name));
+        hash_piece(&state, (sy_bytes){file->content, file->length});
+    }
+    crypto_generichash_final(&state, hash.bytes, sizeof hash.bytes);
+    return hash;
+}
+
+static int compare_hashes(const void *left, const void *right) {
+    return memcmp(left, right, sizeof(sy_build_hash));
+}
+
+void sy_build_cache_init(sy_build_cache *cache, sy_budget *budget) {
+    *cache =
+        (sy_build_cache){.budget = budget, .limit = MIN(budget->limit / BUDGET_SHARE, MOST_BYTES)};
+    sy_link_init(&cache->unused);
+}
+
+static void leave_unused(sy_build_cache *cache, sy_cached_build *entry) {
+    if (!sy_link_is_alone(&entry->unused)) {
+        cache->unused_bytes -= entry->charged_bytes;
+        sy_link_remove(&entry->unused);
+    }
+}
+
+static void hide(sy_build_cache *cache, sy_cached_build *entry) {
+    if (entry->is_findable) {
+        entry->is_findable = false;
+        tdelete(entry, &cache->tree, compare_hashes);
+    }
+}
+
+static void destroy(sy_build_cache *cache, sy_cached_build *entry) {
+    leave_unused(cache, entry);
+    hide(cache, entry);
+    sy_budget_return(cache->budget, entry->charged_bytes);
+    sy_job_free_results(&entry->outcome);
+    free(entry);
+}
+
+static sy_cached_build *add(sy_build_cache *cache, const sy_build_hash *hash) {
+    sy_cached_build *entry = malloc(sizeof *entry);
+    if (entry == NULL) {
+        return NULL;
+    }
+    *entry = (sy_cached_build){.hash = *hash, .outcome.kind = SY_JOB_BUILD, .is_findable = true};
+    sy_link_init(&entry->orders);
+    sy_link_init(&entry->unused);
+    if (tsearch(entry, &cache->tree, compare_hashes) == NULL) {
+        free(entry);
+        return NULL;
+    }
+    return entry;
+}
+
+sy_cached_build *sy_build_cache_hold(sy_build_cache *cache, const sy_build_hash *hash) {
+    sy_cached_build **found = tfind(hash, &cache->tree, compare_hashes);
+    sy_cached_build *entry = found != NULL ? *found : add(cache, hash);
+    if (entry != NULL) {
+        leave_unused(cache, entry);
+        entry->holders++;
+    }
+    return entry;
+}
+
+void sy_build_cache_settle(sy_build_cache *cache, sy_cached_build *entry, bool is_lasting) {
+    const sy_result *result = &entry->outcome.reply.result;
+    entry->state = SY_BUILD_DONE;
+    entry->charged_bytes = sizeof *entry + sy_job_held_bytes(&entry->outcome) +
+                           (result->errors.count + result->warnings.count) * BYTES_PER_ERROR;
+    sy_budget_force(cache->budget, entry->charged_bytes);
+    if (!is_lasting) {
+        hide(cache, entry);
+    }
+}
+
+static sy_cached_build *oldest(const sy_build_cache *cache) {
+    return SY_CONTAINER(cache->unused.next, sy_cached_build, unused);
+}
+
+void sy_build_cache_release(sy_build_cache *cache, sy_cached_build *entry, uint64_t now_ms) {
+    if (--entry->holders > 0) {
+        return;
+    }
+    if (entry->state != SY_BUILD_DONE || !entry->is_findable) {
+        destroy(cache, entry);
+        return;
+    }
+    entry->released_ms = now_ms;
+    cache->unused_bytes += entry->charged_bytes;
+    sy_list_put_last(&cache->unused, &entry->unused);
+    while (cache->unused_bytes > cache->limit) {
+        destroy(cache, oldest(cache));
+    }
+}
+
+void sy_build_cache_expire(sy_build_cache *cache, uint64_t before_ms) {
+    while (!sy_link_is_alone(&cache->unused) && oldest(cache)->released_ms < before_ms) {
+        destroy(cache, oldest(cache));
+    }
+}

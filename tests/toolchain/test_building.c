@@ -1,0 +1,151 @@
+/* What the toolchain makes of several files, what it says of mistakes, and that it always makes
+ * the same executable. */
+#include "tests/support/building.h"
+#include "tests/support/expect.h"
+#include "tests/support/scratch.h"
+#include "tests/support/shell.h"
+
+#include <sys/stat.h>
+
+#define FILES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static sy_buffer copy_executable(const sy_build *build) {
+    sy_buffer copy = {0};
+    assert_int_equal(build->status, SY_OK);
+    sy_buffer_append(&copy, build->executable.bytes, build->executable.length);
+    return copy;
+}
+
+static void assert_same_executable(const sy_build *build, sy_buffer *earlier) {
+    assert_true(sy_bytes_same(sy_buffer_bytes(&build->executable), sy_buffer_bytes(earlier)));
+    sy_buffer_free(earlier);
+}
+
+static void test_further_sources_are_linked_and_headers_included(void **state) {
+    (void)state;
+    const sy_build *build = sy_test_build_with(
+        NULL, SY_LANGUAGE_C,
+        "#include <stdio.h>\n#include \"lib/parts.h\"\n#include \"inner.c\"\n"
+        "int main(void) { printf(\"%d %d %d %d %d\", one(), two(), three(), four(), five()); }",
+        FILES("lib/parts.h", "int one(void), two(void), four(void), five(void);", "lib/one.c",
+              "#include \"parts.h\"\nint one(void) { return 1; }", "-two.S",
+              "#if 1\n.globl two\ntwo: li a0, 2\n ret\n#endif\n", "inner.c",
+              "int three(void) { return 3; }", "main.c", "int four(void) { return 4; }",
+              "@five.cpp", "extern \"C\" int five() { return *new int(5); }", "notes.txt",
+              "not a program"));
+    assert_string_equal(sy_test_run_build(build, NULL, "")->transcript, "1 2 3 4 5");
+}
+
+static void test_assembly_starts_at_main_or_at_start(void **state) {
+    (void)state;
+    const sy_build *build = sy_test_build(
+        SY_LANGUAGE_RISCV, ".globl _start\n_start: li a0, 1\n la a1, text\n li a2, 2\n li a7, 64\n"
+                           " ecall\n li a0, 0\n li a7, 93\n ecall\n.data\ntext: .ascii \"hi\"");
+    assert_string_equal(sy_test_run_build(build, NULL, "")->transcript, "hi");
+    assert_built_program(SY_LANGUAGE_RISCV,
+                         "#define TEXT \"hello\"\n// There is no _start here.\n.globl main\n"
+                         "main: la a0, text\n call puts\n li a0, 0\n call exit\n"
+                         "text: .string TEXT\n",
+                         "", "hello\n");
+    assert_string_equal(sy_test_messages(sy_test_build(SY_LANGUAGE_RISCV, "main: ret\n")),
+                        "-: undefined reference to `main'\nHint: The program starts at main or "
+                        "_start, which must be declared with .globl.\n");
+    assert_string_equal(sy_test_messages(sy_test_build(SY_LANGUAGE_RISCV, "nop\n\t jump!\n")),
+                        "main.s:2:3: unrecognized opcode `jump!'\n");
+}
+
+static void test_errors_and_warnings_have_a_file_line_and_column(void **state) {
+    (void)state;
+    const sy_build *build = sy_test_build_with(
+        NULL, SY_LANGUAGE_C, "#include \"a/b.h\"\nint main(void) {\n\t/* \xC3\xA9 */ return x;\n}",
+        FILES("a/b.h", "\nint f(int n) { if (n = 1) return 1; }"));
+    assert_int_equal(build->status, SY_COMPILE_ERROR);
+    assert_string_equal(
+        sy_test_messages(build),
+        "a/b.h:2:20: Warning: suggest parentheses around assignment used as truth value\n"
+        "main.c:3:17: 'x' undeclared (first use in this function)\n");
+}
+
+static void test_the_linker_s_errors_have_places_too(void **state) {
+    (void)state;
+    const sy_build *build =
+        sy_test_build_with(NULL, SY_LANGUAGE_C, "int f(void);\nint main(void) {\n  return f();\n}",
+                           FILES("other.c", "\nint main(void) { return 1; }"));
+    assert_string_equal(
+        sy_test_messages(build),
+        "other.c:2:1: multiple definition of `main'; main.c:3: first defined here\n"
+        "main.c:3:3: undefined reference to `f'\n"
+        "Hint: It is declared or used, but none of the program's files defines it.\n");
+    build = sy_test_build(SY_LANGUAGE_C, "char a[3000000000], b[3000000000];\n"
+                                         "int main(int n, char **w) { return a[n]++ + b[n]++; }");
+    assert_contains(sy_test_messages(build), "at most 2 GiB");
+    assert_null(strchr(sy_test_messages(build), '/'));
+}
+
+static void test_an_error_inside_a_template_is_put_at_the_line_that_used_it(void **state) {
+    (void)state;
+    const sy_build *build = sy_test_build(SY_LANGUAGE_CPP, "#include <set>\nstruct point {};\n"
+                                                           "void f() { std::set<point> all;\n"
+                                                           "  all.insert(point());\n"
+                                                           "  std::vector<int> v; }");
+    assert_contains(sy_test_messages(build), "main.cpp:4:13: no match for 'operator<'");
+    assert_contains(sy_test_messages(build), "did you forget to '#include <vector>'?");
+    assert_null(strchr(sy_test_messages(build), '/'));
+}
+
+static void test_the_path_and_the_date_do_not_change_the_executable(void **state) {
+    (void)state;
+    static const char program[] = "#include <stdio.h>\n"
+                                  "int main(void) { puts(__FILE__ __DATE__ __TIMESTAMP__); }";
+    const char *const *files = FILES("more.s", "nop\n");
+    sy_buffer first = copy_executable(sy_test_build_with(NULL, SY_LANGUAGE_C, program, files));
+    sy_toolchain_settings settings = sy_test_toolchain();
+    settings.scratch_parent = "some other=place";
+    assert_int_equal(mkdir(settings.scratch_parent, 0700), 0);
+    const sy_build *build = sy_test_build_with(&settings, SY_LANGUAGE_C, program, files);
+    assert_same_executable(build, &first);
+    assert_string_equal(sy_test_run_build(build, NULL, "")->output,
+                        "main.cJan  1 1970Thu Jan  1 00:00:00 1970\n");
+    assert_shell("ls -A some*", 0, "", "");
+}
+
+static const char contest_program[] =
+    "// A solution.\n#include <bits/stdc++.h>\n"
+    "#include <ext/pb_ds/assoc_container.hpp>\n"
+    "using namespace std;\nusing namespace __gnu_pbds;\n"
+    "int main() {\n"
+    "    tree<int, null_type, less<int>, rb_tree_tag, tree_order_statistics_node_update> all;\n"
+    "    for (int n; cin >> n;) all.insert(n);\n"
+    "    __int128 big = (__int128)*all.find_by_order(1) << 100;\n"
+    "    cout << all.order_of_key(9) << ' ' << (long long)(big % 1000000007) << endl;\n"
+    "}\n";
+
+static void test_the_precompiled_header_changes_nothing_but_the_time(void **state) {
+    (void)state;
+    sy_toolchain_settings settings = sy_test_toolchain();
+    settings.cache_folder = "cache/inner";
+    const sy_build *build = sy_test_build_with(&settings, SY_LANGUAGE_CPP, contest_program, NULL);
+    assert_true(build->wants_header);
+    assert_string_equal(sy_test_run_build(build, NULL, "9 1 2")->transcript, "2 952742563\n");
+    sy_buffer without = copy_executable(build);
+
+    sy_toolchain_precompile(&settings, -1);
+    assert_shell("ls cache/inner | sed 's/-.*[.]/./'", 0, "stdc++.gch\n", "");
+    build = sy_test_build_with(&settings, SY_LANGUAGE_CPP, contest_program, NULL);
+    assert_false(build->wants_header);
+    assert_string_equal(sy_test_messages(build), "");
+    assert_same_executable(build, &without);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SY_SCRATCH_TEST(test_further_sources_are_linked_and_headers_included),
+        SY_SCRATCH_TEST(test_assembly_starts_at_main_or_at_start),
+        SY_SCRATCH_TEST(test_errors_and_warnings_have_a_file_line_and_column),
+        SY_SCRATCH_TEST(test_the_linker_s_errors_have_places_too),
+        SY_SCRATCH_TEST(test_an_error_inside_a_template_is_put_at_the_line_that_used_it),
+        SY_SCRATCH_TEST(test_the_path_and_the_date_do_not_change_the_executable),
+        SY_SCRATCH_TEST(test_the_precompiled_header_changes_nothing_but_the_time),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
