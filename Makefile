@@ -4,31 +4,44 @@ JOBS ?= $(shell nproc)
 BUILD_MAKE = $(MAKE) --no-print-directory -f build.mk $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: all deps run test test-sanitized bench fuzz lint format install uninstall dist deb clean
-.PHONY: gradescope test-firefox test-proxy test-clean-root
+.PHONY: python gradescope test-firefox test-proxy test-clean-root
 
 all:
 	@scripts/install-packages build
 	@$(BUILD_MAKE) programs
 
 deps:
-	@scripts/install-packages build test
+	@scripts/install-packages build python test
+
+# This has a make of its own, so that --output-sync does not hold its progress back. It takes a minute
+# or two the first time, so `make` and `make run` leave it out.
+python:
+	@scripts/install-packages build python
+	@$(BUILD_MAKE) -s python
+
+# CPython's source comes from Debian, so other systems are given everything but Python.
+MAKE_PYTHON = $(if $(shell grep -sx ID=debian /etc/os-release),$(MAKE) --no-print-directory python,true)
 
 run: all
 	@exec build/stackyardd
 
 test: deps
+	@+$(MAKE_PYTHON)
 	@$(BUILD_MAKE) --output-sync=target test
 
 test-sanitized: deps
+	@+$(MAKE_PYTHON)
 	@$(BUILD_MAKE) --output-sync=target VARIANT=sanitized test
 
 .PHONY: test-threads coverage soak
 
 test-threads: deps
+	@+$(MAKE_PYTHON)
 	@$(BUILD_MAKE) --output-sync=target VARIANT=threads test-threads
 
 coverage:
 	@scripts/install-packages build test coverage
+	@+$(MAKE_PYTHON)
 	@$(BUILD_MAKE) --output-sync=target VARIANT=coverage coverage
 
 # SOAK_SECONDS sets its length.
@@ -38,6 +51,7 @@ soak: deps
 # BENCH=engine runs one of them: a tests/bench/bench_NAME.c or a tests/bench/NAME.sh.
 bench:
 	@scripts/install-packages build test bench
+	@+$(MAKE_PYTHON)
 	@$(BUILD_MAKE) bench
 
 # FUZZ=lox runs one target, a tests/fuzz/fuzz_NAME.c, and FUZZ_SECONDS sets the time for each.
@@ -53,6 +67,7 @@ lint format:
 # These two take PREFIX (default /usr/local) and DESTDIR.
 install:
 	@scripts/install-packages build
+	@+$(MAKE_PYTHON)
 	@$(BUILD_MAKE) install
 
 uninstall:
@@ -63,11 +78,13 @@ dist:
 
 deb:
 	@scripts/install-packages build deb
+	@+$(MAKE_PYTHON)
 	@$(BUILD_MAKE) deb
 
 # Packs build/autograder.zip for the problem in the folder PROBLEM.
 gradescope:
 	@scripts/install-packages build gradescope
+	@+$(MAKE_PYTHON)
 	@$(BUILD_MAKE) gradescope
 
 test-proxy:

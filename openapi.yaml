@@ -954,11 +954,11 @@ components:
       minimum: 0
     Language:
       type: string
-      enum: [assembly, lox, bytecode, elf, riscv, c, cpp]
+      enum: [assembly, lox, bytecode, elf, riscv, c, cpp, python]
     Toolchain:
       type: string
       description: >-
-        The compiler that built the program, such as `gcc 12.2.0`. It decides the count together with
+        The compiler that built the program, such as `gcc 12.2.0` or `CPython 3.11.2`. It decides the count together with
         the cost model. It is absent for a language that Stackyard compiles itself.
     Status:
       type: string
@@ -977,8 +977,8 @@ components:
     Source:
       type: string
       description: >
-        The program: at most 4 MiB of text, or for bytecode and elf a file of at most 23 MiB in
-        base64. Required unless source_base64 is given.
+        The program: at most 4 MiB of text (1 MiB of Python), or for bytecode and elf a file of at
+        most 23 MiB in base64. Required unless source_base64 is given.
     SourceBase64:
       type: string
       contentEncoding: base64
@@ -987,7 +987,8 @@ components:
       type: array
       description: >-
         Files in the program's working directory, of at most 16 MiB in all. Only for a language
-        whose files_and_args is true in /v1/info.
+        whose files_and_args is true in /v1/info. A Python script is main.py there, so none of its
+        files may have that name.
       maxItems: 256
       items:
         type: object
@@ -1061,6 +1062,7 @@ components:
         profile: {type: boolean, description: Asks for the cost of each line and function.}
         trace:
           type: object
+          description: Refused for a language whose shows.trace is false in /v1/info, such as python.
           additionalProperties: false
           properties:
             from:
@@ -1430,7 +1432,10 @@ components:
         errors_omitted: {$ref: "#/components/schemas/Count"}
         warnings: {$ref: "#/components/schemas/Warnings"}
         warnings_omitted: {$ref: "#/components/schemas/Count"}
-        bytecode: {type: string, contentEncoding: base64}
+        bytecode:
+          type: string
+          contentEncoding: base64
+          description: The compiled file. Python has none, so for a script this is its source.
         assembly: {type: string}
         source_lines:
           type: array

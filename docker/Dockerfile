@@ -5,7 +5,10 @@ WORKDIR /source
 # The packages come first, so that a change to the source does not install them again.
 COPY packages.txt packages.txt
 COPY scripts/install-packages scripts/install-packages
-RUN scripts/install-packages build deb
+RUN scripts/install-packages build python deb
+# So does CPython, which takes longer to compile than all the rest.
+COPY packaging/python/build-cpython packaging/python/build-cpython
+RUN packaging/python/build-cpython build/cpython
 COPY . .
 RUN make deb && mv build/stackyard_*.deb /stackyard.deb
 

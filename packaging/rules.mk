@@ -12,6 +12,9 @@ INSTALLED_FILES := vm/stackyard.h:include/stackyard.h $(PACKAGING)/libstackyard.
 		$(PACKAGING)/$(name).bash:share/bash-completion/completions/$(name) \
 		$(PACKAGING)/$(name).zsh:share/zsh/site-functions/_$(name) \
 		$(PACKAGING)/$(name).fish:share/fish/vendor_completions.d/$(name).fish)
+PYTHON_FOLDER := share/stackyard
+INSTALLED_PYTHON := $(if $(wildcard $(PYTHON_IMAGE)), \
+	$(PYTHON_IMAGE):$(PYTHON_FOLDER)/python.image $(CPYTHON)/LICENSE:$(PYTHON_FOLDER)/python.copyright)
 PKG_CONFIG_FILE := lib/pkgconfig/stackyard.pc
 # These keep their places relative to each other, so the manual's links still work.
 DOCUMENTS := README.md CHANGELOG.md SECURITY.md LICENSE openapi.yaml docs docker/nginx.conf examples
@@ -33,7 +36,7 @@ copy = $(foreach file,$(2),install -D -m $(1) $(call origin_of,$(file)) "$$SY_RO
 install: $(INSTALLABLES)
 	@echo "  install into $$SY_ROOT"
 	@$(call copy,755,$(INSTALLED_PROGRAMS))
-	@$(call copy,644,$(INSTALLED_FILES) packaging/stackyard.pc.in:$(PKG_CONFIG_FILE))
+	@$(call copy,644,$(INSTALLED_FILES) $(INSTALLED_PYTHON) packaging/stackyard.pc.in:$(PKG_CONFIG_FILE))
 	@{ printf 'prefix=%s\n' "$$SY_PREFIX" | sed 's/[ #"\\'\'']/\\&/g'; \
 		sed 's/@VERSION@/$(VERSION)/; s/@FLAGS@/$(filter -fsanitize=% --coverage,$(VARIANT_FLAGS_$(VARIANT)))/; s/ $$//' \
 			packaging/stackyard.pc.in; } >"$$SY_ROOT/$(PKG_CONFIG_FILE)"
@@ -46,7 +49,7 @@ install: $(INSTALLABLES)
 uninstall:
 	@echo "  remove from $$SY_ROOT"
 	@rm -f $(foreach file,$(INSTALLED_PROGRAMS) $(INSTALLED_FILES) $(PKG_CONFIG_FILE),"$$SY_ROOT/$(call place_of,$(file))")
-	@rm -rf "$$SY_ROOT/$(DOCUMENT_FOLDER)"
+	@rm -rf "$$SY_ROOT/$(DOCUMENT_FOLDER)" "$$SY_ROOT/$(PYTHON_FOLDER)"
 
 # ---- The library ----
 
@@ -81,7 +84,7 @@ $(PACKAGING)/loaded.so: build.mk
 
 DEBIAN := $(PACKAGING)/deb/source/debian
 
-deb: $(INSTALLABLES) $(PACKAGING)/loaded.so
+deb: $(INSTALLABLES) $(PYTHON_IMAGE) $(PACKAGING)/loaded.so
 	@rm -rf $(PACKAGING)/deb
 	@mkdir -p $(dir $(DEBIAN))
 	@cp -R packaging/debian $(DEBIAN)

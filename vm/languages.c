@@ -2,6 +2,7 @@
 #include <elf.h>
 #include <string.h>
 
+#include "vm/python/engine.h"
 #include "vm/riscv/engine.h"
 #include "vm/stack/bytecode/format.h"
 #include "vm/stack/engine.h"
@@ -94,6 +95,28 @@ static const sy_language_info languages[SY_LANGUAGE_COUNT] = {
             THROUGH_THE_TOOLCHAIN,
             .aliases = {"c++", "g++"},
             .extensions = {".cpp", ".cc", ".cxx"},
+        },
+    /* A second of CPython on the host is about 15 billion instructions here, and the ceiling is
+     * ten. Compiling a byte of source takes about 4,000 of them. */
+    [SY_LANGUAGE_PYTHON] =
+        {
+            .aliases = {"python3", "py", "py3"},
+            .extensions = {".py"},
+            .maximum_source_bytes = MEBIBYTE,
+            .takes_files_and_args = true,
+            .engine = &sy_python_engine,
+            .module_language = SY_LANGUAGE_PYTHON,
+            .cost_model = 1,
+            .shows = SY_SHOWS_LISTING | SY_SHOWS_PROFILE | SY_SHOWS_COLLECTIONS,
+            .default_limits = {10000000000, 256 * MEBIBYTE, 100000, MEBIBYTE, 30000},
+            .ceilings = {150000000000, 2048 * MEBIBYTE, 1000000, 16 * MEBIBYTE, 1500000},
+            .open_ceilings = {10000000000, 256 * MEBIBYTE, SY_UNLIMITED, SY_UNLIMITED,
+                              SY_UNLIMITED},
+            .backstop_ns_per_instruction = 10,
+            .quick_source_bytes = 256,
+            .hot_instructions = 4000000,
+            .warm_up_cost = 250000000,
+            .memory = {.fixed_bytes = 64 * MEBIBYTE, .per_source_byte = 512, .per_heap_byte = 1},
         },
 };
 

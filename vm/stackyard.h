@@ -111,7 +111,8 @@ void sy_errors_free(sy_errors *errors);
     X(SY_LANGUAGE_ELF, "elf")           \
     X(SY_LANGUAGE_RISCV, "riscv")       \
     X(SY_LANGUAGE_C, "c")               \
-    X(SY_LANGUAGE_CPP, "cpp")
+    X(SY_LANGUAGE_CPP, "cpp")           \
+    X(SY_LANGUAGE_PYTHON, "python")
 
 #define SY_LANGUAGE_CONSTANT(constant, name) constant,
 typedef enum { SY_LANGUAGES(SY_LANGUAGE_CONSTANT) SY_LANGUAGE_COUNT } sy_language;
@@ -162,6 +163,8 @@ typedef struct {
     /* A run that passes this count is hot: it gains by starting again where it may have native
      * code. It is 0 if the engine has none. */
     uint64_t hot_instructions;
+    /* How many instructions' time a new process spends on native code that every program needs. */
+    uint64_t warm_up_cost;
     /* How many instructions' time starting a run takes, uncharged, for each byte of its source. */
     uint32_t start_cost_per_source_byte;
     /* A run takes at most the sum of these three. */
@@ -215,6 +218,7 @@ typedef struct {
     size_t instruction_count;
 } sy_listing;
 
+/* For Python, this may also be cancelled, or find the program too large: SY_OUTPUT_LIMIT. */
 sy_status sy_module_disassemble(const sy_module *module, sy_listing *listing);
 void sy_listing_free(sy_listing *listing);
 
@@ -447,6 +451,11 @@ void sy_execution_finish(sy_execution *execution, sy_result *result);
  * which must start at a multiple of 8, and are borrowed. It must outlive its modules. */
 typedef struct sy_python sy_python;
 
+/* A script's name among its files, and that of the code that was compiled from it, which is removed
+ * before the script starts. No file in sy_options may have either name. */
+#define SY_PYTHON_SCRIPT "main.py"
+#define SY_PYTHON_CODE ".main.code"
+
 /* Sets *python on SY_OK, and otherwise adds to *errors. */
 sy_status sy_python_load(const void *image, size_t length, sy_python **python, sy_errors *errors);
 const char *sy_python_version(const sy_python *python);
@@ -456,7 +465,7 @@ void sy_python_free(sy_python *python);
 typedef struct {
     const sy_python *python;
     sy_native_mode native;
-    sy_host host; /* of which only `poll` is called */
+    sy_host host; /* of which only `poll` is called, also when the module is listed */
 } sy_compile_options;
 
 sy_status sy_compile_with(const sy_compile_options *options, sy_language language,

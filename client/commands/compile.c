@@ -23,7 +23,7 @@ static bool compile_here(compile_job *job) {
     sy_compile_reply *reply = &job->reply;
     sy_module *module = NULL;
     sy_run_reply compiled = {0};
-    if (!sy_compile_locally(program, &module, &compiled)) {
+    if (!sy_compile_locally(program, SY_NATIVE_WHEN_HOT, &module, &compiled)) {
         return false;
     }
     *reply = (sy_compile_reply){.status = compiled.result.status,
@@ -32,15 +32,18 @@ static bool compile_here(compile_job *job) {
     if (reply->status != SY_OK) {
         return true;
     }
-    bool made = false;
+    sy_status status = SY_OK;
     if (job->wants_listing) {
-        made = sy_module_disassemble(module, &reply->listing) == SY_OK;
+        status = sy_module_disassemble(module, &reply->listing);
     } else {
         reply->bytecode.bytes = sy_module_encode(module, &reply->bytecode.length);
-        made = reply->bytecode.bytes != NULL;
+        status = reply->bytecode.bytes != NULL ? SY_OK : SY_INTERNAL_ERROR;
     }
     sy_module_free(module);
-    return made || SY_OUT_OF_MEMORY();
+    if (status == SY_OUTPUT_LIMIT) {
+        return SY_COMPLAIN(EX_SOFTWARE, "%s is too large to list", job->source.name);
+    }
+    return status == SY_OK || SY_OUT_OF_MEMORY();
 }
 
 static bool compile_on_server(compile_job *job) {
@@ -92,6 +95,11 @@ static void write_result(const compile_job *job) {
 }
 
 static bool choose_output_path(compile_job *job, const char *input_path) {
+    if (!job->wants_listing && !sy_language_describe(module_language(job))->is_binary) {
+        return SY_COMPLAIN(EX_USAGE,
+                           "%s has no compiled file; `stackyard disasm` checks and lists it",
+                           sy_language_name(job->source.program.language));
+    }
     if (job->output_path == NULL && (job->wants_listing || sy_is_standard_stream(input_path))) {
         job->output_path = "-";
     } else if (job->output_path == NULL) {
@@ -113,6 +121,7 @@ static int translate(sy_arguments *arguments, bool wants_listing) {
         SY_LANGUAGE_OPTION(&language),
         SY_SERVER_OPTION(&job.server),
         SY_UNCONFINED_OPTION,
+        SY_PYTHON_IMAGE_OPTION,
         {0},
     };
     if (sy_arguments_parse(arguments, options) &&

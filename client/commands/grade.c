@@ -127,6 +127,7 @@ int sy_command_grade(sy_arguments *arguments) {
          .choice = &job.visibility, .choices = visibilities},
         SY_LIMIT_OPTIONS(&limits),
         SY_UNCONFINED_OPTION,
+        SY_PYTHON_IMAGE_OPTION,
         {0},
     };
     if (!sy_arguments_parse(arguments, options) || !choose_format(&job)) {

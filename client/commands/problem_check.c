@@ -167,7 +167,8 @@ static int report(const sy_marks *marks, sy_pointers expectations) {
 
 int sy_command_problem_check(sy_arguments *arguments) {
     sy_limits limits = SY_LIMITS_NOT_GIVEN;
-    const sy_option options[] = {SY_LIMIT_OPTIONS(&limits), SY_UNCONFINED_OPTION, {0}};
+    const sy_option options[] = {
+        SY_LIMIT_OPTIONS(&limits), SY_UNCONFINED_OPTION, SY_PYTHON_IMAGE_OPTION, {0}};
     sy_loaded_problem problem = {0};
     references found = {0};
     sy_marks marks = {0};

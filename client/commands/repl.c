@@ -266,12 +266,21 @@ int sy_command_repl(sy_arguments *arguments) {
     sy_options settings = sy_local_options();
     settings.host = (sy_host){
         .context = &state, .write = write_output, .read = read_line, .poll = may_continue};
+    int language = SY_LANGUAGE_LOX;
     const sy_option options[] = {
+        {"language", "NAME", "only lox can be run entry by entry", .choice = &language,
+         .choices = sy_language_names},
         SY_LIMIT_OPTIONS(&settings.limits),
         {"seed", "N", "seed of random()", .number = &settings.seed},
         {0},
     };
     if (!sy_arguments_parse(arguments, options)) {
+        return 0;
+    }
+    if (language != SY_LANGUAGE_LOX) {
+        sy_record_complaint(EX_USAGE,
+                            "the repl runs only lox; put %s in a file, for `stackyard run`",
+                            sy_language_name((sy_language)language));
         return 0;
     }
     state.session = sy_session_create(&settings);

@@ -55,6 +55,11 @@ static bool run_here(run_job *job) {
     if (job->input_path != NULL && !sy_open_input(job->input_path, &job->input_descriptor)) {
         return false;
     }
+    sy_language language = job->source.program.language;
+    if (job->given.trace.steps > 0 && !(sy_language_describe(language)->shows & SY_SHOWS_TRACE)) {
+        return SY_COMPLAIN(EX_USAGE, "--trace is not available for the language %s",
+                           sy_language_name(language));
+    }
     const sy_gc_options *gc = &job->given.gc;
     sy_options options = sy_local_options();
     sy_apply_given_limits(&options.limits, &job->given.limits);
@@ -152,7 +157,7 @@ static void print_result(const run_job *job) {
         if (job->server.address != NULL) {
             sy_print_warnings(&job->source, &result->warnings);
         }
-        sy_print_errors(&job->source, result->status, &result->errors);
+        sy_print_run_errors(&job->source, result);
         sy_print_observations(&job->source, &job->reply);
     }
     if (job->stats || (job->given.gc.events && !job->json)) {
@@ -207,6 +212,7 @@ int sy_command_run(sy_arguments *arguments) {
         {"no-native", NULL, "interpret everything, and compile no machine code",
          .flag = &job.no_native},
         SY_UNCONFINED_OPTION,
+        SY_PYTHON_IMAGE_OPTION,
         {0},
     };
     if (sy_arguments_parse(arguments, options) &&

@@ -64,6 +64,9 @@ static void describe_server(launch_plan *plan, const char *address) {
     if (sy_wants_unconfined_compiler()) {
         sy_pointers_add(&plan->command, "--unconfined-compiler");
     }
+    if (sy_chosen_python_image() != NULL) {
+        sy_pointers_add(&plan->command, sy_sprintf("--python-image=%s", sy_chosen_python_image()));
+    }
     sy_pointers_add(&plan->command, NULL);
 
     /* Settings meant for the user's real server, such as its database, must not reach this one. */

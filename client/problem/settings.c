@@ -10,7 +10,7 @@
 static bool compiles(const sy_source *source) {
     sy_module *module = NULL;
     sy_run_reply reply = {0};
-    if (!sy_compile_locally(&source->program, &module, &reply)) {
+    if (!sy_compile_locally(&source->program, SY_NATIVE_WHEN_HOT, &module, &reply)) {
         return false;
     }
     sy_status status = reply.result.status;

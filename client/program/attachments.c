@@ -98,7 +98,7 @@ bool sy_source_attach(sy_source *source, sy_bytes paths, char *const *args, size
             EX_USAGE, "unexpected '%s': a program in the language %s takes no files or arguments",
             arg_count > 0 ? args[0] : "--file", sy_language_name(language));
     }
-    sy_attachment_packer packer = {0};
+    sy_attachment_packer packer = {.language = source->program.language};
     bool attached = true;
     while (attached && paths.length > 0) {
         const char *path = sy_take_until(&paths, '\0').bytes;

@@ -2,6 +2,7 @@
 
 #include "client/support/complaint.h"
 #include "protocol/confine/scratch.h"
+#include "protocol/run/python_image.h"
 #include "protocol/toolchain/toolchain.h"
 
 #include <fcntl.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 bool sy_compiler_is_unconfined;
+const char *sy_python_image_option;
 
 bool sy_wants_unconfined_compiler(void) {
     const char *value = getenv(SY_UNCONFINED_VARIABLE);
@@ -85,10 +87,40 @@ static bool build_executable(const sy_program *program, sy_build *build, sy_run_
                                        languages.rows[program->language].obstacle);
 }
 
-bool sy_compile_locally(const sy_program *program, sy_module **module, sy_run_reply *reply) {
+const char *sy_chosen_python_image(void) {
+    const char *value = getenv("STACKYARD_PYTHON_IMAGE");
+    return sy_python_image_option != NULL || value == NULL || *value == '\0'
+               ? sy_python_image_option
+               : value;
+}
+
+/* The image stays mapped until the process ends. */
+static bool load_python(const sy_python **python, sy_run_reply *reply) {
+    static sy_python_image image;
+    sy_availability languages = {0};
+    int descriptor = sy_python_image_open(sy_chosen_python_image(), &languages);
+    if (descriptor < 0) {
+        return SY_COMPLAIN(EX_UNAVAILABLE, "cannot run python here. %s",
+                           languages.rows[SY_LANGUAGE_PYTHON].obstacle);
+    }
+    sy_record_toolchain(reply->toolchain, &languages, SY_LANGUAGE_PYTHON);
+    if (image.bytes == NULL) {
+        sy_python_image_map(&image, descriptor);
+    }
+    close(descriptor);
+    *python = sy_python_image_use(&image);
+    return *python != NULL || SY_OUT_OF_MEMORY();
+}
+
+bool sy_compile_locally(const sy_program *program, sy_native_mode native, sy_module **module,
+                        sy_run_reply *reply) {
     const sy_language_info *info = sy_language_describe(program->language);
     sy_program loaded = *program;
     sy_build build = {0};
+    sy_compile_options options = {.native = native};
+    if (program->language == SY_LANGUAGE_PYTHON && !load_python(&options.python, reply)) {
+        return false;
+    }
     if (info->needs_toolchain) {
         if (!build_executable(program, &build, reply)) {
             return false;
@@ -101,8 +133,8 @@ bool sy_compile_locally(const sy_program *program, sy_module **module, sy_run_re
         (sy_result){.status = build.status, .errors = build.errors, .warnings = build.warnings};
     clock_t start = clock();
     if (result->status == SY_OK) {
-        result->status = sy_compile(loaded.language, loaded.source.bytes, loaded.source.length,
-                                    module, &result->errors);
+        result->status = sy_compile_with(&options, loaded.language, loaded.source.bytes,
+                                         loaded.source.length, module, &result->errors);
     }
     reply->compile_us = build.processor_us + (uint64_t)(clock() - start) * 1000000 / CLOCKS_PER_SEC;
     if (result->status == SY_OK) {

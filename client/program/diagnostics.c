@@ -40,7 +40,7 @@ static sy_bytes find_line(sy_bytes text, uint32_t number) {
 
 /* Returns the text of the file that an error names, which is empty if it is not at hand. */
 static sy_bytes find_text(const sy_program *program, const char *name) {
-    if (name == NULL || !sy_language_describe(program->language)->needs_toolchain) {
+    if (name == NULL || sy_language_describe(program->language)->is_binary) {
         return program->source;
     }
     sy_sources sources;
@@ -131,6 +131,15 @@ void sy_print_errors(const sy_source *source, sy_status status, const sy_errors 
         terminal_style style = style_for(source, SY_STYLE_RED);
         sy_buffer text = {0};
         sy_errors_write_text(&text, &style.base, status, errors);
+        print_and_free(&text);
+    }
+}
+
+void sy_print_run_errors(const sy_source *source, const sy_result *result) {
+    if (result->errors.count > 0) {
+        terminal_style style = style_for(source, SY_STYLE_RED);
+        sy_buffer text = {0};
+        sy_run_errors_write_text(&text, &style.base, result);
         print_and_free(&text);
     }
 }

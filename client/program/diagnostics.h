@@ -8,6 +8,8 @@
 /* On a terminal, each error is shown with its line of the source and a caret. Anywhere else, Lox
  * gets no hints or warnings, so that a script sees what the reference implementation prints. */
 void sy_print_errors(const sy_source *source, sy_status status, const sy_errors *errors);
+/* The same after a run whose own standard error has been printed. */
+void sy_print_run_errors(const sy_source *source, const sy_result *result);
 void sy_print_warnings(const sy_source *source, const sy_errors *warnings);
 
 /* Appends the start of a line of the source, if it has that line, without its indentation. */

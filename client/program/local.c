@@ -41,7 +41,8 @@ void sy_run_locally(const sy_source *source, bool prints_warnings, const sy_opti
     sy_result *result = &reply->result;
     sy_module *module = NULL;
     reply->cost_model = sy_language_describe(program->language)->cost_model;
-    if (!sy_compile_locally(program, &module, reply)) {
+    if (!sy_compile_locally(program, options->optimize ? options->native : SY_NATIVE_NEVER, &module,
+                            reply)) {
         return;
     }
     if (prints_warnings) {

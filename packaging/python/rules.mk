@@ -24,3 +24,22 @@ $(PYTHON_IMAGE): $(CPYTHON)/launcher $(wildcard packaging/python/*.py) packaging
 		cp packaging/python/unix_events.py $$library/asyncio && rm -f $$library/asyncio/__pycache__/unix_events.*
 	@$(PYTHON_PACKER) "$$(cat $(CPYTHON)/version)" $(CPYTHON)/root $(CPYTHON)/launcher $@.new
 	@mv $@.new $@
+
+-include $(BUILD)/objects/packaging/python/pack.d
+
+# The programs look for the image beside themselves.
+ifneq ($(VARIANT),)
+$(PROGRAMS): | $(BUILD)/python.image.link
+$(BUILD)/python.image.link:
+	@mkdir -p $(@D) && ln -sf ../python.image $(@D) && touch $@
+endif
+
+$(patsubst %.c,run/%,$(filter tests/python/%,$(TEST_SOURCES))) bench: $(PYTHON_IMAGE)
+
+# Only the cross compiler can read launcher.c, so that is formatted but not tidied.
+FORMATTED += packaging/python/launcher.c packaging/python/pack.c
+
+.PHONY: lint-python
+lint: lint-python
+lint-python: tidy/packaging/python/pack.c
+	@mypy --config-file packaging/python/mypy.ini packaging/python/support.py

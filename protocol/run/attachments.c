@@ -89,6 +89,16 @@ static const char *check_collisions(sy_bytes packed, sy_bytes name) {
     return NULL;
 }
 
+/* A Python script lies among its files, under a fixed name. */
+static const char *check_own_names(sy_language language, sy_bytes name) {
+    sy_bytes first = sy_take_until(&name, '/');
+    return language == SY_LANGUAGE_PYTHON && (sy_bytes_equal(first, SY_PYTHON_SCRIPT) ||
+                                              sy_bytes_equal(first, SY_PYTHON_CODE))
+               ? "needs another name, since the script itself is " SY_PYTHON_SCRIPT
+                 " and its code is " SY_PYTHON_CODE
+               : NULL;
+}
+
 const char *sy_attach_file(sy_attachment_packer *packer, sy_bytes name, sy_bytes content) {
     if (packer->file_count == SY_MAXIMUM_FILES) {
         return "is past the limit of " TEXT_OF(SY_MAXIMUM_FILES) " files";
@@ -97,6 +107,9 @@ const char *sy_attach_file(sy_attachment_packer *packer, sy_bytes name, sy_bytes
         return "takes the files past their limit of " TEXT_OF(SY_MAXIMUM_FILES_MIB) " MiB in all";
     }
     const char *fault = check_name(name);
+    if (fault == NULL) {
+        fault = check_own_names(packer->language, name);
+    }
     if (fault == NULL && !packer->packed.failed) {
         fault = check_collisions(sy_buffer_bytes(&packer->packed), name);
     }
@@ -197,7 +210,7 @@ static bool keep_in_document(const sy_fields *body, const sy_buffer *packed, sy_
 }
 
 bool sy_attachments_read(const sy_fields *body, sy_language language, sy_bytes *packed) {
-    sy_attachment_packer packer = {0};
+    sy_attachment_packer packer = {.language = language};
     bool read = read_list(body, "files", language, read_file, &packer) &&
                 read_list(body, "args", language, read_arg, &packer) &&
                 (packer.file_count + packer.arg_count == 0 ||

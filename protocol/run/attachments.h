@@ -16,8 +16,10 @@
 
 /* ---- Packing ---- */
 
-/* Starts zeroed. The caller frees the buffer, and checks it for failure at the end. */
+/* Starts zeroed, but for the language. The caller frees the buffer, and checks it for failure at
+ * the end. */
 typedef struct {
+    sy_language language;
     sy_buffer packed;
     size_t file_count;
     size_t file_bytes;

@@ -65,6 +65,14 @@ static void append_trace(sy_buffer *out, const sy_error_style *style, const sy_e
     }
 }
 
+static void append_hint(sy_buffer *out, const sy_error_style *style, const sy_error *error) {
+    if (style->gives_advice && error->hint != NULL) {
+        sy_buffer_append_string(out, "Hint: ");
+        append_text(out, style, error->hint, false);
+        sy_buffer_append_string(out, "\n");
+    }
+}
+
 /* Appends all that follows an error's position. */
 static void append_details(sy_buffer *out, const sy_error_style *style, const sy_error *error) {
     append_text(out, style, error->message, true);
@@ -73,11 +81,7 @@ static void append_details(sy_buffer *out, const sy_error_style *style, const sy
         style->append_excerpt(out, style, error);
     }
     append_trace(out, style, error);
-    if (style->gives_advice && error->hint != NULL) {
-        sy_buffer_append_string(out, "Hint: ");
-        append_text(out, style, error->hint, false);
-        sy_buffer_append_string(out, "\n");
-    }
+    append_hint(out, style, error);
 }
 
 void sy_warnings_write_text(sy_buffer *out, const sy_error_style *style,
@@ -106,5 +110,16 @@ void sy_errors_write_text(sy_buffer *out, const sy_error_style *style, sy_status
     }
     if (errors->omitted > 0) {
         sy_buffer_format(out, "... and %zu more errors\n", errors->omitted);
+    }
+}
+
+void sy_run_errors_write_text(sy_buffer *out, const sy_error_style *style,
+                              const sy_result *result) {
+    /* Python prints an uncaught exception itself, and then exits with 1. */
+    if (style->language == SY_LANGUAGE_PYTHON && result->exit_code == 1 &&
+        result->errors.count > 0) {
+        append_hint(out, style, &result->errors.items[0]);
+    } else {
+        sy_errors_write_text(out, style, result->status, &result->errors);
     }
 }

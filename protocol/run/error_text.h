@@ -23,4 +23,7 @@ struct sy_error_style {
 
 void sy_errors_write_text(sy_buffer *out, const sy_error_style *style, sy_status status,
                           const sy_errors *errors);
+/* The same for a run whose standard error is shown too, so a traceback that is there is left out.
+ */
+void sy_run_errors_write_text(sy_buffer *out, const sy_error_style *style, const sy_result *result);
 void sy_warnings_write_text(sy_buffer *out, const sy_error_style *style, const sy_errors *warnings);

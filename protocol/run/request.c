@@ -112,7 +112,7 @@ static bool read_open_paths(const sy_fields *given, sy_trace_options *trace) {
            sy_fields_refuse(given, "open", "is over %zu bytes long", SY_MAXIMUM_OPEN_BYTES);
 }
 
-static bool read_trace(const sy_fields *body, sy_trace_options *trace) {
+static bool read_trace(const sy_fields *body, sy_language language, sy_trace_options *trace) {
     static const char *const names[] = {"from", "steps", "line", "max_frames",
                                         "stop", "open",  NULL};
     sy_fields given;
@@ -121,6 +121,10 @@ static bool read_trace(const sy_fields *body, sy_trace_options *trace) {
     }
     if (given.object == NULL) {
         return true;
+    }
+    if (!(sy_language_describe(language)->shows & SY_SHOWS_TRACE)) {
+        return sy_fields_refuse(body, "trace", "is not available for the language %s",
+                                sy_language_name(language));
     }
     trace->steps = SY_DEFAULT_TRACE_STEPS;
     return sy_fields_allow(&given, names) &&
@@ -153,7 +157,7 @@ bool sy_run_request_read(const sy_fields *body, const sy_ceilings *ceilings,
     *settings = sy_default_run_settings(sy_default_limits(ceilings, request->program.language));
     return sy_fields_bytes(body, "stdin", "stdin_base64", &settings->input) &&
            sy_fields_flag(body, "profile", &settings->profile) &&
-           read_trace(body, &settings->trace) &&
+           read_trace(body, request->program.language, &settings->trace) &&
            sy_fields_flag(body, "progress", &settings->progress) &&
            sy_limits_read(body, &highest, &settings->limits) &&
            sy_fields_number(body, "seed", 0, INT64_MAX, &settings->seed) &&

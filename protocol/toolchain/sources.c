@@ -21,8 +21,8 @@ void sy_name_main_source(const sy_program *program, char name[SY_MAIN_NAME_BYTES
     sy_options given;
     sy_attachments_unpack(program->attachments, &lists, &given);
     name[0] = '\0';
-    for (unsigned number = 0; language->needs_toolchain && (number == 0 || is_taken(&given, name));
-         number++) {
+    bool is_named = language->takes_files_and_args && !language->is_binary;
+    for (unsigned number = 0; is_named && (number == 0 || is_taken(&given, name)); number++) {
         /* With a precision of 0, the number 0 has no digits. */
         snprintf(name, SY_MAIN_NAME_BYTES, "main%.0u%s", number, language->extensions[0]);
     }

@@ -12,9 +12,9 @@ typedef struct {
     size_t count;
 } sy_sources;
 
-/* The main source is main.c, main.cpp or main.s, whatever its sender called it, so that its name
- * cannot change the executable. If a further file has that name, it is main1.c, and so on. A
- * language that does not need the toolchain gets an empty name. */
+/* The main source is main.c, main.cpp, main.s or main.py, whatever its sender called it, so that
+ * its name cannot change the executable. If a further file has that name, it is main1.c, and so on.
+ * A language whose programs have only one source gets an empty name. */
 void sy_name_main_source(const sy_program *program, char name[SY_MAIN_NAME_BYTES]);
 
 void sy_sources_list(sy_sources *sources, const sy_program *program);

@@ -79,6 +79,8 @@ static sy_option_table declare(sy_server_options *options) {
          .number = &options->toolchain.compile_time_ms, 1000, DAY_MS},
         {"unconfined-compiler", NULL, "compile without Landlock; only in a disposable container",
          .flag = &options->toolchain.is_unconfined},
+        {"python-image", "FILE", "what `make python` wrote (default: the one with this program)",
+         .text = &options->python_image},
         {"drain-ms", "MS", "time that requests get to finish when the server is told to stop",
          .number = &options->drain_ms, 0, DAY_MS, .preset = "3000"},
         {"log-rate", "N", "requests logged each second, and as many failed ones; 0 logs none",

@@ -26,6 +26,7 @@ typedef struct {
     sy_buffer allowed_hosts;
     sy_buffer trusted_proxies;
     sy_toolchain_settings toolchain; /* without its folders */
+    const char *python_image;
     bool is_private;
     const char *problem;
 

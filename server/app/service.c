@@ -1,5 +1,6 @@
 #include "server/app/service.h"
 
+#include "protocol/run/python_image.h"
 #include "server/api/api.h"
 #include "server/app/host.h"
 #include "server/app/languages.h"
@@ -141,6 +142,9 @@ static void point_to_admin_token(const service *self) {
 static void announce(const service *self, const char *address) {
     printf("stackyardd " SY_VERSION " is listening on %s\n", address);
     point_to_admin_token(self);
+    if (!sy_is_available(&self->api.languages, SY_LANGUAGE_PYTHON)) {
+        puts(self->api.languages.rows[SY_LANGUAGE_PYTHON].obstacle);
+    }
     if (strncmp(address, "unix:", strlen("unix:")) == 0) {
         fputs("Try it:\n  curl --unix-socket ", stdout);
         print_shell_word(address + strlen("unix:"));
@@ -273,6 +277,8 @@ static bool start_pool(service *self) {
     };
     sy_toolchain_settings toolchain = sy_languages_probe(
         &self->api.languages, self->options, self->data_directory.bytes, &self->cache_folder);
+    /* Every worker is given this same open file, so an upgrade cannot change Python's version. */
+    settings.python_image = sy_python_image_open(self->options->python_image, &self->api.languages);
     settings.languages = &self->api.languages;
     settings.builds = self->api.builds = sy_builds_open(&self->loop, &settings, &toolchain);
     if (settings.builds == NULL) {

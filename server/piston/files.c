@@ -87,6 +87,7 @@ bool sy_piston_read_program(const sy_fields *body, sy_piston_request *request,
                             sy_program *program) {
     const sy_language_info *language = sy_language_describe(program->language);
     const json_t *files = sy_fields_get(body, "files");
+    request->packer.language = program->language;
     size_t index = 0;
     while (index < json_array_size(files) && !is_text(json_array_get(files, index))) {
         index++;

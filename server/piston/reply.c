@@ -104,7 +104,7 @@ static void write_run_stage(sy_buffer *out, const sy_error_style *style, const s
     if (reason == NULL && result->errors.count > 0) {
         sy_warnings_write_text(&errors, style,
                                follows_compile ? &(sy_errors){0} : &result->warnings);
-        sy_errors_write_text(&errors, style, result->status, &result->errors);
+        sy_run_errors_write_text(&errors, style, result);
     }
     out->failed |= errors.failed;
     if (!errors.failed && errors.length > printed) {

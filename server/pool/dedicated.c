@@ -69,6 +69,20 @@ static sy_worker *keep_spare(sy_pool *pool) {
 
 /* ---- Choosing ---- */
 
+/* Another process would have to warm up for itself, which pays only beside a job that lasts well
+ * beyond that. */
+bool sy_dedicated_should_wait(const sy_pool *pool, const sy_job *job) {
+    bool ends_soon = false;
+    FOR_EACH_DEDICATED(worker, pool) {
+        if (sy_dedicated_may_run(worker, job)) {
+            return false;
+        }
+        ends_soon |= worker->task == job->task && worker->state == SY_WORKER_BUSY &&
+                     worker->lane != SY_LANE_LONG;
+    }
+    return ends_soon && sy_language_describe(job->task->program.language)->warm_up_cost > 0;
+}
+
 /* Each process costs a start and a copy of the program, so a task that has the queue to itself gets
  * no more than could run at once. */
 static bool has_enough_workers(const sy_pool *pool, const sy_job *job) {
@@ -96,6 +110,7 @@ sy_worker *sy_dedicated_find(sy_pool *pool, const sy_job *job) {
 
 void sy_dedicated_bind(sy_worker *worker, const sy_job *job) {
     worker->pool->wants_spare |= worker->task == NULL;
+    worker->pool->expects_python = job->task->program.language == SY_LANGUAGE_PYTHON;
     worker->task = job->task;
     worker->has_had_secret |= job->is_secret;
 }

@@ -84,6 +84,7 @@ struct sy_pool {
     size_t dedicated_count;      /* 0 if there is to be no native code */
     uint64_t dedicated_retry_at; /* by the loop's clock, after one has failed to start */
     bool wants_spare;
+    bool expects_python; /* the last task to be given a dedicated worker was in that language */
 
     size_t place_count;
     /* The shared workers come first. They have two or more places, since a lone one may be given a
@@ -98,7 +99,8 @@ void sy_pool_end_job(sy_pool *pool, sy_job *job);
 void sy_pool_fail_job(sy_pool *pool, sy_job *job, sy_status status, const char *message);
 /* Discards the results of the job's last attempt, and queues it in its lane again. */
 void sy_pool_requeue(sy_pool *pool, sy_job *job, bool goes_first);
-/* Marks the task as hot, and moves its queued jobs out of the quick lane. */
+/* Marks the task as hot, moves its queued jobs out of the quick lane, and stops those that shared
+ * workers are running, since they would probably turn hot too. */
 void sy_pool_note_hot(sy_task *task);
 void sy_pool_note_start(sy_pool *pool, bool succeeded);
 
@@ -119,6 +121,9 @@ bool sy_dedicated_are_usable(const sy_pool *pool);
 void sy_dedicated_note_failure(sy_pool *pool);
 /* Whether the worker is idle, is bound to the job's task, and may be given the job. */
 bool sy_dedicated_may_run(const sy_worker *worker, const sy_job *job);
+/* Whether the job should wait for a worker that its task already has, and let other tasks go first.
+ */
+bool sy_dedicated_should_wait(const sy_pool *pool, const sy_job *job);
 /* Returns such a worker or an idle spare. NULL if the job must wait, perhaps for a spare that this
  * starts. */
 sy_worker *sy_dedicated_find(sy_pool *pool, const sy_job *job);

@@ -52,6 +52,13 @@ void sy_pool_note_hot(sy_task *task) {
         sy_queue_remove(&task->pool->queue, job);
         enqueue(task->pool, job, false);
     }
+    for (size_t index = 0; index < task->pool->settings.worker_count; index++) {
+        sy_worker *worker = &task->pool->workers[index];
+        const sy_job *job = worker->is_running ? worker->batch[worker->current] : NULL;
+        if (job != NULL && job->task == task && job->may_turn_hot) {
+            sy_worker_stop_job(worker);
+        }
+    }
 }
 
 /* Compiling cannot be interrupted, so a program that may be slow to compile is not quick. */

@@ -115,6 +115,7 @@ typedef struct {
     bool allows_native_code;
     const sy_availability *languages; /* NULL to refuse none */
     sy_builds *builds;                /* for the languages that need the toolchain */
+    int python_image;                 /* a descriptor for the workers to map, if it is above 0 */
 } sy_pool_settings;
 
 /* The most dedicated workers that a pool has at once, beside its shared ones. Half of them can be

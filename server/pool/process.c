@@ -158,6 +158,7 @@ static int spawn(sy_process *process, const sy_process_settings *settings, const
         {UV_INHERIT_FD, {.fd = ends[STDIN_FILENO]}},
         {UV_INHERIT_FD, {.fd = ends[STDOUT_FILENO]}},
         {SY_SANITIZED ? UV_INHERIT_FD : UV_IGNORE, {.fd = STDERR_FILENO}},
+        [SY_PYTHON_IMAGE_DESCRIPTOR] = {UV_INHERIT_FD, {.fd = settings->python_image}},
     };
     uv_process_options_t options = {
         .file = settings->executable,
@@ -165,7 +166,7 @@ static int spawn(sy_process *process, const sy_process_settings *settings, const
                                    : (char **)settings->arguments,
         .env = (char *[]){NULL},
         .stdio = descriptors,
-        .stdio_count = 3,
+        .stdio_count = SY_PYTHON_IMAGE_DESCRIPTOR + (settings->python_image > 0),
         .exit_cb = on_child_exit,
     };
     int error = uv_spawn(process->to_child.loop, &process->child, &options);

@@ -22,6 +22,7 @@ typedef struct {
     bool is_dedicated;
     uint64_t memory_bytes;
     const char *const *arguments; /* those of a process that is not a worker; otherwise NULL */
+    int python_image;             /* as in sy_pool_settings */
 } sy_process_settings;
 
 /* Returns a libuv error, or 0. */

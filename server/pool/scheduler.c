@@ -16,6 +16,7 @@ enum {
      * worth starting even for short jobs when many tasks take turns. */
     HOT_TURN_JOBS = 32,
     HOT_TURN_INSTRUCTIONS = 100000000,
+    WARM_UPS_PER_TURN = 10,
 };
 
 static size_t workers_in(const sy_pool *pool, sy_lane first_lane, sy_lane last_lane) {
@@ -185,8 +186,20 @@ static sy_worker *worker_for(sy_pool *pool, const sy_job *job) {
     return idle_worker(pool, job->lane);
 }
 
+/* Passes over the tasks that are waiting for dedicated workers of their own. */
+static sy_job *next_job(sy_pool *pool, sy_lane lane) {
+    for (size_t passes = 0; passes <= SY_OPEN_TURN_PERIOD * pool->dedicated_count; passes++) {
+        sy_job *job = sy_queue_next(&pool->queue, lane);
+        if (job == NULL || !job->task->is_hot || !sy_dedicated_should_wait(pool, job)) {
+            return job;
+        }
+        sy_queue_pass_turn(&pool->queue, job);
+    }
+    return NULL;
+}
+
 static bool dispatch_from(sy_pool *pool, sy_lane lane) {
-    sy_job *job = sy_queue_next(&pool->queue, lane);
+    sy_job *job = next_job(pool, lane);
     sy_worker *worker = job == NULL ? NULL : worker_for(pool, job);
     if (worker == NULL) {
         return false;
@@ -203,13 +216,19 @@ static bool dispatch_from(sy_pool *pool, sy_lane lane) {
     return may_start;
 }
 
+static bool has_turn_left(const sy_worker *worker) {
+    uint64_t warm_up_cost = sy_language_describe(worker->task->program.language)->warm_up_cost;
+    return worker->turn.jobs < HOT_TURN_JOBS &&
+           worker->turn.instructions < HOT_TURN_INSTRUCTIONS + WARM_UPS_PER_TURN * warm_up_cost;
+}
+
 /* Gives each idle dedicated worker the next job of its task, if that task's turn is not over. */
 static void continue_hot_turns(sy_pool *pool) {
     for (size_t index = 0; index < pool->dedicated_count; index++) {
         sy_worker *worker = &pool->dedicated[index];
         sy_job *job = worker->task == NULL ? NULL : sy_queue_first_of(worker->task, SY_LANE_MEDIUM);
-        if (job != NULL && sy_dedicated_may_run(worker, job) && worker->turn.jobs < HOT_TURN_JOBS &&
-            worker->turn.instructions < HOT_TURN_INSTRUCTIONS && enter_lane(worker, job)) {
+        if (job != NULL && sy_dedicated_may_run(worker, job) && has_turn_left(worker) &&
+            enter_lane(worker, job)) {
             sy_queue_remove(&pool->queue, job);
             send_batch(worker, job);
         }

@@ -62,7 +62,7 @@ sy_job_request_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
     request.settings.limits.time_ms = allowed_time_ms(job);
     if (worker->is_dedicated) {
         sy_dedicated_bind(worker, job);
-    } else if (job->kind == SY_JOB_RUN && sy_dedicated_are_usable(worker->pool)) {
+    } else if (sy_dedicated_are_usable(worker->pool)) {
         request.hot_instructions = sy_language_describe(task->program.language)->hot_instructions;
     }
     job->may_turn_hot = request.hot_instructions != 0;
@@ -83,14 +83,18 @@ void sy_worker_stop_job(sy_worker *worker) {
     }
 }
 
+/* Call this for a job of the batch that may have been stopped before its module was made. */
+static void doubt_module(sy_worker *worker, size_t place) {
+    if (worker->modules_sent[place]) {
+        worker->modules[worker->batch[place]->task->module_slot].id = 0;
+    }
+}
+
 /* Queues all but the first `kept` jobs of the batch again, in their order. */
 static void requeue_batch(sy_worker *worker, size_t kept) {
     while (worker->batch_count > kept) {
-        sy_job *job = worker->batch[--worker->batch_count];
-        if (worker->modules_sent[worker->batch_count]) {
-            worker->modules[job->task->module_slot].id = 0;
-        }
-        sy_pool_requeue(worker->pool, job, true);
+        doubt_module(worker, --worker->batch_count);
+        sy_pool_requeue(worker->pool, worker->batch[worker->batch_count], true);
     }
 }
 
@@ -151,6 +155,9 @@ static bool on_result(sy_worker *worker, sy_job *job, sy_bytes payload) {
     }
     worker->turn.jobs++;
     worker->turn.instructions += job->reply.result.stats.instructions;
+    if (job->reply.result.status == SY_CANCELLED) {
+        doubt_module(worker, worker->current);
+    }
     if (job->reply.result.status == SY_CANCELLED && worker->is_stopping && !job->cancelled) {
         sy_pool_requeue(pool, job, false);
     } else {
@@ -184,9 +191,10 @@ static bool on_hot(sy_worker *worker, sy_job *job) {
         return false;
     }
     requeue_batch(worker, worker->current + 1);
+    doubt_module(worker, worker->current);
     sy_pool_requeue(worker->pool, job, job->lane == SY_LANE_QUICK);
-    sy_pool_note_hot(task);
     enter(worker, SY_WORKER_IDLE);
+    sy_pool_note_hot(task);
     return true;
 }
 
@@ -301,7 +309,8 @@ static uint64_t memory_allowed(const sy_ceilings *ceilings) {
 void sy_worker_start(sy_worker *worker) {
     sy_pool *pool = worker->pool;
     sy_process_settings settings = {pool->settings.executable, worker->is_dedicated,
-                                    memory_allowed(&pool->settings.ceilings), NULL};
+                                    memory_allowed(&pool->settings.ceilings), NULL,
+                                    pool->settings.python_image};
     sy_process_events events = {worker, on_frame, on_lost};
     int error = sy_process_start(pool->loop, &settings, &events, &worker->process);
     sy_worker_forget_modules(worker);
@@ -340,7 +349,10 @@ void sy_worker_tick(sy_worker *worker) {
         }
         break;
     case SY_WORKER_IDLE:
-        if (worker->is_dedicated) {
+        if (worker->is_dedicated && worker->task == NULL && worker->quiet_ticks == 1 &&
+            worker->pool->expects_python) {
+            send_signal_frame(worker, SY_FRAME_WARM_UP);
+        } else if (worker->is_dedicated) {
             sy_dedicated_end_if_unused(worker, quiet_ms);
         } else if (!worker->has_freed_memory && quiet_ms >= FREE_MEMORY_AFTER_MS) {
             sy_worker_free_memory(worker);

@@ -12,6 +12,7 @@ typedef enum {
     SY_FRAME_JOB,         /* a sy_job_request */
     SY_FRAME_CANCEL,      /* stop the job that was reported as running */
     SY_FRAME_FREE_MEMORY, /* forget kept modules and give memory back */
+    SY_FRAME_WARM_UP,     /* to a spare: get ready for Python, until another frame comes */
 
     /* These come from a worker. */
     SY_FRAME_READY,          /* the sandbox is entered */

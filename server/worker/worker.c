@@ -1,9 +1,11 @@
 #include "server/worker/worker.h"
 
 #include "protocol/run/observations.h"
+#include "protocol/run/python_image.h"
 #include "server/worker/allocator.h"
 #include "server/worker/pipes.h"
 #include "server/worker/sandbox.h"
+#include "server/worker/warm_up.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -20,6 +22,7 @@ enum {
     /* About this much stays with malloc between jobs, so that small ones make no system calls. */
     RETAINED_BYTES = 8 << 20,
     LARGE_SOURCE_BYTES = 128 << 10,
+    INSTRUCTIONS_PER_POLL = 250000,
 };
 
 typedef struct {
@@ -34,6 +37,7 @@ typedef struct {
     sy_pipes pipes;
     bool is_dedicated;
     compiled_program slots[SY_MODULE_SLOTS];
+    sy_python_image python;
     bool used_much_memory;
 
     /* The current job. */
@@ -43,7 +47,8 @@ typedef struct {
     uint64_t cpu_when_slow;
     uint64_t next_report;
     uint64_t next_cancel_check;
-    uint64_t instructions; /* its count so far */
+    uint64_t instructions;          /* its count so far */
+    uint64_t compiler_instructions; /* about how many more were spent on compiling it */
 } worker_process;
 
 static uint64_t microseconds(clockid_t clock) {
@@ -91,7 +96,8 @@ static void report_running(worker_process *self) {
 static bool on_poll(void *context) {
     worker_process *self = context;
     uint64_t hot_instructions = self->request->hot_instructions;
-    if (hot_instructions != 0 && self->instructions >= hot_instructions) {
+    if (hot_instructions != 0 &&
+        self->instructions + self->compiler_instructions >= hot_instructions) {
         self->is_hot = true;
         return false;
     }
@@ -107,6 +113,17 @@ static bool on_poll(void *context) {
     return !sy_pipes_have_input();
 }
 
+/* Python's compiler runs on the machine, so it can be slow, hot or cancelled as a program can. */
+static bool on_compiler_poll(void *context) {
+    worker_process *self = context;
+    self->compiler_instructions += INSTRUCTIONS_PER_POLL;
+    return on_poll(self);
+}
+
+static sy_native_mode native_mode(const worker_process *self) {
+    return self->is_dedicated ? SY_NATIVE_WHEN_HOT : SY_NATIVE_NEVER;
+}
+
 /* ---- Jobs ---- */
 
 static void free_compiled(compiled_program *compiled) {
@@ -118,7 +135,8 @@ static void free_compiled(compiled_program *compiled) {
     *compiled = (compiled_program){.status = SY_INTERNAL_ERROR};
 }
 
-static void compile(const sy_job_request *request, uint64_t started, compiled_program *compiled) {
+static void compile(worker_process *self, const sy_job_request *request, uint64_t started,
+                    compiled_program *compiled) {
     const sy_program *program = &request->program;
     free_compiled(compiled);
     sy_buffer_append(&compiled->attachments, program->attachments.bytes,
@@ -126,8 +144,15 @@ static void compile(const sy_job_request *request, uint64_t started, compiled_pr
     if (compiled->attachments.failed) {
         _exit(EXIT_FAILURE);
     }
-    compiled->status = sy_compile(program->language, program->source.bytes, program->source.length,
-                                  &compiled->module, &compiled->errors);
+    sy_compile_options options = {
+        .python =
+            program->language == SY_LANGUAGE_PYTHON ? sy_python_image_use(&self->python) : NULL,
+        .native = native_mode(self),
+        .host = {.context = self, .poll = on_compiler_poll},
+    };
+    compiled->status =
+        sy_compile_with(&options, program->language, program->source.bytes, program->source.length,
+                        &compiled->module, &compiled->errors);
     compiled->compile_us = request->compile_us + microseconds(CLOCK_MONOTONIC) - started;
 }
 
@@ -136,7 +161,7 @@ static void run(worker_process *self, const sy_job_request *request,
     sy_attachment_lists lists;
     sy_options options = sy_default_options();
     sy_attachments_unpack(sy_buffer_bytes(&compiled->attachments), &lists, &options);
-    options.native = self->is_dedicated ? SY_NATIVE_WHEN_HOT : SY_NATIVE_NEVER;
+    options.native = native_mode(self);
     options.limits = request->settings.limits;
     options.gc = request->settings.gc;
     options.seed = request->settings.seed;
@@ -166,9 +191,14 @@ static void send_module_and_listing(worker_process *self, const sy_module *modul
     sy_listing listing = {0};
     size_t length = 0;
     char *bytecode = sy_module_encode(module, &length);
-    bool listed = bytecode != NULL && sy_module_disassemble(module, &listing) == SY_OK;
+    sy_status status =
+        bytecode == NULL ? SY_INTERNAL_ERROR : sy_module_disassemble(module, &listing);
     sy_bytes lines = {(char *)listing.source_lines, listing.line_count * sizeof(uint32_t)};
-    if (!listed) {
+    if (status == SY_CANCELLED) {
+        sy_run_reply_fail(reply, status, "The job was cancelled.");
+    } else if (status == SY_OUTPUT_LIMIT) {
+        sy_run_reply_fail(reply, status, "The program is too large to list.");
+    } else if (status != SY_OK) {
         sy_run_reply_fail(reply, SY_INTERNAL_ERROR, "There was no memory to list the module.");
     } else if (length + listing.length + lines.length > SY_MAXIMUM_COMPILED_BYTES) {
         sy_run_reply_fail(reply, SY_OUTPUT_LIMIT, "The module and its listing are over 256 MiB.");
@@ -236,12 +266,12 @@ static void do_job(worker_process *self, const sy_job_request *request, uint64_t
         request->module_use == SY_MODULE_ONCE ? &once : &self->slots[request->module_slot];
     self->request = request;
     self->is_slow = self->is_hot = false;
-    self->instructions = 0;
+    self->instructions = self->compiler_instructions = 0;
     self->next_report = started + SLICE_US;
     self->used_much_memory |=
         request->program.source.length + request->program.attachments.length > LARGE_SOURCE_BYTES;
     if (request->module_use != SY_MODULE_REUSE) {
-        compile(request, started, compiled);
+        compile(self, request, started, compiled);
     }
     answer(self, request, compiled);
     free_compiled(&once);
@@ -281,7 +311,13 @@ static void free_kept_modules(worker_process *self) {
     for (size_t slot = 0; slot < SY_MODULE_SLOTS; slot++) {
         free_compiled(&self->slots[slot]);
     }
+    sy_python_image_release(&self->python);
     give_memory_back(self);
+}
+
+static bool has_no_work(void *context) {
+    (void)context;
+    return !sy_pipes_have_input();
 }
 
 static void start(worker_process *self, uint64_t memory_bytes) {
@@ -294,6 +330,7 @@ static void start(worker_process *self, uint64_t memory_bytes) {
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     sy_keep_freed_memory();
+    sy_python_image_map(&self->python, SY_PYTHON_IMAGE_DESCRIPTOR);
     sy_buffer reason = {0};
     bool entered = sy_sandbox_enter(memory_bytes, self->is_dedicated, &reason);
     sy_frame_write(&self->pipes.output, entered ? SY_FRAME_READY : SY_FRAME_SANDBOX_FAILED,
@@ -314,6 +351,8 @@ void sy_worker_main(bool is_dedicated, const char *memory_bytes) {
             do_batch(&self, frame.payload);
         } else if (frame.type == SY_FRAME_FREE_MEMORY) {
             free_kept_modules(&self);
+        } else if (frame.type == SY_FRAME_WARM_UP) {
+            sy_warm_up_python(sy_python_image_use(&self.python), (sy_host){.poll = has_no_work});
         }
         if (self.used_much_memory) {
             give_memory_back(&self);

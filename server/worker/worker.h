@@ -9,5 +9,8 @@
 #define SY_WORKER_ARGUMENT "--internal-worker"
 #define SY_DEDICATED_WORKER_ARGUMENT "--internal-dedicated-worker"
 
+/* If the server has Python's image, a worker starts with it open here. */
+enum { SY_PYTHON_IMAGE_DESCRIPTOR = 3 };
+
 /* Serves frames on standard input and output until the input ends. */
 _Noreturn void sy_worker_main(bool is_dedicated, const char *memory_bytes);

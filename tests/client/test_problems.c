@@ -143,7 +143,7 @@ static void test_check_finds_unmet_expectations(void **state) {
     (void)state;
     write_problem();
     assert_contains(sy_shell("stackyard problem check p").out, "The answers are unchecked");
-    sy_scratch_write("p/submissions/accepted/other.py", "pass");
+    sy_scratch_write("p/submissions/accepted/other.java", "pass");
     sy_scratch_write("p/submissions/accepted/small.lox", SY_RIGHT_BELOW_TEN);
     sy_scratch_write("p/submissions/partially_accepted/small.lox", SY_RIGHT_BELOW_TEN);
     sy_scratch_write("p/submissions/rejected/broken.lox", "print;");

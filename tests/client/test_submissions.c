@@ -50,12 +50,12 @@ static void test_files_and_folders_among_clutter(void **state) {
 
 static void test_no_student_drops_out(void **state) {
     (void)state;
-    HAND_IN("fine.lox", "many/main.lox", "many/old.lox", "python.py", "nothing/.DS_Store",
+    HAND_IN("fine.lox", "many/main.lox", "many/old.lox", "java.java", "nothing/.DS_Store",
             "damaged.zip", "twice.lox", "twice.asm");
     assert_done("cd c; printf '\\357\\273\\277 \\r\\n' > blank.lox; ln -s fine.lox copycat.lox; "
                 "printf '%4194305s' x > vast.lox");
     assert_class("blank,empty,0,1\ncopycat,unreadable,0,1\ndamaged,unreadable,0,1\nfine" RIGHT
-                 "many,ambiguous,0,1\nnothing,missing,0,1\npython,wrong_language,0,1\n"
+                 "java,wrong_language,0,1\nmany,ambiguous,0,1\nnothing,missing,0,1\n"
                  "twice,ambiguous,0,1\nvast,unreadable,0,1\n");
     assert_contains(sy_shell("stackyard grade p c").out, "main.lox, old.lox");
     assert_contains(sy_shell("stackyard grade p c --program MAIN.lox -f csv").out,
@@ -126,7 +126,7 @@ static void test_numbered_names_are_not_taken_for_a_download(void **state) {
     assert_students("cs_101_700_ada" RIGHT "cs_101_701_bob" RIGHT, "cs_101_700_ada.lox",
                     "cs_101_701_bob.lox");
     assert_students("cs_101_2026_ada" RIGHT "cs_101_2026_bob,wrong_language,0,1\ncy" RIGHT,
-                    "cs_101_2026_ada.lox", "cs_101_2026_bob.py", "cy_412_8821_a.lox");
+                    "cs_101_2026_ada.lox", "cs_101_2026_bob.java", "cy_412_8821_a.lox");
     assert_students("ada" RIGHT "bob" RIGHT "hw_1_2_cy" RIGHT, "ada_411_8820_a.lox",
                     "bob_412_8821_a.lox", "hw_1_2_cy.lox");
     assert_students("ada" RIGHT "bob" RIGHT, "ada_1_7_a.lox", "bob_2_8_a.lox");
@@ -152,8 +152,8 @@ static void test_a_zipped_folder_of_zips_beside_a_readme(void **state) {
 
 static void test_which_of_several_files_is_judged(void **state) {
     (void)state;
-    HAND_IN("ada/out.lox", "bob/1.py", "bob/2.py", "bob/3.py", "bob/4.py", "bob/5.py", "bob/6.py",
-            "cy/a.zip", "cy/b.zip");
+    HAND_IN("ada/out.lox", "bob/1.java", "bob/2.java", "bob/3.java", "bob/4.java", "bob/5.java",
+            "bob/6.java", "cy/a.zip", "cy/b.zip");
     assert_done("cd c/ada; stackyard compile out.lox; echo 'print 0;' > out.lox");
 #define OTHERS "bob,wrong_language,0,1\ncy,ambiguous,0,1\n"
     assert_marks("p c", "ada,wrong_answer,0,1\n" OTHERS);
@@ -163,7 +163,7 @@ static void test_which_of_several_files_is_judged(void **state) {
     assert_marks("p c --language lox", "ada,wrong_answer,0,1\n" OTHERS);
     assert_contains(
         sy_shell("stackyard grade p c").out,
-        "no assembly or bytecode program, only 1.py, 2.py, 3.py, 4.py, 5.py and 1 more");
+        "no assembly or bytecode program, only 1.java, 2.java, 3.java, 4.java, 5.java and 1 more");
     assert_refused("echo 'languages: [lox, ada]' > p/stackyard.yaml; stackyard grade p c", 65,
                    "`languages` must list");
 }

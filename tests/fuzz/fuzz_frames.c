@@ -130,8 +130,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     }
     sy_budget budget = {.limit = 1 << 30};
     sy_pool_settings settings = {
-        "",      1,          1,    100,   600000, {.chosen.heap_bytes = 1 << 20},
-        &budget, on_started, NULL, false, NULL,   NULL};
+        "",   1,     1,    100,  600000, {.chosen.heap_bytes = 1 << 20}, &budget, on_started,
+        NULL, false, NULL, NULL, 0};
     sy_pool *pool = sy_pool_start(&loop, &settings);
     uv_run(&loop, UV_RUN_NOWAIT);
     converse(&loop, pool, bytes[0], (sy_bytes){(const char *)bytes + 1, length - 1});

@@ -14,6 +14,7 @@ expect() {
 }
 
 expect '"stdout":"30\n"' "$1/v1/run" -d '{"language": "lox", "source": "print 10 + 20;"}'
+expect '"stdout":"30\n"' "$1/v1/run" -d '{"language": "python", "source": "print(10 + 20)"}'
 expect 'src="playground/main.js"' "$1/"
 expect 'v1/run' "$1/playground/main.js"
 expect '/v1/judge:' "$1/openapi.yaml"

@@ -27,7 +27,8 @@ static void test_every_row_is_whole(void **state) {
         assert_non_null(info->extensions[0]);
         assert_null(info->extensions[SY_COUNT_OF(info->extensions) - 1]);
         assert_true(info->cost_model > 0 && info->memory.per_source_byte > 0);
-        assert_true(sy_language_describe(info->module_language)->is_binary);
+        assert_true(sy_language_describe(info->module_language)->is_binary ||
+                    info->module_language == language);
         /* A request can carry the largest source in base64. */
         assert_in_range(info->maximum_source_bytes / 3 * 4, 1, SY_MAXIMUM_BODY_BYTES);
         /* A caller without a token gets the defaults in full. */

@@ -35,9 +35,19 @@ static void start_pool(const char *executable, size_t workers, size_t queue_limi
     rig.budget.limit = (size_t)1 << 30;
     rig.language = SY_LANGUAGE_LOX;
     uv_loop_init(&rig.loop);
-    sy_pool_settings settings = {
-        executable,  workers,    2,    queue_limit, 10000, {.chosen.heap_bytes = 64 << 20},
-        &rig.budget, on_started, NULL, true,        NULL,  NULL};
+    sy_pool_settings settings = {executable,
+                                 workers,
+                                 2,
+                                 queue_limit,
+                                 10000,
+                                 {.chosen.heap_bytes = 64 << 20},
+                                 &rig.budget,
+                                 on_started,
+                                 NULL,
+                                 true,
+                                 NULL,
+                                 NULL,
+                                 0};
     rig.pool = sy_pool_start(&rig.loop, &settings);
     uv_run(&rig.loop, UV_RUN_DEFAULT);
 }

@@ -43,7 +43,7 @@ static bool keep_printed(void *context, sy_stream stream, const char *bytes, siz
 
 static bool poll_caller(void *context) {
     const sy_host *host = ((printed *)context)->host;
-    return host == NULL || host->poll == NULL || host->poll(host->context);
+    return host->poll == NULL || host->poll(host->context);
 }
 
 /* Has CPython compile or list the script. The caller frees the text and the result. */
@@ -101,6 +101,7 @@ static sy_status compile(const sy_compile_options *options, sy_language language
         (sy_script){.module.loses_detail_in_file = true,
                     .python = options->python,
                     .native = options->native,
+                    .host = options->host,
                     .source = {memcpy(script + 1, source.bytes, source.length), source.length}};
     printed code = {.host = &options->host};
     sy_result result;
@@ -148,12 +149,16 @@ static sy_status split_listing(sy_listing *listing) {
 }
 
 static sy_status disassemble(const sy_module *module, sy_listing *listing) {
-    printed text = {0};
+    printed text = {.host = &((const sy_script *)module)->host};
     sy_result result;
     translate((const sy_script *)module, SY_PYTHON_TASK_LIST, &text, &result);
     *listing = (sy_listing){.text = text.bytes};
-    sy_status status =
-        result.status == SY_OK && text.bytes != NULL ? split_listing(listing) : SY_INTERNAL_ERROR;
+    sy_status status = result.status;
+    if (status == SY_OK) {
+        status = text.bytes != NULL ? split_listing(listing) : SY_INTERNAL_ERROR;
+    } else if (status != SY_CANCELLED && status != SY_INTERNAL_ERROR) {
+        status = SY_OUTPUT_LIMIT;
+    }
     sy_result_free(&result);
     if (status != SY_OK) {
         sy_listing_free(listing);

@@ -5,12 +5,7 @@
  * with system call SY_PYTHON_HOST_CALL, whose first argument is a sy_python_request. */
 #pragma once
 
-#include <stdint.h>
-
-/* The script's name among the files, and that of the code that was compiled from it. The launcher
- * removes the second before the script starts. */
-#define SY_PYTHON_SCRIPT "main.py"
-#define SY_PYTHON_CODE ".main.code"
+#include "vm/stackyard.h"
 
 #define SY_PYTHON_TASK_COMPILE "compile" /* writes the code, marshalled, to standard output */
 #define SY_PYTHON_TASK_LIST "list" /* writes lines of a source line, a tab, and what dis says */

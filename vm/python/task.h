@@ -11,7 +11,8 @@
 typedef struct {
     sy_module module;
     const sy_python *python;
-    sy_native_mode native; /* for listing it */
+    sy_native_mode native; /* these two are for listing it */
+    sy_host host;
     sy_text source;
     char *code; /* marshalled */
     size_t code_length;

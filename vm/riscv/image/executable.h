@@ -45,6 +45,7 @@ typedef struct {
     uint64_t headers_address; /* of the program headers in memory, or 0 */
     unsigned header_count;
     uint32_t features;
+    bool runs_much_code; /* even in a short run, so it gets a larger cache of decoded code */
     /* What the last run decoded and compiled, which the next may take over. These are the only
      * things here that change, and they cannot change an outcome. */
     _Atomic(struct sy_decoded_slot *) idle_decoded;

@@ -215,7 +215,7 @@ sy_status sy_machine_interpret(sy_riscv_machine *machine, uint64_t count, bool s
     uint64_t first_pc = machine->pc;
     machine->has_just_called = false;
     do {
-        sy_decoded_slot *slot = &machine->decoded[machine->pc / 2 % SY_DECODED_SLOTS];
+        sy_decoded_slot *slot = &machine->decoded[machine->pc / 2 & (machine->decoded_slots - 1)];
         current.instruction = SY_LIKELY(slot->tag == machine->pc + tag_bias)
                                   ? &slot->instruction
                                   : decode_into(machine, slot);

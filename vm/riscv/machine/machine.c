@@ -29,9 +29,10 @@ sy_status sy_machine_start(sy_riscv_machine *machine, const sy_executable *execu
                           .limit = options->limits.heap_bytes};
     machine->state = sy_native_state_create(SY_GUEST_BYTES);
     machine->tally = options->profile ? sy_code_tally_create(executable) : NULL;
+    machine->decoded_slots = executable->runs_much_code ? 8 * SY_DECODED_SLOTS : SY_DECODED_SLOTS;
     machine->decoded = swap_idle(executable, NULL);
     if (machine->decoded == NULL) {
-        machine->decoded = calloc(SY_DECODED_SLOTS, sizeof *machine->decoded);
+        machine->decoded = calloc(machine->decoded_slots, sizeof *machine->decoded);
     }
     if (machine->state == NULL || machine->decoded == NULL ||
         (options->profile && machine->tally == NULL)) {

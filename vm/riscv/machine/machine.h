@@ -29,6 +29,7 @@ typedef struct {
     /* Why the run ends with SY_RUNTIME_ERROR. It is empty if the memory refused an access. */
     char message[SY_MAXIMUM_MESSAGE_BYTES];
     sy_decoded_slot *decoded; /* a cache, by address */
+    size_t decoded_slots;     /* a power of two */
 } sy_riscv_machine;
 
 /* Sets up a zeroed machine, which the caller frees even if this fails. */
