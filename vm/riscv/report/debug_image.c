@@ -74,8 +74,10 @@ static void write_image(char *bytes, image_start *start, const sy_text *contents
     memcpy(start->names, kinds, sizeof kinds);
     memcpy(bytes, start, sizeof *start);
     for (size_t index = LINE_TABLES; index < SECTION_COUNT; index++) {
-        memcpy(bytes + start->sections[index].sh_offset, contents[index].bytes,
-               contents[index].length);
+        if (contents[index].length > 0) {
+            memcpy(bytes + start->sections[index].sh_offset, contents[index].bytes,
+                   contents[index].length);
+        }
     }
 }
 
