@@ -23,6 +23,7 @@ python:
 MAKE_PYTHON = $(if $(shell grep -sx ID=debian /etc/os-release),$(MAKE) --no-print-directory python,true)
 
 run: all
+	@scripts/install-packages run
 	@exec build/stackyardd
 
 test: deps

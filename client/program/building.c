@@ -66,6 +66,7 @@ static bool build_executable(const sy_program *program, sy_build *build, sy_run_
         .compile_time_ms = SY_DEFAULT_COMPILE_TIME_MS,
         .is_unconfined = sy_wants_unconfined_compiler(),
     };
+    signal(SIGCHLD, SIG_DFL); /* If it were ignored, no tool could be waited for. */
     sy_availability languages;
     sy_availability_init(&languages);
     sy_toolchain_probe(&settings, &languages);

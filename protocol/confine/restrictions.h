@@ -1,5 +1,5 @@
-/* The steps that a new process takes to confine itself before it becomes a tool. They cannot be
- * undone. Each returns 0 or an errno. */
+/* The steps that a new process takes to confine itself before it becomes a tool or a worker. They
+ * cannot be undone. Each returns 0 or an errno. */
 #pragma once
 
 #include "protocol/confine/command.h"

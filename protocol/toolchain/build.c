@@ -45,6 +45,8 @@ static bool write_x86_headers(sy_builder *self) {
 static bool write_files(sy_builder *self) {
     const sy_sources *sources = &self->sources;
     bool written = write_file(self, SY_WORK_FOLDER, "runtime.s", sy_recipe_runtime()) &&
+                   write_file(self, SY_WORK_FOLDER, "gets.h",
+                              sy_bytes_of("extern \"C\" char *gets(char *);\n")) &&
                    (!sy_sources_mention(sources, "intrin.h") || write_x86_headers(self));
     for (size_t index = 0; written && index < sources->count; index++) {
         const sy_file *file = &sources->files[index];
@@ -80,28 +82,46 @@ static bool offer_header(sy_builder *self) {
     return self->header[0] != '\0';
 }
 
+/* Runs the compiler with one more option, unless that is NULL, in place of an earlier run. */
+static void rerun(sy_builder *self, sy_tool tool, sy_words words, const char *option,
+                  const char *value, sy_command_result *result) {
+    sy_buffer_free(&result->printed);
+    SY_ADD_WORDS(&words, option, value);
+    sy_step_run(self, tool, &words, ASSEMBLY, result);
+}
+
+/* A damaged or vanished header must not cost anyone a mark, so any failure but an ordinary error
+ * is tried again without it. */
+static void run_with_header(sy_builder *self, const sy_words *words, sy_command_result *result) {
+    rerun(self, SY_CPP_COMPILER, *words, "-isystem", SY_WORK "precompiled", result);
+    if (result->ending == SY_COMMAND_FAILED &&
+        (!sy_step_printed(result, "error: ") || sy_step_printed(result, "fatal error: ") ||
+         sy_step_printed(result, "precompiled header") ||
+         sy_step_printed(result, "internal compiler error"))) {
+        rerun(self, SY_CPP_COMPILER, *words, NULL, NULL, result);
+        if (result->ending == SY_COMMAND_SUCCEEDED) {
+            unlink(self->header);
+            self->build->wants_header = true;
+        }
+    }
+}
+
 static bool run_compiler(sy_builder *self, const sy_file *file, const char *path,
                          sy_language language) {
     sy_tool tool = language == SY_LANGUAGE_CPP ? SY_CPP_COMPILER : SY_C_COMPILER;
     sy_words words = {0};
     sy_recipe_compile(&words, language, self->folder_map);
     SY_ADD_WORDS(&words, path);
-    sy_words again = words;
+    sy_command_result result = {0};
     if (language == SY_LANGUAGE_CPP && sy_starts_with_whole_library(file) && offer_header(self)) {
-        SY_ADD_WORDS(&words, "-isystem", SY_WORK "precompiled");
+        run_with_header(self, &words, &result);
+    } else {
+        rerun(self, tool, words, NULL, NULL, &result);
     }
-    sy_command_result result;
-    sy_step_run(self, tool, &words, ASSEMBLY, &result);
     /* C++14 removed gets, which older books still teach. It is declared only for a program that
      * misses it, since any other may have its own use for the name. */
     if (result.ending == SY_COMMAND_FAILED && sy_step_printed(&result, "'gets' was not declared")) {
-        sy_buffer_free(&result.printed);
-        if (!write_file(self, SY_WORK_FOLDER, "gets.h",
-                        sy_bytes_of("extern \"C\" char *gets(char *);\n"))) {
-            return false;
-        }
-        SY_ADD_WORDS(&again, "-include", SY_WORK "gets.h");
-        sy_step_run(self, tool, &again, ASSEMBLY, &result);
+        rerun(self, tool, words, "-include", SY_WORK "gets.h", &result);
     }
     return sy_step_conclude(self, tool, &result);
 }
@@ -131,12 +151,12 @@ static bool compile(sy_builder *self, const sy_file *file, sy_language language,
 }
 
 static bool compile_all(sy_builder *self, object_list *objects) {
+    sy_language units[1 + SY_MAXIMUM_FILES];
+    sy_sources_choose_units(&self->sources, units);
     bool compiled = true;
     for (size_t index = 0; compiled && index < self->sources.count; index++) {
-        const sy_file *file = &self->sources.files[index];
-        sy_language language;
-        compiled = !sy_sources_compile(&self->sources, file, &language) ||
-                   compile(self, file, language, objects);
+        compiled = units[index] == SY_NOT_COMPILED ||
+                   compile(self, &self->sources.files[index], units[index], objects);
     }
     return compiled &&
            (!objects->plan.has_runtime || assemble(self, SY_WORK "runtime.s", false, objects));

@@ -28,6 +28,7 @@ typedef struct {
     place includer; /* the program's line that included the header now being reported */
     place last_moved;
     sy_error *latest; /* the one that a note would belong to, or NULL */
+    size_t placed;    /* how many messages have had their columns looked up, which can be slow */
     bool failed;
 } reader;
 
@@ -93,7 +94,8 @@ static bool take_private_path(const reader *self, sy_bytes *text) {
         return false;
     }
     if (sy_take_through(text, ".o:")) {
-        sy_take_prefix(text, "./");
+        while (sy_take_prefix(text, "./")) {
+        }
     }
     return true;
 }
@@ -104,8 +106,6 @@ static void append_clean(const reader *self, sy_buffer *out, sy_bytes text) {
         /* A file that is out of reach is reported just as one that does not exist. */
         if (sy_take_prefix(&text, ": Permission denied")) {
             sy_buffer_append_string(out, ": No such file or directory");
-        } else if (self->tool == SY_LINKER && sy_take_prefix(&text, " ./")) {
-            sy_buffer_append_string(out, " ");
         } else if (!take_private_path(self, &text)) {
             size_t length = sy_utf8_next(text, &valid);
             sy_buffer_append(out, text.bytes[0] == '\0' ? " " : text.bytes, length);
@@ -149,7 +149,8 @@ static bool is_repeat(const sy_errors *list, const sy_error *error) {
 }
 
 static void add(reader *self, sy_errors *list, place at, sy_bytes text) {
-    if (list->count == SY_MAXIMUM_ERRORS) {
+    if (list->count == SY_MAXIMUM_ERRORS ||
+        (list->count > 0 && self->placed++ > 2 * (size_t)SY_MAXIMUM_ERRORS)) {
         list->omitted++;
         return;
     }

@@ -41,9 +41,9 @@ void sy_recipe_compile(sy_words *words, sy_language language, const char *folder
         return;
     }
     add_warnings(words);
-    /* Call traces need line tables and unwind tables. */
-    SY_ADD_WORDS(words, "-O2", "-g1", "-fasynchronous-unwind-tables", "-gno-record-gcc-switches",
-                 "-frandom-seed=0", folder_map);
+    /* Call traces need line tables and unwind tables, and would show a split function twice. */
+    SY_ADD_WORDS(words, "-O2", "-g1", "-fasynchronous-unwind-tables", "-fno-partial-inlining",
+                 "-gno-record-gcc-switches", "-frandom-seed=0", folder_map);
     /* These side with x86-64. The third leaves a division by a constant zero as a division, so
      * that it fails with the same message as any other. */
     SY_ADD_WORDS(words, "-fsigned-char", "-ffp-contract=off",
@@ -64,7 +64,10 @@ void sy_recipe_assemble(sy_words *words, const char *folder_map) {
 }
 
 void sy_recipe_link_before(sy_words *words, const sy_tools *tools, const sy_link_plan *plan) {
-    SY_ADD_WORDS(words, "-static", "-melf64lriscv", "--gc-sections", "--eh-frame-hdr", "-z",
+    /* Relaxing takes a third of the linker's time, and saves nothing once code is native. It would
+     * also change the instructions that an assembly program was written with, and address its data
+     * through gp, which a program with its own _start has not set. */
+    SY_ADD_WORDS(words, "-static", "-melf64lriscv", "--no-relax", "--eh-frame-hdr", "-z",
                  "noexecstack", "-nostdlib", "-L", tools->compiler_libraries, "-L",
                  tools->c_libraries);
     if (plan->has_runtime) { /* These are the routines that it names. */
@@ -72,10 +75,7 @@ void sy_recipe_link_before(sy_words *words, const sy_tools *tools, const sy_link
                      "--wrap=__divtf3", "--wrap=sqrtl", "--wrap=__eqtf2", "--wrap=__netf2",
                      "--wrap=__lttf2", "--wrap=__letf2", "--wrap=__gttf2", "--wrap=__getf2",
                      "--wrap=__floatsitf", "--wrap=__floatditf", "--wrap=__extenddftf2");
-    } else {
-        /* Relaxing would change the instructions that were written. It would also address data
-         * through gp, which a program with its own _start has not set. */
-        SY_ADD_WORDS(words, "--no-relax", "--no-gc-sections");
+        SY_ADD_WORDS(words, "--gc-sections");
     }
     if (plan->has_own_start) {
         SY_ADD_WORDS(words, "--require-defined=_start");

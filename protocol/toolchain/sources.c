@@ -124,27 +124,35 @@ bool sy_starts_with_whole_library(const sy_file *source) {
 
 /* ---- Which files are compiled ---- */
 
+/* This is enough for every file to include every other, and bounds the time that is spent here. */
+enum { MOST_INCLUDES = SY_MAXIMUM_FILES * SY_MAXIMUM_FILES };
+
 static sy_bytes last_part(sy_bytes path) {
     const char *slash = path.length == 0 ? NULL : memrchr(path.bytes, '/', path.length);
     return sy_bytes_after(path, slash == NULL ? 0 : (size_t)(slash + 1 - path.bytes));
 }
 
-static bool is_included(const sy_sources *sources, const sy_file *file) {
-    sy_bytes wanted = last_part(sy_bytes_of(file->name));
-    for (const sy_file *other = sources->files; other < sources->files + sources->count; other++) {
-        sy_bytes text = sy_source_text(other);
-        for (sy_bytes name; other != file && sy_take_quoted_include(&text, &name);) {
-            if (sy_bytes_same(last_part(name), wanted)) {
-                return true;
-            }
-        }
+static void mark_included(const sy_sources *sources, sy_bytes name, bool is_included[]) {
+    for (size_t index = 1; index < sources->count; index++) {
+        sy_bytes own = last_part(sy_bytes_of(sources->files[index].name));
+        is_included[index] |= sy_bytes_same(last_part(name), own);
     }
-    return false;
 }
 
-bool sy_sources_compile(const sy_sources *sources, const sy_file *file, sy_language *language) {
-    *language = sources->language;
-    return file == sources->files ||
-           (sy_language_of_path(file->name, language) &&
-            sy_language_describe(*language)->needs_toolchain && !is_included(sources, file));
+void sy_sources_choose_units(const sy_sources *sources, sy_language units[]) {
+    bool is_included[1 + SY_MAXIMUM_FILES] = {0};
+    size_t includes = 0;
+    for (size_t index = 0; index < sources->count; index++) {
+        sy_bytes text = sy_source_text(&sources->files[index]);
+        for (sy_bytes name; sy_take_quoted_include(&text, &name) && includes++ < MOST_INCLUDES;) {
+            mark_included(sources, name, is_included);
+        }
+    }
+    units[0] = sources->language;
+    for (size_t index = 1; index < sources->count; index++) {
+        if (is_included[index] || !sy_language_of_path(sources->files[index].name, &units[index]) ||
+            !sy_language_describe(units[index])->needs_toolchain) {
+            units[index] = SY_NOT_COMPILED;
+        }
+    }
 }

@@ -23,9 +23,9 @@ const sy_file *sy_sources_find(const sy_sources *sources, sy_bytes name);
 /* A file's text, less any byte-order mark. */
 sy_bytes sy_source_text(const sy_file *file);
 
-/* Whether a file is to be compiled, and in which language. It is not if another file includes it.
- */
-bool sy_sources_compile(const sy_sources *sources, const sy_file *file, sy_language *language);
+#define SY_NOT_COMPILED SY_LANGUAGE_COUNT
+/* Gives the language in which each file is to be compiled. One that is included is not compiled. */
+void sy_sources_choose_units(const sy_sources *sources, sy_language units[]);
 /* Whether any file has this text in it. */
 bool sy_sources_mention(const sy_sources *sources, const char *text);
 

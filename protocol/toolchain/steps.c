@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/statvfs.h>
+#include <time.h>
 
 #define MEBIBYTE ((uint64_t)1 << 20)
 enum {
@@ -14,15 +15,10 @@ enum {
     SLOWDOWN_ALLOWED = 30,
 };
 
-static bool fail(sy_builder *self, sy_status status, const char *hint, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
-
+SY_PRINTF(4)
 static bool fail(sy_builder *self, sy_status status, const char *hint, const char *format, ...) {
     char message[256];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
+    SY_FORMAT_INTO(message, format);
     sy_error error = {.message = message, .hint = (char *)hint};
     self->build->status = status;
     sy_errors_copy(&self->build->errors, &(sy_errors){.items = &error, .count = 1});
@@ -78,7 +74,8 @@ static bool explain_failure(sy_builder *self, const sy_command_result *result) {
     if (ran_out_of_disk(self, result)) {
         return sy_builder_blame_host(self, "store the compiler's files", "the disk is full");
     }
-    if (sy_step_printed(result, "memory exhausted") || sy_step_printed(result, "out of memory")) {
+    if (sy_step_printed(result, "memory exhausted") ||
+        sy_step_printed(result, "out of memory allocating")) {
         return fail(self, SY_COMPILE_ERROR,
                     "Look for a macro, a template or an initial value that grows without end.",
                     "Compiling needs more than the limit of %d MiB of memory.",
@@ -122,10 +119,12 @@ static bool judge_ending(sy_builder *self, sy_tool tool, sy_command_result *resu
 }
 
 bool sy_step_conclude(sy_builder *self, sy_tool tool, sy_command_result *result) {
+    clock_t start = clock();
     bool succeeded = sy_messages_read(sy_buffer_bytes(&result->printed), tool, &self->tools,
                                       &self->sources, self->build)
                          ? judge_ending(self, tool, result)
                          : sy_builder_blame_host(self, "read the compiler's messages", NULL);
+    self->build->processor_us += (uint64_t)(clock() - start) * 1000000 / CLOCKS_PER_SEC;
     sy_buffer_free(&result->printed);
     return succeeded;
 }

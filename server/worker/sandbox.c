@@ -1,9 +1,9 @@
 #include "server/worker/sandbox.h"
 
+#include "protocol/confine/restrictions.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <grp.h>
-#include <linux/capability.h>
 #include <linux/futex.h>
 #include <seccomp.h>
 #include <signal.h>
@@ -11,7 +11,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { NOBODY = 65534, STACK_BYTES = 8 << 20 };
@@ -24,16 +23,6 @@ static int outcome_of(long result) {
     return result == 0 ? 0 : errno;
 }
 
-/* Asks the kernel to kill this worker, and not the server, if memory runs out. It is no part of the
- * confinement, so a failure is ignored. */
-static void raise_oom_score(void) {
-    int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-    if (file >= 0) {
-        dprintf(file, "1000");
-        close(file);
-    }
-}
-
 static int drop_privileges(void) {
     /* Root cannot become nobody in a namespace that maps no such user, or without the capability
      * to. It then keeps the user id 0, but loses every capability below. */
@@ -41,9 +30,7 @@ static int drop_privileges(void) {
         errno != EPERM && errno != EINVAL) {
         return errno;
     }
-    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
-    return outcome_of(syscall(SYS_capset, &header, none));
+    return sy_drop_capabilities();
 }
 
 static int set_limits(uint64_t memory_bytes) {
@@ -59,20 +46,11 @@ static int set_limits(uint64_t memory_bytes) {
         {RLIMIT_DATA, SY_SANITIZED ? RLIM_INFINITY : memory_bytes},
         {RLIMIT_AS, SY_SANITIZED ? RLIM_INFINITY : memory_bytes + RESERVED_ADDRESS_BYTES},
     };
-    for (size_t index = 0; index < sizeof limits / sizeof *limits; index++) {
-        struct rlimit limit;
-        if (getrlimit(limits[index].resource, &limit) != 0) {
-            return errno;
-        }
-        if (limits[index].value < limit.rlim_max) {
-            limit.rlim_max = limits[index].value;
-        }
-        limit.rlim_cur = limit.rlim_max;
-        if (setrlimit(limits[index].resource, &limit) != 0) {
-            return errno;
-        }
+    int error = 0;
+    for (size_t index = 0; error == 0 && index < sizeof limits / sizeof *limits; index++) {
+        error = sy_lower_limit(limits[index].resource, limits[index].value, limits[index].value);
     }
-    return 0;
+    return error;
 }
 
 typedef struct {
@@ -201,7 +179,7 @@ static bool succeeded(const char *step, int error, sy_buffer *reason) {
 
 bool sy_sandbox_enter(uint64_t memory_bytes, bool allows_native_code, sy_buffer *reason) {
     closefrom(STDERR_FILENO + 1);
-    raise_oom_score();
+    sy_raise_oom_score();
     /* A change of user clears the parent-death signal, so that comes after it. If the parent has
      * died by then, the first read finds its pipe closed. */
     return succeeded("leaving the working directory", outcome_of(chdir("/")), reason) &&

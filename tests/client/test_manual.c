@@ -30,6 +30,11 @@ static void test_the_executables_page(void **state) {
     replay("docs/student/executables.md");
 }
 
+static void test_the_page_on_c(void **state) {
+    (void)state;
+    replay("docs/student/c.md");
+}
+
 static void test_the_grading_page(void **state) {
     (void)state;
     replay("docs/lecturer/grading.md");
@@ -74,6 +79,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SY_SCRATCH_TEST(test_the_command_line_page),
         SY_SCRATCH_TEST(test_the_executables_page),
+        SY_SCRATCH_TEST(test_the_page_on_c),
         SY_SCRATCH_TEST(test_the_grading_page),
         SY_SCRATCH_TEST(test_the_settings_on_the_problems_page),
         SY_SCRATCH_TEST(test_each_example_has_right_wrong_and_slow_solutions),

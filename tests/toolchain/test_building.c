@@ -109,6 +109,43 @@ static void test_the_path_and_the_date_do_not_change_the_executable(void **state
     assert_shell("ls -A some*", 0, "", "");
 }
 
+/* Returns the error's place, and the line of each of the program's own calls: "main.c:3 3 6". */
+static const char *lines_of_failure(const sy_build *build, const char *input, const char *words) {
+    const sy_test_run *run = sy_test_run_build(build, NULL, input);
+    assert_int_equal(run->result.status, SY_RUNTIME_ERROR);
+    const sy_error *error = run->result.errors.items;
+    assert_contains(sy_test_format("%s %s", error->message, run->error_output), words);
+    const char *lines = sy_test_format("%s:%u", error->file, error->line);
+    for (size_t index = 0; index < error->trace_count; index++) {
+        if (error->trace[index].line > 0) {
+            lines = sy_test_format("%s %u", lines, error->trace[index].line);
+        }
+    }
+    return lines;
+}
+
+static void test_a_failure_gives_the_lines_of_the_program_s_own_calls(void **state) {
+    (void)state;
+    const sy_build *build =
+        sy_test_build(SY_LANGUAGE_C, "#include <assert.h>\n#include <stdio.h>\n"
+                                     "int *nothing;\n"
+                                     "int check(int kind) {\n"
+                                     "    assert(kind != 'a');\n"
+                                     "    if (kind == 'n') return *nothing;\n"
+                                     "    return 7 / (kind - 'z');\n}\n"
+                                     "int main(void) {\n"
+                                     "    printf(\"%d\", check(getchar()));\n}");
+    assert_string_equal(lines_of_failure(build, "a", "kind != 'a'"), "main.c:5 5 10");
+    assert_string_equal(lines_of_failure(build, "n", "null"), "main.c:6 6 10");
+    assert_string_equal(lines_of_failure(build, "z", "by zero"), "main.c:7 7 10");
+    build = sy_test_build(SY_LANGUAGE_CPP, "#include <vector>\nstd::vector<int> all;\n"
+                                           "int get(int index) { return all.at(index) + 1; }\n"
+                                           "int main() {\n"
+                                           "    try { get(1); } catch (...) {}\n"
+                                           "    return get(2) + 1;\n}");
+    assert_string_equal(lines_of_failure(build, "", "std::out_of_range"), "main.cpp:3 3 6");
+}
+
 static const char contest_program[] =
     "// A solution.\n#include <bits/stdc++.h>\n"
     "#include <ext/pb_ds/assoc_container.hpp>\n"
@@ -134,7 +171,13 @@ static void test_the_precompiled_header_changes_nothing_but_the_time(void **stat
     build = sy_test_build_with(&settings, SY_LANGUAGE_CPP, contest_program, NULL);
     assert_false(build->wants_header);
     assert_string_equal(sy_test_messages(build), "");
+    assert_true(sy_bytes_same(sy_buffer_bytes(&build->executable), sy_buffer_bytes(&without)));
+
+    /* That the damage is noticed also shows that the compiler really reads the header. */
+    assert_shell("truncate -s 100k cache/inner/*.gch", 0, "", "");
+    build = sy_test_build_with(&settings, SY_LANGUAGE_CPP, contest_program, NULL);
     assert_same_executable(build, &without);
+    assert_shell("ls cache/inner", 0, "", "");
 }
 
 int main(void) {
@@ -145,6 +188,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_the_linker_s_errors_have_places_too),
         SY_SCRATCH_TEST(test_an_error_inside_a_template_is_put_at_the_line_that_used_it),
         SY_SCRATCH_TEST(test_the_path_and_the_date_do_not_change_the_executable),
+        SY_SCRATCH_TEST(test_a_failure_gives_the_lines_of_the_program_s_own_calls),
         SY_SCRATCH_TEST(test_the_precompiled_header_changes_nothing_but_the_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
