@@ -139,17 +139,17 @@ enum {
 typedef struct {
     const char *aliases[4]; /* in Piston's API, and then a NULL; none if it is not offered there */
     const char *extensions[4]; /* each with its dot, the usual one first, and then a NULL */
-    bool is_binary;            /* its source is a compiled file, not text */
     const char *magic;         /* the bytes that every source starts with, or NULL */
     size_t maximum_source_bytes;
+    bool is_binary;            /* its source is a compiled file, not text */
     bool takes_files_and_args; /* those of sy_options */
-
     /* The cross compiler makes its module, which is an executable. sy_compile refuses it. */
     bool needs_toolchain;
+    unsigned shows;
+
     const struct sy_engine *engine;
     sy_language module_language; /* that of the bytes which sy_module_encode gives */
     uint32_t cost_model;         /* changes whenever the count of an existing program does */
-    unsigned shows;
 
     /* The service's limits, unless its operator sets others. */
     sy_limits default_limits;
@@ -157,6 +157,8 @@ typedef struct {
     sy_limits open_ceilings; /* for callers without a token */
     /* If it is not 0, the default time_ms grows to allow this long for each instruction allowed. */
     uint32_t backstop_ns_per_instruction;
+    /* How many instructions' time starting a run takes, uncharged, for each byte of its source. */
+    uint32_t start_cost_per_source_byte;
 
     /* What the service plans with. A source up to this size compiles in a millisecond or so. */
     size_t quick_source_bytes;
@@ -165,8 +167,6 @@ typedef struct {
     uint64_t hot_instructions;
     /* How many instructions' time a new process spends on native code that every program needs. */
     uint64_t warm_up_cost;
-    /* How many instructions' time starting a run takes, uncharged, for each byte of its source. */
-    uint32_t start_cost_per_source_byte;
     /* A run takes at most the sum of these three. */
     struct {
         size_t fixed_bytes;

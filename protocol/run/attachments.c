@@ -169,9 +169,11 @@ static bool read_file(const sy_fields *body, size_t index, sy_attachment_packer 
     sy_bytes content = {0};
     if (!sy_fields_item(body, "files", index, path, &file) || !sy_fields_allow(&file, names) ||
         !sy_fields_require(&file, "name") || !sy_fields_text(&file, "name", &name) ||
-        !sy_fields_bytes(&file, "content", "content_base64", &content) ||
-        (content.bytes == NULL && !sy_fields_require(&file, "content"))) {
+        !sy_fields_bytes(&file, "content", "content_base64", &content)) {
         return false;
+    }
+    if (content.bytes == NULL) {
+        return sy_fields_refuse(&file, "content", "is required");
     }
     const char *fault = sy_attach_file(packer, name, content);
     return fault == NULL || refuse_item(body, "files", index, fault);

@@ -15,9 +15,9 @@ enum {
     RETRY_START_AFTER_MS = 5000,
 };
 
-#define FOR_EACH_DEDICATED(worker, pool)        \
-    for (sy_worker *worker = (pool)->dedicated; \
-         worker < (pool)->dedicated + (pool)->dedicated_count; worker++)
+static const sy_worker *end_of_places(const sy_pool *pool) {
+    return pool->dedicated + pool->dedicated_count;
+}
 
 bool sy_dedicated_are_usable(const sy_pool *pool) {
     return pool->dedicated_count > 0 && uv_now(pool->loop) >= pool->dedicated_retry_at;
@@ -42,7 +42,7 @@ static bool is_spare(const sy_worker *worker) {
  * places than jobs can run at once, so there is always one or the other. */
 static sy_worker *place_for_spare(sy_pool *pool) {
     sy_worker *oldest = NULL;
-    FOR_EACH_DEDICATED(worker, pool) {
+    for (sy_worker *worker = pool->dedicated; worker < end_of_places(pool); worker++) {
         if (worker->state == SY_WORKER_DOWN) {
             return worker;
         }
@@ -56,7 +56,7 @@ static sy_worker *place_for_spare(sy_pool *pool) {
 
 /* Returns the spare, which may still be starting, or down if it could not be started. */
 static sy_worker *keep_spare(sy_pool *pool) {
-    FOR_EACH_DEDICATED(worker, pool) {
+    for (sy_worker *worker = pool->dedicated; worker < end_of_places(pool); worker++) {
         if (is_spare(worker)) {
             return worker;
         }
@@ -73,7 +73,7 @@ static sy_worker *keep_spare(sy_pool *pool) {
  * beyond that. */
 bool sy_dedicated_should_wait(const sy_pool *pool, const sy_job *job) {
     bool ends_soon = false;
-    FOR_EACH_DEDICATED(worker, pool) {
+    for (sy_worker *worker = pool->dedicated; worker < end_of_places(pool); worker++) {
         if (sy_dedicated_may_run(worker, job)) {
             return false;
         }
@@ -87,7 +87,7 @@ bool sy_dedicated_should_wait(const sy_pool *pool, const sy_job *job) {
  * no more than could run at once. */
 static bool has_enough_workers(const sy_pool *pool, const sy_job *job) {
     size_t busy = 0;
-    FOR_EACH_DEDICATED(worker, pool) {
+    for (sy_worker *worker = pool->dedicated; worker < end_of_places(pool); worker++) {
         busy += worker->task == job->task && worker->state == SY_WORKER_BUSY;
     }
     return busy >= pool->settings.processor_count && sy_queue_has_only_task(&pool->queue, job);
@@ -95,7 +95,7 @@ static bool has_enough_workers(const sy_pool *pool, const sy_job *job) {
 
 sy_worker *sy_dedicated_find(sy_pool *pool, const sy_job *job) {
     sy_worker *found = NULL;
-    FOR_EACH_DEDICATED(worker, pool) {
+    for (sy_worker *worker = pool->dedicated; worker < end_of_places(pool); worker++) {
         /* One that has had no secret is saved for the jobs that need such a one. */
         if (sy_dedicated_may_run(worker, job) && (found == NULL || worker->has_had_secret)) {
             found = worker;
@@ -125,7 +125,7 @@ void sy_dedicated_replace_spare(sy_pool *pool) {
 /* ---- Ending ---- */
 
 void sy_dedicated_end_task(sy_task *task) {
-    FOR_EACH_DEDICATED(worker, task->pool) {
+    for (sy_worker *worker = task->pool->dedicated; worker < end_of_places(task->pool); worker++) {
         if (worker->task == task) {
             sy_worker_discard(worker, "was not needed");
         }

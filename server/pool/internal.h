@@ -36,26 +36,27 @@ typedef struct sy_worker {
     sy_pool *pool;
     sy_process *process;
     sy_worker_state state;
+    bool is_dedicated;
+    bool has_freed_memory;
     uint64_t quiet_ticks; /* since its last frame or change of state */
     uint64_t busy_ticks;
-    bool has_freed_memory;
     size_t kept_bytes; /* of all its modules */
 
-    bool is_dedicated;
-    sy_task *task; /* the one that it is dedicated to, or NULL while it is a spare */
-    bool has_had_secret;
+    /* These concern a dedicated worker. */
+    sy_task *task; /* NULL while it is a spare */
     sy_turn turn;
+    bool has_had_secret;
 
     /* These describe the batch of jobs that a busy worker has been sent. */
     sy_job *batch[SY_MAXIMUM_BATCH_JOBS];
     bool modules_sent[SY_MAXIMUM_BATCH_JOBS]; /* whether each job was to fill its slot */
     size_t batch_count;
     size_t current;
-    sy_lane lane;
     size_t reserved_bytes;
     size_t quick_bytes; /* its part of the budget's `quick` */
-    bool is_running;    /* it has reported the current job as running */
-    bool is_stopping;   /* and has been told to stop it */
+    sy_lane lane;
+    bool is_running;  /* it has reported the current job as running */
+    bool is_stopping; /* and has been told to stop it */
 
     sy_kept_module modules[SY_MODULE_SLOTS];
 } sy_worker;

@@ -217,6 +217,17 @@ test("course: the rules give the languages, an extension, and times in the reade
   await page.getByText("1 Jan 2098, 09:00 GMT+9").waitFor();
 });
 
+test("course: a problem for executables says that the page cannot edit them", async (session) => {
+  const { ada } = await startCourse(session, { languages: ["elf"] });
+  const page = await openProblem(session, ada.token);
+  await expectTexts(figure(page, "Language"), ["RISC-V executable"]);
+  await page
+    .getByRole("button", { name: /^Submit/ })
+    .first()
+    .click();
+  await page.getByText("which this page cannot edit").waitFor();
+});
+
 test("course: a result of an earlier revision is marked, and keeps its own maximum", async (session) => {
   const { ada, enrol, changeProblem } = await startCourse(session);
   const page = await openProblem(session, ada.token);
