@@ -76,22 +76,22 @@ static void test_a_worker_holds_no_token_and_none_of_the_environment(void **stat
 #define TESTS                                                   \
     "'tests': [{'stdin': 'input', 'expected': 'answer-text'}, " \
     "{'stdin': 'input', 'expected': 'answer-text', 'checker': " ACCEPTING "}]"
-#define MARKED_PROGRAM "'language': 'lox', 'source': 'print 1; // program-text'"
+#define MARKED_PROGRAM "'language': 'lox', 'source': 'var programText; print 1;'"
 
 /* A worker that rested too soon may have lost the texts that show the search to be sound. */
 static bool judge_and_search(bool is_stored) {
     if (is_stored) {
-        sy_class_judge(sy_class.ada, "print 1; // program-text");
+        sy_class_judge(sy_class.ada, "var programText; print 1;");
     } else {
         assert_status(sy_ask(sy_class.ada, "POST /v1/judge", "{" MARKED_PROGRAM ", " TESTS "}"),
                       200);
     }
-    assert_int_equal(count_holders("program-text", "answer-text"), 0);
-    assert_int_equal(count_holders("program-text", "checker-text"), 0);
+    assert_int_equal(count_holders("programText", "answer-text"), 0);
+    assert_int_equal(count_holders("programText", "checker-text"), 0);
     pid_t workers[SY_TEST_MAXIMUM_WORKERS];
     sy_test_server_workers(sy_class.server, workers);
     assert_false(holds(workers[0], "answer-text"));
-    return holds(workers[0], "program-text") && count_holders("answer-text", "answer-text") == 1;
+    return holds(workers[0], "programText") && count_holders("answer-text", "answer-text") == 1;
 }
 
 static void test_only_a_checkers_worker_holds_expected_outputs(void **state) {
