@@ -34,7 +34,8 @@ $(BUILD)/python.image.link:
 	@mkdir -p $(@D) && ln -sf ../python.image $(@D) && touch $@
 endif
 
-$(patsubst %.c,run/%,$(filter tests/python/%,$(TEST_SOURCES))) bench: $(PYTHON_IMAGE)
+$(patsubst %.c,run/%,$(filter tests/python/%,$(TEST_SOURCES))) run/tests/client/test_manual \
+	run/tests/install/test_install bench: $(PYTHON_IMAGE)
 
 # Only the cross compiler can read launcher.c, so that is formatted but not tidied.
 FORMATTED += packaging/python/launcher.c packaging/python/pack.c
