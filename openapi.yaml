@@ -1104,6 +1104,7 @@ components:
         language: {$ref: "#/components/schemas/Language"}
         source: {$ref: "#/components/schemas/Source"}
         source_base64: {$ref: "#/components/schemas/SourceBase64"}
+        files: {$ref: "#/components/schemas/Files"}
     Call:
       type: object
       required: [function, line, column]
@@ -1450,7 +1451,7 @@ components:
       type: object
       description: >
         Without a mode, it changes the options of the inherited checker. The flags and tolerances
-        are for the mode tokens; language, source, limits and args are for the mode program.
+        are for the mode tokens; language, source, files, limits and args are for the mode program.
       additionalProperties: false
       properties:
         mode: {type: string, enum: [lines, exact, tokens, program]}
@@ -1463,8 +1464,29 @@ components:
         language: {$ref: "#/components/schemas/Language"}
         source: {$ref: "#/components/schemas/Source"}
         source_base64: {$ref: "#/components/schemas/SourceBase64"}
+        files: {$ref: "#/components/schemas/Files"}
         limits: {$ref: "#/components/schemas/Limits"}
-        args: {type: string}
+        args:
+          description: A list is only for a language that takes files and arguments, for which a text is split into words.
+          oneOf: [{type: string}, {$ref: "#/components/schemas/Args"}]
+    LimitsByLanguage:
+      type: object
+      description: Under a language's name, the limits that replace those of limits for that language.
+      additionalProperties: {$ref: "#/components/schemas/Limits"}
+    SourceLimit:
+      type: integer
+      minimum: 1
+      description: The most bytes that a submission's source and files may have, unless it is compiled already.
+    IncludedFiles:
+      type: array
+      description: Files that are added to each submission. A language takes those of the last item that applies to it.
+      items:
+        type: object
+        required: [files]
+        additionalProperties: false
+        properties:
+          languages: {type: array, items: {$ref: "#/components/schemas/Language"}}
+          files: {$ref: "#/components/schemas/Files"}
     CostTiers:
       type: array
       description: An accepted test earns the largest share among the tiers that it stays within.
@@ -1492,6 +1514,7 @@ components:
         hint: {type: string}
         group: {type: string}
         limits: {$ref: "#/components/schemas/Limits"}
+        language_limits: {$ref: "#/components/schemas/LimitsByLanguage"}
         checker: {$ref: "#/components/schemas/Checker"}
         cost: {$ref: "#/components/schemas/CostTiers"}
         hidden: {type: boolean}
@@ -1511,6 +1534,7 @@ components:
         zero_if_failed: {type: boolean}
         stop_at_first_failure: {type: boolean}
         limits: {$ref: "#/components/schemas/Limits"}
+        language_limits: {$ref: "#/components/schemas/LimitsByLanguage"}
         checker: {$ref: "#/components/schemas/Checker"}
         cost: {$ref: "#/components/schemas/CostTiers"}
         hidden: {type: boolean}
@@ -1527,12 +1551,15 @@ components:
         tests: {type: array, minItems: 1, maxItems: 1000, items: {$ref: "#/components/schemas/Test"}}
         groups: {type: array, items: {$ref: "#/components/schemas/TestGroup"}}
         seed: {$ref: "#/components/schemas/Count"}
+        max_source_bytes: {$ref: "#/components/schemas/SourceLimit"}
+        include: {$ref: "#/components/schemas/IncludedFiles"}
         scoring: {$ref: "#/components/schemas/Scoring"}
         points: {$ref: "#/components/schemas/Points"}
         pass: {$ref: "#/components/schemas/PassRule"}
         zero_if_failed: {type: boolean}
         stop_at_first_failure: {type: boolean}
         limits: {$ref: "#/components/schemas/Limits"}
+        language_limits: {$ref: "#/components/schemas/LimitsByLanguage"}
         checker: {$ref: "#/components/schemas/Checker"}
         cost: {$ref: "#/components/schemas/CostTiers"}
         hidden: {type: boolean}
@@ -1728,7 +1755,10 @@ components:
         tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
         groups: {type: array, items: {$ref: "#/components/schemas/TestGroup"}}
         seed: {$ref: "#/components/schemas/Count"}
+        max_source_bytes: {$ref: "#/components/schemas/SourceLimit"}
+        include: {$ref: "#/components/schemas/IncludedFiles"}
         limits: {$ref: "#/components/schemas/Limits"}
+        language_limits: {$ref: "#/components/schemas/LimitsByLanguage"}
         checker: {$ref: "#/components/schemas/Checker"}
         cost: {$ref: "#/components/schemas/CostTiers"}
         hidden: {type: boolean}
@@ -1774,11 +1804,10 @@ components:
         tests: {type: array, items: {$ref: "#/components/schemas/Test"}}
         groups: {type: array, items: {$ref: "#/components/schemas/TestGroup"}}
         seed: {$ref: "#/components/schemas/Count"}
+        max_source_bytes: {$ref: "#/components/schemas/SourceLimit"}
+        include: {$ref: "#/components/schemas/IncludedFiles"}
         limits: {$ref: "#/components/schemas/Limits"}
-        language_limits:
-          type: object
-          description: For a student, the limits of each language whose defaults make them differ from limits.
-          additionalProperties: {$ref: "#/components/schemas/AllLimits"}
+        language_limits: {$ref: "#/components/schemas/LimitsByLanguage"}
         checker: {$ref: "#/components/schemas/Checker"}
         cost: {$ref: "#/components/schemas/CostTiers"}
         hidden: {type: boolean}
@@ -1872,6 +1901,7 @@ components:
         cost_model: {$ref: "#/components/schemas/Count"}
         source: {$ref: "#/components/schemas/Source"}
         source_base64: {$ref: "#/components/schemas/SourceBase64"}
+        files: {$ref: "#/components/schemas/Files"}
         result: {$ref: "#/components/schemas/JudgeResult"}
     SubmissionList:
       type: object

@@ -19,18 +19,20 @@
     .default_limits = {1000000000, 64 * MEBIBYTE, 100000, MEBIBYTE, 30000},                  \
     .ceilings = {20000000000, 512 * MEBIBYTE, 1000000, 16 * MEBIBYTE, 120000},               \
     .open_ceilings = {2000000000, 128 * MEBIBYTE, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED}, \
-    .quick_source_bytes = 32 << 10, .start_cost_per_source_byte = 16, .memory.per_heap_byte = 2
+    .instructions_per_second = 1000000000, .quick_source_bytes = 32 << 10,                   \
+    .start_cost_per_source_byte = 16, .memory.per_heap_byte = 2
 
 /* The same for the RISC-V machine, where call_depth has no effect. The ceiling is ten seconds of
  * native code, and the backstop leaves time to interpret every instruction. The fixed memory is for
  * native code, the table of pages, and reading the executable's symbols. */
-#define ON_THE_RISCV_MACHINE                                                                      \
-    .engine = &sy_riscv_engine, .module_language = SY_LANGUAGE_ELF,                               \
-    .shows = SY_SHOWS_LISTING | SY_SHOWS_PROFILE | SY_SHOWS_TRACE,                                \
-    .default_limits = {10000000000, 256 * MEBIBYTE, 100000, MEBIBYTE, 30000},                     \
-    .ceilings = {40000000000, 2048 * MEBIBYTE, 1000000, 16 * MEBIBYTE, 400000},                   \
-    .open_ceilings = {10000000000, 256 * MEBIBYTE, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED},     \
-    .takes_files_and_args = true, .hot_instructions = 1000000, .backstop_ns_per_instruction = 10, \
+#define ON_THE_RISCV_MACHINE                                                                  \
+    .engine = &sy_riscv_engine, .module_language = SY_LANGUAGE_ELF,                           \
+    .shows = SY_SHOWS_LISTING | SY_SHOWS_PROFILE | SY_SHOWS_TRACE,                            \
+    .default_limits = {10000000000, 256 * MEBIBYTE, 100000, MEBIBYTE, 30000},                 \
+    .ceilings = {80000000000, 2048 * MEBIBYTE, 1000000, 16 * MEBIBYTE, 800000},               \
+    .open_ceilings = {10000000000, 256 * MEBIBYTE, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED}, \
+    .instructions_per_second = 8000000000, .takes_files_and_args = true,                      \
+    .hot_instructions = 1000000, .backstop_ns_per_instruction = 10,                           \
     .memory.fixed_bytes = 64 * MEBIBYTE, .memory.per_heap_byte = 1
 
 /* The same for the languages that the cross compiler builds. Their cost model also changes with
@@ -109,10 +111,11 @@ static const sy_language_info languages[SY_LANGUAGE_COUNT] = {
             .cost_model = 1,
             .shows = SY_SHOWS_LISTING | SY_SHOWS_PROFILE | SY_SHOWS_COLLECTIONS,
             .default_limits = {10000000000, 256 * MEBIBYTE, 100000, MEBIBYTE, 30000},
-            .ceilings = {150000000000, 2048 * MEBIBYTE, 1000000, 16 * MEBIBYTE, 1500000},
+            .ceilings = {240000000000, 2048 * MEBIBYTE, 1000000, 16 * MEBIBYTE, 2400000},
             .open_ceilings = {10000000000, 256 * MEBIBYTE, SY_UNLIMITED, SY_UNLIMITED,
                               SY_UNLIMITED},
             .backstop_ns_per_instruction = 10,
+            .instructions_per_second = 24000000000,
             .quick_source_bytes = 256,
             .hot_instructions = 4000000,
             .warm_up_cost = 250000000,

@@ -159,6 +159,8 @@ typedef struct {
     uint32_t backstop_ns_per_instruction;
     /* How many instructions' time starting a run takes, uncharged, for each byte of its source. */
     uint32_t start_cost_per_source_byte;
+    /* What one second of a contest's time limit is worth. */
+    uint64_t instructions_per_second;
 
     /* What the service plans with. A source up to this size compiles in a millisecond or so. */
     size_t quick_source_bytes;
@@ -259,6 +261,8 @@ typedef struct {
     void (*collected)(void *context, const sy_gc_event *event);
     /* Called just before each poll, with the count that the run has reached. */
     void (*progressed)(void *context, uint64_t instructions);
+    /* Each file that the program left in sy_options.result_folder, as the run finishes. */
+    void (*left_file)(void *context, const char *name, const char *bytes, size_t length);
 } sy_host;
 
 /* A trace records a window of instructions. The window begins with the first instruction, at the
@@ -310,6 +314,8 @@ typedef struct {
     size_t file_count;
     const char *const *args; /* after the program's own name */
     size_t arg_count;
+    const char
+        *result_folder; /* if not NULL, the name of an empty folder to put beside the files */
     /* The streams act as a terminal's, so a read gives at most one line. Without this, the input is
      * a regular file, and the first read waits for all of it. */
     bool terminal;

@@ -1,6 +1,7 @@
 /* `stackyard grade` loads a problem, finds each student's program, has them judged, and writes a
  * report. */
 #include "client/commands/commands.h"
+#include "client/grading/references.h"
 #include "client/program/building.h"
 #include "client/reports/reports.h"
 #include "client/support/files.h"
@@ -65,8 +66,8 @@ static bool choose_format(grade_job *job) {
 
 /* Gradescope runs its autograder on one student's files at a time. */
 static bool find_submissions(grade_job *job, sy_pointers *submissions) {
-    job->rules.languages = job->language == SY_LANGUAGE_FROM_NAME ? job->problem.languages
-                                                                  : sy_only_language(job->language);
+    job->rules.languages = job->problem.languages;
+    job->rules.included = job->problem.judge.included;
     if (job->format != GRADESCOPE) {
         return sy_find_class(job->paths, job->path_count, &job->rules, submissions);
     }
@@ -78,6 +79,18 @@ static bool find_submissions(grade_job *job, sy_pointers *submissions) {
         return false;
     }
     sy_pointers_add(submissions, sy_submission_at(node, &job->rules));
+    return true;
+}
+
+/* Timing a package's solutions is slow, so it is done only if a student's limit depends on it. */
+static bool derive_if_needed(grade_job *job, sy_pointers submissions) {
+    const sy_submission *submission = NULL;
+    SY_EACH(submission, submissions) {
+        if (submission->fault == NULL &&
+            sy_has_language(job->problem.time_rule.languages, submission->program.language)) {
+            return sy_derive_time_limit(&job->problem, NULL);
+        }
+    }
     return true;
 }
 
@@ -135,9 +148,12 @@ int sy_command_grade(sy_arguments *arguments) {
     }
     job.paths = arguments->words + 1;
     job.path_count = arguments->count - 1;
+    job.problem.languages =
+        job.language == SY_LANGUAGE_FROM_NAME ? 0 : sy_only_language(job.language);
     sy_pointers submissions = {0};
     bool marked = sy_load_problem(arguments->words[0], &limits, &job.problem) &&
                   check_kept_apart(&job) && find_submissions(&job, &submissions) &&
+                  derive_if_needed(&job, submissions) &&
                   sy_mark_submissions(&job.problem, submissions, &job.marks);
     int exit_code = marked ? report_marks(&job) : 0;
     sy_marks_free(&job.marks);

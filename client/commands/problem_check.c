@@ -2,75 +2,22 @@
  * expected of it, and suggests limits. */
 #include "client/commands/commands.h"
 #include "client/course/upload.h"
-#include "client/grading/marking.h"
-#include "client/problem/expectations.h"
+#include "client/grading/references.h"
 #include "client/program/building.h"
 #include "client/reports/grid.h"
 #include "client/support/files.h"
 #include "client/support/terminal.h"
 #include "protocol/judge/scoring.h"
 
-#include <inttypes.h>
-#include <sys/param.h>
 #include <unistd.h>
 
-/* Suggested limits leave room for a student's solution that is correct, but slower than the
- * reference. */
-enum { HEADROOM = 4, LEAST_INSTRUCTIONS = 100000, LEAST_HEAP_BYTES = 1000000 };
+/* ---- Suggested limits ---- */
 
-typedef struct {
-    sy_expectations stated;
-    sy_pointers submissions;
-    sy_pointers expectations; /* for each solution, a sy_pointers of those that apply */
-} references;
-
-static bool add_folder(references *found, sy_node *folder) {
-    if (!sy_node_list(folder)) {
-        return false;
-    }
-    sy_node *node = NULL;
-    SY_EACH(node, folder->children) {
-        sy_submission *solution =
-            sy_submission_at(node, &(sy_submission_rules){.languages = SY_ALL_LANGUAGES});
-        if (solution->fault != NULL && strcmp(solution->fault, SY_WRONG_LANGUAGE) == 0) {
-            continue;
-        }
-        solution->owner.student = sy_sprintf("%s/%s", folder->name, node->name);
-        sy_pointers *expectations = sy_allocate(sizeof *expectations);
-        *expectations = sy_expectations_of(&found->stated, solution->owner.student);
-        if (expectations->count == 0) {
-            sy_notice("%s is passed over: its folder's name is not a verdict", node->path);
-        } else {
-            sy_pointers_add(&found->submissions, solution);
-            sy_pointers_add(&found->expectations, expectations);
-        }
-    }
-    return true;
-}
-
-static bool find_references(const sy_loaded_problem *problem, references *found) {
-    sy_node *submissions = sy_node_child(problem->root, "submissions");
-    if (submissions == NULL || submissions->kind != SY_NODE_FOLDER) {
-        return true;
-    }
-    bool listed = sy_node_list(submissions) &&
-                  sy_expectations_read(problem, sy_node_child(submissions, "submissions.yaml"),
-                                       &found->stated);
-    sy_node *folder = NULL;
-    SY_EACH(folder, submissions->children) {
-        listed = listed && (folder->kind != SY_NODE_FOLDER || add_folder(found, folder));
-    }
-    return listed;
-}
-
-/* Raises each figure in `highest` to the highest that any of the result's tests had. */
-static void take_highest(sy_stats *highest, const sy_judge_result *result) {
-    for (size_t index = 0; index < result->test_count; index++) {
-        const sy_stats *stats = &result->tests[index].run.result.stats;
-        highest->instructions = MAX(highest->instructions, stats->instructions);
-        highest->peak_heap_bytes = MAX(highest->peak_heap_bytes, stats->peak_heap_bytes);
-    }
-}
+/* They leave room for a student's solution that is correct, but slower than the reference. */
+enum { HEADROOM = 4 };
+static const sy_stats least_on_stack_vm = {.instructions = 100000, .peak_heap_bytes = 1000000};
+/* Here the library that a student chooses can cost more than all of a small solution. */
+static const sy_stats least_elsewhere = {.instructions = 10000000, .peak_heap_bytes = 20000000};
 
 /* Returns a limit that leaves headroom above the cost, rounded up to one significant digit. */
 static uint64_t suggest(uint64_t cost, uint64_t least, uint64_t ceiling) {
@@ -82,42 +29,76 @@ static uint64_t suggest(uint64_t cost, uint64_t least, uint64_t ceiling) {
     return MIN(roundup(limit, unit), ceiling);
 }
 
-/* Counts on one engine say nothing of another's. So if the problem takes languages whose engine ran
- * none of the accepted solutions, this suggests leaving those out. */
-static void suggest_languages(sy_buffer *out, sy_language_set allowed, sy_language_set solved) {
-    sy_language_set measured = allowed & sy_languages_on_engines_of(solved);
-    const char *before = "# These limits were not measured for the other languages.\nlanguages: [";
-    for (sy_language each = 0; measured != allowed && each < SY_LANGUAGE_COUNT; each++) {
-        if (sy_has_language(measured, each)) {
-            sy_buffer_format(out, "%s%s%s", before, sy_language_name(each),
-                             measured >> each == 1 ? "]\n" : "");
-            before = ", ";
+/* Finds the highest cost of the accepted solutions that run on the same engine as this language.
+ * False if there are none. */
+static bool find_cost(const sy_references *references, sy_language language, sy_stats *highest) {
+    sy_language_set alike = sy_languages_on_engines_of(sy_only_language(language));
+    bool found = false;
+    const sy_reference *reference = NULL;
+    SY_EACH(reference, references->all) {
+        if (sy_reference_is_met(reference) && sy_report_row_is_accepted(reference->row) &&
+            sy_has_language(alike, reference->submission->program.language)) {
+            sy_stats cost = sy_reference_cost(reference);
+            highest->instructions = MAX(highest->instructions, cost.instructions);
+            highest->peak_heap_bytes = MAX(highest->peak_heap_bytes, cost.peak_heap_bytes);
+            found = true;
         }
     }
+    return found;
 }
 
-static void write_suggestion(sy_buffer *out, const sy_stats *accepted, const sy_limits *ceilings) {
+static void write_suggestion(sy_buffer *out, sy_language language, const sy_stats *cost) {
+    sy_limits ceilings = sy_ceilings_for(&sy_default_ceilings, language);
+    const sy_stats *least = sy_language_describe(language)->module_language == SY_LANGUAGE_BYTECODE
+                                ? &least_on_stack_vm
+                                : &least_elsewhere;
+    sy_buffer_format(out, "  %s: {instructions: %" PRIu64 ", heap_bytes: %" PRIu64 "}\n",
+                     sy_language_name(language),
+                     suggest(cost->instructions, least->instructions, ceilings.instructions),
+                     suggest(cost->peak_heap_bytes, least->peak_heap_bytes, ceilings.heap_bytes));
+}
+
+static void write_suggestions(sy_buffer *out, const sy_references *references,
+                              sy_language_set languages) {
+    sy_language_set lacking = 0;
+    sy_buffer lines = {0};
+    SY_EACH_LANGUAGE(language, languages) {
+        sy_stats cost = {0};
+        if (find_cost(references, language, &cost)) {
+            write_suggestion(&lines, language, &cost);
+        } else {
+            lacking |= sy_only_language(language);
+        }
+    }
+    if (lacking == languages) {
+        return;
+    }
     sy_buffer_format(
         out,
         "\nSuggested for stackyard.yaml, at %d times the accepted solutions' cost or more:\n"
-        "limits:\n  instructions: %" PRIu64 "\n  heap_bytes: %" PRIu64 "\n",
-        HEADROOM, suggest(accepted->instructions, LEAST_INSTRUCTIONS, ceilings->instructions),
-        suggest(accepted->peak_heap_bytes, LEAST_HEAP_BYTES, ceilings->heap_bytes));
+        "language_limits:\n%s",
+        HEADROOM, sy_keep_bytes(&lines).bytes);
+    if (lacking != 0) {
+        sy_buffer_format(out, "  # There is no accepted solution to go by for %s.\n",
+                         sy_list_languages(lacking, "or"));
+    }
 }
 
-static void add_row(sy_grid *grid, const sy_report_row *row, bool met) {
-    sy_stats cost = {0};
-    take_highest(&cost, &row->result);
+/* ---- The report ---- */
+
+static void add_row(sy_grid *grid, const sy_reference *reference) {
+    const sy_report_row *row = reference->row;
+    bool met = sy_reference_is_met(reference);
     sy_grid_add(grid, NULL, row->submission->owner.student);
     sy_grid_add(grid, NULL, sy_report_row_verdict(row));
     sy_grid_add(grid, NULL, sy_sprintf("%g", row->result.score));
-    sy_grid_add(grid, NULL, sy_sprintf("%" PRIu64, cost.instructions));
+    sy_grid_add(grid, NULL, sy_sprintf("%" PRIu64, sy_reference_cost(reference).instructions));
     sy_grid_add(grid, !met && sy_wants_colour(STDOUT_FILENO) ? SY_STYLE_RED : NULL,
                 met ? "yes" : sy_sprintf("NO  %s", sy_report_row_note(row)));
 }
 
-/* Returns whether every solution did as expected. */
-static bool write_solutions(sy_buffer *out, const sy_marks *marks, sy_pointers expectations) {
+/* Returns whether every solution that was run did as expected. */
+static bool write_solutions(sy_buffer *out, const sy_references *references) {
     static const char *const headings[] = {"solution", "verdict", "score", "instructions",
                                            "as expected"};
     sy_grid grid = {.alignments = "llrrl"};
@@ -125,42 +106,55 @@ static bool write_solutions(sy_buffer *out, const sy_marks *marks, sy_pointers e
         sy_grid_add(&grid, NULL, headings[index]);
     }
     bool all_met = true;
-    sy_language_set solved = 0;
-    sy_stats accepted = {0};
-    for (size_t index = 0; index < marks->count; index++) {
-        const sy_report_row *row = &marks->rows[index];
-        bool met = row->submission->fault == NULL &&
-                   sy_expectations_are_met(*(sy_pointers *)expectations.items[index], &row->result);
-        all_met = all_met && met;
-        add_row(&grid, row, met);
-        if (met && sy_report_row_is_accepted(row)) {
-            solved |= sy_only_language(row->submission->program.language);
-            take_highest(&accepted, &row->result);
+    bool has_rows = false;
+    const sy_reference *reference = NULL;
+    SY_EACH(reference, references->all) {
+        if (reference->row != NULL) {
+            has_rows = true;
+            all_met = all_met && sy_reference_is_met(reference);
+            add_row(&grid, reference);
         }
     }
-    sy_grid_write(out, &grid);
-    if (solved != 0) {
-        write_suggestion(out, &accepted, &marks->problem->ceilings);
-        suggest_languages(out, marks->problem->languages, solved);
+    if (has_rows) {
+        sy_grid_write(out, &grid);
+    } else {
+        sy_buffer_append_string(
+            out,
+            "The answers are unchecked: submissions/accepted holds no solution that can be run.\n");
     }
     return all_met;
 }
 
-static int report(const sy_marks *marks, sy_pointers expectations) {
-    const sy_judge_problem *judge = &marks->problem->judge;
+static void write_obstacles(sy_buffer *out, const sy_references *references) {
+    const char *heading = "\nNot run:\n";
+    const sy_reference *reference = NULL;
+    SY_EACH(reference, references->all) {
+        if (reference->obstacle != NULL) {
+            sy_buffer_format(out, "%s  ", heading);
+            sy_append_escaped(out,
+                              sy_bytes_of(sy_sprintf("%s: %s", reference->submission->owner.student,
+                                                     reference->obstacle)));
+            sy_buffer_append_string(out, "\n");
+            heading = "";
+        }
+    }
+}
+
+static int report(const sy_loaded_problem *problem, const sy_references *references) {
+    const sy_judge_problem *judge = &problem->judge;
+    const sy_node *unfiled = NULL;
+    SY_EACH(unfiled, references->unfiled) {
+        sy_notice("%s is passed over: its folder's name is not a verdict", unfiled->path);
+    }
     sy_buffer out = {0};
-    sy_append_escaped(&out, sy_bytes_of(marks->problem->title));
+    sy_append_escaped(&out, sy_bytes_of(problem->title));
     sy_buffer_format(&out, ": %zu test%s, worth %g\n\n", judge->test_count,
                      judge->test_count == 1 ? "" : "s", sy_judge_problem_max_score(judge));
-    bool all_met = true;
-    if (marks->count > 0) {
-        all_met = write_solutions(&out, marks, expectations);
-    } else {
-        sy_buffer_append_string(&out, "The answers are unchecked: submissions/accepted holds no "
-                                      "solution that Stackyard can run.\n");
-    }
+    bool all_met = write_solutions(&out, references);
+    write_obstacles(&out, references);
+    write_suggestions(&out, references, problem->languages);
     sy_write_file("-", &out);
-    sy_warn_of_lost_part_marks(marks->problem);
+    sy_warn_of_lost_part_marks(problem);
     sy_buffer_free(&out);
     return all_met ? 0 : SY_EXIT_UNMET;
 }
@@ -170,17 +164,17 @@ int sy_command_problem_check(sy_arguments *arguments) {
     const sy_option options[] = {
         SY_LIMIT_OPTIONS(&limits), SY_UNCONFINED_OPTION, SY_PYTHON_IMAGE_OPTION, {0}};
     sy_loaded_problem problem = {0};
-    references found = {0};
-    sy_marks marks = {0};
+    sy_references references = {0};
     bool marked = sy_arguments_parse(arguments, options) &&
                   sy_load_problem(arguments->words[0], &limits, &problem) &&
-                  sy_upload_check_policy(&problem) && find_references(&problem, &found) &&
-                  sy_mark_submissions(&problem, found.submissions, &marks);
-    int exit_code = marked ? report(&marks, found.expectations) : 0;
+                  sy_upload_check_policy(&problem) && sy_references_find(&problem, &references) &&
+                  sy_derive_time_limit(&problem, &references) &&
+                  sy_references_judge(&problem, &references, references.all);
+    int exit_code = marked ? report(&problem, &references) : 0;
     if (marked) { /* This comes last, so that a problem too large for a course is still tried. */
         sy_upload_check(arguments->words[0], &problem);
     }
-    sy_marks_free(&marks);
+    sy_references_free(&references);
     sy_loaded_problem_free(&problem);
     return exit_code;
 }

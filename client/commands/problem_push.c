@@ -4,51 +4,90 @@
 #include "client/course/display.h"
 #include "client/course/rules.h"
 #include "client/course/upload.h"
-#include "client/problem/problem.h"
+#include "client/grading/references.h"
 
-#include <sys/param.h>
+/* ---- This server's ceilings, which may be lower than ours ---- */
 
-static void lower_time_limit(sy_judge_settings *settings, uint64_t ours, uint64_t theirs) {
-    if (settings->limits.time_ms == ours && ours > theirs) {
-        settings->limits.time_ms = theirs;
-    }
-}
-
-static uint64_t time_ceiling_of(const json_t *owner) {
-    const json_t *ceilings = json_object_get(json_object_get(owner, "limits"), "ceiling");
-    return (uint64_t)json_integer_value(json_object_get(ceilings, "time_ms"));
-}
-
-/* A server that gives no details of its languages has one ceiling for them all. */
-static uint64_t lowest_time_ceiling(const json_t *info, sy_language_set languages) {
-    uint64_t lowest = SY_UNLIMITED;
-    const json_t *details = NULL;
+/* A server that gives no details has the same ceilings for every language. */
+static sy_limits ceilings_in(json_t *info, sy_language language) {
+    json_t *holder = info;
+    json_t *details = NULL;
     SY_EACH_ITEM(details, json_object_get(info, "language_details")) {
-        sy_language language;
-        if (sy_language_find(sy_bytes_of(sy_text_at(details, "name")), &language) &&
-            sy_has_language(languages, language)) {
-            lowest = MIN(lowest, time_ceiling_of(details));
+        holder =
+            strcmp(sy_text_at(details, "name"), sy_language_name(language)) == 0 ? details : holder;
+    }
+    sy_refusal ignored;
+    sy_limits ceilings = SY_LIMITS_NOT_GIVEN;
+    sy_limits_read_field(&(sy_fields){json_object_get(holder, "limits"), "", &ignored}, "ceiling",
+                         &SY_ANY_LIMITS, &ceilings);
+    return ceilings;
+}
+
+/* Returns whether a limit that can decide a verdict was lowered. */
+static bool lower(sy_limits *limits, const sy_limits *ceilings) {
+    sy_limits before = *limits;
+#define LOWER_GIVEN_LIMIT(key) \
+    limits->key =              \
+        limits->key != SY_UNLIMITED && limits->key > ceilings->key ? ceilings->key : limits->key;
+    SY_LIMITS(LOWER_GIVEN_LIMIT)
+    before.time_ms = limits->time_ms;
+    return !sy_same_limits(&before, limits);
+}
+
+/* A package's limits for each language, and for its validator, were mostly chosen by us. */
+static void fit_package_limits(sy_loaded_problem *problem, const sy_language_limits *ceilings) {
+    sy_pointers all_settings = sy_all_settings(&problem->judge);
+    sy_language_set lowered = 0;
+    sy_judge_settings *settings = NULL;
+    SY_EACH(settings, all_settings) {
+        SY_EACH_LANGUAGE(language, problem->languages) {
+            if (lower(&settings->language_limits.of[language], &ceilings->of[language])) {
+                lowered |= sy_only_language(language);
+            }
+        }
+        if (sy_is_validator(&settings->checker)) {
+            lower(&settings->checker.limits, &ceilings->of[settings->checker.program.language]);
         }
     }
-    return lowest == SY_UNLIMITED ? time_ceiling_of(info) : lowest;
+    if (lowered != 0) {
+        sy_notice("the limits for %s are lowered to this server's ceilings",
+                  sy_list_languages(lowered, "and"));
+    }
 }
 
-/* A problem that sets no time limit gets the highest, and this server's may be lower than ours. */
-static bool fit_time_limits(const sy_endpoint *server, sy_loaded_problem *problem) {
+/* A problem that sets no time limit has the highest. */
+static void fit_time_limits(sy_loaded_problem *problem, const sy_language_limits *ceilings) {
+    uint64_t ceiling = SY_UNLIMITED;
+    SY_EACH_LANGUAGE(language, problem->languages) {
+        ceiling = MIN(ceiling, ceilings->of[language].time_ms);
+    }
+    sy_pointers all_settings = sy_all_settings(&problem->judge);
+    sy_judge_settings *settings = NULL;
+    SY_EACH(settings, all_settings) {
+        uint64_t *limit = &settings->limits.time_ms;
+        if (*limit == sy_problem_ceilings(problem->languages).time_ms) {
+            *limit = MIN(*limit, ceiling);
+        }
+    }
+}
+
+static bool fit_limits(const sy_endpoint *server, sy_loaded_problem *problem) {
     json_t *info = NULL;
     if (!sy_get(server, "/v1/info", &info)) {
         return false;
     }
-    sy_judge_problem *judge = &problem->judge;
-    uint64_t ceiling = lowest_time_ceiling(info, problem->languages);
-    for (size_t index = 0; index < judge->group_count; index++) {
-        lower_time_limit(&judge->groups[index].settings, problem->ceilings.time_ms, ceiling);
+    sy_language_limits ceilings;
+    SY_EACH_LANGUAGE(language, SY_ALL_LANGUAGES) {
+        ceilings.of[language] = ceilings_in(info, language);
     }
-    for (size_t index = 0; index < judge->test_count; index++) {
-        lower_time_limit(&judge->tests[index].settings, problem->ceilings.time_ms, ceiling);
+    fit_time_limits(problem, &ceilings);
+    if (problem->is_package) {
+        fit_package_limits(problem, &ceilings);
     }
     return true;
 }
+
+/* ---- Pushing ---- */
 
 static bool point_out_stale_results(const sy_endpoint *server, const char *slug) {
     json_t *gradebook = NULL;
@@ -72,7 +111,7 @@ static bool push(const sy_endpoint *server, const char *slug, sy_loaded_problem 
     if (sy_upload_find_statement(problem->root) == NULL) {
         sy_notice("%s has no statement.md, so students will see no statement", problem->root->path);
     }
-    if (!fit_time_limits(server, problem) || !sy_upload_write(problem, &exchange.body) ||
+    if (!fit_limits(server, problem) || !sy_upload_write(problem, &exchange.body) ||
         !sy_call_json(server, &exchange, &summary)) {
         return false;
     }
@@ -99,7 +138,8 @@ int sy_command_problem_push(sy_arguments *arguments) {
     sy_limits limits = SY_LIMITS_NOT_GIVEN;
     sy_loaded_problem problem = {0};
     if (sy_start_course_command(arguments, options, &server) &&
-        sy_load_problem(arguments->words[0], &limits, &problem)) {
+        sy_load_problem(arguments->words[0], &limits, &problem) &&
+        sy_derive_time_limit(&problem, NULL)) {
         push(&server, slug != NULL ? slug : sy_upload_slug(arguments->words[0], problem.root),
              &problem);
     }

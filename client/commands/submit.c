@@ -3,11 +3,12 @@
 #include "client/course/calls.h"
 #include "client/course/display.h"
 #include "client/course/feedback.h"
+#include "client/grading/submissions.h"
 #include "client/support/files.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { DEFAULT_LISTED = 100 };
@@ -24,6 +25,26 @@ static bool print_receipt(const json_t *submission) {
 }
 
 /* ---- submit ---- */
+
+/* A folder or zip is searched for its program, as `stackyard grade` would search it. */
+static bool load_work(sy_source *source, const char *path, int language) {
+    struct stat status;
+    if (!sy_has_extension(path, ".zip") && (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))) {
+        return sy_source_load(source, path, language);
+    }
+    sy_submission_rules rules = {.languages = language == SY_LANGUAGE_FROM_NAME
+                                                  ? SY_ALL_LANGUAGES
+                                                  : sy_only_language(language)};
+    sy_node *root = NULL;
+    if (!sy_tree_open(path, &root)) {
+        return false;
+    }
+    const sy_submission *found = sy_submission_at(root, &rules);
+    source->name = found->file;
+    source->program = found->program;
+    return found->fault == NULL ||
+           SY_COMPLAIN(EX_DATAERR, "%s was not submitted: %s", path, found->explanation);
+}
 
 static bool make_retry_key(const char **key) {
     uint64_t random[2];
@@ -83,7 +104,7 @@ int sy_command_submit(sy_arguments *arguments) {
     sy_source source = {0};
     json_t *submission = NULL;
     if (sy_start_course_command(arguments, options, &server) &&
-        sy_source_load(&source, arguments->words[1], language) &&
+        load_work(&source, arguments->words[1], language) &&
         hand_in(&server, arguments->words[0], &source, &submission) &&
         (json || print_receipt(submission)) && (no_wait || await_result(&server, &submission))) {
         if (json) {
@@ -147,13 +168,24 @@ int sy_command_submissions(sy_arguments *arguments) {
 
 /* Prints the exact bytes, except on a terminal, where a student's control characters are
  * escaped. */
-static bool print_source(const sy_source *source) {
+static bool print_exactly(sy_bytes text) {
     if (!isatty(STDOUT_FILENO)) {
-        return sy_write_all(STDOUT_FILENO, "standard output", source->program.source);
+        return sy_write_all(STDOUT_FILENO, "standard output", text);
     }
     sy_buffer out = {0};
-    sy_append_lines(&out, "", source->program.source);
+    sy_append_lines(&out, "", text);
     return sy_print_text(&out);
+}
+
+/* Each further file follows under its name. */
+static bool print_source(const sy_source *source) {
+    bool printed = print_exactly(source->program.source);
+    sy_bytes rest = source->program.attachments;
+    for (sy_file file; printed && sy_attachment_take(&rest, &file);) {
+        printed = print_exactly(sy_bytes_of(sy_sprintf("\n==> %s <==\n", file.name))) &&
+                  print_exactly((sy_bytes){file.content, file.length});
+    }
+    return printed;
 }
 
 int sy_command_submission(sy_arguments *arguments) {

@@ -12,8 +12,9 @@ bool sy_submission_source(json_t *submission, sy_source *source) {
     sy_refusal refusal;
     source->name = sy_sprintf("submission %s", sy_text_at(submission, "id"));
     /* The reader decodes base64 in place, so it is given a copy. */
-    sy_fields fields = {sy_keep_json(json_copy(submission)), "", &refusal};
-    return sy_program_read(&fields, &source->program) || sy_complain_of_reply(&refusal);
+    sy_fields fields = {sy_keep_json(json_deep_copy(submission)), "", &refusal};
+    return sy_program_read_with_attachments(&fields, &source->program) ||
+           sy_complain_of_reply(&refusal);
 }
 
 const char *sy_score_at(const json_t *row, const char *name) {

@@ -1,6 +1,7 @@
 #include "client/course/rules.h"
 
 #include "client/course/display.h"
+#include "client/program/source.h"
 
 static void append_rule(sy_buffer *out, const char *label, const char *text) {
     if (*text != '\0') {
@@ -29,11 +30,38 @@ static const char *describe_late_work(const json_t *problem) {
                                         : describe_penalty(late);
 }
 
-static const char *describe_limits(const json_t *limits) {
-    return limits == NULL
-               ? ""
-               : sy_sprintf("%s instructions and %s bytes of heap, unless a test has its own",
-                            sy_text_at(limits, "instructions"), sy_text_at(limits, "heap_bytes"));
+/* An instructor's copy of a problem leaves out the limits that are a language's defaults. */
+static const char *describe_limits(const json_t *problem, sy_language language) {
+    sy_refusal ignored;
+    sy_limits limits = sy_language_describe(language)->default_limits;
+    sy_limits_read(&(sy_fields){(json_t *)problem, "", &ignored}, &SY_ANY_LIMITS, &limits);
+    sy_limits_read_field(&(sy_fields){json_object_get(problem, "language_limits"), "", &ignored},
+                         sy_language_name(language), &SY_ANY_LIMITS, &limits);
+    return sy_sprintf("%" PRIu64 " instructions and %" PRIu64 " bytes of heap", limits.instructions,
+                      limits.heap_bytes);
+}
+
+/* Languages with the same limits share a line. */
+static void append_limits(sy_buffer *out, const json_t *problem) {
+    sy_refusal ignored;
+    sy_language_set all = 0;
+    if (!sy_has(problem, "limits") ||
+        !sy_language_set_read(&(sy_fields){(json_t *)problem, "", &ignored}, &all)) {
+        return;
+    }
+    for (sy_language_set left = all, alike = 0; left != 0; left &= ~alike) {
+        const char *limits = describe_limits(problem, sy_first_language(left));
+        alike = 0;
+        SY_EACH_LANGUAGE(language, left) {
+            alike |= strcmp(describe_limits(problem, language), limits) == 0
+                         ? sy_only_language(language)
+                         : 0;
+        }
+        append_rule(out, left == all ? "limits" : "",
+                    sy_sprintf("%s%s%s%s", limits, alike == all ? "" : " in ",
+                               alike == all ? "" : sy_list_languages(alike, "and"),
+                               alike == left ? ", unless a test has its own" : ";"));
+    }
 }
 
 static const char *describe_ranking(const json_t *problem) {
@@ -53,7 +81,11 @@ void sy_append_rules(sy_buffer *out, const json_t *problem) {
                 sy_sprintf("%s (%s hidden), worth %s", sy_text_at(problem, "test_count"),
                            sy_text_at(problem, "hidden_test_count"),
                            sy_text_at(problem, "max_score")));
-    append_rule(out, "limits", describe_limits(json_object_get(problem, "limits")));
+    append_limits(out, problem);
+    append_rule(out, "source",
+                sy_has(problem, "max_source_bytes")
+                    ? sy_sprintf("at most %s bytes", sy_text_at(problem, "max_source_bytes"))
+                    : "");
     append_rule(out, "languages", sy_text_at(problem, "languages"));
     append_rule(out, "opens", sy_time_at(problem, "opens_at"));
     append_rule(out, "due", sy_has(problem, "due_at") ? sy_time_at(problem, "due_at") : "never");

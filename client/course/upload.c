@@ -75,8 +75,7 @@ bool sy_upload_check(const char *path, const sy_loaded_problem *problem) {
     sy_problem_upload upload = {0};
     bool is_taken =
         sy_upload_write(problem, &body) &&
-        (sy_problem_upload_read(body, sy_local_problem_bounds(problem->languages).ceilings, &upload,
-                                &refusal) ||
+        (sy_problem_upload_read(body, &sy_default_ceilings, &upload, &refusal) ||
          SY_COMPLAIN(EX_DATAERR, "'stackyard grade' can use %s, but a course would refuse it: %s",
                      problem->root->path, refusal.detail));
     sy_problem_upload_free(&upload);

@@ -2,6 +2,7 @@
 #include "client/grading/submissions.h"
 
 #include "client/support/files.h"
+#include "client/tree/entry_points.h"
 
 #include <fnmatch.h>
 
@@ -31,11 +32,15 @@ static size_t count_platform_names(const sy_node *folder) {
     return count;
 }
 
+static bool is_one_program(sy_node *folder) {
+    return count_platform_names(folder) == 0 && sy_holds_one_program(folder);
+}
+
 /* Whether the only thing in a class's folder is the class itself, as when a folder is zipped,
  * rather than the only student. */
 static bool wraps_class(sy_node *folder) {
     if (folder->kind != SY_NODE_FOLDER || sy_names_one_student(folder->name) ||
-        !sy_node_list(folder)) {
+        !sy_node_list(folder) || is_one_program(folder)) {
         return false;
     }
     size_t students = 0;
@@ -102,6 +107,9 @@ static size_t count_work(sy_node *node, int depth) {
         return is_source || sy_has_extension(node->name, ".zip");
     }
     bool is_class = !sy_node_list(node) || (depth == 0 && count_platform_names(node) > 1);
+    if (!is_class && is_one_program(node)) {
+        return 1;
+    }
     size_t count = is_class ? SURELY_A_CLASS : 0;
     sy_node *child = NULL;
     SY_EACH(child, node->children) {
@@ -154,10 +162,14 @@ static bool add_paths(sy_pointers *items, char *const *paths, size_t count) {
         sy_node *root = roots.items[index];
         sy_node *folder = NULL;
         size_t earlier = items->count;
-        if (is_class[index] && !(open_folder(root, &folder) && add_class(items, folder))) {
+        if (is_class[index] && !(open_folder(root, &folder) && sy_node_list(folder))) {
             return false;
         }
-        if (items->count == earlier && is_class[index] && count == 1) {
+        bool holds_class = is_class[index] && !is_one_program(folder);
+        if (holds_class && !add_class(items, folder)) {
+            return false;
+        }
+        if (items->count == earlier && holds_class && count == 1) {
             return SY_COMPLAIN(EX_DATAERR, "%s holds no submissions", root->path);
         }
         if (items->count == earlier) {

@@ -3,8 +3,6 @@
 #include "client/grading/private_server.h"
 #include "protocol/judge/scoring.h"
 
-#include <stdio.h>
-#include <sys/param.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -77,6 +75,29 @@ static void free_slot(marking_run *run, request_slot *used) {
     used->row = NULL;
 }
 
+static bool score_zero(sy_report_row *row, const sy_judge_problem *problem) {
+    sy_judge_result *result = &row->result;
+    bool started = sy_judge_result_start(result, problem);
+    result->verdict = SY_SKIPPED;
+    result->max_score = sy_judge_problem_max_score(problem);
+    result->graded = !row->submission->is_fault_ours;
+    return started || SY_OUT_OF_MEMORY();
+}
+
+/* The server refuses a well-formed program only if it cannot run its language, or the checker's. */
+static bool leave_unmarked(sy_report_row *row, const sy_http_request *request,
+                           const sy_judge_problem *problem) {
+    json_t *reply = json_loadb(request->reply.bytes, request->reply.length, 0, NULL);
+    const char *detail = json_string_value(json_object_get(reply, "detail"));
+    sy_submission refused = *row->submission;
+    refused.fault = SY_UNAVAILABLE;
+    refused.explanation = sy_sprintf("%s", detail != NULL ? detail : "the judge refused it");
+    refused.is_fault_ours = true;
+    row->submission = SY_COPY_OF(refused);
+    json_decref(reply);
+    return score_zero(row, problem);
+}
+
 static bool receive_next(marking_run *run) {
     sy_http_request *request = NULL;
     if (!sy_http_wait(run->http, &request)) {
@@ -88,6 +109,8 @@ static bool receive_next(marking_run *run) {
         /* The server has no room for so many requests, so fewer are sent and this one waits. */
         run->window = MAX(run->window / 2, 1);
         sy_pointers_add(&run->waiting, finished->row);
+    } else if (request->status == 400) {
+        received = leave_unmarked(finished->row, request, &run->marks->problem->judge);
     } else {
         sy_refusal refusal;
         received = sy_http_succeeded(request) &&
@@ -117,15 +140,6 @@ static bool judge_waiting(marking_run *run) {
     sy_http_close(run->http);
     sy_private_server_stop(&server);
     return judged;
-}
-
-static bool score_zero(sy_report_row *row, const sy_judge_problem *problem) {
-    sy_judge_result *result = &row->result;
-    bool started = sy_judge_result_start(result, problem);
-    result->verdict = SY_SKIPPED;
-    result->max_score = sy_judge_problem_max_score(problem);
-    result->graded = !row->submission->is_fault_ours;
-    return started || SY_OUT_OF_MEMORY();
 }
 
 bool sy_mark_submissions(const sy_loaded_problem *problem, sy_pointers submissions,

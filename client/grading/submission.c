@@ -2,7 +2,7 @@
 #include "client/grading/submissions.h"
 
 #include "client/support/files.h"
-#include "client/tree/program_file.h"
+#include "client/tree/entry_points.h"
 
 #include <elf.h>
 #include <fnmatch.h>
@@ -17,6 +17,7 @@ typedef struct {
     sy_pointers modules;
     sy_pointers archives;
     sy_pointers others;
+    sy_pointers code; /* the sources again, and the headers among the others */
 } student_files;
 
 /* Compilers give executables such names. */
@@ -48,20 +49,27 @@ size_t sy_wanted_of_students(const char *name) {
     if (sy_language_of_path(name, &language) || may_name_executable(name)) {
         return sy_language_describe(language)->maximum_source_bytes;
     }
+    if (sy_is_header(name)) {
+        return SY_MAXIMUM_SOURCE_BYTES;
+    }
     if (sy_is_blackboard_receipt(name)) {
         return SY_MAXIMUM_RECEIPT_BYTES;
     }
     return sy_has_extension(name, ".zip") ? MAXIMUM_INNER_ARCHIVE_BYTES : 0;
 }
 
-sy_upload *sy_upload_of(sy_node *node, const char *name) {
-    sy_upload upload = {node, name};
-    return SY_COPY_OF(upload);
+static bool is_included(const sy_submission_rules *rules, sy_language language,
+                        const sy_upload *file) {
+    sy_bytes content;
+    return rules->included != NULL &&
+           sy_attachments_find(rules->included[language], file->name, &content);
 }
 
-static sy_pointers *list_for(student_files *found, const sy_node *file) {
+static sy_pointers *list_for(student_files *found, const sy_upload *upload) {
+    const sy_node *file = upload->node;
     sy_language language;
-    if (language_of(file, &language) && sy_has_language(found->rules->languages, language)) {
+    if (language_of(file, &language) && sy_has_language(found->rules->languages, language) &&
+        !is_included(found->rules, language, upload)) {
         return sy_language_describe(language)->is_binary ? &found->modules : &found->sources;
     }
     bool is_archive = file->kind == SY_NODE_FILE && sy_has_extension(file->name, ".zip");
@@ -69,20 +77,18 @@ static sy_pointers *list_for(student_files *found, const sy_node *file) {
 }
 
 /* Links are never followed: one could lead to a classmate's work, or to the lecturer's. */
-static bool gather(student_files *found, sy_node *node, const char *name, int depth) {
-    if (node->kind != SY_NODE_FOLDER) {
-        sy_pointers_add(list_for(found, node), sy_upload_of(node, name));
-        return true;
+static bool gather(student_files *found, const sy_upload *upload) {
+    sy_pointers files = {0};
+    bool listed = sy_list_files(upload, false, &files);
+    sy_upload *file = NULL;
+    SY_EACH(file, files) {
+        sy_pointers *list = list_for(found, file);
+        sy_pointers_add(list, file);
+        if (list == &found->sources || sy_is_header(file->name)) {
+            sy_pointers_add(&found->code, file);
+        }
     }
-    if (depth > SY_MAXIMUM_TREE_DEPTH) {
-        return SY_COMPLAIN(EX_DATAERR, "%s is nested too deeply", node->path);
-    }
-    bool gathered = sy_node_list(node);
-    sy_node *child = NULL;
-    SY_EACH(child, node->children) {
-        gathered = gathered && gather(found, child, child->name, depth + 1);
-    }
-    return gathered;
+    return listed;
 }
 
 /* If the student handed in one archive and no program, the archive's files are used. Archives
@@ -90,7 +96,7 @@ static bool gather(student_files *found, sy_node *node, const char *name, int de
 static bool gather_all(student_files *found, sy_pointers uploads) {
     const sy_upload *upload = NULL;
     SY_EACH(upload, uploads) {
-        if (!gather(found, upload->node, upload->name, 0)) {
+        if (!gather(found, upload)) {
             return false;
         }
     }
@@ -103,7 +109,8 @@ static bool gather_all(student_files *found, sy_pointers uploads) {
     if (!node->on_disk && node->contents.bytes == NULL) {
         return sy_complain_of_size(node->path, MAXIMUM_INNER_ARCHIVE_BYTES);
     }
-    return sy_tree_unzip(node, sy_wanted_of_students, &node) && gather(found, node, node->name, 0);
+    return sy_tree_unzip(node, sy_wanted_of_students, &node) &&
+           gather(found, sy_upload_of(node, node->name));
 }
 
 static const char *list_names(sy_pointers files) {
@@ -157,21 +164,14 @@ static sy_pointers candidates_of(const student_files *found) {
     add_named(&named, found->modules, found->rules->file_name);
     /* If no file has the wanted name, sources come first, since a module beside a source was
      * probably compiled from it. */
-    return named.count > 0 ? named : found->sources.count > 0 ? found->sources : found->modules;
+    return named.count > 0            ? named
+           : found->sources.count > 0 ? sy_entry_points(found->sources)
+                                      : found->modules;
 }
 
 static const char *list_languages(sy_language_set languages) {
-    if (languages == SY_ALL_LANGUAGES) {
-        return sy_list_extensions();
-    }
-    const char *list = NULL;
-    for (sy_language language = 0; language < SY_LANGUAGE_COUNT; language++) {
-        if (sy_has_language(languages, language)) {
-            const char *name = sy_language_name(language);
-            list = list == NULL ? name : sy_sprintf("%s or %s", list, name);
-        }
-    }
-    return list;
+    return languages == SY_ALL_LANGUAGES ? sy_list_extensions()
+                                         : sy_list_languages(languages, "or");
 }
 
 static void set_fault(sy_submission *submission, const char *fault, const char *explanation) {
@@ -179,15 +179,15 @@ static void set_fault(sy_submission *submission, const char *fault, const char *
     submission->explanation = explanation;
 }
 
-static bool read_program(sy_submission *submission, const sy_upload *upload) {
-    const sy_node *file = upload->node;
+static bool read_program(sy_submission *submission, const sy_upload *upload, sy_pointers code) {
     sy_program *program = &submission->program;
-    submission->file = file->path;
-    language_of(file, &program->language);
-    if (!sy_node_read_program(file, program)) {
+    submission->file = upload->node->path;
+    language_of(upload->node, &program->language);
+    if (!sy_read_program(upload, code, SY_PARTS_CODE, program)) {
         return false;
     }
-    if (strspn(program->source.bytes, " \t\r\n") == program->source.length) {
+    if (program->attachments.length == 0 &&
+        strspn(program->source.bytes, " \t\r\n") == program->source.length) {
         set_fault(submission, "empty", sy_sprintf("%s is empty", upload->name));
     }
     return true;
@@ -196,7 +196,7 @@ static bool read_program(sy_submission *submission, const sy_upload *upload) {
 static bool choose_program(sy_submission *submission, const student_files *found) {
     sy_pointers candidates = candidates_of(found);
     if (candidates.count == 1) {
-        return read_program(submission, candidates.items[0]);
+        return read_program(submission, candidates.items[0], found->code);
     }
     if (candidates.count > 1 || found->archives.count > 1) {
         set_fault(submission, "ambiguous",

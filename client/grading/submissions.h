@@ -4,10 +4,10 @@
 #pragma once
 
 #include "client/grading/student_names.h"
-#include "client/program/source.h"
-#include "client/tree/tree.h"
+#include "client/tree/program_file.h"
 
 #define SY_MISSING "missing"
+#define SY_UNAVAILABLE "unavailable" /* its language is not installed */
 #define SY_WRONG_LANGUAGE "wrong_language"
 
 typedef struct {
@@ -23,16 +23,9 @@ typedef struct {
 typedef struct {
     const char *file_name; /* which of a student's several programs to take; may be NULL */
     sy_language_set languages;
+    /* The files that the problem adds, by language, or NULL. A student's copies are passed over. */
+    const sy_bytes *included;
 } sy_submission_rules;
-
-/* A file, folder or archive, with the name that the student gave it before a platform renamed
- * it. */
-typedef struct {
-    sy_node *node;
-    const char *name;
-} sy_upload;
-
-sy_upload *sy_upload_of(sy_node *node, const char *name);
 
 /* Adds a submission for every student under the paths, in order of their names. */
 bool sy_find_class(char *const *paths, size_t count, const sy_submission_rules *rules,

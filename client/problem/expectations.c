@@ -16,6 +16,7 @@ typedef struct {
     double score[2];
     bool bounds_score;
     bool earns_part;
+    enum { BY_VERDICTS, NEVER, ALWAYS } sets_time_limit;
 } expectation;
 
 static const expectation folders[] = {
@@ -90,6 +91,12 @@ static bool read_expectation(sy_expectations *expectations, const sy_package_fil
                                        "authors",   "model_solution", "use_for_time_limit",
                                        NULL};
     expected->message = sy_package_text(file, "message", NULL);
+    const char *use = sy_package_text(file, "use_for_time_limit", NULL);
+    if (use != NULL) {
+        expected->sets_time_limit = strcmp(use, "lower") == 0  ? ALWAYS
+                                    : strcmp(use, "true") == 0 ? BY_VERDICTS
+                                                               : NEVER;
+    }
     bool read = read_verdicts(file, "permitted", &expected->permitted) &&
                 read_verdicts(file, "required", &expected->required) && read_score(file, expected);
     const char *key = NULL;
@@ -156,6 +163,20 @@ sy_pointers sy_expectations_of(const sy_expectations *expectations, const char *
         }
     }
     return matching;
+}
+
+bool sy_expectations_set_time_limit(sy_pointers expectations, bool has_legacy_rules) {
+    const expectation *expected = NULL;
+    SY_EACH(expected, expectations) {
+        bool must_be_fast =
+            has_legacy_rules ? expected->permitted == RIGHT : (expected->permitted & SLOW) == 0;
+        if (expected->tests == NULL &&
+            (expected->sets_time_limit == ALWAYS ||
+             (expected->sets_time_limit == BY_VERDICTS && must_be_fast))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static unsigned kind_of(sy_verdict verdict) {

@@ -17,4 +17,6 @@ bool sy_expectations_read(const sy_loaded_problem *problem, sy_node *file,
 /* Returns the expectations that apply to the solution with this path, such as
  * "accepted/add.lox". */
 sy_pointers sy_expectations_of(const sy_expectations *expectations, const char *solution);
+/* Whether a time limit that is derived must leave room for the solution with these. */
+bool sy_expectations_set_time_limit(sy_pointers expectations, bool has_legacy_rules);
 bool sy_expectations_are_met(sy_pointers expectations, const sy_judge_result *result);

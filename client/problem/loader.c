@@ -3,8 +3,6 @@
 #include "client/support/files.h"
 #include "client/support/text.h"
 
-#include <stddef.h>
-
 /* This bounds the walk, since links to folders can make a small tree look endless. */
 enum { MAXIMUM_ENTRIES_SEEN = 1000000 };
 
@@ -154,6 +152,14 @@ bool sy_loader_list(sy_problem_loader *loader, sy_node *folder, const char *name
     }
     sy_pointers_sort(&entries, layout == SY_LAYOUT_PLAIN ? compare_naturally : compare_bytewise);
     return pair_entries(entries, name, layout, cases);
+}
+
+json_t *sy_language_list_of(sy_language_set languages) {
+    json_t *names = json_array();
+    SY_EACH_LANGUAGE(language, languages) {
+        json_array_append_new(names, json_string(sy_language_name(language)));
+    }
+    return names;
 }
 
 static json_t *add_member(json_t *array, json_t *parent, const char *name) {

@@ -23,13 +23,15 @@ typedef struct {
 typedef struct {
     sy_node *root;
     const char *title;
-    sy_limits ceilings;
     json_t *settings; /* what stackyard.yaml holds */
     json_t *problem;
     json_t *groups;
     json_t *tests;
     sy_pointers cases; /* the files of each test */
     size_t entries_seen;
+    sy_language_set languages;
+    bool has_chosen_languages; /* so a package's own list does not apply */
+    sy_time_rule time_rule;
     bool has_legacy_rules;
     bool has_default_output; /* the problem's `output_bytes` is only the layout's default */
 } sy_problem_loader;
@@ -55,5 +57,11 @@ bool sy_loader_plain_folder(sy_problem_loader *loader);
 bool sy_loader_package(sy_problem_loader *loader);
 bool sy_loader_apply_settings(sy_problem_loader *loader);
 
-/* Makes the checker run this program, which must compile. */
-bool sy_loader_program_checker(json_t *checker, sy_node *file);
+/* Reads a checker from its file or folder. It must compile. */
+bool sy_loader_read_checker(sy_node *node, sy_program *program);
+/* Gives the checker's JSON that program. */
+void sy_loader_set_checker(json_t *checker, const sy_program *program);
+
+/* Each returns a new array: of the languages' names, or of packed files in the judge's form. */
+json_t *sy_language_list_of(sy_language_set languages);
+json_t *sy_file_list_of(sy_bytes packed);

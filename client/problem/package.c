@@ -1,8 +1,6 @@
 /* Reads a Kattis package's problem.yaml and output validator, and then the rest of the package. */
 #include "client/problem/package.h"
 
-#include "client/tree/program_file.h"
-
 /* ---- Keys ---- */
 
 /* Packages carry all kinds of metadata, so only what looks meant for the judge is refused. */
@@ -43,6 +41,7 @@ static bool read_kind(sy_package *package, const sy_package_file *file, const ch
             return SY_PACKAGE_FAULT(file, "unknown `%s`: %s", key, sy_package_text(file, key, ""));
         }
         package->is_scoring = package->is_scoring || strcmp(word, "scoring") == 0;
+        package->has_custom_scores = package->has_custom_scores || strcmp(word, "score") == 0;
         *is_custom = *is_custom || strcmp(word, "custom") == 0;
     }
     return true;
@@ -82,15 +81,14 @@ static bool read_grading(sy_package *package, const sy_package_file *file, const
                               SY_NEEDS_SCORING));
 }
 
-static bool read_scoring_rules(sy_package *package, const sy_package_file *file, sy_node *data,
-                               bool *has_new_folders) {
+static bool read_scoring_rules(sy_package *package, const sy_package_file *file, sy_node *data) {
     static const char *const legacy_keys[] = {SY_LEGACY_SCORE_KEYS, NULL};
     sy_package_file grading;
     sy_package_file_read(NULL, NULL, &grading);
     grading.path = file->path;
     package->grading = grading.values;
     bool read = read_grading(package, file, "grading") && read_grading(package, file, "scoring") &&
-                sy_package_read_version(package, file, data, has_new_folders);
+                sy_package_read_version(package, file, data);
     package->loader->has_legacy_rules = package->is_legacy;
     return read && (package->is_legacy ||
                     sy_package_forbid(&grading, legacy_keys, "is only for the legacy format"));
@@ -108,14 +106,6 @@ static void read_title(sy_problem_loader *loader, const sy_package_file *file) {
 }
 
 /* ---- The validator ---- */
-
-/* Descends while a folder has one child. It returns a file only if that is the only one. */
-static sy_node *only_file(sy_node *node) {
-    while (node->kind == SY_NODE_FOLDER && sy_node_list(node) && node->children.count == 1) {
-        node = node->children.items[0];
-    }
-    return node;
-}
 
 static sy_node *child_unless_empty(const sy_node *folder, const char *name) {
     sy_node *child = sy_node_child(folder, name);
@@ -138,8 +128,7 @@ static sy_node *find_validator(const sy_node *root, bool is_wanted) {
     return NULL;
 }
 
-static bool read_validator(sy_package *package, const sy_package_file *file, bool is_custom,
-                           bool has_new_folders) {
+static bool read_validator(sy_package *package, const sy_package_file *file, bool is_custom) {
     const sy_problem_loader *loader = package->loader;
     json_t *chosen = json_object_get(loader->settings, "checker");
     if (json_is_string(chosen) || json_object_get(chosen, "mode") != NULL ||
@@ -149,7 +138,7 @@ static bool read_validator(sy_package *package, const sy_package_file *file, boo
     }
     const char *special = sy_package_text(&package->domjudge, "special_compare", NULL);
     is_custom = is_custom || (special != NULL && strcmp(special, "compare") != 0);
-    sy_node *validator = find_validator(loader->root, is_custom || has_new_folders);
+    sy_node *validator = find_validator(loader->root, is_custom || package->has_new_folders);
     if (validator == NULL && is_custom) {
         return special != NULL
                    ? SY_PACKAGE_UNSUPPORTED(
@@ -161,54 +150,21 @@ static bool read_validator(sy_package *package, const sy_package_file *file, boo
     if (validator == NULL) {
         return true;
     }
-    validator = only_file(validator);
-    sy_language language;
-    if (validator->kind == SY_NODE_FOLDER || !sy_language_of_path(validator->name, &language) ||
-        sy_language_describe(language)->needs_toolchain) {
-        return SY_COMPLAIN(
-            EX_DATAERR,
-            "Stackyard cannot run the custom output validator %s; write it as one Lox "
-            "or assembly checker, or choose a checker in " SY_SETTINGS_FILE,
-            validator->path);
-    }
-    package->flag_use = SY_FLAGS_FOR_PROGRAM;
-    json_object_set_new(loader->problem, "checker", json_object());
-    sy_program program = {.language = language};
-    return sy_node_follow(&validator) && sy_node_read_program(validator, &program) &&
-           sy_package_check_constants(package, validator->path, program.source) &&
-           sy_loader_program_checker(json_object_get(loader->problem, "checker"), validator);
-}
-
-/* ---- What is asked of submissions ---- */
-
-/* A program here is one file and reads no others, so files to include are refused. Those for other
- * languages would never be used, and are allowed. */
-static bool check_includes(const sy_node *root) {
-    static const char *const ours[] = {"default", "lox", "assembly", "asm", "bytecode"};
-    sy_node *include = sy_node_child(root, "include");
-    if (include == NULL) {
-        return true;
-    }
-    if (!sy_node_follow(&include) || (include->kind == SY_NODE_FOLDER && !sy_node_list(include))) {
+    sy_program program = {0};
+    json_t *checker = json_object();
+    json_object_set_new(loader->problem, "checker", checker);
+    if (!sy_loader_read_checker(validator, &program)) {
         return false;
     }
-    for (size_t index = 0; index < sizeof ours / sizeof *ours; index++) {
-        const sy_node *folder = child_unless_empty(include, ours[index]);
-        if (folder != NULL) {
-            return SY_PACKAGE_UNSUPPORTED(folder,
-                                          "problems that include files with each submission");
-        }
-    }
-    return true;
+    sy_loader_set_checker(checker, &program);
+    package->flag_use = sy_language_describe(program.language)->takes_files_and_args
+                            ? SY_FLAGS_FOR_VALIDATOR
+                            : SY_FLAGS_FOR_PROGRAM;
+    package->validator_language = program.language;
+    return sy_package_check_program(package, validator->path, &program);
 }
 
-static void note_languages(const sy_package_file *file) {
-    const char *languages = sy_package_text(file, "languages", "all");
-    if (strcmp(languages, "all") != 0) {
-        sy_notice("%s: `languages` (%s) is not applied; that of " SY_SETTINGS_FILE " is",
-                  file->path, languages);
-    }
-}
+/* ---- The whole ---- */
 
 static bool find_data(const sy_problem_loader *loader, sy_node **data) {
     *data = sy_node_child(loader->root, "data");
@@ -228,7 +184,6 @@ bool sy_loader_package(sy_problem_loader *loader) {
     sy_package_file file;
     sy_node *data = NULL;
     bool is_custom = false;
-    bool has_new_folders = false;
     if (!sy_loader_check_names(loader, loader->root, SY_LAYOUT_PACKAGE) ||
         !sy_package_file_read(sy_node_child(loader->root, "problem.yaml"), NULL, &file) ||
         !read_kind(&package, &file, "type", types, &is_custom) ||
@@ -238,15 +193,14 @@ bool sy_loader_package(sy_problem_loader *loader) {
     }
     const sy_node *static_validator = sy_node_child(loader->root, "static_validator");
     read_title(loader, &file);
-    note_languages(&file);
     package.constants = json_object_get(file.values, "constants");
     package.common_flags = sy_package_text(
         &file, "validator_flags", sy_package_text(&package.domjudge, "special_compare_args", ""));
     return (static_validator == NULL ||
             SY_PACKAGE_UNSUPPORTED(static_validator, "problems with a static validator")) &&
-           check_includes(loader->root) && find_data(loader, &data) && check_keys(&file) &&
-           read_scoring_rules(&package, &file, data, &has_new_folders) &&
-           read_validator(&package, &file, is_custom, has_new_folders) &&
+           sy_package_read_languages(&package, &file) && find_data(loader, &data) &&
+           check_keys(&file) && read_scoring_rules(&package, &file, data) &&
+           read_validator(&package, &file, is_custom) &&
            sy_package_set_flags(&package, &file, "", loader->problem) &&
            sy_package_read_limits(&package, &file) && sy_package_add_data(&package, data);
 }

@@ -7,9 +7,10 @@
 
 /* What the package's validator flags are for. */
 typedef enum {
-    SY_FLAGS_FOR_TOKENS,  /* options of the default validator */
-    SY_FLAGS_FOR_PROGRAM, /* a checker's `args` */
-    SY_FLAGS_UNUSED,      /* stackyard.yaml has chosen another checker */
+    SY_FLAGS_FOR_TOKENS,    /* options of the default validator */
+    SY_FLAGS_FOR_PROGRAM,   /* a checker's `args` */
+    SY_FLAGS_FOR_VALIDATOR, /* the same, for a checker that takes them as separate arguments */
+    SY_FLAGS_UNUSED,        /* stackyard.yaml has chosen another checker */
 } sy_flag_use;
 
 /* A settings file, or a map inside one. */
@@ -23,8 +24,12 @@ typedef struct {
     bool is_legacy;         /* Groups are scored by `accept_score` and `grader_flags`. */
     bool is_draft;          /* Groups may have a `scoring` map, and need not state a maximum. */
     bool has_testdata_yaml; /* That file describes groups, and every folder is one. */
+    bool has_new_folders; /* It has the folder names of 2025-09, as it may with legacy scoring too.
+                           */
     bool is_scoring;
+    bool has_custom_scores; /* The legacy format's validator gives each test its score. */
     sy_flag_use flag_use;
+    sy_language validator_language;
     const char *common_flags; /* problem.yaml's validator_flags */
     json_t *constants;        /* problem.yaml's, or NULL */
     json_t *grading;          /* what problem.yaml sets for every legacy group */
@@ -70,9 +75,14 @@ static inline sy_pointers sy_package_words(const char *text) {
 }
 /* Refuses a text in which one of the package's `constants` would be filled in. A NUL follows it. */
 bool sy_package_check_constants(const sy_package *package, const char *path, sy_bytes text);
+/* Does the same for a program's source, which may be empty, and each of its files. */
+bool sy_package_check_program(const sy_package *package, const char *path,
+                              const sy_program *program);
 /* Gives a group, a test or the problem the checker that these validator flags ask for. */
 bool sy_package_set_flags(const sy_package *package, const sy_package_file *file, const char *flags,
                           json_t *target);
+/* Does the same for a validator, from a list whose items may hold spaces. */
+void sy_package_set_args(const sy_package *package, json_t *list, json_t *target);
 
 static inline void sy_set_flag(json_t *object, const char *key, bool value) {
     json_object_set_new(object, key, json_boolean(value));
@@ -86,10 +96,10 @@ static inline void sy_set_text(json_t *object, const char *key, const char *text
 
 /* Reads domjudge-problem.ini, which is taken as empty if there is none. */
 bool sy_package_read_domjudge(const sy_node *root, sy_package_file *read);
-/* Decides by which version's rules the package is read. It sets `has_new_folders` if the package
- * has the folder names of 2025-09, which it may with legacy scoring too. */
-bool sy_package_read_version(sy_package *package, const sy_package_file *file, sy_node *data,
-                             bool *has_new_folders);
+/* Decides by which version's rules the package is read. */
+bool sy_package_read_version(sy_package *package, const sy_package_file *file, sy_node *data);
+/* Applies `languages`, and the files in include/. */
+bool sy_package_read_languages(const sy_package *package, const sy_package_file *file);
 bool sy_package_read_limits(const sy_package *package, const sy_package_file *file);
 /* Adds the groups and tests of the data folder to the loader, and then their scores. */
 bool sy_package_add_data(const sy_package *package, sy_node *data);

@@ -32,7 +32,12 @@ static bool apply_case_keys(const sy_package *package, const sy_package_file *fi
                             ? sy_package_text(&named, "flags", "")
                             : sy_package_text(file, "output_validator_flags", NULL);
     flags = sy_package_text(file, "output_validator_args", flags);
-    return flags == NULL || sy_package_set_flags(package, file, flags, target);
+    bool is_set = flags == NULL || sy_package_set_flags(package, file, flags, target);
+    json_t *list = json_object_get(file->values, "output_validator_args");
+    if (is_set && json_is_array(list) && package->flag_use == SY_FLAGS_FOR_VALIDATOR) {
+        sy_package_set_args(package, list, target);
+    }
+    return is_set;
 }
 
 static bool add_test(const sy_package *package, sy_package_group *group, sy_test_files *files) {
@@ -149,6 +154,17 @@ static bool set_total(const sy_package *package) {
     return read;
 }
 
+/* DOMjudge needs no secret tests, and its own first example has none. */
+static bool allows_samples_alone(const sy_package *package) {
+    const sy_node *root = package->loader->root;
+    bool is_domjudges = sy_node_child(root, SY_TIME_LIMIT_FILE) != NULL ||
+                        json_object_size(package->domjudge.values) > 0;
+    if (is_domjudges && !package->is_scoring) {
+        sy_notice("%s has no secret tests, so its samples alone decide the marks", root->path);
+    }
+    return is_domjudges && !package->is_scoring;
+}
+
 bool sy_package_add_data(const sy_package *package, sy_node *data) {
     sy_problem_loader *loader = package->loader;
     sy_package_group top = {.name = "", .object = loader->problem};
@@ -158,7 +174,7 @@ bool sy_package_add_data(const sy_package *package, sy_node *data) {
     }
     size_t samples = loader->cases.count;
     return add_top_folder(package, data, "secret", &top) &&
-           (loader->cases.count > samples ||
+           (loader->cases.count > samples || (samples > 0 && allows_samples_alone(package)) ||
             SY_COMPLAIN(EX_DATAERR, "%s/secret holds no tests: each is NAME.in with NAME.ans",
                         data->path)) &&
            (package->is_legacy ? sy_package_add_legacy_scores(package, &top)

@@ -76,11 +76,39 @@ static void add_best(best_score *best, double score) {
     }
 }
 
-static bool score_tests(const sy_package_group *group, best_score *best) {
+/* Returns NAN unless the range is two numbers. */
+static double top_of(const char *range) {
+    sy_pointers bounds = sy_package_words(range);
+    char *end = NULL;
+    double top = bounds.count == 2 ? strtod(bounds.items[1], &end) : NAN;
+    return bounds.count == 2 && *end == '\0' ? top : NAN;
+}
+
+/* Where a validator gives the scores, only `range` says how high they go. The tests of a group that
+ * is summed have equal shares of it. Samples are worth nothing unless they have a range of their
+ * own. */
+static bool find_custom_points(const sy_package_group *group, const char *own_range,
+                               const char *scoring, double *points) {
+    double top = top_of(sy_package_text(&group->file, "range", ""));
+    if (group->is_sample && own_range == NULL) {
+        *points = 0;
+    } else if (isfinite(top)) {
+        *points = fmax(top, 0) / (strcmp(scoring, "sum") == 0 ? (double)group->tests.count : 1);
+    } else if (json_object_get(group->file.values, "accept_score") == NULL) {
+        return SY_PACKAGE_UNSUPPORTED(&group->file, "unbounded scores; give a `range`");
+    }
+    return true;
+}
+
+static bool score_tests(const sy_package *package, const sy_package_group *group,
+                        const char *own_range, best_score *best) {
     double accepted = 1;
     double rejected = 0;
+    bool is_custom = package->is_scoring && package->has_custom_scores &&
+                     package->flag_use == SY_FLAGS_FOR_VALIDATOR && group->tests.count > 0;
     if (!sy_package_number(&group->file, "accept_score", &accepted) ||
-        !sy_package_number(&group->file, "reject_score", &rejected)) {
+        !sy_package_number(&group->file, "reject_score", &rejected) ||
+        (is_custom && !find_custom_points(group, own_range, best->scoring, &accepted))) {
         return false;
     }
     json_t *test = NULL;
@@ -93,12 +121,10 @@ static bool score_tests(const sy_package_group *group, best_score *best) {
 }
 
 /* The format makes a score above `range` a judge error, and shows a whole problem's score out of
- * the top of its range. A checker's shares are always of `accept_score` here. */
+ * the top of its range. */
 static bool check_range(const sy_package_group *group, const char *range, double best) {
-    sy_pointers bounds = sy_package_words(range);
-    char *end = NULL;
-    double top = bounds.count == 2 ? strtod(bounds.items[1], &end) : NAN;
-    if (bounds.count != 2 || *end != '\0' || isnan(top)) {
+    double top = top_of(range);
+    if (isnan(top)) {
         return SY_PACKAGE_FAULT(&group->file, "`range` must be two numbers, not %s", range);
     }
     if (best > top + SY_SCORE_TOLERANCE) {
@@ -133,7 +159,7 @@ static bool score_group(const sy_package *package, sy_package_group *group, json
         return false;
     }
     best_score best = {.scoring = rules.scoring};
-    bool scored = score_tests(group, &best);
+    bool scored = score_tests(package, group, range, &best);
     sy_package_group *member = NULL;
     SY_EACH(member, group->groups) {
         double members_maximum = 0;

@@ -176,7 +176,7 @@ bool sy_package_set_flags(const sy_package *package, const sy_package_file *file
     }
     bool has_both = *package->common_flags != '\0' && *flags != '\0';
     const char *all = sy_sprintf("%s%s%s", package->common_flags, has_both ? " " : "", flags);
-    if (package->flag_use == SY_FLAGS_FOR_PROGRAM) {
+    if (package->flag_use != SY_FLAGS_FOR_TOKENS) {
         json_t *change = json_pack("{s{so}}", "checker", "args", json_string_nocheck(all));
         json_object_update_recursive(target, change);
         json_decref(change);
@@ -185,4 +185,30 @@ bool sy_package_set_flags(const sy_package *package, const sy_package_file *file
     json_t *checker = json_pack("{sssb}", "mode", "tokens", "strict_tokens", !package->is_legacy);
     json_object_set_new(target, "checker", checker);
     return read_token_flags(package, file, sy_package_words(all), checker);
+}
+
+void sy_package_set_args(const sy_package *package, json_t *list, json_t *target) {
+    json_t *args = json_array();
+    sy_pointers common = sy_package_words(package->common_flags);
+    const char *word = NULL;
+    SY_EACH(word, common) {
+        json_array_append_new(args, json_string_nocheck(word));
+    }
+    for (size_t index = 0; index < json_array_size(list); index++) {
+        sy_buffer text = {0};
+        append_value(&text, json_array_get(list, index));
+        json_array_append_new(args, json_string_nocheck(sy_keep_bytes(&text).bytes));
+    }
+    json_object_set_new(json_object_get(target, "checker"), "args", args);
+}
+
+bool sy_package_check_program(const sy_package *package, const char *path,
+                              const sy_program *program) {
+    bool allowed =
+        program->source.length == 0 || sy_package_check_constants(package, path, program->source);
+    sy_bytes rest = program->attachments;
+    for (sy_file file; allowed && sy_attachment_take(&rest, &file);) {
+        allowed = sy_package_check_constants(package, path, (sy_bytes){file.content, file.length});
+    }
+    return allowed;
 }

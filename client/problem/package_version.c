@@ -36,15 +36,14 @@ static bool holds_any(json_t *values, const char *const *keys) {
     return *keys != NULL;
 }
 
-bool sy_package_read_version(sy_package *package, const sy_package_file *file, sy_node *data,
-                             bool *has_new_folders) {
+bool sy_package_read_version(sy_package *package, const sy_package_file *file, sy_node *data) {
     static const char *const legacy_keys[] = {SY_LEGACY_SCORE_KEYS, NULL};
     const char *version = sy_package_text(file, "problem_format_version", "legacy");
     if (sy_is_among(version, (const char *[]){"legacy", "legacy-icpc", NULL})) {
         package->is_legacy = package->has_testdata_yaml = true;
         return true;
     }
-    *has_new_folders = true;
+    package->has_new_folders = true;
     package->is_draft = sy_is_among(version, (const char *[]){"2023-07-draft", "2023-07", NULL});
     if (!package->is_draft &&
         !sy_is_among(version, (const char *[]){"2025-09", "2025-09-draft", NULL})) {

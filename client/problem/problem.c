@@ -5,15 +5,25 @@
 #include "protocol/base/encoding.h"
 #include "protocol/run/limits.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #define MAXIMUM_DATA_BYTES ((size_t)512 << 20)
 
-sy_problem_bounds sy_local_problem_bounds(sy_language_set languages) {
-    static const sy_ceilings none_chosen;
-    return (sy_problem_bounds){&none_chosen, languages, SY_PRIVATE_MAXIMUM_TESTS};
+const sy_ceilings sy_default_ceilings;
+
+sy_limits sy_problem_ceilings(sy_language_set languages) {
+    return sy_lowest_ceilings(&sy_default_ceilings, languages);
+}
+
+sy_pointers sy_all_settings(sy_judge_problem *problem) {
+    sy_pointers all = {0};
+    for (size_t index = 0; index < problem->group_count; index++) {
+        sy_pointers_add(&all, &problem->groups[index].settings);
+    }
+    for (size_t index = 0; index < problem->test_count; index++) {
+        sy_pointers_add(&all, &problem->tests[index].settings);
+    }
+    return all;
 }
 
 /* ---- Finding the problem ---- */
@@ -77,25 +87,25 @@ static const char *name_the_subject(const sy_problem_loader *loader, const char 
     return detail;
 }
 
-static bool read_judge_problem(const sy_problem_loader *loader, sy_loaded_problem *problem) {
+static bool read_judge_problem(const sy_problem_loader *loader, sy_judge_problem *judge) {
     /* The course's rules have been taken out already. They are listed so that the message about a
      * misspelt one offers the right name. */
     static const char *const names[] = {SY_JUDGE_PROBLEM_FIELDS, SY_POLICY_FIELDS, NULL};
     sy_refusal refusal = {0};
     sy_fields fields = {loader->problem, "", &refusal};
+    sy_problem_bounds bounds = {&sy_default_ceilings, loader->languages, SY_PRIVATE_MAXIMUM_TESTS};
     const sy_node *settings = sy_node_child(loader->root, SY_SETTINGS_FILE);
-    sy_problem_bounds bounds = sy_local_problem_bounds(problem->languages);
-    return (sy_fields_allow(&fields, names) &&
-            sy_judge_problem_read(&fields, &bounds, &problem->judge)) ||
+    return (sy_fields_allow(&fields, names) && sy_judge_problem_read(&fields, &bounds, judge)) ||
            SY_COMPLAIN(EX_DATAERR, "%s: %s", (settings != NULL ? settings : loader->root)->path,
                        name_the_subject(loader, refusal.detail));
 }
 
-static bool check_given_limits(const sy_limits *given, const sy_limits *ceilings) {
+static bool check_given_limits(const sy_limits *given, sy_language_set languages) {
+    sy_limits ceilings = sy_problem_ceilings(languages);
 #define CHECK_LIMIT(key)                                                                      \
-    if (given->key != SY_UNLIMITED && given->key > ceilings->key) {                           \
+    if (given->key != SY_UNLIMITED && given->key > ceilings.key) {                            \
         return SY_COMPLAIN(EX_USAGE, "the limit on " #key " is over the ceiling of %" PRIu64, \
-                           ceilings->key);                                                    \
+                           ceilings.key);                                                     \
     }
     SY_LIMITS(CHECK_LIMIT)
     return true;
@@ -145,12 +155,13 @@ static bool read_case(const sy_test_files *files, sy_judge_test *test) {
 /* Sets a test's limits. An output limit that is only the default, `growing_limit`, is raised to fit
  * a long answer. */
 static bool fit_limits(const sy_test_files *files, const sy_limits *given, uint64_t growing_limit,
-                       uint64_t ceiling, sy_judge_test *test) {
+                       sy_judge_test *test) {
     sy_limits *limits = &test->settings.limits;
+    uint64_t ceiling = sy_problem_ceilings(SY_ALL_LANGUAGES).output_bytes;
     if (growing_limit > 0 && limits->output_bytes == growing_limit) {
         limits->output_bytes = MIN(MAX(growing_limit, 2 * test->expected.length), ceiling);
     }
-    sy_apply_given_limits(limits, given);
+    sy_judge_limits_override(&test->settings, given);
     if (test->expected.length <= limits->output_bytes ||
         test->settings.checker.mode == SY_CHECK_PROGRAM) {
         return true;
@@ -187,8 +198,7 @@ static bool read_data(const sy_problem_loader *loader, const sy_limits *given,
     for (size_t index = 0; read && index < judge->test_count; index++) {
         const sy_test_files *files = loader->cases.items[index];
         read = read_case(files, &judge->tests[index]) &&
-               fit_limits(files, given, growing_limit, loader->ceilings.output_bytes,
-                          &judge->tests[index]);
+               fit_limits(files, given, growing_limit, &judge->tests[index]);
     }
     return read;
 }
@@ -202,19 +212,24 @@ static bool take_rules(json_t *settings, json_t *rules) {
     return true;
 }
 
-/* Reads the rule `languages`, on which the ceilings depend. */
-static bool read_languages(sy_problem_loader *loader, sy_loaded_problem *problem) {
+/* The caller's choice comes first, and then that of stackyard.yaml. A package may narrow the rest.
+ */
+static bool choose_languages(sy_problem_loader *loader, const sy_loaded_problem *problem) {
     sy_refusal refusal;
-    if (!sy_language_set_read(&(sy_fields){problem->rules, "", &refusal}, &problem->languages)) {
-        return SY_COMPLAIN(EX_DATAERR, "%s/" SY_SETTINGS_FILE ": %s", loader->root->path,
-                           refusal.detail);
-    }
-    sy_problem_bounds bounds = sy_local_problem_bounds(problem->languages);
-    loader->ceilings = problem->ceilings = sy_lowest_ceilings(bounds.ceilings, bounds.languages);
-    /* Only the time limit depends on the machine, so it starts at its ceiling, where it should
-     * never decide a verdict. */
-    json_object_set_new(problem->document, "limits",
-                        json_pack("{sI}", "time_ms", (json_int_t)problem->ceilings.time_ms));
+    loader->languages = problem->languages;
+    loader->has_chosen_languages =
+        problem->languages != 0 || json_object_get(problem->rules, "languages") != NULL;
+    return problem->languages != 0 ||
+           sy_language_set_read(&(sy_fields){problem->rules, "", &refusal}, &loader->languages) ||
+           SY_COMPLAIN(EX_DATAERR, "%s/" SY_SETTINGS_FILE ": %s", loader->root->path,
+                       refusal.detail);
+}
+
+/* Only the time limit depends on the machine, so it starts at its ceiling, where it should never
+ * decide a verdict. */
+static bool raise_time_limit(const sy_problem_loader *loader) {
+    json_int_t ceiling = (json_int_t)sy_problem_ceilings(loader->languages).time_ms;
+    json_object_set_new(loader->problem, "limits", json_pack("{sI}", "time_ms", ceiling));
     return true;
 }
 
@@ -237,13 +252,18 @@ bool sy_load_problem(const char *path, const sy_limits *given, sy_loaded_problem
                                 .tests = json_object_get(problem->document, "tests")};
     bool loaded =
         sy_yaml_read(sy_node_child(loader.root, SY_SETTINGS_FILE), &loader.settings) &&
-        take_rules(loader.settings, problem->rules) && read_languages(&loader, problem) &&
-        check_given_limits(given, &problem->ceilings) &&
+        take_rules(loader.settings, problem->rules) && choose_languages(&loader, problem) &&
+        raise_time_limit(&loader) &&
         (problem->is_package ? sy_loader_package(&loader) : sy_loader_plain_folder(&loader)) &&
-        sy_loader_apply_settings(&loader) && read_judge_problem(&loader, problem) &&
-        read_data(&loader, given, &problem->judge);
+        check_given_limits(given, loader.languages) && sy_loader_apply_settings(&loader) &&
+        read_judge_problem(&loader, &problem->judge) && read_data(&loader, given, &problem->judge);
     problem->title = loader.title;
     problem->has_legacy_rules = loader.has_legacy_rules;
+    problem->languages = loader.languages;
+    problem->time_rule = loader.time_rule;
+    if (loaded && loader.languages != SY_ALL_LANGUAGES) {
+        json_object_set_new(problem->rules, "languages", sy_language_list_of(loader.languages));
+    }
     return loaded;
 }
 

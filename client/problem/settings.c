@@ -2,44 +2,6 @@
  * package gave. */
 #include "client/problem/loader.h"
 
-#include "client/program/building.h"
-#include "client/program/diagnostics.h"
-#include "client/tree/program_file.h"
-#include "protocol/base/encoding.h"
-
-static bool compiles(const sy_source *source) {
-    sy_module *module = NULL;
-    sy_run_reply reply = {0};
-    if (!sy_compile_locally(&source->program, SY_NATIVE_WHEN_HOT, &module, &reply)) {
-        return false;
-    }
-    sy_status status = reply.result.status;
-    sy_print_errors(source, status, &reply.result.errors);
-    sy_run_reply_free(&reply);
-    sy_module_free(module);
-    return status == SY_OK ||
-           SY_COMPLAIN(EX_DATAERR, "the checker %s does not compile", source->name);
-}
-
-bool sy_loader_program_checker(json_t *checker, sy_node *file) {
-    sy_source source = {.name = file->path};
-    sy_program *program = &source.program;
-    if (!sy_language_of_path(file->name, &program->language)) {
-        return SY_COMPLAIN(EX_DATAERR, "the checker %s is not a %s program", file->path,
-                           sy_list_extensions());
-    }
-    if (!sy_node_follow(&file) || !sy_node_read_program(file, program) || !compiles(&source)) {
-        return false;
-    }
-    sy_buffer encoded = {0};
-    sy_base64_encode(&encoded, program->source);
-    json_object_update_missing_new(checker,
-                                   json_pack("{ssssss}", "mode", "program", "language",
-                                             sy_language_name(program->language), "source_base64",
-                                             sy_keep_bytes(&encoded).bytes));
-    return true;
-}
-
 static bool complain(const sy_problem_loader *loader, const char *reason) {
     return SY_COMPLAIN(EX_DATAERR, "%s/" SY_SETTINGS_FILE ": %s", loader->root->path, reason);
 }
@@ -70,7 +32,25 @@ static bool expand_checker(const sy_problem_loader *loader, json_t *settings) {
         return complain(loader, sy_sprintf("the checker %s is not in the problem", path));
     }
     json_object_del(checker, "file");
-    return sy_loader_program_checker(checker, file);
+    sy_program program = {0};
+    bool read = sy_loader_read_checker(file, &program);
+    if (read) {
+        sy_loader_set_checker(checker, &program);
+    }
+    return read;
+}
+
+/* A limit that stackyard.yaml gives for all languages replaces what a package gave for each. */
+static void drop_language_limits(json_t *target, json_t *limits) {
+    const char *language = NULL;
+    json_t *own = NULL;
+    json_object_foreach(json_object_get(target, "language_limits"), language, own) {
+        const char *key = NULL;
+        json_t *value = NULL;
+        json_object_foreach(limits, key, value) {
+            json_object_del(own, key);
+        }
+    }
 }
 
 static bool apply_settings(const sy_problem_loader *loader, json_t *target, json_t *settings) {
@@ -87,6 +67,7 @@ static bool apply_settings(const sy_problem_loader *loader, json_t *target, json
     if (json_object_get(json_object_get(settings, "checker"), "mode") != NULL) {
         json_object_del(target, "checker");
     }
+    drop_language_limits(target, json_object_get(settings, "limits"));
     /* The values are copied, because YAML aliases share them and the judge's reader decodes base64
      * in place. */
     json_t *copy = json_deep_copy(settings);

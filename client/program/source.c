@@ -15,6 +15,18 @@ const char *sy_list_extensions(void) {
     return sy_keep_bytes(&list).bytes;
 }
 
+const char *sy_list_languages(sy_language_set languages, const char *last_word) {
+    sy_buffer list = {0};
+    SY_EACH_LANGUAGE(language, languages) {
+        languages &= ~sy_only_language(language);
+        if (list.length > 0) {
+            sy_buffer_append_string(&list, languages != 0 ? ", " : sy_sprintf(" %s ", last_word));
+        }
+        sy_buffer_append_string(&list, sy_language_name(language));
+    }
+    return sy_keep_bytes(&list).bytes;
+}
+
 static bool recognise_file(const char *path, sy_language *language) {
     char start[16];
     return sy_language_of_bytes(start, sy_peek_file(path, start, sizeof start), language);

@@ -15,6 +15,9 @@ typedef struct {
 /* The usual extension of each language, for a message: ".lox, .asm or .syb". */
 const char *sy_list_extensions(void);
 
+/* The languages' names, for a message: "c, cpp and riscv", if the last word is "and". */
+const char *sy_list_languages(sy_language_set languages, const char *last_word);
+
 /* `language` is a sy_language or SY_LANGUAGE_FROM_NAME. The caller frees the contents of the zeroed
  * source whatever the outcome. */
 bool sy_source_load(sy_source *source, const char *path, int language);

@@ -8,6 +8,19 @@ sy_checker sy_default_checker(sy_checker_mode mode) {
         .mode = mode, .absolute_tolerance = SY_NOT_GIVEN, .relative_tolerance = SY_NOT_GIVEN};
 }
 
+sy_limits sy_judge_limits_for(const sy_judge_settings *settings, const sy_ceilings *ceilings,
+                              sy_language language) {
+    sy_limits limits = settings->limits;
+    sy_apply_given_limits(&limits, &settings->language_limits.of[language]);
+    sy_limits_complete(&limits, ceilings, language);
+    return limits;
+}
+
+void sy_judge_limits_override(sy_judge_settings *settings, const sy_limits *given) {
+    sy_apply_given_limits(&settings->limits, given);
+    sy_language_limits_yield_to(&settings->language_limits, given);
+}
+
 /* The array with room for one more, or NULL. Its capacity is the power of two that holds it. */
 static void *with_room(void *items, size_t count, size_t item_size) {
     bool is_full = (count & (count - 1)) == 0;
@@ -28,6 +41,7 @@ bool sy_judge_problem_start(sy_judge_problem *problem, sy_limits limits) {
     sy_judge_group *root = add_group(problem);
     if (root != NULL) {
         root->settings.limits = limits;
+        sy_language_limits_clear(&root->settings.language_limits);
         root->settings.checker = sy_default_checker(SY_CHECK_LINES);
     }
     return root != NULL;

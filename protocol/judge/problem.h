@@ -3,6 +3,7 @@
  * problem, and any number may then read it. */
 #pragma once
 
+#include "protocol/judge/language_limits.h"
 #include "protocol/run/request.h"
 
 #define SY_MAXIMUM_TESTS 1000
@@ -36,8 +37,14 @@ typedef struct {
     /* For SY_CHECK_PROGRAM. */
     sy_program program;
     sy_limits limits;
-    sy_bytes arguments;
+    sy_bytes arguments; /* text, or for a validator, packed arguments */
 } sy_checker;
+
+/* A validator is a checker program that is called as Kattis's output validators are. */
+static inline bool sy_is_validator(const sy_checker *checker) {
+    return checker->mode == SY_CHECK_PROGRAM &&
+           sy_language_describe(checker->program.language)->takes_files_and_args;
+}
 
 /* An accepted run within both thresholds earns this share of its points. */
 typedef struct {
@@ -49,11 +56,18 @@ typedef struct {
 /* The settings that a group passes on to its members. Each group and test holds a complete copy. */
 typedef struct {
     sy_limits limits; /* one that is not given takes the default of each submission's language */
+    sy_language_limits language_limits;
     sy_checker checker;
     sy_cost_tier cost[SY_MAXIMUM_COST_TIERS];
     size_t cost_count;
     bool hidden;
 } sy_judge_settings;
+
+/* The limits that a submission in this language gets, with none left out. */
+sy_limits sy_judge_limits_for(const sy_judge_settings *settings, const sy_ceilings *ceilings,
+                              sy_language language);
+/* Sets the limits that are given, for every language. */
+void sy_judge_limits_override(sy_judge_settings *settings, const sy_limits *given);
 
 typedef struct {
     sy_bytes name; /* empty for its position */
@@ -106,6 +120,8 @@ typedef struct {
     sy_judge_test *tests;
     size_t test_count;
     uint64_t seed;
+    uint64_t maximum_source_bytes;        /* of a submission's text; 0 if it sets none */
+    sy_bytes included[SY_LANGUAGE_COUNT]; /* packed files that are added to each submission */
 } sy_judge_problem;
 
 /* What a problem that is being read must keep within. */
@@ -136,11 +152,12 @@ void sy_judge_problem_free(sy_judge_problem *problem);
 
 /* ---- JSON ---- */
 
-#define SY_JUDGE_SETTINGS_FIELDS "limits", "checker", "cost", "hidden"
+#define SY_JUDGE_SETTINGS_FIELDS "limits", "language_limits", "checker", "cost", "hidden"
 #define SY_JUDGE_SCORING_FIELDS \
     "scoring", "points", "pass", "zero_if_failed", "stop_at_first_failure"
-#define SY_JUDGE_PROBLEM_FIELDS \
-    "tests", "groups", "seed", SY_JUDGE_SETTINGS_FIELDS, SY_JUDGE_SCORING_FIELDS
+#define SY_JUDGE_PROBLEM_FIELDS                                                         \
+    "tests", "groups", "seed", "max_source_bytes", "include", SY_JUDGE_SETTINGS_FIELDS, \
+        SY_JUDGE_SCORING_FIELDS
 /* What a course adds to a stored problem: when, how often and in what it may be attempted. */
 #define SY_POLICY_FIELDS                                                                  \
     "opens_at", "due_at", "late", "max_attempts", "counting", "languages", "leaderboard", \
@@ -159,6 +176,9 @@ void sy_judge_problem_write_json(sy_buffer *out, const sy_judge_problem *problem
 /* Writes the settings that differ from the inherited ones, or all of them if that is NULL. */
 void sy_judge_settings_write_json(sy_buffer *out, const sy_judge_settings *settings,
                                   const sy_judge_settings *inherited);
+
+/* Writes the field `include`, unless it would be empty. */
+void sy_included_files_write_json(sy_buffer *out, const sy_judge_problem *problem);
 
 /* Reads a whole body of POST /v1/judge. It treats the problem as sy_judge_problem_read does. */
 bool sy_judge_request_read(const sy_fields *body, const sy_ceilings *ceilings, size_t maximum_tests,

@@ -121,6 +121,29 @@ static bool read_test(const problem_reader *reader, const sy_fields *fields) {
            sy_judge_settings_read(fields, reader->bounds, &test->settings);
 }
 
+/* A language takes the files of the last item that names it. One that names none is for every
+ * language that can have files. */
+static bool read_included(const problem_reader *reader, const sy_fields *fields) {
+    static const char *const names[] = {"languages", "files", NULL};
+    sy_language_set languages = 0;
+    sy_bytes files = {0};
+    if (!sy_fields_allow(fields, names) || !sy_language_set_read(fields, &languages) ||
+        !sy_fields_require(fields, "files")) {
+        return false;
+    }
+    sy_language_set unable = languages & ~sy_languages_with_files();
+    if (unable != 0 && sy_fields_get(fields, "languages") != NULL) {
+        return sy_fields_refuse(fields, "languages", "names %s, in which a program is one file",
+                                sy_language_name(sy_first_language(unable)));
+    }
+    languages &= ~unable;
+    bool read = sy_files_read(fields, sy_first_language(languages), &files);
+    SY_EACH_LANGUAGE(language, languages) {
+        reader->problem->included[language] = files;
+    }
+    return read;
+}
+
 static bool read_each(const problem_reader *reader, const sy_fields *body, const char *name,
                       size_t maximum,
                       bool (*read_item)(const problem_reader *, const sy_fields *)) {
@@ -146,13 +169,16 @@ bool sy_judge_problem_read(const sy_fields *body, const sy_problem_bounds *bound
         json_decref(reader.group_indexes);
         return sy_refuse_for_memory(body->refusal);
     }
-    bool read = sy_fields_require(body, "tests") &&
-                sy_fields_number(body, "seed", 0, INT64_MAX, &problem->seed) &&
-                read_scoring(body, &problem->groups[SY_ROOT_GROUP]) &&
-                sy_judge_settings_read(body, bounds, &problem->groups[SY_ROOT_GROUP].settings) &&
-                read_each(&reader, body, "groups", bounds->maximum_tests, read_group) &&
-                read_each(&reader, body, "tests", bounds->maximum_tests, read_test) &&
-                sy_judge_problem_finish(problem, body->refusal);
+    bool read =
+        sy_fields_require(body, "tests") &&
+        sy_fields_number(body, "seed", 0, INT64_MAX, &problem->seed) &&
+        sy_fields_number(body, "max_source_bytes", 1, INT64_MAX, &problem->maximum_source_bytes) &&
+        read_each(&reader, body, "include", SY_LANGUAGE_COUNT, read_included) &&
+        read_scoring(body, &problem->groups[SY_ROOT_GROUP]) &&
+        sy_judge_settings_read(body, bounds, &problem->groups[SY_ROOT_GROUP].settings) &&
+        read_each(&reader, body, "groups", bounds->maximum_tests, read_group) &&
+        read_each(&reader, body, "tests", bounds->maximum_tests, read_test) &&
+        sy_judge_problem_finish(problem, body->refusal);
     json_decref(reader.group_indexes);
     return read;
 }
@@ -212,8 +238,41 @@ static void write_test(sy_buffer *out, const sy_judge_group *group, const sy_jud
     sy_json_close(out, '}');
 }
 
+/* Returns those of the languages that get the same files as the first of them. */
+static sy_language_set included_alike(const sy_judge_problem *problem, sy_language_set languages) {
+    sy_language_set alike = 0;
+    SY_EACH_LANGUAGE(language, languages) {
+        if (sy_bytes_same(problem->included[language],
+                          problem->included[sy_first_language(languages)])) {
+            alike |= sy_only_language(language);
+        }
+    }
+    return alike;
+}
+
+void sy_included_files_write_json(sy_buffer *out, const sy_judge_problem *problem) {
+    sy_language_set left = 0;
+    SY_EACH_LANGUAGE(language, SY_ALL_LANGUAGES) {
+        left |= problem->included[language].length > 0 ? sy_only_language(language) : 0;
+    }
+    if (left == 0) {
+        return;
+    }
+    sy_json_open(out, "include", '[');
+    for (sy_language_set alike = 0; left != 0; left &= ~alike) {
+        alike = included_alike(problem, left);
+        sy_json_open(out, NULL, '{');
+        sy_language_set_write_json(out, alike);
+        sy_attachments_write_json(out, problem->included[sy_first_language(alike)]);
+        sy_json_close(out, '}');
+    }
+    sy_json_close(out, ']');
+}
+
 void sy_judge_problem_write_json(sy_buffer *out, const sy_judge_problem *problem) {
     sy_json_number(out, "seed", problem->seed);
+    sy_json_number_unless(out, "max_source_bytes", problem->maximum_source_bytes, 0);
+    sy_included_files_write_json(out, problem);
     write_scoring(out, &problem->groups[SY_ROOT_GROUP]);
     sy_judge_settings_write_json(out, &problem->groups[SY_ROOT_GROUP].settings, NULL);
     sy_json_open(out, "groups", '[');

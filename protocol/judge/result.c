@@ -200,14 +200,13 @@ static bool read_difference(const sy_fields *fields, sy_difference *difference) 
 }
 
 static bool read_test(const sy_fields *fields, void *item) {
-    static const sy_limits any = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
     sy_test_result *test = item;
     test->is_concealed = test->hidden = sy_fields_get(fields, "hidden") == NULL;
     test->ran = sy_fields_get(fields, "status") != NULL;
     bool read = read_mark(fields, &test->mark) && sy_fields_flag(fields, "hidden", &test->hidden) &&
                 copy_text(fields, "feedback", &test->feedback) &&
                 read_difference(fields, &test->difference) &&
-                sy_limits_read(fields, &any, &test->limits) &&
+                sy_limits_read(fields, &SY_ANY_LIMITS, &test->limits) &&
                 (!test->ran || sy_run_reply_read(fields, &test->run));
     for (sy_stream stream = SY_STDOUT; read && stream <= SY_STDERR; stream++) {
         read = sy_fields_number(fields, omitted_names[stream], 0, INT64_MAX,

@@ -3,7 +3,6 @@
 #include "protocol/judge/problem.h"
 
 #include <float.h>
-#include <stdio.h>
 
 enum { MODE_COUNT = SY_CHECK_PROGRAM + 1, PATH_BYTES = 64 };
 
@@ -12,7 +11,7 @@ static const char *const mode_names[MODE_COUNT] = {"lines", "exact", "tokens", "
 #define TOKENS_OPTIONS                                                              \
     "case_sensitive", "space_change_sensitive", "strict_tokens", "float_tolerance", \
         "float_absolute_tolerance", "float_relative_tolerance"
-#define PROGRAM_OPTIONS SY_PROGRAM_FIELDS, "limits", "args"
+#define PROGRAM_OPTIONS SY_PROGRAM_FIELDS, "files", "limits", "args"
 
 /* ---- Reading ---- */
 
@@ -38,26 +37,63 @@ static bool read_tokens_options(const sy_fields *given, sy_checker *checker) {
            sy_fields_real(given, "float_relative_tolerance", DBL_MAX, &checker->relative_tolerance);
 }
 
+/* A validator's `args` may be a text, which is split into words as Kattis's flags are. */
+static bool split_args(const sy_fields *given) {
+    static const char space[] = " \t\n\v\f\r";
+    const char *text = json_string_value(sy_fields_get(given, "args"));
+    if (text == NULL) {
+        return true;
+    }
+    json_t *words = json_array();
+    bool split = true;
+    while (*(text += strspn(text, space)) != '\0' && json_array_size(words) <= SY_MAXIMUM_ARGS &&
+           split) {
+        size_t length = strcspn(text, space);
+        split = json_array_append_new(words, json_stringn_nocheck(text, length)) == 0;
+        text += length;
+    }
+    return (json_object_set_new(given->object, "args", words) == 0 && split) ||
+           sy_refuse_for_memory(given->refusal);
+}
+
+static bool read_args(const sy_fields *given, sy_checker *checker) {
+    if (!sy_is_validator(checker)) {
+        return sy_fields_text(given, "args", &checker->arguments);
+    }
+    return sy_fields_get(given, "args") == NULL ||
+           (split_args(given) &&
+            sy_args_read(given, checker->program.language, &checker->arguments));
+}
+
+/* The two kinds of checker program take `args` in different forms, so neither inherits the other's.
+ */
+static bool read_program(const sy_fields *given, sy_checker *checker) {
+    bool was_validator = sy_is_validator(checker);
+    sy_program *program = &checker->program;
+    if (!sy_program_read(given, program)) {
+        return false;
+    }
+    if (sy_is_validator(checker) != was_validator) {
+        checker->arguments = (sy_bytes){0};
+    }
+    return sy_files_read(given, program->language, &program->attachments);
+}
+
 /* A checker program has the defaults and ceilings of its own language. */
 static bool read_program_options(const sy_fields *given, const sy_ceilings *ceilings,
                                  sy_checker *checker) {
     bool is_inherited = checker->program.source.bytes != NULL;
     bool keeps_program = is_inherited && sy_fields_get(given, "language") == NULL &&
                          sy_fields_get(given, "source") == NULL &&
-                         sy_fields_get(given, "source_base64") == NULL;
-    if (!keeps_program && !sy_program_read(given, &checker->program)) {
+                         sy_fields_get(given, "source_base64") == NULL &&
+                         sy_fields_get(given, "files") == NULL;
+    if (!keeps_program && !read_program(given, checker)) {
         return false;
-    }
-    if (sy_language_describe(checker->program.language)->module_language != SY_LANGUAGE_BYTECODE) {
-        return sy_fields_refuse(given, "language",
-                                "cannot be %s; write the checker in Lox or assembly",
-                                sy_language_name(checker->program.language));
     }
     sy_limits highest = sy_ceilings_for(ceilings, checker->program.language);
     checker->limits = is_inherited ? checker->limits : SY_LIMITS_NOT_GIVEN;
     sy_limits_complete(&checker->limits, ceilings, checker->program.language);
-    return sy_limits_read(given, &highest, &checker->limits) &&
-           sy_fields_text(given, "args", &checker->arguments);
+    return sy_limits_read(given, &highest, &checker->limits) && read_args(given, checker);
 }
 
 static bool read_checker(const sy_fields *fields, const sy_ceilings *ceilings,
@@ -116,20 +152,37 @@ static bool read_cost(const sy_fields *fields, sy_judge_settings *settings) {
     return true;
 }
 
+/* The nearest setting of a limit applies, so `limits` replaces an inherited `language_limits`. */
+static bool read_limits(const sy_fields *fields, const sy_problem_bounds *bounds,
+                        sy_judge_settings *settings) {
+    if (sy_fields_get(fields, "limits") != NULL) {
+        sy_limits highest = bounds->languages == 0
+                                ? sy_highest_ceilings(bounds->ceilings)
+                                : sy_lowest_ceilings(bounds->ceilings, bounds->languages);
+        sy_limits given = SY_LIMITS_NOT_GIVEN;
+        if (!sy_limits_read(fields, &highest, &given)) {
+            return false;
+        }
+        sy_judge_limits_override(settings, &given);
+    }
+    return sy_language_limits_read(fields, bounds->ceilings,
+                                   bounds->languages == 0 ? SY_ALL_LANGUAGES : bounds->languages,
+                                   &settings->language_limits);
+}
+
 bool sy_judge_settings_read(const sy_fields *fields, const sy_problem_bounds *bounds,
                             sy_judge_settings *settings) {
-    sy_limits highest = bounds->languages == 0
-                            ? sy_highest_ceilings(bounds->ceilings)
-                            : sy_lowest_ceilings(bounds->ceilings, bounds->languages);
-    return sy_limits_read(fields, &highest, &settings->limits) &&
+    return read_limits(fields, bounds, settings) &&
            read_checker(fields, bounds->ceilings, &settings->checker) &&
            read_cost(fields, settings) && sy_fields_flag(fields, "hidden", &settings->hidden);
 }
 
 /* ---- Writing ---- */
 
-static bool same_limits(const sy_limits *left, const sy_limits *right) {
-    return memcmp(left, right, sizeof *left) == 0;
+static bool same_limits(const sy_judge_settings *left, const sy_judge_settings *right) {
+    return sy_same_limits(&left->limits, &right->limits) &&
+           memcmp(&left->language_limits, &right->language_limits, sizeof left->language_limits) ==
+               0;
 }
 
 static bool same_checker(const sy_checker *left, const sy_checker *right) {
@@ -139,7 +192,7 @@ static bool same_checker(const sy_checker *left, const sy_checker *right) {
            left->absolute_tolerance == right->absolute_tolerance &&
            left->relative_tolerance == right->relative_tolerance &&
            sy_same_program(&left->program, &right->program) &&
-           same_limits(&left->limits, &right->limits) &&
+           sy_same_limits(&left->limits, &right->limits) &&
            sy_bytes_same(left->arguments, right->arguments);
 }
 
@@ -172,7 +225,11 @@ static void write_checker(sy_buffer *out, const sy_checker *checker, const sy_ch
             sy_program_write_json(out, &checker->program);
         }
         sy_limits_write_json(out, "limits", &checker->limits);
-        sy_json_text(out, "args", checker->arguments);
+        if (sy_is_validator(checker) && checker->arguments.length > 0) {
+            sy_attachments_write_json(out, checker->arguments);
+        } else {
+            sy_json_text(out, "args", checker->arguments);
+        }
     } else if (checker->mode == SY_CHECK_TOKENS) {
         sy_json_flag(out, "case_sensitive", checker->case_sensitive);
         sy_json_flag(out, "space_change_sensitive", checker->space_change_sensitive);
@@ -201,8 +258,9 @@ static void write_cost(sy_buffer *out, const sy_judge_settings *settings) {
 void sy_judge_settings_write_json(sy_buffer *out, const sy_judge_settings *settings,
                                   const sy_judge_settings *inherited) {
     bool writes_all = inherited == NULL;
-    if (writes_all || !same_limits(&settings->limits, &inherited->limits)) {
+    if (writes_all || !same_limits(settings, inherited)) {
         sy_limits_write_json(out, "limits", &settings->limits);
+        sy_language_limits_write_json(out, &settings->language_limits);
     }
     if (writes_all || !same_checker(&settings->checker, &inherited->checker)) {
         write_checker(out, &settings->checker, writes_all ? NULL : &inherited->checker);

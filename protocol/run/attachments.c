@@ -5,12 +5,10 @@
 #include "protocol/base/encoding.h"
 #include "protocol/json/writer.h"
 
-#include <stdio.h>
-
 #define QUOTED(text) #text
 #define TEXT_OF(number) QUOTED(number)
 
-static void pack(sy_buffer *packed, sy_bytes name, sy_bytes content) {
+void sy_attachment_pack(sy_buffer *packed, sy_bytes name, sy_bytes content) {
     sy_buffer_append(packed, &content.length, sizeof content.length);
     sy_buffer_append(packed, name.bytes, name.length);
     sy_buffer_append(packed, "", 1);
@@ -18,8 +16,7 @@ static void pack(sy_buffer *packed, sy_bytes name, sy_bytes content) {
     sy_buffer_append(packed, "", 1);
 }
 
-/* Takes the first item off the packed bytes. False if there is none. */
-static bool take_item(sy_bytes *packed, sy_file *item) {
+bool sy_attachment_take(sy_bytes *packed, sy_file *item) {
     if (packed->length < sizeof item->length) {
         return false;
     }
@@ -76,7 +73,7 @@ static bool lies_in(sy_bytes name, sy_bytes folder) {
 }
 
 static const char *check_collisions(sy_bytes packed, sy_bytes name) {
-    for (sy_file item; take_item(&packed, &item);) {
+    for (sy_file item; sy_attachment_take(&packed, &item);) {
         sy_bytes earlier = sy_bytes_of(item.name);
         if (sy_bytes_same(name, earlier)) {
             return "has the same name as an earlier file";
@@ -114,7 +111,7 @@ const char *sy_attach_file(sy_attachment_packer *packer, sy_bytes name, sy_bytes
         fault = check_collisions(sy_buffer_bytes(&packer->packed), name);
     }
     if (fault == NULL) {
-        pack(&packer->packed, name, content);
+        sy_attachment_pack(&packer->packed, name, content);
         packer->file_count++;
         packer->file_bytes += content.length;
     }
@@ -132,7 +129,7 @@ const char *sy_attach_arg(sy_attachment_packer *packer, sy_bytes arg) {
     if (!is_text(arg)) {
         return "must be UTF-8 and have no NUL";
     }
-    pack(&packer->packed, (sy_bytes){0}, arg);
+    sy_attachment_pack(&packer->packed, (sy_bytes){0}, arg);
     packer->arg_count++;
     packer->arg_bytes += arg.length;
     return NULL;
@@ -140,11 +137,25 @@ const char *sy_attach_arg(sy_attachment_packer *packer, sy_bytes arg) {
 
 /* ---- Unpacking ---- */
 
+bool sy_attachments_find(sy_bytes packed, const char *name, sy_bytes *content) {
+    for (sy_file item; sy_attachment_take(&packed, &item);) {
+        if (strcmp(item.name, name) == 0) {
+            *content = (sy_bytes){item.content, item.length};
+            return true;
+        }
+    }
+    return false;
+}
+
 void sy_attachments_unpack(sy_bytes packed, sy_attachment_lists *lists, sy_options *options) {
     options->files = lists->files;
     options->args = lists->args;
     options->file_count = options->arg_count = 0;
-    for (sy_file item; take_item(&packed, &item);) {
+    sy_attachments_unpack_more(packed, lists, options);
+}
+
+void sy_attachments_unpack_more(sy_bytes packed, sy_attachment_lists *lists, sy_options *options) {
+    for (sy_file item; sy_attachment_take(&packed, &item);) {
         if (is_arg(&item)) {
             lists->args[options->arg_count++] = item.content;
         } else {
@@ -203,22 +214,40 @@ static bool read_list(const sy_fields *body, const char *field, sy_language lang
     return read;
 }
 
-static bool keep_in_document(const sy_fields *body, const sy_buffer *packed, sy_bytes *kept) {
-    json_t *string = packed->failed ? NULL : json_stringn_nocheck(packed->bytes, packed->length);
-    json_object_del(body->object, "args");
-    return json_object_set_new(body->object, "files", string) == 0
-               ? sy_fields_text(body, "files", kept)
-               : sy_refuse_for_memory(body->refusal);
+/* Puts what was read in the place of that field, and frees the packer. */
+static bool keep_in_document(const sy_fields *body, const char *field, bool read,
+                             sy_attachment_packer *packer, sy_bytes *kept) {
+    sy_buffer *packed = &packer->packed;
+    *kept = (sy_bytes){0};
+    if (read && packer->file_count + packer->arg_count > 0) {
+        json_t *string =
+            packed->failed ? NULL : json_stringn_nocheck(packed->bytes, packed->length);
+        read = json_object_set_new(body->object, field, string) == 0
+                   ? sy_fields_text(body, field, kept)
+                   : sy_refuse_for_memory(body->refusal);
+    }
+    sy_buffer_free(packed);
+    return read;
 }
 
 bool sy_attachments_read(const sy_fields *body, sy_language language, sy_bytes *packed) {
     sy_attachment_packer packer = {.language = language};
     bool read = read_list(body, "files", language, read_file, &packer) &&
-                read_list(body, "args", language, read_arg, &packer) &&
-                (packer.file_count + packer.arg_count == 0 ||
-                 keep_in_document(body, &packer.packed, packed));
-    sy_buffer_free(&packer.packed);
-    return read;
+                read_list(body, "args", language, read_arg, &packer);
+    json_object_del(body->object, "args");
+    return keep_in_document(body, "files", read, &packer, packed);
+}
+
+bool sy_files_read(const sy_fields *body, sy_language language, sy_bytes *packed) {
+    sy_attachment_packer packer = {0};
+    bool read = read_list(body, "files", language, read_file, &packer);
+    return keep_in_document(body, "files", read, &packer, packed);
+}
+
+bool sy_args_read(const sy_fields *body, sy_language language, sy_bytes *packed) {
+    sy_attachment_packer packer = {0};
+    bool read = read_list(body, "args", language, read_arg, &packer);
+    return keep_in_document(body, "args", read, &packer, packed);
 }
 
 void sy_attachments_write_json(sy_buffer *out, sy_bytes packed) {

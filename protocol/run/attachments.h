@@ -32,15 +32,28 @@ typedef struct {
 const char *sy_attach_file(sy_attachment_packer *packer, sy_bytes name, sy_bytes content);
 const char *sy_attach_arg(sy_attachment_packer *packer, sy_bytes arg);
 
+/* Appends a file with no check, or an argument if the name is empty. Packed bytes may also be
+ * joined end to end. */
+void sy_attachment_pack(sy_buffer *packed, sy_bytes name, sy_bytes content);
+
 /* ---- Unpacking ---- */
 
+/* Takes the first item off the packed bytes, which may be damaged. False if there is none. */
+bool sy_attachment_take(sy_bytes *packed, sy_file *item);
+bool sy_attachments_find(sy_bytes packed, const char *name, sy_bytes *content);
+
+/* How many files, and how many arguments, the judge may add to a program's own. */
+#define SY_MAXIMUM_ADDED_ATTACHMENTS 3
+
 typedef struct {
-    sy_file files[SY_MAXIMUM_FILES];
-    const char *args[SY_MAXIMUM_ARGS];
+    sy_file files[SY_MAXIMUM_FILES + SY_MAXIMUM_ADDED_ATTACHMENTS];
+    const char *args[SY_MAXIMUM_ARGS + SY_MAXIMUM_ADDED_ATTACHMENTS];
 } sy_attachment_lists;
 
 /* Gives the options the files and arguments, which borrow from the lists and the packed bytes. */
 void sy_attachments_unpack(sy_bytes packed, sy_attachment_lists *lists, sy_options *options);
+/* Adds more, after those that the same lists and options hold. */
+void sy_attachments_unpack_more(sy_bytes packed, sy_attachment_lists *lists, sy_options *options);
 
 /* ---- JSON ---- */
 
@@ -48,5 +61,8 @@ void sy_attachments_unpack(sy_bytes packed, sy_attachment_lists *lists, sy_optio
 
 /* The packed bytes replace those fields in the document, so they can be read once. */
 bool sy_attachments_read(const sy_fields *body, sy_language language, sy_bytes *packed);
+/* These read one of the two fields in the same way. */
+bool sy_files_read(const sy_fields *body, sy_language language, sy_bytes *packed);
+bool sy_args_read(const sy_fields *body, sy_language language, sy_bytes *packed);
 /* Writes each field that is not empty, as a member of an open object. */
 void sy_attachments_write_json(sy_buffer *out, sy_bytes packed);

@@ -19,9 +19,8 @@ bool sy_language_find(sy_bytes name, sy_language *language) {
 
 sy_language_set sy_languages_on_engines_of(sy_language_set set) {
     sy_language_set found = 0;
-    for (sy_language given = 0; given < SY_LANGUAGE_COUNT; given++) {
-        for (sy_language other = 0; sy_has_language(set, given) && other < SY_LANGUAGE_COUNT;
-             other++) {
+    SY_EACH_LANGUAGE(given, set) {
+        SY_EACH_LANGUAGE(other, SY_ALL_LANGUAGES) {
             if (sy_language_describe(other)->engine == sy_language_describe(given)->engine) {
                 found |= sy_only_language(other);
             }
@@ -42,6 +41,15 @@ bool sy_language_of_path(const char *path, sy_language *language) {
         }
     }
     return false;
+}
+
+sy_language_set sy_languages_with_files(void) {
+    sy_language_set set = 0;
+    SY_EACH_LANGUAGE(language, SY_ALL_LANGUAGES) {
+        set |=
+            sy_language_describe(language)->takes_files_and_args ? sy_only_language(language) : 0;
+    }
+    return set;
 }
 
 bool sy_language_set_read(const sy_fields *fields, sy_language_set *set) {

@@ -38,6 +38,18 @@ static inline bool sy_has_language(sy_language_set set, sy_language language) {
 
 /* Every language that has the same engine as one of these. */
 sy_language_set sy_languages_on_engines_of(sy_language_set set);
+/* The set must not be empty. */
+static inline sy_language sy_first_language(sy_language_set set) {
+    return (sy_language)__builtin_ctz(set);
+}
+
+/* Runs the statement that follows with `variable` declared as each language of the set. */
+#define SY_EACH_LANGUAGE(variable, set)                                      \
+    for (sy_language variable = 0; variable < SY_LANGUAGE_COUNT; variable++) \
+        if (sy_has_language(set, variable))
+
+/* Those in which a program may have further files, and arguments. */
+sy_language_set sy_languages_with_files(void);
 
 /* Reads the field `languages`, a list of one or more names. Without it, the set has them all. */
 bool sy_language_set_read(const sy_fields *fields, sy_language_set *set);

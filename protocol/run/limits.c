@@ -2,10 +2,6 @@
 
 #include "protocol/json/writer.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <sys/param.h>
-
 static void lower(sy_limits *limits, sy_limits ceilings) {
 #define LOWER_LIMIT(key) limits->key = MIN(limits->key, ceilings.key);
     SY_LIMITS(LOWER_LIMIT)
@@ -97,17 +93,22 @@ static bool read_limit(const sy_fields *limits, const char *name, uint64_t ceili
 }
 
 bool sy_limits_read(const sy_fields *fields, const sy_limits *ceilings, sy_limits *limits) {
+    return sy_limits_read_field(fields, "limits", ceilings, limits);
+}
+
+bool sy_limits_read_field(const sy_fields *fields, const char *name, const sy_limits *ceilings,
+                          sy_limits *limits) {
 #define LIMIT_NAME(key) #key,
 #define READ_LIMIT(key) &&read_limit(&given, #key, ceilings->key, &limits->key)
     static const char *const names[] = {SY_LIMITS(LIMIT_NAME) NULL};
-    if (sy_fields_get(fields, "limits") == NULL) {
+    if (sy_fields_get(fields, name) == NULL) {
         return true;
     }
-    char path[80];
-    snprintf(path, sizeof path, "%slimits.", fields->path);
+    char path[96];
+    snprintf(path, sizeof path, "%s%s.", fields->path, name);
     sy_fields given;
-    return sy_fields_object(fields, "limits", path, &given) && sy_fields_allow(&given, names)
-                                                                   SY_LIMITS(READ_LIMIT);
+    return sy_fields_object(fields, name, path, &given) && sy_fields_allow(&given, names)
+                                                               SY_LIMITS(READ_LIMIT);
 }
 
 void sy_limits_write_json(sy_buffer *out, const char *name, const sy_limits *limits) {

@@ -11,6 +11,9 @@
 #define SY_LIMITS_NOT_GIVEN \
     ((sy_limits){SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED, SY_UNLIMITED})
 
+/* As ceilings, these let any figure be read. */
+#define SY_ANY_LIMITS ((sy_limits){INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX})
+
 /* The most that a caller may ask for. A ceiling that the operator has chosen binds every language.
  * Where one is 0, each language has its own from the table, so this may start zeroed. */
 typedef struct {
@@ -18,6 +21,10 @@ typedef struct {
     bool is_open;          /* the caller has no token, so the open ceilings apply as well */
     sy_limits chosen_open; /* the operator's choice of those */
 } sy_ceilings;
+
+static inline bool sy_same_limits(const sy_limits *left, const sy_limits *right) {
+    return memcmp(left, right, sizeof *left) == 0;
+}
 
 sy_limits sy_ceilings_for(const sy_ceilings *ceilings, sy_language language);
 /* For each limit, the ceiling that all of these languages are within. */
@@ -38,5 +45,8 @@ void sy_apply_given_limits(sy_limits *limits, const sy_limits *given);
 
 /* Reads the field `limits`, and refuses any that is over its ceiling. The rest stay as they are. */
 bool sy_limits_read(const sy_fields *fields, const sy_limits *ceilings, sy_limits *limits);
+/* Does the same for a field of another name. */
+bool sy_limits_read_field(const sy_fields *fields, const char *name, const sy_limits *ceilings,
+                          sy_limits *limits);
 /* Writes those that are given, as a member of an open object. */
 void sy_limits_write_json(sy_buffer *out, const char *name, const sy_limits *limits);

@@ -88,6 +88,7 @@ size_t sy_backlog_claim(sy_database *database, int64_t lease_ms, sy_claim *claim
             claim->account = sy_row_integer(database, "account");
             claim->problem = sy_row_integer(database, "problem");
             claim->revision = sy_row_integer(database, "revision");
+            claim->problem_languages = (sy_language_set)sy_row_integer(database, "languages");
             claim->language = sy_row_language(database);
             claim->request_bytes = (size_t)sy_row_integer(database, "bytes");
         }

@@ -36,6 +36,7 @@ typedef struct {
     int64_t account;
     int64_t problem; /* 0 for a job */
     int64_t revision;
+    sy_language_set problem_languages;
     sy_language language;
     size_t request_bytes;
 } sy_claim;

@@ -34,6 +34,18 @@ static void unload(sy_claimed_work *self) {
 
 /* ---- Loading ---- */
 
+static bool load_submission(sy_claimed_work *self, sy_bytes source, sy_bytes files) {
+    sy_buffer_append(&self->source, source.bytes, source.length);
+    bool has_source = sy_buffer_string(&self->source) != NULL;
+    sy_program *program = &self->program;
+    *program =
+        (sy_program){.language = self->claim.language, .source = sy_buffer_bytes(&self->source)};
+    bool read = files.length == 0 ||
+                (sy_fields_parse(&self->request, files, SY_MAXIMUM_JSON_VALUES, &self->refusal) &&
+                 sy_files_read(&self->request, program->language, &program->attachments));
+    return has_source && (read || self->refusal.status != 503);
+}
+
 static bool load(sy_operation *operation, sy_database *database) {
     sy_claimed_work *self = work_of(operation);
     self->refusal.status = 0;
@@ -43,8 +55,7 @@ static bool load(sy_operation *operation, sy_database *database) {
     }
     sy_bytes body = sy_row_bytes(database, "body");
     if (!is_job(self)) {
-        sy_buffer_append(&self->source, body.bytes, body.length);
-        return sy_buffer_string(&self->source) != NULL;
+        return load_submission(self, body, sy_row_bytes(database, "files"));
     }
     sy_run_request request = {0};
     bool read = sy_fields_parse(&self->request, body, SY_MAXIMUM_JSON_VALUES, &self->refusal) &&
@@ -112,7 +123,7 @@ static bool start_job(sy_claimed_work *self, const sy_caller_key *caller, sy_ref
 
 static bool start_judging(sy_claimed_work *self, const sy_caller_key *caller, sy_refusal *refusal) {
     self->judging = (sy_judging){
-        .program = {.language = self->claim.language, .source = sy_buffer_bytes(&self->source)},
+        .program = self->program,
         .problem = &self->revision->problem,
         .caller = *caller,
         .instruction_budget = SY_UNLIMITED,
@@ -327,7 +338,7 @@ void sy_work_advance(sy_claimed_work *work) {
 void sy_work_add(sy_dispatcher *dispatcher, const sy_claim *claim) {
     sy_claimed_work *self = calloc(1, sizeof *self);
     if (self != NULL && claim->problem != 0) {
-        self->revision = sy_revision_use(dispatcher, claim->problem, claim->revision);
+        self->revision = sy_revision_use(dispatcher, claim);
     }
     if (self == NULL || (claim->problem != 0 && self->revision == NULL)) {
         free(self);

@@ -66,17 +66,21 @@ bool sy_revision_prepare(sy_revision *revision) {
     return revision->state == SY_REVISION_READ;
 }
 
-sy_revision *sy_revision_use(sy_dispatcher *dispatcher, int64_t problem, int64_t number) {
+sy_revision *sy_revision_use(sy_dispatcher *dispatcher, const sy_claim *claim) {
     SY_EACH_LINKED(sy_revision, revision, &dispatcher->revisions) {
-        if (revision->problem_id == problem && revision->number == number) {
+        if (revision->problem_id == claim->problem && revision->number == claim->revision &&
+            revision->languages == claim->problem_languages) {
             revision->users++;
             return revision;
         }
     }
     sy_revision *revision = malloc(sizeof *revision);
     if (revision != NULL) {
-        *revision = (sy_revision){
-            .dispatcher = dispatcher, .problem_id = problem, .number = number, .users = 1};
+        *revision = (sy_revision){.dispatcher = dispatcher,
+                                  .problem_id = claim->problem,
+                                  .number = claim->revision,
+                                  .languages = claim->problem_languages,
+                                  .users = 1};
         sy_list_put_first(&dispatcher->revisions, &revision->link);
     }
     return revision;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/judge/problem.h"
+#include "server/course/backlog.h"
 #include "server/course/dispatcher.h"
 
 typedef struct sy_revision {
@@ -10,6 +11,8 @@ typedef struct sy_revision {
     sy_dispatcher *dispatcher;
     int64_t problem_id;
     int64_t number;
+    sy_language_set
+        languages; /* A change of these alone rewrites a revision, and keeps its number. */
     size_t users;
     enum { SY_REVISION_UNREAD, SY_REVISION_READING, SY_REVISION_READ } state;
     sy_operation reading;
@@ -20,7 +23,7 @@ typedef struct sy_revision {
 } sy_revision;
 
 /* Finds or adds the revision, and counts one more user of it. Returns NULL when memory ran out. */
-sy_revision *sy_revision_use(sy_dispatcher *dispatcher, int64_t problem, int64_t number);
+sy_revision *sy_revision_use(sy_dispatcher *dispatcher, const sy_claim *claim);
 /* Returns whether the tests have been read. If not, it starts reading them, and has the dispatcher
  * start ready work when that is done. */
 bool sy_revision_prepare(sy_revision *revision);

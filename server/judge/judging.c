@@ -6,10 +6,9 @@
 #include "server/judge/checker_tasks.h"
 #include "server/judge/feedback.h"
 #include "server/judge/running_test.h"
+#include "server/judge/submitted_program.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 enum {
     /* Tests of one submission under way at once: enough to fill the workers' batches. */
@@ -40,6 +39,8 @@ struct sy_judging_state {
     uint64_t done_cost; /* of every test that is done, final or not */
     sy_status fatal;    /* unless SY_OK, the verdict of every test that is left */
     size_t charged_bytes;
+    sy_program program;    /* the submission, with the problem's included files */
+    sy_buffer attachments; /* which it may borrow from */
     sy_task task;
     sy_checker_tasks checkers;
     size_t busy_slots;
@@ -227,6 +228,7 @@ static void release(judging_state *self) {
     sy_checker_tasks_close(self->checkers);
     sy_budget_return(self->judge->budget, self->charged_bytes);
     self->judging->state = NULL;
+    sy_buffer_free(&self->attachments);
     free(self->tests);
     free(self);
 }
@@ -304,15 +306,31 @@ static bool allocate(judging_state *self) {
     result->cost_model = sy_language_describe(language)->cost_model;
     sy_record_toolchain(result->toolchain, self->judge->checker_settings.languages, language);
     for (size_t test = 0; test < result->test_count; test++) {
-        sy_limits_complete(&result->tests[test].limits, &self->judge->checker_settings.ceilings,
-                           language);
+        result->tests[test].limits =
+            sy_judge_limits_for(&judging->problem->tests[test].settings,
+                                &self->judge->checker_settings.ceilings, language);
     }
     return true;
 }
 
+/* A program that the problem does not allow is replaced by an empty one in the default language.
+ * The judging then ends as any other does, when the job of its first test has run. */
+static bool prepare_program(judging_state *self) {
+    sy_judging *judging = self->judging;
+    self->program = judging->program;
+    if (!sy_prepare_submitted_program(judging->problem, &self->program, &self->attachments,
+                                      &judging->result.errors)) {
+        self->program = (sy_program){.language = SY_DEFAULT_LANGUAGE, .source = sy_bytes_of("")};
+        self->fatal = SY_COMPILE_ERROR;
+    }
+    sy_budget_force(self->judge->budget, self->attachments.length);
+    self->charged_bytes += self->attachments.length;
+    return !self->attachments.failed;
+}
+
 static bool open_tasks(judging_state *self, sy_refusal *refusal) {
     const sy_judging *judging = self->judging;
-    return sy_task_open(&self->task, self->judge->pool, &judging->caller, &judging->program,
+    return sy_task_open(&self->task, self->judge->pool, &judging->caller, &self->program,
                         self->slot_count, refusal) &&
            sy_checker_tasks_open(&self->checkers, self->judge, judging->problem, &judging->caller,
                                  self->slot_count, refusal);
@@ -330,7 +348,7 @@ bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_refusal *refusal)
     self->judge = judge;
     self->slot_count = slot_count;
     judging->state = self;
-    if (!allocate(self)) {
+    if (!allocate(self) || !prepare_program(self)) {
         release(self);
         return sy_refuse_for_memory(refusal);
     }
@@ -338,6 +356,6 @@ bool sy_judging_start(sy_judging *judging, sy_judge *judge, sy_refusal *refusal)
         release(self);
         return false;
     }
-    run_up_to(self, judging->problem->test_count);
+    run_up_to(self, self->fatal == SY_OK ? judging->problem->test_count : 1);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "server/judge/cost_share.h"
 #include "server/judge/feedback.h"
 #include "server/judge/tokens.h"
+#include "server/judge/validator.h"
 #include "server/judge/visible.h"
 
 /* What starting the program adds to the test's cost against the instruction budget. The first test
@@ -65,7 +66,10 @@ static void examine_output(sy_offload *offload) {
     const sy_judge_test *test = running->test;
     sy_test_result *row = &running->row;
     sy_bytes output = sy_buffer_bytes(&row->run.output[SY_STDOUT]);
-    if (needs_checker_program(running)) {
+    if (needs_checker_program(running) && sy_is_validator(&test->settings.checker)) {
+        sy_validator_write_attachments(&running->validation, test);
+        sy_buffer_append(&running->checker_input, output.bytes, output.length);
+    } else if (needs_checker_program(running)) {
         sy_checker_write_input(&running->checker_input, test, output);
     } else if (row->run.result.status != SY_OK) {
         sy_explain_ending(&row->feedback, "program", &row->run.result, running->limits);
@@ -81,14 +85,42 @@ static void examine_output(sy_offload *offload) {
     keep_start_of_output(row);
 }
 
+static void mark_as_checker_failed(sy_running_test *running, const sy_result *result) {
+    sy_explain_ending(&running->row.feedback, "checker", result, &running->job.settings.limits);
+    mark(running, sy_verdict_is_mark(result->status) ? SY_CHECKER_ERROR : result->status,
+         SY_NOT_GIVEN);
+}
+
+static void mark_by_validator(sy_running_test *running, const sy_job *job) {
+    sy_buffer *feedback = &running->row.feedback;
+    const sy_result *result = &job->reply.result;
+    sy_bytes files = sy_buffer_bytes(&job->feedback);
+    sy_checker_answer answer;
+    sy_validator_explain(feedback, files);
+    if (result->status != SY_OK && !sy_validator_has_answered(result)) {
+        sy_explain_remark(feedback, "",
+                          sy_trim_end(sy_buffer_bytes(&job->reply.output[SY_STDERR])));
+        mark_as_checker_failed(running, result);
+        return;
+    }
+    const char *fault =
+        result->status == SY_OK
+            ? "The checker must exit with 42 to accept or 43 to reject, not with 0.\n"
+            : sy_validator_read_answer(result, files, running->test, &answer);
+    if (fault == NULL) {
+        mark(running, answer.verdict, answer.share);
+    } else {
+        sy_buffer_append_string(feedback, fault);
+        mark(running, SY_CHECKER_ERROR, SY_NOT_GIVEN);
+    }
+}
+
 static void mark_by_checker(sy_running_test *running, const sy_run_reply *reply) {
     sy_buffer *feedback = &running->row.feedback;
     sy_bytes printed = sy_buffer_bytes(&reply->output[SY_STDOUT]);
-    sy_status status = reply->result.status;
     sy_checker_answer answer;
-    if (status != SY_OK) {
-        sy_explain_ending(feedback, "checker", &reply->result, &running->job.settings.limits);
-        mark(running, sy_verdict_is_mark(status) ? SY_CHECKER_ERROR : status, SY_NOT_GIVEN);
+    if (reply->result.status != SY_OK) {
+        mark_as_checker_failed(running, &reply->result);
     } else if (sy_checker_read_answer(printed, &answer)) {
         sy_explain_remark(feedback, "", answer.message);
         mark(running, answer.verdict, answer.share);
@@ -118,6 +150,7 @@ static void charge_memory(sy_running_test *running, size_t bytes) {
 static void end(sy_running_test *running) {
     sy_job_free_results(&running->job);
     sy_buffer_free(&running->checker_input);
+    sy_buffer_free(&running->validation);
     sy_budget_return(running->judge->budget, running->charged_bytes);
     running->on_ended(running);
 }
@@ -129,6 +162,7 @@ static void submit(sy_running_test *running, sy_task *task, sy_bytes input, cons
     running->job.is_secret = running->test->settings.hidden;
     running->job.settings = sy_default_run_settings(*limits);
     running->job.settings.input = input;
+    running->job.validation = sy_buffer_bytes(&running->validation);
     running->job.settings.seed = running->seed;
     sy_job_submit(&running->job, task);
 }
@@ -136,7 +170,8 @@ static void submit(sy_running_test *running, sy_task *task, sy_bytes input, cons
 /* Returns true if the job's reply stands, and false if the job has been submitted again. */
 static bool accept_reply(sy_running_test *running) {
     sy_job *job = &running->job;
-    if (job->reply.output[SY_STDOUT].failed || job->reply.output[SY_STDERR].failed) {
+    if (job->reply.output[SY_STDOUT].failed || job->reply.output[SY_STDERR].failed ||
+        job->feedback.failed) {
         sy_job_free_results(job);
         sy_run_reply_fail(&job->reply, SY_INTERNAL_ERROR, "There was no memory for the output.");
     }
@@ -153,21 +188,26 @@ static bool accept_reply(sy_running_test *running) {
 
 static void on_checker_ended(sy_job *job) {
     sy_running_test *running = SY_CONTAINER(job, sy_running_test, job);
-    if (accept_reply(running)) {
-        mark_by_checker(running, &job->reply);
-        end(running);
+    if (!accept_reply(running)) {
+        return;
     }
+    if (sy_is_validator(&running->test->settings.checker)) {
+        mark_by_validator(running, job);
+    } else {
+        mark_by_checker(running, &job->reply);
+    }
+    end(running);
 }
 
 static void on_examined(sy_offload *offload) {
     sy_running_test *running = SY_CONTAINER(offload, sy_running_test, offload);
     if (!needs_checker_program(running)) {
         end(running);
-    } else if (running->cancelled || running->checker_input.failed) {
+    } else if (running->cancelled || running->checker_input.failed || running->validation.failed) {
         mark(running, running->cancelled ? SY_CANCELLED : SY_INTERNAL_ERROR, SY_NOT_GIVEN);
         end(running);
     } else {
-        charge_memory(running, running->checker_input.length);
+        charge_memory(running, running->checker_input.length + running->validation.length);
         submit(running, running->checker_task, sy_buffer_bytes(&running->checker_input),
                &running->test->settings.checker.limits, on_checker_ended);
         sy_judge_wake_pools(running->judge);

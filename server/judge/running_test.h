@@ -31,6 +31,7 @@ struct sy_running_test {
     sy_job job; /* the program's, and then its checker's */
     sy_offload offload;
     sy_buffer checker_input;
+    sy_buffer validation; /* empty until the program has ended, since it holds the answer */
     size_t charged_bytes;
     unsigned attempts;
     bool cancelled;

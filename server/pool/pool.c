@@ -1,7 +1,6 @@
 #include "server/pool/internal.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 /* This many bytes of files reach a worker in about a millisecond. */
 enum { QUICK_ATTACHMENT_BYTES = 1 << 20 };
@@ -70,7 +69,7 @@ void sy_pool_enqueue(sy_job *job) {
     const sy_task *task = job->task;
     bool is_quick = (compiles_quickly(&task->program) || compiles_quickly(&task->runnable)) &&
                     task->program.attachments.length <= QUICK_ATTACHMENT_BYTES &&
-                    job->settings.input.length <= SY_QUICK_JOB_BYTES &&
+                    job->settings.input.length + job->validation.length <= SY_QUICK_JOB_BYTES &&
                     job->settings.trace.steps <= SY_DEFAULT_TRACE_STEPS;
     job->lane = is_quick ? SY_LANE_QUICK : SY_LANE_MEDIUM;
     enqueue(task->pool, job, false);

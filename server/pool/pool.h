@@ -65,6 +65,7 @@ struct sy_job {
     /* The owner sets the members up to on_progress, and zeroes the rest. */
     sy_job_kind kind;
     sy_run_settings settings; /* its input is borrowed until the job ends */
+    sy_bytes validation;      /* as in sy_job_request, and borrowed likewise */
     bool counted_clock;
     /* A secret job's costs stay out of the statistics, which may be shown widely, and a dedicated
      * worker that has run it runs only secret jobs afterwards. */
@@ -80,6 +81,7 @@ struct sy_job {
      * errors are in the reply too. */
     sy_run_reply reply;
     sy_buffer compiled[SY_CHANNEL_COUNT - SY_CHANNEL_MODULE];
+    sy_buffer feedback;    /* the files that a validator left, packed */
     sy_buffer arrivals;    /* the sy_channel of each byte of output and each collection, in order */
     sy_buffer collections; /* sy_gc_events, for a job with on_progress */
     struct {

@@ -74,6 +74,9 @@ bool sy_job_receive(sy_job *job, sy_bytes payload) {
         return job->settings.profile && receive_observation(job, &job->reply.profile, data);
     case SY_CHANNEL_TRACE:
         return job->settings.trace.steps > 0 && receive_observation(job, &job->reply.trace, data);
+    case SY_CHANNEL_FEEDBACK:
+        sy_buffer_append(&job->feedback, data.bytes, data.length);
+        return job->validation.length > 0 && job->feedback.length <= SY_MAXIMUM_FEEDBACK_BYTES;
     default:
         return false;
     }
@@ -102,6 +105,9 @@ void sy_job_free_results(sy_job *job) {
     sy_run_reply_free(&job->reply);
     for (size_t index = 0; index < sizeof job->compiled / sizeof *job->compiled; index++) {
         sy_buffer_free(&job->compiled[index]);
+    }
+    if (job->validation.length > 0) {
+        sy_buffer_free(&job->feedback);
     }
     if (job->keeps_arrivals) {
         sy_buffer_free(&job->arrivals);

@@ -1,8 +1,6 @@
 /* Decides which job goes to which worker, and when, and reserves the memory for it. */
 #include "server/pool/internal.h"
 
-#include <sys/param.h>
-
 enum {
     /* A batch stops growing here, so that it usually fits the pipe in one write. */
     BATCH_BYTES = 32 << 10,
@@ -41,7 +39,7 @@ static bool has_room_from(const sy_pool *pool, sy_lane lane) {
 static size_t memory_needed(const sy_job *job) {
     const sy_program *program = &job->task->runnable;
     const sy_language_info *language = sy_language_describe(program->language);
-    size_t module_bytes = sy_program_memory(program);
+    size_t module_bytes = sy_program_memory(program) + job->validation.length;
     if (job->kind != SY_JOB_RUN) {
         return 2 * module_bytes;
     }

@@ -4,9 +4,6 @@
 #include "server/pool/internal.h"
 #include "server/pool/time_limit.h"
 
-#include <stdio.h>
-#include <sys/param.h>
-
 enum {
     LONG_JOB_US = 100000, /* of CPU time */
     /* A job that was never reported as running fails once this many of its workers have died. */
@@ -57,6 +54,7 @@ sy_job_request_tail sy_worker_add_job(sy_worker *worker, sy_job *job) {
                               .counted_clock = job->counted_clock,
                               .reports_collections = job->on_progress != NULL,
                               .program = task->runnable,
+                              .validation = job->validation,
                               .compile_us = task->compile_us,
                               .settings = job->settings};
     request.settings.limits.time_ms = allowed_time_ms(job);

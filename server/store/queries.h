@@ -83,9 +83,16 @@ SY_SQL(update_problem) =
     " penalty_per_day = $7, max_attempts = $8, counts_last = $9, languages = $10,"
     " leaderboard = $11, max_score = $12, test_count = $13, hidden_test_count = $14,"
     " statement = $15 WHERE slug = $1";
-SY_SQL(revise_problem) = "UPDATE problems SET revision = revision + 1, digest = $2"
+SY_SQL(revise_problem) = "UPDATE problems SET revision = revision + $3, digest = $2"
                          " WHERE slug = $1 AND digest <> $2 RETURNING id, revision";
-SY_SQL(add_revision) = "INSERT INTO revisions VALUES ($1, $2, $3, $4)";
+SY_SQL(put_revision) =
+    "INSERT INTO revisions VALUES ($1, $2, $3, $4) ON CONFLICT (problem, revision)"
+    " DO UPDATE SET student_view = $3, definition = $4";
+SY_SQL(update_student_view) =
+    "UPDATE revisions SET student_view = $2 WHERE student_view <> $2 AND"
+    " (problem, revision) = (SELECT id, revision FROM problems WHERE slug = $1)";
+SY_SQL(lock_problem) = "UPDATE problems SET revision = revision WHERE slug = $1";
+SY_SQL(list_used_languages) = "SELECT DISTINCT language FROM entries WHERE problem = $1";
 SY_SQL(read_statement) = "SELECT statement FROM problems WHERE id = $1";
 SY_SQL(read_definition) = "SELECT definition FROM revisions WHERE problem = $1 AND revision = $2";
 SY_SQL(read_student_view) =
@@ -167,8 +174,8 @@ SY_SQL(find_retry) =
     "SELECT id, fingerprint, expires_at FROM entries WHERE account = $1 AND retry_key = $2";
 SY_SQL(add_entry) = "INSERT INTO entries (account, problem, language, arrived_at, attempt, bytes,"
                     " retry_key, fingerprint) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id";
-SY_SQL(add_request) = "INSERT INTO requests VALUES ($1, $2)";
-SY_SQL(read_request) = "SELECT body FROM requests WHERE entry = $1";
+SY_SQL(add_request) = "INSERT INTO requests VALUES ($1, $2, $3)";
+SY_SQL(read_request) = "SELECT body, files FROM requests WHERE entry = $1";
 SY_SQL(read_result) = "SELECT body FROM results WHERE entry = $1";
 SY_SQL(read_student_result) =
     "SELECT COALESCE(student_view, body) AS body FROM results WHERE entry = $1";
@@ -207,8 +214,9 @@ SY_SQL(give_turns) = "UPDATE queue SET turn = $3 WHERE entry IN (SELECT entry FR
 SY_SQL(find_unclaimed) = "SELECT entry FROM queue WHERE turn > 0 AND lease_until <= $1"
                          " ORDER BY turn, entry LIMIT $2 {skip locked}";
 SY_SQL(claim) = "UPDATE queue SET claim = $2, lease_until = $3 WHERE entry = $1";
-SY_SQL(describe_claim) = "SELECT account, problem, problems.revision, language, bytes FROM entries"
-                         " LEFT JOIN problems ON problems.id = problem WHERE entries.id = $1";
+SY_SQL(describe_claim) =
+    "SELECT account, problem, problems.revision, languages, language, bytes"
+    " FROM entries LEFT JOIN problems ON problems.id = problem WHERE entries.id = $1";
 /* These two check the claim's fence, so they find nothing once the entry has been claimed again. */
 SY_SQL(set_lease) =
     "UPDATE queue SET lease_until = $3 WHERE entry = $1 AND claim = $2 RETURNING entry";

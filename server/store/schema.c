@@ -101,6 +101,9 @@ static const char second_schema[] =
     "UPDATE accounts SET submission_bytes = (SELECT COALESCE(SUM(bytes + result_bytes), 0)"
     "  FROM entries WHERE account = accounts.id AND problem IS NOT NULL);"
 
+    /* A JSON object with a submission's `files`, or NULL if it has none. */
+    "ALTER TABLE requests ADD COLUMN files {bytes};"
+
     /* These are 0 in rejudges from version 1. */
     "ALTER TABLE rejudged ADD COLUMN old_revision BIGINT NOT NULL DEFAULT 0;"
     "ALTER TABLE rejudged ADD COLUMN old_max_score DOUBLE PRECISION NOT NULL DEFAULT 0;"

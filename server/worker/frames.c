@@ -130,7 +130,8 @@ sy_job_request_tail sy_job_request_write_head(sy_buffer *out, const sy_job_reque
     REQUEST_FIELDS(PUT_REQUEST_FIELD)
     SY_LIMITS(PUT_LIMIT)
     put_bytes(out, (sy_bytes){request->settings.trace.open, request->settings.trace.open_length});
-    sy_job_request_tail tail = {.parts[SY_TAIL_INPUT] = request->settings.input};
+    sy_job_request_tail tail = {.parts[SY_TAIL_VALIDATION] = request->validation,
+                                .parts[SY_TAIL_INPUT] = request->settings.input};
     if (request->module_use != SY_MODULE_REUSE) {
         tail.parts[SY_TAIL_SOURCE] = request->program.source;
         tail.parts[SY_TAIL_ATTACHMENTS] = request->program.attachments;
@@ -155,9 +156,11 @@ bool sy_job_request_read_frame(sy_bytes payload, sy_job_request *request) {
     trace->open = take_bytes(&in, trace->open_length).bytes;
     size_t source_length = take(&in, SIZE_MAX);
     size_t attachments_length = take(&in, SIZE_MAX);
+    size_t validation_length = take(&in, SIZE_MAX);
     size_t input_length = take(&in, SIZE_MAX);
     request->program.source = take_bytes(&in, source_length);
     request->program.attachments = take_bytes(&in, attachments_length);
+    request->validation = take_bytes(&in, validation_length);
     request->settings.input = take_bytes(&in, input_length);
     return !in.damaged && in.rest.length == 0;
 }

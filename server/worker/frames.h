@@ -35,6 +35,7 @@ typedef enum {
     SY_CHANNEL_PROGRESS,    /* the count so far, as one uint64_t in each frame */
     SY_CHANNEL_PROFILE,
     SY_CHANNEL_TRACE,
+    SY_CHANNEL_FEEDBACK, /* the files that a validator left, packed */
     SY_CHANNEL_MODULE,
     SY_CHANNEL_ASSEMBLY,
     SY_CHANNEL_SOURCE_LINES,
@@ -44,6 +45,12 @@ typedef enum {
 #define SY_MAXIMUM_WORKER_FRAME_BYTES ((size_t)1 << 20)
 /* The most that a compile job's channels, or a profile and a trace, may hold together. */
 #define SY_MAXIMUM_COMPILED_BYTES ((size_t)256 << 20)
+
+/* A validator's job has this folder. The start of each of these files in it is sent back. */
+#define SY_FEEDBACK_FOLDER ".feedback"
+#define SY_FEEDBACK_FILES "judgemessage.txt", "teammessage.txt", "score.txt", "score_multiplier.txt"
+#define SY_FEEDBACK_FILE_BYTES ((size_t)4 << 10)
+#define SY_MAXIMUM_FEEDBACK_BYTES (5 * SY_FEEDBACK_FILE_BYTES)
 
 /* A worker keeps this many modules for jobs that share one. The server chooses the slots. */
 #define SY_MODULE_SLOTS 128
@@ -68,6 +75,8 @@ typedef struct {
     bool reports_collections;
     uint64_t hot_instructions; /* if not 0, give the job up at about this count */
     sy_program program;
+    sy_bytes
+        validation; /* if not empty, the job is a validator's, with these further attachments */
     uint64_t compile_us; /* what the compile stage spent on it */
     sy_run_settings settings;
 } sy_job_request;
@@ -95,7 +104,7 @@ static inline void sy_frame_end(sy_buffer *out, size_t start) {
 void sy_frame_write(sy_buffer *out, sy_frame_type type, sy_bytes payload);
 
 /* The end of a job request's frame, which may be too large to copy. */
-enum { SY_TAIL_SOURCE, SY_TAIL_ATTACHMENTS, SY_TAIL_INPUT, SY_TAIL_PARTS };
+enum { SY_TAIL_SOURCE, SY_TAIL_ATTACHMENTS, SY_TAIL_VALIDATION, SY_TAIL_INPUT, SY_TAIL_PARTS };
 typedef struct {
     sy_bytes parts[SY_TAIL_PARTS];
     size_t length; /* of them all */

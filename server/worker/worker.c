@@ -75,6 +75,21 @@ static void on_progressed(void *context, uint64_t instructions) {
     self->instructions = instructions;
 }
 
+static void on_left_file(void *context, const char *name, const char *bytes, size_t length) {
+    static const char *const wanted[] = {SY_FEEDBACK_FILES};
+    worker_process *self = context;
+    for (size_t index = 0; index < sizeof wanted / sizeof *wanted; index++) {
+        if (strcmp(name, wanted[index]) == 0) {
+            sy_buffer packed = {0};
+            sy_attachment_pack(&packed, sy_bytes_of(name),
+                               (sy_bytes){bytes, MIN(length, SY_FEEDBACK_FILE_BYTES)});
+            self->pipes.output.failed |= packed.failed;
+            sy_pipes_send_data(&self->pipes, SY_CHANNEL_FEEDBACK, sy_buffer_bytes(&packed));
+            sy_buffer_free(&packed);
+        }
+    }
+}
+
 static void report_running(worker_process *self) {
     uint64_t cpu = microseconds(CLOCK_THREAD_CPUTIME_ID);
     if (!self->is_slow) {
@@ -174,6 +189,11 @@ static void run(worker_process *self, const sy_job_request *request,
     options.host.progressed = on_progressed;
     options.profile = request->settings.profile;
     options.trace = request->settings.trace;
+    if (request->validation.length > 0) {
+        sy_attachments_unpack_more(request->validation, &lists, &options);
+        options.result_folder = SY_FEEDBACK_FOLDER;
+        options.host.left_file = on_left_file;
+    }
     sy_run(compiled->module, &options, &reply->result);
     self->used_much_memory |= reply->result.stats.peak_heap_bytes > RETAINED_BYTES / 2;
 }
@@ -268,8 +288,9 @@ static void do_job(worker_process *self, const sy_job_request *request, uint64_t
     self->is_slow = self->is_hot = false;
     self->instructions = self->compiler_instructions = 0;
     self->next_report = started + SLICE_US;
-    self->used_much_memory |=
-        request->program.source.length + request->program.attachments.length > LARGE_SOURCE_BYTES;
+    self->used_much_memory |= request->program.source.length + request->program.attachments.length +
+                                  request->validation.length >
+                              LARGE_SOURCE_BYTES;
     if (request->module_use != SY_MODULE_REUSE) {
         compile(self, request, started, compiled);
     }

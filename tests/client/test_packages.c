@@ -162,9 +162,8 @@ static void test_scores_that_would_have_no_effect_are_refused(void **state) {
     assert_file_refused("p/data/sample/1.yaml",
                         "output_validator_args: [float_tolerance, 1, float_relative_tolerance, 1]",
                         "repeats a tolerance");
-    sy_scratch_write("p/problem.yaml", MODERN "type: scoring\nlimits: {time_resolution: 2}");
+    sy_scratch_write("p/problem.yaml", MODERN "type: scoring");
     assert_file_refused("p/data/test_group.yaml", "max_score: 2", "belongs in the file of");
-    assert_contains(sy_shell("stackyard grade p c").err, "`time_resolution` is not applied");
 }
 
 static void test_domjudges_points_and_comments(void **state) {
@@ -273,8 +272,8 @@ static void test_what_would_be_misjudged_is_refused(void **state) {
     assert_file_refused("p/problem.yaml", MODERN "type: submit-answer", "submit-answer problems");
     assert_file_refused("p/problem.yaml", "validation: custom", "there is no output validator");
     assert_file_refused("p/problem.yaml", "scoring: {objective: min}", "lowest score");
-    assert_file_refused("p/output_validator/check.cpp", "",
-                        "custom output validator p/output_validator/check.cpp");
+    assert_file_refused("p/output_validator/Check.java", "",
+                        "cannot run the checker p/output_validator/Check.java");
     assert_file_refused("p/static_validator/check.py", "", "static validator");
     assert_file_refused("p/data/sample/1.yaml", "args: [x]", "command-line `args`");
     assert_file_refused("p/data/sample/1.files/x", "", "files to read");
@@ -319,11 +318,11 @@ static void test_a_validator_that_nothing_asks_for(void **state) {
     sy_scratch_write("p/output_validator/.gitkeep", "");
     assert_marks("p c/right.lox", "right,accepted,1,1\n");
     sy_scratch_write("p/problem.yaml", "validation: default");
-    sy_scratch_write("p/output_validators/check.cpp", "");
+    sy_scratch_write("p/output_validators/Check.java", "");
     sy_outcome graded = sy_shell("stackyard grade p c/right.lox --strict");
     assert_contains(graded.err, "p/output_validators is passed over");
     assert_int_equal(graded.exit_code, 0);
-    assert_refused("rm p/problem.yaml; stackyard grade p c", 65, "custom output validator");
+    assert_refused("rm p/problem.yaml; stackyard grade p c", 65, "cannot run the checker");
 }
 
 static void test_a_time_limit_in_its_own_file(void **state) {
@@ -333,6 +332,9 @@ static void test_a_time_limit_in_its_own_file(void **state) {
     sy_scratch_write("p/.timelimit", "2.5\r\n");
     assert_contains(sy_shell("zip -qr p.zip p; stackyard grade p.zip c/right.lox -f json").out,
                     "\"instructions\":2500000000,");
+    assert_contains(sy_shell("cp -r p q; rm -r q/data/secret; stackyard grade q c").err,
+                    "samples alone decide");
+    assert_refused("rm q/.timelimit q/*.ini; stackyard grade q c", 65, "holds no tests");
     assert_file_refused("p/.timelimit", "2 s", "p/.timelimit: `timelimit` must be a number");
     sy_scratch_write("p/domjudge-problem.ini", "[problem]\n;timelimit=9\ntimelimit = 2 ; seconds");
     assert_contains(sy_shell("stackyard grade p c/right.lox -f json").out,
@@ -347,18 +349,21 @@ static void test_nothing_that_bears_on_marks_goes_unmentioned(void **state) {
     write_package(MODERN "constants: {word: accepted}\n");
     sy_scratch_write("p/include/cpp/driver.cpp", "");
     assert_marks("p c/right.lox", "right,accepted,1,1\n");
-    assert_file_refused("p/include/default/words.txt", "", "p/include/default: Stackyard cannot");
-    assert_file_refused("p/include/lox/driver.lox", "", "include files with each submission");
+    sy_scratch_write("p/include/default/words.txt", "");
+    assert_contains(sy_shell("stackyard grade p c").err,
+                    "p/include cannot be added to a program in assembly, lox or bytecode");
+    assert_refused("stackyard grade p c --language lox", 65,
+                   "cannot judge lox with these included files");
+    assert_done("rm -r p/include");
     assert_file_refused("p/data/secret/a/test_group.yml", "", "name it test_group.yaml");
     assert_file_refused("p/data/stackyard.yaml", "", "belongs at the top");
     assert_file_refused("p/output_validator/a.lox", "{{print \"{{word}}\";}}",
                         "write out {{word}}");
     assert_file_refused("p/data/sample/1.yaml", "output_validator_args: ['{{word}}']",
                         "write out {{word}}");
-    sy_scratch_write("p/problem.yaml", "languages: c cpp\nlimits: {code: 1}");
+    sy_scratch_write("p/problem.yaml", "languages: java");
     sy_outcome graded = sy_shell("stackyard grade p c");
-    assert_contains(graded.err, "`languages` (c cpp) is not applied");
-    assert_contains(graded.err, "`code` is not applied");
+    assert_contains(graded.err, "`languages` (java) is not applied");
 }
 
 static void test_the_default_output_limit_grows_with_the_answer(void **state) {

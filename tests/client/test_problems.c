@@ -135,7 +135,7 @@ static void test_init_makes_a_problem_that_checks(void **state) {
     assert_int_equal(sy_shell("stackyard problem init new/add").exit_code, 0);
     sy_outcome checked = sy_shell("stackyard problem check new/add");
     assert_int_equal(checked.exit_code, 0);
-    assert_contains(checked.out, "limits:\n  instructions: 100000\n  heap_bytes: 1000000\n");
+    assert_contains(checked.out, "\n  lox: {instructions: 100000, heap_bytes: 1000000}\n");
     assert_refused("stackyard problem init new/add", 64, "is not empty");
 }
 
@@ -150,7 +150,7 @@ static void test_check_finds_unmet_expectations(void **state) {
     sy_scratch_write("p/submissions/run_time_error/folder/main.lox", "-nil;");
     sy_scratch_write("p/submissions/wrong_answer/right.lox", SY_DOUBLER);
     assert_shell(
-        "stackyard problem check p > out; echo $?; awk '/\\// {print $1, $5}' out", 0,
+        "stackyard problem check p > out; echo $?; awk '/^[a-z_]*\\// {print $1, $5}' out", 0,
         "1\naccepted/small.lox NO\npartially_accepted/small.lox yes\nrejected/broken.lox NO\n"
         "run_time_error/folder yes\nwrong_answer/right.lox NO\n",
         "");

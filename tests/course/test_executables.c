@@ -20,7 +20,7 @@ static void test_a_submission_gets_the_limits_that_its_student_was_shown(void **
     assert_reply(
         sy_get(sy_class.ada, "/v1/problems/echo"), 200,
         "{'limits': {'instructions': 1000000000, 'heap_bytes': 5000000}, 'language_limits':"
-        " {'lox': null, 'elf': {'instructions': 10000000000, 'heap_bytes': 5000000}}}");
+        " {'lox': null, 'elf': {'instructions': 10000000000, 'heap_bytes': null}}}");
     assert_reply(sy_class_await(sy_class.ada, submit()), 200,
                  "{'language': 'elf', 'verdict': 'accepted', 'result': {'tests': [{}, {'limits':"
                  " {'instructions': 10000000000, 'heap_bytes': 5000000}}]}}");
@@ -33,6 +33,25 @@ static void test_a_problems_languages_decide_what_it_takes_and_its_ceilings(void
     assert_status(SET_PROBLEM(", 'limits': {'heap_bytes': 2e9}, 'languages': ['elf']"), 201);
     assert_status(SET_PROBLEM(", 'languages': ['lox']"), 200);
     assert_problem(submit(), 400, "does not take the `language` elf");
+}
+
+static void test_a_change_of_languages_alone_is_no_new_revision(void **state) {
+    (void)state;
+    sy_class_open("");
+    assert_status(SET_PROBLEM(", 'languages': ['assembly', 'lox', 'bytecode']"), 201);
+    sy_class_await(sy_class.ada, sy_ask(sy_class.ada, "POST /v1/problems/echo/submissions",
+                                        "{'language': 'lox', 'source': 'print readWord();'}"));
+    assert_reply(SET_PROBLEM(", 'language_limits': {'elf': {'heap_bytes': 7000000}}"), 200,
+                 "{'revision': 1}");
+    assert_reply(
+        sy_get(sy_class.ada, "/v1/problems/echo"), 200,
+        "{'grade': {'status': 'graded'}, 'language_limits': {'elf': {'heap_bytes': 7000000}}}");
+    assert_reply(sy_class_await(sy_class.ada, submit()), 200,
+                 "{'result': {'tests': [{}, {'limits': {'instructions': 10000000000, 'heap_bytes': "
+                 "7000000}}]}}");
+    /* Now there is a result that other limits for executables would put out of date. */
+    assert_reply(SET_PROBLEM(", 'languages': ['lox']"), 200, "{'revision': 2}");
+    assert_reply(SET_PROBLEM(", 'limits': {'instructions': 5000}"), 200, "{'revision': 3}");
 }
 
 static void test_a_stored_job_keeps_its_files_and_arguments(void **state) {
@@ -89,12 +108,12 @@ static void test_problem_check_suggests_limits_only_for_what_it_measured(void **
     write_problem("");
     sy_scratch_write("echo/submissions/accepted/a.lox", "print readWord();");
     assert_contains(sy_shell("stackyard problem check echo").out,
-                    "languages: [assembly, lox, bytecode]\n");
+                    "no accepted solution to go by for elf");
     sy_outcome checked =
         sy_shell("cp " GUEST " echo/submissions/accepted && stackyard problem check echo");
     assert_int_equal(checked.exit_code, 0);
     assert_contains(checked.out, "accepted/obedient.elf");
-    assert_null(strstr(checked.out, "languages:"));
+    assert_contains(checked.out, "  elf: {instructions: ");
 }
 
 static void test_a_pushed_problem_takes_an_executable_from_submit(void **state) {
@@ -114,11 +133,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SY_CLASS_TEST(test_a_submission_gets_the_limits_that_its_student_was_shown),
         SY_CLASS_TEST(test_a_problems_languages_decide_what_it_takes_and_its_ceilings),
+        SY_CLASS_TEST(test_a_change_of_languages_alone_is_no_new_revision),
         SY_CLASS_TEST(test_a_stored_job_keeps_its_files_and_arguments),
         SY_CLASS_TEST(test_run_gives_files_and_arguments_here_and_on_a_server),
         SY_CLASS_TEST(test_grade_finds_executables_by_name_or_by_their_bytes),
         SY_CLASS_TEST(test_problem_check_suggests_limits_only_for_what_it_measured),
         SY_CLASS_TEST(test_a_pushed_problem_takes_an_executable_from_submit),
     };
-    return SY_RUN_ON_SQLITE(tests);
+    return SY_RUN_ON_BOTH_STORES(tests);
 }

@@ -16,7 +16,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -116,9 +115,10 @@ static void check_request(const sy_judge_problem *problem) {
     sy_fields body;
     sy_refusal refusal;
     sy_judge_problem read = {0};
-    sy_problem_bounds bounds = sy_local_problem_bounds(0);
     if (!sy_fields_parse(&body, sy_buffer_bytes(&text), SIZE_MAX, &refusal) ||
-        !sy_judge_problem_read(&body, &bounds, &read)) {
+        !sy_judge_problem_read(
+            &body, &(sy_problem_bounds){&sy_default_ceilings, 0, SY_PRIVATE_MAXIMUM_TESTS},
+            &read)) {
         fail_msg("%s", refusal.detail);
     }
     sy_judge_problem_free(&read);

@@ -16,7 +16,7 @@ export function parseDebugFragment(fragment: string) {
 }
 
 export function debugSample(problem: Problem, index: number, solution: Solution): BorrowedProgram {
-  const sample = samplesOf(problem)[index];
+  const sample = samplesOf(problem, solution.code.language)[index];
   if (!sample) throw new Error("This problem has no such sample.");
   const { stdin = "", limits = {}, name = index + 1 } = sample;
   let settings: Program = { ...solution.code, stdin, limits, seed: problem.seed, gc: {} };

@@ -2,14 +2,19 @@
 import { ask } from "../api/client";
 import type { Code, JudgeResult, Problem, Settings, Test } from "./types";
 
+/** The limits that these settings themselves give to a language. */
+export function limitsFor({ limits, language_limits }: Settings, language = "") {
+  return { ...limits, ...language_limits?.[language] };
+}
+
 /** Gives each sample the settings that it inherits, so that it can be judged without its groups. */
-export function samplesOf(problem: Problem): Test[] {
+export function samplesOf(problem: Problem, language?: string): Test[] {
   const groups = new Map(problem.groups?.map((group) => [group.name, group]));
   const resolve = (own: Settings): Settings => {
     const group = groups.get(own.group ?? "");
-    const inherited = group ? resolve(group) : problem;
+    const inherited = group ? resolve(group) : { ...problem, limits: limitsFor(problem, language) };
     return {
-      limits: { ...inherited.limits, ...own.limits },
+      limits: { ...inherited.limits, ...limitsFor(own, language) },
       checker: own.checker?.mode ? own.checker : { ...inherited.checker, ...own.checker },
       hidden: own.hidden ?? inherited.hidden,
     };
@@ -32,12 +37,13 @@ export async function runSamples(
   { language, source }: Code,
   signal: AbortSignal,
 ): Promise<JudgeResult> {
-  const samples = samplesOf(problem);
+  const { seed, max_source_bytes, include } = problem;
+  const samples = samplesOf(problem, language);
   const tests = samples.map((test) =>
     hasSecretChecker(test) ? { ...test, checker: undefined } : test,
   );
   const result = await ask<JudgeResult>("v1/judge", {
-    body: { language, source, seed: problem.seed, tests },
+    body: { language, source, seed, max_source_bytes, include, tests },
     signal,
   });
   for (const [index, test] of result.tests.entries()) {

@@ -3,7 +3,7 @@ import { type Child, element, figures } from "../support/dom";
 import { formatBytes, formatCount, formatTime, plural } from "../support/format";
 import { renderMarkdown } from "./markdown";
 import { formatAttempts, formatPercent, formatScore, gradeOf, languageNames } from "./parts";
-import { samplesOf } from "./samples";
+import { limitsFor, samplesOf } from "./samples";
 import type { Problem, Test } from "./types";
 
 const SHOWN_SAMPLES = 5;
@@ -15,8 +15,30 @@ export function excerpt(title: string, text: string, bytesOmitted = 0): HTMLElem
   return element("figure.excerpt", {}, element("figcaption", {}, title), shown);
 }
 
+/** One figure, or else each figure with the languages that get it. */
+function describeLimit(
+  problem: Problem,
+  key: "instructions" | "heap_bytes",
+  format: (limit: number) => string,
+): string {
+  const languages = problem.languages ?? [""];
+  const byLimit = new Map<number, string[]>();
+  for (const language of languages) {
+    const limit = limitsFor(problem, language)[key];
+    if (limit !== undefined) byLimit.set(limit, [...(byLimit.get(limit) ?? []), language]);
+  }
+  const parts = [...byLimit].map(([limit, names]) =>
+    names.length === languages.length
+      ? format(limit)
+      : `${format(limit)} in ${languageNames(names)}`,
+  );
+  return parts.join("; ");
+}
+
 function rules(problem: Problem): HTMLElement {
-  const { state, opens_at, due_at, limits, grade, languages } = problem;
+  const { state, opens_at, due_at, grade, languages } = problem;
+  const instructions = describeLimit(problem, "instructions", formatCount);
+  const heap = describeLimit(problem, "heap_bytes", formatBytes);
   return figures({
     ...(state === "upcoming" && opens_at && { Opens: formatTime(opens_at) }),
     ...(due_at && { Due: formatTime(due_at) }),
@@ -24,8 +46,8 @@ function rules(problem: Problem): HTMLElement {
     "Attempts used": formatAttempts(problem),
     ...(grade && { "Your grade": gradeOf(problem) }),
     ...(languages && { Language: languageNames(languages) }),
-    ...(limits?.instructions !== undefined && { Instructions: formatCount(limits.instructions) }),
-    ...(limits?.heap_bytes !== undefined && { Heap: formatBytes(limits.heap_bytes) }),
+    ...(instructions && { Instructions: instructions }),
+    ...(heap && { Heap: heap }),
   });
 }
 

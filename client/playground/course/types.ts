@@ -13,6 +13,7 @@ export interface Person {
 /** A test takes each of these from itself, else from its groups, else from the problem. */
 export interface Settings {
   limits?: Partial<Limits>;
+  language_limits?: Record<string, Partial<Limits>>;
   checker?: { mode?: string; source?: string; source_base64?: string };
   hidden?: boolean;
   group?: string;
@@ -67,6 +68,8 @@ export interface ProblemSummary {
 export interface Problem extends ProblemSummary, Settings {
   statement?: string;
   seed?: number;
+  max_source_bytes?: number;
+  include?: unknown[];
   tests: Test[];
   groups?: (Settings & { name: string })[];
 }

@@ -104,6 +104,13 @@ static void write_source(sy_buffer *out, sy_language language, sy_bytes source) 
     }
 }
 
+/* Copies the stored object's member, without the braces around it. */
+static void write_files(sy_buffer *out, sy_bytes stored) {
+    if (stored.length > 0) {
+        sy_json_raw(out, NULL, (sy_bytes){stored.bytes + 1, stored.length - strlen("{}")});
+    }
+}
+
 /* A stored result that is no grade may hold a checker's errors, so it is put through the student's
  * view as it is read. */
 static void write_ungraded_for_student(sy_buffer *out, sy_bytes stored) {
@@ -127,6 +134,7 @@ static bool show_entry(sy_course_request *request, sy_database *database, bool w
     sy_entry_write_summary(request->out, &found, sy_now());
     if (!wants_job && SY_FIND(database, sy_sql_read_request, found.attempt.entry)) {
         write_source(request->out, found.language, sy_row_bytes(database, "body"));
+        write_files(request->out, sy_row_bytes(database, "files"));
     }
     if (!found.attempt.is_pending && SY_FIND(database, read_result, found.attempt.entry)) {
         if (!wants_job && !found.attempt.graded && request->caller.role == SY_STUDENT) {

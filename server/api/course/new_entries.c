@@ -20,10 +20,15 @@ typedef struct {
     bool is_job;
     sy_language language;
     sy_bytes content; /* a job's whole request, or a submission's source */
+    sy_buffer files;  /* a submission's further files as a JSON object, unless it has none */
     sy_bytes retry_key;
     sy_digest fingerprint;
     sy_stored_problem problem; /* zeroed for a job */
 } new_entry;
+
+static int64_t size_of(const new_entry *self) {
+    return (int64_t)(self->content.length + self->files.length);
+}
 
 /* ---- Reading ---- */
 
@@ -61,14 +66,24 @@ static bool read_job(sy_course_request *request) {
 }
 
 static bool read_submission(sy_course_request *request) {
+    static const char *const names[] = {SY_PROGRAM_FIELDS, "files", NULL};
     new_entry *self = (new_entry *)request;
     sy_program program = {0};
-    static const char *const names[] = {SY_PROGRAM_FIELDS, NULL};
     bool read = sy_request_parse(request, NULL) && sy_fields_allow(&request->body, names) &&
-                sy_program_read(&request->body, &program);
+                sy_program_read_with_attachments(&request->body, &program);
     self->language = program.language;
     self->content = program.source;
+    if (read && program.attachments.length > 0) {
+        sy_json_open(&self->files, NULL, '{');
+        sy_attachments_write_json(&self->files, program.attachments);
+        sy_json_close(&self->files, '}');
+        read = !self->files.failed || sy_refuse_for_memory(&request->refusal);
+    }
     return read && check_language(self) && read_retry_key(self);
+}
+
+static void release_submission(sy_course_request *request) {
+    sy_buffer_free(&((new_entry *)request)->files);
 }
 
 /* ---- Checks ---- */
@@ -135,8 +150,8 @@ static bool check_backlog(sy_course_request *request, sy_database *database) {
 /* Returns false if the entry does not fit, even after old results have been trimmed. */
 static bool make_room(new_entry *self, sy_database *database, const sy_locked_account *account) {
     int64_t stored_bytes = self->is_job ? account->job_bytes : account->submission_bytes;
-    int64_t excess = stored_bytes + (int64_t)self->content.length -
-                     (int64_t)sy_request_allowance(&self->request)->storage_bytes;
+    int64_t excess =
+        stored_bytes + size_of(self) - (int64_t)sy_request_allowance(&self->request)->storage_bytes;
     return self->is_job ? excess <= 0
                         : sy_storage_free(database, account->identity.account, excess, 0);
 }
@@ -164,7 +179,7 @@ static bool refuse_for_storage(new_entry *self) {
 static bool charge(new_entry *self, sy_database *database, const sy_locked_account *account) {
     sy_course_request *request = &self->request;
     const sy_allowance *allowance = sy_request_allowance(request);
-    int64_t bytes = (int64_t)self->content.length;
+    int64_t bytes = size_of(self);
     bool is_full = !make_room(self, database, account);
     if (is_full && (self->is_job || bytes > LARGEST_SOURCE_WHEN_FULL)) {
         return refuse_for_storage(self);
@@ -198,12 +213,13 @@ static int64_t add_entry(new_entry *self, sy_database *database) {
         self->retry_key.length > 0 ? sy_digest_bytes(&self->fingerprint) : (sy_bytes){0};
     if (!SY_FIND(database, sy_sql_add_entry, request->caller.account, SY_OPTIONAL(self->problem.id),
                  sy_language_name(self->language), request->exchange->arrived_at,
-                 self->problem.attempts + 1, (int64_t)self->content.length,
-                 SY_OPTIONAL(self->retry_key), SY_OPTIONAL(fingerprint))) {
+                 self->problem.attempts + 1, size_of(self), SY_OPTIONAL(self->retry_key),
+                 SY_OPTIONAL(fingerprint))) {
         return 0;
     }
     int64_t id = sy_row_integer(database, "id");
-    SY_EXECUTE(database, sy_sql_add_request, id, self->content);
+    SY_EXECUTE(database, sy_sql_add_request, id, self->content,
+               SY_OPTIONAL(sy_buffer_bytes(&self->files)));
     sy_backlog_add(&request->operation, database, request->caller,
                    self->is_job ? SY_BACKLOG_JOBS : SY_BACKLOG_SUBMISSIONS, id);
     return id;
@@ -236,4 +252,5 @@ SY_DEFINE_COURSE_HANDLER(sy_handle_new_job, .size = sizeof(new_entry), .kind = S
                          .read = read_job, .run = store_entry)
 
 SY_DEFINE_COURSE_HANDLER(sy_handle_new_submission, .size = sizeof(new_entry),
-                         .kind = SY_STORE_WRITE, .read = read_submission, .run = store_entry)
+                         .kind = SY_STORE_WRITE, .read = read_submission, .run = store_entry,
+                         .release = release_submission)

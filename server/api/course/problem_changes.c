@@ -3,6 +3,7 @@
 #include "protocol/judge/scoring.h"
 #include "server/api/course/handlers.h"
 #include "server/api/course/problems.h"
+#include "server/course/definitions.h"
 
 /* ---- What students may see of the tests ---- */
 
@@ -22,39 +23,38 @@ static void write_open_settings(sy_buffer *out, const sy_judge_settings *setting
     sy_judge_settings_write_json(out, settings, &unsaid);
 }
 
-/* The problem's languages may have different defaults. Its `limits` are completed with those of the
- * first, and `language_limits` is written for each language that gets others. */
-static void complete_limits(sy_buffer *out, sy_problem_upload *upload,
-                            const sy_ceilings *ceilings) {
-    sy_judge_problem *problem = &upload->tests;
-    sy_limits *shown = &problem->groups[SY_ROOT_GROUP].settings.limits;
-    sy_limits given = *shown;
-    sy_language first = (sy_language)__builtin_ctz(upload->policy.languages);
-    sy_limits_complete(shown, ceilings, first);
-    sy_json_open(out, "language_limits", '{');
-    for (sy_language language = first; language < SY_LANGUAGE_COUNT; language++) {
-        sy_limits own = given;
-        sy_limits_complete(&own, ceilings, language);
-        if (sy_has_language(upload->policy.languages, language) &&
-            memcmp(&own, shown, sizeof own) != 0) {
-            sy_limits_write_json(out, sy_language_name(language), &own);
-        }
+/* Spells out every limit. `limits` gets those of the first language, and `language_limits` those in
+ * which the others differ. */
+static void complete_settings(sy_judge_settings *settings, const sy_ceilings *ceilings,
+                              sy_language_set languages) {
+    sy_judge_settings given = *settings;
+    settings->limits = sy_judge_limits_for(&given, ceilings, sy_first_language(languages));
+    sy_language_limits_clear(&settings->language_limits);
+    SY_EACH_LANGUAGE(language, languages) {
+        sy_limits own = sy_judge_limits_for(&given, ceilings, language);
+#define DROP_SHARED_LIMIT(key) own.key = own.key == settings->limits.key ? SY_UNLIMITED : own.key;
+        SY_LIMITS(DROP_SHARED_LIMIT)
+        settings->language_limits.of[language] = own;
     }
-    sy_json_close(out, '}');
+}
+
+static void complete_limits(sy_problem_upload *upload, const sy_ceilings *ceilings) {
+    sy_judge_problem *problem = &upload->tests;
+    sy_language_set languages = upload->policy.languages;
+    complete_settings(&problem->groups[SY_ROOT_GROUP].settings, ceilings, languages);
     for (size_t index = 0; index < problem->test_count; index++) {
-        sy_limits_complete(&problem->tests[index].settings.limits, ceilings, first);
+        complete_settings(&problem->tests[index].settings, ceilings, languages);
     }
 }
 
 /* Writes what a student may see of the tests, and returns how many it leaves out as hidden. */
-static int64_t write_student_view(sy_buffer *out, sy_problem_upload *upload,
-                                  const sy_ceilings *ceilings) {
-    const sy_judge_problem *problem = &upload->tests;
+static int64_t write_student_view(sy_buffer *out, const sy_judge_problem *problem) {
     const sy_judge_settings *settings = &problem->groups[SY_ROOT_GROUP].settings;
     int64_t hidden_count = 0;
     sy_json_open(out, NULL, '{');
-    complete_limits(out, upload, ceilings);
     write_open_settings(out, settings, NULL);
+    sy_json_number_unless(out, "max_source_bytes", problem->maximum_source_bytes, 0);
+    sy_included_files_write_json(out, problem);
     sy_json_open(out, "tests", '[');
     for (size_t index = 0; index < problem->test_count; index++) {
         const sy_judge_test *test = &problem->tests[index];
@@ -103,10 +103,41 @@ static bool read_upload(sy_course_request *request) {
     sy_judge_problem_write_json(&self->definition, &self->upload.tests);
     sy_json_close(&self->definition, '}');
     self->digest = sy_digest_of(sy_buffer_bytes(&self->definition));
-    self->hidden_test_count =
-        write_student_view(&self->student_view, &self->upload, &request->api->ceilings);
+    complete_limits(&self->upload, &request->api->ceilings);
+    self->hidden_test_count = write_student_view(&self->student_view, &self->upload.tests);
     return !(self->definition.failed || self->student_view.failed) ||
            sy_refuse_for_memory(&request->refusal);
+}
+
+/* A change of languages changes the definition, which spells out only the limits that they share.
+ * That is no new revision if each language that stays, or that has results, is judged as before. */
+static bool only_languages_change(upload_request *self, sy_database *database) {
+    sy_stored_problem stored;
+    sy_language_set wanted = self->upload.policy.languages;
+    if (!sy_stored_problem_find(database, self->slug.text, 0, &stored) ||
+        stored.policy.languages == wanted) {
+        return false;
+    }
+    sy_language_set affected = stored.policy.languages & wanted;
+    for (SY_QUERY(database, sy_sql_list_used_languages, stored.id); sy_next_row(database);) {
+        affected |= sy_only_language(sy_row_language(database));
+    }
+    return SY_FIND(database, sy_sql_read_definition, stored.id, stored.revision) &&
+           sy_definitions_agree(sy_row_bytes(database, "definition"),
+                                sy_buffer_bytes(&self->definition), &self->request.api->ceilings,
+                                affected);
+}
+
+static void store_definition(upload_request *self, sy_database *database, bool keeps_revision) {
+    sy_bytes student_view = sy_buffer_bytes(&self->student_view);
+    if (SY_FIND(database, sy_sql_revise_problem, self->slug.text, sy_digest_bytes(&self->digest),
+                (int64_t)!keeps_revision)) {
+        SY_EXECUTE(database, sy_sql_put_revision, sy_row_integer(database, "id"),
+                   sy_row_integer(database, "revision"), student_view,
+                   sy_buffer_bytes(&self->definition));
+    } else { /* The limits that students are shown still depend on the languages. */
+        SY_EXECUTE(database, sy_sql_update_student_view, self->slug.text, student_view);
+    }
 }
 
 static bool store_problem(sy_course_request *request, sy_database *database) {
@@ -118,16 +149,14 @@ static bool store_problem(sy_course_request *request, sy_database *database) {
         request->status = 201;
         sy_request_add_header(request, "Location", "/v1/problems/%s", self->slug.text);
     }
+    SY_EXECUTE(database, sy_sql_lock_problem, self->slug.text);
+    bool keeps_revision = request->status != 201 && only_languages_change(self, database);
     SY_EXECUTE(database, sy_sql_update_problem, self->slug.text, given->title.text,
                policy->opens_at, policy->due_at, policy->late_ms, policy->penalty,
                policy->penalty_per_day, policy->max_attempts, policy->counts_last,
                policy->languages, policy->board, max_score, (int64_t)given->tests.test_count,
                self->hidden_test_count, given->statement);
-    if (SY_FIND(database, sy_sql_revise_problem, self->slug.text, sy_digest_bytes(&self->digest))) {
-        SY_EXECUTE(database, sy_sql_add_revision, sy_row_integer(database, "id"),
-                   sy_row_integer(database, "revision"), sy_buffer_bytes(&self->student_view),
-                   sy_buffer_bytes(&self->definition));
-    }
+    store_definition(self, database, keeps_revision);
     sy_stored_problem stored;
     if (!sy_request_find_problem(request, database, request->caller.account, &stored)) {
         return false;

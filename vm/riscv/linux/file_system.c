@@ -259,6 +259,13 @@ sy_status sy_file_system_start(sy_file_system *files, sy_guest_memory *memory,
     files->memory = memory;
     files->root = add_node(files, NULL, SY_TEXT(""), SY_INODE_DIRECTORY);
     SY_TRY(files->root == NULL ? SY_INTERNAL_ERROR : add_standard_nodes(files));
+    if (options->result_folder != NULL) {
+        files->result_folder = add_node(
+            files, files->working_directory,
+            (sy_text){options->result_folder, strlen(options->result_folder)}, SY_INODE_DIRECTORY);
+        SY_TRY(files->result_folder == NULL ? SY_INTERNAL_ERROR : SY_OK);
+        files->result_folder->users++;
+    }
     for (size_t index = 0; index < options->file_count; index++) {
         const sy_file *file = &options->files[index];
         sy_inode *node;
@@ -269,7 +276,22 @@ sy_status sy_file_system_start(sy_file_system *files, sy_guest_memory *memory,
     return SY_OK;
 }
 
+void sy_file_system_hand_back(const sy_file_system *files, const sy_host *host) {
+    if (files->result_folder == NULL || host->left_file == NULL) {
+        return;
+    }
+    for (sy_inode *node = files->result_folder->first_child; node != NULL;
+         node = node->next_sibling) {
+        if (node->kind == SY_INODE_FILE) {
+            host->left_file(host->context, node->name, node->content.bytes, node->content.length);
+        }
+    }
+}
+
 void sy_file_system_free(sy_file_system *files) {
+    if (files->result_folder != NULL) {
+        sy_inode_release(files, files->result_folder);
+    }
     if (files->working_directory != NULL) {
         sy_inode_release(files, files->working_directory);
     }

@@ -42,6 +42,7 @@ typedef struct {
     const sy_library_entry *library; /* or NULL; the caller sets it before the start */
     sy_inode *root;
     sy_inode *working_directory;
+    sy_inode *result_folder; /* or NULL */
     sy_inode *streams[3];
     size_t node_count;
     uint64_t last_number;
@@ -60,6 +61,8 @@ typedef struct {
 sy_status sy_file_system_start(sy_file_system *files, sy_guest_memory *memory,
                                const sy_options *options, const sy_file **refused);
 void sy_file_system_free(sy_file_system *files);
+/* Shows the host each file that lies directly in the result folder. */
+void sy_file_system_hand_back(const sy_file_system *files, const sy_host *host);
 
 /* Follows a path from a directory, and charges for the names that it passes over. */
 sy_status sy_file_system_find(sy_file_system *files, sy_inode *from, sy_text path,

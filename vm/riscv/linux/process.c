@@ -93,5 +93,8 @@ void sy_linux_free(sy_linux_process *process) {
     for (unsigned number = 0; number < SY_MAXIMUM_DESCRIPTORS; number++) {
         sy_close_descriptor(process, number);
     }
+    if (process->execution != NULL) {
+        sy_file_system_hand_back(&process->files, &process->execution->options.host);
+    }
     sy_file_system_free(&process->files);
 }

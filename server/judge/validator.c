@@ -1,0 +1,80 @@
+#include "server/judge/validator.h"
+
+#include "server/judge/feedback.h"
+#include "server/judge/tokens.h"
+#include "server/pool/pool.h"
+
+#include <math.h>
+
+/* The names are hidden ones, so that no file of the validator's own has them. */
+#define INPUT_FILE ".test/input"
+#define ANSWER_FILE ".test/answer"
+
+enum { EXIT_ACCEPTED = 42, EXIT_WRONG_ANSWER = 43, ROOM_FOR_NAMES = 256 };
+
+/* A score that was printed with six digits may pass the maximum by this share of it. */
+#define ROUNDING 1e-5
+
+void sy_validator_write_attachments(sy_buffer *out, const sy_judge_test *test) {
+    static const char *const paths[] = {INPUT_FILE, ANSWER_FILE, SY_FEEDBACK_FOLDER "/"};
+    sy_bytes flags = test->settings.checker.arguments;
+    sy_buffer_reserve(out,
+                      ROOM_FOR_NAMES + test->input.length + test->expected.length + flags.length);
+    sy_attachment_pack(out, sy_bytes_of(INPUT_FILE), test->input);
+    sy_attachment_pack(out, sy_bytes_of(ANSWER_FILE), test->expected);
+    for (size_t index = 0; index < sizeof paths / sizeof *paths; index++) {
+        sy_attachment_pack(out, (sy_bytes){0}, sy_bytes_of(paths[index]));
+    }
+    sy_buffer_append(out, flags.bytes, flags.length);
+}
+
+bool sy_validator_has_answered(const sy_result *result) {
+    return result->status == SY_RUNTIME_ERROR &&
+           (result->exit_code == EXIT_ACCEPTED || result->exit_code == EXIT_WRONG_ANSWER);
+}
+
+/* Reads a number from 0 to the maximum, as a share of that. */
+static bool read_share(sy_bytes text, double maximum, double *share) {
+    sy_buffer scratch = {0};
+    double number = 0;
+    sy_take_space(&text);
+    bool read = sy_token_number(sy_trim_end(text), &scratch, &number);
+    sy_buffer_free(&scratch);
+    *share = fmin(number / maximum, 1);
+    return read && number >= 0 && number <= maximum * (1 + ROUNDING);
+}
+
+/* A rejected answer's score is ignored, since real validators write 0 for one. So is the score of a
+ * test that is worth nothing, such as a sample. */
+const char *sy_validator_read_answer(const sy_result *result, sy_bytes files,
+                                     const sy_judge_test *test, sy_checker_answer *answer) {
+    bool accepts = result->exit_code == EXIT_ACCEPTED;
+    *answer = (sy_checker_answer){.verdict = accepts ? SY_ACCEPTED : SY_WRONG_ANSWER,
+                                  .share = SY_NOT_GIVEN};
+    if (!accepts || test->points == 0) {
+        return NULL;
+    }
+    sy_bytes score = {0};
+    sy_bytes multiplier = {0};
+    bool has_score = sy_attachments_find(files, "score.txt", &score);
+    bool has_multiplier = sy_attachments_find(files, "score_multiplier.txt", &multiplier);
+    if (has_score && has_multiplier) {
+        return "The checker must not write both score.txt and score_multiplier.txt.\n";
+    }
+    if (has_score && !read_share(score, test->points, &answer->share)) {
+        return "The checker's score.txt must hold one number, from 0 to the test's points.\n";
+    }
+    if (has_multiplier && !read_share(multiplier, 1, &answer->share)) {
+        return "The checker's score_multiplier.txt must hold one number, from 0 to 1.\n";
+    }
+    return NULL;
+}
+
+void sy_validator_explain(sy_buffer *out, sy_bytes files) {
+    sy_bytes to_team = {0};
+    sy_bytes to_judges = {0};
+    sy_attachments_find(files, "teammessage.txt", &to_team);
+    sy_attachments_find(files, "judgemessage.txt", &to_judges);
+    sy_explain_remark(out, "", sy_trim_end(to_team));
+    sy_explain_remark(out, "", sy_trim_end(to_judges));
+}
