@@ -109,6 +109,22 @@ static void test_only_the_seed_changes_what_clocks_and_random_bytes_give(void **
     sy_test_run_free(&other);
 }
 
+static void test_an_alarm_rings_at_the_same_count_on_both_tiers(void **state) {
+    (void)state;
+    uint64_t count = 0;
+    for (sy_native_mode mode = 0; mode <= SY_NATIVE_AT_ONCE; mode++) {
+        sy_options options = sy_test_guest_options();
+        options.native = mode;
+        sy_test_run run = sy_test_run_guest("alarm", &options);
+        assert_string_equal(run.output, "4 ms, 5 s left\n");
+        assert_contains(sy_test_message(&run), "signal 14.");
+        count = count == 0 ? run.result.stats.instructions : count;
+        assert_in_range(count, 5000000, 5100000);
+        assert_int_equal(run.result.stats.instructions, count);
+        sy_test_run_free(&run);
+    }
+}
+
 static bool cancel_at_the_third_poll(void *context) {
     return ++*(int *)context < 3;
 }
@@ -135,6 +151,7 @@ int main(void) {
         cmocka_unit_test(test_each_endless_program_meets_its_own_limit),
         cmocka_unit_test(test_a_program_fits_its_own_cost_and_no_less),
         cmocka_unit_test(test_only_the_seed_changes_what_clocks_and_random_bytes_give),
+        cmocka_unit_test(test_an_alarm_rings_at_the_same_count_on_both_tiers),
         cmocka_unit_test(test_the_host_can_cancel_an_endless_loop),
     };
     return cmocka_run_group_tests(tests, load, unload);

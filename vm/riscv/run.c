@@ -83,12 +83,16 @@ sy_status sy_riscv_run_advance(sy_riscv_run *run, uint64_t count) {
         sy_tier_resume(run->tier);
     }
     for (;;) {
+        uint64_t alarm = sy_linux_alarm_count(&run->process);
         if (run->machine.pc == SY_SIGNAL_RETURN_ADDRESS) {
             SY_TRY(sy_linux_return_from_signal(&run->process));
         } else if (count_of(run) >= count) {
             return SY_OK;
+        } else if (count_of(run) >= run->slice_end) {
+            SY_TRY(end_slice(run));
         } else {
-            SY_TRY(count_of(run) >= run->slice_end ? end_slice(run) : take_turn(run, count));
+            SY_TRY(count_of(run) >= alarm ? sy_linux_ring_alarm(&run->process)
+                                          : take_turn(run, SY_MIN(count, alarm)));
         }
     }
 }

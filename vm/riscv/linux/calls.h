@@ -20,8 +20,8 @@ _Static_assert(EAGAIN == 11 && ENOSYS == 38 && ETIMEDOUT == 110, "the host's err
     \
     X(129, kill) X(130, tkill) X(131, tgkill) X(134, rt_sigaction) X(135, rt_sigprocmask) \
     \
-    X(101, nanosleep) X(113, clock_gettime) X(114, clock_getres) X(115, clock_nanosleep) \
-    X(153, times) X(165, getrusage) X(169, gettimeofday) \
+    X(101, nanosleep) X(103, setitimer) X(113, clock_gettime) X(114, clock_getres) \
+    X(115, clock_nanosleep) X(153, times) X(165, getrusage) X(169, gettimeofday) \
     \
     X(93, exit) X(94, exit_group) X(98, futex) X(123, sched_getaffinity) X(160, uname) \
     X(179, sysinfo) X(261, prlimit64) X(278, getrandom)

@@ -78,3 +78,26 @@ SY_DEFINE_CALL(clock_nanosleep) {
 SY_DEFINE_CALL(nanosleep) {
     return sy_linux_clock_nanosleep(process, (uint64_t[]){MONOTONIC, 0, arguments[0]});
 }
+
+static uint64_t nanoseconds_of(guest_time time) {
+    return SY_MIN(time.seconds, UINT32_MAX) * BILLION + time.fraction * 1000;
+}
+
+/* Only the timer of real time is offered, which is the one that `alarm` uses. */
+SY_DEFINE_CALL(setitimer) {
+    enum { INTERVAL, DELAY };
+    guest_time given[2] = {0};
+    SY_REQUIRE((uint32_t)arguments[0] == REAL_TIME, EINVAL);
+    SY_TRY(arguments[1] == 0 ? SY_OK
+                             : sy_copy_from_guest(process, given, arguments[1], sizeof given));
+    SY_REQUIRE((int64_t)(given[INTERVAL].seconds | given[DELAY].seconds) >= 0 &&
+                   SY_MAX(given[INTERVAL].fraction, given[DELAY].fraction) < BILLION / 1000,
+               EINVAL);
+    uint64_t now = read_clock(process, MONOTONIC);
+    guest_time old[2] = {split(process->alarm_interval_ns, 1000),
+                         split(process->alarm_ns - SY_MIN(process->alarm_ns, now), 1000)};
+    uint64_t delay = nanoseconds_of(given[DELAY]);
+    process->alarm_ns = delay == 0 ? 0 : now + delay;
+    process->alarm_interval_ns = delay == 0 ? 0 : nanoseconds_of(given[INTERVAL]);
+    return arguments[2] == 0 ? SY_OK : sy_copy_to_guest(process, arguments[2], old, sizeof old);
+}

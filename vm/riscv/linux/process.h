@@ -40,6 +40,8 @@ typedef struct {
     uint64_t break_start;
     uint64_t break_end;
     uint64_t slept_ns;
+    uint64_t alarm_ns; /* when the monotonic clock will send SIGALRM, or 0 */
+    uint64_t alarm_interval_ns;
 
     sy_file_system files;
     /* Standard input is a regular file if all of it can be held, and otherwise a pipe. */
@@ -61,6 +63,16 @@ void sy_linux_free(sy_linux_process *process);
 /* Does the call that the machine has stopped at, and moves the pc past it. If that needs input,
  * this returns SY_WAITING, having done no more than touch memory, and may be called again. */
 sy_status sy_linux_call(sy_linux_process *process);
+
+/* The count at which the alarm is due, or UINT64_MAX if none is set. */
+SY_INLINE uint64_t sy_linux_alarm_count(const sy_linux_process *process) {
+    return process->alarm_ns == 0
+               ? UINT64_MAX
+               : process->alarm_ns - SY_MIN(process->alarm_ns, process->slept_ns);
+}
+
+/* Call this between two instructions, once that count has been reached. */
+sy_status sy_linux_ring_alarm(sy_linux_process *process);
 
 /* Call this when the pc is SY_SIGNAL_RETURN_ADDRESS. */
 sy_status sy_linux_return_from_signal(sy_linux_process *process);

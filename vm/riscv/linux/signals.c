@@ -1,5 +1,5 @@
-/* Signals that a program sends to itself, as `abort` and `raise` do. Nothing else sends any: a
- * fault always ends the run, whatever handler there is. */
+/* Signals that a program sends to itself, as `abort`, `raise` and `alarm` do. Nothing else sends
+ * any: a fault always ends the run, whatever handler there is. */
 #include "vm/riscv/linux/calls.h"
 
 /* Linux's signal numbers and flags. */
