@@ -96,7 +96,7 @@ static const sy_language_info languages[SY_LANGUAGE_COUNT] = {
         {
             THROUGH_THE_TOOLCHAIN,
             .aliases = {"c++", "g++"},
-            .extensions = {".cpp", ".cc", ".cxx"},
+            .extensions = {".cpp", ".cc", ".cxx", ".c++"},
         },
     /* A second of CPython on the host is about 15 billion instructions here, and the ceiling is
      * ten. Compiling a byte of source takes about 4,000 of them. */

@@ -37,7 +37,7 @@ static void test_bad_problems_are_refused(void **state) {
         {"'due_at': " PAST ", 'late': {'penalty': 10}", "`late.penalty`"},
         {"'max_attempts': 0", "`max_attempts`"},
         {"'counting': 'first'", "`counting` must be one of best, last"},
-        {"'languages': ['lox', 'c']", "`languages`"},
+        {"'languages': ['lox', 'cobol']", "`languages`"},
         {"'languages': []", "`languages`"},
         {"'deadline': 1", "`deadline` is an unknown field"},
         {"'limits': {'heap_bytes': 1e12}", "`limits.heap_bytes`"},

@@ -144,8 +144,8 @@ static bool try_problem(char *path) {
 
 static bool try_class(char *path) {
     sy_pointers submissions = {0};
-    bool found =
-        sy_find_class(&path, 1, &(sy_submission_rules){"main.lox", SY_ALL_LANGUAGES}, &submissions);
+    bool found = sy_find_class(&path, 1, &(sy_submission_rules){"main.lox", SY_ALL_LANGUAGES, NULL},
+                               &submissions);
     const sy_submission *submission = NULL;
     SY_EACH(submission, submissions) {
         assert_true(*submission->owner.student != '\0');
