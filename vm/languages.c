@@ -98,8 +98,8 @@ static const sy_language_info languages[SY_LANGUAGE_COUNT] = {
             .aliases = {"c++", "g++"},
             .extensions = {".cpp", ".cc", ".cxx", ".c++"},
         },
-    /* A second of CPython on the host is about 15 billion instructions here, and the ceiling is
-     * ten. Compiling a byte of source takes about 4,000 of them. */
+    /* The ceiling is ten seconds' worth. Compiling takes thousands of instructions for each byte.
+     */
     [SY_LANGUAGE_PYTHON] =
         {
             .aliases = {"python3", "py", "py3"},

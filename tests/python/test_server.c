@@ -109,6 +109,17 @@ static void test_nothing_of_one_test_reaches_the_next_in_a_dedicated_worker(void
                  200, "{'verdict': 'accepted'}");
 }
 
+static void test_a_validator_in_python_judges_and_leaves_its_message(void **state) {
+    const char *members =
+        "\"tests\": [{\"expected\": \"7\"}, {\"expected\": \"8\"}], \"checker\": {\"mode\": "
+        "\"program\", \"language\": \"python\", \"source\": \"import sys\\n"
+        "open(sys.argv[3] + '/teammessage.txt', 'w').write('Not quite.')\\n"
+        "sys.exit(42 if int(input()) == int(open(sys.argv[2]).read()) else 43)\"}";
+    sy_test_reply reply = post(*state, "/v1/judge", "print('007')", members);
+    assert_reply(reply, 200, "{'tests': [{'verdict': 'accepted'}, {'verdict': 'wrong_answer'}]}");
+    assert_contains(reply.body, "Not quite.");
+}
+
 static void test_a_hot_stream_repeats_nothing(void **state) {
     const char *body = sy_test_program_body("python", "print('a')\n" HOT "print('b')", "");
     sy_test_events events = sy_test_finish_stream(sy_test_begin_stream(*state, body));
@@ -234,6 +245,7 @@ int main(void) {
         SY_SERVER_TEST(test_what_python_cannot_do_is_refused_by_name),
         cmocka_unit_test(test_nothing_of_one_job_reaches_the_next),
         SY_SERVER_TEST(test_nothing_of_one_test_reaches_the_next_in_a_dedicated_worker),
+        SY_SERVER_TEST(test_a_validator_in_python_judges_and_leaves_its_message),
         SY_SERVER_TEST(test_a_hot_stream_repeats_nothing),
         SY_SERVER_TEST(test_compile_gives_the_listing_and_a_run_its_profile),
         cmocka_unit_test(test_a_script_that_is_slow_to_compile_passes_every_test),
