@@ -138,7 +138,7 @@ enum {
 /* One row of the table of languages. */
 typedef struct {
     const char *aliases[4]; /* in Piston's API, and then a NULL; none if it is not offered there */
-    const char *extensions[4]; /* each with its dot, the usual one first, and then a NULL */
+    const char *extensions[5]; /* each with its dot, the usual one first, and then a NULL */
     const char *magic;         /* the bytes that every source starts with, or NULL */
     size_t maximum_source_bytes;
     bool is_binary;            /* its source is a compiled file, not text */
