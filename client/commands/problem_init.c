@@ -46,7 +46,7 @@ static bool check_empty(const char *path) {
 static bool write_starter(const char *folder) {
     for (size_t index = 0; index < sizeof starter / sizeof *starter; index++) {
         const char *path = sy_sprintf("%s/%s", folder, starter[index].path);
-        int error = sy_make_parents(path, 0777);
+        int error = sy_make_parents(AT_FDCWD, path, 0777) ? 0 : errno;
         sy_buffer text = {.bytes = (char *)starter[index].text,
                           .length = strlen(starter[index].text)};
         if (error != 0) {

@@ -19,9 +19,8 @@ bool sy_private_path(const char *name, const char **path) {
     if (*path == NULL) {
         return SY_COMPLAIN(EX_IOERR, "there is nowhere to keep %s, since HOME is not set", name);
     }
-    int error = sy_make_parents(*path, 0700);
-    return error == 0 ||
-           SY_COMPLAIN(EX_IOERR, "cannot make the folder of %s: %s", *path, strerror(error));
+    return sy_make_parents(AT_FDCWD, *path, 0700) ||
+           SY_COMPLAIN(EX_IOERR, "cannot make the folder of %s: %s", *path, strerror(errno));
 }
 
 /* The parser's own message is not shown, since it quotes the file. */

@@ -112,7 +112,7 @@ static void configure(sy_editor *editor) {
     edit.history(editor->history, &event, H_SETSIZE, HISTORY_LINES);
     edit.history(editor->history, &event, H_SETUNIQUE, 1);
     const char *path = sy_user_path("XDG_STATE_HOME", ".local/state", "stackyard-history");
-    if (path != NULL && sy_make_parents(path, 0700) == 0) {
+    if (path != NULL && sy_make_parents(AT_FDCWD, path, 0700)) {
         editor->history_path = path;
         edit.history(editor->history, &event, H_LOAD, path);
     }

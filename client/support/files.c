@@ -160,12 +160,3 @@ const char *sy_user_path(const char *variable, const char *usual_folder, const c
     }
     return home != NULL && *home != '\0' ? sy_sprintf("%s/%s/%s", home, usual_folder, name) : NULL;
 }
-
-int sy_make_parents(const char *path, mode_t mode) {
-    for (const char *end = path + strspn(path, "/"); (end = strchr(end, '/')) != NULL; end++) {
-        if (mkdir(sy_substring(path, end), mode) != 0 && errno != EEXIST) {
-            return errno;
-        }
-    }
-    return 0;
-}

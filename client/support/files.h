@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/base/buffer.h"
+#include "protocol/base/folders.h"
 
 #include <sys/types.h>
 
@@ -38,6 +39,3 @@ bool sy_write_private_file(const char *path, sy_bytes contents);
 /* Returns the path of a file in the folder that an XDG variable names, or else in the usual folder
  * of the user's home. It is NULL if they have no home. */
 const char *sy_user_path(const char *variable, const char *usual_folder, const char *name);
-
-/* Makes the folders that lead to the path. Returns 0 or an errno value. */
-int sy_make_parents(const char *path, mode_t mode);

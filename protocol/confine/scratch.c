@@ -18,17 +18,6 @@ const char *sy_temporary_folder(void) {
     return chosen != NULL && *chosen != '\0' ? chosen : P_tmpdir;
 }
 
-bool sy_make_parents_at(int descriptor, const char *path) {
-    for (const char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-        char folder[PATH_MAX];
-        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
-        if (mkdirat(descriptor, folder, S_IRWXU) != 0 && errno != EEXIST) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Returns a descriptor that holds the lock on one of this user's folders, or -1. */
 static int lock_folder(const char *path) {
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -62,7 +51,7 @@ bool sy_scratch_make(sy_scratch *scratch, const char *parent) {
 }
 
 bool sy_scratch_put(const sy_scratch *scratch, const char *name, sy_bytes content) {
-    int file = sy_make_parents_at(scratch->descriptor, name)
+    int file = sy_make_parents(scratch->descriptor, name, S_IRWXU)
                    ? openat(scratch->descriptor, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)
                    : -1;
     if (file < 0) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "protocol/base/buffer.h"
+#include "protocol/base/folders.h"
 
 #include <limits.h>
 
@@ -14,9 +15,6 @@ typedef struct {
 
 /* $TMPDIR, or else /tmp. */
 const char *sy_temporary_folder(void);
-/* Makes the folders that lead to a file, where they are missing. The path may be relative to the
- * descriptor, which may be AT_FDCWD. */
-bool sy_make_parents_at(int descriptor, const char *path);
 
 /* Each of these that fails leaves the reason in errno. */
 bool sy_scratch_make(sy_scratch *scratch, const char *parent);

@@ -74,7 +74,7 @@ static bool offer_header(sy_builder *self) {
         return self->header[0] != '\0';
     }
     int folder = self->scratch.descriptor;
-    if (realpath(path, self->header) == NULL || !sy_make_parents_at(folder, HEADER_LINK) ||
+    if (realpath(path, self->header) == NULL || !sy_make_parents(folder, HEADER_LINK, 0700) ||
         symlinkat(self->header, folder, HEADER_LINK) != 0) {
         self->header[0] = '\0';
         self->build->wants_header = true;

@@ -107,7 +107,7 @@ void sy_toolchain_precompile(const sy_toolchain_settings *settings, int stop_des
     sy_buffer fault = {0};
     char path[PATH_MAX];
     bool has_place = sy_tools_find(&tools, settings, &fault) && sy_header_path(&tools, path) &&
-                     sy_make_parents_at(AT_FDCWD, path);
+                     sy_make_parents(AT_FDCWD, path, 0700);
     sy_buffer_free(&fault);
     DIR *folder = has_place ? opendir(settings->cache_folder) : NULL;
     if (folder == NULL) {

@@ -91,7 +91,7 @@ static void write_folder(const char *folder, sy_pointers files) {
     SY_EACH(file, files) {
         const char *path = sy_sprintf("%s/%s", folder, file->path);
         if (strstr(file->path, "..") != NULL || strlen(path) > LONGEST_PATH ||
-            sy_make_parents(path, 0700) != 0) {
+            !sy_make_parents(AT_FDCWD, path, 0700)) {
             continue;
         }
         FILE *stream = file->target == NULL ? fopen(path, "w") : NULL;

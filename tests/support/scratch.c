@@ -57,7 +57,7 @@ int sy_scratch_leave(void **state) {
 }
 
 void sy_scratch_write(const char *path, const char *text) {
-    assert_int_equal(sy_make_parents(path, 0777), 0);
+    assert_true(sy_make_parents(AT_FDCWD, path, 0777));
     FILE *file = fopen(path, "w");
     assert_non_null(file);
     assert_true(fputs(text, file) >= 0);

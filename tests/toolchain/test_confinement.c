@@ -6,8 +6,11 @@
 #include "tests/support/scratch.h"
 #include "tests/support/shell.h"
 
+#include <errno.h>
 #include <limits.h>
+#include <seccomp.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define SECRET "the_secret_word"
@@ -88,6 +91,37 @@ static void test_a_macro_explosion_meets_the_memory_limit(void **state) {
                    "more than the limit of 1024 MiB of memory");
 }
 
+/* Has this process see a kernel without Landlock. Returns whether C is then off, with the reason,
+ * until the compiler is allowed to run unconfined. */
+static bool is_off_without_landlock(void) {
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0);
+    seccomp_load(filter);
+    sy_toolchain_settings settings = sy_test_toolchain();
+    sy_availability languages;
+    sy_availability_init(&languages);
+    sy_toolchain_probe(&settings, &languages);
+    const char *obstacle = languages.rows[SY_LANGUAGE_C].obstacle;
+    bool is_off = strstr(obstacle, "Landlock: Function not implemented") != NULL &&
+                  strstr(obstacle, "--unconfined-compiler.") != NULL &&
+                  sy_test_build(SY_LANGUAGE_C, "int main;")->status == SY_INTERNAL_ERROR;
+    settings.is_unconfined = true;
+    sy_availability_init(&languages);
+    sy_toolchain_probe(&settings, &languages);
+    return is_off && sy_is_available(&languages, SY_LANGUAGE_C);
+}
+
+static void test_the_languages_are_off_where_there_is_no_confinement(void **state) {
+    (void)state;
+    pid_t child = fork();
+    if (child == 0) {
+        _exit(is_off_without_landlock() ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 /* ---- The confinement itself, with a shell as the tool ---- */
 
 static const char *confined_shell(const char *line, sy_command_ending expected) {
@@ -145,6 +179,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_files_outside_the_program_reveal_nothing),
         SY_SCRATCH_TEST(test_endless_input_and_huge_output_are_compile_errors),
         SY_SCRATCH_TEST(test_a_macro_explosion_meets_the_memory_limit),
+        SY_SCRATCH_TEST(test_the_languages_are_off_where_there_is_no_confinement),
         SY_SCRATCH_TEST(test_a_tool_has_no_environment_and_starts_no_process),
         SY_SCRATCH_TEST(test_a_tool_changes_no_file),
         SY_SCRATCH_TEST(test_a_tool_is_stopped_at_its_limits),

@@ -1,6 +1,5 @@
 /* The toolchain as a server and the command line use it. */
-#include "tests/support/expect.h"
-#include "tests/support/scratch.h"
+#include "tests/support/course.h"
 #include "tests/support/watching.h"
 
 #include <signal.h>
@@ -173,6 +172,26 @@ static void test_a_missing_compiler_is_refused_with_its_command(void **state) {
     sy_test_server_stop(server);
 }
 
+static void test_a_stored_result_names_its_toolchain(void **state) {
+    (void)state;
+    static const char request[] = "POST /v1/problems/double/submissions";
+    static const char body[] = "{'language': 'c', 'source': 'int main(void) {}'}";
+    sy_class_open("");
+    sy_class_set_problem("");
+    sy_test_reply reply = sy_class_await(sy_class.ada, sy_ask(sy_class.ada, request, body));
+    assert_reply(reply, 200, "{'verdict': 'wrong_answer', 'graded': true}");
+    assert_contains(sy_test_text(reply, "result.toolchain"), "gcc 1");
+
+    sy_class_stop(SIGTERM);
+    sy_class_serve("--cross-compiler \"$FOLDER/none\"");
+    assert_problem(sy_ask(sy_class.ada, request, body), 400, "cross compiler is missing");
+    assert_contains(sy_test_text(sy_get(sy_class.ada, "/v1/submissions/1"), "result.toolchain"),
+                    "gcc 1");
+    /* Stored work that cannot be run does not wait for ever. */
+    assert_status(sy_ask(sy_class.teacher, "POST /v1/problems/double/rejudge", "{}"), 202);
+    sy_class_await_all();
+}
+
 static sy_test_reply execute(const sy_test_server *server, const char *language,
                              const char *members) {
     return sy_test_request(
@@ -238,6 +257,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_slow_builds_hold_up_nobody_else_and_change_no_count),
         SY_SCRATCH_TEST(test_no_scratch_folder_outlives_a_server),
         SY_SCRATCH_TEST(test_a_missing_compiler_is_refused_with_its_command),
+        SY_CLASS_TEST(test_a_stored_result_names_its_toolchain),
         SY_SCRATCH_TEST(test_piston_has_a_compile_stage_with_files_and_args),
         SY_SCRATCH_TEST(test_the_command_line_needs_no_server),
     };
