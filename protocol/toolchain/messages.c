@@ -141,7 +141,7 @@ static bool is_repeat(const sy_errors *list, const sy_error *error) {
     for (const sy_error *each = list->items; each < list->items + list->count; each++) {
         if (each->line == error->line && each->column == error->column &&
             strcmp(each->message, error->message) == 0 &&
-            (each->file == NULL || strcmp(each->file, error->file) == 0)) {
+            (each->file == NULL || error->file == NULL || strcmp(each->file, error->file) == 0)) {
             return true;
         }
     }

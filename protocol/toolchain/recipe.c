@@ -16,7 +16,7 @@ sy_bytes sy_recipe_runtime(void) {
 static void add_preprocessor_options(sy_words *words) {
     /* Without a root of its own, the compiler would also look among the host's headers. */
     SY_ADD_WORDS(words, "-quiet", MACHINE, "-isysroot", "../nothing", "-iquote", ".", "-idirafter",
-                 ".", "-idirafter", SY_WORK "include");
+                 ".", "-idirafter", (SY_WORK "include"));
     SY_ADD_WORDS(words, "-Wno-builtin-macro-redefined", "-D__DATE__=\"Jan  1 1970\"",
                  "-D__TIME__=\"00:00:00\"", "-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\"");
     /* An error inside a macro is reported where the macro is used. */

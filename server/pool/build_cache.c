@@ -97,8 +97,15 @@ void sy_build_cache_settle(sy_build_cache *cache, sy_cached_build *entry, bool i
     }
 }
 
-static sy_cached_build *oldest(const sy_build_cache *cache) {
-    return SY_CONTAINER(cache->unused.next, sy_cached_build, unused);
+void sy_build_cache_expire(sy_build_cache *cache, uint64_t before_ms) {
+    for (sy_link *link = cache->unused.next; link != &cache->unused;) {
+        sy_cached_build *entry = SY_CONTAINER(link, sy_cached_build, unused);
+        if (cache->unused_bytes <= cache->limit && entry->released_ms >= before_ms) {
+            return;
+        }
+        link = link->next;
+        destroy(cache, entry);
+    }
 }
 
 void sy_build_cache_release(sy_build_cache *cache, sy_cached_build *entry, uint64_t now_ms) {
@@ -112,13 +119,5 @@ void sy_build_cache_release(sy_build_cache *cache, sy_cached_build *entry, uint6
     entry->released_ms = now_ms;
     cache->unused_bytes += entry->charged_bytes;
     sy_list_put_last(&cache->unused, &entry->unused);
-    while (cache->unused_bytes > cache->limit) {
-        destroy(cache, oldest(cache));
-    }
-}
-
-void sy_build_cache_expire(sy_build_cache *cache, uint64_t before_ms) {
-    while (!sy_link_is_alone(&cache->unused) && oldest(cache)->released_ms < before_ms) {
-        destroy(cache, oldest(cache));
-    }
+    sy_build_cache_expire(cache, 0);
 }

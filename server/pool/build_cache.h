@@ -41,5 +41,5 @@ sy_cached_build *sy_build_cache_hold(sy_build_cache *cache, const sy_build_hash 
 /* Marks the entry as done. Unless it is lasting, a later build of the same files starts afresh. */
 void sy_build_cache_settle(sy_build_cache *cache, sy_cached_build *entry, bool is_lasting);
 void sy_build_cache_release(sy_build_cache *cache, sy_cached_build *entry, uint64_t now_ms);
-/* Frees the entries that nobody has held since before this time. */
+/* Frees the entries that nobody has held since before this time, and any over the bound. */
 void sy_build_cache_expire(sy_build_cache *cache, uint64_t before_ms);

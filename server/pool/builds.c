@@ -42,7 +42,7 @@ struct sy_builds {
     builder_slot slots[];
 };
 
-#define FOR_EACH_SLOT(slot, self) \
+#define FOR_EACH_SLOT(self) \
     for (builder_slot *slot = (self)->slots; slot < (self)->slots + (self)->slot_count; slot++)
 #define ORDER_OF(link_pointer) SY_CONTAINER(link_pointer, sy_build_order, link)
 
@@ -196,7 +196,7 @@ static void start(builder_slot *slot, sy_build_order *order) {
 static builder_slot *free_slot(sy_builds *self) {
     builder_slot *found = NULL;
     bool is_idle = true;
-    FOR_EACH_SLOT(slot, self) {
+    FOR_EACH_SLOT(self) {
         found = slot->build == NULL ? slot : found;
         is_idle &= slot->build == NULL;
     }
@@ -206,7 +206,7 @@ static builder_slot *free_slot(sy_builds *self) {
 
 static bool has_its_share(sy_builds *self, const sy_caller_key *caller) {
     size_t count = 0;
-    FOR_EACH_SLOT(slot, self) {
+    FOR_EACH_SLOT(self) {
         count += slot->build != NULL && memcmp(&slot->caller, caller, sizeof *caller) == 0;
     }
     return count + 1 >= self->slot_count;
@@ -252,7 +252,7 @@ void sy_build_order_release(sy_build_order *order) {
 static void abandon(sy_build_order *order) {
     leave_queue(order);
     sy_link_remove(&order->link);
-    FOR_EACH_SLOT(slot, order->builds) {
+    FOR_EACH_SLOT(order->builds) {
         if (slot->build == order->build && sy_link_is_alone(&order->build->orders)) {
             vacate(slot);
         }
@@ -326,7 +326,7 @@ sy_builds *sy_builds_open(uv_loop_t *loop, const sy_pool_settings *pool,
                         .budget = pool->budget,
                         .precompiler.builds = self,
                         .slot_count = slot_count};
-    FOR_EACH_SLOT(slot, self) {
+    FOR_EACH_SLOT(self) {
         slot->builds = self;
     }
     sy_build_cache_init(&self->cache, pool->budget);
@@ -345,7 +345,7 @@ void sy_builds_close(sy_builds *self) {
     for (sy_job *turn = NULL; (turn = sy_queue_next(&self->queue, ONLY_LANE)) != NULL;) {
         sy_build_order_cancel(SY_CONTAINER(turn, sy_build_order, turn));
     }
-    FOR_EACH_SLOT(slot, self) {
+    FOR_EACH_SLOT(self) {
         while (slot->build != NULL) {
             sy_build_order_cancel(ORDER_OF(slot->build->orders.next));
         }

@@ -41,10 +41,10 @@ typedef struct {
 sy_builds *sy_builds_open(uv_loop_t *loop, const sy_pool_settings *pool,
                           const sy_toolchain_settings *toolchain);
 /* Every order, present or to come, ends as cancelled. These two accept NULL. */
-void sy_builds_close(sy_builds *builds);
+void sy_builds_close(sy_builds *self);
 /* Call this once the loop has ended. */
-void sy_builds_free(sy_builds *builds);
-sy_build_statistics sy_builds_statistics(const sy_builds *builds);
+void sy_builds_free(sy_builds *self);
+sy_build_statistics sy_builds_statistics(const sy_builds *self);
 
 void sy_build_order_place(sy_build_order *order, sy_builds *builds);
 /* Only for an order that has not ended. */

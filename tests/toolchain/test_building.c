@@ -117,7 +117,8 @@ static const char *lines_of_failure(const sy_build *build, const char *input, co
     assert_contains(sy_test_format("%s %s", error->message, run->error_output), words);
     const char *lines = sy_test_format("%s:%u", error->file, error->line);
     for (size_t index = 0; index < error->trace_count; index++) {
-        if (error->trace[index].line > 0) {
+        const char *file = error->trace[index].file;
+        if (file != NULL && strcmp(file, error->file) == 0) {
             lines = sy_test_format("%s %u", lines, error->trace[index].line);
         }
     }
