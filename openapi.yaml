@@ -51,6 +51,11 @@ paths:
     post:
       operationId: compile
       summary: Compile and verify a program without running it
+      parameters:
+        - name: bytecode
+          in: query
+          description: If false, the reply's bytecode is empty.
+          schema: {type: boolean}
       requestBody:
         required: true
         content:
@@ -1079,6 +1084,14 @@ components:
               format: int64
               minimum: 1
               description: The window waits until at most this many calls are in progress.
+            not_line:
+              type: integer
+              format: int64
+              minimum: 1
+              description: For an executable, the window waits for an instruction of any other line.
+            own_code:
+              type: boolean
+              description: Leaves out the steps in an executable's libraries.
             stop:
               type: boolean
               description: Ends the run after the window, as an instruction limit there would.

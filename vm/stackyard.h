@@ -266,12 +266,14 @@ typedef struct {
 } sy_host;
 
 /* A trace records a window of instructions. The window begins with the first instruction, at the
- * count `from` or later, that meets `line` and `max_frames`. */
+ * count `from` or later, that meets the conditions below. */
 typedef struct {
     uint64_t from;
     uint64_t steps;      /* the most instructions in the window; 0 for no trace */
     uint64_t line;       /* if not 0, the instruction must begin this line of the source */
     uint64_t max_frames; /* if not 0, the most calls in progress, with the main program as one */
+    uint64_t not_line;   /* if not 0, an executable's instruction must not be of this line */
+    bool own_code;       /* leaves out the instructions of an executable's libraries */
     bool stop;           /* ends the run after the window, as an instruction limit there would */
     const char *open;    /* the paths of the values whose members to list, between spaces */
     size_t open_length;

@@ -19,8 +19,12 @@ static void write_trace(sy_buffer *out, const sy_trace_options *trace) {
     sy_json_number(out, "from", trace->from);
     sy_json_number(out, "steps", trace->steps);
     sy_json_number_unless(out, "line", trace->line, 0);
+    sy_json_number_unless(out, "not_line", trace->not_line, 0);
     sy_json_number_unless(out, "max_frames", trace->max_frames, 0);
     sy_json_text_unless_empty(out, "open", (sy_bytes){trace->open, trace->open_length});
+    if (trace->own_code) {
+        sy_json_flag(out, "own_code", true);
+    }
     if (trace->stop) {
         sy_json_flag(out, "stop", true);
     }
@@ -113,8 +117,8 @@ static bool read_open_paths(const sy_fields *given, sy_trace_options *trace) {
 }
 
 static bool read_trace(const sy_fields *body, sy_language language, sy_trace_options *trace) {
-    static const char *const names[] = {"from", "steps", "line", "max_frames",
-                                        "stop", "open",  NULL};
+    static const char *const names[] = {"from",     "steps", "line", "max_frames", "not_line",
+                                        "own_code", "stop",  "open", NULL};
     sy_fields given;
     if (!sy_fields_object(body, "trace", "trace.", &given)) {
         return false;
@@ -131,7 +135,12 @@ static bool read_trace(const sy_fields *body, sy_language language, sy_trace_opt
            sy_fields_number(&given, "from", 0, INT64_MAX, &trace->from) &&
            sy_fields_number(&given, "steps", 1, SY_MAXIMUM_TRACE_STEPS, &trace->steps) &&
            sy_fields_number(&given, "line", 1, UINT32_MAX, &trace->line) &&
+           sy_fields_number(&given, "not_line", 1, UINT32_MAX, &trace->not_line) &&
+           (trace->not_line == 0 ||
+            sy_language_describe(language)->module_language == SY_LANGUAGE_ELF ||
+            sy_fields_refuse(&given, "not_line", "is only for programs that run as executables")) &&
            sy_fields_number(&given, "max_frames", 1, INT64_MAX, &trace->max_frames) &&
+           sy_fields_flag(&given, "own_code", &trace->own_code) &&
            sy_fields_flag(&given, "stop", &trace->stop) && read_open_paths(&given, trace);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     sy_job job;
     /* If set, takes the place of the usual reply once the job has ended. */
     void (*on_ended)(sy_call *call);
+    bool omits_bytecode; /* from the reply to /v1/compile */
 } sy_job_call;
 
 /* These are steps for a sy_call_steps. */

@@ -11,10 +11,20 @@ bool sy_job_call_read_run(sy_call *call) {
     return read;
 }
 
+static bool read_compile_query(sy_job_call *self) {
+    sy_buffer value = {0};
+    bool is_given = sy_http_query_parameter(self->call.exchange, "bytecode", &value);
+    self->omits_bytecode = sy_bytes_equal(sy_buffer_bytes(&value), "false");
+    bool read =
+        !is_given || self->omits_bytecode || sy_bytes_equal(sy_buffer_bytes(&value), "true");
+    sy_buffer_free(&value);
+    return read || sy_refuse(&self->call.refusal, 400, "`bytecode` must be true or false.");
+}
+
 static bool read_compile(sy_call *call) {
     sy_job_call *self = (sy_job_call *)call;
     self->job.kind = SY_JOB_COMPILE;
-    bool read = sy_compile_request_read(&call->body, &self->program);
+    bool read = sy_compile_request_read(&call->body, &self->program) && read_compile_query(self);
     self->job.settings = sy_default_run_settings(
         sy_default_limits(sy_api_ceilings(call->exchange), self->program.language));
     return read;
@@ -56,7 +66,11 @@ static void write_run(const sy_call *call, sy_buffer *out) {
 }
 
 static void write_compile(const sy_call *call, sy_buffer *out) {
-    sy_compile_reply reply = sy_job_compile_reply(&((const sy_job_call *)call)->job);
+    const sy_job_call *self = (const sy_job_call *)call;
+    sy_compile_reply reply = sy_job_compile_reply(&self->job);
+    if (self->omits_bytecode) {
+        reply.bytecode = (sy_buffer){0};
+    }
     sy_compile_reply_write_json(out, &reply);
 }
 

@@ -116,6 +116,8 @@ static void *take_array(payload_reader *in, size_t maximum, size_t item_size, si
     X(settings.trace.steps, SY_MAXIMUM_TRACE_STEPS)    \
     X(settings.trace.line, UINT64_MAX)                 \
     X(settings.trace.max_frames, UINT64_MAX)           \
+    X(settings.trace.not_line, UINT64_MAX)             \
+    X(settings.trace.own_code, 1)                      \
     X(settings.trace.stop, 1)                          \
     X(program.language, SY_LANGUAGE_COUNT - 1)         \
     X(settings.seed, UINT64_MAX)                       \

@@ -77,6 +77,11 @@ static sy_test_reply open_paths(void **state, int length) {
     return sy_test_request(*state, "POST", "/v1/run", sy_test_program_body("lox", "1;", members));
 }
 
+static void test_not_line_is_refused_on_the_stack_vm(void **state) {
+    const char *body = sy_test_program_body("lox", "1;", "\"trace\": {\"not_line\": 1}");
+    assert_problem(sy_test_request(*state, "POST", "/v1/run", body), 400, "`trace.not_line`");
+}
+
 static void test_the_open_paths_are_bounded(void **state) {
     assert_ran(open_paths(state, SY_MAXIMUM_OPEN_BYTES), "ok", "");
     assert_problem(open_paths(state, SY_MAXIMUM_OPEN_BYTES + 1), 400, "trace.open");
@@ -134,6 +139,7 @@ int main(void) {
         cmocka_unit_test(test_a_profile_sums_to_the_count_however_the_run_ends),
         cmocka_unit_test(test_a_trace_shows_the_state_before_each_step),
         cmocka_unit_test(test_a_trace_finds_a_line_and_opens_values),
+        cmocka_unit_test(test_not_line_is_refused_on_the_stack_vm),
         cmocka_unit_test(test_the_open_paths_are_bounded),
         cmocka_unit_test(test_a_window_has_a_default_and_a_largest_size),
         cmocka_unit_test(test_wrong_fields_are_named),

@@ -170,6 +170,17 @@ static void test_compiling_reports_errors_and_takes_no_run_settings(void **state
     assert_problem(sy_test_request(*state, "POST", "/v1/compile", body), 400, "`seed`");
 }
 
+static void test_compiling_can_leave_out_the_bytecode(void **state) {
+    const char *body = sy_test_program_body("lox", "print 1;", "");
+    sy_test_reply reply = sy_test_request(*state, "POST", "/v1/compile?bytecode=false", body);
+    assert_string_equal(sy_test_text(reply, "bytecode"), "");
+    assert_contains(sy_test_text(reply, "assembly"), "PRINT");
+    reply = sy_test_request(*state, "POST", "/v1/compile?bytecode=true", body);
+    assert_string_not_equal(sy_test_text(reply, "bytecode"), "");
+    assert_problem(sy_test_request(*state, "POST", "/v1/compile?bytecode=no", body), 400,
+                   "`bytecode`");
+}
+
 static void test_a_large_source_is_compiled_and_listed(void **state) {
     enum { LINES = 20000 };
     sy_buffer source = {0};
@@ -229,6 +240,7 @@ int main(void) {
         cmocka_unit_test(test_large_input_and_output_pass_whole),
         cmocka_unit_test(test_compiled_bytecode_runs_and_damage_harms_no_worker),
         cmocka_unit_test(test_compiling_reports_errors_and_takes_no_run_settings),
+        cmocka_unit_test(test_compiling_can_leave_out_the_bytecode),
         cmocka_unit_test(test_a_large_source_is_compiled_and_listed),
         cmocka_unit_test(test_bad_requests_are_problems_that_name_the_field),
         cmocka_unit_test(test_a_module_is_at_most_twenty_three_mebibytes),

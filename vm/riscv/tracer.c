@@ -8,6 +8,9 @@
 /* Walking the stack costs no instructions, so the clock is checked after this much of it. */
 enum { CALLS_PER_SLICE = SY_SLICE_INSTRUCTIONS };
 
+/* Leaving instructions out is slow, so a window that has begun ends after this many. */
+enum { MOST_LEFT_OUT = 200000 };
+
 struct sy_tracer {
     sy_riscv_run *run;
     sy_inspector *inspector;
@@ -16,8 +19,12 @@ struct sy_tracer {
     uint64_t next_count; /* the count to reach before the next look at the machine */
     sy_riscv_listing listing;
     uint64_t last_pc;
-    /* If it is not 0, too many calls were in progress when sp held this. */
-    uint64_t too_deep_at;
+    /* If sp is not 0, too many calls were in progress there, and none can have ended since. */
+    struct {
+        uint64_t sp;
+        size_t call_count; /* of the innermost site */
+    } too_deep;
+    size_t left_out;
     size_t calls_walked;
     sy_step_writer writer;
     sy_trace trace;
@@ -55,6 +62,20 @@ static const sy_listed_instruction *listed_at(const sy_tracer *tracer, uint64_t 
                : NULL;
 }
 
+/* The listing has every function that holds some of the user's code, and is the quicker to search.
+ * The compiler gives its own part of initialising globals the file's last line, and inlines the
+ * user's part into that. */
+static bool is_left_out(const sy_tracer *tracer) {
+    uint64_t pc = tracer->run->machine.pc;
+    if (!tracer->options->own_code || listed_at(tracer, pc) == NULL) {
+        return tracer->options->own_code;
+    }
+    sy_source_place place = sy_source_map_find_users(tracer->inspector->source, pc);
+    return !place.is_users ||
+           (place.within == NULL &&
+            sy_initialises_globals(sy_function_at(&tracer->inspector->functions, pc)));
+}
+
 /* ---- Finding the window ---- */
 
 /* In the listing, the first instruction of a source line comes after a comment, which has none. */
@@ -76,33 +97,53 @@ static bool can_begin(const sy_tracer *tracer) {
 static bool is_shallow_enough(sy_tracer *tracer) {
     const sy_riscv_machine *machine = &tracer->run->machine;
     sy_guest_call call = sy_innermost_call(tracer->inspector, machine);
-    uint64_t depth = 1;
+    uint64_t depth = call.site.call_count;
     while (depth <= tracer->options->max_frames &&
            sy_move_to_caller(tracer->inspector, machine, &call)) {
-        depth++;
+        depth += call.site.call_count;
     }
     tracer->calls_walked += depth;
     return depth <= tracer->options->max_frames;
 }
 
-/* A call ends only by a jump through a register, with the stack no deeper than it was in the call.
- */
+static size_t calls_at_pc(const sy_tracer *tracer) {
+    return sy_inspector_site_at(tracer->inspector, tracer->run->machine.pc).call_count;
+}
+
+/* A real call ends only by a jump through a register, with the stack no deeper than it was in the
+ * call. An inlined one may end at any instruction. */
 static bool may_have_returned(const sy_tracer *tracer) {
     const sy_riscv_machine *machine = &tracer->run->machine;
-    return machine->registers[SY_RISCV_SP] >= tracer->too_deep_at &&
+    if (tracer->too_deep.call_count > 1 && calls_at_pc(tracer) < tracer->too_deep.call_count) {
+        return true;
+    }
+    return machine->registers[SY_RISCV_SP] >= tracer->too_deep.sp &&
            sy_decode_at(machine->executable, tracer->last_pc).opcode == SY_RISCV_JALR;
+}
+
+static bool is_passed_over(const sy_tracer *tracer) {
+    const sy_listed_instruction *listed =
+        tracer->options->not_line == 0 ? NULL : listed_at(tracer, tracer->run->machine.pc);
+    return (listed != NULL &&
+            tracer->listing.listing.source_lines[listed->line - 1] == tracer->options->not_line) ||
+           is_left_out(tracer);
 }
 
 static bool begins_window(sy_tracer *tracer) {
     const sy_riscv_machine *machine = &tracer->run->machine;
     if (tracer->options->line > 0) {
-        return begins_line(tracer, listed_at(tracer, machine->pc)) &&
+        return begins_line(tracer, listed_at(tracer, machine->pc)) && !is_passed_over(tracer) &&
                (tracer->options->max_frames == 0 || is_shallow_enough(tracer));
     }
-    if (tracer->too_deep_at != 0 && !may_have_returned(tracer)) {
+    if (tracer->too_deep.sp != 0 && !may_have_returned(tracer)) {
         return false;
     }
-    tracer->too_deep_at = machine->registers[SY_RISCV_SP];
+    tracer->too_deep.sp = 0;
+    if (is_passed_over(tracer)) {
+        return false;
+    }
+    tracer->too_deep.sp = machine->registers[SY_RISCV_SP];
+    tracer->too_deep.call_count = calls_at_pc(tracer);
     return tracer->options->max_frames == 0 || is_shallow_enough(tracer);
 }
 
@@ -161,6 +202,13 @@ static sy_status record_step(sy_tracer *tracer, uint64_t count) {
     return SY_OK;
 }
 
+static void leave_out(sy_tracer *tracer, uint64_t count) {
+    tracer->writer.call_count = 0;
+    if (++tracer->left_out > MOST_LEFT_OUT) {
+        end_window(tracer, count);
+    }
+}
+
 /* The machine is just before an instruction. */
 static sy_status look(sy_tracer *tracer) {
     const sy_riscv_machine *machine = &tracer->run->machine;
@@ -174,7 +222,11 @@ static sy_status look(sy_tracer *tracer) {
     if (tracer->stage == SEARCHING && begins_window(tracer)) {
         tracer->stage = RECORDING;
     }
-    SY_TRY(tracer->stage == RECORDING ? record_step(tracer, count) : SY_OK);
+    if (tracer->stage == RECORDING && is_left_out(tracer)) {
+        leave_out(tracer, count);
+    } else if (tracer->stage == RECORDING) {
+        SY_TRY(record_step(tracer, count));
+    }
     tracer->last_pc = machine->pc;
     if (tracer->calls_walked < CALLS_PER_SLICE) {
         return SY_OK;

@@ -148,6 +148,87 @@ static void test_a_window_waits_for_a_line_or_a_return(void **state) {
     }
 }
 
+static sy_test_run trace_own_code(uint64_t from, uint64_t steps, uint64_t max_frames) {
+    return trace("callbacks", "",
+                 (sy_trace_options){
+                     .from = from, .steps = steps, .max_frames = max_frames, .own_code = true});
+}
+
+static void test_own_code_leaves_out_the_libraries_and_nothing_else(void **state) {
+    (void)state;
+    sy_test_run own = trace_own_code(0, 100, 0);
+    const sy_trace_step *steps = own.result.trace.steps;
+    assert_int_equal(own.result.trace.step_count, 100);
+    assert_string_equal(steps->frames[steps->frame_count - 1].function, "main");
+    sy_test_run all = trace(
+        "callbacks", "", (sy_trace_options){.from = steps->count, .steps = SY_MAXIMUM_TRACE_STEPS});
+    size_t matched = 0;
+    for (size_t index = 0; matched < 100 && index < all.result.trace.step_count; index++) {
+        const sy_trace_step *step = &all.result.trace.steps[index];
+        if (step->line > 0) {
+            assert_int_equal(steps[matched].count, step->count);
+            assert_int_equal(depth_of(&steps[matched++]), depth_of(step));
+        }
+    }
+    assert_int_equal(matched, 100);
+    sy_test_run_free(&all);
+    sy_test_run_free(&own);
+}
+
+static void test_an_inlined_call_is_a_frame_that_a_window_can_wait_out(void **state) {
+    (void)state;
+    sy_test_run own = trace_own_code(0, 100, 0);
+    const sy_trace_step *steps = own.result.trace.steps;
+    size_t checked = 0;
+    for (size_t index = 0; index < 50; index++) {
+        if (steps[index].line == sy_test_guest_line("callbacks.c", "begins to arrange")) {
+            assert_int_equal(depth_of(&steps[index]), 2);
+            assert_string_equal(steps[index].frames[0].function, "arrange");
+            assert_int_equal(steps[index].frames[1].line,
+                             sy_test_guest_line("callbacks.c", "calls arrange"));
+            checked++;
+        }
+        for (size_t most = 1; most <= 2; most++) {
+            const sy_trace_step *expected = &steps[index];
+            while (depth_of(expected) > most) {
+                expected++;
+            }
+            sy_test_run waited = trace_own_code(steps[index].count, 1, most);
+            assert_int_equal(waited.result.trace.steps->count, expected->count);
+            sy_test_run_free(&waited);
+        }
+    }
+    assert_true(checked > 0);
+    sy_test_run_free(&own);
+}
+
+static void test_a_window_waits_for_the_end_of_a_line(void **state) {
+    (void)state;
+    sy_test_run own = trace_own_code(0, 100, 0);
+    for (const sy_trace_step *step = own.result.trace.steps; step < own.result.trace.steps + 30;
+         step++) {
+        const sy_trace_step *expected = step;
+        while (expected->line == step->line) {
+            expected++;
+        }
+        sy_trace_options window = {
+            .from = step->count, .steps = 1, .not_line = step->line, .own_code = true};
+        sy_test_run waited = trace("callbacks", "", window);
+        assert_int_equal(waited.result.trace.steps->count, expected->count);
+        sy_test_run_free(&waited);
+    }
+    sy_test_run_free(&own);
+}
+
+static void test_a_window_ends_once_it_has_left_out_much(void **state) {
+    (void)state;
+    sy_test_run run = trace_own_code(0, SY_MAXIMUM_TRACE_STEPS, 0);
+    assert_int_equal(run.result.status, SY_OK);
+    assert_true(run.result.trace.truncated);
+    assert_in_range(run.result.trace.step_count, 100, 1000);
+    sy_test_run_free(&run);
+}
+
 static void test_a_deep_stack_is_followed_within_the_bounds(void **state) {
     (void)state;
     sy_options options = traced(
@@ -215,6 +296,10 @@ int main(void) {
         cmocka_unit_test(test_a_window_after_native_code_has_every_register_exact),
         cmocka_unit_test(test_stop_ends_the_run_as_a_limit_would),
         cmocka_unit_test(test_a_window_waits_for_a_line_or_a_return),
+        cmocka_unit_test(test_own_code_leaves_out_the_libraries_and_nothing_else),
+        cmocka_unit_test(test_an_inlined_call_is_a_frame_that_a_window_can_wait_out),
+        cmocka_unit_test(test_a_window_waits_for_the_end_of_a_line),
+        cmocka_unit_test(test_a_window_ends_once_it_has_left_out_much),
         cmocka_unit_test(test_a_deep_stack_is_followed_within_the_bounds),
         cmocka_unit_test(test_a_window_goes_on_across_a_wait_for_input),
         cmocka_unit_test(test_float_registers_are_shown_once_they_are_used),

@@ -150,9 +150,17 @@ bool sy_call_may_return(sy_function_table *table, uint64_t address) {
     return function->returns == SY_MAY_RETURN;
 }
 
+bool sy_initialises_globals(const sy_code_symbol *function) {
+    static const char prefix[] = "_GLOBAL__sub_I_";
+    return function != NULL && function->symbol != NULL &&
+           strncmp(function->symbol, prefix, strlen(prefix)) == 0;
+}
+
 sy_excerpt sy_code_symbol_name(const sy_code_symbol *symbol) {
     sy_excerpt name = {"(no function)"};
-    if (symbol != NULL && symbol->symbol != NULL) {
+    if (sy_initialises_globals(symbol)) {
+        name = (sy_excerpt){"(initialising globals)"};
+    } else if (symbol != NULL && symbol->symbol != NULL) {
         sy_shorten_symbol(symbol->symbol, &name);
     } else if (symbol != NULL) {
         snprintf(name.text, sizeof name.text, "function_%" PRIx64, symbol->range.start);

@@ -39,6 +39,9 @@ const sy_code_symbol *sy_label_at(const sy_function_table *table, uint64_t addre
  */
 bool sy_call_may_return(sy_function_table *table, uint64_t address);
 
+/* Whether it is the function that GCC makes to initialise a C++ file's globals. It may be NULL. */
+bool sy_initialises_globals(const sy_code_symbol *function);
+
 /* The name to show. The symbol may be NULL, for code that is in no function. */
 sy_excerpt sy_code_symbol_name(const sy_code_symbol *symbol);
 

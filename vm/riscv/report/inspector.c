@@ -113,8 +113,10 @@ static const sy_frame_layout *layout_at(sy_inspector *inspector, const sy_code_s
 
 sy_call_site sy_inspector_site_at(sy_inspector *inspector, uint64_t address) {
     const sy_code_symbol *function = sy_function_at(&inspector->functions, address);
+    sy_source_place places[SY_MOST_INLINED_PLACES];
     return (sy_call_site){address, function,
-                          function == NULL ? NULL : layout_at(inspector, function, address)};
+                          function == NULL ? NULL : layout_at(inspector, function, address),
+                          sy_source_map_find_calls(inspector->source, address, places)};
 }
 
 static sy_call_site find_call_before(sy_inspector *inspector, uint64_t return_address) {

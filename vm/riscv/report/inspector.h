@@ -14,6 +14,7 @@ typedef struct {
     uint64_t address;
     const sy_code_symbol *function; /* NULL if it is in none */
     const sy_frame_layout *layout;  /* NULL if it is not known */
+    size_t call_count; /* 1, and 1 more for each of the user's calls that is inlined here */
 } sy_call_site;
 
 /* These are filled in when they are first asked for. */

@@ -188,14 +188,21 @@ size_t sy_source_map_find(sy_source_map *map, uint64_t address,
     return count;
 }
 
-sy_source_place sy_source_map_find_users(sy_source_map *map, uint64_t address) {
-    sy_source_place places[SY_MOST_INLINED_PLACES];
+size_t sy_source_map_find_calls(sy_source_map *map, uint64_t address,
+                                sy_source_place places[SY_MOST_INLINED_PLACES]) {
     size_t count = sy_source_map_find(map, address, places);
+    size_t kept = 0;
     for (size_t index = 0; index < count; index++) {
         if (places[index].is_users) {
-            return places[index];
+            places[kept++] = places[index];
         }
     }
+    return SY_MAX(kept, (size_t)1);
+}
+
+sy_source_place sy_source_map_find_users(sy_source_map *map, uint64_t address) {
+    sy_source_place places[SY_MOST_INLINED_PLACES];
+    sy_source_map_find_calls(map, address, places);
     return places[0];
 }
 

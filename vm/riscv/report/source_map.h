@@ -36,5 +36,10 @@ size_t sy_source_map_find(sy_source_map *map, uint64_t address,
  */
 sy_source_place sy_source_map_find_users(sy_source_map *map, uint64_t address);
 
+/* Gives those of the places that are the user's, or else the instruction's own. Each stands for a
+ * call in progress, so there are several only where the user's functions are inlined. */
+size_t sy_source_map_find_calls(sy_source_map *map, uint64_t address,
+                                sy_source_place places[SY_MOST_INLINED_PLACES]);
+
 /* The name of the function that was inlined. The map owns it. */
 const char *sy_inlined_function_name(sy_source_map *map, sy_inlined_call *call);

@@ -70,7 +70,7 @@ static size_t calls_outside(const sy_step_writer *writer, const sy_guest_call *c
     for (size_t index = 1; index < writer->call_count; index++) {
         if (writer->calls[index].sp == call->sp &&
             writer->calls[index].site.address == call->site.address) {
-            return writer->depth - index - 1;
+            return writer->depth - writer->calls_within[index];
         }
     }
     return SIZE_MAX;
@@ -81,45 +81,59 @@ static size_t calls_outside(const sy_step_writer *writer, const sy_guest_call *c
 static void find_calls(sy_step_writer *writer, sy_inspector *inspector,
                        const sy_riscv_machine *machine) {
     sy_guest_call calls[SY_TRACED_CALLS];
+    size_t calls_within[SY_TRACED_CALLS];
     sy_guest_call call = sy_innermost_call(inspector, machine);
     size_t count = 0;
+    size_t within = 0;
     size_t depth = 0; /* until it is known */
     bool has_more = true;
     while (has_more && (count < SY_TRACED_CALLS || depth == 0)) {
+        within += call.site.call_count;
         if (count < SY_TRACED_CALLS) {
             size_t outside = count == 0 ? SIZE_MAX : calls_outside(writer, &call);
-            depth = outside == SIZE_MAX ? depth : count + 1 + outside;
+            depth = outside == SIZE_MAX ? depth : within + outside;
             calls[count] = call;
+            calls_within[count] = within;
         }
         count++;
         has_more = sy_move_to_caller(inspector, machine, &call);
     }
-    writer->depth = has_more ? SY_MAX(depth, count + 1) : count;
+    writer->depth = has_more ? SY_MAX(depth, within + 1) : within;
     writer->calls_walked = count;
     writer->call_count = SY_MIN(count, (size_t)SY_TRACED_CALLS);
     memcpy(writer->calls, calls, writer->call_count * sizeof *calls);
+    memcpy(writer->calls_within, calls_within, writer->call_count * sizeof *calls_within);
+}
+
+/* Adds a frame for each of the calls at a site, while the step has room. */
+static void add_frames(sy_step_writer *writer, sy_inspector *inspector, const sy_call_site *site,
+                       size_t room, sy_trace_step *step) {
+    sy_source_place places[SY_MOST_INLINED_PLACES];
+    size_t count = sy_source_map_find_calls(inspector->source, site->address, places);
+    for (const sy_source_place *place = places; place < places + count && step->frame_count < room;
+         place++) {
+        sy_backtrace_frame *frame = &step->frames[step->frame_count++];
+        *frame = (sy_backtrace_frame){
+            .function = (char *)sy_inspector_name_at(inspector, site->function, place),
+            .file = (char *)sy_inspector_keep(inspector, place->file),
+            .line = place->line,
+            .column = place->column,
+            .address = site->address,
+        };
+        writer->text_bytes +=
+            strlen(frame->function) + (place->file == NULL ? 0 : strlen(place->file));
+    }
 }
 
 static sy_status describe_calls(sy_step_writer *writer, sy_inspector *inspector,
                                 sy_trace_step *step) {
-    step->frames = sy_inspector_allocate(inspector, writer->call_count * sizeof *step->frames);
+    size_t room = SY_MIN(writer->depth, (size_t)SY_TRACED_CALLS);
+    step->frames = sy_inspector_allocate(inspector, room * sizeof *step->frames);
     SY_TRY(sy_inspector_status(inspector));
-    step->frame_count = writer->call_count;
-    step->frames_omitted = writer->depth - writer->call_count;
-    for (size_t index = 0; index < step->frame_count; index++) {
-        const sy_call_site *site = &writer->calls[index].site;
-        sy_source_place place = sy_source_map_find_users(inspector->source, site->address);
-        sy_backtrace_frame *frame = &step->frames[index];
-        *frame = (sy_backtrace_frame){
-            .function = (char *)sy_inspector_name_at(inspector, site->function, &place),
-            .file = (char *)sy_inspector_keep(inspector, place.file),
-            .line = place.line,
-            .column = place.column,
-            .address = site->address,
-        };
-        writer->text_bytes +=
-            strlen(frame->function) + (place.file == NULL ? 0 : strlen(place.file));
+    for (size_t index = 0; index < writer->call_count; index++) {
+        add_frames(writer, inspector, &writer->calls[index].site, room, step);
     }
+    step->frames_omitted = writer->depth - step->frame_count;
     step->line = step->frames[0].line;
     step->column = step->frames[0].column;
     return sy_inspector_status(inspector);
