@@ -7,6 +7,22 @@ declare module "*.asm" {
   const text: string;
   export default text;
 }
+declare module "*.c" {
+  const text: string;
+  export default text;
+}
+declare module "*.cpp" {
+  const text: string;
+  export default text;
+}
+declare module "*.s" {
+  const text: string;
+  export default text;
+}
+declare module "*.py" {
+  const text: string;
+  export default text;
+}
 declare module "*.md" {
   const text: string;
   export default text;

@@ -1,8 +1,10 @@
 // The playground view: its toolbar, its panes, and which program is open in them.
-import type { Program } from "./api/types";
+import { onInfoKnown } from "./api/info";
+import type { Language, Program } from "./api/types";
 import { RunSettings } from "./panels/settings";
 import { Workbench } from "./panels/workbench";
 import { examples } from "./program/examples";
+import { isOffered, languageNames, languages, withoutUnusedSettings } from "./program/languages";
 import { packProgram } from "./program/share";
 import { Workspace } from "./program/workspace";
 import { button, element, fill, isPhone, notice } from "./support/dom";
@@ -20,12 +22,12 @@ export class Playground {
     read: () => this.read(),
     edited: () => this.onEdit(),
     run: () => void this.run(),
-    defaultsKnown: (info) => this.settings.showDefaults(info.limits.default),
   });
   private readonly editor = this.workbench.editor;
-  private readonly bytecode = this.workbench.bytecode;
+  private readonly listing = this.workbench.listing;
   private readonly results = this.workbench.results;
   private readonly sharing = element("div.banners");
+  private readonly listingButton = button("", () => this.showListing(this.listing.node.hidden));
   private readonly shareButton = button("Share", () => this.share());
 
   constructor() {
@@ -43,7 +45,7 @@ export class Playground {
       this.editor.node,
       this.settings.node,
     );
-    const panes = element("div.panes", {}, source, this.bytecode.node, this.results.node);
+    const panes = element("div.panes", {}, source, this.listing.node, this.results.node);
     this.node = element(
       "div.playground",
       {},
@@ -52,6 +54,7 @@ export class Playground {
       this.sharing,
       panes,
     );
+    onInfoKnown(() => this.showLanguage());
   }
 
   async run(): Promise<void> {
@@ -68,38 +71,42 @@ export class Playground {
     const run = button("Run", () => this.run(), "primary.run");
     run.title = "Ctrl+Enter";
     this.results.stopButton.title = "Ctrl+.";
-    const bytecode = button("Bytecode", () => showBytecode(this.bytecode.node.hidden));
-    const showBytecode = (shown: boolean) => {
-      this.bytecode.node.hidden = !shown;
-      bytecode.ariaPressed = String(shown);
-    };
-    showBytecode(!isPhone());
+    this.showListing(!isPhone());
     return element(
       "div.toolbar",
       {},
       element("div.row", {}, run, this.results.stopButton),
-      element("div.row.choices", {}, this.editor.languageChoice, this.exampleChoice()),
-      element("div.row.extras", {}, bytecode, this.shareButton),
+      element("div.row.choices", {}, this.editor.languageChoice.node, this.exampleChoice()),
+      element("div.row.extras", {}, this.listingButton, this.shareButton),
     );
   }
 
+  private showListing(isShown: boolean): void {
+    this.listing.node.hidden = !isShown;
+    this.listingButton.ariaPressed = String(isShown);
+  }
+
+  private showLanguage(): void {
+    const { language } = this.editor;
+    this.listingButton.textContent = languages[language].listingTitle;
+    this.settings.showLanguage(language);
+  }
+
+  /** The examples are those of the languages that the server has. */
   private exampleChoice(): HTMLElement {
-    const group = (label: string) => {
-      const members = examples.filter(({ program }) => program.language === label.toLowerCase());
+    const group = (language: Language) => {
+      const members = examples.filter(({ program }) => program.language === language);
       return element(
         "optgroup",
-        { label },
+        { label: languages[language].title },
         ...members.map(({ name, title }) => element("option", { value: name }, title)),
       );
     };
     const prompt = element("option", { value: "" }, "Examples…");
-    const choice = element(
-      "select.examples",
-      { ariaLabel: "Examples" },
-      prompt,
-      group("Lox"),
-      group("Assembly"),
-    );
+    const choice = element("select.examples", { ariaLabel: "Examples" });
+    const draw = () => fill(choice, prompt, ...languageNames.filter(isOffered).map(group));
+    draw();
+    onInfoKnown(draw);
     choice.onchange = () => {
       const example = examples.find(({ name }) => name === choice.value);
       if (example) this.workspace.openExample(example);
@@ -111,12 +118,14 @@ export class Playground {
 
   private read(): Program {
     const { language, source } = this.editor;
-    return { language, source, ...this.settings.read(), gc: this.results.heap.settings };
+    const gc = this.results.heap.settings;
+    return withoutUnusedSettings({ language, source, ...this.settings.read(), gc });
   }
 
   private load(program: Program): void {
     this.settings.load(program);
     this.workbench.load(program);
+    this.showLanguage();
     fill(this.sharing);
   }
 
@@ -128,6 +137,7 @@ export class Playground {
 
   private onEdit(): void {
     this.workspace.save();
+    this.showLanguage();
     this.workbench.programChanged();
     fill(this.sharing);
   }

@@ -3,7 +3,7 @@
 PAGE := build/playground
 PAGE_TOOLS := client/playground/node_modules
 CHECK_TOOLS := tests/browser/node_modules
-PAGE_SOURCES := $(foreach kind,ts css lox asm,$(call sources,client/playground,*.$(kind)))
+PAGE_SOURCES := $(foreach kind,ts css lox,$(call sources,client/playground,*.$(kind)))
 BROWSER_TEST_SOURCES := $(call sources,tests/browser,*.ts)
 ESBUILD := $(PAGE_TOOLS)/.bin/esbuild --bundle --log-level=warning
 PRETTIER := $(CHECK_TOOLS)/.bin/prettier --config tests/browser/prettier.json --log-level=warn \
@@ -23,16 +23,17 @@ $(PAGE)/vocabulary.json: client/playground/editor/vocabulary.in vm/stack/bytecod
 
 PAGE_NEEDS := $(PAGE_TOOLS)/.installed-lock $(PAGE)/vocabulary.json
 
-$(PAGE)/main.js $(PAGE)/main.css &: $(PAGE_NEEDS) $(PAGE_SOURCES) docs/student/builtins.md $(wildcard examples/*)
+# The tokenizers of editor/modes.ts are a script of their own, which the page fetches when it needs one.
+$(PAGE)/main.js $(PAGE)/main.css $(PAGE)/modes.js &: $(PAGE_NEEDS) $(PAGE_SOURCES) docs/student/builtins.md $(wildcard examples/*)
 	@echo "  bundle client/playground"
-	@$(ESBUILD) client/playground/main.ts --outdir=$(PAGE) --format=esm --target=es2022 --minify \
-		--loader:.lox=text --loader:.asm=text --loader:.md=text
+	@$(ESBUILD) main=client/playground/main.ts modes=client/playground/editor/modes.ts --outdir=$(PAGE) \
+		--format=esm --target=es2022 --minify '--external:*/modes.js' $(patsubst %,--loader:.%=text,md lox asm c cpp s py)
 
 $(PAGE)/%.gz: $(PAGE)/%
 	@gzip -9 --no-name --stdout $< >$@
 
 $(BUILD)/objects/server/api/page.o: client/playground/index.html client/playground/icon.svg \
-	$(addprefix $(PAGE)/,main.js main.js.gz main.css main.css.gz)
+	$(addprefix $(PAGE)/,main.js main.js.gz main.css main.css.gz modes.js modes.js.gz)
 
 $(BUILD)/tests/browser/%.cjs: $(PAGE_TOOLS)/.installed-lock $(BROWSER_TEST_SOURCES)
 	@$(ESBUILD) tests/browser/$*.ts --outfile=$@ --platform=node --packages=external --sourcemap
@@ -40,7 +41,7 @@ $(BUILD)/tests/browser/%.cjs: $(PAGE_TOOLS)/.installed-lock $(BROWSER_TEST_SOURC
 DRIVE_BROWSER = NODE_PATH=$(CHECK_TOOLS) SY_BUILD_DIRECTORY=$(BUILD) node --enable-source-maps
 
 # `make -f build.mk test-browser ONLY=stepper` runs the tests whose names hold that word.
-test-browser: $(BUILD)/tests/browser/main.cjs $(PROGRAMS) $(CHECK_TOOLS)/.installed-lock
+test-browser: $(BUILD)/tests/browser/main.cjs $(PROGRAMS) python $(CHECK_TOOLS)/.installed-lock
 	@$(DRIVE_BROWSER) $< $(ONLY)
 
 bench-playground: $(BUILD)/tests/browser/measure.cjs $(PROGRAMS) $(CHECK_TOOLS)/.installed-lock

@@ -15,6 +15,8 @@ EMBED(page, "client/playground/index.html");
 EMBED(icon, "client/playground/icon.svg");
 EMBED(script, "build/playground/main.js");
 EMBED(script_gzip, "build/playground/main.js.gz");
+EMBED(modes, "build/playground/modes.js");
+EMBED(modes_gzip, "build/playground/modes.js.gz");
 EMBED(style, "build/playground/main.css");
 EMBED(style_gzip, "build/playground/main.css.gz");
 
@@ -37,6 +39,8 @@ typedef struct {
 static page_file files[] = {
     {"/playground/main.js", "text/javascript; charset=utf-8", EMBEDDED(script),
      EMBEDDED(script_gzip), ""},
+    {"/playground/modes.js", "text/javascript; charset=utf-8", EMBEDDED(modes),
+     EMBEDDED(modes_gzip), ""},
     {"/playground/main.css", "text/css; charset=utf-8", EMBEDDED(style), EMBEDDED(style_gzip), ""},
     {"/playground/icon.svg", "image/svg+xml", EMBEDDED(icon), {0}, ""},
 };

@@ -33,7 +33,7 @@ test("access: the theme follows the system until the user chooses", async (sessi
 
 test("access: the keyboard reaches everything, and the editor lets it go", async (session) => {
   const page = await session.open(linkTo("print 1;"));
-  await expectMatch(linesOf(page, "Bytecode"), /PRINT/);
+  await expectMatch(linesOf(page, "Listing"), /PRINT/);
   const visited: string[] = [];
   while (visited.at(-1) !== "Output" && visited.length < 30) {
     if (visited.at(-1) === "Source") await page.keyboard.press("Escape");
@@ -81,7 +81,7 @@ test("access: on a phone every panel fits the screen", async (session) => {
   });
   await run(page);
   await button(page, "Bytecode")[touch]();
-  await expectMatch(linesOf(page, "Bytecode"), /CLASS Tree/);
+  await expectMatch(linesOf(page, "Listing"), /CLASS Tree/);
   for (const [name, contents] of Object.entries({
     Output: ".ending dl",
     Cost: "table",

@@ -204,7 +204,7 @@ test("course: the rules give the languages, an extension, and times in the reade
   });
   const page = await openProblem(session, ada.token, { timezoneId: "Asia/Tokyo" });
   await expectTexts(figure(page, "Due"), ["3 Jan 2099, 21:00 GMT+9"]);
-  await expectTexts(figure(page, "Language"), ["Assembly"]);
+  await expectTexts(figure(page, "Language"), ["Stack assembly"]);
   assert.equal(await page.locator(".solution select").inputValue(), "assembly");
   await page
     .getByText("moved from 1 Jan 2099, 21:00 GMT+9, and you have 1 extra attempt")

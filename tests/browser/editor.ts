@@ -102,13 +102,15 @@ test("editor: an error under .line leads to its line of the assembly", async (se
 test("editor: every example runs to its end", async (session) => {
   const page = await session.open();
   const choice = page.getByLabel("Examples");
+  await choice.getByRole("option", { name: "Eight queens" }).waitFor({ state: "attached" });
   const titles = await choice.locator("optgroup option").allTextContents();
-  assert.ok(titles.length >= 10);
+  assert.ok(titles.length >= 20);
   for (const label of titles) {
     await choice.selectOption({ label });
     await expectTexts(page.locator(".run-status"), [""]);
-    await run(page);
+    await run(page, /crash|uncaught/.test(label) ? "Runtime error" : "Finished");
     assert.ok((await outputLines(page).count()) > 0, label);
+    await expectTexts(page.getByRole("list", { name: "Warnings" }), []);
   }
   await choice.selectOption({ label: "Reversing input on the stack" });
   await run(page);
@@ -117,7 +119,7 @@ test("editor: every example runs to its end", async (session) => {
 
 test("editor: source and bytecode highlight each other", async (session) => {
   const page = await session.open(linkTo("var a = 1;\nprint a;"));
-  await expectTexts(linesOf(page, "Bytecode"), [
+  await expectTexts(linesOf(page, "Listing"), [
     ".numbers float",
     "LOADCONST 1.0",
     "STORE a",
@@ -125,9 +127,9 @@ test("editor: source and bytecode highlight each other", async (session) => {
     "PRINT",
   ]);
   await linesOf(page, "Source").nth(1).click();
-  await expectTexts(page.locator(".bytecode .line-linked"), ["LOAD a", "PRINT"]);
-  await linesOf(page, "Bytecode").nth(2).hover();
+  await expectTexts(page.locator(".listing .line-linked"), ["LOAD a", "PRINT"]);
+  await linesOf(page, "Listing").nth(2).hover();
   await expectTexts(page.locator(".source .line-linked"), ["var a = 1;"]);
-  await linesOf(page, "Bytecode").nth(4).locator(".code-keyword").hover();
+  await linesOf(page, "Listing").nth(4).locator(".code-keyword").hover();
   await expectMatch(page.locator(".explanation"), /Print a value and a newline/);
 });

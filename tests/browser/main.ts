@@ -6,6 +6,8 @@ import "./editor";
 import "./running";
 import "./insight";
 import "./stepper";
+import "./registers";
+import "./languages";
 import "./record";
 import "./sharing";
 import "./drafts";

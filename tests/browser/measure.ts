@@ -46,7 +46,7 @@ const scenes: Record<string, Scene> = {
 
 async function measure(session: Session, { link, prepare, act }: Scene) {
   const page = await session.open(link);
-  await expectMatch(page.locator(".bytecode header"), /instructions/);
+  await expectMatch(page.locator(".listing header"), /instructions/);
   await prepare?.(page);
   const watch = await page.evaluateHandle(() => {
     const state = { last: performance.now(), longest: 0 };

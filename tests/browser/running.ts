@@ -165,9 +165,9 @@ test("running: a server that has gone is reported, and one that is back is used"
 test("running: a busy server is reported, with when to try again", async (session) => {
   await session.useServer("--queue-limit", "1", ...allowLongRuns);
   const page = await session.open(linkTo("print 1;"));
-  await expectMatch(page.locator(".bytecode header"), /instructions/);
+  await expectMatch(page.locator(".listing header"), /instructions/);
   const hog = await session.open(linkTo(endless, { limits: longLimits }));
-  await expectMatch(hog.locator(".bytecode header"), /instructions/);
+  await expectMatch(hog.locator(".listing header"), /instructions/);
   await run(hog, "Running…");
   await expectTexts(outputLines(hog), ["begun"]);
   await run(page, "No result");

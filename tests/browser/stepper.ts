@@ -59,7 +59,7 @@ test("stepper: moves by lines, and by keyboard", async (session) => {
   await slider.press("Shift+ArrowRight");
   await expectTexts(itemsOf(page, "Globals"), ["a 3", "b 9"]);
   await slider.press("ArrowLeft");
-  await expectTexts(page.locator(".bytecode .line-current"), ["STORE b"]);
+  await expectTexts(page.locator(".listing .line-current"), ["STORE b"]);
 });
 
 test("stepper: opens step 10,000,000 with one request, which runs little further", async (session) => {

@@ -1,6 +1,6 @@
 // The parts of openapi.yaml that running a program uses.
 
-export type Language = "lox" | "assembly";
+export type Language = "lox" | "assembly" | "python" | "c" | "cpp" | "riscv";
 
 export const limitNames = [
   "instructions",
@@ -30,6 +30,7 @@ export interface Program {
 export interface TraceRequest {
   from: number;
   line?: number;
+  not_line?: number;
   max_frames?: number;
 }
 
@@ -37,10 +38,12 @@ export interface RunRequest extends Program {
   gc: Partial<GcSettings> & { events?: boolean };
   profile?: boolean;
   progress?: boolean;
-  trace?: TraceRequest & { steps: number; stop: boolean; open: string };
+  trace?: TraceRequest & { steps: number; stop: boolean; open: string; own_code: boolean };
 }
 
 export interface Place {
+  /** Programs for the stack VM have only one file, and name none. */
+  file?: string;
   line: number;
   column: number;
   /** If assembly gave the instruction a line of some other file, this is its own line. */
@@ -50,6 +53,7 @@ export interface Place {
 export interface Frame extends Place {
   function: string;
   class?: string;
+  address?: number;
 }
 
 export interface ProgramError extends Place {
@@ -75,6 +79,7 @@ export interface GcReport {
   minor_collections: number;
   major_collections: number;
   allocated_bytes: number;
+  freed_objects: number;
   promoted_objects: number;
   live_bytes: number;
   total_pause_us: number;
@@ -85,12 +90,14 @@ export interface GcReport {
 export interface FunctionCost {
   name: string;
   class?: string;
+  file?: string;
   line: number;
-  calls: number;
+  calls?: number;
   instructions: number;
 }
 
 export interface LineCost {
+  file?: string;
   line: number;
   instructions: number;
 }
@@ -119,6 +126,8 @@ export interface Step {
   captured_omitted?: number;
   globals: TracedValue[];
   globals_omitted?: number;
+  /** Only a step of an executable has these, and its lists of values are empty. */
+  registers?: Record<string, string>;
   frames: Frame[];
   frames_omitted?: number;
 }
@@ -154,8 +163,14 @@ export interface CompileResult {
   source_lines: number[];
 }
 
-export interface Info {
+export interface LanguageDetails {
+  name: string;
+  shows: Record<"listing" | "profile" | "trace" | "gc", boolean>;
   limits: { default: Limits; ceiling: Limits };
+}
+
+export interface Info {
+  language_details: LanguageDetails[];
   maximums: { gc_events: number };
   gc: GcSettings;
 }

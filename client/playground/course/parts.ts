@@ -1,6 +1,6 @@
 // Small pieces that the course's pages share.
 import { explain, send } from "../api/client";
-import type { Language } from "../api/types";
+import { isLanguage, languages } from "../program/languages";
 import {
   badge,
   button,
@@ -21,17 +21,17 @@ const points = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 export const isStaff = (person: Person) => person.role !== "student";
 export const formatPercent = (share: number) => `${points.format(100 * share)}%`;
 
-/** Whether the editor can hold a program in this language. */
-export function isEditable(language: string): language is Language {
-  return language === "lox" || language === "assembly";
-}
+const binaryTitles: Partial<Record<string, string>> = {
+  bytecode: "Bytecode",
+  elf: "RISC-V executable",
+};
 
-/** As in "Lox or Assembly". */
-export function languageNames(languages: string[]): string {
-  const names = languages.map((name) =>
-    name === "elf" ? "RISC-V executable" : name.charAt(0).toUpperCase() + name.slice(1),
+/** As in "Lox or C++". */
+export function listLanguages(names: string[]): string {
+  const titles = names.map((name) =>
+    isLanguage(name) ? languages[name].title : (binaryTitles[name] ?? name),
   );
-  return new Intl.ListFormat("en", { type: "disjunction" }).format(names);
+  return new Intl.ListFormat("en", { type: "disjunction" }).format(titles);
 }
 
 export function formatScore(score: number | undefined, most?: number): string {

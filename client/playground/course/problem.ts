@@ -1,7 +1,11 @@
 // One problem's page: what it asks beside the student's solution, and how that solution fares.
 import { ask } from "../api/client";
+import { knownInfo } from "../api/info";
+import type { Language } from "../api/types";
 import { SourceEditor } from "../editor/source";
+import { isLanguage, isOffered, languageNames } from "../program/languages";
 import { button, type Child, element, emptyState, fill, isPhone } from "../support/dom";
+import { recall, store } from "../support/storage";
 import { type Tab, Tabs } from "../support/tabs";
 import { findLine } from "../support/text";
 import { debugFragment } from "./debugging";
@@ -21,7 +25,7 @@ import { drawSamples, drawSubmission, type ResultActions } from "./verdicts";
 export class ProblemPage {
   readonly node: HTMLElement;
   private readonly standing: Standing;
-  private readonly editor = new SourceEditor({ edited: () => this.solution.edit(this.code) });
+  private readonly editor: SourceEditor;
   private readonly heading = element("header.row.page-heading");
   private readonly statement = element("div.panel.padded");
   private readonly samples = new Region(element("div.panel.padded"));
@@ -33,10 +37,13 @@ export class ProblemPage {
     linksFor: (source) => (line, column) =>
       this.editor.goTo(findLine(source, this.editor.source, line), column),
     debug: (index) => (location.hash = debugFragment(this.standing.problem.slug, index)),
+    language: () => this.editor.language,
     restore: (code) => this.solution.replace(code),
   };
   /** True from a click on Submit until its verdict is shown, unless the user turns to the samples. */
   private isAwaitingVerdict = false;
+  /** The language whose limits the statement has. */
+  private shownLanguage: Language | undefined;
 
   /** The page follows its models until the signal is aborted. */
   constructor(
@@ -45,6 +52,7 @@ export class ProblemPage {
     signal: AbortSignal,
   ) {
     this.standing = submitter.standing;
+    this.editor = new SourceEditor({ edited: () => this.onEdit() }, signal);
     this.tabs = new Tabs("Problem", this.makeTabs());
     const panes = [element("div.pane", {}, this.tabs.node), this.makeSolutionPane(signal)];
     this.node = element(
@@ -56,8 +64,8 @@ export class ProblemPage {
     );
     this.samples.show(emptyState("Not run yet", "Running the samples uses no attempt."));
     fill(this.verdictsTab.node, emptyState("No verdicts yet", "Submit when you are ready."));
-    this.showProblem();
     this.loadSolution();
+    this.showProblem();
     this.showVerdict();
 
     this.standing.changes.add(() => this.showProblem(), signal);
@@ -102,7 +110,7 @@ export class ProblemPage {
     return element(
       "section.pane.solution",
       {},
-      element("header.pane-heading", {}, this.editor.languageChoice, buttons),
+      element("header.pane-heading", {}, this.editor.languageChoice.node, buttons),
       submitBar.node,
       this.editor.node,
       element(
@@ -156,19 +164,27 @@ export class ProblemPage {
       element("h2", {}, problem.title),
       stateBadge(problem),
     );
-    fill(this.statement, ...drawStatement(problem));
+    fill(this.statement, ...drawStatement(problem, this.editor.language));
     this.samplesButton.disabled = samplesOf(problem).length === 0;
-    for (const option of this.editor.languageChoice.options)
-      option.disabled = problem.languages?.includes(option.value) === false;
+    this.editor.languageChoice.allow(problem.languages);
+    this.shownLanguage = this.editor.language;
   }
 
-  /** An empty solution starts in a language that the problem allows. */
+  /** An empty solution starts in the language last chosen for one, if the problem allows that. */
   private loadSolution(): void {
     const { language, source } = this.solution.code;
-    const allowed = [...this.editor.languageChoice.options].filter((option) => !option.disabled);
-    const keepsLanguage = source !== "" || allowed.some(({ value }) => value === language);
-    const first = allowed[0]?.value as Code["language"] | undefined;
-    this.editor.load(keepsLanguage ? language : (first ?? language), source);
+    const allowed = [recall("localStorage", "language"), ...languageNames]
+      .filter(isLanguage)
+      .filter((name) => this.standing.problem.languages?.includes(name) !== false);
+    const usual = allowed.find((name) => !knownInfo() || isOffered(name)) ?? allowed[0] ?? language;
+    this.editor.load(source === "" ? usual : language, source);
+  }
+
+  private onEdit(): void {
+    this.solution.edit(this.code);
+    if (this.editor.language === this.shownLanguage) return;
+    store("localStorage", "language", this.editor.language);
+    this.showProblem();
   }
 
   private showSolution(): void {

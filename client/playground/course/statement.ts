@@ -1,8 +1,9 @@
 // A problem as the student reads it: the rules, the text and the samples.
+import type { Language } from "../api/types";
 import { type Child, element, figures } from "../support/dom";
 import { formatBytes, formatCount, formatTime, plural } from "../support/format";
 import { renderMarkdown } from "./markdown";
-import { formatAttempts, formatPercent, formatScore, gradeOf, languageNames } from "./parts";
+import { formatAttempts, formatPercent, formatScore, gradeOf, listLanguages } from "./parts";
 import { limitsFor, samplesOf } from "./samples";
 import type { Problem, Test } from "./types";
 
@@ -15,39 +16,18 @@ export function excerpt(title: string, text: string, bytesOmitted = 0): HTMLElem
   return element("figure.excerpt", {}, element("figcaption", {}, title), shown);
 }
 
-/** One figure, or else each figure with the languages that get it. */
-function describeLimit(
-  problem: Problem,
-  key: "instructions" | "heap_bytes",
-  format: (limit: number) => string,
-): string {
-  const languages = problem.languages ?? [""];
-  const byLimit = new Map<number, string[]>();
-  for (const language of languages) {
-    const limit = limitsFor(problem, language)[key];
-    if (limit !== undefined) byLimit.set(limit, [...(byLimit.get(limit) ?? []), language]);
-  }
-  const parts = [...byLimit].map(([limit, names]) =>
-    names.length === languages.length
-      ? format(limit)
-      : `${format(limit)} in ${languageNames(names)}`,
-  );
-  return parts.join("; ");
-}
-
-function rules(problem: Problem): HTMLElement {
+function rules(problem: Problem, language: Language): HTMLElement {
   const { state, opens_at, due_at, grade, languages } = problem;
-  const instructions = describeLimit(problem, "instructions", formatCount);
-  const heap = describeLimit(problem, "heap_bytes", formatBytes);
+  const limits = limitsFor(problem, language);
   return figures({
     ...(state === "upcoming" && opens_at && { Opens: formatTime(opens_at) }),
     ...(due_at && { Due: formatTime(due_at) }),
     Points: formatScore(problem.max_score),
     "Attempts used": formatAttempts(problem),
     ...(grade && { "Your grade": gradeOf(problem) }),
-    ...(languages && { Language: languageNames(languages) }),
-    ...(instructions && { Instructions: instructions }),
-    ...(heap && { Heap: heap }),
+    ...(languages && { Language: listLanguages(languages) }),
+    ...(limits.instructions !== undefined && { Instructions: formatCount(limits.instructions) }),
+    ...(limits.heap_bytes !== undefined && { Memory: formatBytes(limits.heap_bytes) }),
   });
 }
 
@@ -88,7 +68,8 @@ function sample(test: Test, index: number): HTMLElement {
   return element("section.stacked", {}, heading, sampleTexts(test));
 }
 
-export function drawStatement(problem: Problem): Child[] {
+/** The limits shown are those for this language. */
+export function drawStatement(problem: Problem, language: Language): Child[] {
   const samples = samplesOf(problem);
   const more = samples.length - SHOWN_SAMPLES;
   const tests = `${plural(problem.test_count, "test")}, ${formatCount(problem.hidden_test_count)} hidden.`;
@@ -96,12 +77,18 @@ export function drawStatement(problem: Problem): Child[] {
     problem.grade?.score === undefined ? "" : `, which is attempt ${problem.grade.attempt}`;
   const counting = `Your ${problem.counting ?? "best"} submission counts${which}.`;
   const extension = extensionRules(problem);
+  const limitsDiffer = Object.keys(problem.language_limits ?? {}).length > 0;
   return [
     element(
       "div.card.stacked",
       {},
-      rules(problem),
-      element("p.quiet", {}, `${tests} ${counting} ${lateRules(problem)}`),
+      rules(problem, language),
+      element(
+        "p.quiet",
+        {},
+        `${tests} ${counting} ${lateRules(problem)}`,
+        limitsDiffer && ` The limits shown are those for ${listLanguages([language])}.`,
+      ),
       extension !== "" && element("p", {}, extension),
     ),
     renderMarkdown(problem.statement ?? ""),

@@ -1,6 +1,7 @@
 // What submitting now would mean for a student, in words.
+import { isLanguage } from "../program/languages";
 import { formatTime, plural } from "../support/format";
-import { formatPercent, isEditable, isStaff, languageNames } from "./parts";
+import { formatPercent, isStaff, listLanguages } from "./parts";
 import type { Standing } from "./standing";
 import type { Code } from "./types";
 
@@ -16,11 +17,11 @@ export function findObstacle({ person, problem }: Standing): string | undefined 
 
 /** Why this code should not be sent, if it should not. */
 export function findFault({ problem }: Standing, { language, source }: Code): string | undefined {
-  if (problem.languages?.some(isEditable) === false)
-    return `This problem takes only ${languageNames(problem.languages)}, which this page cannot edit. Hand it in with "stackyard submit".`;
+  if (problem.languages?.some(isLanguage) === false)
+    return `This problem takes only ${listLanguages(problem.languages)}, which this page cannot edit. Hand it in with "stackyard submit".`;
   if (source.trim() === "") return "The editor is empty.";
   if (problem.languages?.includes(language) === false)
-    return `This problem takes only ${languageNames(problem.languages)}.`;
+    return `This problem takes only ${listLanguages(problem.languages)}.`;
   return undefined;
 }
 

@@ -97,6 +97,7 @@ export interface JudgeResult {
   not_graded?: string;
   notes?: string[];
   errors: ProgramError[];
+  warnings?: ProgramError[];
   groups: Mark[];
   tests: TestResult[];
 }

@@ -1,15 +1,10 @@
 // A judge's result, test by test.
-import { errorList, type GoTo } from "../panels/errors";
+import type { Language } from "../api/types";
+import { errorList, type GoTo, warningList } from "../panels/errors";
+import { canShow, isLanguage } from "../program/languages";
 import { badge, button, type Child, element, notice, table } from "../support/dom";
 import { formatCount, formatTime, plural } from "../support/format";
-import {
-  formatPercent,
-  formatScore,
-  isEditable,
-  outcomeBadge,
-  outOfDateBadge,
-  scoreOf,
-} from "./parts";
+import { formatPercent, formatScore, outcomeBadge, outOfDateBadge, scoreOf } from "./parts";
 import { samplesOf } from "./samples";
 import { excerpt, sampleTexts } from "./statement";
 import type { Code, JudgeResult, Mark, Problem, Submission, Test, TestResult } from "./types";
@@ -19,6 +14,8 @@ export interface ResultActions {
   linksFor(source: string): GoTo;
   /** Opens the editor's code in the playground, with the sample that has this index. */
   debug?: (index: number) => unknown;
+  /** That of the editor's code. */
+  language(): Language;
   /** Puts submitted code in the editor. */
   restore(code: Code): void;
 }
@@ -43,6 +40,7 @@ function pairWithTests(results: TestResult[], problem: Problem): Row[] {
 
 function testDetails({ result, test, sample }: Row, actions: ResultActions): HTMLElement {
   const { debug } = actions;
+  const verb = canShow(actions.language(), "trace") ? "Step through" : "Run";
   const canDebug = debug && sample !== undefined && test?.stdin_base64 === undefined;
   return element(
     "div.stacked",
@@ -51,7 +49,7 @@ function testDetails({ result, test, sample }: Row, actions: ResultActions): HTM
     test && sampleTexts(test),
     result.stdout !== undefined && excerpt("Output", result.stdout, result.stdout_omitted),
     result.stderr ? excerpt("Standard error", result.stderr, result.stderr_omitted) : undefined,
-    canDebug && button("Step through this in the playground", () => debug(sample), "link"),
+    canDebug && button(`${verb} this in the playground`, () => debug(sample), "link"),
   );
 }
 
@@ -92,6 +90,7 @@ function drawResult(result: JudgeResult, tests: HTMLElement, goTo: GoTo): Child[
   return [
     result.not_graded ? notice("warning", `Not graded. ${result.not_graded}`) : undefined,
     errorList(result.errors, goTo),
+    warningList(result.warnings ?? [], goTo),
     notes.length > 0 && element("ul.notes", { ariaLabel: "About the score" }, ...notes),
     result.groups.length > 0 && groupTable(result.groups),
     result.errors.length === 0 && tests,
@@ -124,7 +123,7 @@ export function drawSamples(
 }
 
 function submittedSource({ language, source }: Submission, actions: ResultActions): Child {
-  if (!isEditable(language) || source === undefined) return undefined;
+  if (!isLanguage(language) || source === undefined) return undefined;
   const restore = element(
     "div.row",
     {},

@@ -1,4 +1,11 @@
-// What the editor, the bytecode listing and the output view share.
+// What the editor, the listing and the output view share.
+import {
+  completeAnyWord,
+  type Completion,
+  completeFromList,
+  type CompletionSource,
+  ifNotIn,
+} from "@codemirror/autocomplete";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import {
@@ -14,7 +21,7 @@ const colors = HighlightStyle.define([
   { tag: [tags.number, tags.atom], class: "code-number" },
   { tag: tags.string, class: "code-string" },
   { tag: tags.comment, class: "code-comment" },
-  { tag: [tags.meta, tags.standard(tags.variableName)], class: "code-builtin" },
+  { tag: [tags.meta, tags.typeName, tags.standard(tags.variableName)], class: "code-builtin" },
   { tag: tags.labelName, class: "code-label" },
   {
     tag: [tags.function(tags.variableName), tags.definition(tags.variableName)],
@@ -31,11 +38,24 @@ export function codeView(label: string): Extension {
   ];
 }
 
+/** Completes the words that a language defines, and any others that are in the program. */
+export function completeWords(predefined: Completion[]): CompletionSource {
+  const names = new Set(predefined.map(({ label }) => label));
+  return ifNotIn(["string", "comment", "number"], async (context) => {
+    const words = (await completeAnyWord(context))?.options ?? [];
+    const own = words.filter(({ label }) => !names.has(label) && !/^\d/.test(label));
+    return completeFromList([...predefined, ...own])(context);
+  });
+}
+
 /** Still has a cursor, so the keyboard can move through it, but raises no phone's keyboard. */
 export const readOnly: Extension = [
   EditorState.readOnly.of(true),
   EditorView.contentAttributes.of({ inputmode: "none" }),
 ];
+
+/** How many colours the style sheet has for tinted lines. */
+const TINTS = 5;
 
 /** Decorations that are replaced as a whole, and dropped when the text changes. */
 export class Layer {
@@ -62,6 +82,16 @@ export class Layer {
       effects: this.replace.of(Decoration.set(starts.map((start) => mark.range(start)))),
     });
     if (reveal && starts[0] !== undefined) scrollTo(view, starts[0]);
+  }
+
+  /** Takes a number for each line, in order. Lines of one number get one colour, and 0 gets none. */
+  tintLines(view: EditorView, numbers: number[]): void {
+    const { doc } = view.state;
+    const marks = numbers.slice(0, doc.lines).flatMap((number, index) => {
+      const mark = Decoration.line({ class: `${this.className} tint-${number % TINTS}` });
+      return number > 0 ? mark.range(doc.line(index + 1).from) : [];
+    });
+    view.dispatch({ effects: this.replace.of(Decoration.set(marks)) });
   }
 }
 

@@ -2,6 +2,7 @@
 import { RangeSet, StateEffect, StateField } from "@codemirror/state";
 import { type EditorView, gutter, GutterMarker } from "@codemirror/view";
 import type { LineCost } from "../api/types";
+import { isInSource } from "../program/languages";
 import { element } from "../support/dom";
 import { formatCompact, formatShare, plural } from "../support/format";
 
@@ -41,11 +42,10 @@ export const heatGutter = [
 export function showHeat(view: EditorView, costs: LineCost[]): void {
   const { doc } = view.state;
   const total = costs.reduce((sum, cost) => sum + cost.instructions, 0);
-  const highest = costs.reduce((most, cost) => Math.max(most, cost.instructions), 1);
-  const markers = costs
-    .filter(({ line }) => line >= 1 && line <= doc.lines)
-    .map(({ line, instructions }) =>
-      new Heat(instructions, highest, total).range(doc.line(line).from),
-    );
+  const own = costs.filter((cost) => isInSource(cost) && cost.line <= doc.lines);
+  const highest = own.reduce((most, cost) => Math.max(most, cost.instructions), 1);
+  const markers = own.map(({ line, instructions }) =>
+    new Heat(instructions, highest, total).range(doc.line(line).from),
+  );
   view.dispatch({ effects: setHeat.of(RangeSet.of<GutterMarker>(markers, true)) });
 }

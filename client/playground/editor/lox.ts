@@ -1,6 +1,6 @@
 // Highlighting and completion for Lox.
-import { completeAnyWord, completeFromList, ifNotIn } from "@codemirror/autocomplete";
 import { StreamLanguage, type StringStream } from "@codemirror/language";
+import { completeWords } from "./common";
 import { builtinCompletions, builtins } from "./vocabulary";
 
 const keywords =
@@ -57,15 +57,5 @@ const predefined = [
   ...[...keywords, ...literals].map((label) => ({ label, type: "keyword" })),
   ...builtinCompletions,
 ];
-const predefinedNames = new Set(predefined.map(({ label }) => label));
 
-export const lox = [
-  language,
-  language.data.of({
-    autocomplete: ifNotIn(["string", "comment", "number"], async (context) => {
-      const words = (await completeAnyWord(context))?.options ?? [];
-      const own = words.filter(({ label }) => !predefinedNames.has(label) && !/^\d/.test(label));
-      return completeFromList([...predefined, ...own])(context);
-    }),
-  }),
-];
+export const lox = [language, language.data.of({ autocomplete: completeWords(predefined) })];

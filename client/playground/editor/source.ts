@@ -1,4 +1,4 @@
-// The editor. It compiles as the user types, and shows errors in place.
+// The editor. It compiles when the user pauses in typing, and shows errors in place.
 import {
   acceptCompletion,
   autocompletion,
@@ -13,29 +13,24 @@ import {
   indentWithTab,
   isolateHistory,
 } from "@codemirror/commands";
-import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
+import { bracketMatching, indentOnInput } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { Compartment, EditorState, type Extension, type Text } from "@codemirror/state";
+import { EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { ask, explain } from "../api/client";
+import { loadInfo, onInfoKnown } from "../api/info";
 import type { CompileResult, Language, LineCost, Place, ProgramError } from "../api/types";
+import { isInSource, isOnStackVm, languages } from "../program/languages";
 import { hasOwnLines } from "../program/program";
 import { button, element, fill, isPhone } from "../support/dom";
 import { Latest } from "../support/latest";
 import { difference } from "../support/text";
-import { assembly } from "./assembly";
 import { codeView, Layer, onLineOfInterest } from "./common";
 import { editsSinceRemembered, followEdits, rememberText } from "./edits";
 import { heatGutter, showHeat } from "./heat";
-import { lox } from "./lox";
+import { LanguageChoice } from "./language-choice";
 import { escapeThenTab, stayBelowToolbar } from "./navigation";
-
-const TYPING_PAUSE_MS = 250;
-
-const languages: Record<Language, Extension> = {
-  lox: [lox, indentUnit.of("  ")],
-  assembly: [assembly, indentUnit.of("    ")],
-};
+import { sourceSyntax, SyntaxSlot } from "./syntax";
 
 // Enter always starts a new line, so that a finished word is never swapped for a suggestion.
 const keys = keymap.of([
@@ -78,13 +73,15 @@ export function placeOf({ line, column, assembly_line }: Place): [number, number
   return assembly_line === undefined ? [line, column] : [assembly_line, 1];
 }
 
+const isMarkable = (place: Place) => place.assembly_line !== undefined || isInSource(place);
+
 function diagnose(
   state: EditorState,
   error: ProgramError,
   severity: "error" | "warning",
 ): Diagnostic {
   const from = positionOf(state.doc, ...placeOf(error));
-  const to = state.wordAt(from)?.to ?? Math.min(from + 1, state.doc.lineAt(from).to);
+  const to = Math.min(Math.max(state.wordAt(from)?.to ?? 0, from + 1), state.doc.lineAt(from).to);
   const message = error.hint === undefined ? error.message : `${error.message}\n${error.hint}`;
   return { from, to, message, severity };
 }
@@ -92,7 +89,9 @@ function diagnose(
 export interface SourceListener {
   /** The user changed the text or the language. */
   edited(): void;
-  /** The result is undefined when the server did not answer. */
+  /** The last result of compiling is no longer that of the text, and another will follow. */
+  compiling?(): void;
+  /** The result is undefined when the server did not answer, or there was nothing to compile. */
   compiled?(result: CompileResult | undefined): void;
   pointed?(line: number): void;
   lineNumberClicked?(line: number): void;
@@ -100,21 +99,24 @@ export interface SourceListener {
 
 export class SourceEditor {
   readonly node: HTMLElement;
-  readonly languageChoice = element(
-    "select",
-    { ariaLabel: "Language", onchange: () => this.onLanguageChosen() },
-    element("option", { value: "lox" }, "Lox"),
-    element("option", { value: "assembly" }, "Assembly"),
-  );
-  private readonly view = new EditorView({ extensions: codeView("Source") });
+  readonly languageChoice = new LanguageChoice(() => this.onLanguageChosen());
+  private readonly view = new EditorView({
+    extensions: [codeView("Source"), editsSinceRemembered],
+  });
   private readonly problem = element("div.editor-problem", { role: "status" });
-  private readonly languageSlot = new Compartment();
+  private readonly syntax = new SyntaxSlot();
   private readonly linked = new Layer("line-linked");
   private readonly current = new Layer("line-current");
+  private readonly tints = new Layer("line-tinted");
   private readonly compilation = new Latest();
   private timer = 0;
 
-  constructor(private readonly listener: SourceListener) {
+  /** The signal, if any, is aborted when the editor is no longer needed. */
+  constructor(
+    private readonly listener: SourceListener,
+    signal?: AbortSignal,
+  ) {
+    onInfoKnown(() => this.languageChoice.draw(), signal);
     this.node = element("div.editor", {}, this.view.dom, this.problem);
   }
 
@@ -123,7 +125,7 @@ export class SourceEditor {
   }
 
   get language(): Language {
-    return this.languageChoice.value as Language;
+    return this.languageChoice.value;
   }
 
   get hasOwnLines(): boolean {
@@ -135,9 +137,9 @@ export class SourceEditor {
     const extensions = [
       codeView("Source"),
       placeholder("Write your program here"),
-      this.languageSlot.of(languages[language]),
+      this.syntax.extension,
       [this.lineNumbers(), editsSinceRemembered],
-      [heatGutter, this.linked.extension, this.current.extension],
+      [heatGutter, this.tints.extension, this.linked.extension, this.current.extension],
       [history(), indentOnInput(), bracketMatching(), closeBrackets(), keys, typeOverSelection],
       [escapeThenTab, stayBelowToolbar],
       isPhone() ? EditorView.lineWrapping : [],
@@ -148,6 +150,9 @@ export class SourceEditor {
       }),
     ];
     this.view.setState(EditorState.create({ doc: source, extensions }));
+    this.view.scrollDOM.scrollTo(0, 0);
+    this.syntax.set(this.view, sourceSyntax(language));
+    fill(this.problem);
     this.compileAfter(0);
   }
 
@@ -176,8 +181,8 @@ export class SourceEditor {
     const { state } = this.view;
     this.view.dispatch(
       setDiagnostics(state, [
-        ...errors.map((error) => diagnose(state, error, "error")),
-        ...warnings.map((warning) => diagnose(state, warning, "warning")),
+        ...errors.filter(isMarkable).map((error) => diagnose(state, error, "error")),
+        ...warnings.filter(isMarkable).map((warning) => diagnose(state, warning, "warning")),
       ]),
     );
     const [first, ...rest] = [...errors, ...warnings];
@@ -188,10 +193,12 @@ export class SourceEditor {
     }
     const [line, column] = placeOf(first);
     const more = rest.length > 0 ? ` (and ${rest.length} more)` : "";
-    const text = `${line > 0 ? `Line ${line}: ` : ""}${first.message}${more}`;
+    const text = `${isMarkable(first) ? `Line ${line}: ` : ""}${first.message}${more}`;
     fill(
       this.problem,
-      button(text, () => this.goTo(line, column), "link"),
+      isMarkable(first)
+        ? button(text, () => this.goTo(line, column), "link")
+        : element("span.placeless", {}, text),
       first.hint !== undefined && element("p.advice", {}, `Hint: ${first.hint}`),
     );
   }
@@ -200,7 +207,16 @@ export class SourceEditor {
     showHeat(this.view, this.hasOwnLines ? costs : []);
   }
 
-  /** The line that goes with some bytecode, or 0. */
+  /** Gives these lines the colours that their instructions have in the listing. */
+  showTints(lines: Set<number>): void {
+    const numbers = Array.from({ length: this.view.state.doc.lines }, (_, index) => index + 1);
+    this.tints.tintLines(
+      this.view,
+      numbers.map((line) => (lines.has(line) ? line : 0)),
+    );
+  }
+
+  /** The line that goes with a part of the listing, or 0. */
   showLinked(line: number, reveal: boolean): void {
     this.linked.markLines(this.view, [line], reveal);
   }
@@ -212,7 +228,7 @@ export class SourceEditor {
     this.current.markLines(this.view, line > 0 ? [now.number] : [], reveal);
   }
 
-  /** Compiles now, unless the errors and bytecode on show are up to date. */
+  /** Compiles now, unless the errors and listing on show are up to date. */
   async settle(): Promise<void> {
     if (this.timer !== 0 || this.problem.classList.contains("unchecked")) await this.compile();
   }
@@ -231,12 +247,12 @@ export class SourceEditor {
   }
 
   private onLanguageChosen(): void {
-    this.view.dispatch({ effects: this.languageSlot.reconfigure(languages[this.language]) });
+    this.syntax.set(this.view, sourceSyntax(this.language));
     this.onEdit();
   }
 
   private onEdit(): void {
-    this.compileAfter(TYPING_PAUSE_MS);
+    this.compileAfter(languages[this.language].typingPauseMs);
     this.listener.edited();
   }
 
@@ -244,23 +260,34 @@ export class SourceEditor {
     this.compilation.abandon();
     clearTimeout(this.timer);
     this.timer = setTimeout(() => void this.compile(), delay);
+    this.listener.compiling?.();
   }
 
   private async compile(): Promise<void> {
     clearTimeout(this.timer);
     const signal = this.compilation.begin();
-    const body = { language: this.language, source: this.source };
     let result: CompileResult | undefined;
+    let failure: string | undefined;
     try {
-      result = await ask<CompileResult>("v1/compile", { body, signal });
-      this.showErrors(result.errors, result.warnings);
+      result = await this.askCompiler(signal);
     } catch (error) {
       if (signal.aborted) return;
-      this.showErrors([]);
-      fill(this.problem, `Not checked. ${explain(error)}`);
+      failure = `Not checked. ${explain(error)}`;
     }
     this.timer = 0;
-    this.problem.classList.toggle("unchecked", result === undefined);
+    this.showErrors(result?.errors ?? [], result?.warnings);
+    if (failure !== undefined) fill(this.problem, failure);
+    this.problem.classList.toggle("unchecked", failure !== undefined);
     this.listener.compiled?.(result);
+  }
+
+  private async askCompiler(signal: AbortSignal): Promise<CompileResult | undefined> {
+    const { language, source } = this;
+    // If the server was out of reach when the page opened, its languages are still unknown.
+    await loadInfo(signal);
+    signal.throwIfAborted();
+    // A linker would complain of an empty editor that it has no main.
+    if (source.trim() === "" && !isOnStackVm(language)) return undefined;
+    return ask("v1/compile?bytecode=false", { body: { language, source }, signal });
   }
 }

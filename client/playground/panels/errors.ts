@@ -1,5 +1,6 @@
 // Errors and calls, with links to their places in the editor.
 import type { Frame, Place, ProgramError } from "../api/types";
+import { isInSource } from "../program/languages";
 import { button, element } from "../support/dom";
 import { plural } from "../support/format";
 
@@ -8,15 +9,18 @@ export type GoTo = (line: number, column?: number) => void;
 export const functionName = (name: string, className: string | undefined) =>
   className === undefined ? name : `${className}.${name}`;
 
-/** A line of another file is only named. The link leads to the line of the assembly. */
-export function lineLink({ line, column, assembly_line }: Place, goTo: GoTo): HTMLElement {
+/** Only a line of the editor's text is a link. Under `.line`, that is the line of the assembly. */
+export function lineLink(place: Place, goTo: GoTo): HTMLElement {
+  const { file, line, column, assembly_line } = place;
+  if (assembly_line === undefined && !isInSource(place))
+    return element("span.quiet", {}, file === undefined ? "library" : `${file}, line ${line}`);
   if (assembly_line === undefined) return button(`line ${line}`, () => goTo(line, column), "link");
   const link = button(`assembly line ${assembly_line}`, () => goTo(assembly_line), "link");
   return element("span", {}, `source line ${line}, `, link);
 }
 
 function isSameCall(left: Frame, right: Frame): boolean {
-  const keys = ["function", "line", "assembly_line"] as const;
+  const keys = ["function", "file", "line", "assembly_line"] as const;
   return keys.every((key) => left[key] === right[key]);
 }
 
@@ -32,8 +36,9 @@ function backtrace({ trace, trace_omitted }: ProgramError, goTo: GoTo): HTMLElem
     element(
       "li",
       {},
-      `in ${frame.function}, `,
-      lineLink(frame, goTo),
+      `in ${frame.function}`,
+      frame.line > 0 && ", ",
+      frame.line > 0 && lineLink(frame, goTo),
       count > 1 && ` (${count} times)`,
     ),
   );

@@ -1,5 +1,7 @@
 // The Heap tab: what the collector did in the recorded run, and its two settings.
-import type { GcEvent, GcSettings, RunResult } from "../api/types";
+import { knownInfo, onInfoKnown } from "../api/info";
+import type { GcEvent, GcSettings, Language, RunResult } from "../api/types";
+import { canShow, isOnStackVm } from "../program/languages";
 import type { Run } from "../run/record";
 import {
   badge,
@@ -15,7 +17,7 @@ import {
 } from "../support/dom";
 import { formatBytes, formatCount, formatMicroseconds, plural } from "../support/format";
 import { HeapCharts, type Sample } from "./heap-charts";
-import { beforeAnyRun, nothingRan, type Panel } from "./panel";
+import { beforeAnyRun, doesNotApply, nothingRan, type Panel } from "./panel";
 
 const nurserySizes = Array.from({ length: 15 }, (_, doublings) => 1024 << doublings);
 const promotionAges = [1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 100];
@@ -54,22 +56,44 @@ function summary({ gc, stats }: RunResult): HTMLElement {
   });
 }
 
+function pythonSummary({ gc, stats }: RunResult): Child[] {
+  const words =
+    "Python frees most objects as soon as nothing refers to them. These figures are of its collector, which finds the objects that refer to each other in cycles. It gives totals only, so there is no timeline.";
+  return [
+    figures({
+      Minor: formatCount(gc.minor_collections),
+      Major: formatCount(gc.major_collections),
+      "Objects freed": formatCount(gc.freed_objects),
+      "Peak memory": formatBytes(stats.peak_heap_bytes),
+    }),
+    element("p.quiet", {}, words),
+  ];
+}
+
+const awaitedTotals = ({ outcome }: Run) =>
+  emptyState(
+    outcome ? "No collections to show" : "Running…",
+    "Python gives its totals when a run ends by itself.",
+  );
+
 /** The server reports only so many collections. Only its final report says how many followed. */
-function omission({ collections, result, info }: Run): Child {
+function omission({ collections, result }: Run): Child {
   const shown = `The charts show the first ${plural(collections.length, "collection")}`;
   const omitted = result?.gc.events_omitted ?? 0;
   if (omitted > 0) return notice("warning", `${shown}, and ${formatCount(omitted)} more followed.`);
-  const isFull = !result && collections.length === info?.maximums.gc_events;
+  const isFull = !result && collections.length === knownInfo()?.maximums.gc_events;
   return isFull && notice("warning", `${shown}. More may have followed.`);
 }
 
-function overview(run: Run | undefined): Child[] {
-  if (!run)
-    return [
-      beforeAnyRun("No collections yet", "to watch the heap fill and the collector empty it."),
-    ];
+const noCollector =
+  "Its programs free their own memory, so there is no garbage collector to watch. Output gives the most memory that a run used.";
+
+function overview(run: Run | undefined, language: Language): Child[] {
+  if (!canShow(language, "gc")) return [doesNotApply("Heap", language, noCollector)];
+  if (!run) return [beforeAnyRun("No collections yet", "to see what the garbage collector does.")];
   const { result, outcome, collections } = run;
   if (outcome && run.instructions === 0) return [nothingRan(run, "No collections to show")];
+  if (!isOnStackVm(language)) return result ? pythonSummary(result) : [awaitedTotals(run)];
   const advice = "The program did not fill the nursery. Choose a smaller one, or allocate more.";
   return [
     result ? summary(result) : figures({ "Collections seen": formatCount(collections.length) }),
@@ -87,12 +111,18 @@ export class HeapPanel implements Panel {
   readonly title = "Heap";
   readonly node: HTMLElement;
   private chosen: Partial<GcSettings> = {};
-  private defaults: GcSettings | undefined;
+  private language: Language = "lox";
   private run: Run | undefined;
   private drawnCount = 0;
 
   private readonly nursery = this.setting("young_bytes");
   private readonly age = this.setting("promote_age");
+  private readonly controls = element(
+    "div.controls",
+    {},
+    field("Nursery size", this.nursery),
+    field("Promote after", this.age),
+  );
   private readonly overview = element("div.stacked");
   private readonly charts = new HeapCharts((instruction) => this.selectNearest(instruction));
   private readonly slider = element("input", {
@@ -111,28 +141,24 @@ export class HeapPanel implements Panel {
   private readonly drawSoon = oncePerFrame(() => this.draw());
 
   constructor(private readonly listener: HeapListener) {
-    const controls = element(
-      "div.controls",
-      {},
-      field("Nursery size", this.nursery),
-      field("Promote after", this.age),
-    );
-    this.node = element("div.panel.padded", {}, controls, this.overview, this.timeline);
+    this.node = element("div.panel.padded", {}, this.controls, this.overview, this.timeline);
+    onInfoKnown(() => this.load(this.chosen));
   }
 
   get settings(): Partial<GcSettings> {
     return { ...this.chosen };
   }
 
-  load(settings: Partial<GcSettings>, defaults = this.defaults): void {
+  load(settings: Partial<GcSettings>): void {
     this.chosen = { ...settings };
-    this.defaults = defaults;
-    const { young_bytes, promote_age } = { ...defaults, ...settings };
+    const { young_bytes, promote_age } = { ...knownInfo()?.gc, ...settings };
     offer(this.nursery, nurserySizes, young_bytes, formatBytes);
     offer(this.age, promotionAges, promote_age, (age) => plural(age, "collection"));
   }
 
-  show(run: Run | undefined): void {
+  show(run: Run | undefined, language: Language): void {
+    this.language = language;
+    this.controls.hidden = !isOnStackVm(language);
     if (run !== this.run) this.slider.value = "1";
     this.run = run;
     this.draw();
@@ -156,7 +182,7 @@ export class HeapPanel implements Panel {
     const { events } = this;
     const result = this.run?.result;
     this.drawnCount = events.length;
-    fill(this.overview, ...overview(this.run));
+    fill(this.overview, ...overview(this.run, this.language));
     this.timeline.hidden = events.length === 0;
     this.slider.max = String(events.length);
     this.charts.show(events, result && finalSample(result, events.at(-1)));

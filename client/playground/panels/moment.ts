@@ -1,5 +1,5 @@
 // Draws one moment of a run: the next instruction, the calls and the output so far, or else the end.
-// What only the stack VM has comes from machine.ts.
+// What only the stack VM has comes from machine.ts, and what only RISC-V has from registers.ts.
 import type { Step } from "../api/types";
 import type { Run } from "../run/record";
 import type { Moment } from "../run/trace";
@@ -8,6 +8,7 @@ import { formatBytes, plural } from "../support/format";
 import { errorList, functionName, type GoTo, lineLink } from "./errors";
 import { describeInstruction, stackPart, variableParts } from "./machine";
 import { printable } from "./printable";
+import { registerPart } from "./registers";
 import { type OpenValues, part, row } from "./values";
 
 const SHOWN_OUTPUT_BYTES = 4096;
@@ -62,9 +63,20 @@ function ending({ outcome, instructions }: Run, goTo: GoTo): Child[] {
   ];
 }
 
-export function drawMoment(moment: Moment, run: Run, open: OpenValues, goTo: GoTo): Child[] {
+/** `previous` is the step that was on show before, if any. */
+export function drawMoment(
+  moment: Moment,
+  previous: Step | undefined,
+  run: Run,
+  open: OpenValues,
+  goTo: GoTo,
+): Child[] {
   const { step, stdout } = moment;
   if (!step) return [...ending(run, goTo), outputPart(stdout)];
+  if (step.registers) {
+    const parts = [framesPart(step, goTo), registerPart(step, previous)];
+    return [instructionCard(step, goTo), ...parts, outputPart(stdout)];
+  }
   const machine = element(
     "div.machine",
     {},

@@ -10,6 +10,7 @@ import {
   type ViewUpdate,
 } from "@codemirror/view";
 import { codeView, readOnly } from "../editor/common";
+import { isOnStackVm } from "../program/languages";
 import type { Outcome, Run, Stream } from "../run/record";
 import { button, type Child, download, element, figures, fill, oncePerFrame } from "../support/dom";
 import { formatBytes, formatCount, formatMicroseconds } from "../support/format";
@@ -60,18 +61,20 @@ const extensions = [
   EditorView.clipboardOutputFilter.of(joinBrokenLines),
 ];
 
-function summary({ result, instructions, outcome }: Run): Child {
+function summary({ result, instructions, outcome, program }: Run): Child {
   if (!result) {
     const title = outcome ? "Instructions" : "Instructions so far";
     return instructions > 0 && figures({ [title]: formatCount(instructions) });
   }
+  const peak = formatBytes(result.stats.peak_heap_bytes);
   return (
     result.status !== "compile_error" &&
     figures({
       Instructions: formatCount(instructions),
       Time: formatMicroseconds(result.stats.run_us),
-      "Peak heap": formatBytes(result.stats.peak_heap_bytes),
-      "Call depth": formatCount(result.stats.max_call_depth),
+      ...(isOnStackVm(program.language)
+        ? { "Peak heap": peak, "Call depth": formatCount(result.stats.max_call_depth) }
+        : { "Peak memory": peak }),
       "Exit code": String(result.exit_code),
     })
   );

@@ -1,11 +1,20 @@
 // What the tabs that show a run have in common.
+import type { Language } from "../api/types";
+import { languages } from "../program/languages";
 import type { Run } from "../run/record";
 import { element, emptyState, notice } from "../support/dom";
 import type { Tab } from "../support/tabs";
 
 export interface Panel extends Tab {
-  /** Called with no run, again as a run starts, and once more when it has its outcome. */
-  show(run: Run | undefined): void;
+  /**
+   * Called with no run, again as a run starts, and once more when it has its outcome. The language is
+   * the run's, or with no run, the editor's.
+   */
+  show(run: Run | undefined, language: Language): void;
+}
+
+export function doesNotApply(title: string, language: Language, reason: string): HTMLElement {
+  return emptyState(`${title} does not apply to ${languages[language].title}`, reason);
 }
 
 /** For a tab that runs the program again: what it shows when there is no run to repeat. */

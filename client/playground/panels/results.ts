@@ -1,6 +1,6 @@
 // Starts and stops runs, and gives the record of the latest one to the four tabs.
-import { ask } from "../api/client";
-import type { Info, LineCost, Program, Step } from "../api/types";
+import { onInfoKnown } from "../api/info";
+import type { Language, LineCost, Program, Step } from "../api/types";
 import { isSameProgram } from "../program/program";
 import { Run } from "../run/record";
 import { badge, button, element, fill, notice } from "../support/dom";
@@ -12,7 +12,7 @@ import { OutputPanel } from "./output";
 import type { Panel } from "./panel";
 import { StepperPanel } from "./stepper";
 
-/** What a run has to show in the source and the bytecode. */
+/** What a run has to show in the source and the listing. */
 export interface Annotations {
   costs: LineCost[];
   step: Step | undefined;
@@ -25,7 +25,6 @@ export interface ResultsListener {
   edited(): void;
   run(): void;
   annotationsChanged(): void;
-  defaultsKnown(info: Info): void;
 }
 
 export class Results {
@@ -49,7 +48,8 @@ export class Results {
     "These results are out of date: the program, its input or its settings have changed.",
     button("Run again", () => this.listener.run(), "link"),
   );
-  private info: Info | undefined;
+  /** That of the editor. */
+  private language: Language = "lox";
 
   constructor(private readonly listener: ResultsListener) {
     const annotate = (change: Partial<Annotations>) => {
@@ -71,25 +71,20 @@ export class Results {
     // Notices go above the tabs' contents, which on a phone may be longer than the screen.
     this.output.node.before(element("div.run-notices", {}, this.outdated, this.failure));
     this.node = element("div.pane.results", {}, this.tabs.node, this.status);
-  }
-
-  /** The defaults are the server's to say. It is asked again until it has answered once. */
-  async loadDefaults(signal?: AbortSignal): Promise<Info> {
-    if (!this.info) {
-      this.info = await ask<Info>("v1/info", { signal });
-      this.heap.load(this.heap.settings, this.info.gc);
-      this.listener.defaultsKnown(this.info);
-    }
-    return this.info;
+    onInfoKnown(() => this.run ?? this.draw());
   }
 
   /** Forgets the run, to make way for another program. */
-  clear(): void {
+  clear(language: Language): void {
+    this.language = language;
     this.stepper.closeValues();
     this.replace(undefined);
   }
 
   compareWith(program: Program): void {
+    const isOtherLanguage = program.language !== this.language;
+    this.language = program.language;
+    if (isOtherLanguage && !this.run) this.draw();
     this.setOutdated(this.run !== undefined && !isSameProgram(this.run.program, program));
   }
 
@@ -97,7 +92,7 @@ export class Results {
   async start(program: Program): Promise<Run> {
     const run = new Run(program);
     this.replace(run);
-    await run.start((signal) => this.loadDefaults(signal), {
+    await run.start({
       printed: (stream, text) => this.output.append(stream, text),
       progressed: () => {
         this.output.update();
@@ -135,7 +130,7 @@ export class Results {
     stopButton.disabled = !isRunning;
     fill(this.status, run && badge(label, tone));
     fill(this.failure, failure !== undefined && notice("bad", failure));
-    for (const panel of this.panels) panel.show(run);
+    for (const panel of this.panels) panel.show(run, run?.program.language ?? this.language);
   }
 
   private stepTo(count: number): void {

@@ -1,5 +1,7 @@
 // Standard input and limits, folded away under the editor.
-import { limitNames, type Limits, type Program } from "../api/types";
+import { detailsOf } from "../api/info";
+import { type Language, limitNames, type Program } from "../api/types";
+import { isOnStackVm, languages } from "../program/languages";
 import { limitLabels } from "../run/limits";
 import { element, field, fill, notice } from "../support/dom";
 import { formatCount, parseCount, plural } from "../support/format";
@@ -13,7 +15,6 @@ export class RunSettings {
     ariaLabel: "Standard input",
     rows: 3,
     spellcheck: false,
-    placeholder: "What readLine(), readWord() and readNumber() will read",
   });
   private readonly inputs = new Map(
     names.map((name) => [name, element("input", { inputMode: "numeric" })]),
@@ -44,9 +45,19 @@ export class RunSettings {
     };
   }
 
-  showDefaults(limits: Limits): void {
-    for (const [name, input] of this.inputs)
-      input.placeholder = formatCount({ ...limits, seed: 0 }[name]);
+  /** Shows the language's own defaults, and only the limits that apply to it. */
+  showLanguage(language: Language): void {
+    const defaults = { ...detailsOf(language)?.limits.default, seed: 0 };
+    this.stdin.placeholder = `What ${languages[language].readers} will read`;
+    for (const [name, input] of this.inputs) {
+      const value = defaults[name];
+      input.placeholder = value === undefined ? "" : formatCount(value);
+      input.parentElement?.toggleAttribute(
+        "hidden",
+        name === "call_depth" && !isOnStackVm(language),
+      );
+    }
+    this.summarize();
   }
 
   load({ stdin, limits, seed }: Program): void {
@@ -82,7 +93,9 @@ export class RunSettings {
 
   private summarize(): void {
     this.fault.remove();
-    const given = [...this.inputs.values()].filter((input) => input.value.trim() !== "");
+    const given = [...this.inputs.values()].filter(
+      (input) => input.value.trim() !== "" && !input.parentElement?.hidden,
+    );
     for (const input of this.inputs.values()) {
       input.ariaInvalid = String(given.includes(input) && parseCount(input.value) === undefined);
     }

@@ -1,7 +1,8 @@
 // The Step tab. It keeps a place in the recorded run, makes the user's moves in turn, and shows where
 // they lead.
 import { explain } from "../api/client";
-import type { Step } from "../api/types";
+import type { Language, Step } from "../api/types";
+import { canShow } from "../program/languages";
 import { LineNotReached, type Move, stay, toCount, toLine } from "../run/moves";
 import type { Run } from "../run/record";
 import { type Moment, Trace } from "../run/trace";
@@ -9,9 +10,12 @@ import { button, element, fill, notice } from "../support/dom";
 import { Latest } from "../support/latest";
 import type { GoTo } from "./errors";
 import { drawMoment } from "./moment";
-import { type Panel, placeholderFor, rerunDiffers } from "./panel";
+import { doesNotApply, type Panel, placeholderFor, rerunDiffers } from "./panel";
 import { StepControls } from "./step-controls";
 import { OpenValues } from "./values";
+
+const noSteps =
+  "The server runs its interpreter, whose steps are not those of your program. Cost shows which lines take the time, and an error shows the calls that led to it.";
 
 export class StepperPanel implements Panel {
   readonly title = "Step";
@@ -39,13 +43,15 @@ export class StepperPanel implements Panel {
     private readonly moved: (step: Step | undefined) => void,
   ) {}
 
-  show(run: Run | undefined): void {
+  show(run: Run | undefined, language: Language): void {
     this.signal = this.latestJump.begin();
     this.trace = this.moment = undefined;
     this.hasMoved = false;
     this.moved(undefined);
     const promise = "and then go to any instruction of the run, forwards or backwards.";
-    const placeholder = placeholderFor(run, "Nothing to step through", promise);
+    const placeholder = canShow(language, "trace")
+      ? placeholderFor(run, "Nothing to step through", promise)
+      : doesNotApply(this.title, language, noSteps);
     if (placeholder || !run) {
       fill(this.node, placeholder);
       return;
@@ -107,10 +113,11 @@ export class StepperPanel implements Panel {
   private draw(moment: Moment, trace: Trace): void {
     const openers = () => [...this.machine.querySelectorAll<HTMLElement>("[data-path]")];
     const focused = openers().find((opener) => opener === document.activeElement)?.dataset.path;
+    const previous = this.moment?.step;
     this.moment = moment;
     this.showPosition(trace);
     fill(this.message, trace.differs && rerunDiffers());
-    fill(this.machine, ...drawMoment(moment, trace.run, this.open, this.goTo));
+    fill(this.machine, ...drawMoment(moment, previous, trace.run, this.open, this.goTo));
     openers()
       .find((opener) => opener.dataset.path === focused)
       ?.focus({ preventScroll: true });

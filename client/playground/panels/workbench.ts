@@ -1,8 +1,9 @@
-// Ties the editor, the bytecode pane and the results of a run together: it starts runs, and shows
+// Ties the editor, the listing pane and the results of a run together: it starts runs, and shows
 // their errors, heat and current step in the source.
-import type { CompileResult, Info, Program, Step } from "../api/types";
-import { BytecodeView } from "../editor/bytecode";
+import type { CompileResult, Program, Step } from "../api/types";
+import { ListingView } from "../editor/listing";
 import { placeOf, SourceEditor } from "../editor/source";
+import { languages } from "../program/languages";
 import { Results } from "./results";
 
 export interface WorkbenchHost {
@@ -12,41 +13,37 @@ export interface WorkbenchHost {
   edited(): void;
   /** The user asked for a run from within a panel. */
   run(): void;
-  defaultsKnown(info: Info): void;
 }
 
 export class Workbench {
   readonly editor = new SourceEditor({
     edited: () => this.host.edited(),
+    compiling: () => this.onCompiling(),
     compiled: (result) => this.onCompiled(result),
     pointed: (line) => this.link(line, "source"),
     lineNumberClicked: (line) => {
       if (this.showsSourceOfRun() && this.editor.hasOwnLines) this.results.stepper.runToLine(line);
     },
   });
-  readonly bytecode = new BytecodeView((line) => this.link(line, "bytecode"));
+  readonly listing = new ListingView((line) => this.link(line, "listing"));
   readonly results: Results = new Results({
     goTo: (line, column) => this.editor.goToRemembered(line, column),
     edited: () => this.host.edited(),
     run: () => this.host.run(),
     annotationsChanged: () => this.annotateSoon(),
-    defaultsKnown: (info) => this.host.defaultsKnown(info),
   });
   private linkedLine = 0;
   private linesAreLinked = false;
   private markedStep: Step | undefined;
 
-  constructor(private readonly host: WorkbenchHost) {
-    // The first run asks again, and reports a failure.
-    this.results.loadDefaults().catch(() => undefined);
-  }
+  constructor(private readonly host: WorkbenchHost) {}
 
   /** Shows another program, and forgets the last run. */
   load(program: Program): void {
+    this.listing.clear();
     this.editor.load(program.language, program.source);
-    this.bytecode.clear();
     this.results.heap.load(program.gc);
-    this.results.clear();
+    this.results.clear(program.language);
     this.linkedLine = 0;
   }
 
@@ -63,19 +60,26 @@ export class Workbench {
     this.editor.showErrors(run.outcome?.errors ?? [], run.result.warnings);
   }
 
+  private onCompiling(): void {
+    this.listing.expect(this.editor.language);
+    this.linesAreLinked = false;
+  }
+
   private onCompiled(result: CompileResult | undefined): void {
-    this.bytecode.show(result);
+    this.listing.show(result, this.editor.language);
+    const { isTinted } = languages[this.editor.language];
+    this.editor.showTints(isTinted ? this.listing.sourceLines : new Set());
     this.linesAreLinked = result?.status === "ok" && this.editor.hasOwnLines;
     this.link(this.linkedLine, "source");
     this.annotateSoon();
   }
 
-  /** Highlights a source line and its bytecode, scrolling the pane that the user is not in. */
-  private link(line: number, origin: "source" | "bytecode"): void {
+  /** Highlights a source line and its part of the listing, scrolling the pane that the user is not in. */
+  private link(line: number, origin: "source" | "listing"): void {
     this.linkedLine = line;
     const shown = this.linesAreLinked ? line : 0;
-    this.editor.showLinked(shown, origin === "bytecode");
-    this.bytecode.showLinked(shown, origin === "source");
+    this.editor.showLinked(shown, origin === "listing");
+    this.listing.showLinked(shown, origin === "source");
   }
 
   private showsSourceOfRun(): boolean {
@@ -90,7 +94,7 @@ export class Workbench {
       const [place] = step?.frames ?? [];
       this.editor.showHeat(this.results.isOutdated ? [] : costs);
       this.editor.showCurrent(place ? placeOf(place)[0] : 0, step !== this.markedStep);
-      this.bytecode.showCurrent(step && this.showsSourceOfRun() ? step.assembly_line : 0);
+      this.listing.showCurrent(step && this.showsSourceOfRun() ? step.assembly_line : 0);
       this.markedStep = step;
     });
   }

@@ -1,12 +1,23 @@
 // The programs of the Examples menu.
+import bits from "../../../examples/bits.c";
 import closures from "../../../examples/closures.lox";
+import collatz from "../../../examples/collatz.py";
 import countdown from "../../../examples/countdown.asm";
+import crash from "../../../examples/crash.c";
+import cycles from "../../../examples/cycles.py";
+import factorial from "../../../examples/factorial.s";
 import fibonacci from "../../../examples/fibonacci.asm";
+import outOfRange from "../../../examples/out_of_range.cpp";
 import primes from "../../../examples/primes.lox";
+import queens from "../../../examples/queens.c";
 import reverseWords from "../../../examples/reverse_words.asm";
+import routes from "../../../examples/routes.cpp";
 import shapes from "../../../examples/shapes.lox";
+import sorting from "../../../examples/sorting.cpp";
+import systemCalls from "../../../examples/system_calls.s";
 import vectors from "../../../examples/vectors.asm";
 import wordCount from "../../../examples/word_count.lox";
+import words from "../../../examples/words.py";
 import type { Language, Program } from "../api/types";
 import strings from "../examples/strings.lox";
 import trees from "../examples/trees.lox";
@@ -19,11 +30,11 @@ export interface Example {
 
 /** The files give their input, and the output that tests expect, in comments. */
 function example(name: string, title: string, language: Language, text: string): Example {
-  const stdin = Array.from(text.matchAll(/(?:\/\/|;) input: (.*\n)/g), (match) => match[1]).join(
+  const stdin = Array.from(text.matchAll(/(?:\/\/|;|#) input: (.*\n)/g), (match) => match[1]).join(
     "",
   );
   const source = text
-    .replace(/^(\/\/|;) (input|expect[ a-z]*):.*\n/gm, "")
+    .replace(/^(\/\/|;|#) (input|expect[ a-z]*):.*\n/gm, "")
     .replace(/ *(\/\/|;) expect:.*/g, "");
   return {
     name,
@@ -45,6 +56,17 @@ export const examples = [
   example("fibonacci", "Recursion", "assembly", fibonacci),
   example("reverse-words", "Reversing input on the stack", "assembly", reverseWords),
   example("vectors", "Vectors", "assembly", vectors),
+  example("collatz", "What a cache saves", "python", collatz),
+  example("words", "The commonest words of input", "python", words),
+  example("cycles", "Garbage in cycles", "python", cycles),
+  example("queens", "Eight queens", "c", queens),
+  example("bits", "What the compiler makes of it", "c", bits),
+  example("crash", "Finding a crash", "c", crash),
+  example("routes", "Shortest routes from input", "cpp", routes),
+  example("sorting", "Two ways to sort", "cpp", sorting),
+  example("out-of-range", "An uncaught exception", "cpp", outOfRange),
+  example("system-calls", "System calls", "riscv", systemCalls),
+  example("factorial", "Recursion and the C library", "riscv", factorial),
 ];
 
 export const fragmentOf = ({ name }: Example) => `example=${name}`;

@@ -1,5 +1,6 @@
 // Reading and comparing programs. A program is a source with its input and settings.
 import { limitNames, type Program } from "../api/types";
+import { isLanguage } from "./languages";
 
 type Fields = Partial<Record<string, unknown>>;
 
@@ -14,8 +15,7 @@ function counts(value: unknown, names: readonly string[]): Record<string, number
 export function readProgram(value: unknown): Program | undefined {
   const fields = (value ?? {}) as Fields;
   const { language, source, stdin } = fields;
-  if ((language !== "lox" && language !== "assembly") || typeof source !== "string")
-    return undefined;
+  if (!isLanguage(language) || typeof source !== "string") return undefined;
   return {
     language,
     source,
@@ -40,5 +40,5 @@ export function isSameProgram(left: Program, right: Program): boolean {
 /** After a `.line` directive or an `@line:column`, the server's lines are those of another file. */
 export function hasOwnLines({ language, source }: Pick<Program, "language" | "source">): boolean {
   const foreignLine = /^(?:[^;"\n]|"(?:[^"\\\n]|\\.)*")*(?:\.line[ \t,]+\d|@\d+:\d)/im;
-  return language === "lox" || !foreignLine.test(source);
+  return language !== "assembly" || !foreignLine.test(source);
 }

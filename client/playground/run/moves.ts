@@ -5,15 +5,23 @@ import { countFrames, type Moment, type Trace } from "./trace";
 /** `from` is the current step, or undefined at the end of the run. */
 export type Move = (trace: Trace, from: Step | undefined, signal: AbortSignal) => Promise<Moment>;
 
+/** After this many steps on one line of an executable, the server looks for the line's end. */
+const LONG_LINE_STEPS = 200;
+
+const isOfExecutable = (step: Step) => step.registers !== undefined;
+
 /**
  * Whether moving by lines stops between these steps: the line changes, a call begins or ends, or a
  * loop goes round again. Moves in both directions use this one rule, so each undoes the other.
+ *
+ * In an executable, a loop within one line does not count. It is often a library's, such as a sort
+ * that the compiler has inlined there.
  */
 function isLineBoundary(before: Step, after: Step): boolean {
   return (
     after.line !== before.line ||
     countFrames(after) !== countFrames(before) ||
-    after.assembly_line <= before.assembly_line
+    (!isOfExecutable(after) && after.assembly_line <= before.assembly_line)
   );
 }
 
@@ -38,9 +46,11 @@ export const back: Move = (trace, from, signal) =>
 /** Goes on to the next line boundary, and enters calls unless it is to skip them. */
 function toBoundary(skipsCalls: boolean): Move {
   return async (trace, from, signal) => {
-    for (let before = from; before;) {
+    for (let before = from, passed = 0; before; passed++) {
       const max_frames = skipsCalls ? countFrames(before) : undefined;
-      const moment = await trace.first({ from: before.step + 1, max_frames }, signal);
+      const not_line =
+        isOfExecutable(before) && passed >= LONG_LINE_STEPS ? before.line : undefined;
+      const moment = await trace.first({ from: before.step + 1, max_frames, not_line }, signal);
       if (!moment.step || isLineBoundary(before, moment.step)) return moment;
       before = moment.step;
     }
@@ -51,11 +61,28 @@ function toBoundary(skipsCalls: boolean): Move {
 export const nextLine = toBoundary(false);
 export const stepOver = toBoundary(true);
 
+/** Finds where the run came to this step's line, by halving the counts at which that may have been. */
+async function startOfLine(trace: Trace, { step, line }: Step, signal: AbortSignal) {
+  // The run is on the line from `high` on, and `low` is 0 or just after a step on another line.
+  let low = 0;
+  let high = step;
+  while (low < high) {
+    const from = Math.floor((low + high) / 2);
+    const other = (await trace.first({ from, not_line: line }, signal)).step;
+    if (other && other.step < step) low = other.step + 1;
+    else high = from;
+  }
+  return trace.first({ from: low }, signal);
+}
+
 export const previousLine: Move = async (trace, from, signal) => {
-  for (let moment = await back(trace, from, signal); ;) {
+  for (let moment = await back(trace, from, signal), passed = 0; ; passed++) {
+    if (moment.step && isOfExecutable(moment.step) && passed >= LONG_LINE_STEPS)
+      return startOfLine(trace, moment.step, signal);
     const earlier = await back(trace, moment.step, signal);
-    // At the first step, going back stays in place, which counts as a boundary.
-    if (!earlier.step || !moment.step || isLineBoundary(earlier.step, moment.step)) return moment;
+    // At the first step, going back stays in place.
+    if (!earlier.step || !moment.step || earlier.step.step === moment.step.step) return moment;
+    if (isLineBoundary(earlier.step, moment.step)) return moment;
     moment = earlier;
   }
 };

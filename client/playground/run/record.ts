@@ -2,7 +2,8 @@
 // this record. Runs repeat exactly, so a tab that needs more asks the record to run the program again,
 // and the record keeps that rerun within the recorded count.
 import { ask, explain, ServerError, streamRun } from "../api/client";
-import type { GcEvent, Info, Program, ProgramError, RunRequest, RunResult } from "../api/types";
+import { detailsOf, loadInfo } from "../api/info";
+import type { GcEvent, Program, ProgramError, RunRequest, RunResult } from "../api/types";
 import { withWatchdog } from "../api/watchdog";
 import { hasOwnLines } from "../program/program";
 import type { Tone } from "../support/dom";
@@ -59,8 +60,6 @@ export class Run {
   outcome: Outcome | undefined;
   /** False if the assembly gives its instructions the line numbers of some other file. */
   readonly hasOwnLines: boolean;
-  /** What the server said of itself before the run. */
-  info: Info | undefined;
 
   private readonly connection = new AbortController();
 
@@ -69,15 +68,15 @@ export class Run {
   }
 
   /** Runs the program, and returns once the record has its outcome. */
-  async start(loadInfo: (signal: AbortSignal) => Promise<Info>, observer: RunObserver) {
+  async start(observer: RunObserver) {
     try {
       const result = await withWatchdog(this.connection.signal, async (signal, heard) => {
-        this.info = await loadInfo(signal);
+        await loadInfo(signal);
         return this.stream(observer, signal, heard);
       });
       this.conclude(result);
     } catch (error) {
-      const failure = explainRefusal(explain(error), this.info);
+      const failure = explainRefusal(explain(error), this.program.language);
       this.outcome ??= { label: "No result", tone: "bad", errors: [], failure };
     }
   }
@@ -96,7 +95,7 @@ export class Run {
   ): Promise<Rerun> {
     // The count now says where to end. A rerun is slower, so a short time limit would end it early.
     const { time_ms = 0, ...limits } = this.program.limits;
-    const isGenerous = time_ms > (this.info?.limits.default.time_ms ?? 0);
+    const isGenerous = time_ms > (detailsOf(this.program.language)?.limits.default.time_ms ?? 0);
     const body: RunRequest = {
       ...this.program,
       ...wanted,
@@ -105,7 +104,7 @@ export class Run {
     const result = await withWatchdog(signal, (either) =>
       ask<RunResult>("v1/run", { body, signal: either }),
     ).catch((error: unknown) => {
-      throw new ServerError(explainRefusal(explain(error), this.info));
+      throw new ServerError(explainRefusal(explain(error), this.program.language));
     });
     const failure = serverFailure(result);
     if (failure !== undefined) throw new ServerError(failure);
@@ -142,7 +141,9 @@ export class Run {
     const failure = serverFailure(result);
     if (failure === undefined) {
       const [label, tone] = describeOutcome(result.status);
-      const errors = result.errors.map((error) => explainLimitError(result.status, error));
+      const errors = result.errors.map((error) =>
+        explainLimitError(result.status, error, this.program.language),
+      );
       this.result = result;
       this.outcome = { label, tone, errors };
     } else {

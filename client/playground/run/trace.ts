@@ -52,7 +52,7 @@ export class Trace {
   /** The step in progress at that count, or the end if the run is over by then. */
   async at(count: number, signal: AbortSignal): Promise<Moment> {
     if (count >= this.run.instructions) return this.end();
-    // A surcharge leaves a gap of any size, so this searches backwards: by growing strides until it
+    // A surcharge or a call to a library leaves a gap of any size, so this searches backwards: by growing strides until it
     // meets a step, and then by halves. The answer is at least `low`, and below `high`.
     let low = 0;
     let high = count + 1;
@@ -75,7 +75,9 @@ export class Trace {
     const atHand = wanted.line === undefined ? this.windowWith(from) : undefined;
     if (atHand) {
       const most = wanted.max_frames ?? Infinity;
-      const step = atHand.steps.find((each) => each.step >= from && countFrames(each) <= most);
+      const step = atHand.steps.find(
+        (each) => each.step >= from && countFrames(each) <= most && each.line !== wanted.not_line,
+      );
       if (step) return momentOf(step, atHand);
       from = atHand.until;
     }
@@ -96,13 +98,14 @@ export class Trace {
 
   private async fetch(wanted: TraceRequest, signal: AbortSignal): Promise<TraceWindow> {
     const opened = this.openPaths();
-    const trace = { ...wanted, steps: this.windowSteps, stop: true, open: opened.join(" ") };
+    const open = opened.join(" ");
+    const trace = { ...wanted, steps: this.windowSteps, stop: true, own_code: true, open };
     const { result, differs } = await this.run.rerun({ trace }, signal);
     if (result.status === "time_limit") throw new ServerError(tooSlow);
     this.differs ||= differs;
     const { steps = [], truncated = false } = result.trace ?? {};
     const until = truncated ? result.stats.instructions : Infinity;
-    const hasSkipped = wanted.line !== undefined || wanted.max_frames !== undefined;
+    const hasSkipped = (wanted.line ?? wanted.not_line ?? wanted.max_frames) !== undefined;
     const stdout = result.stdout_base64
       ? bytesOfBase64(result.stdout_base64)
       : new TextEncoder().encode(result.stdout);

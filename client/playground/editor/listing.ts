@@ -1,49 +1,38 @@
-// The listing beside the source. Its gutter gives the source line where that changes.
+// The bytecode or machine code beside the source. Its gutter gives the source line where that changes.
 import { standardKeymap } from "@codemirror/commands";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
-import type { CompileResult } from "../api/types";
+import type { CompileResult, Language } from "../api/types";
+import { isOnStackVm, languages } from "../program/languages";
 import { element } from "../support/dom";
 import { plural } from "../support/format";
-import { assembly } from "./assembly";
 import { codeView, Layer, onLineOfInterest, readOnly } from "./common";
+import { type Row, rowsOf } from "./rows";
+import { listingSyntax, SyntaxSlot } from "./syntax";
 
-interface Row {
-  text: string;
-  /** In the server's listing. */
-  assemblyLine: number;
-  sourceLine: number;
-}
-
-/** Leaves out the source positions, which the gutter and the highlighting show better. */
-function rowsOf({ assembly, source_lines }: CompileResult): Row[] {
-  return assembly
-    .trimEnd()
-    .split("\n")
-    .map((text, index) => ({ text, assemblyLine: index + 1, sourceLine: source_lines[index] ?? 0 }))
-    .filter(({ text }) => !text.startsWith(".line "))
-    .map((row) => ({ ...row, text: row.text.replace(/ @[\d:]+$/, "").trimEnd() }));
-}
-
-export class BytecodeView {
+export class ListingView {
   readonly node: HTMLElement;
   private readonly view: EditorView;
+  private readonly title = element("h2");
+  private readonly syntax = new SyntaxSlot();
+  private language: Language | undefined;
   private readonly summary = element("span.quiet");
   private readonly linked = new Layer("line-linked");
   private readonly current = new Layer("line-current");
+  private readonly tints = new Layer("line-tinted");
   private rows: Row[] = [];
 
   constructor(pointed: (sourceLine: number) => void) {
     this.view = new EditorView({
       extensions: [
-        [codeView("Bytecode"), readOnly, assembly, keymap.of(standardKeymap)],
+        [codeView("Listing"), readOnly, this.syntax.extension, keymap.of(standardKeymap)],
         lineNumbers({ formatNumber: (row) => this.gutterText(row) }),
-        [this.linked.extension, this.current.extension],
+        [this.tints.extension, this.linked.extension, this.current.extension],
         onLineOfInterest((row) => pointed(this.rows[row - 1]?.sourceLine ?? 0)),
       ],
     });
-    const heading = element("header.pane-heading", {}, element("h2", {}, "Bytecode"), this.summary);
+    const heading = element("header.pane-heading", {}, this.title, this.summary);
     this.node = element(
-      "section.pane.bytecode",
+      "section.pane.listing",
       {},
       heading,
       element("div.editor", {}, this.view.dom),
@@ -56,23 +45,43 @@ export class BytecodeView {
     this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length } });
   }
 
+  /** The last listing stays until the next comes, unless it is of another language. */
+  expect(language: Language): void {
+    if (language !== this.language) {
+      this.language = language;
+      this.clear();
+      this.title.textContent = languages[language].listingTitle;
+      this.node.classList.toggle("wide", !isOnStackVm(language));
+      this.syntax.set(this.view, listingSyntax(language));
+    }
+    // The stack VM's next listing comes too soon for this to be more than a flicker.
+    if (!isOnStackVm(language)) this.dim("compiling…");
+  }
+
   /** While the source does not compile, the last listing stays, dimmed and linked to nothing. */
-  show(result: CompileResult | undefined): void {
-    const compiles = result?.status === "ok";
-    this.node.classList.toggle("outdated", !compiles);
-    if (!compiles) {
-      this.rows = [];
-      this.showLinked(0, false);
-      this.summary.textContent = result ? "does not compile" : "not available";
+  show(result: CompileResult | undefined, language: Language): void {
+    if (result?.status !== "ok") {
+      this.dim(result ? "does not compile" : "not available");
       return;
     }
-    this.rows = rowsOf(result);
+    this.node.classList.remove("outdated");
+    this.rows = rowsOf(result, language);
     this.summary.textContent = plural(
       this.rows.filter((row) => row.sourceLine > 0).length,
       "instruction",
     );
     const insert = this.rows.map((row) => row.text).join("\n");
     this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
+    if (!languages[language].isTinted) return;
+    this.tints.tintLines(
+      this.view,
+      this.rows.map((row) => row.sourceLine),
+    );
+  }
+
+  /** The source lines that have instructions. */
+  get sourceLines(): Set<number> {
+    return new Set(this.rows.map((row) => row.sourceLine));
   }
 
   showLinked(sourceLine: number, reveal: boolean): void {
@@ -86,6 +95,13 @@ export class BytecodeView {
       this.rowsWhere((row) => row.assemblyLine === assemblyLine),
       true,
     );
+  }
+
+  private dim(reason: string): void {
+    this.node.classList.add("outdated");
+    this.rows = [];
+    this.showLinked(0, false);
+    this.summary.textContent = reason;
   }
 
   private rowsWhere(fits: (row: Row) => boolean): number[] {
