@@ -30,8 +30,8 @@ typedef struct {
     const char **args;
 } sy_python_task;
 
-/* The task is one of SY_PYTHON_TASK_*. Returns NULL when memory ran out. */
-sy_python_task *sy_python_task_create(const sy_script *script, const char *task,
+/* The name is one of SY_PYTHON_TASK_*. Returns NULL when memory ran out. */
+sy_python_task *sy_python_task_create(const sy_script *script, const char *name,
                                       const sy_options *options);
 void sy_python_task_free(sy_python_task *task);
 
