@@ -24,7 +24,7 @@ bool sy_is_header(const char *name) {
     return matches("*.@(h|hh|hpp|hxx|h++|inc|inl|ipp|tcc|tpp|def)", name);
 }
 
-static bool is_named_main(const char *name) {
+bool sy_is_named_main(const char *name) {
     return matches("@(main|__main__).+([a-z0-9+])", name);
 }
 
@@ -129,7 +129,7 @@ static sy_pointers starting_scripts(sy_pointers scripts) {
     json_t *imported = json_object();
     sy_upload *script = NULL;
     SY_EACH(script, scripts) {
-        if (is_named_main(script->name)) {
+        if (sy_is_named_main(script->name)) {
             sy_pointers_add(&named, script);
         } else if (!is_auxiliary(script)) {
             note_imports(script, imported);
@@ -175,7 +175,7 @@ bool sy_holds_one_program(sy_node *folder) {
     const sy_node *child = NULL;
     SY_EACH(child, folder->children) {
         has_sign = has_sign || sy_is_header(child->name) ||
-                   (is_named_main(child->name) && sy_language_of_path(child->name, &language) &&
+                   (sy_is_named_main(child->name) && sy_language_of_path(child->name, &language) &&
                     sy_has_parts(language));
     }
     sy_pointers files = {0};

@@ -9,6 +9,7 @@ bool sy_has_parts(sy_language language);
 /* Whether those are compiled and linked together, and may then be in several such languages. */
 bool sy_is_linked(sy_language language);
 bool sy_is_header(const char *name);
+bool sy_is_named_main(const char *name);
 bool sy_defines_main(const sy_upload *source);
 
 /* Takes the sy_uploads of sources, and returns one for each program that they hold. */

@@ -54,7 +54,7 @@ bool sy_node_read_program(const sy_node *file, sy_program *program) {
 
 /* ---- Programs of several files ---- */
 
-/* A compiled program can have only one main function, so a source with another is left out. */
+/* A program can start in only one place, so another source that would start one is left out. */
 static bool is_part(const sy_upload *file, sy_language language, sy_program_parts parts) {
     sy_language own;
     if (file->node->kind != SY_NODE_FILE) {
@@ -63,7 +63,8 @@ static bool is_part(const sy_upload *file, sy_language language, sy_program_part
     if (!sy_language_of_path(file->name, &own)) {
         return parts == SY_PARTS_TEXT || (sy_is_linked(language) && sy_is_header(file->name));
     }
-    return sy_is_linked(language) ? sy_is_linked(own) && !sy_defines_main(file) : own == language;
+    return sy_is_linked(language) ? sy_is_linked(own) && !sy_defines_main(file)
+                                  : own == language && !sy_is_named_main(file->name);
 }
 
 static bool attach(sy_attachment_packer *packer, const sy_upload *file, const char *root,

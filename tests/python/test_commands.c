@@ -32,6 +32,32 @@ static void test_run_gives_the_same_here_and_on_a_server(void **state) {
     }
 }
 
+static void test_a_package_takes_a_validator_and_solutions_of_several_modules(void **state) {
+    (void)state;
+    sy_scratch_write("p/problem.yaml", "problem_format_version: 2025-09\nlanguages: python3");
+    sy_scratch_write("p/data/secret/1.in", "4\n");
+    sy_scratch_write("p/data/secret/1.ans", "8\n");
+    sy_scratch_write("p/output_validator/codes.py", "ACCEPT = 42");
+    sy_scratch_write(
+        "p/output_validator/check.py",
+        "import sys, codes\nif input() == open(sys.argv[2]).read().strip(): "
+        "sys.exit(codes.ACCEPT)\n"
+        "print('Not twice.', file=open(sys.argv[3] + 'judgemessage.txt', 'w'))\nsys.exit(43)");
+    sy_scratch_write("p/submissions/accepted/parts/twice.py", "def twice(n): return 2 * n");
+    sy_scratch_write("p/submissions/accepted/parts/work.py",
+                     "from twice import *\nprint(twice(int(input())))");
+    sy_scratch_write("p/submissions/accepted/parts/test_work.py", "import work");
+    sy_scratch_write("p/submissions/accepted/old.py", "#!/usr/bin/env python2\nprint 8");
+    sy_scratch_write("p/submissions/wrong_answer/zero.py", "print(0)");
+    sy_outcome checked = sy_shell("stackyard problem check p");
+    assert_contains(checked.err, "its solutions give 1 s for python");
+    assert_contains(checked.out, "accepted/old.py: it is in Python 2");
+    assert_contains(checked.out, "  python: {instructions: ");
+    assert_int_equal(checked.exit_code, 0);
+    assert_contains(sy_shell("stackyard grade p p/submissions/wrong_answer/zero.py").out,
+                    "Not twice.");
+}
+
 static void test_what_python_lacks_is_refused_with_the_reason(void **state) {
     (void)state;
     sy_scratch_write("main.py", "print(1)");
@@ -92,6 +118,7 @@ static void test_stored_results_record_the_version_of_cpython(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        SY_SCRATCH_TEST(test_a_package_takes_a_validator_and_solutions_of_several_modules),
         SY_CLASS_TEST(test_run_gives_the_same_here_and_on_a_server),
         SY_SCRATCH_TEST(test_what_python_lacks_is_refused_with_the_reason),
         SY_SCRATCH_TEST(test_the_image_is_found_by_option_or_explained),
