@@ -8,19 +8,29 @@
 
 /* ---- This server's ceilings, which may be lower than ours ---- */
 
-/* A server that gives no details has the same ceilings for every language. */
-static sy_limits ceilings_in(json_t *info, sy_language language) {
-    json_t *holder = info;
-    json_t *details = NULL;
-    SY_EACH_ITEM(details, json_object_get(info, "language_details")) {
-        holder =
-            strcmp(sy_text_at(details, "name"), sy_language_name(language)) == 0 ? details : holder;
-    }
+static sy_limits read_ceilings(json_t *holder) {
     sy_refusal ignored;
     sy_limits ceilings = SY_LIMITS_NOT_GIVEN;
     sy_limits_read_field(&(sy_fields){json_object_get(holder, "limits"), "", &ignored}, "ceiling",
                          &SY_ANY_LIMITS, &ceilings);
     return ceilings;
+}
+
+/* A server does not describe a language that it cannot run yet. That has its usual ceilings, but
+ * for those which the operator has changed, and which the default language therefore shows. */
+static sy_limits ceilings_in(json_t *info, sy_language language) {
+    json_t *details = NULL;
+    SY_EACH_ITEM(details, json_object_get(info, "language_details")) {
+        if (strcmp(sy_text_at(details, "name"), sy_language_name(language)) == 0) {
+            return read_ceilings(details);
+        }
+    }
+    sy_ceilings guessed = {.chosen = read_ceilings(info)};
+    sy_limits usual = sy_ceilings_for(&sy_default_ceilings, SY_DEFAULT_LANGUAGE);
+#define FORGET_USUAL(key) \
+    guessed.chosen.key = guessed.chosen.key == usual.key ? 0 : guessed.chosen.key;
+    SY_LIMITS(FORGET_USUAL)
+    return sy_ceilings_for(&guessed, language);
 }
 
 /* Returns whether a limit that can decide a verdict was lowered. */

@@ -44,8 +44,8 @@ static inline sy_language sy_first_language(sy_language_set set) {
 }
 
 /* Runs the statement that follows with `variable` declared as each language of the set. */
-#define SY_EACH_LANGUAGE(variable, set)                                      \
-    for (sy_language variable = 0; variable < SY_LANGUAGE_COUNT; variable++) \
+#define SY_EACH_LANGUAGE(variable, set)                                          \
+    for (sy_language variable = 0; (variable) < SY_LANGUAGE_COUNT; (variable)++) \
         if (sy_has_language(set, variable))
 
 /* Those in which a program may have further files, and arguments. */

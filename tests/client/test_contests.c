@@ -108,6 +108,20 @@ static void test_a_packages_limits_are_converted_for_each_language(void **state)
     assert_shown("5000000 instructions and 7000000 bytes of heap in c,");
 }
 
+static void test_a_push_lowers_only_what_the_servers_operator_has(void **state) {
+    (void)state;
+    sy_class_open("--python-image absent --max-heap-bytes 300000000");
+    write_package("limits: {time_limit: 2}");
+    sy_outcome shown = sy_shell(sy_sprintf("export STACKYARD_TOKEN=%s; stackyard problem push p "
+                                           "--server %s && stackyard problem show p --server %s",
+                                           sy_class.teacher.text, sy_class.server->address,
+                                           sy_class.server->address));
+    uint64_t rate = sy_language_describe(SY_LANGUAGE_PYTHON)->instructions_per_second;
+    assert_contains(shown.err, "lowered to this server's ceilings");
+    assert_contains(shown.out, sy_sprintf("%llu instructions and 300000000 bytes of heap in python",
+                                          2ULL * rate));
+}
+
 /* The solution takes a little over 0.001 s, so three times that rounds up to 0.004. */
 static void test_a_missing_time_limit_is_derived_from_the_solutions(void **state) {
     (void)state;
@@ -154,6 +168,7 @@ int main(void) {
         SY_SCRATCH_TEST(test_a_students_folder_or_zip_is_one_program),
         SY_SCRATCH_TEST(test_a_package_adds_its_driver_and_takes_only_its_languages),
         SY_CLASSROOM_TEST(test_a_packages_limits_are_converted_for_each_language),
+        SY_CLASS_TEST(test_a_push_lowers_only_what_the_servers_operator_has),
         SY_CLASSROOM_TEST(test_a_missing_time_limit_is_derived_from_the_solutions),
         SY_CLASSROOM_TEST(test_a_course_keeps_a_submissions_files_and_hides_the_judges_message),
     };
