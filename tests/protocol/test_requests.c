@@ -30,7 +30,7 @@ static void test_each_refusal_names_its_cause(void **state) {
         {"{" LOX ", \"source\": \"x\"}", "duplicate object key near '\"source\"'"},
         {"{\"source\": \"\"}", "`language` is required"},
         {"{\"language\": \"lox\"}", "`source` is required"},
-        {"{\"language\": \"c\", \"source\": \"\"}", "must be one of assembly, lox, bytecode"},
+        {"{\"language\": \"cobol\", \"source\": \"\"}", "must be one of assembly, lox, bytecode"},
         {"{\"language\": \"lox\\u0000\", \"source\": \"\"}", "`language` must be one of"},
         {"{\"language\": 1, \"source\": \"\"}", "`language` must be one of"},
         {"{\"language\": \"lox\", \"source\": 1}", "`source` must be a string"},

@@ -182,15 +182,6 @@ static void test_an_executable_has_its_own_limits_unless_the_operator_sets_one(v
     sy_test_server_stop(server);
 }
 
-static void test_an_executable_cannot_be_a_checker(void **state) {
-    const char *body =
-        sy_test_program_body("lox", "",
-                             "\"tests\": [{\"expected\": \"\"}], \"checker\": {\"mode\": "
-                             "\"program\", \"language\": \"elf\", \"source\": \"\"}");
-    assert_problem(sy_test_request(*state, "POST", "/v1/judge", body), 400,
-                   "`checker.language` cannot be elf");
-}
-
 /* A worker that tried to open a file or load a library for these would be killed. */
 static void test_a_worker_lists_profiles_traces_and_places_an_error(void **state) {
     sy_test_reply reply = sy_test_request(

@@ -19,7 +19,7 @@ function generatedClient(token?: string) {
 async function runsThroughPiston(): Promise<void> {
   const client = piston({ server: origin() });
   const languages = (await client.runtimes()).map(({ language }) => language);
-  assert.deepEqual(languages, ["lox", "assembly"]);
+  assert.deepEqual(languages, ["lox", "assembly", "riscv", "c", "c++", "python"]);
   const lox = await client.execute("lox", DOUBLE, { stdin: "21" });
   assert.deepEqual([lox.language, lox.run?.stdout, lox.run?.code], ["lox", "42\n", 0]);
   const assembly = await client.execute("assembly", "ICONST 10\nICONST 20\nIADD\nPRINT\nHALT");

@@ -13,7 +13,7 @@ $(PROMTOOL):
 	@scripts/unpack-promtool $@
 
 # The compiler is half of the test: it holds each request, and each use of a reply, to openapi.yaml.
-test-clients: $(PROGRAMS) $(PAGE_TOOLS)/.installed-lock $(API_TYPES) $(PROMTOOL)
+test-clients: python $(PROGRAMS) $(PAGE_TOOLS)/.installed-lock $(API_TYPES) $(PROMTOOL)
 	@$(CHECK_TOOLS)/.bin/tsc --project tests/browser/clients
 	@$(ESBUILD) tests/browser/clients/main.ts --outfile=$(BUILD)/tests/browser/clients.cjs \
 		--platform=node --sourcemap
