@@ -79,8 +79,10 @@ static bool read_version(int descriptor, char *version, size_t size) {
 int sy_python_image_open(const char *chosen, sy_availability *languages) {
     __typeof__(*languages->rows) *row = &languages->rows[SY_LANGUAGE_PYTHON];
     int descriptor = chosen != NULL ? open_file(chosen) : open_own_image();
-    if (descriptor >= 0 && read_version(descriptor, row->version, sizeof row->version)) {
-        snprintf(row->toolchain, sizeof row->toolchain, "CPython %s", row->version);
+    char version[sizeof row->version];
+    if (descriptor >= 0 && read_version(descriptor, version, sizeof version)) {
+        snprintf(row->version, sizeof row->version, "%s", version);
+        snprintf(row->toolchain, sizeof row->toolchain, "CPython %s", version);
         return descriptor;
     }
     if (descriptor >= 0) {

@@ -153,7 +153,8 @@ void sy_toolchain_probe(const sy_toolchain_settings *settings, sy_availability *
             snprintf(row->obstacle, sizeof row->obstacle, "%s", sy_buffer_string(&obstacle));
         } else {
             snprintf(row->version, sizeof row->version, "%.*s", (int)number.length, number.bytes);
-            snprintf(row->toolchain, sizeof row->toolchain, "gcc %s", row->version);
+            snprintf(row->toolchain, sizeof row->toolchain, "gcc %.*s", (int)number.length,
+                     number.bytes);
         }
     }
     sy_buffer_free(&fault);

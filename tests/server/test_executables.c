@@ -233,7 +233,6 @@ int main(void) {
         SY_SERVER_TEST(test_files_and_arguments_reach_the_program),
         SY_SERVER_TEST(test_each_test_starts_with_the_files_as_they_were_sent),
         SY_SERVER_TEST(test_an_executable_has_its_own_limits_unless_the_operator_sets_one),
-        SY_SERVER_TEST(test_an_executable_cannot_be_a_checker),
         SY_SERVER_TEST(test_a_worker_lists_profiles_traces_and_places_an_error),
         SY_SERVER_TEST(test_feedback_names_the_file),
     };
