@@ -74,8 +74,9 @@ static size_t read_line(void *context, char *bytes, size_t capacity) {
 static void print_errors(sy_bytes text, sy_status status, const sy_errors *errors) {
     /* An error inside a call may lie in an earlier entry, so no source line is shown for it. */
     bool in_call = errors->count > 0 && errors->items[0].trace_count > 1;
-    sy_source source = {.name = "entry",
-                        .program = {SY_LANGUAGE_LOX, in_call ? (sy_bytes){0} : text}};
+    sy_source source = {
+        .name = "entry",
+        .program = {.language = SY_LANGUAGE_LOX, .source = in_call ? (sy_bytes){0} : text}};
     sy_print_errors(&source, status, errors);
 }
 
@@ -94,8 +95,9 @@ static void run_entry(repl *state, sy_module *module) {
     sy_result *result = &state->last.result;
     sy_result_free(result);
     state->line_is_open = false;
-    sy_source source = {.name = "entry",
-                        .program = {SY_LANGUAGE_LOX, sy_buffer_bytes(&state->entry)}};
+    sy_source source = {
+        .name = "entry",
+        .program = {.language = SY_LANGUAGE_LOX, .source = sy_buffer_bytes(&state->entry)}};
     sy_print_warnings(&source, sy_module_warnings(module));
     sy_session_run(state->session, module, result);
     if (state->editor != NULL && (state->line_is_open || sy_is_interrupted())) {

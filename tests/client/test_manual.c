@@ -65,6 +65,7 @@ static void test_each_example_has_right_wrong_and_slow_solutions(void **state) {
     }
 }
 
+/* The autograder sets LOCPATH, and glibc's newlocale never frees its copy of that. */
 static void test_the_autograder_in_gradescopes_layout(void **state) {
     (void)state;
     sy_outcome graded = sy_shell(
@@ -72,7 +73,8 @@ static void test_the_autograder_in_gradescopes_layout(void **state) {
         "ln -s \"$REPOSITORY/" SY_BUILD_DIRECTORY "\" source/stackyard/build && "
         "cp -r \"$examples/problems/pair\" source/problem && cp \"$examples\"/gradescope/run* . && "
         "cp source/problem/submissions/time_limit_exceeded/* submission && "
-        "./run_autograder && cat results/results.json");
+        "echo leak:__argz_add_sep > known-leaks && "
+        "LSAN_OPTIONS=suppressions=$PWD/known-leaks ./run_autograder && cat results/results.json");
     assert_contains(graded.out, "{\"score\":40,");
 }
 

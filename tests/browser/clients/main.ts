@@ -25,7 +25,10 @@ async function runsThroughPiston(): Promise<void> {
   const assembly = await client.execute("assembly", "ICONST 10\nICONST 20\nIADD\nPRINT\nHALT");
   assert.equal(assembly.run?.output, "30\n");
   const failed = await client.execute("lox", "print;");
-  assert.equal(failed.run?.stderr, "[line 1] Error at ';': Expect expression.\n");
+  assert.equal(
+    failed.run?.stderr,
+    `[line 1] Error at ';': Expect expression.\nHint: For an empty line, write print "";.\n`,
+  );
   const generous = await client.execute("lox", "print 1;", {
     runTimeout: 1e9,
     runMemoryLimit: 1e12,
