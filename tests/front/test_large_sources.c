@@ -10,9 +10,11 @@
 #include <string.h>
 
 #include "tests/support/modules.h"
+#include "vm/support/base.h"
 #include "vm/support/hash.h"
 
-enum { STACK_BYTES = 1 << 20 };
+/* AddressSanitizer's padding makes each frame several times larger. */
+enum { STACK_BYTES = (SY_ADDRESS_SANITIZER ? 3 : 1) << 20 };
 
 typedef struct {
     sy_language language;
