@@ -132,7 +132,7 @@ test("stepper: Next line stops at calls, returns and loops, and Previous line un
   }
   await button(page, "Next line").click();
   await page.getByText("The run ended after").waitFor();
-  for (const stop of [...stops.toReversed(), 0]) {
+  for (const stop of [0, ...stops].reverse()) {
     await button(page, "Previous line").click();
     await expectStep(page, stop);
   }
