@@ -7,7 +7,7 @@
  * Native code needs a handler for SIGSEGV, which is the library's only global state. A run installs
  * it for the whole process when it first compiles code, and it is never removed, so do not unload
  * the library after that. It passes each fault that is not native code's to the handler that was
- * there before. A thread that runs programs must not block the signal, and the host must not
+ * there before. A thread that runs native code has the signal unblocked. The host must not
  * replace the handler during a run. With SY_NATIVE_NEVER, none is installed. */
 #ifndef STACKYARD_H
 #define STACKYARD_H
